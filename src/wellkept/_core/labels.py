@@ -1,0 +1,26 @@
+"""Labels that more than one store understands. A store may add its own, as `name:value`."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+# Search filters on these, so the search index holds them too.
+FILTER_PREFIXES = ("category:", "meta:")
+
+
+def category(name: str) -> str:
+    return f"category:{name}"
+
+
+def metadata(pairs: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(f"meta:{json.dumps(pair, sort_keys=True)}" for pair in pairs.items())
+
+
+def derived_from(record_id: str) -> str:
+    """The labelled record is forgotten along with the one named."""
+    return f"from:{record_id}"
+
+
+def cites(record_id: str) -> str:
+    """The labelled record holds a context block that shows the one named."""
+    return f"cites:{record_id}"

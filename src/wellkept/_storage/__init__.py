@@ -1,0 +1,1 @@
+"""Databases. Backends differ only inside this package."""

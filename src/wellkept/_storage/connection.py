@@ -1,0 +1,37 @@
+"""The little that the tables need from a database driver."""
+
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from typing import Any, Protocol, cast
+
+from wellkept._core.records import Audience, Visibility
+
+Row = tuple[Any, ...]
+
+
+class Connection(Protocol):
+    """Runs SQL with `?` placeholders inside the transaction that the backend opened."""
+
+    skip_locked: str  # the clause that passes over rows that others hold, if any can be held
+
+    def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]: ...
+
+    def batches(self, sql: str, values: Sequence[object], size: int) -> Iterator[list[Row]]: ...
+
+    def run(self, sql: str, values: Sequence[object] = ()) -> int:
+        """Return the number of rows changed."""
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
+
+
+def placeholders(values: Sized) -> str:
+    return ", ".join("?" * len(values))
+
+
+def audience_key(audience: Audience) -> tuple[str, str]:
+    """The `tenant` and `audience` columns. No visibility has a colon, so names cannot collide."""
+    return audience.tenant, f"{audience.visibility}:{audience.name}"
+
+
+def audience_from(tenant: str, column: str) -> Audience:
+    visibility, _, name = column.partition(":")
+    return Audience(tenant, cast(Visibility, visibility), name)

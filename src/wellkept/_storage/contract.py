@@ -1,0 +1,61 @@
+"""What a backend offers: transactions over the tables, whose SQL all backends share."""
+
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from wellkept._core.records import Audience
+from wellkept._storage.audiences import AudienceTable
+from wellkept._storage.connection import Connection, audience_key
+from wellkept._storage.entries import EntryTable
+from wellkept._storage.jobs import JobTable
+from wellkept._storage.records import RecordTable
+
+# Every table with rows that belong to an audience. Erasing goes through this list.
+AUDIENCE_TABLES = ("records", "labels", "entries", "removals", "jobs", "audiences")
+
+
+class Tables:
+    """The database as one transaction sees it."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._db = connection
+        self.audiences = AudienceTable(connection)
+        self.records = RecordTable(connection)
+        self.entries = EntryTable(connection)
+        self.jobs = JobTable(connection)
+
+    def get_meta(self, name: str) -> str | None:
+        rows = self._db.rows("SELECT value FROM meta WHERE name = ?", (name,))
+        return rows[0][0] if rows else None
+
+    def set_meta(self, name: str, value: str) -> None:
+        self._db.run(
+            "INSERT INTO meta (name, value) VALUES (?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            (name, value),
+        )
+
+    def drop_audience(self, audience: Audience) -> None:
+        for table in AUDIENCE_TABLES:
+            self._db.run(
+                f"DELETE FROM {table} WHERE tenant = ? AND audience = ?", audience_key(audience)
+            )
+
+
+class Backend(Protocol):
+    """Thread-safe and fork-safe. Drivers' errors come out as `StorageError`."""
+
+    def read(self) -> AbstractContextManager[Tables]:
+        """Open one consistent snapshot."""
+
+    def write(self, *audiences: Audience) -> AbstractContextManager[Tables]:
+        """Open a transaction that no other writer of these audiences overlaps.
+
+        It commits durably when the block ends, and changes nothing if the block raises.
+        Open no other transaction inside it.
+        """
+
+    def scrub(self) -> None:
+        """Remove the traces of deleted rows from the files, as far as the database can."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,38 @@
+"""What a store can ask of the records table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, TypedDict
+
+from wellkept._core.records import Audience, Author
+
+Order = Literal["serial", "position", "valid_from", "recorded_at", "updated_at", "importance"]
+
+
+class Filters(TypedDict, total=False):
+    """Conditions on records, all of which must hold. `None` means no condition."""
+
+    kind: str | Sequence[str] | None
+    ids: Sequence[str] | None
+    key: str | Sequence[str] | None
+    parent: str | None
+    state: str | None
+    label: str | Sequence[str] | None  # has any one of these
+    author: Author | None
+    min_position: int | None
+    max_position: int | None
+    after_serial: int | None
+    valid_at: datetime | None
+    expired_by: datetime | None
+    order: Order  # "serial" unless given; ties go by serial
+    descending: bool
+    limit: int | None
+    offset: int
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    audiences: Sequence[Audience]
+    filters: Filters
+    now: datetime | None = None  # records that expired by then are left out
