@@ -13,6 +13,9 @@ class Connection(Protocol):
 
     skip_locked: str  # the clause that passes over rows that others hold, if any can be held
 
+    def use_index(self, name: str) -> str:
+        """The clause that picks an index, if the database has one."""
+
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]: ...
 
     def batches(self, sql: str, values: Sequence[object], size: int) -> Iterator[list[Row]]: ...

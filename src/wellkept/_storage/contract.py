@@ -46,13 +46,13 @@ class Backend(Protocol):
     """Thread-safe and fork-safe. Drivers' errors come out as `StorageError`."""
 
     def read(self) -> AbstractContextManager[Tables]:
-        """Open one consistent snapshot."""
+        """Open one consistent snapshot, or join the transaction that this thread has open."""
 
     def write(self, *audiences: Audience) -> AbstractContextManager[Tables]:
         """Open a transaction that no other writer of these audiences overlaps.
 
         It commits durably when the block ends, and changes nothing if the block raises.
-        Open no other transaction inside it.
+        It cannot start inside another transaction.
         """
 
     def scrub(self) -> None:

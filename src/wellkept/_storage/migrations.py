@@ -1,0 +1,40 @@
+"""Named steps that bring a database to the current format. A released step is never edited."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wellkept._storage.connection import Connection
+from wellkept.errors import IncompatibleDatabase
+
+FORMAT_VERSION = 1
+
+
+class Migration(NamedTuple):
+    version: int  # the format that this step leads to
+    name: str
+    statements: Sequence[str]
+
+
+def refuse_newer(version: int, where: str) -> None:
+    if version > FORMAT_VERSION:
+        raise IncompatibleDatabase(
+            f"{where} has format {version}, from a newer release; this one reads up to "
+            f"format {FORMAT_VERSION}. Upgrade wellkept to open it."
+        )
+
+
+def migrate(connection: Connection, migrations: Sequence[Migration], where: str) -> None:
+    """Apply the missing steps, inside the caller's exclusive transaction."""
+    connection.run(
+        "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, version INTEGER NOT NULL)"
+    )
+    applied = dict(connection.rows("SELECT name, version FROM migrations"))
+    refuse_newer(max(applied.values(), default=0), where)
+    for migration in migrations:
+        if migration.name not in applied:
+            for statement in migration.statements:
+                connection.run(statement)
+            connection.run(
+                "INSERT INTO migrations (name, version) VALUES (?, ?)",
+                (migration.name, migration.version),
+            )

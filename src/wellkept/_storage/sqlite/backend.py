@@ -1,0 +1,193 @@
+"""Transactions on one SQLite file, for many threads and processes."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from wellkept._core.forks import ForkAware
+from wellkept._core.records import Audience
+from wellkept._storage.connection import Row
+from wellkept._storage.contract import Tables
+from wellkept._storage.migrations import FORMAT_VERSION, migrate
+from wellkept._storage.sqlite import file
+from wellkept._storage.sqlite.pool import Pool
+from wellkept._storage.sqlite.schema import APPLICATION_ID, MIGRATIONS
+from wellkept.errors import StorageError
+
+_BUSY_ADVICE = "Another writer held it for too long; try again, or raise `lock_timeout`."
+_ADVICE = {
+    sqlite3.SQLITE_BUSY: _BUSY_ADVICE,
+    sqlite3.SQLITE_FULL: "Free some disk space and try again.",
+    sqlite3.SQLITE_IOERR: "Check the disk and its free space.",
+    sqlite3.SQLITE_READONLY: "Make the file and its folder writable.",
+    sqlite3.SQLITE_CANTOPEN: "Check the path, and that the file and its folder are writable.",
+    sqlite3.SQLITE_CORRUPT: "The file is damaged; restore it from a backup.",
+    sqlite3.SQLITE_NOTADB: "The file is damaged; restore it from a backup.",
+}
+
+
+class SqliteConnection:
+    skip_locked = ""  # there is one writer at a time
+
+    def __init__(self, raw: sqlite3.Connection) -> None:
+        self._raw = raw
+
+    def use_index(self, name: str) -> str:
+        return f"INDEXED BY {name}"
+
+    def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
+        return self._raw.execute(sql, values).fetchall()
+
+    def batches(self, sql: str, values: Sequence[object], size: int) -> Iterator[list[Row]]:
+        cursor = self._raw.execute(sql, values)
+        while rows := cursor.fetchmany(size):
+            yield rows
+
+    def run(self, sql: str, values: Sequence[object] = ()) -> int:
+        return self._raw.execute(sql, values).rowcount
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._raw.executemany(sql, rows)
+
+
+class SqliteBackend(ForkAware):
+    def __init__(self, path: str | Path, *, durable: bool = True, lock_timeout: float = 60) -> None:
+        in_memory = path == ":memory:"
+        self._where = str(path if in_memory else Path(path).expanduser().resolve())
+        self._durable = durable
+        self._timeout = lock_timeout
+        self._open = threading.local()
+        # Threads queue here, because SQLite's own waiting is polling and can starve a writer.
+        self._writing = threading.Lock()
+        self._pool = Pool(self._connect, single=in_memory)
+        self.watch_forks()
+        try:
+            with self._translated():
+                if not in_memory:
+                    file.prepare(Path(self._where), lock_timeout)
+                self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def read(self) -> Iterator[Tables]:
+        if tables := getattr(self._open, "tables", None):
+            yield tables
+        else:
+            with self._transaction("BEGIN") as connection:
+                yield self._enter(connection)
+
+    @contextmanager
+    def write(self, *audiences: Audience) -> Iterator[Tables]:
+        with self._turn_to_write(), self._transaction("BEGIN IMMEDIATE") as connection:
+            yield self._enter(connection)
+
+    def scrub(self) -> None:
+        # `secure_delete` alone leaves copies in the unused parts of pages that were rebalanced.
+        with self._turn_to_write(), self._borrowed() as raw:
+            raw.execute("VACUUM")
+            deadline = time.monotonic() + self._timeout
+            # A checkpoint does not wait for another process's checkpoint.
+            while raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    raise StorageError(
+                        "The records are deleted, but a long reader keeps them in the log of "
+                        f"{self._where}. Erase again once it has finished."
+                    )
+                time.sleep(0.01)
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def after_fork_in_child(self) -> None:
+        self._writing = threading.Lock()
+
+    def _connect(self) -> sqlite3.Connection:
+        raw = sqlite3.connect(
+            self._where,
+            timeout=self._timeout,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=256,
+        )
+        raw.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
+        raw.execute(f"PRAGMA fullfsync = {int(self._durable)}")  # macOS's fsync skips the disk
+        raw.execute("PRAGMA secure_delete = ON")
+        return raw
+
+    def _migrate(self) -> None:
+        with self._borrowed() as raw:
+            self._switch_to_wal(raw)
+            if raw.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION:
+                applied = {name for (name,) in raw.execute("SELECT name FROM migrations")}
+                if applied >= {migration.name for migration in MIGRATIONS}:
+                    return
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            migrate(connection, MIGRATIONS, self._where)
+            connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
+            connection.run(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def _switch_to_wal(self, raw: sqlite3.Connection) -> None:
+        # This pragma ignores the busy timeout when processes start together.
+        deadline = time.monotonic() + self._timeout
+        while True:
+            try:
+                raw.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    def _enter(self, connection: SqliteConnection) -> Tables:
+        self._open.tables = tables = Tables(connection)
+        return tables
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        if getattr(self._open, "tables", None):
+            raise RuntimeError("A write cannot start inside another transaction.")
+        turn = self._writing
+        if not turn.acquire(timeout=self._timeout):
+            raise StorageError(f"{self._where} is locked. {_BUSY_ADVICE}")
+        try:
+            yield
+        finally:
+            turn.release()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[SqliteConnection]:
+        with self._borrowed() as raw:
+            try:
+                raw.execute(begin)
+                yield SqliteConnection(raw)
+                raw.execute("COMMIT")
+            finally:
+                self._open.tables = None
+                if raw.in_transaction:
+                    raw.rollback()
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[sqlite3.Connection]:
+        with self._translated():
+            raw = self._pool.borrow()
+            try:
+                yield raw
+            finally:
+                self._pool.give_back(raw)
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            advice = _ADVICE.get(_code(error), "")
+            raise StorageError(f"Cannot use {self._where}: {error}. {advice}".strip()) from error
+
+
+def _code(error: sqlite3.Error) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
