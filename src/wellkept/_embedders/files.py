@@ -1,0 +1,47 @@
+"""Finds a model's files in a folder, in the download cache or on the Hugging Face Hub."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from wellkept.errors import EmbedderError
+
+
+def model_file(source: str, names: Sequence[str]) -> Path:
+    """Return the first of the named files that the model has. A cached one needs no network."""
+    if found := present_file(source, names):
+        return found
+    if not Path(source).is_dir() and (found := download(source, names)):
+        return found
+    raise EmbedderError(f"The model '{source}' has no file named {' or '.join(names)}.")
+
+
+def present_file(source: str, names: Sequence[str]) -> Path | None:
+    folder = Path(source)
+    if folder.is_dir():
+        return next((folder / name for name in names if (folder / name).is_file()), None)
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        cached = [try_to_load_from_cache(source, name) for name in names]
+    except ValueError as error:
+        raise EmbedderError(f"'{source}' is neither a folder nor a model's name.") from error
+    return next((Path(path) for path in cached if isinstance(path, str)), None)
+
+
+def download(repo: str, names: Sequence[str]) -> Path | None:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    for name in names:
+        try:
+            return Path(hf_hub_download(repo, name))
+        except RemoteEntryNotFoundError:
+            continue
+        except Exception as error:
+            raise EmbedderError(
+                f"The model '{repo}' could not be downloaded ({type(error).__name__}). Check its "
+                "name and the network, or name a copy on disk with embedder='onnx:FOLDER'."
+            ) from error
+    return None

@@ -1,0 +1,58 @@
+"""Embeddings from OpenAI, or from the compatible server that `OPENAI_BASE_URL` names."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from wellkept._core.extras import needs_extra
+from wellkept.errors import EmbedderError
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+# A character is at most four tokens, so these keep within the API's limits in any script.
+_MAX_CHARS = 2000
+_BATCH = 32
+_TIMEOUT_SECONDS = 30
+
+
+class OpenAIEmbedder:
+    def __init__(self, model: str, client: "OpenAI | None" = None) -> None:
+        self.name = f"openai:{model}"
+        self._model = model
+        self._given_client = client
+        self._clients: dict[int, OpenAI] = {}
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> list[list[float]]:
+        with needs_extra("openai"):
+            import openai
+
+        vectors: list[list[float]] = []
+        try:
+            for start in range(0, len(texts), _BATCH):
+                reply = self._client().embeddings.create(
+                    model=self._model,
+                    input=[text[:_MAX_CHARS] or " " for text in texts[start : start + _BATCH]],
+                    encoding_format="float",
+                )
+                vectors += [item.embedding for item in sorted(reply.data, key=lambda e: e.index)]
+        except openai.OpenAIError as error:
+            raise EmbedderError(
+                f"The embedder '{self.name}' failed with {type(error).__name__}. "
+                "Check the model's name, OPENAI_API_KEY and OPENAI_BASE_URL."
+            ) from error
+        return vectors
+
+    def _client(self) -> "OpenAI":
+        from openai import OpenAI
+
+        if self._given_client:
+            return self._given_client
+        # A forked child must not share its parent's connections.
+        if os.getpid() not in self._clients:
+            # Local servers need no key, but the SDK insists on one.
+            keyless = "OPENAI_BASE_URL" in os.environ and not os.environ.get("OPENAI_API_KEY")
+            self._clients[os.getpid()] = OpenAI(
+                api_key="unused" if keyless else None, timeout=_TIMEOUT_SECONDS, max_retries=1
+            )
+        return self._clients[os.getpid()]

@@ -1,0 +1,171 @@
+"""Finds the days that English phrases name, such as "last Friday" or "May 2023"."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
+
+from wellkept._recall.english import NUMBER_WORDS, words_of
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+    label: str
+
+
+class Mention(NamedTuple):
+    phrase: str
+    period: Period
+    any_year: bool = False  # no year was given, so the period's own is a placeholder
+
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+_DAY_OFFSETS = {"the day before yesterday": -2, "yesterday": -1, "last night": -1}
+_DAY_OFFSETS |= {"the day after tomorrow": 2, "tomorrow": 1, "today": 0, "tonight": 0}
+_DAY_OFFSETS |= {"this morning": 0, "this afternoon": 0, "this evening": 0}
+_DIRECTIONS = {"last": -1, "this past": -1, "this": 0, "this coming": 1, "next": 1}
+_COUNTS = NUMBER_WORDS | {"a": 1, "an": 1, "a couple of": 2, "a couple": 2}
+_LEAP_YEAR = 2000
+
+_MONTH = (
+    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_WEEKDAY = r"mon(?:day)?|tue(?:s|sday)?|wed(?:nesday)?|thu(?:rs|rsday)?|fri(?:day)?|saturday|sunday"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_COUNT = rf"(?P<count>\d{{1,3}}|{'|'.join(sorted(_COUNTS, key=len, reverse=True))})"
+_UNITS = r"(?P<unit>day|week|weekend|month|year)s?"
+_AFTER_PREPOSITION = "|".join(
+    f"(?<=\\b{word} )" for word in ("in", "of", "during", "since", "early", "late", "mid", "from")
+)
+
+
+def resolve_relative(text: str, said_at: datetime) -> list[tuple[str, str]]:
+    """Pair each relative date in a text with the day, week, month or year that it meant."""
+    found: dict[str, tuple[str, str]] = {}
+    for phrase, period, _ in relative_mentions(text, said_at.date()):
+        found.setdefault(phrase.lower(), (phrase, period.label))
+    return list(found.values())
+
+
+def relative_mentions(text: str, today: date) -> list[Mention]:
+    return list(_mentions(text, today, _RELATIVE)) if _may_hold(_RELATIVE_CUES, text) else []
+
+
+def absolute_mentions(text: str) -> list[Mention]:
+    return list(_mentions(text, date.min, _ABSOLUTE)) if _ABSOLUTE_CUE.search(text.lower()) else []
+
+
+def _may_hold(cues: frozenset[str], text: str) -> bool:
+    lowered = text.lower()
+    return any(cue in lowered for cue in cues)
+
+
+_Reader = Callable[[re.Match[str], date], Period]
+_Rules = list[tuple[re.Pattern[str], _Reader]]
+
+
+def _mentions(text: str, today: date, rules: _Rules) -> Iterator[Mention]:
+    matches = [(match, read) for pattern, read in rules for match in pattern.finditer(text)]
+    end = 0
+    for match, read in sorted(matches, key=lambda pair: (pair[0].start(), -pair[0].end())):
+        if match.start() < end:
+            continue
+        end = match.end()
+        try:
+            period = read(match, today)
+        except (ValueError, OverflowError):
+            continue  # no such day in the calendar
+        yield Mention(match[0], period, rules is _ABSOLUTE and not match.groupdict().get("year"))
+
+
+def _days(first: date, count: int = 1) -> Period:
+    last = first + timedelta(count - 1)
+    return Period(first, last, f"{first} to {last}" if count > 1 else str(first))
+
+
+def _months(year: int, month: int, count: int = 1) -> Period:
+    first, after = (
+        date(year + (number - 1) // 12, (number - 1) % 12 + 1, 1)
+        for number in (month, month + count)
+    )
+    return Period(first, after - timedelta(1), str(first)[: 4 if count == 12 else 7])
+
+
+def _shifted(today: date, unit: str, steps: int) -> Period:
+    monday = today - timedelta(today.weekday())
+    if unit == "day":
+        return _days(today + timedelta(steps))
+    if unit == "week":
+        return _days(monday + timedelta(7 * steps), 7)
+    if unit == "weekend":
+        return _days(monday + timedelta(7 * steps + 5), 2)
+    if unit == "month":
+        return _months(today.year, today.month + steps)
+    return _months(today.year + steps, 1, 12)
+
+
+def _named_day(match: re.Match[str], today: date) -> Period:
+    return _shifted(today, "day", _DAY_OFFSETS[match[0].lower()])
+
+
+def _adjacent(match: re.Match[str], today: date) -> Period:
+    return _shifted(today, match["unit"].lower(), _DIRECTIONS[match["direction"].lower()])
+
+
+def _weekday(match: re.Match[str], today: date) -> Period:
+    ahead = (_WEEKDAYS.index(match["unit"][:3].lower()) - today.weekday()) % 7
+    offsets = {-1: ahead - 7, 0: ahead, 1: ahead or 7}
+    return _shifted(today, "day", offsets[_DIRECTIONS[match["direction"].lower()]])
+
+
+def _counted(sign: int) -> _Reader:
+    def read(match: re.Match[str], today: date) -> Period:
+        count = _COUNTS.get(match["count"].lower()) or int(match["count"])
+        return _shifted(today, match["unit"].lower(), sign * count)
+
+    return read
+
+
+def _calendar(match: re.Match[str], _today: date) -> Period:
+    parts = match.groupdict()
+    year = int(parts.get("year") or _LEAP_YEAR)
+    if season := parts.get("season"):
+        return _months(year, _SEASON_STARTS[season.lower()], 3)
+    if not (name := parts.get("month")):
+        return _months(year, 1, 12)
+    month = int(name) if name.isdigit() else _MONTHS.index(name[:3].lower()) + 1
+    return _days(date(year, month, int(parts["day"]))) if parts.get("day") else _months(year, month)
+
+
+def _rules(*rules: tuple[str, _Reader]) -> _Rules:
+    flags = re.IGNORECASE | re.ASCII
+    return [(re.compile(rf"\b(?:{pattern})\b", flags), read) for pattern, read in rules]
+
+
+# "The last week of May" and "my last year at school" are not counted from today.
+_DIRECTION = (
+    r"(?<!\bthe )(?<!\bmy )(?<!\bhis )(?<!\bher )(?<!\bour )(?<!\btheir )(?<!\byour )"
+    rf"(?P<direction>{'|'.join(_DIRECTIONS)})"
+)
+_RELATIVE_CUES = words_of("yesterday today tonight tomorrow last this next ago day week month year")
+_RELATIVE = _rules(
+    ("|".join(_DAY_OFFSETS), _named_day),
+    (rf"{_DIRECTION} (?P<unit>weekend|week|month|year)", _adjacent),
+    (rf"{_DIRECTION} (?P<unit>{_WEEKDAY})", _weekday),
+    (rf"(?<![\d.,-]){_COUNT} {_UNITS} ago", _counted(-1)),
+    (rf"{_COUNT} {_UNITS} from (?:now|today)", _counted(1)),
+)
+_ABSOLUTE_CUE = re.compile("|".join((*_MONTHS, r"(?:19|20)\d\d")))
+_ABSOLUTE = _rules(
+    (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
+    (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
+    (rf"{_MONTH}\.? (?:the )?{_DAY}(?:(?:, ?| ){_YEAR})?", _calendar),
+    (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
+    (rf"(?P<season>{'|'.join(_SEASON_STARTS)}) (?:of )?{_YEAR}", _calendar),
+    (rf"(?:{_AFTER_PREPOSITION})(?:{_MONTH}|{_YEAR})", _calendar),
+)

@@ -1,0 +1,48 @@
+"""Which rows of a working set a request may see."""
+
+import numpy as np
+
+from wellkept._core.clock import to_micros
+from wellkept._recall.analysis import label_hash
+from wellkept._recall.arrays import Mask
+from wellkept._recall.request import Request
+from wellkept._recall.working_set import WorkingSet
+
+
+def existing_rows(held: WorkingSet, request: Request) -> Mask:
+    """Only these count in statistics, or lend their words to a neighbour."""
+    columns, rows = held.columns, slice(held.size)
+    return columns.alive[rows] & (columns.expires_at[rows] > to_micros(request.now))
+
+
+def allowed_rows(held: WorkingSet, request: Request, existing: Mask) -> Mask:
+    columns, rows = held.columns, slice(held.size)
+    valid_from, kind = columns.valid_from[rows], columns.kind[rows]
+    moment = to_micros(request.as_of or request.now)
+    begun = valid_from <= moment
+    if request.as_of is None:
+        begun |= kind == 0  # the sender's clock may run ahead of ours
+    allowed = existing & begun & (columns.valid_to[rows] > moment)
+    for name, code in held.kinds.items():
+        if not wants_kind(request, name):
+            allowed &= kind != code
+    if request.session is not None:
+        allowed &= columns.parent[rows] == held.parents.get(request.session, -1)
+    if request.since:
+        allowed &= valid_from >= to_micros(request.since)
+    if request.until:
+        allowed &= valid_from <= to_micros(request.until)
+    if request.labels:
+        hashes = np.array(list({label_hash(label) for label in request.labels}), np.uint64)
+        allowed &= np.bincount(held.postings.find(hashes).row, minlength=held.size) == len(hashes)
+    if request.exclude_ids:
+        allowed[[held.row_of_id.get(id_, 0) for id_ in request.exclude_ids]] = False
+    return allowed
+
+
+def wants_kind(request: Request, kind: str) -> bool:
+    return (
+        kind not in request.exclude_kinds
+        and (request.kinds is None or kind in request.kinds)
+        and (request.kind_limits is None or request.kind_limits.get(kind, 0) > 0)
+    )

@@ -1,0 +1,140 @@
+"""Search over the audiences that a scope may read."""
+
+import heapq
+import logging
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from wellkept._core.records import Audience, Record
+from wellkept._recall.arrays import Floats
+from wellkept._recall.cache import WorkingSets
+from wellkept._recall.passages import MAX_PASSAGES, PASSAGE_CHARS
+from wellkept._recall.question import Question, read_question
+from wellkept._recall.ranker import Scored, rank
+from wellkept._recall.request import Ranked, Request
+from wellkept._recall.vectors import Vectors
+from wellkept._recall.working_set import WorkingSet
+from wellkept._storage.contract import Backend
+from wellkept._storage.query import Query
+from wellkept.errors import EmbedderError
+
+_log = logging.getLogger("wellkept")
+
+# A search embeds a short backlog itself. Of a long one, as in an import, only the newest.
+_SHORT_BACKLOG = 64
+_NEWEST = 8
+
+
+class Index:
+    """Call it outside write transactions: it would keep what a rollback then undoes."""
+
+    def __init__(self, backend: Backend, vectors: Vectors, *, max_bytes: int) -> None:
+        self._backend = backend
+        self._vectors = vectors
+        self._sets = WorkingSets(backend, vectors, max_bytes)
+
+    @property
+    def nbytes(self) -> int:
+        """The size of the working sets held now."""
+        return self._sets.nbytes
+
+    def search(self, audiences: Sequence[Audience], request: Request) -> list[Ranked]:
+        """Return the best records first."""
+        if not request.query.strip() or not (request.kind_limits or request.limit > 0):
+            return []
+        sets = self._sets.current(audiences)
+        if not sets:
+            return []
+        with _locked(sets):
+            question = read_question(request, sets)
+        if request.relevant_only and question.is_small_talk:
+            return []
+        vector = self._embed(question, sets)
+        with _locked(sets):
+            scored = rank(sets, request, question, vector)
+        return self._with_records(scored, request)
+
+    def warm(self, audiences: Sequence[Audience]) -> None:
+        self._sets.current(audiences)
+
+    def drop(self, audience: Audience) -> None:
+        """Let go of all that is held of an audience. Queries and their vectors are never kept."""
+        self._sets.drop(audience)
+
+    def clear(self) -> None:
+        self._sets.clear()
+
+    def _embed(self, question: Question, sets: list[WorkingSet]) -> Floats | None:
+        """Return the question's vector, if the sets' vectors can be compared with it."""
+        vectors = self._vectors.embed([question.embedded_text], query=True)
+        if vectors is None:
+            return None
+        name, dimensions = self._vectors.name, vectors.shape[1]
+        for held in sets:
+            if held.embedder != name or (held.vectors and held.vectors.dimensions != dimensions):
+                return None  # the embedder changed during this search
+            if held.pending:
+                self._embed_newest(held, dimensions)
+        return vectors[0]  # type: ignore[no-any-return]
+
+    def _embed_newest(self, held: WorkingSet, dimensions: int) -> None:
+        """Only the working set gets these vectors: a search never waits for the write lock."""
+        with held.lock:
+            count = _SHORT_BACKLOG if len(held.pending) <= _SHORT_BACKLOG else _NEWEST
+            rows = {held.ids[row]: row for row in heapq.nlargest(count, held.pending)}
+            columns = held.columns
+        with self._backend.read() as tables:
+            found = tables.records.find(Query([held.audience], {"ids": list(rows)}))
+        records, room = [], MAX_PASSAGES * PASSAGE_CHARS // 2
+        for record in reversed(found):
+            if room > 0:
+                records.append(record)
+                room -= len(record.text)
+        try:
+            blobs = self._vectors.encode(records)
+        except EmbedderError:
+            # They are still found by keywords. `Vectors.fill` tries again and reports it.
+            _log.info("new records are not embedded yet", extra={"count": len(records)})
+            blobs = []
+        with held.lock:
+            if held.columns is columns:  # else it was loaded afresh, with other rows
+                held.set_vectors(
+                    {rows[r.id]: blob for r, blob in zip(records, blobs, strict=False)}, dimensions
+                )
+            self._sets.account(held)
+
+    def _with_records(self, scored: list[Scored], request: Request) -> list[Ranked]:
+        ids: dict[Audience, list[str]] = {}
+        for one in scored:
+            ids.setdefault(one.audience, []).append(one.id)
+        if not ids:
+            return []
+        with self._backend.read() as tables:
+            records = {
+                (audience, record.id): record
+                for audience, wanted in ids.items()
+                for record in tables.records.find(Query([audience], {"ids": wanted}, request.now))
+            }
+        return [
+            Ranked(
+                record=record,
+                score=one.score,
+                relevant=one.relevant,
+                signals=one.signals,
+                span=one.span if one.span and one.span[0] < len(record.text) else None,
+            )
+            for one in scored
+            if (record := records.get((one.audience, one.id))) and _has_labels(record, request)
+        ]
+
+
+def _locked(sets: list[WorkingSet]) -> ExitStack:
+    with ExitStack() as stack:
+        for held in sets:
+            stack.enter_context(held.lock)
+        return stack.pop_all()
+
+
+def _has_labels(record: Record, request: Request) -> bool:
+    """The index knows a label only by its hash, which another label may share."""
+    return all(label in record.labels for label in request.labels)

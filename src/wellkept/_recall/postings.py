@@ -1,0 +1,68 @@
+"""The inverted index of a working set."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept._recall.analysis import TERM
+from wellkept._recall.arrays import Ints, ranges
+
+MAX_ROWS = 2**24
+_MERGE_RATIO = 16
+
+
+class Matches(NamedTuple):
+    """One item for each pair of a term and a row that has it."""
+
+    term: Ints  # the place in the hashes that were asked for
+    row: Ints
+    repeats: Ints
+
+
+class Postings:
+    """Sorted runs of 64-bit numbers: 32 bits of term hash, 24 of row and 8 of count.
+
+    Each run is much shorter than the one before it, so that a write re-sorts very little and a
+    look-up visits few runs.
+    """
+
+    def __init__(self) -> None:
+        self._runs: list[NDArray[np.uint64]] = []
+        self._unsorted: list[NDArray[np.uint64]] = []
+
+    @property
+    def nbytes(self) -> int:
+        return sum(run.nbytes for run in self._runs)
+
+    def add(self, first_row: int, blobs: Sequence[bytes]) -> None:
+        """Take the terms of consecutive rows. They are found after `settle`."""
+        terms = np.frombuffer(b"".join(blobs), TERM)
+        rows = np.arange(first_row, first_row + len(blobs), dtype=np.uint64)
+        rows = rows.repeat([len(blob) // TERM.itemsize for blob in blobs])
+        self._unsorted.append(terms["hash"].astype(np.uint64) << 32 | rows << 8 | terms["count"])
+
+    def settle(self) -> None:
+        if not self._unsorted:
+            return
+        run = np.concatenate(self._unsorted)
+        self._unsorted = []
+        run.sort()
+        while self._runs and len(self._runs[-1]) <= _MERGE_RATIO * max(len(run), 256):
+            run = np.concatenate((self._runs.pop(), run))
+            run.sort(kind="stable")  # merges two sorted halves in one pass
+        self._runs.append(run)
+
+    def find(self, hashes: NDArray[np.uint64]) -> Matches:
+        lowest = hashes << 32
+        highest = lowest | 0xFFFFFFFF
+        places = np.arange(len(hashes))
+        terms, found = [places[:0]], [np.zeros(0, np.uint64)]
+        for run in self._runs:
+            starts = run.searchsorted(lowest)
+            counts = run.searchsorted(highest, "right") - starts
+            terms.append(places.repeat(counts))
+            found.append(run.take(ranges(starts, counts)))
+        packed = np.concatenate(found).view(np.int64)
+        return Matches(np.concatenate(terms), packed >> 8 & (MAX_ROWS - 1), packed & 0xFF)

@@ -1,0 +1,36 @@
+"""What a search asks, and what it gets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+
+from wellkept._core.records import Record
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    query: str
+    now: datetime
+    limit: int = 10
+    kinds: frozenset[str] | None = None
+    exclude_kinds: frozenset[str] = frozenset()
+    # Records that held then. Without it: those that hold now, and messages of any date.
+    as_of: datetime | None = None
+    session: str | None = None  # the record's `parent`
+    since: datetime | None = None  # since <= valid_from <= until
+    until: datetime | None = None
+    labels: tuple[str, ...] = ()  # all must be present
+    exclude_ids: frozenset[str] = frozenset()
+    zone: tzinfo = UTC  # in which the query's dates are read
+    # The best N of each kind named here, and no other kind, in place of `limit` overall.
+    kind_limits: Mapping[str, int] | None = None
+    relevant_only: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ranked:
+    record: Record
+    score: float  # from 0 to 1
+    relevant: bool  # worth showing to a model unasked
+    signals: Mapping[str, float]  # each signal's part in the score's log-odds
+    span: tuple[int, int] | None = None  # the best passage of a long text

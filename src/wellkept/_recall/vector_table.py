@@ -1,0 +1,127 @@
+"""Passage vectors: as stored, as held in a working set, and how the nearest are found."""
+
+import struct
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept._recall.arrays import Floats, Ints, Mask, ranges, with_room
+from wellkept._recall.passages import Span
+
+_HEADER = struct.Struct("<fII")  # the scale of the numbers, and the passage's span
+_BLOCK = 8192
+
+
+def _layout(dimensions: int) -> np.dtype[np.void]:
+    return np.dtype([("scale", "<f4"), ("span", "<u4", 2), ("numbers", "i1", dimensions)])
+
+
+def pack(vectors: Floats, spans: Sequence[Span]) -> bytes:
+    """Encode the passages of one record, at a byte for each dimension."""
+    packed = np.zeros(len(spans), _layout(vectors.shape[1]))
+    if spans:
+        packed["scale"] = np.maximum(np.abs(vectors).max(axis=1), 1e-12) / 127
+        packed["span"] = spans
+        packed["numbers"] = np.rint(vectors / packed["scale"][:, None])
+    return packed.tobytes()
+
+
+class Nearness(NamedTuple):
+    """How each of some rows compares with a query, by the row's best passage."""
+
+    cosine: Floats
+    passage: Ints
+
+
+class VectorTable:
+    """Rows of passages. Each belongs to a row of the working set, its owner."""
+
+    def __init__(self, dimensions: int) -> None:
+        self.dimensions = dimensions
+        self.size = 0
+        self.owners = np.zeros(0, np.intp)
+        self.spans = np.zeros((0, 2), np.uint32)
+        self._numbers = np.zeros((0, dimensions), np.int8)
+        self._scales = np.zeros(0, np.float32)
+        self._layout = _layout(dimensions)
+        # The side of `_centre` on which each number lies, 64 to a word, for the rough scan.
+        self._signs = np.zeros((-(-dimensions // 64), 0), np.uint64)
+        self._signed = 0
+        self._centre = np.zeros(dimensions, np.float32)
+        self._centred_at = 0
+
+    @property
+    def nbytes(self) -> int:
+        arrays = (self.owners, self.spans, self._numbers, self._scales, self._signs)
+        return sum(array.nbytes for array in arrays)
+
+    def add(self, owners: Ints, blobs: Sequence[bytes]) -> tuple[Ints, Ints]:
+        """Return the first passage of each owner, and how many it has."""
+        packed = np.frombuffer(b"".join(blobs), self._layout)
+        counts = np.array([len(blob) for blob in blobs], np.intp) // self._layout.itemsize
+        start, self.size = self.size, self.size + len(packed)
+        self.owners = with_room(self.owners, self.size)
+        self.spans = with_room(self.spans, self.size)
+        self._numbers = with_room(self._numbers, self.size)
+        self._scales = with_room(self._scales, self.size)
+        self.owners[start : self.size] = owners.repeat(counts)
+        self.spans[start : self.size] = packed["span"]
+        self._numbers[start : self.size] = packed["numbers"]
+        self._scales[start : self.size] = packed["scale"]
+        return start + counts.cumsum() - counts, counts
+
+    def vectors(self, passages: Ints) -> Floats:
+        return self._numbers.take(passages, axis=0) * self._scales.take(passages)[:, None]
+
+    def dot(self, passages: Ints, directions: Floats) -> Floats:
+        """Multiply passages by a vector, or by each column of a matrix."""
+        products = self._numbers.take(passages, axis=0).astype(np.float32) @ directions
+        scaled: Floats = (products.T * self._scales.take(passages)).T
+        return scaled
+
+    def nearness(self, firsts: Ints, counts: Ints, query: Floats) -> Nearness:
+        """Compare rows that have at least one passage each."""
+        if not len(counts) or counts.max() == 1:
+            return Nearness(self.dot(firsts, query), firsts)
+        passages = ranges(firsts, counts)
+        cosines = self.dot(passages, query)
+        starts = counts.cumsum() - counts
+        best = np.maximum.reduceat(cosines, starts)
+        winners = np.where(cosines == best.repeat(counts), passages, 0)
+        return Nearness(best, np.maximum.reduceat(winners, starts))
+
+    def distances(self, query: Floats) -> NDArray[np.uint16]:
+        """Estimate how far every passage is from the query, by the signs on which they differ."""
+        self._update_signs()
+        # The query's smallest numbers say little, and leaving them out sharpens the estimate.
+        sizes = np.abs(query)
+        telling = sizes >= np.partition(sizes, len(sizes) * 2 // 5)[len(sizes) * 2 // 5]
+        signs, mask = self._to_words(np.array([query > 0, telling])).T[:, :, None]
+        distances = np.empty(self.size, np.uint16)
+        for start in range(0, self.size, _BLOCK):
+            block = slice(start, min(start + _BLOCK, self.size))
+            differing = self._signs[:, block] ^ signs
+            differing &= mask
+            np.bitwise_count(differing).sum(axis=0, dtype=np.uint16, out=distances[block])
+        return distances
+
+    def _update_signs(self) -> None:
+        if self.size > 2 * self._centred_at:
+            sample = np.arange(0, self.size, self.size // 2048 + 1)
+            self._centre = self.vectors(sample).mean(axis=0)
+            self._centred_at, self._signed = self.size, 0
+        if self.size > self._signs.shape[1]:
+            self._signs = np.pad(
+                self._signs, ((0, 0), (0, len(self.owners) - self._signs.shape[1]))
+            )
+        for start in range(self._signed, self.size, 1024):
+            passages = np.arange(start, min(start + 1024, self.size))
+            self._signs[:, passages] = self._to_words(self.vectors(passages) > self._centre)
+        self._signed = self.size
+
+    def _to_words(self, bits: Mask) -> NDArray[np.uint64]:
+        packed = np.zeros((len(bits), 8 * len(self._signs)), np.uint8)
+        packed[:, : -(-self.dimensions // 8)] = np.packbits(bits, axis=1)
+        return packed.view(np.uint64).T

@@ -1,0 +1,235 @@
+"""A database's embedder: which one it is, whether it works, and the entries that wait for it."""
+
+import logging
+import threading
+import time
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept._core.forks import ForkAware
+from wellkept._core.records import Audience, Record
+from wellkept._embedders import LOCAL, Embedder, embedder_named, resolve_embedder, unit_vectors
+from wellkept._recall.analysis import searched_text
+from wellkept._recall.passages import passages
+from wellkept._recall.vector_table import pack
+from wellkept._storage.contract import Backend, Tables
+from wellkept._storage.entries import Pending
+from wellkept._storage.query import Query
+from wellkept.errors import EmbedderError, InvalidInput, WellkeptWarning
+
+_log = logging.getLogger("wellkept")
+
+_NAME = "embedder"
+_DIMENSIONS = "embedder_dimensions"
+_FIRST_PAUSE_SECONDS = 30.0
+_LONGEST_PAUSE_SECONDS = 900.0
+_CHARS_PER_FILL = 60_000  # a few seconds of work, so that a worker can stop in good time
+_PROBE = "The weather is mild today."
+
+
+class Vectors(ForkAware):
+    def __init__(self, backend: Backend, embedder_spec: object, *, reembed: bool = False) -> None:
+        self._backend = backend
+        self._follows_database = isinstance(embedder_spec, str) and embedder_spec == "auto"
+        self._embedder: Embedder | None = None
+        self.name: str | None = None
+        self._dimensions = 0
+        self._conflict: str | None = None  # why the database's vectors cannot be used
+        self._failure = ""
+        self._pause = 0.0
+        self._retry_at = 0.0
+        self._warned = threading.Lock()  # taken for good by the one call that warns
+        self._refused: set[Pending] = set()
+        self._filling = threading.Lock()
+        if embedder_spec is not None:
+            self._embedder = resolve_embedder(LOCAL if self._follows_database else embedder_spec)
+            self.name = self._embedder.name
+            self._register(self.name, reembed)
+        elif reembed:
+            raise InvalidInput("reembed=True needs an embedder, but embedder is None.")
+        self.watch_forks()
+
+    def after_fork_in_child(self) -> None:
+        self._filling = threading.Lock()
+
+    @property
+    def agrees(self) -> bool:
+        """Whether ours was the database's embedder when we last looked."""
+        return self._conflict is None
+
+    def pending(self) -> int:
+        if self.name is None:
+            return 0
+        with self._backend.read() as tables:
+            return tables.entries.count_pending()
+
+    def embed(self, texts: Sequence[str], query: bool = False) -> NDArray[np.float32] | None:
+        """Return unit vectors, or `None` if no embedder works now. Warns the first time."""
+        if self.name is None:
+            return None
+        if time.monotonic() >= self._retry_at:
+            try:
+                return self._embed(texts, query)
+            except EmbedderError as error:
+                self._note_failure(error)
+        if self._warned.acquire(blocking=False):
+            message = f"Searching by keywords alone until the embedder works. {self._failure}"
+            warnings.warn(message, WellkeptWarning, stacklevel=2)
+        return None
+
+    def fill(self, limit: int = 256) -> int:
+        """Embed and store pending entries, and return how many. Never warns; it raises."""
+        if self.name is None:
+            return 0
+        with self._filling:
+            with self._backend.read() as tables:
+                self.usable_dimensions(tables)
+                name, work = self.name, self._next_work(tables, limit)
+            if not work:
+                return 0
+            try:
+                blobs = self._encode_what_can_be(work)
+            except EmbedderError as error:
+                self._note_failure(error)
+                raise
+            self._store(name, blobs)
+            return len(blobs)
+
+    def encode(self, records: Sequence[Record]) -> list[bytes]:
+        """Embed the passages of records in their stored form. Raises `EmbedderError`."""
+        texts = [searched_text(record) for record in records]
+        spans = [passages(text) for text in texts]
+        pieces = [text[a:b] for text, cut in zip(texts, spans, strict=True) for a, b in cut]
+        vectors = self._embed(pieces, query=False)
+        ends = np.cumsum([len(cut) for cut in spans])
+        return [pack(vectors[end - len(c) : end], c) for end, c in zip(ends, spans, strict=True)]
+
+    def usable_dimensions(self, tables: Tables) -> int:
+        """Return the size of the stored vectors, or 0 if there are none that we can use.
+
+        This is also where we notice that another process has changed the embedder.
+        """
+        if self.name is None:
+            return 0
+        recorded = tables.get_meta(_NAME) or self.name
+        if recorded != self.name and self._follows_database:
+            self._embedder, self.name = embedder_named(recorded), recorded
+            self._dimensions, self._retry_at = 0, 0.0
+        if recorded != self.name or self._embedder is None:
+            self._conflict = (
+                f"The database's vectors are made by the embedder '{recorded}'. Open it with that "
+                "embedder, or name another with reembed=True."
+            )
+            return 0
+        self._conflict = None
+        stored = int(tables.get_meta(_DIMENSIONS) or 0)
+        self._dimensions = stored or self._dimensions
+        return stored
+
+    def _register(self, name: str, reembed: bool) -> None:
+        def must_record(tables: Tables) -> bool:
+            recorded = tables.get_meta(_NAME)
+            if recorded is None:
+                return True
+            if recorded != name and not self._follows_database and not reembed:
+                raise InvalidInput(
+                    f"This database uses the embedder '{recorded}', not '{name}'. Leave the "
+                    "embedder out to keep it, or pass reembed=True to embed everything again."
+                )
+            self.usable_dimensions(tables)
+            return recorded != name and not self._follows_database
+
+        with self._backend.read() as tables:
+            if not must_record(tables):
+                return
+        with self._backend.write() as tables:
+            if must_record(tables):
+                tables.set_meta(_NAME, name)
+                tables.set_meta(_DIMENSIONS, "0")
+                tables.entries.clear_vectors()
+                tables.audiences.renew_epochs()
+                self._conflict = None
+
+    def _embed(self, texts: Sequence[str], query: bool) -> NDArray[np.float32]:
+        embedder = self._embedder
+        if embedder is None or self._conflict:
+            raise EmbedderError(self._conflict)
+        if not texts:
+            return np.zeros((0, self._dimensions), np.float32)
+        vectors = unit_vectors(embedder, texts, query=query)
+        self._dimensions = self._dimensions or vectors.shape[1]
+        self._check_dimensions(vectors.shape[1], self._dimensions)
+        self._pause = self._retry_at = 0.0
+        return vectors
+
+    def _check_dimensions(self, found: int, expected: int) -> None:
+        if found != expected:
+            raise EmbedderError(
+                f"The embedder '{self.name}' returned {found} dimensions, after {expected} before. "
+                "A different model needs a different name, and reembed=True."
+            )
+
+    def _note_failure(self, error: EmbedderError) -> None:
+        """Searches leave a failed embedder alone for a while, so that none waits on it."""
+        self._pause = min(2 * self._pause or _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS)
+        self._failure, self._retry_at = str(error), time.monotonic() + self._pause
+        _log.info("embedder failed", extra={"embedder": self.name, "pause": self._pause})
+
+    def _next_work(self, tables: Tables, limit: int) -> dict[Pending, Record]:
+        waiting = tables.entries.pending(limit + len(self._refused))
+        self._refused.intersection_update(waiting)
+        waiting = ([entry for entry in waiting if entry not in self._refused] or waiting)[:limit]
+        work, room = {}, _CHARS_PER_FILL
+        for audience, entries in _by_audience(waiting).items():
+            by_id = {entry.id: entry for entry in entries}
+            for record in tables.records.find(Query([audience], {"ids": list(by_id)})):
+                if room > 0:
+                    work[by_id[record.id]] = record
+                    room -= len(record.text) + len(record.hidden_text)
+        return work
+
+    def _encode_what_can_be(self, work: dict[Pending, Record]) -> dict[Pending, bytes]:
+        """A text that the embedder refuses stays pending, but holds up no other."""
+        try:
+            return dict(zip(work, self.encode(list(work.values())), strict=True))
+        except EmbedderError as error:
+            failure = error
+        self._embed([_PROBE], query=False)  # raises if the embedder refuses everything
+        self._refused.update(work if len(work) == 1 else ())
+        blobs = {}
+        for entry in work if len(work) > 1 else ():
+            try:
+                [blobs[entry]] = self.encode([work[entry]])
+            except EmbedderError:
+                self._embed([_PROBE], query=False)
+                self._refused.add(entry)
+        if not blobs:
+            raise failure
+        return blobs
+
+    def _store(self, name: str, blobs: dict[Pending, bytes]) -> None:
+        groups, dimensions = _by_audience(list(blobs)), self._dimensions
+        with self._backend.write(*groups) as tables:
+            if tables.get_meta(_NAME) != name:
+                return  # another process re-embedded meanwhile; the next call deals with it
+            if stored := int(tables.get_meta(_DIMENSIONS) or 0):
+                self._check_dimensions(dimensions or stored, stored)
+            else:
+                tables.set_meta(_DIMENSIONS, str(dimensions))
+            for audience, entries in groups.items():
+                # Taking numbers would bring an erased audience back.
+                if tables.audiences.heads([audience]):
+                    last = tables.audiences.advance(audience, len(entries))
+                    for seq, entry in enumerate(entries, last - len(entries) + 1):
+                        tables.entries.set_vectors(entry, blobs[entry], seq)
+
+
+def _by_audience(entries: Sequence[Pending]) -> dict[Audience, list[Pending]]:
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[entry.audience].append(entry)
+    return groups
