@@ -1,1 +1,22 @@
-"""Memory for LLM agents."""
+"""Memory for LLM agents. Result and store types are in `wellkept.types`."""
+
+from wellkept._core.budget import TokenBudget
+from wellkept._core.grants import Grants
+from wellkept._core.intents import Intent
+from wellkept._core.settings import Settings
+from wellkept._memory import Memory
+from wellkept._scope import Scope, current_scope
+from wellkept._stores.sessions.session import Session
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Grants",
+    "Intent",
+    "Memory",
+    "Scope",
+    "Session",
+    "Settings",
+    "TokenBudget",
+    "current_scope",
+]

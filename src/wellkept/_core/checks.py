@@ -167,3 +167,7 @@ def parsed_time(value: object, name: str) -> datetime:
 
 def aware(moment: datetime, zone: tzinfo = UTC) -> datetime:
     return moment.replace(tzinfo=zone) if moment.utcoffset() is None else moment
+
+
+def in_utc(moment: datetime) -> datetime:
+    return aware(moment).astimezone(UTC)

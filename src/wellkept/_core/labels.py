@@ -1,8 +1,10 @@
 """Labels that more than one store understands. A store may add its own, as `name:value`."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from wellkept._core.records import Author
 
 # Search filters on these, so the search index holds them too.
 FILTER_PREFIXES = ("category:", "meta:")
@@ -24,3 +26,12 @@ def derived_from(record_id: str) -> str:
 def cites(record_id: str) -> str:
     """The labelled record holds a context block that shows the one named."""
     return f"cites:{record_id}"
+
+
+def written_by(author: Author) -> str:
+    """On a shared record, for its author and for everyone who stated it again."""
+    return f"by:{json.dumps(author)}"
+
+
+def writers(labels: Iterable[str]) -> list[Author]:
+    return [Author(*json.loads(label[3:])) for label in labels if label.startswith("by:")]

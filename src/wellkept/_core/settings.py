@@ -1,11 +1,9 @@
 """Every number that can be configured."""
 
-import math
-import os
-from dataclasses import dataclass, field, fields
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Set
+from dataclasses import dataclass
 
+from wellkept._core.environment import check_types, defaults_from_environment
 from wellkept.errors import InvalidInput
 
 STORES = (
@@ -13,43 +11,16 @@ STORES = (
     *("patterns", "procedures", "learnings", "corrections", "decisions", "goals", "files"),
 )
 
-_Class = TypeVar("_Class", bound=type)
-_SWITCHES = {"1": True, "true": True, "yes": True, "on": True}
-_SWITCHES |= {"0": False, "false": False, "no": False, "off": False}
-
-
-def _from_environment(name: str, default: Any) -> Any:
-    variable = f"WELLKEPT_{name.upper()}"
-    text = os.environ.get(variable, "").strip()
-    if not text:
-        return default
-    try:
-        if isinstance(default, bool):
-            return _SWITCHES[text.lower()]
-        if isinstance(default, frozenset):
-            return frozenset(text.replace(",", " ").split())
-        return type(default)(text)
-    except (KeyError, ValueError):
-        raise InvalidInput(f"{variable} is {text!r}; give a value like {default!r}.") from None
-
-
-def _defaults_from_environment(cls: _Class) -> _Class:
-    for name in cls.__annotations__:
-        default = getattr(cls, name)
-        look_up = partial(_from_environment, name, default)
-        setattr(cls, name, field(default_factory=look_up, metadata={"default": default}))
-    return cls
-
 
 @dataclass(frozen=True, kw_only=True)
-@_defaults_from_environment
+@defaults_from_environment("WELLKEPT_")
 class Settings:
     """A value that is not given comes from `WELLKEPT_<NAME>`, else from its default.
 
     Times are in seconds. `docs/settings.md` describes each setting.
     """
 
-    disabled_stores: frozenset[str] = frozenset()
+    disabled_stores: Set[str] = frozenset()
 
     durable: bool = True
     lock_timeout: float = 60.0
@@ -67,7 +38,6 @@ class Settings:
     max_goal_steps: int = 10_000
 
     summary_after_messages: int = 50
-    history_tokens: int = 2307
 
     core_facts: int = 10
     relevant_facts: int = 10
@@ -77,21 +47,44 @@ class Settings:
     recalled_messages: int = 30
     tool_result_tokens: int = 2000
 
+    working_notes: int = 50
+    working_ttl: float = 1800.0
+    working_digest: int = 5
+    session_value_ttl: float = 3600.0
+    project_value_cache: float = 86_400.0
+
+    graph_depth: int = 2
+    graph_most_nodes: int = 1000
+    single_valued_relations: Set[str] = frozenset(
+        {"works_at", "lives_in", "located_in", "reports_to", "married_to"}
+    )
+
+    outcome_recent_weight: float = 0.3
+    outcome_half_life: float = 30 * 86_400.0
+    tool_advice_threshold: float = 0.6
+    tool_examples: int = 10
+    tool_entries: int = 50
+    query_medium_length: int = 100
+    query_long_length: int = 200
+    complexity_medium: float = 0.4
+    complexity_high: float = 0.7
+    procedure_min_calls: int = 2
+    goal_lease: float = 300.0
+
+    model_timeout: float = 60.0
+    model_retries: int = 2
+    extraction: bool = True
+    extraction_batch: int = 20
+    extraction_delay: float = 5.0
+
+    pool_size: int = 10
+    pgvector_above: int = 20_000
+
     def __post_init__(self) -> None:
-        stores: object = self.disabled_stores
-        if not isinstance(stores, set | frozenset | list | tuple) or set(stores) - set(STORES):
+        check_types(self)
+        if self.disabled_stores - set(STORES):
             raise InvalidInput(f"disabled_stores must be a set of these: {', '.join(STORES)}.")
-        object.__setattr__(self, "disabled_stores", frozenset(stores))
-        for setting in fields(self):
-            _check(setting.name, getattr(self, setting.name), setting.metadata["default"])
-
-
-def _check(name: str, value: Any, default: Any) -> None:
-    if isinstance(default, bool | str | frozenset):
-        if not isinstance(value, type(default)):
-            raise InvalidInput(f"The setting {name} must be a {type(default).__name__}.")
-        return
-    kinds = (int,) if isinstance(default, int) else (int, float)
-    if isinstance(value, bool) or not isinstance(value, kinds) or not 0 <= value < math.inf:
-        whole = "whole " if kinds == (int,) else ""
-        raise InvalidInput(f"The setting {name} must be a {whole}number of 0 or more.")
+        if not self.job_attempts or not self.job_lease or self.summary_after_messages < 2:
+            raise InvalidInput(
+                "job_attempts and job_lease must be above 0, and summary_after_messages above 1."
+            )

@@ -1,10 +1,10 @@
-"""One row for each audience: its write lock, its sequence and its epoch."""
+"""One row for each audience: its sequence, its epoch and its size."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from wellkept._core.records import Audience, new_id
-from wellkept._storage.connection import Connection, audience_from, audience_key
+from wellkept._storage.connection import Connection, Row, audience_from, audience_key
 
 
 class Head(NamedTuple):
@@ -20,29 +20,37 @@ class AudienceTable:
 
     def heads(self, audiences: Sequence[Audience]) -> dict[Audience, Head]:
         """An audience that was never written to, or was erased, has no head."""
-        if not audiences:
-            return {}
-        one = "SELECT {}, epoch, seq FROM audiences WHERE tenant = ? AND audience = ?"
-        rows = self._db.rows(
-            " UNION ALL ".join(one.format(place) for place in range(len(audiences))),
-            [part for audience in audiences for part in audience_key(audience)],
-        )
-        return {audiences[place]: Head(epoch, seq) for place, epoch, seq in rows}
+        rows = self._select("epoch, seq", audiences)
+        return {audience: Head(*row) for audience, row in rows.items()}
 
     def list(self, tenant: str | None = None) -> list[Audience]:
         where, values = ("", ()) if tenant is None else ("WHERE tenant = ?", (tenant,))
         rows = self._db.rows(f"SELECT tenant, audience FROM audiences {where}", values)
         return sorted(audience_from(*row) for row in rows)
 
-    def advance(self, audience: Audience, count: int = 1) -> int:
-        """Lock the audience until the commit, take `count` numbers and return the last."""
+    def advance(self, audience: Audience, count: int = 1, tokens: int = 0) -> int:
+        """Take `count` sequence numbers and return the last. This creates a missing audience."""
         rows = self._db.rows(
-            "INSERT INTO audiences (tenant, audience, epoch, seq) VALUES (?, ?, ?, ?) "
-            "ON CONFLICT (tenant, audience) DO UPDATE SET seq = audiences.seq + excluded.seq "
-            "RETURNING seq",
-            (*audience_key(audience), new_id(), count),
+            "INSERT INTO audiences (tenant, audience, epoch, seq, tokens) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT (tenant, audience) DO UPDATE SET seq = audiences.seq + excluded.seq, "
+            "tokens = audiences.tokens + excluded.tokens RETURNING seq",
+            (*audience_key(audience), new_id(), count, tokens),
         )
         return int(rows[0][0])
 
+    def tokens(self, audiences: Sequence[Audience]) -> dict[Audience, int]:
+        """What all the searchable text of each existing audience would cost in a prompt."""
+        return {audience: row[0] for audience, row in self._select("tokens", audiences).items()}
+
     def renew_epochs(self) -> None:
         self._db.run("UPDATE audiences SET epoch = ?", (new_id(),))
+
+    def _select(self, columns: str, audiences: Sequence[Audience]) -> dict[Audience, Row]:
+        if not audiences:
+            return {}
+        where = "FROM audiences WHERE tenant = ? AND audience = ?"
+        rows = self._db.rows(
+            " UNION ALL ".join(f"SELECT {n}, {columns} {where}" for n in range(len(audiences))),
+            [part for audience in audiences for part in audience_key(audience)],
+        )
+        return {audiences[row[0]]: row[1:] for row in rows}

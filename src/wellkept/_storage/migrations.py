@@ -28,7 +28,7 @@ def migrate(connection: Connection, migrations: Sequence[Migration], where: str)
     connection.run(
         "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, version INTEGER NOT NULL)"
     )
-    applied = dict(connection.rows("SELECT name, version FROM migrations"))
+    applied: dict[str, int] = dict(connection.rows("SELECT name, version FROM migrations"))
     refuse_newer(max(applied.values(), default=0), where)
     for migration in migrations:
         if migration.name not in applied:

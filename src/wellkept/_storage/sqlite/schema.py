@@ -8,6 +8,7 @@ _RECORDS = (
     "CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
     """CREATE TABLE audiences (
         tenant TEXT NOT NULL, audience TEXT NOT NULL, epoch TEXT NOT NULL, seq INTEGER NOT NULL,
+        tokens INTEGER NOT NULL,
         PRIMARY KEY (tenant, audience)
     ) WITHOUT ROWID""",
     """CREATE TABLE records (

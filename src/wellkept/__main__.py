@@ -1,0 +1,3 @@
+from wellkept._cli import main
+
+main()

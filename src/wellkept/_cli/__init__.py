@@ -1,0 +1,5 @@
+"""The `wellkept` command."""
+
+from wellkept._cli.app import main
+
+__all__ = ["main"]

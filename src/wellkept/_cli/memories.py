@@ -1,0 +1,197 @@
+"""Commands on a user's memory as a whole: remember, facts, search, context, forget and erase."""
+
+import sys
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, cast
+
+import typer
+
+from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.output import notify, say, show, show_table, table
+from wellkept._context.result import Context
+from wellkept._core import checks
+from wellkept._core.records import Visibility
+from wellkept._recall.excerpt import excerpt
+from wellkept.errors import InvalidInput
+
+commands = typer.Typer()
+
+_SHOWN_CHARS = 300
+_SHOWN_SIGNALS = 3
+
+Time = Annotated[str | None, typer.Option(metavar="TIME", help="A date or time in ISO 8601.")]
+Category = Annotated[str | None, typer.Option(help="Only facts of this category.")]
+Explain = Annotated[bool, typer.Option("--explain", help="Show the reasons.")]
+
+
+@command(commands, creates=True)
+def remember(
+    call: Invocation,
+    text: str,
+    key: Annotated[str | None, typer.Option(help="Closes the last fact with this key.")] = None,
+    category: Annotated[str, typer.Option(help="identity, preference, schedule...")] = "general",
+    topic: Annotated[str | None, typer.Option(help="A group to file it in.")] = None,
+    valid_from: Time = None,
+    visibility: Annotated[
+        str, typer.Option(help="user, project, agent, tenant or global.")
+    ] = "user",
+    pin: Annotated[bool, typer.Option("--pin", help="Show it in every context.")] = False,
+) -> None:
+    """Store a fact."""
+    fact = call.scope.remember(
+        text,
+        key=key,
+        category=category,
+        topic=topic,
+        valid_from=_time(valid_from, "--valid-from"),
+        visibility=cast(Visibility, visibility),
+        pinned=pin,
+    )
+    replaced = f" It replaces {fact.replaces}." if fact.replaces else ""
+    call.report(fact, lambda: say(f"Remembered as {fact.id}.{replaced}"))
+    call.finish_embedding()
+
+
+@command(commands)
+def facts(
+    call: Invocation,
+    category: Category = None,
+    as_of: Time = None,
+    key: Annotated[str | None, typer.Option(help="Show this key's whole history.")] = None,
+) -> None:
+    """List the facts that hold now, or held at a time."""
+    if key is None:
+        found = call.scope.facts.list(category=category, as_of=_time(as_of, "--as-of"))
+    elif category is None and as_of is None:
+        found = call.scope.facts.history(key)
+    else:
+        raise InvalidInput("--key shows a whole history, so leave out --category and --as-of.")
+    rows = [(f.id, f.valid_from, f.invalidated_at, f.category, f.key, f.text) for f in found]
+    columns = ("Id", "Date", "Until", "Category", "Key", "Text")
+    call.report(found, lambda: show_table(columns, rows, empty="No facts."))
+
+
+@command(commands)
+def search(
+    call: Invocation,
+    query: str,
+    limit: Annotated[int, typer.Option(help="The most hits to show.")] = 10,
+    kind: Annotated[list[str] | None, typer.Option(help="message, fact...; repeatable.")] = None,
+    session: Annotated[str | None, typer.Option(help="Only this conversation.")] = None,
+    category: Category = None,
+    since: Time = None,
+    until: Time = None,
+    as_of: Time = None,
+    explain: Explain = False,
+) -> None:
+    """Find memories by keywords and by meaning."""
+    hits = call.scope.search(
+        query,
+        limit=limit,
+        kinds=kind or None,
+        session=session,
+        category=category,
+        since=_time(since, "--since"),
+        until=_time(until, "--until"),
+        as_of=_time(as_of, "--as-of"),
+    )
+    columns = ("Score", "Date", "Kind", "Text", "Id", "Why")[: 6 if explain else 5]
+    rows = [
+        (
+            hit.score,
+            hit.at,
+            hit.name or hit.role or hit.kind,
+            " ".join(excerpt(hit.text, query, _SHOWN_CHARS).split()),
+            hit.id,
+            _strongest(hit.signals),
+        )[: len(columns)]
+        for hit in hits
+    ]
+    call.report(hits, lambda: show_table(columns, rows, empty="Nothing found."))
+
+
+@command(commands)
+def context(
+    call: Invocation,
+    message: str,
+    budget: Annotated[int, typer.Option(help="The most tokens to use.")] = 1200,
+    session: Annotated[str | None, typer.Option(help="The conversation under way.")] = None,
+    explain: Explain = False,
+) -> None:
+    """Print what a model would be given along with a message."""
+    result = call.scope.context(message, budget=budget, session=session)
+    call.report(result, lambda: _show_context(result, explain))
+
+
+@command(commands)
+def forget(call: Invocation, id: str) -> None:
+    """Delete one memory, and whatever repeats it."""
+    call.scope.forget(id)
+    call.report({"forgotten": id}, lambda: say("Forgotten."))
+    call.finish_embedding()
+
+
+@command(commands)
+def erase(
+    call: Invocation,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
+    keep_shared: Annotated[
+        bool, typer.Option("--keep-shared", help="Keep shared records, without their author.")
+    ] = False,
+    whole_tenant: Annotated[
+        bool, typer.Option("--whole-tenant", help="Erase every user of --tenant.")
+    ] = False,
+) -> None:
+    """Erase everything of a user. It cannot be undone."""
+    if (call.user is None) != whole_tenant:
+        raise InvalidInput("Say whom to erase: either --user NAME or --whole-tenant.")
+    who = f"the tenant {call.tenant!r}" if whole_tenant else f"the user {call.user!r}"
+    if whole_tenant and not yes and not sys.stdin.isatty():
+        raise InvalidInput("Add --yes to erase a whole tenant from a script.")
+    if not yes and sys.stdin.isatty():
+        typer.confirm(f"Erase everything of {who}?", abort=True, err=True)
+    if whole_tenant:
+        counts = call.memory.erase_tenant(call.tenant, keep_shared=keep_shared)
+    else:
+        counts = call.scope.erase(keep_shared=keep_shared)
+    empty = f"Nothing was stored for {who}."
+    call.report(counts, lambda: show_table(("Kind", "Erased"), [*counts.items()], empty=empty))
+
+
+def _show_context(result: Context, explain: bool) -> None:
+    if result.text:
+        say(result.text)
+    else:
+        notify("Nothing relevant is stored.")
+    if not explain:
+        return
+    rows = [
+        (
+            state,
+            item.id,
+            item.kind,
+            item.score,
+            item.tokens or None,
+            item.reason,
+            _strongest(item.signals),
+        )
+        for state, items in (("yes", result.items), ("no", result.omitted))
+        for item in items
+    ]
+    say()
+    if rows:
+        show(table(("Shown", "Id", "Kind", "Score", "Tokens", "Reason", "Signals"), rows))
+    stats = result.stats
+    say(f"Intents: {', '.join(stats.intents) or 'none'}")
+    say(f"Keywords: {', '.join(stats.keywords) or 'none'}")
+    say(f"Tokens: {result.tokens:,} of {stats.budget:,}, from {stats.stored_tokens:,} stored")
+
+
+def _strongest(signals: Mapping[str, float]) -> str:
+    ranked = sorted(signals.items(), key=lambda signal: -abs(signal[1]))[:_SHOWN_SIGNALS]
+    return ", ".join(f"{name} {part:+.1f}" for name, part in ranked)
+
+
+def _time(text: str | None, option: str) -> datetime | None:
+    return None if text is None else checks.parsed_time(text, option)

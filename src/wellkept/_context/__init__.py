@@ -1,0 +1,1 @@
+"""The context for one message: what to show, in what words, within what budget."""

@@ -1,0 +1,68 @@
+"""Past messages and summaries for a message."""
+
+from collections.abc import Iterator, Sequence
+
+from wellkept._context.offers import Offer, Section, Turn
+from wellkept._core import labels
+from wellkept._core.records import Record
+from wellkept._runtime.access import Access
+
+OUTDATED = "outdated: this has since changed"
+
+_RECENT_MESSAGES = 6
+_RECENT_READ = 40
+_RECENT_WEIGHT = 1.5
+
+
+def outdated(access: Access, messages: Sequence[Record]) -> set[str]:
+    """The ids of the messages that a fact came from, where that fact no longer holds."""
+    if not messages:
+        return set()
+    now = access.runtime.now()
+    facts = access.find("fact", label=[labels.derived_from(one.id) for one in messages])
+    closed = (fact for fact in facts if fact.valid_to and fact.valid_to <= now)
+    return {source for fact in closed for source in fact.data.get("sources", ())}
+
+
+def _messages(turn: Turn) -> Iterator[Offer]:
+    latest = _latest(turn) if "recent" in turn.intents else []
+    hits = [hit.record for hit in turn.relevant.get("message", ())]
+    stale = outdated(turn.access, [*latest, *hits])
+
+    def note(message: Record) -> str:
+        return OUTDATED if message.id in stale else ""
+
+    for place, message in enumerate(latest, start=1):
+        yield turn.offer(message, "the intent 'recent'", place / _RECENT_WEIGHT, note=note(message))
+    yield from turn.by_relevance("message", note=note)
+
+
+def _latest(turn: Turn) -> list[Record]:
+    """The last things said, apart from the question itself."""
+    access = turn.access
+    newest = access.find("message", "user", order="valid_from", descending=True, limit=_RECENT_READ)
+    spoken = (one for one in newest if one.searchable and one.data["role"] != "tool")
+    return [one for one in spoken if one.text.strip() != turn.message][:_RECENT_MESSAGES]
+
+
+def _summaries(turn: Turn) -> Iterator[Offer]:
+    for offer, hit in zip(
+        turn.by_relevance("summary", weight=0.5), turn.relevant.get("summary", ()), strict=True
+    ):
+        if hit.record.parent != turn.session:  # this session's history has its own recap
+            yield offer
+    if "recent" in turn.intents:
+        summary = turn.access.first("summary", "user", order="valid_from", descending=True)
+        if summary and summary.text and summary.parent != turn.session:
+            yield turn.offer(summary, "the intent 'recent'", _RECENT_MESSAGES)
+
+
+MESSAGES = Section(
+    title="Past messages",
+    store="sessions",
+    offers=_messages,
+    searches=lambda settings: {"message": settings.recalled_messages},
+)
+SUMMARIES = Section(
+    title="Summaries", store="summaries", offers=_summaries, searches=lambda _: {"summary": 2}
+)

@@ -1,0 +1,3 @@
+from wellkept._context.offers import Section
+
+SECTIONS: tuple[Section, ...] = ()

@@ -1,0 +1,1 @@
+"""Work that improves what is stored: extraction, summaries and consolidation."""

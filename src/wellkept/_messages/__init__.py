@@ -1,0 +1,1 @@
+"""Chat messages in OpenAI and Anthropic form: pure functions, with no storage."""

@@ -1,0 +1,127 @@
+"""Reading the parts of a message, whichever provider's form it has."""
+
+import json
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+from wellkept._core import blocks
+from wellkept._core.tokens import TokenCounter
+
+Json = dict[str, Any]
+
+THINKING_BLOCKS = frozenset({"thinking", "redacted_thinking"})
+REASONING_KEYS = ("reasoning", "reasoning_content", "reasoning_details")
+MEDIA_BLOCKS = frozenset({"image", "image_url", "input_audio", "file", "document"})
+
+_MESSAGE_TOKENS = 8
+_BLOCK_TOKENS = 8
+_MEDIA_TOKENS = 1600  # about the most that one image costs
+
+
+class Call(NamedTuple):
+    id: str
+    name: str
+    arguments: Any  # a dict in Anthropic's form; JSON text, perhaps malformed, in OpenAI's
+
+    def as_dict(self) -> Json:
+        arguments = self.arguments
+        if isinstance(arguments, str):
+            try:
+                arguments = json.loads(arguments or "{}", parse_constant=str)
+            except (ValueError, RecursionError):
+                return {"raw_arguments": arguments}
+        if arguments is None:
+            return {}
+        return arguments if isinstance(arguments, dict) else {"raw_arguments": self.arguments}
+
+
+def content_blocks(content: Any) -> list[Json]:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return list(content or ())
+
+
+def text_of(content: Any) -> str:
+    return "\n".join(block["text"] for block in content_blocks(content) if block["type"] == "text")
+
+
+def calls(message: Json) -> list[Call]:
+    found = [
+        Call(block["id"], block["name"], block.get("input"))
+        for block in content_blocks(message.get("content"))
+        if block["type"] == "tool_use"
+    ]
+    for call in message.get("tool_calls") or ():
+        function = call.get("function") or call["custom"]
+        arguments = function.get("arguments", function.get("input"))
+        found.append(Call(call["id"], function["name"], arguments))
+    return found
+
+
+def results(message: Json) -> list[Json]:
+    """A tool message itself, or the `tool_result` blocks of a user message."""
+    if message["role"] == "tool":
+        return [message]
+    return [one for one in content_blocks(message.get("content")) if one["type"] == "tool_result"]
+
+
+def answered_id(result: Json) -> str:
+    return str(result["tool_call_id"] if result.get("role") == "tool" else result["tool_use_id"])
+
+
+def own_words(message: Json) -> str:
+    """What the speaker said: no thinking, no tool traffic and none of our blocks."""
+    if message["role"] not in ("user", "assistant"):
+        return ""
+    return blocks.strip(text_of(message.get("content")))
+
+
+def result_text(message: Json, skipped_calls: Collection[str]) -> str:
+    kept = (one for one in results(message) if answered_id(one) not in skipped_calls)
+    return blocks.strip("\n".join(text_of(one.get("content")) for one in kept))
+
+
+def starts_turn(message: Json) -> bool:
+    """A user message does, unless it carries tool results or only our own context."""
+    if message["role"] != "user" or results(message):
+        return False
+    return bool(own_words(message)) or blocks.OPEN not in text_of(message.get("content"))
+
+
+def ends_turn(message: Json) -> bool:
+    return message["role"] == "assistant" and not calls(message)
+
+
+def without_thinking(message: Json) -> Json:
+    stripped = {key: value for key, value in message.items() if key not in REASONING_KEYS}
+    if isinstance(content := message.get("content"), list):
+        stripped["content"] = [block for block in content if block["type"] not in THINKING_BLOCKS]
+    return stripped
+
+
+def message_tokens(message: Json, count: TokenCounter) -> int:
+    """What a message or a tool result costs, in either form."""
+    total = _MESSAGE_TOKENS
+    for key in ("name", "tool_call_id", "tool_use_id", "tool_calls", "refusal", *REASONING_KEYS):
+        if value := message.get(key):
+            total += count(value if isinstance(value, str) else _dumped(value))
+    for block in content_blocks(message.get("content")):
+        if block["type"] == "text":
+            total += count(block["text"])
+        elif block["type"] == "tool_result":
+            total += message_tokens(block, count)
+        elif block["type"] in MEDIA_BLOCKS and not is_text_document(block):
+            total += _MEDIA_TOKENS
+        else:
+            shown = {key: value for key, value in block.items() if key != "signature"}
+            total += _BLOCK_TOKENS + count(_dumped(shown))
+    return total
+
+
+def is_text_document(block: Json) -> bool:
+    source = block.get("source")
+    return isinstance(source, dict) and source.get("type") in ("text", "content")
+
+
+def _dumped(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,76 @@
+"""Forcing exchanges into a budget when even the latest turn is too large for it."""
+
+import json
+from typing import Any
+
+from wellkept._core.tokens import TokenCounter, clip
+from wellkept._messages import parts
+from wellkept._messages.exchanges import Exchange
+from wellkept._messages.parts import Json
+
+_USEFUL_TEXT = 48  # tokens; rather than cut texts shorter than this, drop a whole exchange
+
+
+def shrink(exchanges: list[Exchange], budget: int, count: TokenCounter) -> list[Exchange]:
+    """Keep the latest turn's opening and its newest exchanges, with long texts cut short."""
+    if not exchanges:
+        return []
+    starts = [n for n, one in enumerate(exchanges) if parts.starts_turn(one.message)]
+    opening, *rest = exchanges[starts[-1] if starts else 0 :]
+
+    def cost(chosen: list[Exchange], cap: int) -> int:
+        return sum(_capped(one, cap, count).tokens(count) for one in chosen)
+
+    kept: list[Exchange] = []
+    room = budget - cost([opening], _USEFUL_TEXT)
+    for exchange in reversed(rest):
+        room -= cost([exchange], _USEFUL_TEXT)
+        if room < 0:
+            break
+        kept.insert(0, exchange)
+    kept.insert(0, opening)
+
+    low, high = 0, budget  # search for the largest cap on one text that fits
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if cost(kept, middle) <= budget else (low, middle - 1)
+    return [_capped(one, low, count) for one in kept] if low else []
+
+
+def _capped(exchange: Exchange, cap: int, count: TokenCounter) -> Exchange:
+    def value(item: Any) -> Any:
+        """Arguments must stay JSON, so only the texts inside them are cut."""
+        if isinstance(item, str):
+            return clip(item, cap, count)
+        if isinstance(item, dict):
+            return {key: value(one) for key, one in item.items()}
+        return [value(one) for one in item] if isinstance(item, list) else item
+
+    def block(given: Json) -> Json:
+        if given["type"] == "text":
+            return {**given, "text": value(given["text"])}
+        if given["type"] == "tool_use":
+            return {**given, "input": value(given.get("input"))}
+        if parts.message_tokens({"content": [given]}, count) <= cap:
+            return given
+        return {"type": "text", "text": f"[{given['type']} left out]"}
+
+    def call(given: Json) -> Json:
+        (found,) = parts.calls({"tool_calls": [given]})
+        shorter = value(found.as_dict())
+        if shorter == found.as_dict() or not given.get("function"):
+            return given
+        arguments = json.dumps(shorter, ensure_ascii=False)
+        return {**given, "function": {**given["function"], "arguments": arguments}}
+
+    def message(given: Json) -> Json:
+        # Thinking is bound to what came before it, which is being changed.
+        cut = parts.without_thinking(given)
+        if content := cut.get("content"):
+            cut["content"] = value(content) if isinstance(content, str) else [*map(block, content)]
+        if cut.get("tool_calls"):
+            cut["tool_calls"] = [*map(call, cut["tool_calls"])]
+        return cut
+
+    results = [*map(message, exchange.results)]
+    return Exchange(message(exchange.message), results, exchange.follows_results)

@@ -1,0 +1,207 @@
+"""One identity's way to the database. Every store reads and writes through it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from datetime import UTC, datetime, tzinfo
+from typing import Any, Literal, Unpack
+from zoneinfo import ZoneInfo
+
+from wellkept._core import checks, labels
+from wellkept._core.events import EventName
+from wellkept._core.grants import Grants
+from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._core.records import GLOBAL, VISIBILITIES, Audience, Author, Record, Visibility
+from wellkept._recall.request import Ranked, Request
+from wellkept._runtime.runtime import Runtime
+from wellkept._runtime.writer import Writer, event
+from wellkept._storage.jobs import JobRow
+from wellkept._storage.query import Filters, Query
+from wellkept.errors import Conflict, InvalidInput, NotFound, PermissionDenied
+
+TIMEZONE_KEY = "profile.timezone"
+
+
+@contextmanager
+def transaction(
+    runtime: Runtime, author: Author | None, audience: Audience, *others: Audience
+) -> Iterator[Writer]:
+    """Write with no check of grants. Events go out and the background wakes after the commit."""
+    with runtime.backend.write(audience, *others) as tables:
+        # Read under the lock, so that times follow the order of the writes.
+        writer = Writer(tables, audience, author, runtime.now())
+        yield writer
+    if writer.work_left:
+        runtime.background.wake()
+    runtime.events._publish(writer.events)
+
+
+class Access:
+    def __init__(
+        self,
+        runtime: Runtime,
+        author: Author,
+        *,
+        agent: str | None = None,
+        project: str | None = None,
+        grants: Grants | None = None,
+        job: JobRow | None = None,
+    ) -> None:
+        """With `job`, a write fails once that job was erased or taken over."""
+        self.runtime = runtime
+        self.settings = runtime.settings
+        self.check = runtime.check
+        self.author = author
+        self.agent = agent
+        self.project = project
+        self.grants = grants or Grants()
+        self._job = job
+        self.own = Audience(author.tenant, "user", author.user)
+        self._audiences: dict[Visibility, Audience] = {"user": self.own}
+        if project is not None:
+            self._audiences["project"] = Audience(author.tenant, "project", project)
+        if agent is not None:
+            self._audiences["agent"] = Audience(author.tenant, "agent", agent)
+        self._audiences |= {"tenant": Audience(author.tenant, "tenant", ""), "global": GLOBAL}
+        self.readable = [
+            one for visibility, one in self._audiences.items() if visibility in self.grants.read
+        ]
+
+    def audiences(self, visibility: object = None) -> list[Audience]:
+        """The readable audiences: all, or that of one visibility."""
+        if visibility is None:
+            return self.readable
+        wanted = checks.choice(visibility, "visibility", VISIBILITIES)
+        return [one for one in self.readable if one.visibility == wanted]
+
+    def writable(self, visibility: object) -> Audience:
+        wanted = checks.choice(visibility, "visibility", VISIBILITIES)
+        if wanted not in self.grants.write:
+            raise PermissionDenied(
+                f"This scope may not write at '{wanted}' visibility. Add it to Grants(write=...)."
+            )
+        if wanted not in self._audiences:
+            raise InvalidInput(
+                f"This scope has no {wanted}. Name one: memory.user(..., {wanted}='name')."
+            )
+        return self._audiences[wanted]
+
+    def find(
+        self, kind: str | None, visibility: object = None, /, **filters: Unpack[Filters]
+    ) -> list[Record]:
+        query = Query(self.audiences(visibility), {**filters, "kind": kind}, self.runtime.now())
+        with self.runtime.backend.read() as tables:
+            return tables.records.find(query)
+
+    def first(
+        self, kind: str | None, visibility: object = None, /, **filters: Unpack[Filters]
+    ) -> Record | None:
+        filters["limit"] = 1
+        return next(iter(self.find(kind, visibility, **filters)), None)
+
+    def get(self, kind: str | None, record_id: object) -> Record:
+        record = self.first(kind, ids=[self.check.id(record_id, "id")])
+        if record is None:
+            raise not_found(kind)
+        return record
+
+    def tally(
+        self,
+        kind: str | None,
+        by: Literal["kind", "state", "parent"] = "kind",
+        /,
+        **filters: Unpack[Filters],
+    ) -> dict[str, int]:
+        query = Query(self.readable, {**filters, "kind": kind}, self.runtime.now())
+        with self.runtime.backend.read() as tables:
+            return tables.records.tally(query, by)
+
+    def search(self, query: str, visibility: object = None, /, **request: Any) -> list[Ranked]:
+        """Rank the readable records; see `Request`. Never call it inside a transaction."""
+        off = self.settings.disabled_stores
+        hidden = frozenset(kind for kind, store in SEARCHABLE_KINDS.items() if store in off)
+        if "zone" not in request:
+            request["zone"] = self.zone()
+        asked = Request(query=query, now=self.runtime.now(), exclude_kinds=hidden, **request)
+        return self.runtime.index.search(self.audiences(visibility), asked)
+
+    def snapshot(self) -> AbstractContextManager[object]:
+        """Make the reads inside the block see one state of the database."""
+        return self.runtime.backend.read()
+
+    @contextmanager
+    def write(self, visibility: object = "user", also: Sequence[Audience] = ()) -> Iterator[Writer]:
+        """One transaction on the audience of that visibility, holding the locks of `also` too."""
+        audience = self.writable(visibility)
+        locks = (*also, self._job.audience) if self._job else also
+        with transaction(self.runtime, self.author, audience, *locks) as writer:
+            if self._job and not writer.tables.jobs.holds(self._job):
+                raise Conflict("The job was erased or taken over, so its result is dropped.")
+            yield writer
+
+    @contextmanager
+    def edit(
+        self, kind: str | None, record_id: object, *, author_only: bool = True
+    ) -> Iterator[tuple[Writer, Record]]:
+        """A transaction on a record's audience, with the record as it stands under the lock."""
+        with self.write(self.get(kind, record_id).audience.visibility) as writer:
+            record = writer.first(kind, ids=[str(record_id)])
+            if record is None:
+                raise not_found(kind)
+            if author_only:
+                self.require_authorship(record)
+            yield writer, record
+
+    def wrote(self, record: Record) -> bool:
+        return record.author == self.author or record.audience == self.own
+
+    def require_authorship(self, record: Record) -> None:
+        if not self.wrote(record) and not self.grants.moderate:
+            raise PermissionDenied(
+                "Only its author may change or forget a shared record, "
+                "or a scope with Grants(moderate=True)."
+            )
+
+    def author_name(self, record: Record) -> str | None:
+        """Who wrote a record, unless they are in another tenant."""
+        author = record.author
+        return author.user if author and author.tenant == self.author.tenant else None
+
+    def emit(
+        self, name: EventName, audience: Audience, kind: str, id: str | None, **numbers: float
+    ) -> None:
+        """Send an event that belongs to no write."""
+        now = self.runtime.now()
+        self.runtime.events._publish([event(name, now, audience, self.author, kind, id, numbers)])
+
+    def zone(self) -> tzinfo:
+        """The profile's time zone, else UTC."""
+        fact = self.first("fact", "user", key=TIMEZONE_KEY, valid_at=self.runtime.now())
+        return ZoneInfo(fact.data["value"]) if fact and "value" in fact.data else UTC
+
+    def time(self, value: object, name: str) -> datetime | None:
+        """Check an optional time. A naive one is read in the profile's zone."""
+        if value is None:
+            return None
+        moment = checks.parsed_time(value, name)
+        if moment.utcoffset() is None:
+            moment = moment.replace(tzinfo=self.zone())
+        return moment.astimezone(UTC)
+
+    def expiry(self, ttl: object) -> datetime | None:
+        return None if ttl is None else self.runtime.now() + checks.duration(ttl, "ttl")
+
+    def metadata(self, value: object) -> tuple[dict[str, Any], tuple[str, ...]]:
+        """Check a caller's metadata, and return it with the labels that search filters on."""
+        pairs = self.check.json_object(value, "metadata")
+        return pairs, labels.metadata(pairs)
+
+
+def not_found(kind: str | None) -> NotFound:
+    return NotFound(f"This scope has no {kind or 'record'} with that id.")
+
+
+def paging(limit: object, offset: object) -> Filters:
+    return {
+        "limit": checks.optional_count(limit, "limit"),
+        "offset": checks.count(offset, "offset"),
+    }

@@ -1,0 +1,179 @@
+"""Running durable jobs: leases, retries with back-off, and visible failure."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from wellkept._core.checks import Checks
+from wellkept._core.events import EventBus
+from wellkept._core.settings import Settings
+from wellkept._runtime.writer import event
+from wellkept._storage.contract import Backend
+from wellkept._storage.jobs import JobRow
+from wellkept.errors import NotFound, StorageError, WellkeptError
+
+_log = logging.getLogger("wellkept.jobs")
+_LONGEST_BACKOFF = 3600
+
+# It may run twice for one job, after a crash, so it must be safe to repeat.
+Handler = Callable[[JobRow], None]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Job:
+    """Background work that has not finished."""
+
+    id: str
+    kind: str
+    tenant: str
+    user: str | None
+    state: Literal["waiting", "running", "retrying", "failed"]
+    attempts: int
+    error: str | None
+
+
+def describe(row: JobRow) -> Job:
+    state: Literal["waiting", "running", "retrying", "failed"]
+    if row.failed:
+        state = "failed"
+    elif row.token and row.run_at > time.time():
+        state = "running"
+    else:
+        state = "retrying" if row.error else "waiting"
+    return Job(
+        id=row.id,
+        kind=row.kind,
+        tenant=row.audience.tenant,
+        user=row.audience.name if row.audience.visibility == "user" else None,
+        state=state,
+        attempts=row.attempts,
+        error=row.error,
+    )
+
+
+class Jobs:
+    """The unfinished jobs of the whole database."""
+
+    def __init__(self, backend: Backend, check: Checks, wake: Callable[[], None]) -> None:
+        self._backend = backend
+        self._check = check
+        self._wake = wake
+
+    def list(self, *, tenant: str | None = None) -> list[Job]:
+        with self._backend.read() as tables:
+            return [*map(describe, tables.jobs.list(self._check.optional_id(tenant, "tenant")))]
+
+    def retry(self, id: str, *, tenant: str | None = None) -> None:
+        """Give a job all its attempts again, starting now."""
+        with self._backend.write() as tables:
+            rows = tables.jobs.list(self._check.optional_id(tenant, "tenant"))
+            job = next((row for row in rows if row.id == id), None)
+            if job is None:
+                raise NotFound("There is no unfinished job with that id.")
+            tables.jobs.retry(job, time.time())
+        self._wake()
+
+
+def safe_message(error: BaseException) -> str:
+    """Our errors carry no content. Any other's text might, so only its type is kept."""
+    return str(error) if isinstance(error, WellkeptError) else type(error).__name__
+
+
+class JobRunner:
+    """Times here are the system's and not the injected clock's: other processes share them."""
+
+    def __init__(self, backend: Backend, settings: Settings, events: EventBus) -> None:
+        self._backend = backend
+        self._settings = settings
+        self._events = events
+        self._running: dict[str, JobRow] = {}
+        self.handlers: dict[str, Handler] = {}
+
+    def due_in(self) -> float | None:
+        """Seconds until a job that this process can run is due; None if there is none."""
+        if not self.handlers:
+            return None
+        with self._backend.read() as tables:
+            due = tables.jobs.next_due(list(self.handlers))
+        return None if due is None else max(0.0, due - time.time())
+
+    def hurry(self, *, retries: bool) -> None:
+        if self.due_in() is not None:
+            with self._backend.write() as tables:
+                tables.jobs.hurry(list(self.handlers), time.time(), retries=retries)
+
+    def any_running(self) -> bool:
+        with self._backend.read() as tables:
+            return tables.jobs.running(list(self.handlers))
+
+    def run_one(self) -> bool:
+        """Run the job that is due, if one is."""
+        if self.due_in() != 0:
+            return False
+        with self._backend.write() as tables:
+            now = time.time()
+            job = tables.jobs.claim(list(self.handlers), now, now + self._settings.job_lease)
+        if job is None:
+            return False
+        if job.attempts > self._settings.job_attempts:
+            self._fail(job, job.error or "Its process ended each time that it ran.")
+            return True
+        try:
+            with self._leased(job):
+                self.handlers[job.kind](job)
+        except Exception as error:  # noqa: BLE001 - kept on the job, logged and sent as an event
+            self._fail(job, safe_message(error))
+        else:
+            with self._backend.write() as tables:
+                tables.jobs.finish(job, time.time())
+        return True
+
+    def release_running(self) -> None:
+        """Hand back unfinished jobs, so that the next process need not wait out their leases."""
+        for job in list(self._running.copy().values()):
+            with self._backend.write() as tables:
+                tables.jobs.release(job, time.time())
+
+    def disown_running(self) -> None:
+        self._running = {}
+
+    def _fail(self, job: JobRow, message: str) -> None:
+        give_up = job.attempts >= self._settings.job_attempts
+        pause = min(self._settings.job_backoff * 2 ** min(job.attempts - 1, 30), _LONGEST_BACKOFF)
+        with self._backend.write() as tables:
+            if not tables.jobs.holds(job):
+                return
+            tables.jobs.fail(job, message, time.time() + pause, give_up=give_up)
+        details = {"job": job.id, "kind": job.kind, "attempts": job.attempts, "final": give_up}
+        _log.warning("Job %s (%s) failed: %s", job.id, job.kind, message, extra=details)
+        numbers = {"attempts": float(job.attempts), "final": float(give_up)}
+        now = datetime.now(UTC)
+        self._events._publish(
+            [event("job_failed", now, job.audience, None, job.kind, job.id, numbers)]
+        )
+
+    @contextmanager
+    def _leased(self, job: JobRow) -> Iterator[None]:
+        done = threading.Event()
+        lease = self._settings.job_lease
+
+        def keep_renewing() -> None:
+            while not done.wait(lease / 3) and job.id in self._running:
+                try:
+                    with self._backend.write() as tables:
+                        tables.jobs.renew(job, time.time() + lease)
+                except StorageError as error:
+                    _log.warning("Could not renew job %s: %s", job.id, error, extra={"job": job.id})
+
+        self._running[job.id] = job
+        threading.Thread(target=keep_renewing, name="wellkept-lease", daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+            self._running.pop(job.id, None)

@@ -1,0 +1,59 @@
+"""A background thread that exists only while it has work."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+from wellkept._runtime.jobs import safe_message
+
+_log = logging.getLogger("wellkept.jobs")
+_GATHER = 0.05  # seconds; writes that come close together are handled as one batch
+_LONGEST_PAUSE = 300
+
+
+class Lane:
+    def __init__(self, name: str, step: Callable[[], float | None]) -> None:
+        """`step` does some work and returns the seconds until there is more, or None."""
+        self._name = name
+        self._step = step
+        self._lock = threading.Lock()
+        self._woken = threading.Event()
+        self._stopped = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def wake(self) -> None:
+        with self._lock:
+            self._woken.set()
+            if self._thread is None and not self._stopped.is_set():
+                self._thread = threading.Thread(target=self._run, name=self._name, daemon=True)
+                self._thread.start()
+
+    def stop(self, timeout: float) -> None:
+        self._stopped.set()
+        self._woken.set()
+        thread = self._thread
+        if thread and thread is not threading.current_thread():
+            thread.join(timeout)
+
+    def _run(self) -> None:
+        failures, pause = 0, _GATHER
+        while not self._stopped.wait(pause):
+            self._woken.clear()
+            try:
+                wait = self._step()
+            except Exception as error:  # noqa: BLE001 - the work stays queued and flush reports it
+                if self._stopped.is_set():
+                    return
+                failures += 1
+                pause = min(2.0**failures, _LONGEST_PAUSE)
+                details = {"lane": self._name, "failures": failures}
+                _log.info("%s will try again: %s", self._name, safe_message(error), extra=details)
+                continue
+            failures, pause = 0, 0 if wait == 0 else _GATHER
+            if wait is None:
+                with self._lock:
+                    if not self._woken.is_set():
+                        self._thread = None
+                        return
+            elif wait:
+                self._woken.wait(wait)

@@ -1,0 +1,65 @@
+"""Everything that the scopes of one `Memory` share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from wellkept._core import checks
+from wellkept._core.budget import TokenBudget
+from wellkept._core.clock import Clock
+from wellkept._core.events import EventBus
+from wellkept._core.intents import Intent
+from wellkept._core.meter import Meter
+from wellkept._core.records import Audience, Record
+from wellkept._core.settings import Settings
+from wellkept._core.tokens import TokenCounter
+from wellkept._models import ChatModel
+from wellkept._recall.index import Index
+from wellkept._recall.vectors import Vectors
+from wellkept._runtime.background import Background
+from wellkept._storage.contract import Backend
+
+if TYPE_CHECKING:
+    from wellkept._runtime.access import Access
+    from wellkept._runtime.writer import Writer
+
+_Service = TypeVar("_Service")
+
+
+@dataclass(kw_only=True, eq=False)
+class Runtime:
+    backend: Backend
+    settings: Settings
+    check: checks.Checks
+    budget: TokenBudget
+    clock: Clock
+    count_tokens: TokenCounter
+    events: EventBus
+    vectors: Vectors
+    index: Index
+    background: Background
+    intents: tuple[Intent, ...]
+    model: ChatModel | None
+    meter: Meter = field(default_factory=Meter)
+    # Called with each audience that was erased, by whatever keeps data outside the database.
+    on_erase: list[Callable[[Audience], None]] = field(default_factory=list)
+    # Called inside the transaction that stored new messages, or wrote an extractive summary.
+    on_messages: list[Callable[["Access", "Writer", list[Record]], None]] = field(
+        default_factory=list
+    )
+    on_summary: list[Callable[["Writer", Record], None]] = field(default_factory=list)
+    _services: dict[object, Any] = field(default_factory=dict)
+
+    def now(self) -> datetime:
+        return checks.in_utc(self.clock())
+
+    def enabled(self, store: str) -> bool:
+        return store not in self.settings.disabled_stores
+
+    def service(self, make: Callable[["Runtime"], _Service]) -> _Service:
+        """The one instance that `make` builds for this `Memory`, for a store's process state."""
+        if make not in self._services:
+            self._services.setdefault(make, make(self))
+        service: _Service = self._services[make]
+        return service

@@ -1,0 +1,184 @@
+"""Changes to records inside one transaction, with their index entries and events."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+from datetime import datetime
+from time import time
+from typing import Any, TypedDict, Unpack
+
+from wellkept._core import labels
+from wellkept._core.events import Event, EventName
+from wellkept._core.frozen import freeze
+from wellkept._core.records import Audience, Author, Record, new_id
+from wellkept._core.tokens import estimate_tokens
+from wellkept._recall.analysis import analyze
+from wellkept._storage.contract import Tables
+from wellkept._storage.query import Filters, Query
+
+
+class Fields(TypedDict, total=False):
+    """What a store sets on a record."""
+
+    author: Author | None
+    text: str
+    hidden_text: str
+    searchable: bool
+    data: dict[str, Any]
+    key: str | None
+    parent: str | None
+    position: int
+    state: str
+    labels: tuple[str, ...]
+    importance: float
+    valid_from: datetime
+    valid_to: datetime | None
+    expires_at: datetime | None
+
+
+# Bookkeeping, of which subscribers need not hear.
+_SILENT_KINDS = frozenset({"session", "forgotten"})
+
+
+class Writer:
+    """Reads and creates in `audience`. Updates and deletes go to the record's own audience."""
+
+    def __init__(
+        self, tables: Tables, audience: Audience, author: Author | None, now: datetime
+    ) -> None:
+        self.tables = tables
+        self.audience = audience
+        self.author = author
+        self.now = now
+        self.events: list[Event] = []
+        self.work_left: set[str] = set()  # for the background: kinds of job, or "embed"
+
+    def on(self, audience: Audience) -> "Writer":
+        """The same transaction, for another audience whose lock it holds."""
+        other = copy(self)
+        other.audience = audience
+        return other
+
+    def find(self, kind: str | None, /, **filters: Unpack[Filters]) -> list[Record]:
+        query = Query([self.audience], {**filters, "kind": kind}, self.now)
+        return self.tables.records.find(query)
+
+    def first(self, kind: str | None, /, **filters: Unpack[Filters]) -> Record | None:
+        filters["limit"] = 1
+        return next(iter(self.find(kind, **filters)), None)
+
+    def draft(self, kind: str, /, **fields: Unpack[Fields]) -> Record:
+        """A new record with its id, to be stored by `insert`."""
+        values: dict[str, Any] = {"author": self.author, "valid_from": self.now, **fields}
+        if self.audience.visibility != "user" and values["author"]:
+            values["labels"] = (*values.get("labels", ()), labels.written_by(values["author"]))
+        stamps: dict[str, Any] = {"recorded_at": self.now, "updated_at": self.now}
+        return Record(id=new_id(), audience=self.audience, kind=kind, **stamps, **values)
+
+    def insert(self, drafts: Sequence[Record]) -> list[Record]:
+        if not drafts:
+            return []
+        tokens = sum(map(_tokens, drafts))
+        last = self.tables.audiences.advance(self.audience, len(drafts), tokens)
+        records = [
+            replace(draft, serial=serial)
+            for serial, draft in enumerate(drafts, start=last - len(drafts) + 1)
+        ]
+        self.tables.records.insert(records)
+        for record in records:
+            if record.searchable:
+                self._index(record, record.serial)
+            self.emit("memory_created", record)
+        return records
+
+    def create(self, kind: str, /, **fields: Unpack[Fields]) -> Record:
+        return self.insert([self.draft(kind, **fields)])[0]
+
+    def update(self, record: Record, /, **fields: Unpack[Fields]) -> Record:
+        """Change a record that was read in this transaction."""
+        values: dict[str, Any] = dict(fields)
+        if "labels" in values and "author" not in values:
+            kept = map(labels.written_by, labels.writers(record.labels))
+            values["labels"] = tuple(dict.fromkeys([*values["labels"], *kept]))
+        new = replace(record, updated_at=self.now, **values)
+        self.tables.records.update(record, new)
+        if record.searchable or new.searchable:
+            growth = _tokens(new) - _tokens(record)
+            seq = self.tables.audiences.advance(record.audience, 1, growth)
+            if not new.searchable:
+                self.tables.entries.remove(record, seq)
+            elif _indexed(new) == _indexed(record):
+                self.tables.entries.refresh(new, seq)
+            else:
+                self._index(new, seq)
+        self.emit("memory_updated", new)
+        return new
+
+    def co_sign(self, record: Record) -> Record:
+        """Note that this user stated a shared record too, so it outlives its author's erase."""
+        if record.audience.visibility == "user" or self.author is None:
+            return record
+        label = labels.written_by(self.author)
+        if label in record.labels:
+            return record
+        return self.update(record, labels=(*record.labels, label))
+
+    def delete(self, record: Record) -> None:
+        """Delete this record alone. `_stores.forgetting` also takes what derives from it."""
+        self.tables.records.delete(record)
+        if record.searchable:
+            seq = self.tables.audiences.advance(record.audience, 1, -_tokens(record))
+            self.tables.entries.remove(record, seq)
+        self.emit("memory_deleted", record)
+
+    def enqueue(
+        self, kind: str, key: str, payload: dict[str, Any] | None = None, *, delay: float = 0
+    ) -> None:
+        self.tables.jobs.enqueue(self.audience, kind, key, payload or {}, time() + delay)
+        self.work_left.add(kind)
+
+    def emit(self, name: EventName, record: Record, **numbers: float) -> None:
+        if record.kind not in _SILENT_KINDS:
+            self.emit_about(name, record.audience, record.kind, record.id, **numbers)
+
+    def emit_about(
+        self, name: EventName, audience: Audience, kind: str, id: str | None, **numbers: float
+    ) -> None:
+        self.events.append(event(name, self.now, audience, self.author, kind, id, numbers))
+
+    def _index(self, record: Record, seq: int) -> None:
+        self.tables.entries.put(record, seq, analyze(record))
+        self.work_left.add("embed")
+
+
+def event(
+    name: EventName,
+    at: datetime,
+    audience: Audience,
+    author: Author | None,
+    kind: str,
+    id: str | None,
+    numbers: dict[str, float],
+) -> Event:
+    # A user's name means nothing outside their tenant, and is not for others to see.
+    user = author.user if author and author.tenant == audience.tenant else None
+    return Event(
+        name=name,
+        at=at,
+        tenant=audience.tenant,
+        visibility=audience.visibility,
+        audience=audience.name,
+        user=user,
+        kind=kind,
+        id=id,
+        numbers=freeze(numbers),
+    )
+
+
+def _tokens(record: Record) -> int:
+    return estimate_tokens(record.text) if record.searchable and not record.valid_to else 0
+
+
+def _indexed(record: Record) -> tuple[object, ...]:
+    filters = {label for label in record.labels if label.startswith(labels.FILTER_PREFIXES)}
+    return record.searchable, record.text, record.hidden_text, record.valid_from, filters

@@ -1,0 +1,271 @@
+"""`Scope`: the only way to data."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, Any, Self
+
+from wellkept._context.assembly import build_context
+from wellkept._context.result import Context
+from wellkept._core import checks
+from wellkept._core.grants import Grants
+from wellkept._core.records import Visibility
+from wellkept._runtime.access import Access
+from wellkept._stores.corrections import Corrections
+from wellkept._stores.decisions import Decisions
+from wellkept._stores.entities import Entities
+from wellkept._stores.erasing import erase_user
+from wellkept._stores.facts.fact import Fact
+from wellkept._stores.facts.profile import Profile
+from wellkept._stores.facts.store import Facts
+from wellkept._stores.facts.topics import Topics
+from wellkept._stores.files import Files
+from wellkept._stores.forgetting import forget
+from wellkept._stores.goals import Goals
+from wellkept._stores.graph import Graph
+from wellkept._stores.learnings import Learnings
+from wellkept._stores.patterns import Patterns
+from wellkept._stores.procedures import Procedures
+from wellkept._stores.searching import Hit, search
+from wellkept._stores.sessions.session import Session, Sessions
+from wellkept._stores.tool_memory import ToolMemory
+from wellkept._stores.use import mark_used
+from wellkept._stores.values import Values
+from wellkept.errors import InvalidInput, NotFound
+
+if TYPE_CHECKING:
+    from wellkept._tools.toolset import ToolSet
+
+_current: ContextVar["Scope"] = ContextVar("wellkept_scope")
+
+
+def current_scope() -> "Scope":
+    """The scope that this thread or task is inside, through `with scope.activate():`."""
+    scope = _current.get(None)
+    if scope is None:
+        raise NotFound("No scope is active here. Call this inside `with scope.activate():`.")
+    return scope
+
+
+class Scope:
+    """A tenant, a user, perhaps an agent and a project, and grants. Made by `Memory.user`."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    def __repr__(self) -> str:
+        return f"Scope(user={self.user!r}, tenant={self.tenant!r})"
+
+    @property
+    def user(self) -> str:
+        return self._access.author.user
+
+    @property
+    def tenant(self) -> str:
+        return self._access.author.tenant
+
+    @property
+    def agent(self) -> str | None:
+        return self._access.agent
+
+    @property
+    def project(self) -> str | None:
+        return self._access.project
+
+    @property
+    def grants(self) -> Grants:
+        return self._access.grants
+
+    @property
+    def facts(self) -> Facts:
+        return Facts(self._access)
+
+    @property
+    def topics(self) -> Topics:
+        return Topics(self._access)
+
+    @property
+    def profile(self) -> Profile:
+        return Profile(self._access)
+
+    @property
+    def sessions(self) -> Sessions:
+        return Sessions(self._access)
+
+    @property
+    def values(self) -> Values:
+        return Values(self._access)
+
+    @property
+    def entities(self) -> Entities:
+        return Entities(self._access)
+
+    @property
+    def graph(self) -> Graph:
+        return Graph(self._access)
+
+    @property
+    def learnings(self) -> Learnings:
+        return Learnings(self._access)
+
+    @property
+    def corrections(self) -> Corrections:
+        return Corrections(self._access)
+
+    @property
+    def decisions(self) -> Decisions:
+        return Decisions(self._access)
+
+    @property
+    def tool_memory(self) -> ToolMemory:
+        return ToolMemory(self._access)
+
+    @property
+    def patterns(self) -> Patterns:
+        return Patterns(self._access)
+
+    @property
+    def procedures(self) -> Procedures:
+        return Procedures(self._access)
+
+    @property
+    def goals(self) -> Goals:
+        return Goals(self._access)
+
+    @property
+    def files(self) -> Files:
+        return Files(self._access)
+
+    def session(self, id: str) -> Session:
+        return Session(self._access, id)
+
+    def remember(
+        self,
+        text: str,
+        *,
+        key: str | None = None,
+        category: str = "general",
+        topic: str | None = None,
+        valid_from: datetime | None = None,
+        visibility: Visibility = "user",
+        importance: float | None = None,
+        pinned: bool = False,
+        ttl: timedelta | float | None = None,
+        source: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> Fact:
+        """Store a fact. It closes the one before it with the same `key`.
+
+        `source` is the id of the message that it came from. A `pinned` fact is in every context.
+        """
+        return self.facts._remember(
+            text,
+            key=key,
+            category=category,
+            topic=topic,
+            valid_from=valid_from,
+            visibility=visibility,
+            importance=importance,
+            pinned=pinned,
+            ttl=ttl,
+            source=source,
+            metadata=metadata,
+        )
+
+    def forget(self, id: str) -> None:
+        """Delete a record, what was derived from it, and its copies in stored contexts."""
+        forget(self._access, id)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        kinds: Collection[str] | None = None,
+        as_of: datetime | None = None,
+        session: str | Session | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        category: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        visibility: Visibility | None = None,
+        offset: int = 0,
+    ) -> list[Hit]:
+        """Find records by keywords and by meaning, best first."""
+        return search(
+            self._access,
+            query,
+            limit=limit,
+            offset=offset,
+            kinds=kinds,
+            as_of=as_of,
+            session=self._session_id(session),
+            since=since,
+            until=until,
+            category=category,
+            metadata=metadata,
+            visibility=visibility,
+        )
+
+    def context(
+        self,
+        message: str,
+        *,
+        budget: int = 1200,
+        session: str | Session | None = None,
+        history_budget: int | None = None,
+    ) -> Context:
+        """What a model should know to answer `message`, within `budget` tokens.
+
+        With a session, it leaves out what `history(budget=history_budget)` holds. That is the
+        token budget's share for history unless given.
+        """
+        access = self._access
+        if history_budget is None:
+            history_budget = access.runtime.budget.allocate().history
+        return build_context(
+            access,
+            access.check.query(message, "message"),
+            checks.count(budget, "budget"),
+            self._session_id(session),
+            checks.count(history_budget, "history_budget"),
+        )
+
+    def mark_used(self, ids: Collection[str]) -> None:
+        """Raise the importance of the user's own records among these, because they helped."""
+        wanted = self._access.check.ids(ids, "ids")
+        with self._access.write("user") as writer:
+            mark_used(writer, writer.find(None, ids=wanted))
+
+    def tools(self, names: Collection[str] | None = None) -> "ToolSet":
+        """Tools for a model: those named, the "compact" few, or all of the enabled stores'."""
+        from wellkept._tools.toolset import ToolSet  # pydantic is slow to import
+
+        return ToolSet(self._access, names)
+
+    def erase(self, *, keep_shared: bool = False) -> Mapping[str, int]:
+        """Erase all of this user, in every project and agent. Returns counts by kind.
+
+        With `keep_shared`, what they wrote to shared audiences stays, without its author.
+        """
+        self._access.writable("user")
+        keep = checks.flag(keep_shared, "keep_shared")
+        return erase_user(self._access.runtime, self._access.author, keep_shared=keep)
+
+    @contextmanager
+    def activate(self) -> Iterator[Self]:
+        """Make this the scope that `current_scope()` returns inside the block."""
+        token = _current.set(self)
+        try:
+            yield self
+        finally:
+            _current.reset(token)
+
+    def _session_id(self, session: str | Session | None) -> str | None:
+        if not isinstance(session, Session):
+            return None if session is None else self.session(session).id
+        theirs = session._access
+        if theirs.author != self._access.author:
+            raise InvalidInput("That session belongs to another user. Use this scope's session().")
+        return session.id

@@ -1,0 +1,1 @@
+"""Typed views over records, each with its own rules."""

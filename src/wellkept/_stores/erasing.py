@@ -1,0 +1,111 @@
+"""Erasing all of a user or a tenant."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from wellkept._core import labels
+from wellkept._core.frozen import freeze
+from wellkept._core.records import GLOBAL, Audience, Author, Record
+from wellkept._runtime.access import transaction
+from wellkept._runtime.runtime import Runtime
+from wellkept._runtime.writer import Writer
+from wellkept._storage.query import Query
+from wellkept._stores.forgetting import Removal
+
+# The parts of a shared record's data that only its author sees.
+_PRIVATE_DATA = ("sources", "private")
+
+
+def erase_user(runtime: Runtime, author: Author, *, keep_shared: bool) -> Mapping[str, int]:
+    def shared(writer: Writer) -> list[Record]:
+        table, label = writer.tables.records, labels.written_by(author)
+        return [
+            record
+            for tenant in (author.tenant, GLOBAL.tenant)
+            for audience in sorted(table.audiences_with(tenant, [label]))
+            for record in table.find(Query([audience], {"label": label}))
+        ]
+
+    own = Audience(author.tenant, "user", author.user)
+    return _erase(runtime, lambda _: [own], shared, lambda one: one == author, keep_shared)
+
+
+def erase_tenant(runtime: Runtime, tenant: str, *, keep_shared: bool) -> Mapping[str, int]:
+    def is_erased(author: Author) -> bool:
+        return author.tenant == tenant
+
+    def shared(writer: Writer) -> list[Record]:
+        everything = writer.tables.records.find(Query([GLOBAL], {}))
+        return [one for one in everything if any(map(is_erased, labels.writers(one.labels)))]
+
+    def audiences(writer: Writer) -> list[Audience]:
+        return writer.tables.audiences.list(tenant)
+
+    return _erase(runtime, audiences, shared, is_erased, keep_shared)
+
+
+def _erase(
+    runtime: Runtime,
+    find_audiences: Callable[[Writer], list[Audience]],
+    find_shared: Callable[[Writer], list[Record]],
+    is_erased: Callable[[Author], bool],
+    keep_shared: bool,
+) -> Mapping[str, int]:
+    def survives(record: Record) -> bool:
+        return keep_shared or not all(map(is_erased, labels.writers(record.labels)))
+
+    locks: set[Audience] = set()
+    while True:
+        with transaction(runtime, None, GLOBAL, *sorted(locks)) as writer:
+            audiences, shared = find_audiences(writer), find_shared(writer)
+            kept = [record for record in shared if survives(record)]
+            # Blocks show a shared record with its author's name.
+            named = [record for record in kept if record.author and is_erased(record.author)]
+            doomed = [record for record in shared if not survives(record)]
+            removal = Removal.plan(writer, doomed, withdrawn=named)
+            touched = {*audiences, *removal.audiences(), *(record.audience for record in kept)}
+            if touched <= locks | {GLOBAL}:
+                counts = _count(writer, audiences, removal.doomed)
+                for record in kept:
+                    _disown(writer, record, is_erased)
+                removal.apply(runtime, writer)
+                for audience in audiences:
+                    writer.tables.drop_audience(audience)
+                break
+        locks |= touched
+
+    for audience in {*audiences, *(record.audience for record in shared)}:
+        runtime.index.drop(audience)
+    try:
+        for audience in audiences:
+            for hook in runtime.on_erase:
+                hook(audience)
+    finally:
+        if runtime.settings.scrub_on_erase:
+            runtime.backend.scrub()
+    result: Mapping[str, int] = freeze(dict(sorted(counts.items())))
+    return result
+
+
+def _count(writer: Writer, audiences: Sequence[Audience], doomed: Sequence[Record]) -> Counter[str]:
+    counts = Counter(record.kind for record in doomed if record.audience not in audiences)
+    for audience in audiences:
+        tally = writer.tables.records.tally(Query([audience], {}), "kind")
+        tally.pop("forgotten", None)
+        counts.update(tally)
+        for kind, count in tally.items():
+            writer.emit_about("memory_deleted", audience, kind, None, count=count)
+    return counts
+
+
+def _disown(writer: Writer, record: Record, is_erased: Callable[[Author], bool]) -> None:
+    """Pass a shared record to the next person who stated it, or to nobody."""
+    writers = labels.writers(record.labels)
+    gone = {labels.written_by(one) for one in writers if is_erased(one)}
+    author, data = record.author, record.data
+    if author and is_erased(author):
+        author = next((one for one in writers if not is_erased(one)), None)
+        gone.update(map(labels.derived_from, data.get("sources", ())))
+        data = {key: value for key, value in data.items() if key not in _PRIVATE_DATA}
+    remaining = tuple(label for label in record.labels if label not in gone)
+    writer.update(record, author=author, data=data, labels=remaining)

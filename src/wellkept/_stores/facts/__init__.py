@@ -1,0 +1,1 @@
+"""What is true of a user: facts, topics and the profile."""

@@ -1,0 +1,177 @@
+"""Stating a fact: it is new, it repeats a stored one, or it takes its place in a key's history."""
+
+import hashlib
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from wellkept._core import labels
+from wellkept._core.clock import from_micros, to_micros
+from wellkept._core.records import DEFAULT_IMPORTANCE, Record
+from wellkept._runtime.writer import Fields, Writer
+from wellkept._stores.facts.validity import revised
+
+DEFAULT_CATEGORY = "general"
+PROFILE, PINNED, IDENTITY = "core:profile", "core:pinned", "core:identity"
+
+_MENTIONS_ZONE = re.compile(r"\btime[ _-]?zone\b", flags=re.IGNORECASE)
+_RESTATEMENTS_KEPT = 100
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Statement:
+    """Checked arguments. `details` may hold category, topic, pinned, metadata and value."""
+
+    text: str
+    key: str | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+    sources: dict[str, str | None] = field(default_factory=dict)  # message id -> quote
+    importance: float | None = None
+    valid_from: datetime | None = None
+    expires_at: datetime | None = None
+
+
+def normalised(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
+
+
+def hint(name: str) -> str:
+    """A label that intents look up as if it were a category."""
+    return f"hint:{name}"
+
+
+def state_fact(writer: Writer, statement: Statement) -> Record:
+    at = statement.valid_from or writer.now
+    if statement.key is None:
+        same = writer.find("fact", label=_fingerprint(statement.text))
+        if holding := [one for one in same if one.holds_at(at)]:
+            return _restate(writer, holding[0], statement)
+        if later := [one for one in same if one.key is None and one.valid_from > at]:
+            return _restate(writer, later[0], statement, **revised(writer, later[0], valid_from=at))
+        return writer.create("fact", **_new(statement, at))
+    return _state_keyed(writer, statement, at)
+
+
+def fact_fields(text: str, key: str | None, data: dict[str, Any]) -> Fields:
+    """The fields that follow from a fact's text, key and data."""
+    category, topic = data["category"], data.get("topic")
+    found = [_fingerprint(text), labels.category(category)]
+    found += labels.metadata(data.get("metadata", {}))
+    found += map(labels.derived_from, data.get("sources", ()))
+    if "value" in data:
+        found.append(PROFILE)
+    elif data.get("pinned") or category.casefold() == "identity":
+        found.append(PINNED if data.get("pinned") else IDENTITY)
+    if _MENTIONS_ZONE.search(f"{key} {text}"):
+        found.append(hint("timezone"))
+    return {
+        "text": text,
+        "key": key,
+        "data": data,
+        "labels": tuple(found),
+        "parent": normalised(topic) if topic else None,
+        "hidden_text": topic or "",
+        "searchable": True,
+    }
+
+
+def _state_keyed(writer: Writer, statement: Statement, at: datetime) -> Record:
+    holder = writer.first("fact", key=statement.key, valid_at=at)
+    if holder and _says_the_same(holder, statement):
+        return _restate(writer, holder, statement, data=_restated(holder.data, at))
+    if holder and (again := [t for t in holder.data.get("restated", ()) if t > to_micros(at)]):
+        holder = _split(writer, holder, from_micros(min(again)))
+
+    following = _following(writer, statement.key, at)
+    until = holder.valid_to if holder else following and following.valid_from
+    if following and following.valid_from != until:
+        following = None
+    links = {"replaces": holder and holder.id, "replaced_by": following and following.id}
+
+    keyless = writer.find("fact", label=_fingerprint(statement.text), valid_at=at)
+    if following and _says_the_same(following, statement):
+        data = {**_restated(following.data, following.valid_from), "replaces": links["replaces"]}
+        record = _restate(writer, following, statement, **revised(writer, following, data, at))
+    else:
+        if same := [one for one in keyless if one.key is None and not holder and not until]:
+            fields: Fields = {"key": statement.key, "data": _restated(same[0].data, at)}
+            return _restate(writer, same[0], statement, **fields)
+        fields = _new(statement, at)
+        fields["data"] |= links
+        fields["valid_to"] = until
+        record = writer.create("fact", **fields)
+        if following:
+            writer.update(following, data={**following.data, "replaces": record.id})
+    if holder:
+        data = {**holder.data, "replaced_by": record.id}
+        writer.update(holder, **revised(writer, holder, data, valid_to=at))
+    return record
+
+
+def _following(writer: Writer, key: str | None, at: datetime) -> Record | None:
+    latest = writer.first("fact", key=key, order="valid_from", descending=True)
+    if latest is None or latest.valid_from <= at:
+        return None
+    history = writer.find("fact", key=key, order="valid_from")
+    later = [one for one in history if one.valid_from > at]
+    # One that was replaced at the instant it began never held.
+    return next((one for one in later if one.valid_to != one.valid_from), later[-1])
+
+
+def _split(writer: Writer, fact: Record, at: datetime) -> Record:
+    """The fact was stated again at `at`, so from then on it outlasts what is being put before."""
+    restated = fact.data["restated"]
+    data = {key: value for key, value in fact.data.items() if key != "revisions"}
+    data["restated"] = [moment for moment in restated if moment > to_micros(at)]
+    fields = fact_fields(fact.text, fact.key, data)
+    fields |= {"author": fact.author, "importance": fact.importance}
+    fields |= {"valid_from": at, "valid_to": fact.valid_to, "expires_at": fact.expires_at}
+    writer.create("fact", **fields)
+    earlier = {**fact.data, "restated": [moment for moment in restated if moment < to_micros(at)]}
+    return writer.update(fact, **revised(writer, fact, earlier, valid_to=at))
+
+
+def _new(statement: Statement, at: datetime) -> Fields:
+    data = {"category": DEFAULT_CATEGORY, **statement.details}
+    if statement.sources:
+        data["sources"] = statement.sources
+    fields = fact_fields(statement.text, statement.key, data)
+    importance = DEFAULT_IMPORTANCE if statement.importance is None else statement.importance
+    fields |= {"valid_from": at, "expires_at": statement.expires_at, "importance": importance}
+    return fields
+
+
+def _restate(writer: Writer, fact: Record, statement: Statement, **changes: Any) -> Record:
+    """Keep the one record, with whatever the new statement adds to it."""
+    data = dict(changes.pop("data", fact.data))
+    if fact.author == writer.author:
+        data |= statement.details
+        if statement.sources:
+            data["sources"] = {**data.get("sources", {}), **statement.sources}
+        if statement.importance is not None:
+            changes["importance"] = statement.importance
+        changes["expires_at"] = statement.expires_at
+    elif fact.expires_at:  # someone else may make it last longer, but not shorter
+        changes["expires_at"] = statement.expires_at and max(statement.expires_at, fact.expires_at)
+    changes["data"] = data
+    if any(getattr(fact, name) != value for name, value in changes.items()):
+        changes |= fact_fields(fact.text, changes.get("key", fact.key), data)
+        fact = writer.update(fact, **changes)
+    return writer.co_sign(fact)
+
+
+def _restated(data: dict[str, Any], at: datetime) -> dict[str, Any]:
+    moments = sorted({*data.get("restated", ()), to_micros(at)})
+    return {**data, "restated": moments[-_RESTATEMENTS_KEPT:]}
+
+
+def _says_the_same(fact: Record, statement: Statement) -> bool:
+    if "value" in statement.details:  # in a profile, "alice" to "Alice" is a change
+        return fact.text == statement.text and fact.data.get("value") == statement.details["value"]
+    return normalised(fact.text) == normalised(statement.text)
+
+
+def _fingerprint(text: str) -> str:
+    return f"same:{hashlib.blake2b(normalised(text).encode(), digest_size=16).hexdigest()}"

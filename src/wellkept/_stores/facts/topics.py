@@ -1,0 +1,56 @@
+"""Topics: named groups of facts."""
+
+from __future__ import annotations
+
+import builtins
+from dataclasses import dataclass
+
+from wellkept._core import checks
+from wellkept._runtime.access import paging
+from wellkept._stores.base import Store
+from wellkept._stores.facts.fact import Fact, to_fact
+from wellkept._stores.facts.statement import normalised
+from wellkept.errors import NotFound
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Topic:
+    name: str
+    count: int  # of the facts that hold now
+    entries: tuple[Fact, ...]  # latest first
+
+
+class Topics(Store):
+    _store = "facts"
+
+    def list(
+        self, *, entries: int | None = None, limit: int | None = None, offset: int = 0
+    ) -> builtins.list[Topic]:
+        """The topics by name, each with all its current facts or its latest `entries`."""
+        page, most = paging(limit, offset), checks.optional_count(entries, "entries")
+        with self._access.snapshot():
+            counts = self._access.tally("fact", "parent", valid_at=self._access.runtime.now())
+            names = sorted(name for name in counts if name)[page["offset"] :][: page["limit"]]
+            found = (self._topic(name, counts[name], most) for name in names)
+            return [topic for topic in found if topic]
+
+    def get(self, name: str) -> Topic:
+        """One topic. Case and spacing do not matter."""
+        topic = self._topic(normalised(self._check.id(name, "name")), None, None)
+        if topic is None:
+            raise NotFound("This scope has no topic of that name. See topics.list().")
+        return topic
+
+    def _topic(self, name: str, count: int | None, most: int | None) -> Topic | None:
+        records = self._access.find(
+            "fact",
+            parent=name,
+            valid_at=self._access.runtime.now(),
+            order="valid_from",
+            descending=True,
+            limit=None if most is None else max(most, 1),
+        )
+        if not records:
+            return None
+        facts = tuple(to_fact(self._access, record) for record in records[:most])
+        return Topic(name=records[0].data["topic"], count=count or len(records), entries=facts)

@@ -1,0 +1,5 @@
+from wellkept._stores.base import Store
+
+
+class Learnings(Store):
+    _store = "learnings"

@@ -1,0 +1,1 @@
+"""Conversations: messages, history and summaries."""

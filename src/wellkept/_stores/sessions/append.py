@@ -1,0 +1,132 @@
+"""Adding messages to a session, in one transaction."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, tzinfo
+
+from wellkept._core import blocks, checks
+from wellkept._core.records import Record
+from wellkept._messages import parts
+from wellkept._messages.parts import Json
+from wellkept._messages.validate import checked_message
+from wellkept._runtime.access import Access
+from wellkept._runtime.writer import Writer
+from wellkept._storage.query import Query
+from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.stored import message_fields
+from wellkept._stores.sessions.summaries import summarise_if_due
+from wellkept._stores.use import reward_use
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    message: Json
+    at: datetime | None  # may be naive
+    data: Json  # the caller's metadata and external id
+    key: str | None  # made from the external id
+
+
+@dataclass(frozen=True, slots=True)
+class Appended:
+    records: list[Record]  # one for each message given
+    new: list[Record]  # those that were not there before
+
+
+def check_incoming(access: Access, session_id: str, given: object, where: str) -> Incoming:
+    message, extras = checked_message(given, access.check, where)
+    data: Json = {}
+    at = key = None
+    if "at" in extras:
+        at = checks.parsed_time(extras["at"], f"The 'at' of {where.lower()}")
+    if "metadata" in extras:
+        data["metadata"], _ = access.metadata(extras["metadata"])
+    if "external_id" in extras:
+        data["external_id"] = access.check.id(extras["external_id"], "external_id")
+        key = hashlib.sha256(json.dumps([session_id, data["external_id"]]).encode()).hexdigest()
+    return Incoming(message, at, data, key)
+
+
+def append(
+    access: Access, session_id: str, incoming: Sequence[Incoming], *, title: str | None = None
+) -> Appended:
+    """Store the messages whose external id, if they have one, is new to this session."""
+    access.writable("user")
+    if not incoming:
+        return Appended([], [])
+    cited = blocks.cited_ids([one.message for one in incoming])
+    sources = [record.audience for record in access.find(None, ids=cited)] if cited else []
+    # With those audiences locked, no forget can slip between the check below and the commit.
+    with access.write("user", also=sources) as writer:
+        incoming = _without_forgotten_items(access, writer, incoming, cited)
+        session = writer.first("session", key=session_id)
+        state = SessionState.of(session)
+        known = _by_key(writer, [one.key for one in incoming if one.key])
+        zone = access.zone()
+        records, drafts = [], []
+        for one in incoming:
+            record = known.get(one.key or "")
+            if record is None:
+                record = _draft(access, writer, session_id, state, one, zone)
+                drafts.append(record)
+                known |= {one.key: record} if one.key else {}
+            records.append(record)
+        new = writer.insert(drafts)
+        if new:
+            state.title = title or state.title
+            reward_use(writer, state, new)
+            summarise_if_due(access, writer, session_id, state, new[-1])
+            state.save(writer, session_id, session)
+            for hook in access.runtime.on_messages:
+                hook(access, writer, new)
+    return Appended(records, new)
+
+
+def _draft(
+    access: Access,
+    writer: Writer,
+    session_id: str,
+    state: SessionState,
+    incoming: Incoming,
+    zone: tzinfo,
+) -> Record:
+    message = incoming.message
+    at = checks.aware(incoming.at, zone) if incoming.at else writer.now.astimezone(zone)
+    words = parts.own_words(message)
+    text = words or parts.result_text(message, state.memory_calls)
+    data = {**incoming.data, "offset": state.offset}
+    data["role"] = "tool" if parts.results(message) and not words else message["role"]
+    if message.get("name"):
+        data["name"] = message["name"]
+    if offset := at.utcoffset():
+        data["utc_offset"] = int(offset.total_seconds())
+    fields = message_fields(message, text, data)
+    fields |= {"key": incoming.key, "parent": session_id, "position": state.next_position}
+    fields["valid_from"] = checks.in_utc(at)
+
+    # What our own tools return is memory already, and must not come back as a new memory.
+    ours = [call.id for call in parts.calls(message) if call.name.partition("_")[0] == "memory"]
+    answered = set(map(parts.answered_id, parts.results(message)))
+    state.memory_calls = [one for one in [*state.memory_calls, *ours] if one not in answered][-64:]
+    state.messages += 1
+    state.next_position += 1
+    state.offset += parts.message_tokens(message, access.runtime.count_tokens)
+    state.last_at = fields["valid_from"].isoformat()
+    return writer.draft("message", **fields)
+
+
+def _by_key(writer: Writer, keys: list[str]) -> dict[str, Record]:
+    """Forgotten messages count as known, so that an import does not bring them back."""
+    found = [*writer.find("message", key=keys), *writer.find("forgotten", key=keys)] if keys else []
+    return {str(record.key): record for record in found}
+
+
+def _without_forgotten_items(
+    access: Access, writer: Writer, incoming: Sequence[Incoming], cited: list[str]
+) -> Sequence[Incoming]:
+    if not cited:
+        return incoming
+    alive = writer.tables.records.find(Query(access.readable, {"ids": cited}))
+    gone = set(cited) - {record.id for record in alive}
+    return [replace(one, message=blocks.without(one.message, gone)) for one in incoming]

@@ -1,0 +1,111 @@
+"""A session's history, ready to send."""
+
+from typing import Literal
+
+from wellkept._core import blocks
+from wellkept._core.records import Record
+from wellkept._core.tokens import clip
+from wellkept._messages import parts
+from wellkept._messages.anthropic_form import OPENING, to_anthropic
+from wellkept._messages.exchanges import Exchange, pair
+from wellkept._messages.openai_form import to_openai
+from wellkept._messages.parts import Json
+from wellkept._messages.shrink import shrink
+from wellkept._runtime.access import Access
+from wellkept._stores.sessions.extractive import quotes
+from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.stored import unpack
+from wellkept._stores.sessions.window import Window, load_window
+
+Format = Literal["openai", "anthropic"]
+FORMATS: tuple[Format, ...] = ("openai", "anthropic")
+
+_RECAP_TITLE = "Earlier in this conversation"
+_UNSUMMARISED_READ = 50
+
+
+def build_history(access: Access, session_id: str, budget: int | None, form: Format) -> list[Json]:
+    with access.snapshot():
+        state = SessionState.of(access.first("session", "user", key=session_id))
+        window = load_window(access, session_id, state, budget)
+        recap = _recap(access, session_id, window)
+    messages = [
+        unpack(one) if one.position >= window.thinking_from else parts.without_thinking(unpack(one))
+        for one in window.messages
+    ]
+    head = pair([*map(unpack, window.prompts), *recap])
+    exchanges = pair(messages)
+    if budget is not None:
+        exchanges = _within(access, budget, head, exchanges)
+    return to_anthropic(exchanges) if form == "anthropic" else to_openai(exchanges)
+
+
+def _within(
+    access: Access, budget: int, head: list[Exchange], body: list[Exchange]
+) -> list[Exchange]:
+    """The window goes by the counts made when messages were stored. This goes by the text."""
+    count = access.runtime.count_tokens
+    speakers = [one.message["role"] for one in head + body]
+    if next((role for role in speakers if role in ("user", "assistant")), None) == "assistant":
+        budget -= parts.message_tokens(OPENING, count)
+    costs = [one.tokens(count) for one in body]
+    room = budget - sum(one.tokens(count) for one in head)
+    if sum(costs) <= room:
+        return head + body
+    body = [
+        Exchange(parts.without_thinking(one.message), one.results, one.follows_results)
+        for one in body
+    ]
+    starts = [n for n, one in enumerate(body) if parts.starts_turn(one.message)] or [0]
+    for start in starts:
+        if sum(costs[start:]) <= room:
+            return head + body[start:]
+    # The latest turn matters more than the recap.
+    prompts = [one for one in head if one.message["role"] != "user"]
+    return prompts + shrink(body, budget - sum(one.tokens(count) for one in prompts), count)
+
+
+def _recap(access: Access, session_id: str, window: Window) -> list[Json]:
+    """One message that stands in for those before the cut, newest material first to fit."""
+    if not window.recap_tokens or not window.messages:
+        return []
+    count = access.runtime.count_tokens
+    frame = {"role": "user", "content": blocks.render({_RECAP_TITLE: [""]})}
+    room = window.recap_tokens - parts.message_tokens(frame, count)
+    share = room // 3 if window.summaries else room
+    lines = _quoted(access, _unsummarised(access, session_id, window), share)
+    room -= sum(count(line) + 1 for line in lines)
+    for summary in window.summaries:
+        line = blocks.item(summary.id, f"{summary.valid_from:%Y-%m-%d} {summary.text}")
+        if count(line) >= room and summary is not window.summaries[0]:
+            break
+        line = clip(line, room - 1, count)
+        if summary.text and line.startswith(f"[{summary.id}] "):
+            lines.insert(0, line)
+            room -= count(line) + 1
+    text = blocks.render({_RECAP_TITLE: lines})
+    return [{"role": "user", "content": text}] if text else []
+
+
+def _unsummarised(access: Access, session_id: str, window: Window) -> list[Record]:
+    """The messages between the last summary and the cut."""
+    return access.find(
+        "message",
+        "user",
+        parent=session_id,
+        order="position",
+        descending=True,
+        min_position=window.summaries[0].position + 1 if window.summaries else 0,
+        max_position=window.messages[0].position - 1,
+        limit=_UNSUMMARISED_READ,
+    )
+
+
+def _quoted(access: Access, messages: list[Record], room: int) -> list[str]:
+    count = access.runtime.count_tokens
+    prefix = count(blocks.item(messages[0].id, "")) + 4 if messages else 0
+    chosen = quotes(messages, room, lambda text: prefix + count(text))
+    lines = [blocks.item(quote.message_id, quote.text) for quote in chosen]
+    while sum(count(line) + 1 for line in lines) > room and lines:
+        lines.pop(0)
+    return lines

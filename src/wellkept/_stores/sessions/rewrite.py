@@ -1,0 +1,95 @@
+"""Changing stored conversations, because something that they show was forgotten."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from wellkept._core import blocks
+from wellkept._core.records import Audience, Record
+from wellkept._messages import parts
+from wellkept._recall.text import sentences
+from wellkept._runtime.runtime import Runtime
+from wellkept._runtime.writer import Fields, Writer
+from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.stored import message_fields, unpack
+from wellkept._stores.sessions.summaries import announce, extractive_fields
+
+
+def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
+    """Stop recalling the sentences around a quote, or the whole text. The transcript stays."""
+    start = message.text.casefold().find(quote.casefold()) if quote else -1
+    kept = ""
+    if quote and start >= 0 and len(message.text) == len(message.text.casefold()):
+        end = start + len(quote)
+        spans = [(a, b) for a, b in sentences(message.text) if b <= start or a >= end]
+        others = (message.text[a:b] for a, b in spans)
+        kept = "\n".join(one for one in others if quote.casefold() not in one.casefold())
+    writer.update(message, **message_fields(unpack(message), kept, message.data))
+
+
+def leave_stub(writer: Writer, message: Record) -> None:
+    """Keep an imported message's key and nothing else, so that it is not imported again."""
+    if message.key:
+        fields = message_fields({"role": message.data["message"]["role"], "content": ""}, "", {})
+        fields |= {"key": message.key, "parent": message.parent, "position": message.position}
+        stub = writer.on(message.audience).draft("forgotten", **fields)
+        writer.on(message.audience).insert([replace(stub, author=message.author)])
+
+
+def summary_of(writer: Writer, message: Record) -> Record | None:
+    summary = writer.on(message.audience).first(
+        "summary", parent=message.parent, min_position=message.position, order="position"
+    )
+    return summary if summary and summary.data["first"] <= message.position else None
+
+
+def rebuild_summary(runtime: Runtime, writer: Writer, summary: Record) -> None:
+    writer = writer.on(summary.audience)
+    covered = writer.find(
+        "message",
+        parent=summary.parent,
+        min_position=summary.data["first"],
+        max_position=summary.position,
+        order="position",
+    )
+    if covered:
+        fields = extractive_fields(runtime, covered, summary.data["since"])
+        announce(runtime, writer, writer.update(summary, **fields))
+    else:
+        writer.delete(summary)
+
+
+def remove_items(writer: Writer, holder: Record, record_ids: Collection[str]) -> None:
+    """Take items out of the blocks in a message, or out of a session's frozen core."""
+    if holder.kind == "session":
+        state = SessionState.of(holder)
+        core = blocks.without(state.core or "", record_ids)
+        state.core = core if blocks.items(core) else ""
+        state.save(writer, str(holder.key), holder)
+    else:
+        message = blocks.without(unpack(holder), record_ids)
+        writer.update(holder, **message_fields(message, holder.text, holder.data))
+
+
+def mark_cut(
+    writer: Writer, audience: Audience, session_id: str, position: int, deleted: int
+) -> None:
+    """The session changed at `position`. Later thinking is void, and may quote what is gone."""
+    writer = writer.on(audience)
+    session = writer.first("session", key=session_id)
+    if session is None:
+        return
+    for record, fields in _thinking(
+        writer.find("message", parent=session_id, min_position=position)
+    ):
+        writer.update(record, **fields)
+    state = SessionState.of(session)
+    state.rewritten_before = state.next_position
+    state.messages -= deleted
+    state.save(writer, session_id, session)
+
+
+def _thinking(messages: Iterable[Record]) -> Iterable[tuple[Record, Fields]]:
+    for record in messages:
+        stripped = parts.without_thinking(unpack(record))
+        if stripped != unpack(record):
+            yield record, message_fields(stripped, record.text, record.data)

@@ -1,0 +1,128 @@
+"""A conversation, and the list of a user's conversations."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from wellkept._core import checks
+from wellkept._core.records import Record
+from wellkept._runtime.access import Access, paging
+from wellkept._runtime.writer import Writer
+from wellkept._stores.base import Store
+from wellkept._stores.forgetting import remove
+from wellkept._stores.sessions.append import append, check_incoming
+from wellkept._stores.sessions.history import FORMATS, Format, build_history
+from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.stored import Message, to_message
+from wellkept._stores.sessions.summaries import Summaries
+from wellkept._stores.working import WorkingMemory
+from wellkept.errors import InvalidInput
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SessionInfo:
+    id: str
+    title: str | None
+    messages: int
+    last_message_at: datetime | None
+
+
+class Session(Store):
+    """One conversation of one user. It comes into being with its first write."""
+
+    _store = "sessions"
+
+    def __init__(self, access: Access, session_id: str) -> None:
+        super().__init__(access)
+        self._id = self._check.id(session_id, "The session id")
+
+    def __repr__(self) -> str:
+        return f"Session({self._id!r})"
+
+    @property
+    def id(self) -> str:
+        return self._id
+
+    @property
+    def summaries(self) -> Summaries:
+        return Summaries(self._access, self._id)
+
+    @property
+    def working(self) -> WorkingMemory:
+        return WorkingMemory(self._access, self._id)
+
+    def add(self, messages: Mapping[str, Any] | Iterable[Any]) -> list[Message]:
+        """Store one message or several, all or none, in OpenAI's or Anthropic's form.
+
+        Each may also have `name` (the speaker), `at` (when it was said), `metadata` (to filter
+        searches by) and `external_id` (a message whose id is known is not added again).
+        """
+        given: Any = messages
+        if isinstance(given, Mapping) or hasattr(given, "model_dump"):
+            given = [given]
+        if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+            raise InvalidInput("Pass a dict like {'role': 'user', 'content': 'Hi'}, or a list.")
+        incoming = [
+            check_incoming(self._access, self._id, one, f"Message {number}")
+            for number, one in enumerate(given, start=1)
+        ]
+        appended = append(self._access, self._id, incoming)
+        if len(appended.new) in (1, 2) and appended.new[0].position == 0:
+            # A live conversation has begun, so a search is about to follow.
+            runtime = self._access.runtime
+            runtime.background.warm(partial(runtime.index.warm, self._access.readable))
+        return [to_message(record) for record in appended.records]
+
+    def history(
+        self, *, budget: int | None = None, format: Format = "openai"
+    ) -> list[dict[str, Any]]:
+        """The messages, valid for that provider: all of them, or what fits `budget` tokens.
+
+        Under a budget, a recap stands in for the oldest turns.
+        """
+        form = checks.choice(format, "format", FORMATS)
+        return build_history(self._access, self._id, checks.optional_count(budget, "budget"), form)
+
+    def messages(self, *, limit: int | None = None, offset: int = 0) -> list[Message]:
+        """The messages exactly as they were stored, oldest first."""
+        page = paging(limit, offset)
+        page |= {"parent": self._id, "order": "position"}
+        return [to_message(record) for record in self._access.find("message", "user", **page)]
+
+    def delete(self) -> None:
+        """Forget the whole conversation, and the facts that came from it."""
+
+        def select(writer: Writer) -> list[Record]:
+            return [
+                *writer.find("session", key=self._id),
+                *writer.find("summary", parent=self._id),
+                *writer.find("message", parent=self._id),
+            ]
+
+        remove(self._access, "user", select)
+
+
+class Sessions(Store):
+    _store = "sessions"
+
+    def list(self, *, limit: int | None = None, offset: int = 0) -> list[SessionInfo]:
+        """The user's conversations, the last written to first."""
+        page = paging(limit, offset)
+        page |= {"order": "updated_at", "descending": True}
+        return [_to_info(record) for record in self._access.find("session", "user", **page)]
+
+    def message(self, id: str) -> Message:
+        """One message of any session, such as a fact's source."""
+        return to_message(self._access.get("message", id))
+
+
+def _to_info(record: Record) -> SessionInfo:
+    state = SessionState.of(record)
+    return SessionInfo(
+        id=str(record.key),
+        title=state.title,
+        messages=state.messages,
+        last_message_at=datetime.fromisoformat(state.last_at) if state.last_at else None,
+    )

@@ -1,0 +1,110 @@
+"""Recaps of a session's oldest whole turns. The messages themselves stay as they are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from wellkept._core.records import Record
+from wellkept._messages import parts
+from wellkept._runtime.access import Access, paging
+from wellkept._runtime.runtime import Runtime
+from wellkept._runtime.writer import Fields, Writer
+from wellkept._stores.base import Store
+from wellkept._stores.sessions.extractive import quotes
+from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.stored import unpack
+
+EXTRACTIVE_TOKENS = 120
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Summary:
+    id: str
+    session: str
+    text: str
+    first: int  # the positions of the first and last message that it covers
+    last: int
+    method: Literal["extractive", "model"]
+    at: datetime  # when the first of them was said
+
+
+class Summaries(Store):
+    _store = "summaries"
+
+    def __init__(self, access: Access, session_id: str) -> None:
+        super().__init__(access)
+        self._session = session_id
+
+    def list(self, *, limit: int | None = None, offset: int = 0) -> list[Summary]:
+        """The session's summaries, oldest first."""
+        page = paging(limit, offset)
+        page |= {"parent": self._session, "order": "position"}
+        return [_to_summary(record) for record in self._access.find("summary", "user", **page)]
+
+
+def summarise_if_due(
+    access: Access, writer: Writer, session_id: str, state: SessionState, newest: Record
+) -> None:
+    """Once the unsummarised messages pass a limit, recap all but half that limit of them."""
+    runtime = access.runtime
+    most_messages = runtime.settings.summary_after_messages
+    most_tokens = runtime.budget.allocate().history
+
+    def exceeds(share: float, start: tuple[int, int], end: tuple[int, int]) -> bool:
+        return end[0] - start[0] > most_messages * share or end[1] - start[1] > most_tokens * share
+
+    end = (state.next_position, state.offset)
+    start = (state.summarised_position, state.summarised_offset)
+    if not runtime.enabled("summaries") or not exceeds(1, start, end):
+        return
+    # In the middle of a tool loop, the prefix under the model's thinking must not change.
+    if parts.starts_turn(unpack(newest)):
+        since = newest.position
+    elif parts.ends_turn(unpack(newest)):
+        since = state.next_position
+    else:
+        return
+    tail = writer.find("message", parent=session_id, min_position=start[0], order="position")
+    turn_starts = [n for n, one in enumerate(tail) if n and parts.starts_turn(unpack(one))]
+    first = 0
+    for n in turn_starts:
+        here = (tail[n].position, tail[n].data["offset"])
+        is_last = n == turn_starts[-1] or not exceeds(0.5, here, end)
+        if is_last or exceeds(0.9, start, here):
+            fields = extractive_fields(runtime, tail[first:n], since)
+            fields |= {"parent": session_id, "position": here[0] - 1}
+            fields["valid_from"] = tail[first].valid_from
+            announce(runtime, writer, writer.create("summary", **fields))
+            state.summarised_position, state.summarised_offset = start = here
+            first = n
+        if is_last:
+            break
+
+
+def extractive_fields(runtime: Runtime, messages: Sequence[Record], since: int) -> Fields:
+    """`since` is the position of the first turn whose history may show this text."""
+    chosen = quotes(messages, EXTRACTIVE_TOKENS, runtime.count_tokens)
+    return {
+        "text": "\n".join(quote.text for quote in chosen),
+        "searchable": False,  # it only repeats messages, which are searchable themselves
+        "state": "extractive",
+        "data": {"first": messages[0].position, "since": since},
+    }
+
+
+def announce(runtime: Runtime, writer: Writer, summary: Record) -> None:
+    for hook in runtime.on_summary:
+        hook(writer, summary)
+
+
+def _to_summary(record: Record) -> Summary:
+    return Summary(
+        id=record.id,
+        session=str(record.parent),
+        text=record.text,
+        first=record.data["first"],
+        last=record.position,
+        method="model" if record.state == "model" else "extractive",
+        at=record.valid_from,
+    )

@@ -1,0 +1,124 @@
+"""Which of a session's messages a budget leaves room for.
+
+The cut lies on a fixed grid of token offsets, half a budget apart. So it stays where it is while
+the session grows, until the budget is full, and needs no stored state.
+"""
+
+import math
+from dataclasses import dataclass
+
+from wellkept._core.records import Record
+from wellkept._messages import parts
+from wellkept._runtime.access import Access
+from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.stored import unpack
+
+_PAGE = 64
+_SUMMARIES_READ = 24
+_PROMPTS_READ = 4
+_OPENING_TOKENS = 16  # for the user message that Anthropic's form may need first
+_SMALLEST_RECAP = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    messages: list[Record]
+    thinking_from: int  # thinking before this position was written under another prefix
+    prompts: list[Record]  # system prompts that open the session, if the cut passed them
+    summaries: list[Record]  # of messages before the cut, newest first
+    recap_tokens: int
+
+
+def load_window(access: Access, session_id: str, state: SessionState, budget: int | None) -> Window:
+    if budget is None or state.offset + _OPENING_TOKENS <= budget:
+        everything = access.find("message", "user", parent=session_id, order="position")
+        return Window(everything, state.rewritten_before, [], [], 0)
+
+    recap_tokens = budget // 5
+    if recap_tokens < _SMALLEST_RECAP or not access.runtime.enabled("summaries"):
+        recap_tokens = 0
+    prompts, prompt_tokens = _opening_prompts(access, session_id, budget // 2)
+    room = max(1, budget - recap_tokens - prompt_tokens - _OPENING_TOKENS)
+    step = max(1, room // 2)
+
+    def cut_for(offset: int) -> int:
+        fits = offset + _OPENING_TOKENS <= budget
+        return 0 if fits else math.ceil((offset - room) / step) * step
+
+    cut = cut_for(state.offset)
+    tail = _tail(access, session_id, cut)
+    starts = [one for one in tail if parts.starts_turn(unpack(one))] or tail[:1]
+    if not starts:
+        return Window([], 0, [], [], 0)
+    first = next((one for one in starts if one.data["offset"] >= cut), starts[-1]).position
+    # A summary that arrives during a turn waits for the next one.
+    this_turn = math.inf if parts.ends_turn(unpack(tail[-1])) else starts[-1].position
+    summaries = _summaries(access, session_id, first, this_turn) if recap_tokens else []
+    first = max([first, *(one.position + 1 for one in summaries)])
+
+    since = max((one.data["since"] for one in summaries), default=0)
+    stable = [one.position for one in tail if cut_for(one.data["offset"]) == cut]
+    thinking_from = max(
+        state.rewritten_before,
+        next((one.position for one in starts if one.position >= since), state.next_position),
+        stable[0] if stable else state.next_position,
+    )
+    kept = [one for one in tail if one.position >= first]
+    prompts = [one for one in prompts if one.position < first]
+    return Window(kept, thinking_from, prompts, summaries, recap_tokens)
+
+
+def _tail(access: Access, session_id: str, cut: int) -> list[Record]:
+    """The messages from the cut on, and further back if no turn starts among them."""
+    tail: list[Record] = []
+    has_turn, before = False, None
+    while page := access.find(
+        "message",
+        "user",
+        parent=session_id,
+        order="position",
+        descending=True,
+        max_position=before,
+        limit=_PAGE,
+    ):
+        for record in page:
+            if has_turn and record.data["offset"] < cut:
+                return tail[::-1]
+            tail.append(record)
+            has_turn = has_turn or parts.starts_turn(unpack(record))
+        before = page[-1].position - 1
+    return tail[::-1]
+
+
+def _opening_prompts(access: Access, session_id: str, most: int) -> tuple[list[Record], int]:
+    prompts, tokens = [], 0
+    for record in access.find(
+        "message", "user", parent=session_id, order="position", limit=_PROMPTS_READ
+    ):
+        if record.data["role"] not in ("system", "developer"):
+            break
+        cost = parts.message_tokens(unpack(record), access.runtime.count_tokens)
+        if tokens + cost > most:
+            break
+        prompts.append(record)
+        tokens += cost
+    return prompts, tokens
+
+
+def _summaries(access: Access, session_id: str, first: int, this_turn: float) -> list[Record]:
+    """Those before the cut, and the one across it if a model wrote it: the cut then moves on."""
+    before = access.find(
+        "summary",
+        "user",
+        parent=session_id,
+        order="position",
+        descending=True,
+        max_position=first - 1,
+        limit=_SUMMARIES_READ,
+    )
+    across = access.first(
+        "summary", "user", parent=session_id, order="position", min_position=first
+    )
+    if across and across.state == "model" and across.data["first"] < first:
+        before.insert(0, across)
+    return [one for one in before if one.data["since"] <= this_turn]

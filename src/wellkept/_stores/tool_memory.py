@@ -1,0 +1,5 @@
+from wellkept._stores.base import Store
+
+
+class ToolMemory(Store):
+    _store = "tool_memory"

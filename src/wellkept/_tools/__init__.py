@@ -1,0 +1,1 @@
+"""Operations on a scope, and their form as tools for a model."""

@@ -1,0 +1,147 @@
+"""The six `memory_*` tools."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import Field
+
+from wellkept._context.sections.conversation import OUTDATED, outdated
+from wellkept._core import labels
+from wellkept._core.records import Record, Visibility
+from wellkept._runtime.access import Access
+from wellkept._stores.facts.store import Facts
+from wellkept._stores.facts.topics import Topics
+from wellkept._stores.forgetting import forget
+from wellkept._tools.listing import Listing, Row, record_rows
+from wellkept._tools.operation import Limit, Offset, QueryText, operation
+
+_SEARCHED = {"fact": "Facts", "message": "Past messages", "summary": "Summaries", "file": "Files"}
+_CATEGORIES = "identity, user, preference, schedule, general or any other"
+
+
+@operation("facts", "read")
+def memory_search(
+    access: Access, query: QueryText, limit: Limit = 10, offset: Offset = 0
+) -> Listing:
+    """Search what is remembered about the user: facts, topics and past conversations.
+    Use it when an answer may depend on something that they said before."""
+    hits = access.search(
+        access.check.query(query), kinds=frozenset(_SEARCHED), limit=offset + limit + 1
+    )
+    records = [hit.record for hit in hits[offset:]]
+    stale = outdated(access, [one for one in records if one.kind == "message"])
+    notes = _filing(records) | dict.fromkeys(stale, OUTDATED)
+    rows = record_rows(access, "", records, query=query, notes=notes)
+    rows = [
+        row._replace(section=_SEARCHED[record.kind])
+        for row, record in zip(rows, records, strict=True)
+    ]
+    totals = Counter(_SEARCHED[record.kind].lower() for record in records[:limit])
+    found = ", ".join(f"{name} {count}" for name, count in totals.items())
+    return Listing(rows, limit, offset, note=f"Totals: {found}." if found else "")
+
+
+@operation("facts", "read")
+def memory_get_category(
+    access: Access,
+    category: Annotated[str, Field(description=_CATEGORIES)],
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> Listing:
+    """List the current facts of one category, latest first."""
+    label = labels.category(access.check.id(category, "category"))
+    return _latest_facts(access, label, limit, offset)
+
+
+@operation("facts", "read")
+def memory_get_recent(access: Access, limit: Limit = 10, offset: Offset = 0) -> Listing:
+    """List the facts that were remembered last, with their topics."""
+    return _latest_facts(access, None, limit, offset)
+
+
+@operation("facts", "read")
+def memory_get_all_topics(access: Access, limit: Limit = 20, offset: Offset = 0) -> Listing:
+    """List the topics that facts are grouped in, each with its count and its latest fact."""
+    rows = [
+        Row(
+            "Topics", latest.id, f"{topic.name} (facts: {topic.count}), latest: {latest.text[:200]}"
+        )
+        for topic in Topics(access).list(entries=1, limit=limit + 1, offset=offset)
+        for latest in topic.entries
+    ]
+    return Listing(rows, limit, offset)
+
+
+@operation("facts", "write")
+def memory_remember(
+    access: Access,
+    text: Annotated[str, Field(description="One lasting fact, as a short statement.")],
+    key: Annotated[
+        str | None,
+        Field(
+            description="For what has one value at a time, like home_city. It replaces the last."
+        ),
+    ] = None,
+    category: Annotated[str, Field(description=_CATEGORIES)] = "general",
+    topic: str | None = None,
+    valid_from: Annotated[str | None, Field(description="Since when, in ISO 8601.")] = None,
+    visibility: Annotated[Visibility, Field(description="Who may read it.")] = "user",
+) -> str:
+    """Remember a lasting fact that the user stated. Never store guesses or secrets."""
+    fact = Facts(access)._remember(
+        text,
+        # Models often send an empty text for an argument that they mean to leave out.
+        key=key or None,
+        category=category or "general",
+        topic=topic or None,
+        valid_from=access.time(valid_from or None, "valid_from"),
+        visibility=visibility,
+    )
+    return f"Remembered as {fact.id}." + (f" It replaces {fact.replaces}." if fact.replaces else "")
+
+
+@operation("facts", "delete")
+def memory_forget(
+    access: Access, id: Annotated[str, Field(description="The id shown in square brackets.")]
+) -> str:
+    """Delete a memory for good, when the user asks for that.
+    For a fact that has changed, remember the new one instead."""
+    forget(access, id.strip("[] "))
+    return "Forgotten."
+
+
+def _latest_facts(access: Access, label: str | None, limit: int, offset: int) -> Listing:
+    facts = access.find(
+        "fact",
+        label=label,
+        valid_at=access.runtime.now(),
+        order="recorded_at",
+        descending=True,
+        limit=limit + 1,
+        offset=offset,
+    )
+    return Listing(record_rows(access, "Facts", facts, notes=_filing(facts)), limit, offset)
+
+
+def _filing(records: Iterable[Record]) -> dict[str, str]:
+    """A model needs a fact's key in order to replace it."""
+    return {
+        record.id: ", ".join(
+            f"{name}: {value}"
+            for name, value in (("key", record.key), ("topic", record.data.get("topic")))
+            if value
+        )
+        for record in records
+        if record.kind == "fact"
+    }
+
+
+OPERATIONS = (
+    memory_search,
+    memory_get_category,
+    memory_get_recent,
+    memory_get_all_topics,
+    memory_remember,
+    memory_forget,
+)

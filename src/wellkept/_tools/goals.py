@@ -1,0 +1,3 @@
+from wellkept._tools.operation import Operation
+
+OPERATIONS: tuple[Operation, ...] = ()

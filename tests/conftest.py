@@ -1,0 +1,71 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.helpers import Clock
+from wellkept import Memory, Settings
+
+pytest_plugins = ["tests.backends"]
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path):
+    """No test reads the developer's settings or touches their database."""
+    for name in list(os.environ):
+        if name.startswith("WELLKEPT_") and not name.startswith("WELLKEPT_TEST_"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("WELLKEPT_URL", str(tmp_path / "default.db"))
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def open_memory(url, clock):
+    """Open the test's database, by keywords alone unless told otherwise.
+
+    Options that are settings may be given by name.
+    """
+    with ExitStack() as stack:
+
+        def open_(**options):
+            chosen = {name: options.pop(name) for name in [*options] if name in vars(Settings())}
+            defaults = {"embedder": None, "clock": clock, "settings": Settings(**chosen)}
+            return stack.enter_context(Memory(url, **{**defaults, **options}))
+
+        yield open_
+
+
+@pytest.fixture
+def memory(open_memory):
+    return open_memory()
+
+
+@pytest.fixture
+def alice(memory):
+    return memory.user("alice")
+
+
+@pytest.fixture
+def bob(memory):
+    return memory.user("bob")
+
+
+@pytest.fixture
+def semantic(open_memory):
+    """Alice, with the real local embedder."""
+    return open_memory(embedder="local").user("alice")

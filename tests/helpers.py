@@ -1,0 +1,70 @@
+"""Small things that many tests share."""
+
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from threading import Barrier
+
+
+class Clock:
+    """Stands still, apart from a microsecond a reading, until it is moved."""
+
+    def __init__(self):
+        self.now = datetime(2024, 6, 1, 12, tzinfo=UTC)
+
+    def __call__(self):
+        self.now += timedelta(microseconds=1)
+        return self.now
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+
+def day(number, month=5):
+    return datetime(2024, month, number, 12, tzinfo=UTC)
+
+
+def texts(results):
+    return [result.text for result in results]
+
+
+def user(content, **more):
+    return {"role": "user", "content": content, **more}
+
+
+def assistant(content, **more):
+    return {"role": "assistant", "content": content, **more}
+
+
+def together(count, work):
+    """Run `work(n)` on `count` threads that start at once, and return the results."""
+    barrier = Barrier(count)
+
+    def run(number):
+        barrier.wait()
+        return work(number)
+
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(run, range(count)))
+
+
+def python(code, *arguments, **options):
+    """Start another Python process, with its output piped."""
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options)
+
+
+def cli(*arguments, **options):
+    """Run the real command in a process of its own."""
+    command = [sys.executable, "-m", "wellkept", *map(str, arguments)]
+    if "input" not in options:
+        options["stdin"] = subprocess.DEVNULL
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+
+
+def cli_json(*arguments):
+    result = cli(*arguments, "--json")
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
