@@ -1,0 +1,187 @@
+"""Finding credentials and card numbers in text, so that they are not stored, learned or logged.
+
+Every pattern starts at the edge of a word and never backtracks far, so the time is linear.
+This is a net for accidents: a secret with no known shape and no telling name passes through.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+
+REDACTED = "[redacted]"
+
+_Span = tuple[int, int]
+
+_VENDOR_TOKEN = re.compile(
+    r"""(?<![\w-])(?:
+        (?:sk-|sk_|rk_live_|rk_test_|whsec_|gh[pousr]_|github_pat_|glpat-|hf_|npm_|pypi-|gsk_
+          |xai-|r8_|pplx-|tvly-|dop_v1_|shp(?:at|ss|ca)_|lin_api_|dckr_pat_|hvs\.|wk_|GOCSPX-
+          |ya29\.|AIza)[\w-]{16,}+
+        | (?:xox[abeprs]|xapp)-[\w-]{10,}+
+        | (?:AKIA|ASIA)[A-Z0-9]{16}\b
+        | SG\.[\w-]{16,}+\.[\w-]{16,}+
+        | \d{8,10}:AA[\w-]{30,}+
+        | eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]*+
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_KEY_EDGE = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_PRIVATE_KEY = re.compile(rf"-----BEGIN{_KEY_EDGE}.*?(?:-----END{_KEY_EDGE}|\Z)", re.DOTALL)
+_IN_URL = re.compile(
+    r"://[^\s:/@]{0,256}+:(?P<password>[^\s/]{1,256})@"
+    r"|hooks\.slack\.com/services/(?P<hook>[\w/]{20,}+)"
+)
+_HEADER = re.compile(
+    r"\b(?:bearer|authorization[\"']?:\s{0,3}[\"']?(?:basic|token))\s{1,3}([\w.~+/=-]{12,}+)",
+    re.IGNORECASE,
+)
+_STATEMENT = re.compile(
+    r"""(?:(?<![a-z])(?:(?P<password>pass(?:word|wd|code|[ _-]?phrase)|pwd)
+                      |(?P<code>pin(?:[ _-]?(?:code|number))?|cv[vc]2?|security[ _-]code)
+                      |(?:api|access|secret|private|account)[ _-]?key|secret|token)
+           |(?-i:(?<=[a-z])(?:(?P<camel>Password)|Token|Secret|ApiKey)|(?P<postgres>PGPASSWORD)))
+        (?:\ (?:for|to|on|at|of)(?:\ [^\s:=]{1,40}){1,4}?)?
+        (?:["']?[ \t]{0,8}(?:=>|:=|[:=](?!=))[ \t]{0,8}
+          |(?P<verb>\ (?:is|was)(?:\ now|\ still)?:?|\ to)\s{1,8})
+        (?:"(?P<double>[^"\n]{1,256}+)"|'(?P<single>[^'\n]{1,256}+)'|`(?P<tick>[^`\n]{1,256}+)`
+          |(?P<bare>[^\s"'`]++))""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_REST_OF_CLAUSE = re.compile(r"[^\n.,;!?]{0,256}+")
+_CLAUSE_END = re.compile(r"[ \t]{0,8}(?:[\n.,;!?]|\Z|(?:and|but|so|if|please)\b)")
+_PLACEHOLDER = re.compile(r"\[redacted\]|[*x•.]+$|\$\{|\$[A-Z_]+$|[<{%]|os\.environ")
+# What people say about a password, as opposed to saying it.
+_REMARKS = re.compile(
+    r"not|no|too|very|so|a|an|the|my|your|in|on|at|it|that|this|what|being|still|also|wrong|weak"
+    r"|strong|long|short|bad|good|fine|ok|okay|safe|secure|secret|private|correct|incorrect|valid"
+    r"|invalid|empty|blank|lost|stolen|forgotten|broken|unknown|reset|set|old|new|different|here"
+    r"|optional|mandatory|hidden|none|null|true|false|str|string|[a-z-]{3,}(?:ed|ing|ive)",
+    re.IGNORECASE,
+)
+_CARD = re.compile(
+    r"(?<![\w.#/-])(?:\d{13,19}|\d{4}([ -])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}\1\d{4}))(?![\w-]|\.\d)",
+    re.ASCII,
+)
+_CARD_ISSUER = re.compile(
+    r"4\d{15}(?:\d{3})?|(?:5[1-5]|2[2-7]|35)\d{14}|3[47]\d{13}|3[068]\d{12}|6[0245]\d{14,17}"
+)
+_OTHER_NUMBER = re.compile(
+    r"\b(?:order|invoice|tracking|ticket|reference|serial|imei|booking|transaction)"
+    r"(?:[ _](?:number|no|id))?(?: is)?\W{0,4}$",
+    re.IGNORECASE,
+)
+
+_NAME_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SECRET_NAME = re.compile(
+    r"(?:^| )(?:\w*pass(?:word|wd|phrase|code)s?|pass|pwd|pin|otp|cv[vc]|ssn|secrets?|jwt|bearer"
+    r"|credentials?|creds|auth|authorization|cookies?|dsn|connection string|session id"
+    r"|(?:api|access|auth|refresh|session)?token|(?:credit )?card (?:number|no)|credit card"
+    r"|(?:api|access|secret|private|signing|encryption|license|ssh|account|subscription) ?keys?)"
+    r"(?: (?:value|hash|header|id|code|string))?$"
+)
+# `max_token` is an amount and `use_auth` a switch.
+_HARMLESS_NAME = re.compile(r"(?:max|min|num|n|use|is|has|per|stop|eos|bos|pad) ")
+
+
+def find_secrets(text: str) -> list[tuple[int, int]]:
+    """The start and end of each secret, in order and without overlaps."""
+    merged: list[_Span] = []
+    for start, end in sorted([*_shaped(text), *_stated(text), *_cards(text)]):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def redact(text: str) -> str:
+    """The text with `[redacted]` in place of each secret."""
+    kept, position = [], 0
+    for start, end in find_secrets(text):
+        kept.append(text[position:start])
+        position = end
+    return REDACTED.join([*kept, text[position:]])
+
+
+def looks_secret(name: str, value: object) -> bool:
+    """Whether a parameter is, or holds at any depth, a secret: by its name or by its value."""
+    waiting = [(name, value)]
+    seen: set[int] = set()
+    while waiting:
+        name, value = waiting.pop()
+        words = " ".join(_NAME_WORDS.findall(name[-100:])).lower()
+        is_switch = value is None or isinstance(value, bool)
+        if not is_switch and _SECRET_NAME.search(words) and not _HARMLESS_NAME.match(words):
+            return True
+        if isinstance(value, int) and 10**12 <= value < 10**19:
+            value = f"{words}: {value}"
+        if find_secrets(name) or (isinstance(value, str) and find_secrets(value)):
+            return True
+        if isinstance(value, Mapping | list | tuple) and id(value) not in seen:
+            seen.add(id(value))
+            if isinstance(value, Mapping):
+                waiting += [(str(key), one) for key, one in value.items()]
+            else:
+                waiting += [("", one) for one in value]
+    return False
+
+
+def _shaped(text: str) -> Iterator[_Span]:
+    for match in _VENDOR_TOKEN.finditer(text):
+        # `hf_hub_download_timeout` is a name: a key has digits or both cases, and a long run.
+        if match[0][:4] in ("AKIA", "ASIA") or _is_random(match[0], run=10):
+            yield match.span()
+    yield from (match.span() for match in _PRIVATE_KEY.finditer(text))
+    for match in _IN_URL.finditer(text):
+        group = "password" if match["password"] else "hook"
+        if not _PLACEHOLDER.match(match[group]):
+            yield match.span(group)
+    yield from (match.span(1) for match in _HEADER.finditer(text) if _is_random(match[1]))
+
+
+def _stated(text: str) -> Iterator[_Span]:
+    position = 0
+    while match := _STATEMENT.search(text, position):
+        group = next(one for one in ("double", "single", "tick", "bare") if match[one])
+        start = match.start(group)
+        value = match[group].rstrip(".,;?)]}") if group == "bare" else match[group]
+        end = start + len(value)
+        position = match.end()
+        if not value or _PLACEHOLDER.match(match[group]):
+            continue
+        if match["code"]:
+            if re.fullmatch(r"\d{3,8}!?", value):
+                yield start, end
+        elif not (match["password"] or match["camel"] or match["postgres"]):
+            if len(value) >= 8 and _is_random(value):
+                yield start, end
+        elif group != "bare" or not re.fullmatch(r"[a-zA-Z][a-z-]*!?", value):
+            yield start, end
+        elif match["verb"] != " to" and not _REMARKS.fullmatch(value.rstrip("!")):
+            if "phrase" in match[0].lower() and (rest := _REST_OF_CLAUSE.match(text, end)):
+                yield start, rest.end()
+            elif not match["verb"] or _CLAUSE_END.match(text, end):
+                yield start, end
+
+
+def _cards(text: str) -> Iterator[_Span]:
+    position = 0
+    while match := _CARD.search(text, position):
+        digits = re.sub(r"\D", "", match[0])
+        before = text[max(0, match.start() - 32) : match.start()]
+        if _CARD_ISSUER.fullmatch(digits) and _luhn(digits) and not _OTHER_NUMBER.search(before):
+            yield match.span()
+        position = match.start() + 1  # a card may begin inside a longer row of groups
+
+
+def _luhn(digits: str) -> bool:
+    weighted = (int(digit) << (place % 2) for place, digit in enumerate(reversed(digits)))
+    return sum(one - 9 if one > 9 else one for one in weighted) % 10 == 0
+
+
+def _is_random(value: str, *, run: int = 4) -> bool:
+    """Whether some unbroken part of it reads as no word would."""
+    parts = re.findall(r"[A-Za-z0-9]+", value)
+    return any(
+        len(part) >= run and (re.search(r"\d|[a-z][A-Z]", part) or len(part) >= 20)
+        for part in parts
+    )
