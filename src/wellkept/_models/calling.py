@@ -1,0 +1,169 @@
+"""Calling a model for a `Memory`: bounded retries, and a record of what was spent.
+
+Never call these inside a transaction.
+"""
+
+import json
+import logging
+import math
+import random
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from wellkept._core.meter import Meter
+from wellkept._models.contract import ChatModel, ModelReply, ModelRequest, Usage
+from wellkept._models.failures import PassingFailure
+from wellkept.errors import InvalidInput, ModelError, WellkeptError
+
+if TYPE_CHECKING:
+    from wellkept._runtime.runtime import Runtime
+
+_FIRST_WAIT, _LONGEST_WAIT = 0.5, 8.0
+_LONGEST_RETRY_AFTER = 30.0
+_JSON_STARTS_TRIED = 50
+_INLINE_THINKING = re.compile(r"\A\s*<think>.*?</think>", flags=re.DOTALL)
+
+_log = logging.getLogger("wellkept.models")
+
+
+class UnusableReply(ModelError):
+    """The model answered, but the answer is empty, cut short, refused or not the JSON asked for."""
+
+
+class OutOfTime(ModelError):
+    """The caller's deadline passed."""
+
+
+def ask_text(runtime: "Runtime", *, system: str, prompt: str, max_tokens: int = 1024) -> str:
+    """One question to the `Memory`'s model. Raises `ModelError` unless the answer is whole."""
+    return _ask(runtime, system, prompt, max_tokens, None)
+
+
+def ask_json(
+    runtime: "Runtime",
+    *,
+    system: str,
+    prompt: str,
+    schema: Mapping[str, Any],
+    max_tokens: int = 2048,
+) -> dict[str, Any]:
+    """Like `ask_text`, for a JSON object, which may come fenced or wrapped in prose.
+
+    The schema is sent as it is, so keep it portable: all fields required, no bounds, and
+    `additionalProperties` false. Not every server obeys it: describe it in the prompt too, and
+    check what comes back.
+    """
+    text = _ask(runtime, system, prompt, max_tokens, schema)
+    expected = set(schema.get("properties", ()))
+    decoder = json.JSONDecoder(strict=False)
+    end = 0
+    for _ in range(_JSON_STARTS_TRIED):
+        if (start := text.find("{", end)) < 0:
+            break
+        try:
+            found, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            end = start + 1
+            continue
+        if not expected or expected & found.keys() or text == "{}":
+            return dict(found)
+    raise UnusableReply("The model's reply holds no JSON object of the shape that was asked for.")
+
+
+def _ask(
+    runtime: "Runtime", system: str, prompt: str, max_tokens: int, schema: Mapping[str, Any] | None
+) -> str:
+    if runtime.model is None:
+        raise InvalidInput("This needs a chat model. Open the memory with Memory(model=...).")
+    messages = [{"role": "user", "content": prompt}]
+    request = ModelRequest(messages=messages, system=system, schema=schema, max_tokens=max_tokens)
+    reply = call_model(runtime, runtime.model, request)
+    text = _INLINE_THINKING.sub("", reply.text).strip()
+    if reply.stop != "done" or not text:
+        fault = "empty" if reply.stop == "done" else reply.stop
+        raise UnusableReply(f"The model '{runtime.model.name}' gave no usable reply ({fault}).")
+    return text
+
+
+def call_model(
+    runtime: "Runtime",
+    model: ChatModel,
+    request: ModelRequest,
+    *,
+    retries: int | None = None,
+    deadline: float = math.inf,
+) -> ModelReply:
+    """`deadline` is on the clock of `time.monotonic`."""
+    retries = runtime.settings.model_retries if retries is None else retries
+    listener = _Listener(request, deadline)
+    attempt = 0
+    while True:
+        timeout = min(runtime.settings.model_timeout, listener.time_left())
+        try:
+            reply = _attempt(model, listener, timeout)
+        except PassingFailure as failure:
+            listener.time_left()
+            wait = failure.retry_after
+            if wait is None:
+                wait = min(_FIRST_WAIT * 2 ** min(attempt, 8), _LONGEST_WAIT)
+                wait *= random.uniform(0.75, 1)
+            too_long = wait > min(_LONGEST_RETRY_AFTER, deadline - time.monotonic())
+            # Text that was passed on cannot be taken back, so a second attempt would repeat it.
+            if attempt >= retries or too_long or listener.has_heard:
+                raise
+            attempt += 1
+            _log.info("%s Retrying.", failure, extra={"model": model.name, "attempt": attempt})
+            time.sleep(wait)
+        else:
+            record_usage(runtime.meter, model.name, reply.usage)
+            return reply
+
+
+def record_usage(meter: Meter, model: str, usage: Usage) -> None:
+    meter.record("model_tokens", usage.input_tokens, direction="input", model=model)
+    meter.record("model_tokens", usage.output_tokens, direction="output", model=model)
+    if usage.cost is not None:
+        meter.record("model_cost", usage.cost, model=model)
+
+
+class _Listener:
+    """Stands between a stream and its reader, to end the stream at the deadline."""
+
+    def __init__(self, request: ModelRequest, deadline: float) -> None:
+        self.request = request
+        self.has_heard = False
+        self.readers_error: Exception | None = None
+        self._deadline = deadline
+
+    def time_left(self) -> float:
+        left = self._deadline - time.monotonic()
+        if left <= 0:
+            raise OutOfTime("The time for this turn ran out while waiting for the model.")
+        return left
+
+    def hear(self, text: str) -> None:
+        self.time_left()
+        if text and self.request.on_text:
+            self.has_heard = True
+            try:
+                self.request.on_text(text)
+            except Exception as error:
+                self.readers_error = error
+                raise
+
+
+def _attempt(model: ChatModel, listener: _Listener, timeout: float) -> ModelReply:
+    on_text = listener.hear if listener.request.on_text else None
+    try:
+        reply = model.complete(replace(listener.request, timeout=timeout, on_text=on_text))
+    except Exception as error:
+        if isinstance(error, WellkeptError) or error is listener.readers_error:
+            raise
+        # Only the type: the message of someone else's error may quote the prompt.
+        raise ModelError(f"The model '{model.name}' failed with {type(error).__name__}.") from error
+    if not isinstance(reply, ModelReply):
+        raise ModelError(f"The model '{model.name}' must return a wellkept.models.ModelReply.")
+    return reply
