@@ -85,7 +85,7 @@ def _state_keyed(writer: Writer, statement: Statement, at: datetime) -> Record:
         holder = _split(writer, holder, from_micros(min(again)))
 
     following = _following(writer, statement.key, at)
-    until = holder.valid_to if holder else following and following.valid_from
+    until = holder.valid_to if holder else (following.valid_from if following else None)
     if following and following.valid_from != until:
         following = None
     links = {"replaces": holder and holder.id, "replaced_by": following and following.id}
