@@ -28,6 +28,7 @@ class Operation:
     effect: Effect
     # Takes an `Access` first. Identity comes from that alone, never from an argument.
     function: Function
+    anthropic_type: str | None = None  # Claude knows the tool by this type, and takes no schema
 
     @cached_property
     def arguments(self) -> type[BaseModel]:

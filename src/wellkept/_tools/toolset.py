@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from wellkept._core import blocks, checks
 from wellkept._runtime.access import Access
+from wellkept._stores.files.tree import writable_shared_folders
 from wellkept._tools.listing import Listing
 from wellkept._tools.operation import Operation
 from wellkept._tools.registry import COMPACT, REGISTRY
@@ -43,13 +44,19 @@ class ToolSet:
     @property
     def guide(self) -> str:
         """A few sentences for the system prompt, on when to use these tools."""
-        return " ".join([_GUIDE, *(text for name, text in _ADVICE.items() if name in self.names)])
+        advice = [text for name, text in _ADVICE.items() if name in self.names]
+        if "memory" in self.names and (folders := writable_shared_folders(self._access)):
+            advice.append(
+                f"Other people read the files in {' and '.join(folders)}: "
+                "put nothing there that is the user's alone."
+            )
+        return " ".join([_GUIDE, *advice])
 
     def schemas(self, format: Literal["openai", "anthropic"] = "openai") -> list[dict[str, Any]]:
         """The request's `tools`, in that provider's form."""
         operations = self._operations.values()
         if checks.choice(format, "format", ("openai", "anthropic")) == "anthropic":
-            return [_declaration(one, "input_schema") for one in operations]
+            return [_anthropic_declaration(one) for one in operations]
         return [
             {"type": "function", "function": _declaration(one, "parameters")} for one in operations
         ]
@@ -90,6 +97,12 @@ def _chosen(access: Access, names: Collection[str] | None) -> list[Operation]:
         if not access.runtime.enabled(one.store):
             raise StoreDisabled(f"{one.name} needs the store '{one.store}', which is switched off.")
     return chosen
+
+
+def _anthropic_declaration(operation: Operation) -> dict[str, Any]:
+    if operation.anthropic_type:
+        return {"type": operation.anthropic_type, "name": operation.name}
+    return _declaration(operation, "input_schema")
 
 
 def _declaration(operation: Operation, schema_key: str) -> dict[str, Any]:

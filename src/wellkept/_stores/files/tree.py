@@ -1,0 +1,182 @@
+"""The rules of the file tree, which the store and Claude's memory tool share.
+
+A file is a record whose key is its path, with a label for each folder above it. A folder exists
+while it holds something. A private one that was emptied is kept by a record of its own.
+"""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from wellkept._core import blocks, labels
+from wellkept._core.records import Record
+from wellkept._runtime.access import Access
+from wellkept._runtime.writer import Fields, Writer
+from wellkept._stores.files.paths import SHARED, FilePath, stored_path
+from wellkept._stores.forgetting import remove
+from wellkept.errors import Conflict, InvalidInput, NotFound, PermissionDenied
+
+ENTRY_KINDS = ("file", "folder")
+VERSIONS_KEPT = 50
+
+
+def inside(folder: FilePath) -> str:
+    return f"in:{folder}"
+
+
+def writable_shared_folders(access: Access) -> list[str]:
+    return [
+        f"{FilePath((name,))}/"
+        for name, visibility in SHARED.items()
+        if visibility in access.grants.write and access.audiences(visibility)
+    ]
+
+
+def find_file(access: Access, path: FilePath) -> Record | None:
+    return access.first("file", path.visibility, key=str(path))
+
+
+def write_file(
+    access: Access,
+    path: FilePath,
+    text: str,
+    *,
+    ttl: timedelta | float | None = None,
+    expected_version: int | None = None,
+) -> Record:
+    text, expires_at = _checked(access, text), access.expiry(ttl)
+    with access.write(path.visibility) as writer:
+        current = writer.first("file", key=str(path))
+        version = current.position if current else 0
+        if expected_version not in (None, version):
+            raise Conflict(f"The file is at version {version} now. Read it again.")
+        if current is None:
+            if path.is_top or _subtree(writer, path, limit=1):
+                raise Conflict(f"The path {path} is a directory. Choose a name inside it.")
+            _require_no_file_above(writer, path)
+            fields: Fields = {**_place(path), "text": text, "position": 1, "searchable": True}
+            fields["expires_at"] = expires_at
+            return writer.create("file", **fields)
+        _require_own(access, current)
+        if expires_at and expires_at != current.expires_at:
+            for earlier in writer.find("file_version", parent=current.id):
+                writer.update(earlier, expires_at=expires_at)
+            current = writer.update(current, expires_at=expires_at)
+        return _new_version(writer, current, text)
+
+
+def edit_file(access: Access, path: FilePath, change: Callable[[str], str]) -> Record | None:
+    """Read, change and write in one transaction. None if there is no such file."""
+    with access.write(path.visibility) as writer:
+        current = writer.first("file", key=str(path))
+        if current is None:
+            return None
+        _require_own(access, current)
+        return _new_version(writer, current, _checked(access, change(current.text)))
+
+
+def delete_path(access: Access, path: FilePath) -> int:
+    """Delete a file or a whole folder, versions included. Returns the number of files."""
+    _require_not_top(path, "deleted")
+
+    def select(writer: Writer) -> list[Record]:
+        entries = _changeable(access, writer, path)
+        _keep_parent(writer, path, entries)
+        return entries
+
+    return sum(record.kind == "file" for record in remove(access, path.visibility, select))
+
+
+def delete_private_files(access: Access) -> None:
+    remove(access, "user", lambda writer: writer.find(None, label=inside(FilePath())))
+
+
+def move_path(access: Access, old: FilePath, new: FilePath) -> None:
+    _require_not_top(old, "renamed")
+    if old.visibility != new.visibility:
+        raise InvalidInput(
+            "A rename cannot change who may read a file. Create it at the new path instead."
+        )
+    with access.write(old.visibility) as writer:
+        entries = _changeable(access, writer, old)
+        if new.is_top or _subtree(writer, new, limit=1):
+            raise Conflict(f"The destination {new} already exists")
+        if old.holds(new):
+            raise InvalidInput(f"The path {old} cannot be moved into itself.")
+        _require_no_file_above(writer, new)
+        _keep_parent(writer, old, entries)
+        for entry in entries:
+            moved = FilePath(new.names + stored_path(entry.key).names[len(old.names) :])
+            access.check.id(str(moved), "A path after the rename")
+            writer.update(entry, **_place(moved))
+
+
+def _checked(access: Access, text: str) -> str:
+    text = access.check.text(text, "The file", blank=True)
+    # A copy of a recalled item would outlive the forgetting of its original.
+    if blocks.items(text):
+        raise InvalidInput("That text holds a block of recalled memory. Leave the block out.")
+    return text
+
+
+def _place(path: FilePath) -> Fields:
+    above = tuple(map(inside, path.parents))
+    return {"key": str(path), "labels": above, "hidden_text": " ".join(path.names)}
+
+
+def _new_version(writer: Writer, current: Record, text: str) -> Record:
+    if text == current.text:
+        return current
+    writer.create(
+        "file_version",
+        text=current.text,
+        parent=current.id,
+        position=current.position,
+        labels=(labels.derived_from(current.id),),
+        valid_from=current.valid_from,
+        valid_to=writer.now,
+        expires_at=current.expires_at,
+    )
+    oldest = current.position - VERSIONS_KEPT
+    for earlier in writer.find("file_version", parent=current.id, max_position=oldest):
+        writer.delete(earlier)
+    return writer.update(current, text=text, position=current.position + 1, valid_from=writer.now)
+
+
+def _subtree(writer: Writer, path: FilePath, limit: int | None = None) -> list[Record]:
+    """What is at the path and below it."""
+    at = [one for kind in ENTRY_KINDS for one in writer.find(kind, key=str(path))]
+    return at + writer.find(None, label=inside(path), limit=limit)
+
+
+def _changeable(access: Access, writer: Writer, path: FilePath) -> list[Record]:
+    entries = _subtree(writer, path)
+    if not entries:
+        raise NotFound(f"The path {path} does not exist")
+    for entry in entries:
+        access.require_authorship(entry)
+    return entries
+
+
+def _keep_parent(writer: Writer, path: FilePath, leaving: list[Record]) -> None:
+    parent = path.parents[-1]
+    # A shared folder's name may be someone else's words, which must go when they are erased.
+    if parent.is_top or path.visibility != "user":
+        return
+    if len(_subtree(writer, parent, limit=len(leaving) + 1)) == len(leaving):
+        writer.create("folder", **_place(parent))
+
+
+def _require_own(access: Access, file: Record) -> None:
+    # Not even a moderator: with two authors in one text, neither could be erased from it.
+    if not access.wrote(file):
+        raise PermissionDenied("Only its author may edit a shared file. Create one beside it.")
+
+
+def _require_not_top(path: FilePath, done: str) -> None:
+    if path.is_top:
+        raise InvalidInput(f"The directory {path} itself cannot be {done}.")
+
+
+def _require_no_file_above(writer: Writer, path: FilePath) -> None:
+    if file := writer.first("file", key=[str(parent) for parent in path.parents]):
+        raise Conflict(f"The path {file.key} is a file, so it cannot hold others.")
