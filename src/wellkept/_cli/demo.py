@@ -1,3 +1,79 @@
+"""`wellkept demo`: the main job on one screen, in a database that is thrown away."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import typer
 
+from wellkept import Memory, Settings
+from wellkept._cli.invocation import embed_pending
+from wellkept._cli.output import say
+from wellkept._demo.history import load_history
+
 commands = typer.Typer()
+
+DEMO_USER = "marta"
+_QUESTION = "Is there any seafood I must avoid?"
+_BUDGET = 400
+
+
+@contextmanager
+def demo_memory() -> Iterator[Memory]:
+    settings = Settings(background_jobs=False, durable=False, disabled_stores=frozenset())
+    with (
+        TemporaryDirectory(prefix="wellkept-demo-") as folder,
+        Memory(Path(folder) / "demo.db", settings=settings) as memory,
+    ):
+        load_history(memory.user(DEMO_USER))
+        yield memory
+
+
+@commands.command()
+def demo() -> None:
+    """See it work on a few months of invented conversation."""
+    with demo_memory() as memory:
+        embed_pending(memory)
+        _tour(memory)
+
+
+def _tour(memory: Memory) -> None:
+    marta, other = memory.user(DEMO_USER), memory.user("tom")
+    sessions = marta.sessions.list()
+    messages = sum(session.messages for session in sessions)
+    say(f"Marta has had {len(sessions)} conversations with an assistant: {messages} messages.")
+
+    say(f'\n1. She asks, in new words: "{_QUESTION}"', "bold")
+    hits = marta.search(_QUESTION, limit=2)
+    for hit in hits:
+        say(f"   {hit.at:%d %b %Y}  {hit.role or hit.kind}: {hit.text}")
+    if not hits:
+        say("   Nothing found: no stored word matches, and the embedder is not available.")
+
+    say("\n2. A fact changed, and its history is kept", "bold")
+    homes = marta.facts.history("home")
+    for fact in homes:
+        until = f"{fact.invalidated_at:%d %b %Y}" if fact.invalidated_at else "now"
+        say(f"   {fact.valid_from:%d %b %Y} to {until:<11}  {fact.text}")
+    then = homes[0].valid_from + (homes[-1].valid_from - homes[0].valid_from) / 2
+    for label, moment in (("today", None), (f"as of {then:%d %b %Y}", then)):
+        found = marta.search("Which city do I live in?", kinds=["fact"], as_of=moment, limit=1)
+        say(f"   Where does she live, {label}? {found[0].text if found else 'Nothing found.'}")
+
+    say("\n3. Tom, another user of the same database, asks the same", "bold")
+    hits, tokens = other.search(_QUESTION), other.context(_QUESTION).tokens
+    say(f"   {len(hits)} hits, {len(other.facts.list())} facts, {tokens} tokens of context")
+
+    context = marta.context(_QUESTION, budget=_BUDGET)
+    stats = context.stats
+    say("\n4. What the model gets for her question", "bold")
+    say(f"   {stats.by_tier['core']} core facts and {stats.by_tier['recalled']} recalled items:")
+    say(
+        f"   {context.tokens} tokens in place of {stats.stored_tokens:,}, "
+        f"which saves {stats.tokens_saved / stats.stored_tokens:.0%}"
+    )
+    say(
+        '\nNext: wellkept remember "I take my coffee black" && wellkept context "Order me a drink"',
+        "dim",
+    )

@@ -11,6 +11,7 @@ from wellkept._context.result import Context, ContextItem, ContextStats, Tier
 from wellkept._context.sections import SECTIONS
 from wellkept._core import blocks
 from wellkept._core.frozen import FrozenDict
+from wellkept._core.records import Record
 from wellkept._recall.request import Ranked
 from wellkept._recall.text import keywords
 from wellkept._runtime.access import Access
@@ -43,12 +44,14 @@ def build_context(
     state = _session_state(turn, session_id, budget) if session_id else None
     with access.snapshot():
         first = core.build_core(turn, budget, state)
-        held = _held(access, session_id, state, history_budget) if session_id and state else set()
+        window = _window(access, session_id, state, history_budget)
+    said = frozenset(one.id for one in window)
+    held = {*said, *blocks.cited_ids([unpack(one) for one in window if one.labels])}
     in_core = {one.offer.id for one in first.block.placed}
 
     sections = [section for section in SECTIONS if runtime.enabled(section.store)]
     limits = {kind: n for one in sections for kind, n in one.searches(access.settings).items()}
-    hits = access.search(message, zone=turn.zone, kind_limits=limits, exclude_ids=frozenset(held))
+    hits = access.search(message, zone=turn.zone, kind_limits=limits, exclude_ids=said)
     relevant, omitted = _sort_hits(turn, hits)
     turn = replace(turn, relevant=relevant)
     with runtime.backend.read() as tables:
@@ -75,11 +78,11 @@ def _session_state(turn: Turn, session_id: str, budget: int) -> SessionState:
     return state
 
 
-def _held(access: Access, session_id: str, state: SessionState, budget: int) -> set[str]:
-    """The messages that `history(budget=budget)` holds, and the items of the blocks in them."""
-    window = load_window(access, session_id, state, budget)
-    cited = blocks.cited_ids([unpack(one) for one in window.messages if one.labels])
-    return {*cited, *(one.id for one in window.messages)}
+def _window(
+    access: Access, session_id: str | None, state: SessionState | None, budget: int
+) -> list[Record]:
+    """The messages that `history(budget=budget)` holds."""
+    return load_window(access, session_id, state, budget).messages if session_id and state else []
 
 
 def _sort_hits(

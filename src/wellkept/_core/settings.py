@@ -50,6 +50,7 @@ class Settings:
     working_notes: int = 50
     working_ttl: float = 1800.0
     working_digest: int = 5
+    working_bytes: int = 64 * 2**20
     session_value_ttl: float = 3600.0
     project_value_cache: float = 86_400.0
 

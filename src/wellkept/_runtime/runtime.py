@@ -42,7 +42,7 @@ class Runtime:
     intents: tuple[Intent, ...]
     model: ChatModel | None
     meter: Meter = field(default_factory=Meter)
-    # Called with each audience that was erased, by whatever keeps data outside the database.
+    # Called after an erase, with the user's or the tenant's audience, for data kept elsewhere.
     on_erase: list[Callable[[Audience], None]] = field(default_factory=list)
     # Called inside the transaction that stored new messages, or wrote an extractive summary.
     on_messages: list[Callable[["Access", "Writer", list[Record]], None]] = field(

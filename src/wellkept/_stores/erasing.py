@@ -27,7 +27,7 @@ def erase_user(runtime: Runtime, author: Author, *, keep_shared: bool) -> Mappin
         ]
 
     own = Audience(author.tenant, "user", author.user)
-    return _erase(runtime, lambda _: [own], shared, lambda one: one == author, keep_shared)
+    return _erase(runtime, own, shared, lambda one: one == author, keep_shared)
 
 
 def erase_tenant(runtime: Runtime, tenant: str, *, keep_shared: bool) -> Mapping[str, int]:
@@ -38,15 +38,12 @@ def erase_tenant(runtime: Runtime, tenant: str, *, keep_shared: bool) -> Mapping
         everything = writer.tables.records.find(Query([GLOBAL], {}))
         return [one for one in everything if any(map(is_erased, labels.writers(one.labels)))]
 
-    def audiences(writer: Writer) -> list[Audience]:
-        return writer.tables.audiences.list(tenant)
-
-    return _erase(runtime, audiences, shared, is_erased, keep_shared)
+    return _erase(runtime, Audience(tenant, "tenant", ""), shared, is_erased, keep_shared)
 
 
 def _erase(
     runtime: Runtime,
-    find_audiences: Callable[[Writer], list[Audience]],
+    whom: Audience,
     find_shared: Callable[[Writer], list[Record]],
     is_erased: Callable[[Author], bool],
     keep_shared: bool,
@@ -57,7 +54,9 @@ def _erase(
     locks: set[Audience] = set()
     while True:
         with transaction(runtime, None, GLOBAL, *sorted(locks)) as writer:
-            audiences, shared = find_audiences(writer), find_shared(writer)
+            is_user = whom.visibility == "user"
+            audiences = [whom] if is_user else writer.tables.audiences.list(whom.tenant)
+            shared = find_shared(writer)
             kept = [record for record in shared if survives(record)]
             # Blocks show a shared record with its author's name.
             named = [record for record in kept if record.author and is_erased(record.author)]
@@ -77,9 +76,8 @@ def _erase(
     for audience in {*audiences, *(record.audience for record in shared)}:
         runtime.index.drop(audience)
     try:
-        for audience in audiences:
-            for hook in runtime.on_erase:
-                hook(audience)
+        for hook in runtime.on_erase:
+            hook(whom)
     finally:
         if runtime.settings.scrub_on_erase:
             runtime.backend.scrub()
@@ -102,10 +100,12 @@ def _disown(writer: Writer, record: Record, is_erased: Callable[[Author], bool])
     """Pass a shared record to the next person who stated it, or to nobody."""
     writers = labels.writers(record.labels)
     gone = {labels.written_by(one) for one in writers if is_erased(one)}
-    author, data = record.author, record.data
+    author, data, hidden = record.author, record.data, record.hidden_text
     if author and is_erased(author):
         author = next((one for one in writers if not is_erased(one)), None)
         gone.update(map(labels.derived_from, data.get("sources", ())))
+        if "private" in data:  # it is matched on through the hidden text
+            hidden = ""
         data = {key: value for key, value in data.items() if key not in _PRIVATE_DATA}
     remaining = tuple(label for label in record.labels if label not in gone)
-    writer.update(record, author=author, data=data, labels=remaining)
+    writer.update(record, author=author, data=data, labels=remaining, hidden_text=hidden)

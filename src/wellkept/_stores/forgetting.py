@@ -1,7 +1,7 @@
 """Removing records together with everything that repeats them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from wellkept._core import labels
@@ -60,7 +60,9 @@ class Removal:
         doomed = {record.id: record for record in records}
         newest = list(records)
         while newest := [
-            one for one in _labelled(writer, newest, labels.derived_from) if one.id not in doomed
+            one
+            for one in _labelled(writer, newest, labels.derived_from)
+            if one.id not in doomed and not _is_named_elsewhere(writer, one, doomed)
         ]:
             doomed |= {record.id: record for record in newest}
         passages = [one for one in _passages(writer, doomed.values()) if one[0].id not in doomed]
@@ -125,6 +127,13 @@ def _labelled(
         for audience in sorted(table.audiences_with(tenant, wanted))
         for record in table.find(Query([audience], {"label": wanted}))
     ]
+
+
+def _is_named_elsewhere(writer: Writer, record: Record, doomed: Container[str]) -> bool:
+    """An entity goes only with the last of the messages that name it."""
+    others = [one for one in record.data.get("sources", ()) if one not in doomed]
+    home = writer.on(record.audience)
+    return record.kind == "entity" and home.first("message", ids=others) is not None
 
 
 def _passages(writer: Writer, records: Iterable[Record]) -> list[tuple[Record, str | None]]:

@@ -17,7 +17,7 @@ _COMPARED_CHARS = 4000
 
 def mark_used(writer: Writer, records: Iterable[Record]) -> None:
     for record in records:
-        if record.kind != "decision":  # never edited
+        if record.kind not in ("decision", "decision_outcome"):  # never edited
             writer.update(record, importance=record.importance + _GAIN * (1 - record.importance))
 
 

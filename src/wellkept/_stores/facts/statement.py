@@ -90,23 +90,24 @@ def _state_keyed(writer: Writer, statement: Statement, at: datetime) -> Record:
         following = None
     links = {"replaces": holder and holder.id, "replaced_by": following and following.id}
 
-    keyless = writer.find("fact", label=_fingerprint(statement.text), valid_at=at)
+    same = writer.find("fact", label=_fingerprint(statement.text), valid_at=at)
+    keyless = None if until else next((one for one in same if one.key is None), None)
+    if keyless and not holder:
+        fields: Fields = {"key": statement.key, "data": _restated(keyless.data, at)}
+        return _restate(writer, keyless, statement, **fields)
     if following and _says_the_same(following, statement):
         data = {**_restated(following.data, following.valid_from), "replaces": links["replaces"]}
         record = _restate(writer, following, statement, **revised(writer, following, data, at))
     else:
-        if same := [one for one in keyless if one.key is None and not holder and not until]:
-            fields: Fields = {"key": statement.key, "data": _restated(same[0].data, at)}
-            return _restate(writer, same[0], statement, **fields)
         fields = _new(statement, at)
         fields["data"] |= links
         fields["valid_to"] = until
         record = writer.create("fact", **fields)
         if following:
             writer.update(following, data={**following.data, "replaces": record.id})
-    if holder:
-        data = {**holder.data, "replaced_by": record.id}
-        writer.update(holder, **revised(writer, holder, data, valid_to=at))
+    for closed in filter(None, (holder, keyless)):
+        data = {**closed.data, "replaced_by": record.id}
+        writer.update(closed, **revised(writer, closed, data, valid_to=at))
     return record
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 
 from wellkept._core import blocks, checks
+from wellkept._core.kinds import OWN_TOOLS
 from wellkept._core.records import Record
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
@@ -18,6 +19,8 @@ from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import message_fields
 from wellkept._stores.sessions.summaries import summarise_if_due
 from wellkept._stores.use import reward_use
+
+_MOST_OPEN_CALLS = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,9 +109,11 @@ def _draft(
     fields["valid_from"] = checks.in_utc(at)
 
     # What our own tools return is memory already, and must not come back as a new memory.
-    ours = [call.id for call in parts.calls(message) if call.name.partition("_")[0] == "memory"]
+    ours = [call.id for call in parts.calls(message) if call.name in OWN_TOOLS]
     answered = set(map(parts.answered_id, parts.results(message)))
-    state.memory_calls = [one for one in [*state.memory_calls, *ours] if one not in answered][-64:]
+    state.memory_calls = [one for one in [*state.memory_calls, *ours] if one not in answered][
+        -_MOST_OPEN_CALLS:
+    ]
     state.messages += 1
     state.next_position += 1
     state.offset += parts.message_tokens(message, access.runtime.count_tokens)

@@ -1,0 +1,1 @@
+"""An invented user with a few months of history, for `wellkept demo`."""

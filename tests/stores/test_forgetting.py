@@ -1,0 +1,182 @@
+import json
+
+import pytest
+
+from tests.helpers import assistant, texts, user
+from wellkept import Grants, Memory
+from wellkept.errors import NotFound, PermissionDenied
+
+THOUGHT = {"type": "thinking", "thinking": "The code is zebra.", "signature": "sig"}
+EVERYWHERE = Grants(write={"user", "project", "agent", "tenant", "global"})
+
+
+def everything_in(chat):
+    return json.dumps([message.raw for message in chat.messages()])
+
+
+def test_a_forgotten_fact_leaves_every_read_and_reopens_nothing(alice, clock):
+    alice.remember("Budget is 100", key="budget")
+    fact = alice.remember("Budget is 200", key="budget", topic="Money", pinned=True)
+    then = clock()
+    assert alice.search("budget")
+    alice.forget(fact.id)
+    assert alice.facts.list() == alice.facts.list(as_of=then) == alice.search("budget") == []
+    assert alice.topics.list() == []
+    assert alice.context("budget").text == ""
+    assert texts(alice.facts.history("budget")) == ["Budget is 100"]
+    with pytest.raises(NotFound):
+        alice.forget(fact.id)
+
+
+def test_a_forgotten_facts_source_is_no_longer_recalled(open_memory):
+    alice = open_memory(summary_after_messages=4).user("alice")
+    chat = alice.session("s")
+    (said,) = chat.add(user("My diagnosis is zebra syndrome."))
+    fact = alice.remember("Has zebra syndrome", source=said.id)
+    chat.add([user(f"Filler about gardens number {number}") for number in range(40)])
+    assert "zebra" in chat.summaries.list()[0].text
+    alice.forget(fact.id)
+    assert alice.search("zebra") == []
+    assert "zebra" not in str(chat.summaries.list()) + str(chat.history(budget=500))
+    assert chat.history()[0]["content"] == "My diagnosis is zebra syndrome."
+
+
+def test_a_forgotten_message_takes_its_facts_and_is_not_imported_again(alice):
+    chat = alice.session("s")
+    messages = [user("I keep a zebra", external_id="1"), assistant("Nice", external_id="2")]
+    said, _ = chat.add(messages)
+    alice.remember("Keeps a zebra", source=said.id)
+    alice.forget(said.id)
+    assert len(chat.add(messages)) == 2
+    assert alice.facts.list() == alice.search("zebra") == []
+    assert chat.history() == [assistant("Nice")]
+    assert alice.sessions.list()[0].messages == 1
+
+
+def test_only_the_author_or_a_moderator_forgets_a_shared_record(memory):
+    fact = memory.user("alice", project="p").remember("Ship Fridays", visibility="project")
+    with pytest.raises(PermissionDenied):
+        memory.user("bob", project="p").forget(fact.id)
+    moderator = memory.user("bob", project="p", grants=Grants(moderate=True))
+    with pytest.raises(NotFound):
+        moderator.forget(memory.user("alice").remember("Private").id)
+    moderator.forget(fact.id)
+    assert moderator.facts.list() == []
+
+
+@pytest.mark.parametrize("visibility", ["project", "global"])
+@pytest.mark.parametrize("how", ["forget", "erase"])
+@pytest.mark.parametrize("form", ["tool", "text", "json"])
+def test_other_users_stored_blocks_are_rewritten(memory, visibility, how, form):
+    alice = memory.user("alice", project="p", grants=EVERYWHERE)
+    bob = memory.user("bob", "default" if visibility == "project" else "other", project="p")
+    fact = alice.remember("The gate code is zebra", visibility=visibility)
+    bob.remember("The gate is green")
+    chat, context = bob.session("s"), bob.context("gate code")
+    injected = {
+        "tool": context.messages(format="anthropic"),
+        "text": context.messages(as_tool=False),
+        "json": [user(json.dumps({"memory": context.recalled}))],
+    }[form]
+    chat.add(
+        [user("gate code?"), *injected, assistant([THOUGHT, {"type": "text", "text": "Sent."}])]
+    )
+    assert everything_in(chat).count("zebra") == 2
+    alice.forget(fact.id) if how == "forget" else alice.erase()
+    assert "zebra" not in everything_in(chat)
+    assert "The gate is green" in everything_in(chat)
+    assert chat.history(format="anthropic")[-1] == assistant([{"type": "text", "text": "Sent."}])
+
+
+def test_a_frozen_core_is_rewritten(alice):
+    fact = alice.remember("Is a zebra keeper", category="identity")
+    alice.profile.update(name="Alice")
+    assert "zebra" in alice.context("hi", session="s").core
+    alice.forget(fact.id)
+    assert "zebra" not in str(alice._access.find("session"))
+    assert "Alice" in alice.context("hi", session="s").core
+
+
+def test_a_block_stored_after_the_forget_does_not_bring_it_back(alice):
+    fact = alice.remember("The gate code is zebra")
+    context = alice.context("gate code")
+    alice.forget(fact.id)
+    alice.session("s").add([user("gate code?"), *context.messages()])
+    assert "zebra" not in everything_in(alice.session("s"))
+
+
+def test_deleting_a_session_leaves_the_others(alice):
+    for name in ("a", "b"):
+        alice.session(name).add([user(f"zebra {name} {number}") for number in range(60)])
+    alice.session("a").delete()
+    assert [session.id for session in alice.sessions.list()] == ["b"]
+    assert {hit.session for hit in alice.search("zebra", limit=200)} == {"b"}
+    assert alice.session("a").summaries.list() == []
+
+
+def test_erase_counts_by_kind_and_is_seen_by_another_memory(open_memory):
+    here, there = open_memory(), open_memory()
+    alice = here.user("alice", project="p")
+    alice.remember("zebra private")
+    alice.remember("zebra shared", visibility="project")
+    alice.session("s").add([user("zebra said"), assistant("ok")])
+    here.user("bob").remember("zebra of bob")
+    assert len(there.user("alice", project="p").search("zebra")) == 3
+    assert here.user("alice").erase() == {"fact": 2, "message": 2, "session": 1}
+    alice.remember("a new start")
+    assert there.user("alice", project="p").search("zebra") == []
+    assert texts(there.user("alice").search("start")) == ["a new start"]
+    assert texts(there.user("bob", project="p").search("zebra")) == ["zebra of bob"]
+
+
+def test_shared_records_can_be_kept_without_their_author(memory):
+    alice, bob = (memory.user(name, project="p") for name in ("alice", "bob"))
+    alice.remember("Ship on Fridays", visibility="project")
+    bob.session("s").add(bob.context("when to ship").messages(as_tool=False))
+    assert alice.erase(keep_shared=True) == {}
+    assert [(fact.text, fact.author) for fact in bob.facts.list()] == [("Ship on Fridays", None)]
+    assert "alice" not in str(bob._access.find(None))
+
+
+def test_a_shared_fact_that_two_people_stated_outlives_one(memory):
+    alice, bob = (memory.user(name, project="p") for name in ("alice", "bob"))
+    for scope in (alice, bob):
+        scope.remember("Ship on Fridays", visibility="project")
+    alice.erase()
+    assert [fact.author for fact in bob.facts.list()] == ["bob"]
+    assert bob.erase() == {"fact": 1}
+
+
+def test_erasing_a_tenant_spares_the_others(memory):
+    for tenant in ("acme", "other"):
+        scope = memory.user("alice", tenant, project="p", grants=EVERYWHERE)
+        for visibility in ("user", "project", "global"):
+            scope.remember(f"{tenant} {visibility}", visibility=visibility)
+    assert memory.erase_tenant("acme") == {"fact": 3}
+    assert texts(memory.user("alice", "acme", project="p").facts.list()) == ["other global"]
+    assert len(memory.user("alice", "other", project="p").facts.list()) == 3
+
+
+def test_erase_leaves_no_byte_in_the_files(tmp_path):
+    with Memory(tmp_path / "memory.db") as memory, Memory(tmp_path / "memory.db") as other:
+        alice, bob = memory.user("quokka-user", project="p"), memory.user("bob", project="p")
+        for number in range(40):
+            alice.session("quokka-session").add(user(f"quokka said {number} " * (number + 1)))
+            bob.remember(f"bob's fact {number}")
+        alice.remember("quokka shared", key="quokka-key", visibility="project")
+        memory.flush()
+        other.user("bob").search("fact")
+        with memory._runtime.backend.read() as tables:
+            entries = next(tables.entries.changed(alice._access.own, 0))
+        traces = [b"quokka", *(blob for one in entries for blob in (one.terms, one.vectors[-64:]))]
+
+        def found():
+            stored = b"".join(
+                one.read_bytes() for one in tmp_path.iterdir() if "shm" not in one.name
+            )
+            return [trace for trace in traces if trace in stored]
+
+        assert b"quokka" in found()
+        alice.erase()
+        assert found() == []
+        assert len(bob.facts.list()) == 40
