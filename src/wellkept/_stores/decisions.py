@@ -1,5 +1,167 @@
+"""Decisions: an append-only log. An outcome is a record of its own, with its own author."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, get_args
+
+from wellkept._core import checks, labels
+from wellkept._core.records import Record, Visibility
+from wellkept._runtime.access import Access, paging
 from wellkept._stores.base import Store
+from wellkept._stores.wording import optional_words, own_words
+from wellkept.errors import InvalidInput
+
+Result = Literal["success", "partial", "failure"]
+OUTCOME = "decision_outcome"
+
+_HITS_PER_DECISION = 4
+_QUOTED_CHARS = 80
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DecisionOutcome:
+    id: str
+    text: str
+    result: Result | None
+    author: str | None
+    recorded_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    id: str
+    decision: str
+    reasoning: str | None
+    alternatives: tuple[str, ...]
+    context: str | None
+    confidence: float | None
+    outcomes: tuple[DecisionOutcome, ...]  # oldest first
+    visibility: Visibility
+    author: str | None
+    recorded_at: datetime
 
 
 class Decisions(Store):
     _store = "decisions"
+
+    def log(
+        self,
+        decision: str,
+        *,
+        reasoning: str | None = None,
+        alternatives: Sequence[str] = (),
+        context: str | None = None,
+        confidence: float | None = None,
+        visibility: Visibility = "user",
+    ) -> Decision:
+        """Append a decision to the log. It is never edited or merged."""
+        check = self._check
+        if isinstance(alternatives, str | bytes) or not isinstance(alternatives, Sequence):
+            raise InvalidInput("alternatives must be a list of texts.")
+        chosen = own_words(check, decision, "decision")
+        why = optional_words(check, reasoning, "reasoning")
+        others = [own_words(check, one, "Each of alternatives") for one in alternatives]
+        situation = optional_words(check, context, "context")
+        sureness = None if confidence is None else checks.fraction(confidence, "confidence")
+        parts = [chosen, why and f"Why: {why}", others and f"Not: {'; '.join(others)}"]
+        parts.append(situation and f"When: {situation}")
+        text = check.text(" | ".join(str(one) for one in parts if one), "The whole decision")
+        data = {"decision": chosen, "reasoning": why, "alternatives": others}
+        with self._access.write(visibility) as writer:
+            record = writer.create(
+                "decision",
+                text=text,
+                data={**data, "context": situation, "confidence": sureness},
+                searchable=True,
+            )
+        return _to_decision(self._access, record, [])
+
+    def record_outcome(self, id: str, outcome: str, *, result: Result | None = None) -> Decision:
+        """Append what came of a decision. Anyone who may write at its visibility can."""
+        said = own_words(self._check, outcome, "outcome")
+        verdict = None if result is None else checks.choice(result, "result", get_args(Result))
+        with self._access.edit("decision", id, author_only=False) as (writer, record):
+            chosen = record.data["decision"]
+            about = chosen if len(chosen) <= _QUOTED_CHARS else f"{chosen[:_QUOTED_CHARS]}…"
+            writer.create(
+                OUTCOME,
+                text=f'After "{about}": {said}' + (f" ({verdict})" if verdict else ""),
+                data={"text": said, "result": verdict},
+                parent=record.id,
+                labels=(labels.derived_from(record.id),),
+                searchable=True,
+            )
+            return self._results([record])[0]
+
+    def get(self, id: str) -> Decision:
+        """One decision with its outcomes."""
+        return self._results([self._access.get("decision", id)])[0]
+
+    def list(
+        self, *, visibility: Visibility | None = None, limit: int | None = None, offset: int = 0
+    ) -> builtins.list[Decision]:
+        """The log, the last recorded first."""
+        page = paging(limit, offset)
+        page |= {"order": "recorded_at", "descending": True}
+        return self._results(self._access.find("decision", visibility, **page))
+
+    def search(self, query: str, *, limit: int = 10, offset: int = 0) -> builtins.list[Decision]:
+        """Decisions by keywords and meaning, their outcomes' included; best first."""
+        most = checks.count(limit, "limit") + checks.count(offset, "offset")
+        return self._results(self._search(query, most)[offset:])
+
+    def _search(self, query: object, most: int) -> builtins.list[Record]:
+        hits = self._access.search(
+            self._check.query(query),
+            kind_limits={"decision": most, OUTCOME: most * _HITS_PER_DECISION},
+        )
+        return decisions_of(self._access, [hit.record for hit in hits])[:most]
+
+    def _results(self, records: builtins.list[Record]) -> builtins.list[Decision]:
+        outcomes = outcomes_of(self._access, records)
+        return [_to_decision(self._access, one, outcomes[one.id]) for one in records]
+
+
+def decisions_of(access: Access, found: Sequence[Record]) -> list[Record]:
+    """The decisions that these decisions and outcomes stand for, in order."""
+    ids = list(dict.fromkeys(one.parent or one.id for one in found))
+    records = {one.id: one for one in access.find("decision", ids=ids)} if ids else {}
+    return [records[one] for one in ids if one in records]
+
+
+def outcomes_of(access: Access, decisions: Sequence[Record]) -> dict[str, list[Record]]:
+    """Each decision's outcomes, oldest first."""
+    outcomes: dict[str, list[Record]] = {one.id: [] for one in decisions}
+    if outcomes:
+        for record in access.find(OUTCOME, label=[labels.derived_from(one) for one in outcomes]):
+            outcomes[str(record.parent)].append(record)
+    return outcomes
+
+
+def _to_decision(access: Access, record: Record, outcomes: Sequence[Record]) -> Decision:
+    data = record.data
+    return Decision(
+        id=record.id,
+        decision=data["decision"],
+        reasoning=data["reasoning"],
+        alternatives=tuple(data["alternatives"]),
+        context=data["context"],
+        confidence=data["confidence"],
+        outcomes=tuple(
+            DecisionOutcome(
+                id=one.id,
+                text=one.data["text"],
+                result=one.data["result"],
+                author=access.author_name(one),
+                recorded_at=one.recorded_at,
+            )
+            for one in outcomes
+        ),
+        visibility=record.audience.visibility,
+        author=access.author_name(record),
+        recorded_at=record.recorded_at,
+    )

@@ -1,3 +1,51 @@
-from wellkept._tools.operation import Operation
+"""Tools for corrections. Their results show no input, as a result may be passed on."""
 
-OPERATIONS: tuple[Operation, ...] = ()
+from typing import Annotated
+
+from pydantic import Field
+
+from wellkept._context.sections.lessons import correction_note
+from wellkept._core.records import Visibility
+from wellkept._runtime.access import Access
+from wellkept._stores.corrections import Corrections
+from wellkept._stores.corrections.recalling import recall
+from wellkept._tools.listing import Listing, record_rows
+from wellkept._tools.operation import Limit, Offset, operation
+
+EntityKey = Annotated[str | None, Field(description="The customer, vendor or the like concerned.")]
+
+
+@operation("corrections", "write")
+def record_correction(
+    access: Access,
+    input: Annotated[str, Field(description="What you were working on. Others never see it.")],
+    field: Annotated[str, Field(description="The part of your output that was wrong.")],
+    original: str,
+    corrected: str,
+    reason: str | None = None,
+    entity_key: EntityKey = None,
+    visibility: Annotated[Visibility | None, Field(description="Who may read it.")] = None,
+) -> str:
+    """Record that the user corrected your output, so that the mistake is not repeated."""
+    store = Corrections(access)
+    fields = store._fields(input, field, original, corrected, reason, entity_key or None, "model")
+    return f"Recorded as {store._store_one(fields, visibility).id}."
+
+
+@operation("corrections", "read")
+def search_corrections(
+    access: Access,
+    query: Annotated[str, Field(description="The input that you are about to work on.")],
+    entity_key: EntityKey = None,
+    limit: Limit = 10,
+    offset: Offset = 0,
+) -> Listing:
+    """Find what was corrected for similar inputs or the same entity. People's fixes come first."""
+    text, key = access.check.query(query), Corrections(access)._entity_key(entity_key or None)
+    found = recall(access, text, key, offset + limit + 1, relevant_only=False)[offset:]
+    notes = {one.id: correction_note(one) for one in found}
+    rows = record_rows(access, "Corrections", found, query=query, notes=notes)
+    return Listing(rows, limit, offset)
+
+
+OPERATIONS = (record_correction, search_corrections)

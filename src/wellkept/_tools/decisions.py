@@ -1,3 +1,62 @@
-from wellkept._tools.operation import Operation
+"""Tools for the decision log."""
 
-OPERATIONS: tuple[Operation, ...] = ()
+from typing import Annotated
+
+from pydantic import Field
+
+from wellkept._context.sections.lessons import decision_note
+from wellkept._core.records import Visibility
+from wellkept._runtime.access import Access
+from wellkept._stores.decisions import Decisions, Result, outcomes_of
+from wellkept._tools.listing import Listing, record_rows
+from wellkept._tools.operation import Limit, Offset, QueryText, operation
+
+
+@operation("decisions", "write")
+def log_decision(
+    access: Access,
+    decision: str,
+    reasoning: str | None = None,
+    alternatives: Annotated[list[str] | None, Field(description="What was not chosen.")] = None,
+    context: Annotated[str | None, Field(description="The situation.")] = None,
+    confidence: Annotated[float | None, Field(ge=0, le=1)] = None,
+    visibility: Annotated[Visibility, Field(description="Who may read it.")] = "user",
+) -> str:
+    """Log a choice that matters later, with its reasons. It cannot be edited."""
+    logged = Decisions(access).log(
+        decision,
+        reasoning=reasoning,
+        alternatives=[one for one in alternatives or () if one],
+        context=context,
+        confidence=confidence,
+        visibility=visibility,
+    )
+    return f"Logged as {logged.id}."
+
+
+@operation("decisions", "write")
+def record_outcome(
+    access: Access,
+    id: Annotated[str, Field(description="The decision's id.")],
+    outcome: Annotated[str, Field(description="What came of it.")],
+    result: Result | None = None,
+) -> str:
+    """Add what came of a logged decision."""
+    Decisions(access).record_outcome(id.strip("[] "), outcome, result=result)
+    return "Outcome recorded."
+
+
+@operation("decisions", "read")
+def search_decisions(
+    access: Access, query: QueryText, limit: Limit = 10, offset: Offset = 0
+) -> Listing:
+    """Search earlier decisions. Each is followed by its outcomes."""
+    decisions = Decisions(access)._search(query, offset + limit + 1)
+    outcomes = outcomes_of(access, decisions)
+    lines = [line for one in decisions for line in (one, *outcomes[one.id])]
+    notes = {one.id: decision_note(one) for one in decisions}
+    page = lines[offset : offset + limit + 1]
+    return Listing(record_rows(access, "Decisions", page, query=query, notes=notes), limit, offset)
+
+
+OPERATIONS = (log_decision, record_outcome, search_decisions)

@@ -1,3 +1,127 @@
-from wellkept._tools.operation import Operation
+"""Tools for entities and the graph. An empty text stands for an argument that is left out."""
 
-OPERATIONS: tuple[Operation, ...] = ()
+from collections.abc import Sequence
+from itertools import islice
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from wellkept._core.records import Record
+from wellkept._runtime.access import Access, paging
+from wellkept._stores.entities import Entities, finding
+from wellkept._stores.entities.writing import add_entity_fact, upsert_entity, write_own
+from wellkept._stores.graph import Graph
+from wellkept._stores.graph.edge import Direction
+from wellkept._stores.wording import own_words
+from wellkept._tools.listing import Listing, record_rows
+from wellkept._tools.operation import Limit, Offset, QueryText, operation
+
+Name = Annotated[str, Field(description="An entity's name or alias.")]
+Relation = Annotated[str, Field(description="Such as works_at or knows.")]
+AsOf = Annotated[str | None, Field(description="A past time, in ISO 8601. Now if left out.")]
+
+
+@operation("entities", "read")
+def search_entities(
+    access: Access, query: QueryText, type: str | None = None, limit: Limit = 20, offset: Offset = 0
+) -> Listing:
+    """Find people, companies, projects and other entities, each with its latest facts."""
+    kind = Entities(access)._type(type or None)
+    found = finding.search_entities(access, access.check.query(query), kind, offset + limit + 1)
+    now = access.runtime.now()
+    lines = (line for one in found for line in (one, *finding.latest_facts(access, one, now)))
+    page = list(islice(lines, offset, offset + limit + 1))
+    return Listing(record_rows(access, "Entities", page, query=query), limit, offset)
+
+
+@operation("entities", "write")
+def create_entity(
+    access: Access,
+    name: str,
+    type: Annotated[str | None, Field(description="person, company, project, product...")] = None,
+    aliases: list[str] | None = None,
+    properties: dict[str, Any] | None = None,
+    facts: Annotated[list[str] | None, Field(description="Short statements about it.")] = None,
+) -> str:
+    """Store a person, company, project or other entity, or add to the one with this name."""
+    name, kind, others, values = Entities(access)._checked(
+        name, type or None, [one for one in aliases or () if one], properties
+    )
+    texts = [own_words(access.check, one, "Each of facts") for one in facts or () if one]
+    with write_own(access) as writer:
+        entity = upsert_entity(writer, name, type=kind, aliases=others, properties=values)
+        for text in texts:
+            add_entity_fact(writer, name, text)
+    return f"Stored as {entity.id}."
+
+
+@operation("graph", "read")
+def query_graph(
+    access: Access,
+    source: Name | None = None,
+    relation: Relation | None = None,
+    target: Name | None = None,
+    as_of: AsOf = None,
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> Listing:
+    """List relationships by their source, relation or target, now or at a past time."""
+    graph = Graph(access)
+    filters = paging(limit + 1, offset) | graph._matching(relation or None, as_of or None, False)
+    return _edges(access, graph._between(source or None, target or None, filters), limit, offset)
+
+
+@operation("graph", "read")
+def traverse_entity(
+    access: Access,
+    entity: Name,
+    depth: Annotated[int | None, Field(ge=1, le=6, description="Steps to follow.")] = None,
+    direction: Direction = "both",
+    relation: Relation | None = None,
+    as_of: AsOf = None,
+    limit: Limit = 30,
+    offset: Offset = 0,
+) -> Listing:
+    """List the relationships within a few steps of an entity, nearest first."""
+    graph = Graph(access)
+    walk = graph._walk(direction, relation or None, as_of or None, None)
+    with access.snapshot():
+        edges = list(graph._around(entity, depth, walk).edges.values())
+    note = "The walk was cut short. Name a relation or a direction." if walk.truncated else ""
+    return _edges(access, edges[offset : offset + limit + 1], limit, offset, note)
+
+
+@operation("graph", "write")
+def add_relationship(
+    access: Access,
+    source: Name,
+    relation: Relation,
+    target: Name,
+    properties: dict[str, Any] | None = None,
+    valid_from: Annotated[str | None, Field(description="Since when, in ISO 8601.")] = None,
+    valid_to: Annotated[str | None, Field(description="Until when, if it has ended.")] = None,
+) -> str:
+    """Store a relationship from one entity to another. Unknown entities are created.
+    One with a single value at a time, like works_at, replaces the last."""
+    edge = Graph(access).add(
+        source,
+        relation,
+        target,
+        properties=properties,
+        valid_from=access.time(valid_from or None, "valid_from"),
+        valid_to=access.time(valid_to or None, "valid_to"),
+    )
+    return f"Stored as {edge.id}."
+
+
+def _edges(
+    access: Access, edges: Sequence[Record], limit: int, offset: int, note: str = ""
+) -> Listing:
+    zone = access.zone()
+    until = {
+        one.id: f"until {one.valid_to.astimezone(zone).date()}" for one in edges if one.valid_to
+    }
+    return Listing(record_rows(access, "Relationships", edges, notes=until), limit, offset, note)
+
+
+OPERATIONS = (search_entities, create_entity, query_graph, traverse_entity, add_relationship)

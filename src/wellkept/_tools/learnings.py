@@ -1,3 +1,35 @@
-from wellkept._tools.operation import Operation
+"""Tools for learnings."""
 
-OPERATIONS: tuple[Operation, ...] = ()
+from typing import Annotated
+
+from pydantic import Field
+
+from wellkept._context.sections.lessons import learning_note
+from wellkept._core.records import Visibility
+from wellkept._runtime.access import Access
+from wellkept._stores.learnings import Learnings
+from wellkept._tools.listing import Listing, record_rows
+from wellkept._tools.operation import Limit, Offset, QueryText, operation
+
+
+@operation("learnings", "write")
+def save_learning(
+    access: Access,
+    text: Annotated[str, Field(description="The insight, in a sentence that stands alone.")],
+    visibility: Annotated[Visibility, Field(description="Who may read it.")] = "user",
+) -> str:
+    """Save an insight that will help with later tasks of the same kind. Never store secrets."""
+    return f"Saved as {Learnings(access)._save(text, visibility, 'model').id}."
+
+
+@operation("learnings", "read")
+def search_learnings(
+    access: Access, query: QueryText, limit: Limit = 10, offset: Offset = 0
+) -> Listing:
+    """Search the insights from earlier tasks. Each shows who may read it and where it came from."""
+    found = Learnings(access)._search(query, None, offset + limit + 1)[offset:]
+    notes = {one.id: learning_note(one) for one in found}
+    return Listing(record_rows(access, "Learnings", found, query=query, notes=notes), limit, offset)
+
+
+OPERATIONS = (save_learning, search_learnings)

@@ -1,3 +1,88 @@
-from wellkept._context.offers import Section
+"""Corrections, learnings and decisions. A person's correction goes before any learning."""
 
-SECTIONS: tuple[Section, ...] = ()
+from collections.abc import Iterator
+
+from wellkept._context.offers import Offer, Section, Turn
+from wellkept._core.records import Record
+from wellkept._stores.corrections.correction import is_by_person
+from wellkept._stores.corrections.overruling import overruled
+from wellkept._stores.corrections.recalling import in_order, of_named_entities
+from wellkept._stores.decisions import OUTCOME, decisions_of, outcomes_of
+
+_CORRECTIONS = 5
+_CORRECTION_HITS = 20  # several may say the same
+_LEARNINGS = 5
+_DECISIONS = 3
+_OUTCOMES = 2  # the latest of each decision
+_DECISION_WEIGHT = 0.5
+
+
+def correction_note(record: Record) -> str:
+    return "" if is_by_person(record) else "recorded by a model"
+
+
+def learning_note(record: Record) -> str:
+    # The line itself names every other visibility.
+    private = "user, " if record.audience.visibility == "user" else ""
+    return f"{private}origin: {record.state}"
+
+
+def decision_note(record: Record) -> str:
+    confidence = record.data["confidence"]
+    return "" if confidence is None else f"confidence {confidence:.2g}"
+
+
+def _corrections(turn: Turn) -> Iterator[Offer]:
+    hits = {hit.record.id: hit for hit in turn.relevant.get("correction", ())}
+    same = of_named_entities(turn.access, turn.message)
+    chosen = in_order(same, (hit.record for hit in hits.values()))[:_CORRECTIONS]
+    for place, record in enumerate(chosen, start=1):
+        # Learnings rank from 1 to `_LEARNINGS`.
+        rank = place / (_CORRECTIONS + 1) if is_by_person(record) else _LEARNINGS + place
+        reason = "the message names its entity" if record in same else "a similar input"
+        hit = hits.get(record.id)
+        yield turn.offer(record, reason, rank, hit=hit, note=correction_note(record))
+
+
+def _learnings(turn: Turn) -> Iterator[Offer]:
+    hits = turn.relevant.get("learning", ())
+    hidden = overruled(turn.access, [hit.record for hit in hits])
+    for place, hit in enumerate((one for one in hits if one.record.id not in hidden), start=1):
+        yield turn.offer(hit.record, "relevant", place, hit=hit, note=learning_note(hit.record))
+
+
+def _decisions(turn: Turn) -> Iterator[Offer]:
+    found = [*turn.relevant.get("decision", ()), *turn.relevant.get(OUTCOME, ())]
+    hits = {hit.record.id: hit for hit in sorted(found, key=lambda hit: -hit.score)}
+    decisions = decisions_of(turn.access, [hit.record for hit in hits.values()])[:_DECISIONS]
+    outcomes = outcomes_of(turn.access, decisions)
+    for place, record in enumerate(decisions, start=1):
+        rank, hit = place / _DECISION_WEIGHT, hits.get(record.id)
+        reason = "relevant" if hit else "its outcome is relevant"
+        yield turn.offer(record, reason, rank, hit=hit, note=decision_note(record))
+        for number, outcome in enumerate(outcomes[record.id]):
+            hit = hits.get(outcome.id)
+            if hit or number >= len(outcomes[record.id]) - _OUTCOMES:
+                yield turn.offer(outcome, "an outcome of a relevant decision", rank, hit=hit)
+
+
+SECTIONS = (
+    Section(
+        title="Corrections",
+        store="corrections",
+        offers=_corrections,
+        searches=lambda _: {"correction": _CORRECTION_HITS},
+    ),
+    Section(
+        title="Learnings",
+        store="learnings",
+        offers=_learnings,
+        searches=lambda _: {"learning": _LEARNINGS},
+    ),
+    Section(
+        title="Decisions",
+        store="decisions",
+        offers=_decisions,
+        searches=lambda _: {"decision": _DECISIONS, OUTCOME: _DECISIONS},
+    ),
+)

@@ -1,0 +1,3 @@
+from wellkept._stores.corrections.store import Corrections
+
+__all__ = ["Corrections"]

@@ -1,0 +1,111 @@
+"""A correction, and how it lies in a record: its field is the state, its entity the parent.
+
+The input is only in `hidden_text`, to be matched on, and in `data["private"]`, for its author.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from wellkept._core import labels
+from wellkept._core.frozen import freeze
+from wellkept._core.records import Record, Visibility
+from wellkept._runtime.access import Access
+from wellkept._stores.wording import shown
+
+CorrectionOrigin = Literal["person", "model"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Correction:
+    id: str
+    text: str  # as search and context show it
+    input: Any  # None for everyone but its author
+    field: str
+    original: Any
+    corrected: Any
+    reason: str | None
+    entity_key: str | None
+    origin: CorrectionOrigin
+    visibility: Visibility
+    author: str | None
+    recorded_at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RegressionCase:
+    id: str
+    input: Any
+    field: str
+    expected: Any
+    rejected: Any
+    reason: str | None
+    entity_key: str | None
+
+
+def to_correction(access: Access, record: Record) -> Correction:
+    data = record.data
+    return Correction(
+        id=record.id,
+        text=record.text,
+        input=freeze(own_input(access, record)),
+        field=record.state,
+        original=freeze(data["original"]),
+        corrected=freeze(data["corrected"]),
+        reason=data["reason"],
+        entity_key=data["entity_key"],
+        origin=data["origin"],
+        visibility=record.audience.visibility,
+        author=access.author_name(record),
+        recorded_at=record.recorded_at,
+    )
+
+
+def own_input(access: Access, record: Record) -> Any:
+    """The one way to a correction's input. No grant opens it to others."""
+    return record.data.get("private", {}).get("input") if access.wrote(record) else None
+
+
+def is_by_person(record: Record) -> bool:
+    return bool(record.data["origin"] == "person")
+
+
+def origin_label(origin: CorrectionOrigin) -> str:
+    return labels.metadata({"correction_origin": origin})[0]
+
+
+def correction_text(field: str, data: Mapping[str, Any]) -> str:
+    """Joined by stop words, so that no query matches a correction by its wording alone."""
+    subject = f"{field} for {data['entity_key']}" if data["entity_key"] else field
+    text = f"{subject} should be {_quoted(data['corrected'])}, not {_quoted(data['original'])}."
+    if data["reason"]:
+        text += f" Why: {data['reason']}"
+    return text if data["origin"] == "person" else f"Unconfirmed: {text}"
+
+
+def key_names(entity_key: str | None) -> list[str]:
+    """How a text may name an entity key: `vendor:acme` also as `acme`, but `order:7` not as `7`."""
+    if entity_key is None:
+        return []
+    last = re.split("[:/]", entity_key)[-1]
+    return [entity_key, last] if any(map(str.isalpha, last)) else [entity_key]
+
+
+def flattened(value: Any) -> str:
+    """The texts and numbers in a JSON value, without its keys, which all inputs share."""
+    return "\n".join(_leaves(value))
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for one in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(one)
+    elif value is not None:
+        yield value if isinstance(value, str) else json.dumps(value)
+
+
+def _quoted(value: Any) -> str:
+    return f'"{shown(value)}"' if isinstance(value, str) else shown(value)

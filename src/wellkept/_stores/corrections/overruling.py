@@ -1,0 +1,71 @@
+"""When a person's correction contradicts an extracted learning. No model is asked."""
+
+from collections.abc import Sequence
+
+from wellkept._core.records import Record
+from wellkept._recall.text import terms
+from wellkept._runtime.access import Access
+from wellkept._runtime.writer import Writer
+from wellkept._stores.corrections.correction import flattened, key_names, own_input
+from wellkept._stores.facts.validity import revised
+from wellkept._stores.mentions import Mentions, tokens
+from wellkept._stores.wording import negations
+
+# Words that any rule may hold, and so say nothing about its subject.
+_FILLER = frozenset(terms("always usually generally normally use set put go prefer default"))
+_READ_CHARS = 4000
+
+
+def rejection_labels(original: object) -> list[str]:
+    """By these a learning finds the corrections that reject a value which it holds."""
+    value = tokens(flattened(original)[:_READ_CHARS])
+    return [_rejects(max(value, key=len))] if value else []
+
+
+def contradicts(access: Access, correction: Record, learning: str) -> bool:
+    """The learning affirms the rejected value, not the right one, and is on the same subject."""
+    data, mentions = correction.data, Mentions(learning)
+    wrong, right = flattened(data["original"]), flattened(data["corrected"])
+    if mentions.position([wrong]) is None or negations(learning) - negations(wrong):
+        return False
+    # With `Net 30` corrected to `Net`, a learning that says `Net 30` holds both.
+    if mentions.position([right]) is not None and Mentions(wrong).position([right]) is None:
+        return False
+    # Only its author's verdicts may depend on the input, or they would tell others of it.
+    about = [correction.state, data["entity_key"], data["reason"], own_input(access, correction)]
+    subject = set(terms(flattened(about)[:_READ_CHARS]))
+    rest = set(terms(learning[:_READ_CHARS])) - set(terms(wrong)) - _FILLER
+    shared = len(rest & subject) / len(rest) if rest else 0
+    names_entity = mentions.position(key_names(data["entity_key"])) is not None
+    return shared > 1 / 2 or (names_entity and shared >= 1 / 3)
+
+
+def retire_contradicted(access: Access, writer: Writer, correction: Record) -> None:
+    """Close the author's own extracted learnings that a new correction contradicts."""
+    for learning in writer.find("learning", state="extraction", valid_at=writer.now):
+        if contradicts(access, correction, learning.text):
+            data = {**learning.data, "overruled_by": correction.id}
+            writer.update(learning, **revised(writer, learning, data, valid_to=writer.now))
+
+
+def overruled(access: Access, learnings: Sequence[Record]) -> dict[str, str]:
+    """The extracted learnings that a readable correction contradicts, each with its id.
+
+    A teammate cannot write to this user's records, so their corrections take effect on reading.
+    """
+    extracted = [one for one in learnings if one.state == "extraction" and not one.valid_to]
+    if not extracted or not access.runtime.enabled("corrections"):
+        return {}
+    wanted = {one.id: set(map(_rejects, tokens(one.text[:_READ_CHARS]))) for one in extracted}
+    corrections = access.find("correction", label=sorted(set().union(*wanted.values())))
+    return {
+        learning.id: correction.id
+        for learning in extracted
+        for correction in corrections
+        if not wanted[learning.id].isdisjoint(correction.labels)
+        and contradicts(access, correction, learning.text)
+    }
+
+
+def _rejects(token: str) -> str:
+    return f"rejects:{token}"

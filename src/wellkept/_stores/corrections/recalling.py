@@ -1,0 +1,61 @@
+"""Which corrections bear on an input: those of the same entity, then those of a similar input."""
+
+from collections.abc import Iterable, Sequence
+
+from wellkept._core.records import Record
+from wellkept._runtime.access import Access
+from wellkept._stores.corrections.correction import is_by_person, key_names, origin_label
+from wellkept._stores.entities.entity import names_of
+from wellkept._stores.entities.finding import mentioned
+from wellkept._stores.mentions import Mentions
+from wellkept._stores.wording import fingerprint
+
+_CANDIDATES = 200
+
+
+def of_named_entities(access: Access, text: str) -> list[Record]:
+    """Corrections whose entity the text names, also by one of the user's aliases; latest first."""
+    if access.first("correction") is None:
+        return []
+    entities = mentioned(access, text) if access.runtime.enabled("entities") else []
+    names = (name for entity in entities for name in names_of(entity))
+    readings = [Mentions(one) for one in (text, *names)]
+    wanted = list(dict.fromkeys(label for one in readings for label in one.labels()))
+    found = access.find(
+        "correction", label=wanted, order="recorded_at", descending=True, limit=_CANDIDATES
+    )
+    return [
+        record
+        for record in found
+        if any(one.position(key_names(record.data["entity_key"])) is not None for one in readings)
+    ]
+
+
+def recall(
+    access: Access, text: str, entity_key: str | None, most: int, *, relevant_only: bool
+) -> list[Record]:
+    # Each origin is ranked alone, so that a model's corrections cannot crowd out a person's.
+    similar = [
+        hit.record
+        for label in (origin_label("person"), origin_label("model"))
+        for hit in access.search(
+            text,
+            kinds=frozenset({"correction"}),
+            labels=(label,),
+            limit=max(most, _CANDIDATES // 4),
+            relevant_only=relevant_only,
+        )
+    ]
+    same = of_named_entities(access, text)
+    if entity_key is not None:
+        parent = fingerprint(entity_key)
+        same[:0] = access.find("correction", parent=parent, order="recorded_at", descending=True)
+    return in_order(same, similar)[:most]
+
+
+def in_order(same_entity: Sequence[Record], similar: Iterable[Record]) -> list[Record]:
+    """People's before models'. Of those that say the same, only the first."""
+    distinct: dict[str, Record] = {}
+    for record in (*same_entity, *similar):
+        distinct.setdefault(record.text, record)
+    return sorted(distinct.values(), key=lambda one: not is_by_person(one))

@@ -1,0 +1,3 @@
+from wellkept._stores.entities.store import Entities
+
+__all__ = ["Entities"]

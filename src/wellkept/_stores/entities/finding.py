@@ -1,0 +1,73 @@
+"""Looking entities up: by name, by mention and by meaning."""
+
+from datetime import datetime
+
+from wellkept._core import labels
+from wellkept._core.records import Record
+from wellkept._runtime.access import Access
+from wellkept._stores.entities.entity import names_of
+from wellkept._stores.facts.statement import normalised
+from wellkept._stores.mentions import Mentions
+from wellkept._stores.wording import checked_name
+from wellkept.errors import NotFound
+
+_HITS_PER_ENTITY = 4
+_LATEST_FACTS = 5
+
+
+def name_label(name: str) -> str:
+    return f"name:{normalised(name)}"
+
+
+def type_label(type: str) -> str:
+    return labels.metadata({"entity_type": normalised(type)})[0]
+
+
+def resolve(access: Access, entity: object, argument: str = "entity") -> Record:
+    """The entity with this name, alias or id."""
+    name = checked_name(access.check, entity, argument)
+    record = access.first("entity", "user", label=name_label(name))
+    record = record or access.first("entity", "user", ids=[name])
+    if record is None:
+        raise NotFound(f"No entity has the name, alias or id given as {argument}. Search for it.")
+    return record
+
+
+def mentioned(access: Access, text: str) -> list[Record]:
+    """The entities that a text names, in its order."""
+    if access.first("entity", "user") is None:
+        return []
+    mentions = Mentions(text)
+    candidates = access.find("entity", "user", label=mentions.labels())
+    placed = ((mentions.position(names_of(one)), one) for one in candidates)
+    # Of `Acme` and `Acme Labs`, the longer name is the likelier one.
+    found = [(at, -len(one.data["name"]), one.serial, one) for at, one in placed if at is not None]
+    return [one[-1] for one in sorted(found)]
+
+
+def latest_facts(access: Access, entity: Record, now: datetime) -> list[Record]:
+    return access.find(
+        "entity_fact",
+        "user",
+        parent=entity.id,
+        valid_at=now,
+        order="valid_from",
+        descending=True,
+        limit=_LATEST_FACTS,
+    )
+
+
+def search_entities(access: Access, query: str, type: str | None, most: int) -> list[Record]:
+    """Those that the query names, then those that fit it or have a fact that does."""
+    kinds = frozenset({"entity", "entity_fact"})
+    hits = access.search(query, "user", kinds=kinds, limit=most * _HITS_PER_ENTITY)
+    if type is not None:  # so that entities of other types cannot crowd them out
+        hits += access.search(query, "user", labels=(type_label(type),), kinds=kinds, limit=most)
+    ids = [one.record.parent or one.record.id for one in sorted(hits, key=lambda one: -one.score)]
+    with access.snapshot():
+        exact = access.find("entity", "user", label=name_label(query))
+        named = [*exact, *mentioned(access, query)]
+        records = {one.id: one for one in (*named, *access.find("entity", "user", ids=ids))}
+    ordered = dict.fromkeys((*(one.id for one in named), *ids))
+    found = [records[one] for one in ordered if one in records]
+    return [one for one in found if type is None or type_label(type) in one.labels][:most]

@@ -1,0 +1,125 @@
+"""Entities: the people, companies and things in one user's world."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from wellkept._core import checks
+from wellkept._runtime.access import paging
+from wellkept._stores.base import Store
+from wellkept._stores.entities.entity import Entity, EntityFact, to_entity, to_entity_fact
+from wellkept._stores.entities.finding import resolve, search_entities, type_label
+from wellkept._stores.entities.writing import (
+    add_entity_fact,
+    entity_fields,
+    upsert_entity,
+    write_own,
+)
+from wellkept._stores.facts.statement import normalised
+from wellkept._stores.timeline import end_record, holding
+from wellkept._stores.wording import checked_name, own_words
+from wellkept.errors import NotFound
+
+
+class Entities(Store):
+    """An `entity` argument is a name, an alias or an id. Case and spacing do not matter."""
+
+    _store = "entities"
+
+    def upsert(
+        self,
+        name: str,
+        *,
+        type: str | None = None,
+        aliases: Sequence[str] = (),
+        properties: Mapping[str, Any] | None = None,
+    ) -> Entity:
+        """Create an entity, or add to the one with this name. A property set to None is removed."""
+        name, kind, others, values = self._checked(name, type, aliases, properties)
+        with write_own(self._access) as writer:
+            record = upsert_entity(writer, name, type=kind, aliases=others, properties=values)
+            return to_entity(record)
+
+    def get(self, entity: str) -> Entity:
+        """One entity, by its name, an alias or its id."""
+        return to_entity(resolve(self._access, entity))
+
+    def list(
+        self, *, type: str | None = None, limit: int | None = None, offset: int = 0
+    ) -> builtins.list[Entity]:
+        """The entities, in the order in which they were recorded."""
+        page, kind = paging(limit, offset), self._type(type)
+        page["label"] = kind and type_label(kind)
+        return [to_entity(one) for one in self._access.find("entity", "user", **page)]
+
+    def search(
+        self, query: str, *, type: str | None = None, limit: int = 10, offset: int = 0
+    ) -> builtins.list[Entity]:
+        """The entities that the query names, then those that fit it by their facts or meaning."""
+        most = checks.count(limit, "limit") + checks.count(offset, "offset")
+        found = search_entities(self._access, self._check.query(query), self._type(type), most)
+        return [to_entity(one) for one in found[offset:]]
+
+    def remove_alias(self, entity: str, alias: str) -> Entity:
+        """Stop an alias from naming this entity."""
+        unwanted = normalised(checked_name(self._check, alias, "alias"))
+        with write_own(self._access) as writer:
+            record = resolve(self._access, entity)
+            kept = [one for one in record.data["aliases"] if normalised(one) != unwanted]
+            if kept == record.data["aliases"]:
+                raise NotFound("The entity has no such alias.")
+            fields = entity_fields({**record.data, "aliases": kept})
+            return to_entity(writer.update(record, **fields))
+
+    def add_fact(
+        self,
+        entity: str,
+        text: str,
+        *,
+        key: str | None = None,
+        valid_from: datetime | None = None,
+        valid_to: datetime | None = None,
+    ) -> EntityFact:
+        """State a fact about an entity, new or known. It closes the one before with its `key`."""
+        access, check = self._access, self._check
+        name, text = checked_name(check, entity, "entity"), own_words(check, text, "A fact's text")
+        key = check.optional_id(key, "key")
+        start, end = access.time(valid_from, "valid_from"), access.time(valid_to, "valid_to")
+        with write_own(access) as writer:
+            record = add_entity_fact(writer, name, text, key=key, valid_from=start, valid_to=end)
+            return to_entity_fact(record)
+
+    def facts(
+        self,
+        entity: str,
+        *,
+        as_of: datetime | None = None,
+        history: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> builtins.list[EntityFact]:
+        """An entity's facts that hold now, that held at `as_of`, or of all times; oldest first."""
+        access = self._access
+        page = paging(limit, offset) | holding(access, as_of, checks.flag(history, "history"))
+        page |= {"parent": resolve(access, entity).id, "order": "valid_from"}
+        return [to_entity_fact(one) for one in access.find("entity_fact", "user", **page)]
+
+    def retract_fact(self, id: str, *, at: datetime | None = None) -> EntityFact:
+        """Say that a fact stopped holding. It stays in the history."""
+        moment = self._access.time(at, "at")
+        with self._access.edit("entity_fact", id) as (writer, record):
+            return to_entity_fact(end_record(writer, record, moment or writer.now))
+
+    def _checked(
+        self, name: object, type: object, aliases: object, properties: object
+    ) -> tuple[str, str | None, builtins.list[str], dict[str, Any]]:
+        check = self._check
+        others = [checked_name(check, one, "An alias") for one in check.ids(aliases, "aliases")]
+        values = check.json_object(properties, "properties")
+        return checked_name(check, name, "name"), self._type(type), others, values
+
+    def _type(self, type: object) -> str | None:
+        return None if type is None else checked_name(self._check, type, "type")

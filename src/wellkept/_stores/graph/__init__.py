@@ -1,0 +1,3 @@
+from wellkept._stores.graph.store import Graph
+
+__all__ = ["Graph"]

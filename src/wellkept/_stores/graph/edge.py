@@ -1,0 +1,118 @@
+"""An edge, and how it lies in a record: its source is the parent, and its relation the state."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from wellkept._core import labels
+from wellkept._core.frozen import freeze
+from wellkept._core.records import Record
+from wellkept._core.settings import Settings
+from wellkept._runtime.writer import Fields, Writer
+from wellkept._stores.entities.writing import upsert_entity
+from wellkept._stores.facts.statement import normalised
+from wellkept._stores.timeline import Claim, Sources, place, with_sources
+from wellkept._stores.wording import fingerprint, listed, merged
+from wellkept.errors import InvalidInput
+
+Direction = Literal["out", "in", "both"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Edge:
+    id: str
+    source: str  # the entity's name
+    relation: str
+    target: str
+    source_id: str
+    target_id: str
+    properties: Mapping[str, Any]
+    valid_from: datetime
+    invalidated_at: datetime | None
+    recorded_at: datetime
+
+
+def to_edge(record: Record) -> Edge:
+    source_id, target_id = ends(record)
+    return Edge(
+        id=record.id,
+        source=record.data["source"],
+        relation=record.state,
+        target=record.data["target"],
+        source_id=source_id,
+        target_id=target_id,
+        properties=freeze(record.data["properties"]),
+        valid_from=record.valid_from,
+        invalidated_at=record.valid_to,
+        recorded_at=record.recorded_at,
+    )
+
+
+def ends(edge: Record) -> tuple[str, str]:
+    return str(edge.parent), edge.data["target_id"]
+
+
+def relation_name(relation: str) -> str:
+    """`Works at` and `works-at` are `works_at`."""
+    name = re.sub(r"[\s_-]+", "_", normalised(relation)).strip("_")
+    if not name:
+        raise InvalidInput("relation must be a word or two, such as works_at.")
+    return name
+
+
+def end_labels(entity_ids: Iterable[str], direction: Direction) -> list[str]:
+    """The labels of the edges that leave these entities, reach them, or do either."""
+    sides = ("out", "in") if direction == "both" else (direction,)
+    return [f"{side}:{one}" for one in entity_ids for side in sides]
+
+
+def add_edge(
+    writer: Writer,
+    settings: Settings,
+    source: str,
+    relation: str,
+    target: str,
+    *,
+    properties: Mapping[str, Any] | None = None,
+    valid_from: datetime | None = None,
+    valid_to: datetime | None = None,
+    single_valued: bool | None = None,
+    sources: Sources | None = None,
+) -> Record:
+    """State an edge in the user's own audience, making its entities if need be.
+
+    Arguments are already checked. `sources` ties it to the messages that it was extracted from.
+    """
+    relation = relation_name(relation)
+    start = upsert_entity(writer, source, sources=sources, since=valid_from)
+    end = upsert_entity(writer, target, sources=sources, since=valid_from)
+    if single_valued is None:
+        single_valued = relation in map(relation_name, settings.single_valued_relations)
+
+    def fields(stored: dict[str, Any]) -> Fields:
+        data = with_sources(stored, sources)
+        data |= {"source": start.data["name"], "target": end.data["name"], "target_id": end.id}
+        data["properties"] = merged(stored.get("properties", {}), properties or {})
+        text = f"{data['source']} {relation.replace('_', ' ')} {data['target']}"
+        if data["properties"]:
+            text += f" ({listed(data['properties'])})"
+        found = [*end_labels([start.id], "out"), *end_labels([end.id], "in")]
+        found += map(labels.derived_from, (start.id, end.id, *data.get("sources", ())))
+        made: Fields = {"text": text, "data": data, "labels": tuple(dict.fromkeys(found))}
+        return made | {"parent": start.id, "state": relation}
+
+    claim = Claim(
+        kind="edge",
+        key=edge_key(start.id, relation, end.id),
+        valid_from=valid_from or writer.now,
+        valid_to=valid_to,
+        fields=fields,
+    )
+    rivals = writer.find("edge", parent=start.id, state=relation) if single_valued else []
+    return place(writer, claim, rivals)
+
+
+def edge_key(source_id: str, relation: str, target_id: str) -> str:
+    return f"{source_id} {target_id} {fingerprint(relation)}"

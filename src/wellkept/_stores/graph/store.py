@@ -1,0 +1,186 @@
+"""The graph: typed, directed edges between a user's entities, each with its time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, get_args
+
+from wellkept._core import checks
+from wellkept._core.frozen import FrozenDict
+from wellkept._core.records import Record
+from wellkept._runtime.access import paging
+from wellkept._storage.query import Filters, Query
+from wellkept._stores.base import Store
+from wellkept._stores.entities.entity import Entity, to_entity
+from wellkept._stores.entities.finding import resolve
+from wellkept._stores.entities.writing import write_own
+from wellkept._stores.graph.edge import (
+    Direction,
+    Edge,
+    add_edge,
+    end_labels,
+    relation_name,
+    to_edge,
+)
+from wellkept._stores.graph.walking import Walk, neighbourhood, shortest_path
+from wellkept._stores.timeline import end_record, holding
+from wellkept._stores.wording import checked_name
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Subgraph:
+    entities: tuple[Entity, ...]
+    edges: tuple[Edge, ...]
+    depths: Mapping[str, int]  # steps from the start of a traversal, by entity id
+    truncated: bool  # there is more than the limit let in
+
+
+class Graph(Store):
+    """Entities are given by name, alias or id."""
+
+    _store = "graph"
+
+    def add(
+        self,
+        source: str,
+        relation: str,
+        target: str,
+        *,
+        properties: Mapping[str, Any] | None = None,
+        valid_from: datetime | None = None,
+        valid_to: datetime | None = None,
+        single_valued: bool | None = None,
+    ) -> Edge:
+        """State an edge, making unknown entities. A single-valued one closes its predecessor."""
+        access, check = self._access, self._check
+        source, relation = checked_name(check, source, "source"), self._relation(relation)
+        target = checked_name(check, target, "target")
+        values = check.json_object(properties, "properties")
+        start, end = access.time(valid_from, "valid_from"), access.time(valid_to, "valid_to")
+        single = None if single_valued is None else checks.flag(single_valued, "single_valued")
+        with write_own(access) as writer:
+            record = add_edge(
+                writer,
+                access.settings,
+                source,
+                relation,
+                target,
+                properties=values,
+                valid_from=start,
+                valid_to=end,
+                single_valued=single,
+            )
+            return to_edge(record)
+
+    def get(self, id: str) -> Edge:
+        """One edge, whether or not it still holds."""
+        return to_edge(self._access.get("edge", id))
+
+    def retract(self, id: str, *, at: datetime | None = None) -> Edge:
+        """Say that an edge stopped holding. It stays in the history."""
+        moment = self._access.time(at, "at")
+        with self._access.edit("edge", id) as (writer, record):
+            return to_edge(end_record(writer, record, moment or writer.now))
+
+    def query(
+        self,
+        *,
+        source: str | None = None,
+        relation: str | None = None,
+        target: str | None = None,
+        as_of: datetime | None = None,
+        history: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Edge]:
+        """The matching edges that hold now, that held at `as_of`, or of all times."""
+        filters = paging(limit, offset) | self._matching(relation, as_of, history)
+        return [to_edge(one) for one in self._between(source, target, filters)]
+
+    def traverse(
+        self,
+        entity: str,
+        *,
+        depth: int | None = None,
+        direction: Direction = "both",
+        relation: str | None = None,
+        as_of: datetime | None = None,
+        limit: int | None = None,
+    ) -> Subgraph:
+        """What lies within `depth` steps of an entity, nearest first; at most `limit` entities."""
+        with self._access.snapshot():
+            walk = self._around(entity, depth, self._walk(direction, relation, as_of, limit))
+            found = {one.id: one for one in self._access.find("entity", "user", ids=[*walk.depths])}
+        return Subgraph(
+            entities=tuple(to_entity(found[one]) for one in walk.depths),
+            edges=tuple(map(to_edge, walk.edges.values())),
+            depths=FrozenDict(walk.depths),
+            truncated=walk.truncated,
+        )
+
+    def path(
+        self,
+        source: str,
+        target: str,
+        *,
+        max_depth: int = 6,
+        direction: Direction = "both",
+        relation: str | None = None,
+        as_of: datetime | None = None,
+    ) -> list[Edge] | None:
+        """The edges of a shortest path, in order, or None if there is none within `max_depth`."""
+        access, walk = self._access, self._walk(direction, relation, as_of, None)
+        longest = checks.count(max_depth, "max_depth")
+        with access.snapshot():
+            start, end = resolve(access, source, "source"), resolve(access, target, "target")
+            found = shortest_path(walk, start.id, end.id, longest)
+        return None if found is None else [to_edge(one) for one in found]
+
+    def snapshot(
+        self, *, as_of: datetime | None = None, limit: int | None = None, offset: int = 0
+    ) -> Subgraph:
+        """A page of the whole graph at a time. No edge comes on a page before its entities."""
+        page = paging(limit, offset) | holding(self._access, as_of)
+        most = page["limit"]
+        page["limit"] = None if most is None else most + 1
+        kinds = ("entity", "edge")
+        with self._access.runtime.backend.read() as tables:
+            query = Query(self._access.audiences("user"), {**page, "kind": kinds})
+            found = tables.records.find(query)
+        shown = found[:most]
+        return Subgraph(
+            entities=tuple(to_entity(one) for one in shown if one.kind == "entity"),
+            edges=tuple(to_edge(one) for one in shown if one.kind == "edge"),
+            depths=FrozenDict(),
+            truncated=len(found) > len(shown),
+        )
+
+    def _between(self, source: object, target: object, filters: Filters) -> list[Record]:
+        access = self._access
+        with access.snapshot():
+            if source is not None:
+                filters["parent"] = resolve(access, source, "source").id
+            if target is not None:
+                filters["label"] = end_labels([resolve(access, target, "target").id], "in")
+            return access.find("edge", "user", **filters)
+
+    def _around(self, entity: object, depth: object, walk: Walk) -> Walk:
+        steps = checks.count(self._access.settings.graph_depth if depth is None else depth, "depth")
+        return neighbourhood(walk, resolve(self._access, entity).id, steps)
+
+    def _walk(self, direction: object, relation: object, as_of: object, limit: object) -> Walk:
+        most = self._access.settings.graph_most_nodes if limit is None else limit
+        return Walk(
+            access=self._access,
+            direction=checks.choice(direction, "direction", get_args(Direction)),
+            filters=self._matching(relation, as_of, False),
+            most=checks.count(most, "limit", least=1),
+        )
+
+    def _matching(self, relation: object, as_of: object, history: object) -> Filters:
+        filters = holding(self._access, as_of, checks.flag(history, "history"))
+        filters["state"] = None if relation is None else self._relation(relation)
+        return filters
+
+    def _relation(self, relation: object) -> str:
+        return relation_name(self._check.id(relation, "relation"))

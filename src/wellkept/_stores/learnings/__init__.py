@@ -1,0 +1,3 @@
+from wellkept._stores.learnings.store import Learnings
+
+__all__ = ["Learnings"]

@@ -1,0 +1,92 @@
+"""Learnings: reusable insights, found by meaning."""
+
+from __future__ import annotations
+
+import builtins
+from typing import Literal
+
+from wellkept._core import checks
+from wellkept._core.records import Record, Visibility
+from wellkept._runtime.access import paging
+from wellkept._stores.base import Store
+from wellkept._stores.corrections.overruling import overruled
+from wellkept._stores.learnings.learning import (
+    ORIGINS,
+    Learning,
+    Origin,
+    save_learning,
+    to_learning,
+)
+from wellkept._stores.timeline import end_record
+from wellkept._stores.wording import own_words
+
+
+class Learnings(Store):
+    _store = "learnings"
+
+    def save(
+        self,
+        text: str,
+        *,
+        visibility: Visibility = "user",
+        origin: Literal["person", "code"] = "code",
+    ) -> Learning:
+        """Store an insight. Saving the same text again gives the same learning."""
+        allowed: tuple[Origin, ...] = ("person", "code")
+        return self._save(text, visibility, checks.choice(origin, "origin", allowed))
+
+    def get(self, id: str) -> Learning:
+        """One learning, retired or not."""
+        return self._results([self._access.get("learning", id)])[0]
+
+    def list(
+        self,
+        *,
+        visibility: Visibility | None = None,
+        origin: Origin | None = None,
+        include_retired: bool = False,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> builtins.list[Learning]:
+        """The learnings, the last recorded first."""
+        page = paging(limit, offset)
+        page |= {"order": "recorded_at", "descending": True}
+        if origin is not None:
+            page["state"] = checks.choice(origin, "origin", ORIGINS)
+        if not checks.flag(include_retired, "include_retired"):
+            page["valid_at"] = self._access.runtime.now()
+        return self._results(self._access.find("learning", visibility, **page))
+
+    def search(
+        self, query: str, *, visibility: Visibility | None = None, limit: int = 10, offset: int = 0
+    ) -> builtins.list[Learning]:
+        """Learnings by keywords and meaning, best first, without those that were overruled."""
+        most = checks.count(limit, "limit") + checks.count(offset, "offset")
+        found = self._search(query, visibility, most)[offset:]
+        return [to_learning(self._access, one) for one in found]
+
+    def retire(self, id: str) -> Learning:
+        """Stop recalling a learning. It stays in the history."""
+        with self._access.edit("learning", id) as (writer, record):
+            return to_learning(self._access, end_record(writer, record, writer.now))
+
+    def _save(self, text: object, visibility: object, origin: Origin) -> Learning:
+        checked = own_words(self._check, text, "A learning's text")
+        with self._access.write(visibility) as writer:
+            return to_learning(self._access, save_learning(writer, checked, origin=origin))
+
+    def _search(self, query: object, visibility: object, most: int) -> builtins.list[Record]:
+        access, asked = self._access, self._check.query(query)
+        hidden: frozenset[str] = frozenset()
+        while True:
+            hits = access.search(
+                asked, visibility, kinds=frozenset({"learning"}), limit=most, exclude_ids=hidden
+            )
+            records = [hit.record for hit in hits]
+            if not (more := overruled(access, records)):
+                return records
+            hidden = hidden.union(more)
+
+    def _results(self, records: builtins.list[Record]) -> builtins.list[Learning]:
+        by = overruled(self._access, records)
+        return [to_learning(self._access, one, by.get(one.id)) for one in records]

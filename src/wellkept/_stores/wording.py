@@ -1,0 +1,77 @@
+"""Turning callers' texts and values into a record's text."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from wellkept._core import blocks
+from wellkept._core.checks import Checks
+from wellkept._stores.facts.statement import normalised
+from wellkept.errors import InvalidInput
+
+_VALUE_CHARS = 2000
+_NEGATION = re.compile(
+    r"n['’]t\b|\b(?:no|not|non|never|none|nor|neither|nobody|nothing|nowhere|without|cannot"
+    r"|avoids?|except|hardly|rarely|seldom|stop(?:s|ped)?|quits?"
+    r"|(?:do|does|did|is|are|was|were|ca|wo|has|have|should|would|could)nt)\b"
+)
+
+
+def own_words(check: Checks, value: object, name: str) -> str:
+    """A checked text without our context blocks, which `forget` could not reach inside it."""
+    text = blocks.strip(check.text(value, name))
+    if not text:
+        raise InvalidInput(f"{name} is recalled memory, so it is stored already.")
+    return text
+
+
+def optional_words(check: Checks, value: object, name: str) -> str | None:
+    text = "" if value is None else blocks.strip(check.text(value, name, blank=True))
+    return text if text.strip() else None
+
+
+def own_json(check: Checks, value: object, name: str) -> Any:
+    """A checked JSON value without our context blocks."""
+
+    def stripped(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: stripped(one) for key, one in item.items()}
+        if isinstance(item, list):
+            return [stripped(one) for one in item]
+        return blocks.strip(item) if isinstance(item, str) else item
+
+    return stripped(check.json(value, name))
+
+
+def checked_name(check: Checks, value: object, name: str) -> str:
+    """A name on one line, with single spaces."""
+    return " ".join(check.text(check.id(value, name), name).split())
+
+
+def fingerprint(text: str) -> str:
+    """Equal for texts that differ only by case and spacing, and short enough for any index."""
+    return hashlib.blake2b(normalised(text).encode(), digest_size=16).hexdigest()
+
+
+def shown(value: Any) -> str:
+    """A JSON value inside a sentence. The record's data keeps all of a long one."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _VALUE_CHARS else f"{text[:_VALUE_CHARS]}…"
+
+
+def listed(properties: Mapping[str, Any]) -> str:
+    return "; ".join(f"{name}: {shown(value)}" for name, value in properties.items())
+
+
+def merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """Properties after an update, in which `None` removes one."""
+    return {name: value for name, value in {**old, **new}.items() if value is not None}
+
+
+def negations(text: str) -> Counter[str]:
+    """The English words that turn a text's sense around. `don't` counts as `not`."""
+    found = _NEGATION.findall(text.casefold())
+    return Counter("not" if one.endswith(("nt", "'t", "’t", "not")) else one for one in found)
