@@ -11,6 +11,7 @@ from wellkept._messages.parts import Json
 # The API wants a user to speak first.
 OPENING: Json = {"role": "user", "content": "(The conversation begins.)"}
 
+_SERVER_CALLS = ("server_tool_use", "mcp_tool_use")
 _DATA_URL = re.compile(r"data:([^;,]+);base64,(.*)", flags=re.DOTALL)
 
 
@@ -25,7 +26,7 @@ def to_anthropic(exchanges: Iterable[Exchange]) -> list[Json]:
             continue
         ids = {call.id: _fresh_id(call.id, used_ids) for call in parts.calls(exchange.message)}
         content = _message_content(exchange.message, ids)
-        if all(block["type"] in parts.THINKING_BLOCKS for block in parts.content_blocks(content)):
+        if _says_nothing(content):
             continue
         if exchange.follows_results and results_are_last:
             messages[-1]["content"] += parts.content_blocks(content)
@@ -36,7 +37,40 @@ def to_anthropic(exchanges: Iterable[Exchange]) -> list[Json]:
             messages.append({"role": "user", "content": answers})
     if messages and messages[0]["role"] != "user":
         messages.insert(0, dict(OPENING))
-    return messages
+    return _with_server_tools_paired(messages)
+
+
+def _with_server_tools_paired(messages: list[Json]) -> list[Json]:
+    """The server's own calls pair up inside the assistant's turns. The latest may still be open."""
+    spoken = [
+        block
+        for message in messages
+        if message["role"] == "assistant"
+        for block in parts.content_blocks(message["content"])
+    ]
+    called = {block.get("id") for block in spoken if block["type"] in _SERVER_CALLS}
+    answered = {block["tool_use_id"] for block in spoken if "tool_use_id" in block}
+    if called == answered:
+        return messages
+    latest = max((n for n, one in enumerate(messages) if parts.starts_turn(one)), default=0)
+
+    def is_paired(block: Json, place: int) -> bool:
+        if block["type"] in _SERVER_CALLS:
+            return place > latest or block.get("id") in answered
+        return "tool_use_id" not in block or block["tool_use_id"] in called
+
+    kept = []
+    for place, message in enumerate(messages):
+        if message["role"] == "assistant" and isinstance(message["content"], list):
+            content = [block for block in message["content"] if is_paired(block, place)]
+            message = {**message, "content": content}
+        if not _says_nothing(message["content"]):
+            kept.append(message)
+    return kept
+
+
+def _says_nothing(content: Any) -> bool:
+    return all(block["type"] in parts.THINKING_BLOCKS for block in parts.content_blocks(content))
 
 
 def _fresh_id(call_id: str, used: set[str]) -> str:
@@ -53,15 +87,18 @@ def _message_content(message: Json, ids: dict[str, str]) -> Any:
     if not ids:
         return content
     converted = [
-        {**block, "id": ids[block["id"]], "input": parts.Call("", "", block.get("input")).as_dict()}
+        {**block, **_use(parts.Call(block["id"], block["name"], block.get("input")), ids)}
         if block["type"] == "tool_use"
         else block
         for block in parts.content_blocks(content)
     ]
-    for call in parts.calls({"tool_calls": message.get("tool_calls")}):
-        use = {"type": "tool_use", "id": ids[call.id], "name": call.name, "input": call.as_dict()}
-        converted.append(use)
-    return converted
+    calls = parts.calls({"tool_calls": message.get("tool_calls")})
+    return converted + [_use(call, ids) for call in calls]
+
+
+def _use(call: parts.Call, ids: dict[str, str]) -> Json:
+    name = call.valid_name()
+    return {"type": "tool_use", "id": ids[call.id], "name": name, "input": call.as_dict()}
 
 
 def _content(content: Any) -> Any:

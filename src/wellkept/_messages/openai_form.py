@@ -36,15 +36,25 @@ def _message(given: Json) -> Json:
 
 
 def _call(call: parts.Call) -> Json:
-    function = {"name": call.name, "arguments": json.dumps(call.as_dict(), ensure_ascii=False)}
+    arguments = json.dumps(call.as_dict(), ensure_ascii=False)
+    function = {"name": call.valid_name(), "arguments": arguments}
     return {"id": call.id, "type": "function", "function": function}
 
 
 def _own_call(call: Json) -> Json:
-    function = call.get("function")
-    if function and not isinstance(function.get("arguments"), str):
-        return _call(parts.Call(call["id"], function["name"], function.get("arguments")))
+    if function := call.get("function"):
+        found = parts.Call(call["id"], function["name"], function.get("arguments"))
+        if found.name != found.valid_name() or not _is_json_object(found.arguments):
+            return {**call, **_call(found)}
     return {"type": "function", **call}
+
+
+def _is_json_object(text: Any) -> bool:
+    """Ollama refuses a whole history in which some arguments are anything else."""
+    try:
+        return isinstance(json.loads(text, parse_constant=int), dict)
+    except (TypeError, ValueError, RecursionError):
+        return False
 
 
 def _content(content: Any, role: str) -> Any:

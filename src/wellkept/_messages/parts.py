@@ -1,6 +1,7 @@
 """Reading the parts of a message, whichever provider's form it has."""
 
 import json
+import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -22,6 +23,10 @@ class Call(NamedTuple):
     id: str
     name: str
     arguments: Any  # a dict in Anthropic's form; JSON text, perhaps malformed, in OpenAI's
+
+    def valid_name(self) -> str:
+        """A model may call a name that neither API takes back."""
+        return re.sub(r"[^A-Za-z0-9_-]", "_", self.name)[:64] or "unnamed"
 
     def as_dict(self) -> Json:
         arguments = self.arguments

@@ -57,6 +57,8 @@ def _check_content(content: Any, role: str, where: str) -> None:
         _require_texts(block, ("type",), f"Each block of {where.lower()}")
         kind = block["type"]
         _require_texts(block, _BLOCK_TEXTS.get(kind, ()), f"A {kind} block of {where.lower()}")
+        if not all(isinstance(block.get(key), str | None) for key in ("id", "tool_use_id")):
+            raise InvalidInput(f"{where}: a block's 'id' and 'tool_use_id' must be text.")
         if _BLOCK_ROLES.get(kind, role) != role:
             raise InvalidInput(f"{where}: a {kind} block belongs to the {_BLOCK_ROLES[kind]} role.")
         if kind == "tool_result":

@@ -1,5 +1,6 @@
 """A session's history, ready to send."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from wellkept._core import blocks
@@ -15,13 +16,33 @@ from wellkept._runtime.access import Access
 from wellkept._stores.sessions.extractive import quotes
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import unpack
-from wellkept._stores.sessions.window import Window, load_window
+from wellkept._stores.sessions.window import Window, latest_turn, load_window
 
 Format = Literal["openai", "anthropic"]
 FORMATS: tuple[Format, ...] = ("openai", "anthropic")
 
 _RECAP_TITLE = "Earlier in this conversation"
 _UNSUMMARISED_READ = 50
+
+
+@dataclass(frozen=True, slots=True)
+class TurnHistory:
+    exchanges: list[Exchange]
+    records: list[Record]  # that they were made of
+
+
+def turn_history(access: Access, session_id: str, state: SessionState, budget: int) -> TurnHistory:
+    """The latest turn whole, after what fits `budget` of those before it. Call it in a snapshot.
+
+    So a turn only ever grows at its end. Thinking is left in, for the caller to check.
+    """
+    turn = latest_turn(access, session_id)
+    if not turn:
+        return TurnHistory([], [])
+    window = load_window(access, session_id, state, budget, before=turn[0])
+    head = pair([*map(unpack, window.prompts), *_recap(access, session_id, window)])
+    earlier = _within(access, budget, head, pair(map(unpack, window.messages)))
+    return TurnHistory(earlier + pair(map(unpack, turn)), window.messages + turn)
 
 
 def build_history(access: Access, session_id: str, budget: int | None, form: Format) -> list[Json]:
@@ -67,7 +88,7 @@ def _within(
 
 def _recap(access: Access, session_id: str, window: Window) -> list[Json]:
     """One message that stands in for those before the cut, newest material first to fit."""
-    if not window.recap_tokens or not window.messages:
+    if not window.recap_tokens or not window.cut:
         return []
     count = access.runtime.count_tokens
     frame = {"role": "user", "content": blocks.render({_RECAP_TITLE: [""]})}
@@ -96,7 +117,7 @@ def _unsummarised(access: Access, session_id: str, window: Window) -> list[Recor
         order="position",
         descending=True,
         min_position=window.summaries[0].position + 1 if window.summaries else 0,
-        max_position=window.messages[0].position - 1,
+        max_position=window.cut - 1,
         limit=_UNSUMMARISED_READ,
     )
 

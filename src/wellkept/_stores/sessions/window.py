@@ -5,13 +5,14 @@ the session grows, until the budget is full, and needs no stored state.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wellkept._core.records import Record
 from wellkept._messages import parts
 from wellkept._runtime.access import Access
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import unpack
+from wellkept._stores.sessions.summaries import extractive_fields
 
 _PAGE = 64
 _SUMMARIES_READ = 24
@@ -27,11 +28,31 @@ class Window:
     prompts: list[Record]  # system prompts that open the session, if the cut passed them
     summaries: list[Record]  # of messages before the cut, newest first
     recap_tokens: int
+    cut: int = 0  # the position of the first message that the recap does not stand in for
 
 
-def load_window(access: Access, session_id: str, state: SessionState, budget: int | None) -> Window:
-    if budget is None or state.offset + _OPENING_TOKENS <= budget:
-        everything = access.find("message", "user", parent=session_id, order="position")
+def latest_turn(access: Access, session_id: str) -> list[Record]:
+    """The messages from the user's last words on."""
+    return _tail(access, session_id, math.inf, None)
+
+
+def load_window(
+    access: Access,
+    session_id: str,
+    state: SessionState,
+    budget: int | None,
+    *,
+    before: Record | None = None,
+) -> Window:
+    """With `before`, the first message of a turn, it is the window as that turn found it."""
+    end = before.data["offset"] if before else state.offset
+    last = before.position - 1 if before else None
+    if before and not before.position:
+        return Window([], 0, [], [], 0)
+    if budget is None or end + _OPENING_TOKENS <= budget:
+        everything = access.find(
+            "message", "user", parent=session_id, order="position", max_position=last
+        )
         return Window(everything, state.rewritten_before, [], [], 0)
 
     recap_tokens = budget // 5
@@ -45,14 +66,15 @@ def load_window(access: Access, session_id: str, state: SessionState, budget: in
         fits = offset + _OPENING_TOKENS <= budget
         return 0 if fits else math.ceil((offset - room) / step) * step
 
-    cut = cut_for(state.offset)
-    tail = _tail(access, session_id, cut)
+    cut = cut_for(end)
+    tail = _tail(access, session_id, cut, last)
     starts = [one for one in tail if parts.starts_turn(unpack(one))] or tail[:1]
     if not starts:
         return Window([], 0, [], [], 0)
     first = next((one for one in starts if one.data["offset"] >= cut), starts[-1]).position
     # A summary that arrives during a turn waits for the next one.
     this_turn = math.inf if parts.ends_turn(unpack(tail[-1])) else starts[-1].position
+    this_turn = before.position if before else this_turn
     summaries = _summaries(access, session_id, first, this_turn) if recap_tokens else []
     first = max([first, *(one.position + 1 for one in summaries)])
 
@@ -65,20 +87,20 @@ def load_window(access: Access, session_id: str, state: SessionState, budget: in
     )
     kept = [one for one in tail if one.position >= first]
     prompts = [one for one in prompts if one.position < first]
-    return Window(kept, thinking_from, prompts, summaries, recap_tokens)
+    return Window(kept, thinking_from, prompts, summaries, recap_tokens, first)
 
 
-def _tail(access: Access, session_id: str, cut: int) -> list[Record]:
+def _tail(access: Access, session_id: str, cut: float, last: int | None) -> list[Record]:
     """The messages from the cut on, and further back if no turn starts among them."""
     tail: list[Record] = []
-    has_turn, before = False, None
+    has_turn = False
     while page := access.find(
         "message",
         "user",
         parent=session_id,
         order="position",
         descending=True,
-        max_position=before,
+        max_position=last,
         limit=_PAGE,
     ):
         for record in page:
@@ -86,7 +108,7 @@ def _tail(access: Access, session_id: str, cut: int) -> list[Record]:
                 return tail[::-1]
             tail.append(record)
             has_turn = has_turn or parts.starts_turn(unpack(record))
-        before = page[-1].position - 1
+        last = page[-1].position - 1
     return tail[::-1]
 
 
@@ -119,6 +141,24 @@ def _summaries(access: Access, session_id: str, first: int, this_turn: float) ->
     across = access.first(
         "summary", "user", parent=session_id, order="position", min_position=first
     )
+    shown = [
+        one if one.data["since"] <= this_turn else _as_first_written(access, one)
+        for one in before
+        if one.data["since"] <= this_turn or one.state == "model"
+    ]
     if across and across.state == "model" and across.data["first"] < first:
-        before.insert(0, across)
-    return [one for one in before if one.data["since"] <= this_turn]
+        return [across, *shown] if across.data["since"] <= this_turn else shown
+    return shown
+
+
+def _as_first_written(access: Access, summary: Record) -> Record:
+    """A model rewrote it during this turn, which goes on with the extractive text it began with."""
+    covered = access.find(
+        "message",
+        "user",
+        parent=summary.parent,
+        order="position",
+        min_position=summary.data["first"],
+        max_position=summary.position,
+    )
+    return replace(summary, **extractive_fields(access.runtime, covered, since=0))

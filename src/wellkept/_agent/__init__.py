@@ -1,0 +1,1 @@
+"""The model loop: `Conversation` does the work around one request, and `Agent` repeats it."""

@@ -1,0 +1,141 @@
+"""Building a turn's requests, so that each one extends the last."""
+
+import json
+import warnings
+from dataclasses import dataclass
+
+from wellkept._context import core
+from wellkept._context.offers import Turn
+from wellkept._messages import binding, parts
+from wellkept._messages.anthropic_form import to_anthropic
+from wellkept._messages.openai_form import to_openai
+from wellkept._messages.parts import Json
+from wellkept._models.contract import Format, ModelRequest
+from wellkept._runtime.access import Access
+from wellkept._stores.sessions.history import turn_history
+from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.stored import unpack
+from wellkept.errors import InvalidInput, WellkeptWarning
+
+_KEPT_TOOL_USES = 3
+# Recall leaves out what the history already holds, so the server must not clear it.
+_NEVER_CLEARED = ("memory_search", "memory")
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    request: ModelRequest
+    prefix: str  # the digest that the reply's thinking is bound to
+    rewritten_before: int  # moves when something in the session is forgotten
+    query: str  # the user's words that opened the turn
+
+
+class RequestBuilder:
+    """Its budgets never change, because the history's cut and the core depend on them."""
+
+    def __init__(
+        self,
+        access: Access,
+        session_id: str,
+        form: Format,
+        instructions: str,
+        tools: list[Json],
+        *,
+        clear_context: bool,
+    ) -> None:
+        self._access = access
+        self._session_id = session_id
+        self._form = form
+        self._instructions = instructions
+        self._tools = tools
+        runtime = access.runtime
+        self._tool_tokens = runtime.count_tokens(json.dumps(tools, ensure_ascii=False))
+        fixed = runtime.count_tokens(instructions) + self._tool_tokens
+        self.shares = runtime.budget.allocate(system=fixed)
+        self.context_budget = self.shares.memory + self.shares.patterns
+        if fixed > runtime.budget.total / 2:
+            warnings.warn(
+                f"The instructions and tools take {fixed:,} of the budget's "
+                f"{runtime.budget.total:,} tokens, which leaves little for the history and the "
+                "reply. Raise it: Memory(token_budget=TokenBudget(total=...)).",
+                WellkeptWarning,
+                stacklevel=4,
+            )
+        self._edits = [self._clearing_edit()] if clear_context else []
+
+    def build(self) -> Prepared:
+        access = self._access
+        with access.snapshot():
+            state = SessionState.of(access.first("session", "user", key=self._session_id))
+            history = turn_history(access, self._session_id, state, self.shares.history)
+            system = "\n\n".join(filter(None, [self._instructions, self._core(state)]))
+        convert = to_anthropic if self._form == "anthropic" else to_openai
+        messages, prefix = convert(history.exchanges), ""
+        if not messages or (
+            messages[-1]["role"] == "assistant" and history.records[-1].data.get("stop") != "paused"
+        ):
+            raise InvalidInput("The session has no turn that awaits a reply. Give a message.")
+        if self._form == "anthropic":
+            written_under = {
+                signature: record.data.get("prefix", "")
+                for record in history.records
+                for signature in binding.signatures(unpack(record))
+            }
+            messages, prefix = binding.with_valid_thinking(
+                [system, self._tools], [*map(_without_breakpoints, messages)], written_under
+            )
+        request = ModelRequest(
+            system=system,
+            messages=messages,
+            tools=self._tools,
+            max_tokens=max(1, self.shares.response),
+            cache=True,
+            context_edits=self._edits,
+        )
+        self._measure(system, messages)
+        openings = (one.text for one in reversed(history.records) if parts.starts_turn(unpack(one)))
+        return Prepared(request, prefix, state.rewritten_before, next(openings, ""))
+
+    def _core(self, state: SessionState) -> str:
+        if not state.core:
+            return ""
+        access = self._access
+        turn = Turn(
+            access=access,
+            message="",
+            now=access.runtime.now(),
+            zone=access.zone(),
+            session=self._session_id,
+            intents={},
+        )
+        return core.build_core(turn, self.context_budget, state).block.text()
+
+    def _clearing_edit(self) -> Json:
+        """Clear once the input outgrows its part of the budget, and enough to be worth a miss."""
+        trigger = self._access.runtime.budget.total - self.shares.response - self.shares.buffer
+        return {
+            "type": "clear_tool_uses_20250919",
+            "trigger": {"type": "input_tokens", "value": trigger},
+            "keep": {"type": "tool_uses", "value": _KEPT_TOOL_USES},
+            "clear_at_least": {"type": "input_tokens", "value": trigger // 10},
+            "exclude_tools": list(_NEVER_CLEARED),
+        }
+
+    def _measure(self, system: str, messages: list[Json]) -> None:
+        runtime = self._access.runtime
+        if runtime.meter.observers:
+            used = runtime.count_tokens(system) + self._tool_tokens
+            used += sum(parts.message_tokens(one, runtime.count_tokens) for one in messages)
+            runtime.meter.record("token_budget_utilization", used / runtime.budget.total)
+
+
+def _without_breakpoints(message: Json) -> Json:
+    """Those in stored messages would add up to more than the four that a request may have."""
+    if not isinstance(message.get("content"), list):
+        return message
+    content = [
+        {key: value for key, value in block.items() if key != "cache_control"}
+        for block in message["content"]
+    ]
+    inner = [_without_breakpoints(one) if one["type"] == "tool_result" else one for one in content]
+    return {**message, "content": inner}

@@ -1,0 +1,268 @@
+"""Running all the tool calls of a response: ours and the application's."""
+
+import json
+import logging
+import math
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from wellkept._core import checks
+from wellkept._core.frozen import freeze
+from wellkept._core.plain import to_plain
+from wellkept._core.secrets import redact
+from wellkept._core.tokens import clip
+from wellkept._messages import parts
+from wellkept._messages.parts import Json
+from wellkept._messages.validate import checked_message
+from wellkept._models.contract import FORMATS, Format
+from wellkept._models.responses import read_response
+from wellkept._scope import Scope
+from wellkept.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from wellkept._tools.application import Tool
+
+    # A dict is a provider's own declaration, of a tool that the caller or the server runs.
+    ToolLike = Tool | Callable[..., object] | Mapping[str, Any]
+
+_RETRY_WAIT = 0.1
+_LONGEST_ERROR = 1000
+_CUT_NOTICE = "\n(The result was cut here. Ask for less at a time.)"
+
+_log = logging.getLogger("wellkept.tools")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolRun:
+    id: str  # of the call
+    name: str
+    arguments: Mapping[str, Any]  # with any that tool memory filled in
+    content: str  # what the model is told
+    is_error: bool = False
+    duration_ms: float = 0.0
+    retries: int = 0
+    error: Exception | None = field(default=None, compare=False)  # that the function raised
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class HandledCalls:
+    runs: tuple[ToolRun, ...]
+    messages: list[dict[str, Any]]  # to send after the response, in its own form
+
+
+class ToolHandler:
+    """Declares memory's tools and yours together, and runs the calls of a response in order."""
+
+    def __init__(
+        self,
+        scope: Scope,
+        tools: "Iterable[ToolLike]" = (),
+        *,
+        memory_tools: Collection[str] | None = None,
+    ) -> None:
+        """`memory_tools` is as in `scope.tools()`: names, "compact", or None for all."""
+        from wellkept._tools.application import Tool  # pydantic is slow to import
+
+        self._scope = checked_scope(scope)
+        self._runtime = scope._access.runtime
+        self._ours = scope.tools(memory_tools)
+        self._functions: dict[str, Tool] = {}
+        self._declared: list[Json] = []
+        self._names = list(self._ours.names)
+        if isinstance(tools, str | Mapping) or not isinstance(tools, Iterable):
+            raise InvalidInput("tools must be a list of functions. Memory's go in memory_tools.")
+        for given in tools:
+            if isinstance(given, Mapping):
+                self._declared.append(self._runtime.check.json_object(given, "A tool"))
+                name = (given.get("function") or given.get("custom") or given).get("name")
+            else:
+                tool = given if isinstance(given, Tool) else Tool(given)
+                self._functions[name := tool.name] = tool
+            if name in self._names:
+                raise InvalidInput(f"Two tools are named {name}. Rename one.")
+            self._names += [name] if name else []
+
+    def schemas(self, format: Format = "openai") -> list[dict[str, Any]]:
+        """The request's `tools`, in that provider's form."""
+        form = checks.choice(format, "format", FORMATS)
+        theirs = [*(tool._declaration(form) for tool in self._functions.values()), *self._declared]
+        return [*self._ours.schemas(form), *self._runtime.check.json(theirs, "tools")]
+
+    def handle(
+        self,
+        response: object,
+        *,
+        results: Mapping[str, object] | None = None,
+        query: str | None = None,
+    ) -> HandledCalls:
+        """Run the calls of a response or an assistant message. A cut or refused one runs none.
+
+        `results` are those of calls that you ran yourself, by call id. With `query`, the user's
+        request, tool memory advises your functions and learns from them.
+        """
+        reply = read_response(response)
+        message, _ = checked_message(reply.message, self._runtime.check, "The response")
+        calls = parts.calls(message) if reply.stop == "tool_calls" else []
+        if query is not None:
+            query = self._runtime.check.query(query)
+        runs = tuple(self._run_all(calls, self._checked_results(calls, results), query))
+        return HandledCalls(runs=runs, messages=result_messages(message, runs))
+
+    def _checked_results(self, calls: list[parts.Call], results: object) -> Mapping[str, object]:
+        results = {} if results is None else results
+        if not isinstance(results, Mapping) or results.keys() - {call.id for call in calls}:
+            raise InvalidInput("results must be a dict whose keys are ids of the response's calls.")
+        for call in calls:
+            runnable = call.name in self._functions or call.name in self._ours.names
+            if call.name in self._names and not runnable and call.id not in results:
+                raise InvalidInput(
+                    f"The tool {call.name} was declared without a function. "
+                    "Run it yourself, and pass results={call_id: result}."
+                )
+        return results
+
+    def _run_all(
+        self,
+        calls: list[parts.Call],
+        results: Mapping[str, object],
+        query: str | None,
+        deadline: float = math.inf,
+    ) -> Iterator[ToolRun]:
+        for call in calls:
+            if call.id in results:
+                run = self._finished(call, call.as_dict(), results[call.id])
+            elif time.monotonic() >= deadline:
+                yield not_run(call, "The turn's time ran out, so this call was not run.")
+                continue
+            else:
+                run = self._run(call, query, deadline)
+            self._runtime.meter.record(
+                "tool_execution",
+                run.duration_ms,
+                tool=call.name if call.name in self._names else "unknown",  # labels stay bounded
+                tenant=self._scope.tenant,
+                success="false" if run.is_error else "true",
+            )
+            yield run
+
+    def _run(self, call: parts.Call, query: str | None, deadline: float) -> ToolRun:
+        if call.name in self._functions:
+            return self._run_function(self._functions[call.name], call, query, deadline)
+        if call.name not in self._ours.names:
+            return not_run(call, f"There is no such tool. Use: {', '.join(self._names)}.")
+        started = time.perf_counter()
+        result = self._ours.call(call.name, call.arguments)
+        return _run_of(call, call.as_dict(), result.content, result.is_error, started)
+
+    def _run_function(
+        self, tool: "Tool", call: parts.Call, query: str | None, deadline: float
+    ) -> ToolRun:
+        from wellkept._tools.toolset import parsed_arguments
+
+        try:
+            arguments = self._runtime.check.json(parsed_arguments(call.arguments), "The arguments")
+            keywords = tool._checked(arguments)
+        except InvalidInput as error:
+            return not_run(call, str(error))
+        started, retries = time.perf_counter(), 0
+        while True:
+            outcome = self._outcome(tool, keywords)
+            wait = _RETRY_WAIT * 2 ** min(retries, 6)
+            can_retry = retries < tool._retries and time.monotonic() + wait < deadline
+            if not isinstance(outcome, Exception) or not can_retry:
+                break
+            time.sleep(wait)
+            retries += 1
+        return self._finished(call, arguments, outcome, started, retries)
+
+    def _outcome(self, tool: "Tool", keywords: Json) -> object:
+        try:
+            with self._scope.activate():
+                return tool._function(**keywords)
+        except Exception as error:  # noqa: BLE001 - the model is told, and the run keeps the error
+            details = {"tool": tool.name, "error": type(error).__name__}
+            _log.warning("The tool %s raised %s", *details.values(), extra=details)
+            return error
+
+    def _finished(
+        self,
+        call: parts.Call,
+        arguments: Json,
+        outcome: object,
+        started: float | None = None,
+        retries: int = 0,
+    ) -> ToolRun:
+        error = outcome if isinstance(outcome, Exception) else None
+        text = _as_text(outcome).encode(errors="replace").decode()
+        most, count = self._runtime.settings.tool_result_tokens, self._runtime.count_tokens
+        if clip(text, most, count) != text:
+            text = clip(text, max(0, most - count(_CUT_NOTICE)), count) + _CUT_NOTICE
+        return _run_of(call, arguments, text, error is not None, started, retries, error)
+
+
+def checked_scope(scope: object) -> Scope:
+    if not isinstance(scope, Scope):
+        raise InvalidInput("The first argument must be a scope, such as memory.user('alice').")
+    return scope
+
+
+def not_run(call: parts.Call, reason: str) -> ToolRun:
+    return _run_of(call, call.as_dict(), reason, True)
+
+
+def result_messages(request: Json, runs: Iterable[ToolRun]) -> list[Json]:
+    """The results, in the form of the message that asked for them."""
+    if request.get("tool_calls"):
+        return [{"role": "tool", "tool_call_id": run.id, "content": _marked(run)} for run in runs]
+    blocks = [
+        {"type": "tool_result", "tool_use_id": run.id, "content": run.content}
+        | ({"is_error": True} if run.is_error else {})
+        for run in runs
+    ]
+    return [{"role": "user", "content": blocks}] if blocks else []
+
+
+def _marked(run: ToolRun) -> str:
+    """OpenAI's form has no flag for an error."""
+    unmarked = run.is_error and not run.content.startswith("Error")
+    return f"Error: {run.content}" if unmarked else run.content
+
+
+def _run_of(
+    call: parts.Call,
+    arguments: Json,
+    content: str,
+    is_error: bool,
+    started: float | None = None,
+    retries: int = 0,
+    error: Exception | None = None,
+) -> ToolRun:
+    return ToolRun(
+        id=call.id,
+        name=call.name,
+        arguments=freeze(arguments),
+        content=content,
+        is_error=is_error,
+        duration_ms=0.0 if started is None else (time.perf_counter() - started) * 1000,
+        retries=retries,
+        error=error,
+    )
+
+
+def _as_text(outcome: object) -> str:
+    if isinstance(outcome, Exception):
+        # Errors like to quote connection strings, and this one is both sent and stored.
+        return redact(f"{type(outcome).__name__}: {outcome}"[: 8 * _LONGEST_ERROR])[:_LONGEST_ERROR]
+    if outcome is None or isinstance(outcome, str):
+        return "Done." if outcome is None else outcome
+    try:
+        return json.dumps(to_plain(outcome), ensure_ascii=False, default=_dumped)
+    except (TypeError, ValueError, RecursionError):
+        return str(outcome)
+
+
+def _dumped(value: object) -> object:
+    dump = getattr(value, "model_dump", None)
+    return dump(mode="json") if callable(dump) else str(value)

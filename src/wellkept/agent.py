@@ -1,0 +1,9 @@
+"""Talking to a model with memory: a ready loop, or the parts for your own."""
+
+from wellkept._agent.agent import Agent
+from wellkept._agent.conversation import Conversation
+from wellkept._agent.reply import Reply
+from wellkept._tools.application import Tool
+from wellkept._tools.handler import HandledCalls, ToolHandler, ToolRun
+
+__all__ = ["Agent", "Conversation", "HandledCalls", "Reply", "Tool", "ToolHandler", "ToolRun"]
