@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from wellkept._context import core
 from wellkept._context.offers import Turn
 from wellkept._messages import binding, parts
-from wellkept._messages.anthropic_form import to_anthropic
-from wellkept._messages.openai_form import to_openai
 from wellkept._messages.parts import Json
 from wellkept._models.contract import Format, ModelRequest
 from wellkept._runtime.access import Access
@@ -67,10 +65,9 @@ class RequestBuilder:
         access = self._access
         with access.snapshot():
             state = SessionState.of(access.first("session", "user", key=self._session_id))
-            history = turn_history(access, self._session_id, state, self.shares.history)
+            history = turn_history(access, self._session_id, state, self.shares.history, self._form)
             system = "\n\n".join(filter(None, [self._instructions, self._core(state)]))
-        convert = to_anthropic if self._form == "anthropic" else to_openai
-        messages, prefix = convert(history.exchanges), ""
+        messages, prefix = history.messages, ""
         if not messages or (
             messages[-1]["role"] == "assistant" and history.records[-1].data.get("stop") != "paused"
         ):

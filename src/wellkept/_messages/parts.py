@@ -106,7 +106,8 @@ def without_thinking(message: Json) -> Json:
 
 def message_tokens(message: Json, count: TokenCounter) -> int:
     """What a message or a tool result costs, in either form."""
-    total = _MESSAGE_TOKENS
+    # In Anthropic's form, a tool's message becomes a block inside another message.
+    total = _MESSAGE_TOKENS * (2 if message.get("role") == "tool" else 1)
     for key in ("name", "tool_call_id", "tool_use_id", "tool_calls", "refusal", *REASONING_KEYS):
         if value := message.get(key):
             total += count(value if isinstance(value, str) else _dumped(value))

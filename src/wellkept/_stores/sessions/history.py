@@ -27,11 +27,13 @@ _UNSUMMARISED_READ = 50
 
 @dataclass(frozen=True, slots=True)
 class TurnHistory:
-    exchanges: list[Exchange]
+    messages: list[Json]
     records: list[Record]  # that they were made of
 
 
-def turn_history(access: Access, session_id: str, state: SessionState, budget: int) -> TurnHistory:
+def turn_history(
+    access: Access, session_id: str, state: SessionState, budget: int, form: Format
+) -> TurnHistory:
     """The latest turn whole, after what fits `budget` of those before it. Call it in a snapshot.
 
     So a turn only ever grows at its end. Thinking is left in, for the caller to check.
@@ -41,8 +43,8 @@ def turn_history(access: Access, session_id: str, state: SessionState, budget: i
         return TurnHistory([], [])
     window = load_window(access, session_id, state, budget, before=turn[0])
     head = pair([*map(unpack, window.prompts), *_recap(access, session_id, window)])
-    earlier = _within(access, budget, head, pair(map(unpack, window.messages)))
-    return TurnHistory(earlier + pair(map(unpack, turn)), window.messages + turn)
+    earlier = _fitted(access, budget, head, pair(map(unpack, window.messages)), form)
+    return TurnHistory(convert(earlier + pair(map(unpack, turn)), form), window.messages + turn)
 
 
 def build_history(access: Access, session_id: str, budget: int | None, form: Format) -> list[Json]:
@@ -55,10 +57,28 @@ def build_history(access: Access, session_id: str, budget: int | None, form: For
         for one in window.messages
     ]
     head = pair([*map(unpack, window.prompts), *recap])
-    exchanges = pair(messages)
-    if budget is not None:
-        exchanges = _within(access, budget, head, exchanges)
+    body = pair(messages)
+    if budget is None:
+        return convert(body, form)
+    return convert(_fitted(access, budget, head, body, form), form)
+
+
+def convert(exchanges: list[Exchange], form: Format) -> list[Json]:
     return to_anthropic(exchanges) if form == "anthropic" else to_openai(exchanges)
+
+
+def _fitted(
+    access: Access, budget: int, head: list[Exchange], body: list[Exchange], form: Format
+) -> list[Exchange]:
+    """Converting a message changes its size a little, so the last word is the converted one's."""
+    count, room = access.runtime.count_tokens, budget
+    while room > 0:
+        chosen = _within(access, room, head, body)
+        excess = sum(parts.message_tokens(one, count) for one in convert(chosen, form)) - budget
+        if excess <= 0:
+            return chosen
+        room = min(room - 1, sum(one.tokens(count) for one in chosen) - excess)
+    return []
 
 
 def _within(
