@@ -1,0 +1,1 @@
+"""Data in and out: the importers, and our own export format."""

@@ -1,0 +1,61 @@
+"""A file may hold the data of several people. A scope takes that of one."""
+
+from collections import Counter, defaultdict
+
+from wellkept._transfer.items import AccountNames, Item
+from wellkept._transfer.report import quoted
+from wellkept._transfer.sources import Source
+from wellkept.errors import InvalidInput
+
+_LISTED = 10
+
+
+class Accounts:
+    def __init__(self) -> None:
+        self._items: Counter[str] = Counter()
+        self._names: dict[str, tuple[str, ...]] = {}
+        self._by_source: defaultdict[Source, set[str]] = defaultdict(set)
+        self._chosen: str | None = None
+
+    def see(self, item: Item, source: Source) -> None:
+        if item.account and isinstance(item, AccountNames):
+            self._names[item.account] = item.names
+        elif item.account:
+            self._items[item.account] += 1
+            self._by_source[source].add(item.account)
+
+    def choose(self, wanted: str | None) -> None:
+        """By id, e-mail address or name. Without one, there must be no choice to make."""
+        if wanted is None:
+            if len(self._items) > 1:
+                raise InvalidInput(
+                    f"This holds the data of {len(self._items)} accounts, so nothing was imported. "
+                    f"Pick one with --account: {self._listed()}."
+                )
+            return
+        named = [
+            account
+            for account in self._items
+            if wanted.casefold() in (one.casefold() for one in self._names.get(account, ()))
+        ]
+        if wanted not in self._items and len(named) != 1:
+            choices = f"Pick one of: {self._listed()}." if self._items else "Leave out --account."
+            raise InvalidInput(f"No single account here is called {quoted(wanted)}. {choices}")
+        self._chosen = wanted if wanted in self._items else named[0]
+
+    def objection(self, item: Item, source: Source) -> str | None:
+        """Why an item is left out, if it is."""
+        if self._chosen is None or item.account == self._chosen:
+            return None
+        if item.account:
+            return "records of other accounts"
+        others = self._by_source[source] - {self._chosen}
+        return "records of no account, in a file that holds others'" if others else None
+
+    def _listed(self) -> str:
+        shown = []
+        for account, count in self._items.most_common(_LISTED):
+            details = [*map(quoted, self._names.get(account, ())), f"{count:,} found"]
+            shown.append(f"{quoted(account)} ({', '.join(details)})")
+        more = len(self._items) - len(shown)
+        return ", ".join(shown) + (f" and {more:,} more" if more else "")

@@ -1,0 +1,62 @@
+"""Storing imported conversations."""
+
+from wellkept._runtime.access import Access
+from wellkept._stores.sessions.append import Incoming, append, check_incoming
+from wellkept._stores.sessions.session import Sessions
+from wellkept._transfer.items import Conversation, Reading
+from wellkept._transfer.repair import fitted, mended
+from wellkept._transfer.report import Tally
+
+_BATCH_MESSAGES = 500
+_BATCH_CHARACTERS = 4 * 2**20
+_LONGEST_TITLE = 500
+
+
+class ConversationSink:
+    """Gathers messages by session, so that a transaction holds many."""
+
+    def __init__(self, access: Access, tally: Tally, *, dry_run: bool) -> None:
+        self._access = access
+        self._tally = tally
+        self._dry_run = dry_run
+        self._waiting: dict[str, list[Incoming]] = {}
+        self._titles: dict[str, str] = {}
+        self._count = self._characters = 0
+        self._would_add: set[int] = set()
+
+    def add(self, item: Conversation, reading: Reading) -> None:
+        access = Sessions(self._access)._access  # unless the store is switched off
+        session = access.check.id(mended(item.session, self._tally), "The conversation's id")
+        for given in item.messages:
+            with reading.record(item.place):
+                pieces = fitted(given, access.settings.max_text_bytes, self._tally)
+                for one in [check_incoming(access, session, one, "The message") for one in pieces]:
+                    self._waiting.setdefault(session, []).append(one)
+                    self._count += 1
+                    self._characters += len(str(one.message["content"]))
+                self._tally.sessions[session] = None
+                if item.title and session not in self._titles:
+                    self._titles[session] = mended(item.title[:_LONGEST_TITLE], Tally())
+            if self._count >= _BATCH_MESSAGES or self._characters >= _BATCH_CHARACTERS:
+                self.flush()
+
+    def flush(self) -> None:
+        for session, incoming in self._waiting.items():
+            if self._dry_run:
+                new = self._count_new(incoming)
+            else:
+                new = len(
+                    append(self._access, session, incoming, title=self._titles.get(session)).new
+                )
+            self._tally.added["message"] += new
+            self._tally.unchanged["message"] += len(incoming) - new
+        self._waiting, self._titles = {}, {}
+        self._count = self._characters = 0
+
+    def _count_new(self, incoming: list[Incoming]) -> int:
+        keys = {str(one.key) for one in incoming}
+        for kind in ("message", "forgotten"):
+            keys -= {str(record.key) for record in self._access.find(kind, "user", key=[*keys])}
+        before = len(self._would_add)
+        self._would_add.update(int(key[:16], 16) for key in keys)
+        return len(self._would_add) - before

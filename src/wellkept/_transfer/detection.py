@@ -1,0 +1,116 @@
+"""Telling what a file holds, and handing it to the importer for that."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from wellkept._transfer.fields import Fields
+from wellkept._transfer.formats import chatgpt, claude, facts, mcp, messages, table
+from wellkept._transfer.items import Item, Note, Reading
+from wellkept._transfer.json_stream import LONGEST_RECORD, WRAPPERS, Element, JsonStream
+from wellkept._transfer.sources import JSON_SUFFIXES, NOTE_SUFFIXES, TABLE_SUFFIXES, Unreadable
+
+OWN_FORMAT = "wellkept"
+MANIFEST = "claude-manifest"
+
+_OWN_HEADER = re.compile(r'\s*\{[^\n]{0,1000}"format"\s*:\s*"wellkept"')
+_LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
+_GIVE_UP_AFTER = 1000  # records, none of them known
+
+
+class _Shape(NamedTuple):
+    format: str
+    matches: Callable[[Fields], bool]
+    read: Callable[[Fields, Element, Reading], Iterator[Item]]
+
+
+_CHAT_EXPORTS = (
+    _Shape("chatgpt", chatgpt.matches, chatgpt.read),
+    _Shape("claude", claude.matches, claude.read),
+    _Shape("claude-memories", claude.matches_memories, claude.read_memories),
+    _Shape("claude-accounts", claude.matches_user, claude.read_user),
+)
+_SHAPES = (
+    *_CHAT_EXPORTS,
+    _Shape("mcp-memory", mcp.matches, mcp.read),
+    _Shape("messages", messages.matches_conversation, messages.read_conversation),
+    _Shape("messages", messages.matches, messages.read),
+    _Shape("mem0", facts.matches_mem0, facts.read_mem0),
+    _Shape("facts", facts.matches, facts.read),
+)
+
+
+def read_items(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
+    """Sets `reading.format`, unless the file is of no kind that we know."""
+    source, start = reading.source, next(pieces, "")
+    pieces = chain([start], pieces)
+    is_json = source.suffix in JSON_SUFFIXES or (
+        source.suffix not in NOTE_SUFFIXES[:2] and _LOOKS_LIKE_JSON.match(start[:10_000])
+    )
+    if source.beside_chats and source.suffix not in JSON_SUFFIXES:
+        return
+    if _OWN_HEADER.match(start) and is_json:
+        reading.format = None if source.beside_chats else OWN_FORMAT
+    elif is_json:
+        yield from _read_json(pieces, reading)
+    elif source.suffix in NOTE_SUFFIXES:
+        yield from _read_note(pieces, reading)
+    elif source.suffix in TABLE_SUFFIXES or "\0" not in start:
+        yield from table.read(pieces, reading)
+
+
+def _read_note(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
+    text = ""
+    for piece in pieces:
+        if len(text := text + piece) > LONGEST_RECORD:
+            raise Unreadable(f"It is longer than {LONGEST_RECORD:,} characters.")
+    if text.strip() and "\0" not in text:
+        reading.format = "notes"
+        yield Note(place="", path=str(reading.source.path).removeprefix("memories/"), text=text)
+
+
+def _read_json(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
+    shapes = _CHAT_EXPORTS if reading.source.beside_chats else _SHAPES
+    last: _Shape | None = None
+    strangers: list[str] = []  # broken only if the file turns out to be of a kind that we know
+    for outer in JsonStream(pieces, reading.problem):
+        for element, fields in _unwrapped(outer, shapes):
+            shape = fields and next((one for one in shapes if one.matches(fields)), None)
+            if fields and not shape and last and last.format not in ("chatgpt", "claude"):
+                shape = last  # its reader says best what is missing
+            if fields and shape:
+                last, reading.format = shape, reading.format or shape.format
+                with reading.record(element.place):
+                    yield from shape.read(fields, element, reading)
+            elif fields and "data_files" in fields:
+                reading.format = MANIFEST
+            elif element.array or not last or not fields or not _is_trailer(fields):
+                strangers.append(element.place)
+            if last:
+                for place in strangers:
+                    reading.problem(place, f"It is not a record of the {last.format} format.")
+                strangers.clear()
+            elif len(strangers) > _GIVE_UP_AFTER:
+                return
+
+
+def _is_trailer(fields: Fields) -> bool:
+    """What follows the list in a wrapper, such as a count."""
+    return not any(isinstance(value, list | dict) for value in fields.raw.values())
+
+
+def _unwrapped(
+    element: Element, shapes: tuple[_Shape, ...]
+) -> Iterator[tuple[Element, Fields | None]]:
+    """An object that only wraps lists of records gives those records."""
+    fields = Fields(element.value) if isinstance(element.value, dict) else None
+    names = (*WRAPPERS, "entities", "relations")
+    lists = [name for name in names if fields and isinstance(fields.get(name), list)]
+    if not fields or not lists or any(shape.matches(fields) for shape in shapes):
+        yield element, fields
+        return
+    for name in lists:
+        for number, value in enumerate(fields.list(name), start=1):
+            inner = Element(value, f"{element.place}, item {number} of '{name}'", 1)
+            yield inner, Fields(value) if isinstance(value, dict) else None

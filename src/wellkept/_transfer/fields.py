@@ -1,0 +1,73 @@
+"""Reading an object's fields, however their names are spelled and whatever they hold."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from wellkept.errors import InvalidInput
+
+_YES = frozenset({"true", "yes", "y", "1", "x", "on", "t"})
+_NO = frozenset({"false", "no", "n", "0", "off", "f", ""})
+
+
+def plain_name(name: str) -> str:
+    """`createTime`, `Create Time` and `create_time` are one name."""
+    return _plain_name(name[:100])
+
+
+@lru_cache(maxsize=2048)
+def _plain_name(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+class Fields:
+    """Methods take several names, and use the first that has a value. Null counts as absent."""
+
+    def __init__(self, value: object, what: str = "It") -> None:
+        if not isinstance(value, Mapping):
+            raise InvalidInput(f"{what} must be an object, not {_described(value)}.")
+        self.raw: Mapping[str, Any] = value
+        self._values = {plain_name(key): one for key, one in value.items() if one is not None}
+
+    def __contains__(self, name: str) -> bool:
+        return plain_name(name) in self._values
+
+    def get(self, *names: str) -> Any:
+        for name in names:
+            if (value := self._values.get(plain_name(name), "")) != "":
+                return value
+        return None
+
+    def text(self, *names: str) -> str:
+        value = self.get(*names)
+        if isinstance(value, list | dict | bool):
+            raise InvalidInput(f"'{names[0]}' must be text, not {_described(value)}.")
+        return "" if value is None else str(value)
+
+    def name(self, *names: str) -> str | None:
+        """An id or a label, without the spaces around it."""
+        return self.text(*names).strip() or None
+
+    def word(self, *names: str) -> str:
+        """One of a set of choices, such as a role."""
+        return self.text(*names).strip().casefold()
+
+    def flag(self, *names: str) -> bool:
+        value = self.get(*names)
+        word = "" if value is None else str(value).strip().casefold()
+        if word not in _YES | _NO:
+            raise InvalidInput(f"'{names[0]}' must be true or false.")
+        return word in _YES
+
+    def list(self, *names: str) -> list[Any]:
+        value = self.get(*names)
+        return value if isinstance(value, list) else [] if value is None else [value]
+
+    def object(self, *names: str) -> "Fields":
+        return Fields(self.get(*names) or {}, f"'{names[0]}'")
+
+
+def _described(value: object) -> str:
+    kinds = {dict: "an object", list: "a list", str: "text", bool: "true or false"}
+    return "null" if value is None else kinds.get(type(value), "a number")

@@ -1,0 +1,1 @@
+"""One module for each outside format. Each turns what it reads into `items`."""

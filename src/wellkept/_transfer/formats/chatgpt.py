@@ -1,0 +1,107 @@
+"""ChatGPT's data export."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from wellkept._transfer.fields import Fields
+from wellkept._transfer.formats import branches
+from wellkept._transfer.items import Conversation, Item, Reading
+from wellkept._transfer.json_stream import Element
+from wellkept._transfer.report import quoted
+from wellkept.errors import InvalidInput
+
+_HIDDEN = "system prompts, custom instructions and hidden messages"
+_NOT_DIALOGUE = {
+    **dict.fromkeys(("thoughts", "reasoning_recap"), branches.THINKING),
+    **dict.fromkeys(("user_editable_context", "model_editable_context", "system_error"), _HIDDEN),
+    **dict.fromkeys(("execution_output", "sonic_webpage", "tether_quote"), branches.TOOLS),
+    "tether_browsing_display": branches.TOOLS,
+}
+
+# Citations and widgets are written inline: U+E200 kind U+E202 argument ... U+E201.
+_WIDGET = re.compile("( ?)\ue200([^\ue200\ue201]*)\ue201")
+_MARKER = re.compile("[\ue203\ue204\ue206]|【\\d+(?::\\d+)?†[^【】]*】")
+
+
+def matches(fields: Fields) -> bool:
+    return "mapping" in fields
+
+
+def read(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
+    if fields.flag("is_do_not_remember"):
+        reading.skip("conversations marked 'do not remember'")
+        return
+    place = element.place
+    nodes = {
+        key: Fields(node or {}, "A node") for key, node in fields.object("mapping").raw.items()
+    }
+    parents = {key: node.name("parent") for key, node in nodes.items()}
+    messages = {key: node.object("message") for key, node in nodes.items() if "message" in node}
+    times = {
+        key: branches.time_or_none(reading, message.get("create_time"), place)
+        for key, message in messages.items()
+    }
+    leaf = fields.name("current_node")
+    path = branches.branch(parents, leaf if leaf in nodes else branches.newest_leaf(parents, times))
+    left_out = len(messages.keys() - path)
+    if path and left_out and parents[path[0]]:
+        reading.problem(place, f"{left_out} messages are not linked to the conversation's end.")
+    else:
+        reading.skip(branches.OTHER_BRANCH, left_out)
+
+    at, kept = branches.time_or_none(reading, fields.get("create_time"), place), []
+    for key in filter(messages.__contains__, path):
+        at = times[key] or at
+        with reading.record(f"{place}, message {quoted(key)}"):
+            message = messages[key]
+            role = message.object("author").word("role")
+            if text := _dialogue(message, role, reading):
+                kept.append(branches.said(role, text, at, key))
+    session = fields.name("conversation_id", "id") or f"chatgpt-{branches.digest(path[:3])}"
+    yield Conversation(place=place, session=session, title=fields.name("title"), messages=kept)
+
+
+def _dialogue(message: Fields, role: str, reading: Reading) -> str:
+    content = message.object("content")
+    kind = content.word("content_type") or "text"
+    is_call = role == "assistant" and message.word("recipient") not in ("", "all")
+    if role == "tool" or is_call:
+        reason = branches.TOOLS
+    elif role == "system" or message.object("metadata").flag(
+        "is_visually_hidden_from_conversation"
+    ):
+        reason = _HIDDEN
+    elif role not in ("user", "assistant"):
+        raise InvalidInput("Its author's role is not user, assistant, system or tool.")
+    elif kind not in ("text", "multimodal_text", "code"):
+        reason = _NOT_DIALOGUE.get(kind, "content of a kind that is not known")
+    else:
+        parts = (_part_text(part, reading) for part in content.list("parts", "text"))
+        text = "\n".join(filter(None, parts))
+        if role == "assistant":
+            text = _MARKER.sub("", _WIDGET.sub(_widget_text, text))
+        if text.strip():
+            return text
+        reason = branches.EMPTY
+    reading.skip(reason)
+    return ""
+
+
+def _part_text(part: object, reading: Reading) -> str:
+    if not isinstance(part, dict):
+        return Fields({"parts": part}).text("parts")
+    text = Fields(part).text("text")  # a voice message's transcription
+    if not text:
+        reading.skip(branches.MEDIA)
+    return text
+
+
+def _widget_text(widget: re.Match[str]) -> str:
+    """An entity stands for a word of the sentence. The other widgets only point at sources."""
+    kind, _, argument = widget[2].partition("\ue202")
+    if kind in ("entity", "product_entity"):
+        with suppress(ValueError, LookupError, TypeError):
+            return f"{widget[1]}{json.loads(argument)[1]}"
+    return ""

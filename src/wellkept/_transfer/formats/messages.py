@@ -1,0 +1,132 @@
+"""Plain messages: one after another, or in objects that each hold a conversation."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from wellkept._transfer.fields import Fields
+from wellkept._transfer.formats import branches
+from wellkept._transfer.items import Conversation, Item, Reading
+from wellkept._transfer.json_stream import Element
+from wellkept._transfer.report import quoted
+from wellkept.errors import InvalidInput
+
+ROLE = ("role", "sender", "from", "author", "speaker", "type")
+CONTENT = ("content", "text", "message", "value", "body", "parts")
+_SESSION = ("session", "session_id", "conversation_id", "conversation", "thread_id", "chat_id")
+_TIME = ("at", "timestamp", "created_at", "create_time", "time", "datetime", "date", "ts")
+_LISTS = ("messages", "conversation", "history", "turns")
+_PROVIDER_KEYS = ("tool_calls", "tool_call_id", "refusal")
+_ROLES = {
+    **{role: role for role in ("user", "assistant", "system", "developer", "tool")},
+    **dict.fromkeys(("human", "customer"), "user"),
+    **dict.fromkeys(("ai", "bot", "model", "gpt", "chatgpt", "claude", "agent"), "assistant"),
+}
+
+
+def matches(fields: Fields) -> bool:
+    has_content = any(name in fields for name in (*CONTENT, "tool_calls"))
+    if "memory" in fields or not has_content:
+        return False
+    return "role" in fields or "speaker" in fields or _role_word(fields) in _ROLES
+
+
+def matches_conversation(fields: Fields) -> bool:
+    return isinstance(fields.get(*_LISTS), list)
+
+
+def read(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
+    session = fields.name(*_SESSION) or reading.session or reading.source.path.stem
+    if element.array > 1 and not fields.name(*_SESSION):  # a conversation on each line
+        session = f"{session}-{element.array}"
+    yield from _one(fields, element.place, reading, session, None, None)
+
+
+def read_conversation(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
+    values = fields.list(*_LISTS)
+    names = [name for name in (*_SESSION, "id", "uuid") if name not in _LISTS]
+    session = fields.name(*names) or _session_by_opening(values, reading)
+    if account := fields.name("user_id"):
+        reading.accounts[session] = account
+    title, began = fields.name("title", "name"), fields.get(*_TIME)
+    for number, value in enumerate(values, start=1):
+        with reading.record(place := f"{element.place}, message {number}"):
+            yield from _one(Fields(value), place, reading, session, title, began)
+
+
+def _session_by_opening(values: list[Any], reading: Reading) -> str:
+    """A conversation with no id is known by how it begins, wherever it stands in its file."""
+    opening = []
+    for fields in (Fields(value) for value in values if isinstance(value, dict)):
+        opening.append(fields.get(*CONTENT))
+        if _ROLES.get(_role_word(fields)) not in ("system", "developer"):
+            break
+    return f"{reading.session or reading.source.path.stem}-{_numbered(reading, opening)}"
+
+
+def _one(
+    fields: Fields, place: str, reading: Reading, session: str, title: str | None, began: object
+) -> Iterator[Item]:
+    word, name = _role_word(fields), fields.name("name")
+    if word in _ROLES:
+        role = _ROLES[word]
+    elif "speaker" in fields and "role" not in fields:
+        role, name = "user", fields.name("speaker")
+    else:
+        found = f"The role {quoted(word)} is not known" if word else "It has no 'role'"
+        raise InvalidInput(f"{found}. Use user, assistant, system or tool.")
+    if name is None and fields.word("speaker") not in _ROLES:
+        name = fields.name("speaker")
+    message = {key: fields.get(key) for key in _PROVIDER_KEYS if key in fields}
+    content = _content(fields.get(*CONTENT))
+    if not message and not (content.strip() if isinstance(content, str) else content):
+        if not any(key in fields for key in CONTENT) and "content" not in fields.raw:
+            raise InvalidInput("It has no 'content'.")
+        reading.skip(branches.EMPTY)
+        return
+    message |= {"role": role, "content": content or ("" if role == "tool" else None)}
+    message |= {"name": name} if name else {}
+    stamp = fields.get(*_TIME)
+    if "date" in fields and "time" in fields:
+        stamp = f"{fields.text('date')} {fields.text('time')}"
+    at = reading.times.read(stamp or began, place)
+    # Other ids may be mere row numbers, so they tell messages apart only along with the words.
+    identity = (session, role, name, content, message.get("tool_calls"), fields.name("id", "uuid"))
+    external_id = fields.name("external_id") or _numbered(reading, (identity, at and str(at)))
+    message |= {"at": at, "metadata": fields.get("metadata"), "external_id": external_id}
+    if account := fields.name("user_id"):
+        reading.accounts[session] = account
+    account = reading.accounts.get(session)
+    yield Conversation(
+        place=place, account=account, session=session, title=title, messages=[message]
+    )
+
+
+def _role_word(fields: Fields) -> str:
+    value = fields.get(*ROLE)
+    if isinstance(value, dict):
+        value = Fields(value).get("role")
+    return value.strip().casefold() if isinstance(value, str) else ""
+
+
+def _content(value: object) -> object:
+    if isinstance(value, dict):
+        value = [value]
+    if isinstance(value, list):
+        return [_block(one) for one in value]
+    return str(value) if type(value) in (int, float) else value
+
+
+def _block(value: object) -> object:
+    if isinstance(value, str):
+        return {"type": "text", "text": value}
+    block = Fields(value, "A block")
+    if block.word("type") in ("", "text", "input_text", "output_text") and "text" in block:
+        return {"type": "text", "text": block.text("text")}
+    return value
+
+
+def _numbered(reading: Reading, identity: object) -> str:
+    """An id from the content, which tells the second "yes" of a conversation from the first."""
+    digest = branches.digest(identity)
+    reading.repeats[key := int(digest, 16)] += 1
+    return digest if reading.repeats[key] == 1 else f"{digest}-{reading.repeats[key]}"

@@ -1,0 +1,99 @@
+"""What the importers find, in one form for all formats."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from wellkept._transfer.report import Tally
+from wellkept._transfer.sources import Source
+from wellkept._transfer.times import Times
+from wellkept.errors import InvalidInput
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item:
+    place: str
+    account: str | None = None  # whose it is, where the file says so
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Conversation(Item):
+    """A whole conversation, or the next messages of one."""
+
+    session: str
+    title: str | None = None
+    messages: list[dict[str, Any]]  # as `Session.add` takes them, each with an external id
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StatedFact(Item):
+    text: str
+    key: str | None = None
+    category: str | None = None
+    topic: str | None = None
+    importance: float | None = None
+    pinned: bool = False
+    metadata: dict[str, Any] = field(default_factory=dict)
+    valid_from: datetime | None = None
+    valid_to: datetime | None = None
+    expires_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NamedEntity(Item):
+    name: str
+    type: str | None
+    observations: list[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Relation(Item):
+    source: str
+    relation: str
+    target: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note(Item):
+    path: str  # below /memories
+    text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AccountNames(Item):
+    """Other names by which an account can be picked."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(kw_only=True)
+class Reading:
+    """One pass over one file."""
+
+    source: Source
+    tally: Tally
+    times: Times
+    session: str | None = None  # for messages that name none
+    format: str | None = None  # once it is known
+    has_text: bool = False
+    repeats: Counter[int] = field(default_factory=Counter)
+    accounts: dict[str, str] = field(default_factory=dict)  # by session
+
+    def skip(self, reason: str, count: int = 1) -> None:
+        self.tally.skipped[reason] += count
+
+    def problem(self, place: str, reason: object) -> None:
+        self.tally.problem(self.source.name, place, reason)
+
+    @contextmanager
+    def record(self, place: str) -> Iterator[None]:
+        """Report a record that turns out to be broken, and go on with the next."""
+        try:
+            yield
+        except InvalidInput as error:
+            self.problem(place, error)
+        except RecursionError:
+            self.problem(place, "It is nested too deeply.")

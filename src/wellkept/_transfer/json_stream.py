@@ -1,0 +1,155 @@
+"""The records of a JSON or JSON Lines file, one at a time.
+
+This drives the standard decoder over a sliding window. ijson cannot serve: a lone surrogate or one
+broken record ends its whole parse, and its memory grows with the square of the nesting.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from wellkept._transfer.sources import Unreadable
+
+LONGEST_RECORD = 64 * 2**20  # characters
+
+# The keys under which a file may hold its list of records.
+WRAPPERS = ("conversations", "results", "memories", "facts", "data", "items")
+
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_WRAPPER = re.compile(
+    rf'\{{\s*(?:{_STRING}\s*:\s*(?:{_STRING}|[\w.+-]++)\s*,\s*)*?"(?:conversations|results)"\s*:\s*\[',
+    flags=re.IGNORECASE,
+)
+_TOKEN = re.compile(rf'{_STRING}|[\[\]{{}},"]', flags=re.DOTALL)
+_BETWEEN = re.compile(r"[\s,\ufeff\x1a\x1e]*")
+_NEXT_LINE = re.compile(r"\n")
+_NEXT_OBJECT = re.compile(r"\n(?=\{)")
+_OPENS_BLOCK = re.compile(r"\{[ \t]*\n")
+_LOOK_AHEAD = 4096
+_DECODER = json.JSONDecoder(strict=False)  # people type tabs and line ends into strings
+
+
+class Element(NamedTuple):
+    value: Any
+    place: str
+    array: int  # which of the file's outermost arrays it lies in, from 1; 0 for none
+
+
+class _Broken(Exception):
+    pass
+
+
+class JsonStream:
+    def __init__(self, pieces: Iterator[str], on_broken: Callable[[str, str], None]) -> None:
+        self._pieces = pieces
+        self._on_broken = on_broken
+        self._text = ""
+        self._at = 0
+        self._line = 1
+        self._arrays = 0
+
+    def __iter__(self) -> Iterator[Element]:
+        while start := self._next_character():
+            if wrapper := _WRAPPER.match(self._text, self._at, self._at + _LOOK_AHEAD):
+                self._move_to(wrapper.end())
+                yield from self._array()
+                if self._next_character() == '"':  # the wrapper's other keys, as one object
+                    self._text, self._at = "{" + self._text[self._at :], 0
+                elif self._next_character() == "}":
+                    self._move_to(self._at + 1)
+            elif start == "[":
+                self._move_to(self._at + 1)
+                yield from self._array()
+            else:
+                place = f"line {self._line}"
+                try:
+                    yield Element(self._value(), place, 0)
+                except _Broken as error:
+                    self._on_broken(place, str(error))
+                    spans_lines = _OPENS_BLOCK.match(self._text, self._at)
+                    self._skip_past(_NEXT_OBJECT if spans_lines else _NEXT_LINE)
+
+    def _array(self) -> Iterator[Element]:
+        self._arrays += 1
+        number = 0
+        while (start := self._next_character()) != "]":
+            if not start:
+                raise Unreadable(f"It is cut short at line {self._line}, after item {number}.")
+            number += 1
+            place = f"line {self._line}, item {number}"
+            try:
+                yield Element(self._value(), place, self._arrays)
+            except _Broken as error:
+                if not self._skip_element():
+                    raise Unreadable(f"Nothing from {place} on can be read. {error}") from None
+                self._on_broken(place, str(error))
+        self._move_to(self._at + 1)
+
+    def _value(self) -> Any:
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                ran_out = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 12
+                if ran_out and self._read_more():
+                    continue
+                line = self._line + self._text.count("\n", self._at, error.pos)
+                if error.msg.startswith("Unterminated") or error.pos >= len(self._text):
+                    raise _Broken(f"The JSON is cut short at line {line}.") from None
+                raise _Broken(f"It is not valid JSON at line {line}: {error.msg}.") from None
+            except RecursionError:
+                raise _Broken("The JSON is nested too deeply.") from None
+            except ValueError:
+                raise _Broken("The JSON holds a number that is too long.") from None
+            self._move_to(end)
+            return value
+
+    def _skip_element(self) -> bool:
+        """Find the end of a broken element by its brackets."""
+        while True:
+            depth = 0
+            for token in _TOKEN.finditer(self._text, self._at):
+                if token[0] == '"':
+                    break
+                depth += (token[0] in "[{") - (token[0] in "]}")
+                if depth < 0 or (depth == 0 and token[0] in ",]}"):
+                    self._move_to(token.start() if depth and token[0] == "]" else token.end())
+                    return True
+            if not self._read_more():
+                return False
+
+    def _skip_past(self, pattern: re.Pattern[str]) -> None:
+        while not (found := pattern.search(self._text, self._at)):
+            self._move_to(max(self._at, len(self._text) - 1))
+            if not self._read_more():
+                self._move_to(len(self._text))
+                return
+        self._move_to(found.end())
+
+    def _next_character(self) -> str:
+        while True:
+            gap = _BETWEEN.match(self._text, self._at)
+            self._move_to(gap.end() if gap else self._at)
+            if len(self._text) - self._at > _LOOK_AHEAD or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def _move_to(self, index: int) -> None:
+        self._line += self._text.count("\n", self._at, index)
+        self._at = index
+
+    def _read_more(self) -> bool:
+        """Double what is unread, so that a long record is parsed only a few times."""
+        unread = len(self._text) - self._at
+        if unread > LONGEST_RECORD:
+            raise Unreadable(
+                f"The record at line {self._line} is longer than {LONGEST_RECORD:,} characters."
+            )
+        pieces, wanted = [], min(unread, LONGEST_RECORD - unread)
+        for piece in self._pieces:
+            pieces.append(piece)
+            if (wanted := wanted - len(piece)) < 0:
+                break
+        if pieces:
+            self._text, self._at = "".join([self._text[self._at :], *pieces]), 0
+        return bool(pieces)

@@ -1,0 +1,71 @@
+"""Making text storable: the library refuses lone surrogates, and texts over its size limit."""
+
+import re
+from typing import Any
+
+from wellkept._transfer.report import Tally
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+SPLIT = "texts over the size limit split into parts"
+
+
+def mended(value: Any, tally: Tally) -> Any:
+    """A JSON value with U+FFFD for each half of a character, as cutting an emoji leaves."""
+    if isinstance(value, str) and not value.isascii():
+        value, count = _SURROGATE.subn("\ufffd", value)
+        tally.repaired["broken characters replaced"] += count
+    elif isinstance(value, list):
+        return [mended(one, tally) for one in value]
+    elif isinstance(value, dict):
+        return {mended(key, tally): mended(one, tally) for key, one in value.items()}
+    return value
+
+
+def split(text: str, most_bytes: int) -> list[str]:
+    """Parts that join to the text again, cut after a line or a word where there is one."""
+    parts: list[str] = []
+    start = 0
+    while True:
+        part = text[start : start + most_bytes].encode()[:most_bytes].decode(errors="ignore")
+        if start + len(part) >= len(text):
+            return [*parts, part]
+        half = len(part) // 2
+        cut = part.rfind("\n", half) + 1 or part.rfind(" ", half) + 1 or len(part) or 1
+        parts.append(text[start : start + cut])
+        start += cut
+
+
+def fitted(message: dict[str, Any], most_bytes: int, tally: Tally) -> list[dict[str, Any]]:
+    """One message, or several in place of one that is too long."""
+    message = mended(message, tally)
+    content = message["content"]
+    if isinstance(content, list):
+        blocks = [one for block in content for one in _fitted_block(block, most_bytes, tally)]
+        return [{**message, "content": blocks}]
+    if not isinstance(content, str) or len(parts := split(content, most_bytes)) == 1:
+        return [message]
+    tally.repaired[SPLIT] += 1
+    if message["role"] == "tool" or message.get("tool_calls"):  # a call has exactly one result
+        return [{**message, "content": [{"type": "text", "text": part} for part in parts]}]
+    first = message["external_id"]
+    return [
+        {**message, "content": part, "external_id": f"{first}#{n}" if n > 1 else first}
+        for n, part in enumerate(parts, start=1)
+    ]
+
+
+def _fitted_block(block: Any, most_bytes: int, tally: Tally) -> list[Any]:
+    kind = block.get("type") if isinstance(block, dict) else None
+    if kind == "text" and isinstance(block.get("text"), str):
+        parts = split(block["text"], most_bytes)
+        tally.repaired[SPLIT] += len(parts) > 1
+        return [{**block, "text": part} for part in parts]
+    if kind == "tool_result" and isinstance(block.get("content"), str | list):
+        [result] = fitted({"role": "tool", "content": block["content"]}, most_bytes, tally)
+        return [{**block, "content": result["content"]}]
+    if kind in ("image", "image_url", "input_audio", "file", "document") and (
+        len(str(block)) > most_bytes
+    ):
+        tally.repaired["images and files over the size limit left out of their message"] += 1
+        return [{"type": "text", "text": f"[{kind} left out]"}]
+    return [block]

@@ -1,0 +1,82 @@
+"""What an import did."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from wellkept._core.frozen import freeze
+
+_PROBLEMS_KEPT = 100
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ImportProblem:
+    """Something that was meant to be imported, and was not."""
+
+    file: str
+    place: str  # such as "line 12"; empty for the whole file
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.file}{', ' if self.place else ''}{self.place}: {self.reason}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ImportReport:
+    dry_run: bool
+    formats: Mapping[str, int]  # files read, by format
+    added: Mapping[str, int]  # by kind of record
+    updated: Mapping[str, int]
+    unchanged: Mapping[str, int]  # there already, or forgotten since
+    skipped: Mapping[str, int]  # left out on purpose, by reason
+    repaired: Mapping[str, int]  # changed so that it could be stored, by what was done
+    broken: int
+    problems: tuple[ImportProblem, ...]  # the first 100 of the broken
+    sessions: tuple[str, ...]  # the conversations in the files, new or not
+
+
+@dataclass
+class Tally:
+    """A report while it grows."""
+
+    formats: Counter[str] = field(default_factory=Counter)
+    added: Counter[str] = field(default_factory=Counter)
+    updated: Counter[str] = field(default_factory=Counter)
+    unchanged: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    repaired: Counter[str] = field(default_factory=Counter)
+    broken: int = 0
+    problems: list[ImportProblem] = field(default_factory=list)
+    sessions: dict[str, None] = field(default_factory=dict)
+
+    def problem(self, file: str, place: str, reason: object) -> None:
+        self.broken += 1
+        if len(self.problems) < _PROBLEMS_KEPT:
+            self.problems.append(
+                ImportProblem(file=printable(file), place=place, reason=printable(str(reason)))
+            )
+
+    def report(self, *, dry_run: bool) -> ImportReport:
+        counts = {
+            name: freeze(dict(sorted((+counter).items())))
+            for name, counter in vars(self).items()
+            if isinstance(counter, Counter)
+        }
+        return ImportReport(
+            dry_run=dry_run,
+            broken=self.broken,
+            problems=tuple(self.problems),
+            sessions=tuple(self.sessions),
+            **counts,
+        )
+
+
+def printable(text: str) -> str:
+    """Names come from files and archives, and may be anything."""
+    return "".join(one if one.isprintable() else "\ufffd" for one in text)
+
+
+def quoted(value: object) -> str:
+    """A short, safe form of a name or a setting from a file, for a message."""
+    text = printable(str(value)[:61])
+    return f"'{text[:60]}...'" if len(text) > 60 else f"'{text}'"

@@ -1,0 +1,104 @@
+"""Times as files spell them. Where day and month could be swapped, nothing is guessed."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from typing import Literal
+
+from dateutil import parser
+
+from wellkept._transfer.report import quoted
+from wellkept.errors import InvalidInput
+
+DateOrder = Literal["dmy", "mdy"]
+DATE_ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy")
+
+_NUMBER = re.compile(r"\d{1,20}([.,]\d+)?")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")
+_YEAR_FIRST = re.compile(r"(\d{4})\s*[年년]\s*(\d{1,2})\s*[月월]\s*(\d{1,2})\s*[日일]")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
+_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
+
+
+class Times:
+    """Reads the times of one file. Its first pass learns the order of day and month."""
+
+    def __init__(self, order: DateOrder | None) -> None:
+        self._given = order
+        self._seen: set[DateOrder] = set()
+        self._ambiguous: str | None = None
+
+    def read(self, value: object, place: str) -> datetime | None:
+        """The result is naive if the file names no zone."""
+        text = " ".join(str(value).split())
+        if value is None or not text:
+            return None
+        try:
+            moment = _from_number(text) if _NUMBER.fullmatch(text) else self._parsed(text, place)
+            if 2 <= moment.year <= 9998:
+                return moment
+        except InvalidInput:
+            raise
+        except (ValueError, ArithmeticError):
+            pass
+        raise InvalidInput(f"{quoted(text)} is not a time. Write it like 2024-05-07 14:30.")
+
+    def require_settled(self, file: str) -> None:
+        if self._ambiguous and not self._given and len(self._seen) != 1:
+            raise InvalidInput(
+                f"{file}, {self._ambiguous} could have the day or the month first. "
+                "Say which with --date-order dmy or --date-order mdy."
+            )
+
+    def _parsed(self, text: str, place: str) -> datetime:
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+        if len(text) > 80:
+            raise ValueError
+        spelled = _DAY_AND_MONTH.sub(lambda date: self._in_iso_order(date, place), text)
+        spelled = _YEAR_FIRST.sub(r"\1-\2-\3 ", spelled)
+        # dateutil reads "GMT+2" as POSIX does, which is the opposite of what people mean.
+        spelled = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)|\(.*\)$", "", spelled)
+        first, second = (parser.parse(spelled, default=one, tzinfos=_zone) for one in _DEFAULTS)
+        # dateutil fills in what is missing, and takes 2024-13-05 for the 13th of May.
+        iso = re.match(r"\d{4}[/.-](\d{1,2})[/.-]", spelled)
+        if first != second or (iso and int(iso[1]) != first.month):
+            raise ValueError
+        return first
+
+    def _in_iso_order(self, date: re.Match[str], place: str) -> str:
+        first, second, year = int(date[1]), int(date[3]), int(date[4])
+        if len(date[4]) == 2:
+            year += 2000 if year < 69 else 1900
+        order = self._given
+        if order is None and (first > 12) != (second > 12):
+            order = "dmy" if first > 12 else "mdy"
+            self._seen.add(order)
+        elif order is None and date[2] == ".":  # nobody puts the month first with dots
+            order = "dmy"
+        elif order is None:
+            if first != second and first <= 12:
+                self._ambiguous = self._ambiguous or f"{place}: {quoted(date[0])}"
+            order = next(iter(self._seen), "dmy")
+        day, month = (first, second) if order == "dmy" else (second, first)
+        return f"{year:04}-{month:02}-{day:02}"
+
+
+def _from_number(text: str) -> datetime:
+    number = float(text.replace(",", "."))
+    if text.isdigit() and len(text) in (8, 14) and text.startswith(("19", "20")):
+        return datetime.fromisoformat(f"{text[:8]}T{text[8:] or '00'}")
+    if 10_000 <= number < 80_000:  # a spreadsheet's count of days
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+    if number < 1e8:
+        raise ValueError
+    while number >= 1e11:  # milliseconds, microseconds or nanoseconds
+        number /= 1000
+    return _EPOCH + timedelta(seconds=number)
+
+
+def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    if offset is None and name:
+        raise InvalidInput(f"The time zone {quoted(name)} is ambiguous. Write it like +05:30.")
+    return None if offset is None else timezone(timedelta(seconds=offset))
