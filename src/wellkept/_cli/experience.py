@@ -1,3 +1,217 @@
+"""Commands that list and show goals, procedures, patterns and tool memory."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Annotated, cast
+
 import typer
 
+from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.output import console, safe, say, show_table
+from wellkept._core.plain import to_plain
+from wellkept._stores.goals.results import GoalInfo, Step
+from wellkept._stores.goals.rules import GoalStatus
+from wellkept._stores.outcomes import evidence
+from wellkept._stores.procedures.workflow import outline
+from wellkept._stores.tool_memory.context import ToolContext
+from wellkept.errors import NotFound
+
 commands = typer.Typer()
+
+
+def _group(name: str, help: str) -> typer.Typer:
+    group = typer.Typer(help=help, no_args_is_help=True)
+    commands.add_typer(group, name=name)
+    return group
+
+
+_goals = _group("goals", "Plans and their progress.")
+_procedures = _group("procedures", "Workflows that were learned from runs.")
+_patterns = _group("patterns", "Approaches that worked, and warnings.")
+_tools = _group("tool-memory", "The parameters that work for each tool.")
+
+Query = Annotated[str | None, typer.Option(help="Only those about this.")]
+Limit = Annotated[int | None, typer.Option(help="The most to show.")]
+
+_SIGNS = {
+    "pending": ("[ ]", ""),
+    "in-progress": ("[>]", "cyan"),
+    "completed": ("[x]", "green"),
+    "failed": ("[!]", "red"),
+    "blocked": ("[-]", "yellow"),
+}
+_DEEPEST_DRAWN = 12
+_BAR = 20
+_NOTE_CHARS = 100
+
+
+@command(_goals, "list")
+def list_goals(
+    call: Invocation,
+    status: Annotated[
+        str | None, typer.Option(help="pending, active, paused, completed or failed.")
+    ] = None,
+    query: Query = None,
+    tag: Annotated[list[str] | None, typer.Option(help="Only with this tag; repeatable.")] = None,
+    limit: Limit = None,
+) -> None:
+    """List goals, the latest change first."""
+    wanted = cast(GoalStatus | None, status)
+    found = call.scope.goals.list(status=wanted, query=query, tags=tag or (), limit=limit)
+    rows = [(one.id, one.updated_at, one.status, _progress(one), one.title) for one in found]
+    columns = ("Id", "Date", "Status", "Progress", "Title")
+    call.report(found, lambda: show_table(columns, rows, empty="No goals."))
+
+
+@command(_goals, "show")
+def show_goal(
+    call: Invocation, id: Annotated[str | None, typer.Argument(help="Else the active goal.")] = None
+) -> None:
+    """Print a goal as a tree, with its progress."""
+    goal = call.scope.goals.active() if id is None else call.scope.goals.get(id)
+    if goal is None:
+        raise NotFound("There is no active goal. See `wellkept goals list`.")
+    info, steps = goal.info(), goal.steps()
+
+    def draw() -> None:
+        filled = int(info.progress * _BAR)
+        say(info.title, "bold")
+        say(f"{'█' * filled}{'░' * (_BAR - filled)} {_progress(info)}, {info.status}")
+        screen = console()
+        for line, style in _tree(steps):
+            screen.print(safe(line, style), soft_wrap=True)
+
+    call.report({**to_plain(info), "steps": steps}, draw)
+
+
+@command(_procedures, "list")
+def list_procedures(call: Invocation, query: Query = None, limit: Limit = None) -> None:
+    """List procedures, or with --query those that would be recalled for a request."""
+    store = call.scope.procedures
+    if query is None:
+        found = store.list(limit=limit)
+    else:
+        found = store.recall(query, limit=10 if limit is None else limit)
+    rows = [
+        (
+            one.id,
+            one.score.mean,
+            one.score.count,
+            one.trigger,
+            " → ".join(s.tool for s in one.steps),
+        )
+        for one in found
+    ]
+    columns = ("Id", "Score", "Uses", "Trigger", "Steps")
+    call.report(found, lambda: show_table(columns, rows, empty="No procedures."))
+
+
+@command(_procedures, "show")
+def show_procedure(call: Invocation, id: str) -> None:
+    """Print a procedure's steps."""
+    one = call.scope.procedures.get(id)
+    steps = [f"{place}. {outline([step])}" for place, step in enumerate(one.steps, start=1)]
+    lines = [one.trigger, evidence(one.score), *steps]
+    call.report(one, lambda: say("\n".join(filter(None, lines))))
+
+
+@command(_patterns, "list")
+def list_patterns(
+    call: Invocation,
+    query: Query = None,
+    operation: Annotated[str | None, typer.Option(help="Only for this operation.")] = None,
+    file_type: Annotated[list[str] | None, typer.Option(help="Such as csv; repeatable.")] = None,
+    limit: Limit = None,
+) -> None:
+    """List patterns, by confidence and recency."""
+    store = call.scope.patterns
+    found = store.find(query, operation=operation, file_types=file_type or (), limit=limit)
+    rows = [(p.id, p.type, p.confidence, p.occurrences, p.operation, p.approach) for p in found]
+    columns = ("Id", "Type", "Confidence", "Seen", "Operation", "Approach")
+    call.report(found, lambda: show_table(columns, rows, empty="No patterns."))
+
+
+@command(_patterns, "show")
+def show_pattern(call: Invocation, id: str) -> None:
+    """Print all that is known of a pattern."""
+    one = call.scope.patterns.get(id)
+    fields = {
+        "Type": one.type,
+        "Operation": one.operation,
+        "Approach": one.approach,
+        "Insight": one.insight,
+        "Input": one.input_signature,
+        "File types": ", ".join(one.file_types) or None,
+        "Confidence": one.confidence,
+        "Outcomes": evidence(one.score),
+        **{f"Mean {name}": value for name, value in one.metrics.items()},
+        "First seen": one.first_seen,
+        "Last seen": one.last_seen,
+        "Visibility": one.visibility,
+    }
+    rows = [(name, value) for name, value in fields.items() if value is not None]
+    call.report(one, lambda: show_table(("Field", "Value"), rows, empty=""))
+
+
+@command(_tools, "list")
+def list_tools(call: Invocation, limit: Limit = None) -> None:
+    """List each tool's uses, mean score and best parameters."""
+    found = call.scope.tool_memory.list(limit=limit)
+    rows = [
+        (one.tool, one.uses, one.mean, _short(one.best_parameters), _context(one.best_context))
+        for one in found
+    ]
+    columns = ("Tool", "Uses", "Mean", "Best parameters", "Best context")
+    call.report(found, lambda: show_table(columns, rows, empty="No tool calls were recorded."))
+
+
+@command(_tools, "show")
+def show_tool(call: Invocation, tool: str, limit: Limit = None) -> None:
+    """List the parameter sets that were tried for a tool."""
+    if call.scope.tool_memory.stats(tool) is None:
+        raise NotFound("No call of that tool was recorded. See `wellkept tool-memory list`.")
+    found = call.scope.tool_memory.entries(tool, limit=limit)
+    rows = [(e.score, e.mean, e.uses, _short(e.parameters), _context(e.context)) for e in found]
+    columns = ("Score", "Mean", "Uses", "Parameters", "Context")
+    call.report(found, lambda: show_table(columns, rows, empty="No parameter sets."))
+
+
+def _progress(goal: GoalInfo) -> str:
+    return f"{goal.steps_done}/{goal.steps_total} ({int(goal.progress * 100)}%)"
+
+
+def _tree(steps: Sequence[Step]) -> Iterator[tuple[str, str]]:
+    last_child = {step.parent: step.id for step in steps}
+    guides: list[str] = []
+    for step in steps:
+        is_last = last_child[step.parent] == step.id
+        del guides[step.depth :]
+        stem = "".join(guides[:_DEEPEST_DRAWN]) + ("└── " if is_last else "├── ")
+        guides.append("    " if is_last else "│   ")
+        notes = {
+            "depth": step.depth if step.depth > _DEEPEST_DRAWN else None,
+            "after": ", ".join(step.depends_on) or None,
+            "checkpoint": None if step.status == "completed" else step.checkpoint,
+            "error": step.error,
+        }
+        shown = "".join(f"  ({name}: {_short(v)})" for name, v in notes.items() if v is not None)
+        sign, style = _SIGNS[step.status]
+        title = step.id if step.id == step.description else f"{step.id}: {step.description}"
+        yield f"{stem}{sign} {' '.join(title.split())}{shown}", style
+
+
+def _short(value: object) -> str | None:
+    if value is None:
+        return None
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = " ".join(text.split())
+    return text if len(text) <= _NOTE_CHARS else f"{text[:_NOTE_CHARS]}…"
+
+
+def _context(context: ToolContext | None) -> str | None:
+    if context is None:
+        return None
+    parts = [context.task_type, f"{context.query_length} query", f"{context.complexity} complexity"]
+    parts += [f"{context.data_volume} data"] if context.data_volume else []
+    parts += [f"after {context.previous_tools[-1]}"] if context.previous_tools else []
+    return ", ".join(parts)

@@ -1,3 +1,123 @@
-from wellkept._tools.operation import Operation
+"""Tools to create, view and update a goal. Each row has the goal's id, so `forget` finds it."""
 
-OPERATIONS: tuple[Operation, ...] = ()
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+
+from wellkept._runtime.access import Access
+from wellkept._stores.goals.goal import Goal
+from wellkept._stores.goals.lines import goal_line, step_line
+from wellkept._stores.goals.results import Step
+from wellkept._stores.goals.store import Goals
+from wellkept._tools.listing import Listing, Row
+from wellkept._tools.operation import Limit, Offset, operation
+from wellkept.errors import InvalidInput, NotFound
+
+Action = Literal["start", "checkpoint", "complete", "fail", "retry", "add_steps", "pause", "resume"]
+GoalId = Annotated[str | None, Field(description="Leave it out for the active goal.")]
+
+
+class _Step(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    id: str | None = None
+    description: str
+    depends_on: list[str] | None = Field(None, description="Ids of steps.")
+    parent: str | None = Field(None, description="The id of the step that it is part of.")
+
+
+# Written out in place, since not every server follows a `$ref`.
+NewStep = Annotated[_Step, WithJsonSchema(_Step.model_json_schema())]
+
+
+@operation("goals", "write")
+def create_goal(
+    access: Access,
+    title: str,
+    steps: list[NewStep],
+    request: Annotated[str | None, Field(description="What the user asked for.")] = None,
+) -> Listing:
+    """Save the plan for a task of several steps, so that it can be picked up again later."""
+    goal = Goals(access).create(title, _given(steps), request=request)
+    return _state(goal, "Created.")
+
+
+@operation("goals", "read")
+def view_goal(
+    access: Access,
+    id: GoalId = None,
+    query: Annotated[
+        str | None, Field(description="To list matching goals instead, paused and finished too.")
+    ] = None,
+    limit: Limit = 30,
+    offset: Offset = 0,
+) -> Listing:
+    """Show a goal and its steps, with their checkpoints, results and errors."""
+    goals = Goals(access)
+    if not id and (query or goals.active() is None):
+        found = goals.list(query=query or None, limit=limit + 1, offset=offset)
+        rows = [Row("Goals", one.id, goal_line(one)) for one in found]
+        return Listing(rows, limit, offset, note="" if query else "No goal is active.")
+    goal = _goal(access, id)
+    with access.snapshot():
+        rows = [Row("Goal", goal.id, goal_line(goal.info()))]
+        rows += [Row("Steps", goal.id, step_line(one)) for one in goal.steps(limit=offset + limit)]
+    return Listing(rows[offset:], limit, offset)
+
+
+@operation("goals", "write")
+def update_goal(
+    access: Access,
+    action: Action,
+    id: GoalId = None,
+    step_id: Annotated[str | None, Field(coerce_numbers_to_str=True)] = None,
+    note: Annotated[
+        str | None, Field(description="The step's checkpoint, result or error.")
+    ] = None,
+    steps: Annotated[list[NewStep] | None, Field(description="For add_steps.")] = None,
+) -> Listing:
+    """Record progress on a goal. start takes the next ready step.
+    checkpoint, complete and fail need a step_id. retry offers failed steps again."""
+    goal = _goal(access, id)
+    if action == "start":
+        started = goal.claim()
+        return _state(goal, "Started." if started else "No step is ready.", started)
+    if action in ("checkpoint", "complete", "fail") and not step_id:
+        raise InvalidInput(f"{action} needs a step_id. view_goal shows the steps.")
+    if action in ("checkpoint", "fail") and not note:
+        raise InvalidInput(f"{action} needs a note that says what happened.")
+    if action == "add_steps" and not steps:
+        raise InvalidInput("add_steps needs steps.")
+    {
+        "checkpoint": lambda: goal.checkpoint(str(step_id), note),
+        "complete": lambda: goal.complete(str(step_id), note or None),
+        "fail": lambda: goal.fail(str(step_id), str(note)),
+        "retry": lambda: goal.retry(step_id or None),
+        "add_steps": lambda: goal.add_steps(_given(steps or [])),
+        "pause": goal.pause,
+        "resume": goal.resume,
+    }[action]()
+    return _state(goal, "Updated.")
+
+
+def _goal(access: Access, id: str | None) -> Goal:
+    goals = Goals(access)
+    goal = goals.get(id.strip("[] ")) if id else goals.active()
+    if goal is None:
+        raise NotFound("There is no active goal. Find one's id with view_goal, or create one.")
+    return goal
+
+
+def _given(steps: list[NewStep]) -> list[dict[str, Any]]:
+    # Models often send an empty text for an argument that they mean to leave out.
+    return [{name: value for name, value in step if value} for step in steps]
+
+
+def _state(goal: Goal, note: str, started: Step | None = None) -> Listing:
+    rows = [Row("Goal", goal.id, goal_line(goal.info()))]
+    if step := started or goal.next_step():
+        rows.append(Row("Started" if started else "Next", goal.id, step_line(step)))
+    return Listing(rows, note=note)
+
+
+OPERATIONS = (create_goal, view_goal, update_goal)

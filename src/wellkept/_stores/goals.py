@@ -1,5 +1,0 @@
-from wellkept._stores.base import Store
-
-
-class Goals(Store):
-    _store = "goals"

@@ -1,0 +1,204 @@
+"""The handle on one goal. It holds no state, so it is right whoever else changes the goal."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from wellkept._core import checks
+from wellkept._core.clock import to_micros
+from wellkept._core.records import Record, new_id
+from wellkept._runtime.access import Access
+from wellkept._stores.goals import rules
+from wellkept._stores.goals.drafts import quoted, read_steps
+from wellkept._stores.goals.results import GoalInfo, Step, to_info, to_step, to_steps
+from wellkept._stores.goals.rules import DONE, FAILED, GROUP, RUNNING, WAITING, GoalStatus
+from wellkept._stores.goals.stored import FINISHED, GOAL, LEASED, StoredGoal, editing, reading
+from wellkept._stores.pooling import page
+from wellkept.errors import Conflict
+
+
+class Goal:
+    def __init__(self, access: Access, record: Record) -> None:
+        self._access = access
+        self._id = record.id
+        self._title = record.text
+
+    def __repr__(self) -> str:
+        return f"Goal(id={self._id!r})"
+
+    @property
+    def id(self) -> str:
+        return self._id
+
+    @property
+    def title(self) -> str:
+        return self._title
+
+    @property
+    def status(self) -> GoalStatus:
+        """Read from the database each time."""
+        return self.info().status
+
+    @property
+    def progress(self) -> float:
+        """The fraction of leaves that are done, read from the database each time."""
+        return self.info().progress
+
+    def info(self) -> GoalInfo:
+        """The goal as it stands now."""
+        return to_info(self._access.get(GOAL, self._id))
+
+    def steps(self, *, limit: int | None = None, offset: int = 0) -> list[Step]:
+        """The steps in order, each followed by its descendants."""
+        with reading(self._access, self._id) as goal:
+            return page(to_steps(goal.all_steps(), goal.plan, goal.marks), limit, offset)
+
+    def step(self, step_id: str) -> Step:
+        """One step as it stands now."""
+        with reading(self._access, self._id) as goal:
+            return _described(goal, goal.step(step_id))
+
+    def next_step(self) -> Step | None:
+        """The step that `claim` would give, without taking it."""
+        with reading(self._access, self._id) as goal:
+            step = goal.offered()
+            return to_step(step, goal.plan, "pending") if step else None
+
+    def claim(self, *, lease: timedelta | float | None = None) -> Step | None:
+        """Take the next ready step for `lease` seconds. Nobody else gets it in that time."""
+        span = checks.duration(
+            self._access.settings.goal_lease if lease is None else lease, "lease"
+        )
+        with editing(self._access, self._id) as goal:
+            step = goal.offered()
+            if step is None:
+                return None
+            token = new_id()
+            step = goal.change(
+                step,
+                RUNNING,
+                lease_end=to_micros(goal.now + span),
+                lease=span.total_seconds(),
+                token=token,
+                attempts=step.data.get("attempts", 0) + 1,
+                started=step.data.get("started") or to_micros(goal.now),
+            )
+            goal.save("active")
+            return to_step(step, goal.plan, "in-progress", token=token)
+
+    def checkpoint(self, step_id: str, data: Any, token: str | None = None) -> Step:
+        """Save how far a step has come, for whoever claims it next. It renews a lease."""
+        saved = self._access.check.json(data, "data")
+        with editing(self._access, self._id) as goal:
+            step = self._step_to_write(goal, step_id, token)
+            mark = _open_mark(goal, step)
+            lease_end = step.position if step.state == LEASED else None
+            if mark == RUNNING:
+                lease_end = to_micros(goal.now + timedelta(seconds=step.data["lease"]))
+            step = goal.change(step, mark, lease_end=lease_end, checkpoint=saved)
+            goal.save()
+            return to_step(step, goal.plan, "in-progress" if mark == RUNNING else "pending")
+
+    def complete(self, step_id: str, result: Any = None, token: str | None = None) -> Step:
+        """Finish a step. One with children finishes with them, and may then be given a result."""
+        saved = self._access.check.json(result, "result")
+        with editing(self._access, self._id) as goal:
+            step = self._step_to_write(goal, step_id, token)
+            number = step.data["number"]
+            if goal.marks[number] == GROUP and all(
+                goal.marks[one] in (GROUP, DONE) for one in goal.plan.subtree(number)
+            ):
+                step = goal.change(step, GROUP, result=saved)
+                goal.save()
+                return _described(goal, step)
+            return to_step(_finish(goal, step, DONE, result=saved), goal.plan, "completed")
+
+    def fail(self, step_id: str, error: str, token: str | None = None) -> Step:
+        """Give up on a step. What depends on it is blocked until it is retried."""
+        given: object = error
+        if isinstance(given, BaseException):
+            given = f"{type(given).__name__}: {given}"
+        reason = self._access.check.text(given, "error", blank=True)
+        with editing(self._access, self._id) as goal:
+            step = self._step_to_write(goal, step_id, token)
+            return to_step(_finish(goal, step, FAILED, error=reason), goal.plan, "failed")
+
+    def retry(self, step_id: str | None = None) -> GoalInfo:
+        """Offer a failed step again, or all in a group or in the goal. Checkpoints are kept."""
+        with editing(self._access, self._id) as goal:
+            among = goal.plan.sequence
+            if step_id is not None:
+                among = goal.plan.subtree(goal.step(step_id).data["number"])
+            failed = [number for number in among if goal.marks[number] == FAILED]
+            if not failed:
+                raise Conflict("Only a failed step can be retried, and there is none here.")
+            for step in goal.numbered(failed):
+                goal.change(step, WAITING, error=None, started=None, finished=None)
+            goal.save()
+            return to_info(goal.record)
+
+    def add_steps(self, steps: Sequence[Mapping[str, Any] | str]) -> GoalInfo:
+        """Add steps as `create` takes them. They may name existing ones as parent or dependency."""
+        with editing(self._access, self._id) as goal:
+            if goal.status == "completed":
+                raise Conflict("The goal is completed, so it takes no more steps. Create another.")
+            goal.add(read_steps(self._access, steps, len(goal.marks)))
+            goal.save()
+            return to_info(goal.record)
+
+    def pause(self) -> GoalInfo:
+        """Offer no more steps until `resume`. Those that are under way can still be finished."""
+        with editing(self._access, self._id) as goal:
+            _require_unfinished(goal, "paused")
+            goal.save("paused")
+            return to_info(goal.record)
+
+    def resume(self) -> GoalInfo:
+        """Go on after a pause. On an active goal it means a crash: every claim is ended."""
+        with editing(self._access, self._id) as goal:
+            _require_unfinished(goal, "resumed")
+            for step in goal.leased() if goal.status == "active" else ():
+                goal.change(step, WAITING, lease_end=0, token=None)
+            goal.save("active")
+            return to_info(goal.record)
+
+    def _step_to_write(self, goal: StoredGoal, step_id: object, token: object) -> Record:
+        step = goal.step(step_id)
+        if self._access.check.optional_id(token, "token") not in (None, step.data.get("token")):
+            raise Conflict("That claim has ended: the step was finished or offered again.")
+        return step
+
+
+def _open_mark(goal: StoredGoal, step: Record) -> str:
+    """The mark of a step that can be worked on now."""
+    number, name = step.data["number"], quoted(step.data["id"])
+    mark = goal.marks[number]
+    if mark == GROUP:
+        raise Conflict(f"Step {name} has children and follows them. Work on those.")
+    if mark == DONE:
+        raise Conflict(f"Step {name} is already completed.")
+    if mark == FAILED:
+        raise Conflict(f"Step {name} has failed. Retry it first.")
+    if mark == WAITING and goal.plan.is_held_back(goal.marks, number):
+        raise Conflict(f"Step {name} depends on steps that are not completed. Do those first.")
+    return mark
+
+
+def _finish(goal: StoredGoal, step: Record, mark: str, **data: Any) -> Record:
+    _open_mark(goal, step)
+    step = goal.change(step, mark, token=None, finished=to_micros(goal.now), **data)
+    goal.save("active" if goal.status == "pending" else None)
+    return step
+
+
+def _described(goal: StoredGoal, step: Record) -> Step:
+    number = step.data["number"]
+    if goal.marks[number] == GROUP:
+        return to_steps(goal.all_steps(), goal.plan, goal.marks)[goal.plan.sequence.index(number)]
+    return to_step(step, goal.plan, rules.step_statuses(goal.plan, goal.marks)[number])
+
+
+def _require_unfinished(goal: StoredGoal, done_to_it: str) -> None:
+    if goal.status in FINISHED:
+        advice = " Retry its failed steps." if goal.status == "failed" else ""
+        raise Conflict(f"The goal is {goal.status}, so it cannot be {done_to_it}.{advice}")

@@ -1,0 +1,119 @@
+"""The outcome model that tool memory, patterns and procedures share. All of it is pure."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any, Literal, Self
+
+from wellkept._core import checks
+from wellkept._core.clock import from_micros, to_micros
+from wellkept._core.settings import Settings
+
+Outcome = Literal["success", "partial", "failure"]
+VALUES: dict[Outcome, float] = {"success": 1.0, "partial": 0.5, "failure": 0.0}
+
+_FAILING_RECENT = 0.4  # three failures in a row take any score below this
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Score:
+    """How well something has worked. Each number but `count` is from 0 to 1."""
+
+    recent: float  # follows the latest outcomes
+    mean: float  # of every outcome
+    count: int
+    estimate: float  # the mean with a prior, in which old outcomes count for less
+    recency: float  # 1 just after the last outcome, and half after each half-life
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tally:
+    """Outcomes as they are stored. Times are in microseconds."""
+
+    count: int
+    total: float
+    recent: float
+    weight: float  # `count` and `total` again, with each outcome decayed until `last`
+    gain: float
+    first: int
+    last: int
+
+    @classmethod
+    def of(cls, outcome: Outcome, at: datetime) -> Self:
+        value, micros = VALUES[outcome], to_micros(at)
+        return cls(
+            count=1, total=value, recent=value, weight=1, gain=value, first=micros, last=micros
+        )
+
+    @classmethod
+    def read(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**data["tally"])
+
+    @property
+    def first_seen(self) -> datetime:
+        return from_micros(self.first)
+
+    @property
+    def last_seen(self) -> datetime:
+        return from_micros(self.last)
+
+    def stored(self) -> dict[str, Any]:
+        return {"tally": asdict(self)}
+
+    def then(self, later: "Tally", settings: Settings) -> "Tally":
+        """These outcomes, followed by those."""
+        kept = (1 - min(settings.outcome_recent_weight, 1)) ** later.count
+        last = max(self.last, later.last)
+        old, new = (_decay(last - one.last, settings) for one in (self, later))
+        return Tally(
+            count=self.count + later.count,
+            total=self.total + later.total,
+            recent=kept * self.recent + (1 - kept) * later.recent,
+            weight=old * self.weight + new * later.weight,
+            gain=old * self.gain + new * later.gain,
+            first=min(self.first, later.first),
+            last=last,
+        )
+
+    def score(self, now: datetime, settings: Settings) -> Score:
+        recency = _decay(to_micros(now) - self.last, settings)
+        return Score(
+            recent=round(self.recent, 12),  # so that a score on a threshold is not just under it
+            mean=self.total / self.count,
+            count=self.count,
+            # The prior is one success and one failure.
+            estimate=(self.gain * recency + 1) / (self.weight * recency + 2),
+            recency=recency,
+        )
+
+
+def checked(outcome: object) -> Outcome:
+    return checks.choice(outcome, "outcome", VALUES)
+
+
+def added(data: Mapping[str, Any], new: Tally, settings: Settings) -> dict[str, Any]:
+    """A record's data with more outcomes in its tally."""
+    tally = Tally.read(data).then(new, settings) if "tally" in data else new
+    return {**data, **tally.stored()}
+
+
+def combined(tallies: Iterable[Tally], settings: Settings) -> Tally:
+    first, *others = sorted(tallies, key=lambda one: one.last)
+    for other in others:
+        first = first.then(other, settings)
+    return first
+
+
+def is_failing(score: Score) -> bool:
+    """It fails more often than not, or has begun to."""
+    return round(score.estimate, 6) < 0.5 or score.recent < _FAILING_RECENT
+
+
+def evidence(score: Score) -> str:
+    return f"{score.mean:.0%} success in {score.count} use{'' if score.count == 1 else 's'}"
+
+
+def _decay(age_micros: int, settings: Settings) -> float:
+    if not settings.outcome_half_life:
+        return 1.0
+    return float(0.5 ** (max(age_micros, 0) / 1e6 / settings.outcome_half_life))

@@ -1,0 +1,102 @@
+"""The context of a tool call, and how alike two of them are."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from wellkept._core import checks
+from wellkept._recall.text import terms
+from wellkept._runtime.access import Access
+from wellkept.errors import InvalidInput
+
+TaskType = Literal["query", "analysis", "creation", "modification"]
+DataVolume = Literal["small", "medium", "large"]
+Length = Literal["short", "medium", "long"]
+Complexity = Literal["low", "medium", "high"]
+
+QUERY_CHARS = 500  # of a query are kept and compared
+_PREVIOUS_TOOLS = 3
+_DEMANDING = re.compile(
+    r"\b(?:and|or|then|but|if|unless|except|each|every|across|between|versus|why"
+    r"|(?:compar|analy[sz]|aggregat|correlat|summari[sz]|forecast|optimi[sz])\w*)\b|[;；，]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolContext:
+    task_type: TaskType
+    query_length: Length
+    complexity: Complexity
+    data_volume: DataVolume | None
+    previous_tools: tuple[str, ...]  # the last three
+
+
+def read_context(
+    access: Access,
+    query: str,
+    task_type: object,
+    complexity: object = None,
+    data_volume: object = None,
+    previous_tools: object = (),
+) -> ToolContext:
+    settings, length = access.settings, len(query)
+    level = estimate(query) if complexity is None else checks.fraction(complexity, "complexity")
+    if not isinstance(previous_tools, Sequence) or isinstance(previous_tools, str):
+        raise InvalidInput("previous_tools must be a list of tool names, the latest last.")
+    previous = [access.check.id(one, "Each of previous_tools") for one in previous_tools]
+    lengths = (length > settings.query_medium_length) + (length > settings.query_long_length)
+    levels = (level > settings.complexity_medium) + (level > settings.complexity_high)
+    volumes = get_args(DataVolume)
+    return ToolContext(
+        task_type=checks.choice(task_type, "task_type", get_args(TaskType)),
+        query_length=get_args(Length)[lengths],
+        complexity=get_args(Complexity)[levels],
+        data_volume=None
+        if data_volume is None
+        else checks.choice(data_volume, "data_volume", volumes),
+        previous_tools=tuple(previous[-_PREVIOUS_TOOLS:]),
+    )
+
+
+def stored_context(data: Mapping[str, Any]) -> ToolContext:
+    fields = data["context"]
+    return ToolContext(**{**fields, "previous_tools": tuple(fields["previous_tools"])})
+
+
+def estimate(query: str) -> float:
+    """Complexity from 0 to 1: half by length, half by clauses and words of analysis."""
+    demands = len(_DEMANDING.findall(query[:QUERY_CHARS]))
+    return min(len(query) / 800, 0.5) + min(demands / 8, 0.5)
+
+
+def similarity(one: ToolContext, other: ToolContext) -> float:
+    """From 0 to 1, field by field. Different task types have nothing in common."""
+    if one.task_type != other.task_type:
+        return 0.0
+    same_tools = one.previous_tools == other.previous_tools
+    tools = 1 if same_tools else 0.8 * overlap({*one.previous_tools}, {*other.previous_tools})
+    return round(
+        0.3 * _nearness(one.query_length, other.query_length, get_args(Length))
+        + 0.3 * _nearness(one.complexity, other.complexity, get_args(Complexity))
+        + 0.2 * _nearness(one.data_volume, other.data_volume, get_args(DataVolume))
+        + 0.2 * tools,
+        6,
+    )
+
+
+def query_terms(query: str) -> set[str]:
+    return set(terms(query[:QUERY_CHARS]))
+
+
+def overlap(one: set[str], other: set[str]) -> float:
+    return len(one & other) / len(one | other) if one or other else 0.0
+
+
+def _nearness(one: str | None, other: str | None, scale: Sequence[str]) -> float:
+    if one == other:
+        return 1.0
+    if one is None or other is None:
+        return 0.5
+    return 1 - abs(scale.index(one) - scale.index(other)) / 2

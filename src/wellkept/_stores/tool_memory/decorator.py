@@ -1,0 +1,223 @@
+"""A decorator that lets a function use tool memory with no code of its own."""
+
+import inspect
+import warnings
+from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import deepcopy
+from functools import wraps
+from itertools import product
+from math import prod
+from random import Random
+from time import perf_counter
+from typing import Any, TypeVar, cast, get_args
+
+from wellkept._core import checks
+from wellkept._core.records import VISIBILITIES, Visibility
+from wellkept._scope import Scope, current_scope
+from wellkept._stores.outcomes import Outcome
+from wellkept._stores.tool_memory.context import TaskType, read_context
+from wellkept._stores.tool_memory.entries import learnable_part
+from wellkept.errors import InvalidInput, LimitExceeded, WellkeptError, WellkeptWarning
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_MOST_COMBINATIONS = 1000
+_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+
+
+def adaptive_tool(
+    scope: Scope | None = None,
+    *,
+    name: str | None = None,
+    learnable: Collection[str] | None = None,
+    candidates: Mapping[str, Sequence[Any]] | None = None,
+    judge: Callable[[Any], Outcome | bool] | None = None,
+    query: str = "query",
+    task_type: TaskType = "query",
+    visibility: Visibility = "user",
+    seed: int | None = None,
+) -> Callable[[_Function], _Function]:
+    """Fill a function's omitted arguments with what has worked, and record how each call goes.
+
+    Without `scope`, each call uses the active one. `query` names the argument that holds the
+    request. A call fails if it raises; otherwise `judge` rates its result. With `candidates`,
+    the values to try for each parameter, it explores among their combinations.
+    """
+    if scope is not None and not isinstance(scope, Scope):
+        raise InvalidInput("Call the decorator: @adaptive_tool() or @adaptive_tool(scope).")
+    if judge is not None and not callable(judge):
+        raise InvalidInput("judge must be a function of the result.")
+    checks.choice(task_type, "task_type", get_args(TaskType))
+    checks.choice(visibility, "visibility", VISIBILITIES)
+
+    def decorate(function: _Function) -> _Function:
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise InvalidInput("A generator has no outcome when it returns. Wrap its consumer.")
+        tool = name or str(getattr(function, "__name__", type(function).__name__))
+        parameters = _Parameters(inspect.signature(function), learnable, candidates or {}, query)
+        random = Random(seed)
+
+        def begin(args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call:
+            call = _Call(scope or current_scope(), tool, task_type, visibility, parameters)
+            call.fill(parameters.signature.bind_partial(*args, **kwargs), random)
+            return call
+
+        def rate(result: object) -> Outcome:
+            verdict = judge(result) if judge else True
+            return verdict if isinstance(verdict, str) else "success" if verdict else "failure"
+
+        @wraps(function)
+        def run(*args: Any, **kwargs: Any) -> Any:
+            call = begin(args, kwargs)
+            try:
+                result = function(*call.bound.args, **call.bound.kwargs)
+            except Exception:
+                call.record("failure")
+                raise
+            call.record(rate(result))
+            return result
+
+        @wraps(function)
+        async def run_async(*args: Any, **kwargs: Any) -> Any:
+            from asyncio import to_thread  # slow to import
+
+            call = await to_thread(begin, args, kwargs)
+            try:
+                result = await function(*call.bound.args, **call.bound.kwargs)
+            except Exception:
+                await to_thread(call.record, "failure")
+                raise
+            await to_thread(call.record, rate(result))
+            return result
+
+        is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        return cast(_Function, run_async if is_async else run)
+
+    return decorate
+
+
+class _Parameters:
+    """Which of a function's parameters are learned, and the values to try."""
+
+    def __init__(
+        self,
+        signature: inspect.Signature,
+        learnable: Collection[str] | None,
+        candidates: Mapping[str, Sequence[Any]],
+        query: str,
+    ) -> None:
+        named = {
+            name: one for name, one in signature.parameters.items() if one.kind not in _VARIADIC
+        }
+        if not isinstance(candidates, Mapping) or not all(
+            isinstance(values, list | tuple | range) and values for values in candidates.values()
+        ):
+            raise InvalidInput("candidates must map each parameter to a list of values to try.")
+        if prod(map(len, candidates.values())) > _MOST_COMBINATIONS:
+            raise LimitExceeded(f"candidates make more than {_MOST_COMBINATIONS:,} combinations.")
+        if learnable is None:
+            # A switch such as `force=True` must not carry over to calls that did not ask for it.
+            optional = (
+                name
+                for name, one in named.items()
+                if one.default is not one.empty and not isinstance(one.default, bool)
+            )
+            learnable = () if candidates else [name for name in optional if name != query]
+        names = [*([learnable] if isinstance(learnable, str) else learnable), *candidates]
+        if unknown := {*names, *([] if query == "query" else [query])} - set(named):
+            raise InvalidInput(f"The function has no parameter {min(map(repr, unknown))}.")
+        self.signature, self.query = signature, query
+        self.learnable = list(dict.fromkeys(names))
+        self.candidates = deepcopy(dict(candidates))
+
+
+class _Call:
+    bound: inspect.BoundArguments
+
+    def __init__(
+        self,
+        scope: Scope,
+        tool: str,
+        task_type: TaskType,
+        visibility: Visibility,
+        parameters: _Parameters,
+    ) -> None:
+        self._scope, self._tool, self._parameters = scope, tool, parameters
+        self._task_type, self._visibility = task_type, visibility
+        self._enabled = scope._access.runtime.enabled("tool_memory")
+
+    def fill(self, bound: inspect.BoundArguments, random: Random) -> None:
+        self.bound, parameters = bound, self._parameters
+        text = bound.arguments.get(parameters.query)
+        self._query = text[:10_000] if isinstance(text, str) else ""
+        if omitted := [name for name in parameters.learnable if name not in bound.arguments]:
+            advice = self._advice(omitted, random) if self._enabled else {}
+            bound.arguments |= {name: deepcopy(advice[name]) for name in omitted if name in advice}
+        bound.apply_defaults()
+        # A call that lacks an argument is the caller's mistake, and says nothing of the tool.
+        parameters.signature.bind(*bound.args, **bound.kwargs)
+        self._used = self._learned()  # now, since the function may change its arguments
+        self._started = perf_counter()
+
+    def record(self, outcome: Outcome) -> None:
+        if not self._enabled:
+            return
+        try:
+            self._scope.tool_memory.record(
+                self._tool,
+                self._used,
+                query=self._query,
+                outcome=outcome,
+                task_type=self._task_type,
+                duration=perf_counter() - self._started,
+                visibility=self._visibility,
+            )
+        except WellkeptError as error:
+            # The function has run, so its result or its own error must reach the caller.
+            message = f"The outcome of {self._tool} was not recorded. {error}"
+            warnings.warn(message, WellkeptWarning, stacklevel=3)
+
+    def _advice(self, omitted: list[str], random: Random) -> Mapping[str, Any]:
+        store, candidates = self._scope.tool_memory, self._parameters.candidates
+        context = read_context(self._scope._access, self._query, self._task_type)
+        given = self._learned()
+        best = store._best(self._tool, self._query, context, given)
+        advice: dict[str, Any] = best.record.data["parameters"] if best else {}
+        free = {name: candidates[name] for name in omitted if name in candidates}
+        if not free:
+            return advice
+        defaults = {name: self._parameters.signature.parameters[name].default for name in omitted}
+        base = {**self._storable(defaults), **advice, **given}
+        options = [{**base, **dict(zip(free, one, strict=True))} for one in product(*free.values())]
+        if best and base not in options:  # what it was shown competes too
+            options.append(base)
+        return store._choose(self._tool, store._candidates(options), context, random)
+
+    def _learned(self) -> dict[str, Any]:
+        arguments = self.bound.arguments
+        return self._storable(
+            {n: arguments[n] for n in self._parameters.learnable if n in arguments}
+        )
+
+    def _storable(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Without secrets, and without what JSON would not give back as it was."""
+        kept: dict[str, Any] = {}
+        for name, value in arguments.items():
+            if _is_plain(value):
+                kept |= learnable_part(self._scope._access, {name: value}, None)
+        return kept
+
+
+def _is_plain(value: object, depth: int = 0) -> bool:
+    if type(value) is dict:
+        return depth < 8 and all(
+            type(key) is str and _is_plain(key) and _is_plain(one, depth + 1)
+            for key, one in value.items()
+        )
+    if type(value) is list:
+        return depth < 8 and len(value) < 1000 and all(_is_plain(one, depth + 1) for one in value)
+    if type(value) is str:
+        return len(value) <= 2000 and value.encode(errors="ignore").decode() == value
+    if type(value) is int or type(value) is float:
+        return abs(value) < 1e300
+    return value is None or type(value) is bool

@@ -1,0 +1,204 @@
+"""Recording tool calls, and advising from them."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Collection, Mapping, Sequence
+from random import Random
+from typing import Any
+
+from wellkept._core import checks
+from wellkept._core.clock import from_micros
+from wellkept._core.frozen import freeze
+from wellkept._core.records import Record, Visibility
+from wellkept._runtime.writer import Writer
+from wellkept._stores import outcomes, pooling
+from wellkept._stores.base import Store
+from wellkept._stores.forgetting import remove
+from wellkept._stores.outcomes import Outcome
+from wellkept._stores.pooling import Pool
+from wellkept._stores.tool_memory import choosing, entries
+from wellkept._stores.tool_memory.context import (
+    DataVolume,
+    TaskType,
+    ToolContext,
+    read_context,
+    stored_context,
+)
+from wellkept._stores.tool_memory.entries import ENTRY, TOTALS, ToolAdvice, ToolStats, ToolUse
+from wellkept.errors import InvalidInput
+
+_MOST_READ = 10  # times one person's table, when many people share a tool's entries
+
+
+class ToolMemory(Store):
+    _store = "tool_memory"
+
+    def record(
+        self,
+        tool: str,
+        parameters: Mapping[str, Any],
+        *,
+        query: str,
+        outcome: Outcome,
+        task_type: TaskType = "query",
+        complexity: float | None = None,
+        data_volume: DataVolume | None = None,
+        previous_tools: Sequence[str] = (),
+        learnable: Collection[str] | None = None,
+        duration: float | None = None,
+        visibility: Visibility = "user",
+        source: str | None = None,
+    ) -> ToolAdvice:
+        """Note how a call went, and return its parameter set with the new score."""
+        access, query = self._access, self._check.query(query)
+        call = entries.Call(
+            tool=self._check.id(tool, "tool"),
+            parameters=entries.learnable_part(access, parameters, learnable),
+            context=read_context(access, query, task_type, complexity, data_volume, previous_tools),
+            query=entries.example_text(query),
+            outcome=outcomes.checked(outcome),
+            duration=None if duration is None else checks.number(duration, "duration"),
+            source=self._check.optional_id(source, "source"),
+        )
+        with access.write(visibility, also=[access.own] if source else ()) as writer:
+            pooling.require_source(access, writer, call.source)
+            record = entries.write_call(writer, call, access.settings)
+        return entries.to_advice(access, pooling.pool_of(access, record))
+
+    def best(
+        self,
+        tool: str,
+        *,
+        query: str,
+        task_type: TaskType = "query",
+        complexity: float | None = None,
+        data_volume: DataVolume | None = None,
+        previous_tools: Sequence[str] = (),
+    ) -> ToolAdvice | None:
+        """The parameters that have worked best in a context like this, if any have."""
+        access, query = self._access, self._check.query(query)
+        context = read_context(access, query, task_type, complexity, data_volume, previous_tools)
+        pool = self._best(tool, query, context, {})
+        return entries.to_advice(access, pool) if pool else None
+
+    def choose(
+        self,
+        tool: str,
+        candidates: Sequence[Mapping[str, Any]],
+        *,
+        query: str,
+        task_type: TaskType = "query",
+        complexity: float | None = None,
+        data_volume: DataVolume | None = None,
+        previous_tools: Sequence[str] = (),
+        seed: int | None = None,
+    ) -> Mapping[str, Any]:
+        """The candidate to try next: mostly the best so far, sometimes one that may be better."""
+        access, query = self._access, self._check.query(query)
+        context = read_context(access, query, task_type, complexity, data_volume, previous_tools)
+        random = Random(checks.optional_count(seed, "seed"))
+        chosen: Mapping[str, Any] = freeze(
+            self._choose(tool, self._candidates(candidates), context, random)
+        )
+        return chosen
+
+    def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[ToolStats]:
+        """Statistics for each tool, the last used first."""
+        with self._access.snapshot():
+            tools = pooling.pooled(self._access, TOTALS, self._access.find(TOTALS))
+            return [self._stats(one) for one in pooling.page(tools, limit, offset)]
+
+    def stats(self, tool: str) -> ToolStats | None:
+        """A tool's uses, mean score and best context, or None if it was never recorded."""
+        with self._access.snapshot():
+            found = self._access.find(TOTALS, key=self._check.id(tool, "tool"))
+            return next(map(self._stats, pooling.pooled(self._access, TOTALS, found)), None)
+
+    def entries(
+        self, tool: str, *, limit: int | None = None, offset: int = 0
+    ) -> builtins.list[ToolAdvice]:
+        """Every parameter set kept for a tool, in each context, the best recent score first."""
+        pools = sorted(self._pools(tool), key=lambda one: (-one.score.recent, -one.score.count))
+        return [entries.to_advice(self._access, one) for one in pooling.page(pools, limit, offset)]
+
+    def history(
+        self, tool: str, *, limit: int | None = None, offset: int = 0
+    ) -> builtins.list[ToolUse]:
+        """The last 100 outcomes of each of a tool's entries, the latest first."""
+        uses = []
+        for pool in self._pools(tool):
+            data = pool.record.data
+            shared = {"parameters": freeze(data["parameters"]), "context": stored_context(data)}
+            uses += [
+                ToolUse(at=from_micros(at), outcome=outcome, duration=duration, **shared)
+                for member in pool.members
+                for at, outcome, duration in reversed(member.data["history"])
+            ]
+        return pooling.page(sorted(uses, key=lambda one: one.at, reverse=True), limit, offset)
+
+    def clear(self, tool: str, *, visibility: Visibility = "user") -> int:
+        """Forget what this user recorded of a tool, and return the number of entries removed."""
+        access, name = self._access, self._check.id(tool, "tool")
+
+        def select(writer: Writer) -> builtins.list[Record]:
+            found = writer.find(ENTRY, parent=name) + writer.find(TOTALS, key=name)
+            return [one for one in found if access.wrote(one) or access.grants.moderate]
+
+        return sum(one.kind == ENTRY for one in remove(access, visibility, select))
+
+    def _pools(self, tool: str, visibility: Visibility | None = None) -> builtins.list[Pool]:
+        records = self._access.find(
+            ENTRY,
+            visibility,
+            parent=self._check.id(tool, "tool"),
+            order="updated_at",
+            descending=True,
+            limit=max(self._access.settings.tool_entries, 1) * _MOST_READ,
+        )
+        return pooling.pooled(self._access, ENTRY, records)
+
+    def _best(
+        self,
+        tool: str,
+        query: str,
+        context: ToolContext,
+        given: Mapping[str, Any],
+        visibility: Visibility | None = None,
+    ) -> Pool | None:
+        """Only a set that agrees with the `given` parameters is advised."""
+        matches = [
+            match
+            for match in choosing.nearest(self._pools(tool, visibility), context).values()
+            if {**(known := match.pool.record.data["parameters"]), **given} == {**given, **known}
+        ]
+        best = choosing.advised(matches, query, self._access.settings)
+        return best.pool if best else None
+
+    def _choose(
+        self, tool: str, options: Sequence[Mapping[str, Any]], context: ToolContext, random: Random
+    ) -> Mapping[str, Any]:
+        matches = choosing.nearest(self._pools(tool), context)
+        return choosing.explored(options, matches, self._access.settings, random)
+
+    def _candidates(self, candidates: object) -> builtins.list[dict[str, Any]]:
+        if not isinstance(candidates, builtins.list | tuple) or not candidates:
+            raise InvalidInput("candidates must be a list of one or more dicts of parameters.")
+        options = [entries.learnable_part(self._access, one, None) for one in candidates]
+        if any(len(kept) < len(one) for kept, one in zip(options, candidates, strict=True)):
+            raise InvalidInput("A candidate holds a secret or a long text, which is never learned.")
+        return options
+
+    def _stats(self, totals: Pool) -> ToolStats:
+        tool, settings = str(totals.record.key), self._access.settings
+        passing = [one for one in self._pools(tool) if choosing.passes(one.score, settings)]
+        best = max(passing, key=lambda one: one.score.estimate, default=None)
+        return ToolStats(
+            tool=tool,
+            uses=totals.score.count,
+            mean=totals.score.mean,
+            recent=totals.score.recent,
+            best_context=stored_context(best.record.data) if best else None,
+            best_parameters=freeze(best.record.data["parameters"]) if best else None,
+            last_used=totals.tally.last_seen,
+        )
