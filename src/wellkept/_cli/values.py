@@ -1,3 +1,68 @@
+"""Commands on durable values."""
+
+import json
+from typing import Annotated, cast
+
 import typer
 
+from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.output import say, show_table
+from wellkept._core.records import Visibility
+from wellkept._stores.values import Lifetime, Value
+from wellkept.errors import NotFound
+
 commands = typer.Typer()
+values = typer.Typer(help="Values stored under keys.", no_args_is_help=True)
+commands.add_typer(values, name="values")
+
+_SHOWN_CHARS = 80
+
+OneVisibility = Annotated[str | None, typer.Option(help="user, project, agent, tenant or global.")]
+
+
+@command(values, "list")
+def list_values(
+    call: Invocation,
+    lifetime: Annotated[str | None, typer.Option(help="project, longterm or session.")] = None,
+    tag: Annotated[str | None, typer.Option(help="Only values with this tag.")] = None,
+    visibility: OneVisibility = None,
+    limit: Annotated[int | None, typer.Option(help="The most values to show.")] = None,
+) -> None:
+    """List the durable values, the last written first."""
+    found = call.scope.values.list(
+        lifetime=cast(Lifetime | None, lifetime),
+        tag=tag,
+        visibility=cast(Visibility | None, visibility),
+        limit=limit,
+    )
+    columns = ("Key", "Date", "Lifetime", "Visibility", "Tags", "Value")
+    rows = [
+        (one.key, one.updated_at, one.lifetime, one.visibility, ", ".join(one.tags), _start(one))
+        for one in found
+    ]
+    call.report(found, lambda: show_table(columns, rows, empty="No values."))
+
+
+@command(values, "show")
+def show_value(call: Invocation, key: str, visibility: OneVisibility = None) -> None:
+    """Show one value in full."""
+    found = call.scope.values.entry(key, visibility=cast(Visibility | None, visibility))
+    if found is None:
+        raise NotFound("No value has that key. Check --user and --project, or list the values.")
+    call.report(found, lambda: _show(found))
+
+
+def _start(value: Value) -> str:
+    text = json.dumps(value.value, ensure_ascii=False)
+    return text if len(text) <= _SHOWN_CHARS else f"{text[: _SHOWN_CHARS - 1]}…"
+
+
+def _show(value: Value) -> None:
+    say(value.key, "bold")
+    say(f"Lifetime: {value.lifetime}")
+    say(f"Visibility: {value.visibility}")
+    say(f"Tags: {', '.join(value.tags) or 'none'}")
+    for name, time in (("Written", value.updated_at), ("Expires", value.expires_at)):
+        if time:
+            say(f"{name}: {time.astimezone().isoformat(timespec='seconds')}")
+    say(json.dumps(value.value, ensure_ascii=False, indent=2))

@@ -1,10 +1,10 @@
 """Events, sent after their transaction commits. They carry ids and numbers, never content."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, get_args
+from typing import Literal, Protocol, get_args
 
 from wellkept._core import checks
 from wellkept._core.frozen import FrozenDict
@@ -35,32 +35,51 @@ class Event:
     kind: str
     id: str | None  # of the record or job; None when a whole kind was erased
     numbers: Mapping[str, float] = field(default_factory=FrozenDict)
+    remote: bool = False  # it happened in another worker, and came through Redis
 
 
 Handler = Callable[[Event], object]
 
 
+class Relay(Protocol):
+    """Carries events between the buses of one database's workers."""
+
+    def send(self, events: Sequence[Event]) -> None: ...
+
+    def listen(self) -> None: ...
+
+
 class EventBus:
     def __init__(self) -> None:
         self._handlers: dict[object, tuple[Handler, frozenset[str]]] = {}
+        self._relay: Relay | None = None
 
     def subscribe(self, handler: Handler, *names: EventName) -> Callable[[], None]:
         """Call `handler` for the named events, or for all. Returns a function that stops it.
 
         It runs on the thread that wrote, after the commit. If it raises, that is logged.
+        With Redis it also gets the other workers' events, on a background thread.
         """
         if not callable(handler):
             raise InvalidInput("handler must be a function that takes an Event.")
         wanted = frozenset(checks.choice(name, "An event", get_args(EventName)) for name in names)
         ticket = object()
         self._handlers[ticket] = (handler, wanted)
+        if self._relay:
+            self._relay.listen()
 
         def unsubscribe() -> None:
             self._handlers.pop(ticket, None)
 
         return unsubscribe
 
-    def _publish(self, events: Iterable[Event]) -> None:
+    def _publish(self, events: Sequence[Event]) -> None:
+        # Sent first, so that what a handler writes does not overtake its cause.
+        if self._relay and events:
+            self._relay.send(events)
+        self._dispatch(events)
+
+    def _dispatch(self, events: Iterable[Event]) -> None:
         handlers = list(self._handlers.copy().values())
         for event in events if handlers else ():
             for handler, names in handlers:

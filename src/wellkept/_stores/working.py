@@ -1,5 +1,35 @@
+"""A session's scratch notes. They never reach the database."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal, get_args
+
+from wellkept._core import checks
+from wellkept._core.frozen import freeze
+from wellkept._core.plain import to_plain
+from wellkept._core.records import new_id
+from wellkept._recall.text import terms
 from wellkept._runtime.access import Access
 from wellkept._stores.base import Store
+from wellkept._volatile.notes import Notebook, Pad
+from wellkept.errors import InvalidInput, LimitExceeded
+
+NoteType = Literal["thought", "plan", "critique", "meta", "result"]
+
+_SUMMARY_CHARS = 200
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note:
+    id: str
+    type: NoteType
+    content: Any
+    summary: str
+    key_points: tuple[str, ...]
+    at: datetime
+    expires_at: datetime
 
 
 class WorkingMemory(Store):
@@ -7,4 +37,132 @@ class WorkingMemory(Store):
 
     def __init__(self, access: Access, session_id: str) -> None:
         super().__init__(access)
-        self._session = session_id
+        self._pad = Pad(access.author, session_id)
+        self._notebook = access.runtime.service(Notebook)
+
+    def store(
+        self,
+        type: NoteType,
+        content: Any,
+        *,
+        summary: str | None = None,
+        key_points: Sequence[str] = (),
+    ) -> Note:
+        """Keep a note of any JSON. Without a summary, the start of the content serves as one."""
+        access, check = self._access, self._check
+        access.writable("user")
+        content = check.json(content, "content")
+        if isinstance(key_points, str | bytes) or not isinstance(key_points, Sequence):
+            raise InvalidInput("key_points must be a list of texts.")
+        now = access.runtime.now()
+        note = Note(
+            id=new_id(),
+            type=checks.choice(type, "type", get_args(NoteType)),
+            content=freeze(content),
+            summary=_start(content) if summary is None else check.text(summary, "summary"),
+            key_points=tuple(check.text(point, "Each of key_points") for point in key_points),
+            at=now,
+            expires_at=now + timedelta(seconds=access.settings.working_ttl),
+        )
+        body = json.dumps(to_plain(note), ensure_ascii=False)
+        most = 2 * access.settings.max_text_bytes  # room for the largest text and all around it
+        if len(body.encode()) > most:
+            raise LimitExceeded(
+                f"The note is larger than {most:,} bytes (twice max_text_bytes). Split it."
+            )
+        self._notebook.add(self._pad, body, note.expires_at.timestamp())
+        access.emit("memory_created", access.own, "note", note.id)
+        return note
+
+    def recall(
+        self,
+        *,
+        type: NoteType | None = None,
+        since: datetime | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Note]:
+        """The notes, newest first: all, or those of one type or from a time on."""
+        page = _page(limit, offset)
+        wanted = None if type is None else checks.choice(type, "type", get_args(NoteType))
+        start = self._access.time(since, "since")
+        notes = (note for note in self._notes() if wanted in (None, note.type))
+        return [note for note in notes if start is None or note.at >= start][page]
+
+    def latest(self, type: NoteType | None = None) -> Note | None:
+        """The newest note, or the newest of one type."""
+        return next(iter(self.recall(type=type, limit=1)), None)
+
+    def search(self, query: str, *, limit: int | None = None, offset: int = 0) -> list[Note]:
+        """The notes whose texts have any of the query's words: most matches first, then newest."""
+        page = _page(limit, offset)
+        return matching(self._notes(), self._check.query(query))[page]
+
+    def digest(self, limit: int | None = None) -> str:
+        """The last few notes, oldest first, each as a line `[type] summary`."""
+        notes = self.recall(limit=self._access.settings.working_digest if limit is None else limit)
+        return "\n".join(f"[{one.type}] {' '.join(one.summary.split())}" for one in reversed(notes))
+
+    def clear(self) -> int:
+        """Drop this session's notes, and return how many there were."""
+        own = self._access.writable("user")
+        if count := self._notebook.clear(self._pad):
+            self._access.emit("memory_deleted", own, "note", None, count=count)
+        return count
+
+    def _notes(self) -> list[Note]:
+        if self._access.own not in self._access.readable:
+            return []
+        return [_to_note(body) for body in reversed(self._notebook.read(self._pad))]
+
+
+def matching(notes: Sequence[Note], query: str) -> list[Note]:
+    wanted = set(terms(query))
+    found = [(len(wanted.intersection(terms(_searched(one)))), one) for one in notes]
+    return [note for count, note in sorted(found, key=lambda pair: -pair[0]) if count]
+
+
+def full_text(note: Note) -> str:
+    """All that a note says, without a summary that only repeats its start."""
+    content = note.content
+    shown = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+    summary = [] if note.summary == _start(content) else [note.summary]
+    return " | ".join([*summary, *note.key_points, shown])
+
+
+def _searched(note: Note) -> str:
+    return "\n".join([note.summary, *note.key_points, *_texts(note.content)])
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for one in value.values() if isinstance(value, dict) else value:
+            yield from _texts(one)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)  # an order number finds itself
+
+
+def _start(content: Any) -> str:
+    """Of the values alone: a summary is searched, and keys must not be."""
+    text = " ".join("; ".join(_texts(content)).split())
+    return text if len(text) <= _SUMMARY_CHARS else f"{text[: _SUMMARY_CHARS - 1]}…"
+
+
+def _page(limit: object, offset: object) -> slice:
+    first, most = checks.count(offset, "offset"), checks.optional_count(limit, "limit")
+    return slice(first, None if most is None else first + most)
+
+
+def _to_note(body: str) -> Note:
+    plain = json.loads(body)
+    return Note(
+        id=plain["id"],
+        type=plain["type"],
+        content=freeze(plain["content"]),
+        summary=plain["summary"],
+        key_points=tuple(plain["key_points"]),
+        at=datetime.fromisoformat(plain["at"]),
+        expires_at=datetime.fromisoformat(plain["expires_at"]),
+    )

@@ -1,13 +1,59 @@
 """Short-lived state: in this process, or shared through Redis."""
 
+import os
+import warnings
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 
+from wellkept._core.records import Audience
 from wellkept._runtime.runtime import Runtime
-from wellkept.errors import InvalidInput
+from wellkept._volatile.fanout import Fanout
+from wellkept._volatile.keys import has_namespace
+from wellkept._volatile.limits import Limiter
+from wellkept._volatile.link import Link, RedisUnavailable, Slot
+from wellkept._volatile.notes import Notebook
+from wellkept._volatile.sweep import sweep
+from wellkept.errors import StorageError, WellkeptWarning
 
 
 def attach_volatile(runtime: Runtime, redis_url: str | None) -> Callable[[], None]:
     """Returns the function that releases it."""
-    if redis_url is not None:
-        raise InvalidInput("This version does not use Redis.")
-    return lambda: None
+    if redis_url is None:
+        redis_url = os.environ.get("WELLKEPT_REDIS", "").strip() or None
+    with ExitStack() as closing:
+        if redis_url is not None:
+            runtime.service(Slot).link = link = Link(redis_url, runtime.backend)
+            closing.callback(link.close)
+            runtime.events._relay = fanout = Fanout(link, runtime.events)
+            closing.callback(fanout.close)
+        notebook = runtime.service(Notebook)
+        notebook.erasures.prune()
+        closing.callback(notebook.close)
+        runtime.on_erase.append(partial(_erase, runtime))
+        return closing.pop_all().close
+
+
+def limiter(runtime: Runtime) -> Limiter:
+    return runtime.service(Limiter)
+
+
+def _erase(runtime: Runtime, whom: Audience) -> None:
+    """`whom` is a user's own audience, or a tenant's for all of that tenant."""
+    user = whom.name if whom.visibility == "user" else None
+    runtime.service(Notebook).erase(whom.tenant, user)
+    if link := runtime.service(Slot).link:
+        try:
+            sweep(link, whom.tenant, user)
+        except RedisUnavailable as error:
+            raise StorageError(
+                "The database is erased, but Redis may still hold notes and values. "
+                f"Erase again once it is back. {error}"
+            ) from None
+    elif has_namespace(runtime.backend):
+        warnings.warn(
+            "The database is erased, but it has been used with Redis, which may still hold notes "
+            "and values until they expire. Set WELLKEPT_REDIS or redis= and erase again.",
+            WellkeptWarning,
+            stacklevel=2,
+        )

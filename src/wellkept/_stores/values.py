@@ -1,5 +1,0 @@
-from wellkept._stores.base import Store
-
-
-class Values(Store):
-    _store = "values"

@@ -1,0 +1,101 @@
+"""Reading values from the database, the cache, and Redis where only it has them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from wellkept._core.plain import to_plain
+from wellkept._core.records import Audience, Record
+from wellkept._runtime.access import Access
+from wellkept._storage.query import Query
+from wellkept._stores.values.value import KINDS, Value, from_plain, is_cached, to_value
+from wellkept._volatile.copies import Copies, Version
+from wellkept._volatile.link import RedisUnavailable, Slot
+from wellkept.errors import Conflict, StorageError
+
+_ATTEMPTS = 20
+
+
+class Reader:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._runtime = access.runtime
+        link = access.runtime.service(Slot).link
+        self.copies = Copies(link) if link else None
+
+    def one(self, key: str, visibility: object) -> Value | None:
+        """The value in the narrowest audience that has one."""
+        audiences = self._access.audiences(visibility)
+        if self.copies and self._access.settings.project_value_cache:
+            version = self.locate(key, audiences)
+            if version is None:
+                return None
+            if is_cached(version[1]) and (value := self._from_cache(self.copies, version)):
+                return value
+        query = Query(audiences, {"kind": KINDS, "key": key}, self._runtime.now())
+        with self._runtime.backend.read() as tables:
+            records = tables.records.find(query)
+        for record in sorted(records, key=lambda one: audiences.index(one.audience)):
+            if values := self.whole([record]):
+                self._cache(record, values[0])
+                return values[0]
+        return None
+
+    def whole(self, records: Sequence[Record]) -> list[Value]:
+        """With their content. A session value that Redis has lost is left out."""
+        found = {one.id: to_value(one, one.data["value"]) for one in records if "value" in one.data}
+        waiting = [one for one in records if one.id not in found]
+        for _ in range(_ATTEMPTS):
+            if not waiting:
+                break
+            if self.copies is None:
+                raise StorageError(
+                    "Another worker keeps this session value in Redis. "
+                    "Set WELLKEPT_REDIS or redis= to read it."
+                )
+            contents = self.copies.get([(one.audience, one.state) for one in waiting])
+            for record, content in zip(waiting, contents, strict=True):
+                self._count(content is not None, "session")
+                if content is not None:
+                    found[record.id] = to_value(record, content["value"])
+            # One that was replaced since its record was read is not lost: follow it.
+            missed = {one.id: one.state for one in waiting if one.id not in found}
+            again = self._access.find(None, ids=[*missed]) if missed else []
+            newer = [one for one in again if one.state != missed[one.id]]
+            found |= {r.id: to_value(r, r.data["value"]) for r in newer if "value" in r.data}
+            waiting = [one for one in newer if one.id not in found]
+        if waiting:
+            raise Conflict("The value is being replaced faster than it can be read. Try again.")
+        return [found[one.id] for one in records if one.id in found]
+
+    def locate(self, key: str, audiences: Sequence[Audience]) -> Version | None:
+        """Which version is current, without fetching its content."""
+        now = self._runtime.now()
+        with self._runtime.backend.read() as tables:
+            for audience in audiences:
+                query = Query([audience], {"kind": KINDS, "key": key}, now)
+                if versions := tables.records.tally(query, "state"):
+                    return audience, next(iter(versions))
+        return None
+
+    def _from_cache(self, copies: Copies, version: Version) -> Value | None:
+        plain = None
+        with suppress(RedisUnavailable):  # the link has logged it, and the database has the value
+            (plain,) = copies.get([version])
+        self._count(plain is not None, "project")
+        return from_plain(plain) if plain else None
+
+    def _cache(self, record: Record, value: Value) -> None:
+        ttl = self._access.settings.project_value_cache
+        if not self.copies or not ttl or not is_cached(record.state):
+            return
+        if record.expires_at:
+            ttl = min(ttl, (record.expires_at - self._runtime.now()).total_seconds())
+        version = (record.audience, record.state)
+        with suppress(RedisUnavailable):
+            self.copies.put(version, record.author, to_plain(value), ttl)
+            # A delete or an erase that ran meanwhile found nothing to clear.
+            if self.locate(value.key, [record.audience]) != version:
+                self.copies.discard([version])
+
+    def _count(self, hit: bool, lifetime: str) -> None:
+        self._runtime.meter.record("cache_lookup", int(hit), lifetime=lifetime)

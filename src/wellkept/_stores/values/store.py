@@ -1,0 +1,221 @@
+"""The store of values."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from wellkept._core import checks, labels
+from wellkept._core.clock import to_micros
+from wellkept._core.records import Audience, Record, Visibility
+from wellkept._runtime.access import Access, paging
+from wellkept._runtime.writer import Fields, Writer
+from wellkept._storage.query import Filters, Query
+from wellkept._stores.base import Store
+from wellkept._stores.values.reading import Reader
+from wellkept._stores.values.value import (
+    KINDS,
+    LIFETIMES,
+    SESSION_KIND,
+    Lifetime,
+    Value,
+    kind_of,
+    lifetime_label,
+    new_version,
+    tag_label,
+    to_value,
+)
+from wellkept.errors import InvalidInput, PermissionDenied
+
+_PRUNED_AT_ONCE = 20
+
+Records = list[Record]  # inside the class, `list` is a method
+
+
+class Values(Store):
+    _store = "values"
+
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
+        self._reader = Reader(access)
+
+    def set(
+        self,
+        key: str,
+        value: Any,
+        *,
+        lifetime: Lifetime = "longterm",
+        visibility: Visibility | None = None,
+        tags: Collection[str] = (),
+        ttl: timedelta | float | None = None,
+    ) -> Value:
+        """Store any JSON under a key, in place of what that key held at that visibility."""
+        access, check = self._access, self._check
+        key, content = check.id(key, "key"), check.json(value, "value")
+        lifetime = checks.choice(lifetime, "lifetime", LIFETIMES)
+        names = check.ids(tags, "tags")
+        if visibility is None:
+            visibility = "project" if lifetime == "project" else "user"
+        audience = access.writable(visibility)
+        if ttl is None and lifetime == "session":
+            ttl = access.settings.session_value_ttl
+        span = None if ttl is None else checks.duration(ttl, "ttl")
+        version = new_version(lifetime)
+        fields: Fields = {
+            "key": key,
+            "parent": lifetime,
+            "state": version,
+            "data": {"tags": names, "value": content},
+            "labels": (lifetime_label(lifetime), *map(tag_label, names)),
+        }
+        copies = self._reader.copies
+        if copies and span and lifetime == "session":
+            # First, so that no reader finds a record whose content is yet to come.
+            copies.put((audience, version), access.author, {"value": content}, span.total_seconds())
+            fields["data"] = {"tags": names}
+        try:
+            with access.write(visibility) as writer:
+                if span:
+                    expiry = writer.now + span
+                    fields |= {"expires_at": expiry, "position": to_micros(expiry)}
+                record, before = self._put(writer, kind_of(lifetime), fields)
+        except Exception:
+            if copies and lifetime == "session":
+                copies.discard([(audience, version)])
+            raise
+        self._discard(before)
+        return to_value(record, content)
+
+    def get(self, key: str, default: Any = None, *, visibility: Visibility | None = None) -> Any:
+        """The value under a key, from the narrowest visibility that has one, or `default`."""
+        found = self.entry(key, visibility=visibility)
+        return default if found is None else found.value
+
+    def entry(self, key: str, *, visibility: Visibility | None = None) -> Value | None:
+        """Like `get`, with the value's lifetime, visibility, tags and times."""
+        return self._reader.one(self._check.id(key, "key"), visibility)
+
+    def list(
+        self,
+        *,
+        lifetime: Lifetime | None = None,
+        tag: str | None = None,
+        visibility: Visibility | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Value]:
+        """The durable values, or those of one lifetime, the last written first."""
+        filters: Filters = {"order": "updated_at", "descending": True}
+        if lifetime is not None:
+            filters["parent"] = checks.choice(lifetime, "lifetime", LIFETIMES)
+        if tag is not None:
+            filters["label"] = tag_label(self._check.id(tag, "tag"))
+        page = paging(limit, offset)
+        if lifetime == "session":  # paged last, since Redis may have lost some
+            values = self._reader.whole(self._access.find(SESSION_KIND, visibility, **filters))
+            return values[page["offset"] :][: page["limit"]]
+        return self._reader.whole(self._access.find(kind_of(None), visibility, **filters | page))
+
+    def delete(self, key: str, *, visibility: Visibility | None = None) -> bool:
+        """Delete the value that `get` would return, and say whether there was one."""
+        access, key = self._access, self._check.id(key, "key")
+        if visibility is None:
+            if (found := self._reader.locate(key, access.readable)) is None:
+                return False
+            visibility = found[0].visibility
+        with access.write(visibility) as writer:
+            records = _find(writer, [writer.audience], {"key": key})
+            for record in records:
+                access.require_authorship(record)
+                writer.delete(record)
+        self._discard(records)
+        return bool(records)
+
+    def invalidate(self, tags: Collection[str], *, whole_tenant: bool = False) -> int:
+        """Delete the values with any of these tags that this scope may change, and count them."""
+        access = self._access
+        wanted = [tag_label(tag) for tag in self._check.ids(tags, "tags")]
+        if not wanted:
+            raise InvalidInput("tags must name at least one tag.")
+        if checks.flag(whole_tenant, "whole_tenant"):
+            return len(self._across_tenant(wanted, Writer.delete))
+        mine = [
+            one
+            for one in access.readable
+            if one.visibility in access.grants.write and one.tenant == access.author.tenant
+        ]
+        if not mine:
+            raise PermissionDenied("This scope may change no value. Check its Grants.")
+        with access.write(mine[0].visibility, also=mine[1:]) as writer:
+            tagged = _find(writer, mine, {"label": wanted})
+            records = [one for one in tagged if access.grants.moderate or access.wrote(one)]
+            for record in records:
+                writer.delete(record)
+        self._discard(records)
+        return len(records)
+
+    def bump_version(self) -> int:
+        """Purge the tenant's session values and cache, and count them. Durable values stay."""
+
+        def renew(writer: Writer, record: Record) -> None:
+            if record.kind == SESSION_KIND:
+                writer.delete(record)
+            else:  # the value is as it was, so its time stays and no event is sent
+                writer.tables.records.update(record, replace(record, state=new_version("project")))
+
+        wanted = [lifetime_label("session"), lifetime_label("project")]
+        return len(self._across_tenant(wanted, renew))
+
+    def _put(self, writer: Writer, kind: str, fields: Fields) -> tuple[Record, Records]:
+        """Returns the new record, and those that it does away with."""
+        table, here = writer.tables.records, [writer.audience]
+        before = table.find(Query(here, {"kind": KINDS, "key": fields["key"]}))
+        current = None
+        for record in before:
+            is_live = record.expires_at is None or record.expires_at > writer.now
+            if is_live:
+                self._access.require_authorship(record)
+            if is_live and record.kind == kind and current is None:
+                current = record
+            else:
+                writer.delete(record)
+        if kind == SESSION_KIND:  # few are ever deleted by name, so each write clears some away
+            expired: Filters = {"kind": kind, "parent": "session", "order": "position"}
+            expired |= {"max_position": to_micros(writer.now), "limit": _PRUNED_AT_ONCE}
+            for record in table.find(Query(here, expired)):
+                table.delete(record)
+        if current is None:
+            return writer.create(kind, **fields), before
+        # Nothing of the earlier value is left, so whoever wrote this one is its only author.
+        author = self._access.author
+        signature = () if writer.audience == self._access.own else (labels.written_by(author),)
+        whole: Fields = {"expires_at": None, "position": 0, **fields}
+        whole |= {"author": author, "labels": (*fields["labels"], *signature)}
+        return writer.update(current, **whole), before
+
+    def _across_tenant(
+        self, wanted: Sequence[str], change: Callable[[Writer, Record], None]
+    ) -> Records:
+        access = self._access
+        access.writable("tenant")
+        if not access.grants.moderate:
+            raise PermissionDenied(
+                "This reaches other users' values, so it needs Grants(moderate=True)."
+            )
+        with access.runtime.backend.read() as tables:
+            audiences = sorted(tables.records.audiences_with(access.author.tenant, wanted))
+        with access.write("tenant", also=audiences) as writer:
+            records = _find(writer, audiences, {"label": wanted})
+            for record in records:
+                change(writer, record)
+        self._discard(records)
+        return records
+
+    def _discard(self, records: Records) -> None:
+        if copies := self._reader.copies:
+            copies.discard([(r.audience, r.state) for r in records if r.parent != "longterm"])
+
+
+def _find(writer: Writer, audiences: Sequence[Audience], filters: Filters) -> Records:
+    queries = (Query([one], {**filters, "kind": KINDS}, writer.now) for one in audiences)
+    return [record for query in queries for record in writer.tables.records.find(query)]
