@@ -1,5 +1,6 @@
 """Memory for LLM agents. Result and store types are in `wellkept.types`."""
 
+from wellkept._agent.agent import Agent
 from wellkept._core.budget import TokenBudget
 from wellkept._core.grants import Grants
 from wellkept._core.intents import Intent
@@ -7,10 +8,12 @@ from wellkept._core.settings import Settings
 from wellkept._memory import Memory
 from wellkept._scope import Scope, current_scope
 from wellkept._stores.sessions.session import Session
+from wellkept._stores.tool_memory.decorator import adaptive_tool
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Agent",
     "Grants",
     "Intent",
     "Memory",
@@ -18,5 +21,6 @@ __all__ = [
     "Session",
     "Settings",
     "TokenBudget",
+    "adaptive_tool",
     "current_scope",
 ]

@@ -1,5 +1,6 @@
 """Building a context: the core, then one search, then the sections' offers under one budget."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -60,6 +61,10 @@ def build_context(
     offers = [(_CHANGES, offer) for offer in first.changes] + [
         (title, offer) for title, offer in offers if offer.id not in in_core
     ]
+
+    if labelled := [offer for _, offer in offers if offer.label]:
+        history = json.dumps([unpack(one) for one in window])
+        held |= {offer.id for offer in labelled if f"[{offer.label}] " in history}
 
     core_text = first.block.text()
     room = budget - (runtime.count_tokens(core_text + _SEPARATOR) if core_text else 0)

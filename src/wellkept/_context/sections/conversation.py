@@ -19,9 +19,15 @@ def outdated(access: Access, messages: Sequence[Record]) -> set[str]:
     if not messages:
         return set()
     now = access.runtime.now()
-    facts = access.find("fact", label=[labels.derived_from(one.id) for one in messages])
-    closed = (fact for fact in facts if fact.valid_to and fact.valid_to <= now)
-    return {source for fact in closed for source in fact.data.get("sources", ())}
+    derived = access.find(None, label=[labels.derived_from(one.id) for one in messages])
+    closed = (one for one in derived if one.valid_to and one.valid_to <= now and _is_news(one))
+    return {source for record in closed for source in record.data.get("sources", ())}
+
+
+def _is_news(closed: Record) -> bool:
+    """Whether a record closed because the world changed, and not because it was merged."""
+    is_merged = closed.kind == "entity_fact" and "replaced_by" in closed.data
+    return closed.kind in ("fact", "edge", "entity_fact") and not is_merged
 
 
 def _messages(turn: Turn) -> Iterator[Offer]:
