@@ -1,3 +1,252 @@
+"""Commands on entities, the graph, learnings, corrections and decisions, and `consolidate`."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated
+
 import typer
 
+from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.output import say, show_table
+from wellkept._core import checks
+from wellkept._core.plain import to_plain
+from wellkept._stores.graph.edge import Edge
+from wellkept._stores.links import related as related_records
+from wellkept._stores.wording import listed, shown
+
 commands = typer.Typer()
+
+Most = Annotated[int | None, typer.Option(help="The most to list.")]
+Skip = Annotated[int, typer.Option(help="How many to skip.")]
+AsOf = Annotated[str | None, typer.Option(metavar="TIME", help="What held then, in ISO 8601.")]
+History = Annotated[bool, typer.Option("--history", help="Also what no longer holds.")]
+Relation = Annotated[str | None, typer.Option(help="Only edges of this relation.")]
+OfField = Annotated[str | None, typer.Option(help="Only this field's.")]
+OfEntity = Annotated[str | None, typer.Option(help="Only this entity key's.")]
+
+
+def _group(name: str, help: str) -> typer.Typer:
+    group = typer.Typer(help=help, no_args_is_help=True)
+    commands.add_typer(group, name=name)
+    return group
+
+
+_entities = _group("entities", "People, companies and other things, with their facts.")
+_graph = _group("graph", "Relationships between entities.")
+_learnings = _group("learnings", "Reusable insights.")
+_corrections = _group("corrections", "People's fixes to an agent's output.")
+_decisions = _group("decisions", "The log of decisions and their outcomes.")
+
+
+@command(_entities, "list")
+def list_entities(
+    call: Invocation,
+    type: Annotated[str | None, typer.Option(help="Only this type.")] = None,
+    limit: Most = None,
+    offset: Skip = 0,
+) -> None:
+    """List the entities."""
+    found = call.scope.entities.list(type=type, limit=limit, offset=offset)
+    rows = [(e.id, e.name, e.type, ", ".join(e.aliases), listed(e.properties)) for e in found]
+    _report(call, found, ("Id", "Name", "Type", "Aliases", "Properties"), rows, "entities")
+
+
+@command(_entities, "show")
+def show_entity(
+    call: Invocation, entity: str, as_of: AsOf = None, history: History = False
+) -> None:
+    """Show an entity with its facts."""
+    found = call.scope.entities.get(entity)
+    facts = call.scope.entities.facts(found.id, as_of=_time(as_of), history=history)
+    if not call.json:
+        _show_fields(found)
+    rows = [(f.id, f.valid_from, f.invalidated_at, f.key, f.text) for f in facts]
+    result = {**to_plain(found), "facts": facts}
+    _report(call, result, ("Id", "Date", "Until", "Key", "Fact"), rows, "facts")
+
+
+@command(_graph, "list")
+def list_edges(
+    call: Invocation,
+    source: Annotated[str | None, typer.Option(help="Only edges from this entity.")] = None,
+    relation: Relation = None,
+    target: Annotated[str | None, typer.Option(help="Only edges to this entity.")] = None,
+    as_of: AsOf = None,
+    history: History = False,
+    limit: Most = None,
+    offset: Skip = 0,
+) -> None:
+    """List the edges."""
+    found = call.scope.graph.query(
+        source=source,
+        relation=relation,
+        target=target,
+        as_of=_time(as_of),
+        history=history,
+        limit=limit,
+        offset=offset,
+    )
+    _report_edges(call, found, found, "edges")
+
+
+@command(_graph, "show")
+def show_neighbourhood(
+    call: Invocation,
+    entity: str,
+    depth: Annotated[int | None, typer.Option(help="Steps to follow.")] = None,
+    relation: Relation = None,
+    as_of: AsOf = None,
+) -> None:
+    """Show the edges around an entity, nearest first."""
+    found = call.scope.graph.traverse(entity, depth=depth, relation=relation, as_of=_time(as_of))
+    _report_edges(call, found, found.edges, "edges")
+    if found.truncated and not call.json:
+        say("There is more. Name a --relation or a smaller --depth.")
+
+
+@command(_graph, "path")
+def show_path(call: Invocation, source: str, target: str, as_of: AsOf = None) -> None:
+    """Show a shortest path between two entities."""
+    found = call.scope.graph.path(source, target, as_of=_time(as_of))
+    _report_edges(call, found, found or (), "path")
+
+
+@command(_learnings, "list")
+def list_learnings(
+    call: Invocation, history: History = False, limit: Most = None, offset: Skip = 0
+) -> None:
+    """List the learnings, latest first."""
+    found = call.scope.learnings.list(include_retired=history, limit=limit, offset=offset)
+    rows = [(x.id, x.recorded_at, x.retired_at, x.visibility, x.origin, x.text) for x in found]
+    _report(call, found, ("Id", "Date", "Until", "Visibility", "Origin", "Text"), rows, "learnings")
+
+
+@command(_learnings, "show")
+def show_learning(call: Invocation, id: str) -> None:
+    """Show one learning."""
+    found = call.scope.learnings.get(id)
+    call.report(found, lambda: _show_fields(found))
+
+
+@command(_corrections, "list")
+def list_corrections(
+    call: Invocation,
+    field: OfField = None,
+    entity: OfEntity = None,
+    limit: Most = None,
+    offset: Skip = 0,
+) -> None:
+    """List the corrections, latest first."""
+    found = call.scope.corrections.list(field=field, entity_key=entity, limit=limit, offset=offset)
+    rows = [(c.id, c.recorded_at, c.author, c.origin, c.text) for c in found]
+    _report(call, found, ("Id", "Date", "Author", "Origin", "Text"), rows, "corrections")
+
+
+@command(_corrections, "show")
+def show_correction(call: Invocation, id: str) -> None:
+    """Show one correction. Only its author sees its input."""
+    found = call.scope.corrections.get(id)
+    call.report(found, lambda: _show_fields(found))
+
+
+@command(_corrections, "counts")
+def count_corrections(
+    call: Invocation, by: Annotated[str, typer.Option(help="field or entity.")] = "field"
+) -> None:
+    """Count the corrections of each field or entity."""
+    by_field = checks.choice(by, "--by", ("field", "entity")) == "field"
+    counts = call.scope.corrections.counts(by="field" if by_field else "entity")
+    _report(call, counts, (by.title(), "Corrections"), [*counts.items()], "corrections")
+
+
+@command(_corrections, "cases")
+def export_cases(call: Invocation, field: OfField = None, entity: OfEntity = None) -> None:
+    """Print your own corrections as regression cases, one JSON object a line."""
+    cases = call.scope.corrections.regression_cases(field=field, entity_key=entity)
+    lines = (json.dumps(to_plain(case)) + "\n" for case in cases)
+    call.report(cases, lambda: print(*lines, sep="", end=""))
+
+
+@command(_decisions, "list")
+def list_decisions(call: Invocation, limit: Most = None, offset: Skip = 0) -> None:
+    """List the decisions, latest first."""
+    found = call.scope.decisions.list(limit=limit, offset=offset)
+    rows = [(d.id, d.recorded_at, d.confidence, len(d.outcomes), d.decision) for d in found]
+    _report(call, found, ("Id", "Date", "Confidence", "Outcomes", "Decision"), rows, "decisions")
+
+
+@command(_decisions, "show")
+def show_decision(call: Invocation, id: str) -> None:
+    """Show one decision with its outcomes."""
+    found = call.scope.decisions.get(id)
+    if not call.json:
+        _show_fields(found, without="outcomes")
+    rows = [(one.id, one.recorded_at, one.author, one.result, one.text) for one in found.outcomes]
+    _report(call, found, ("Id", "Date", "Author", "Result", "Outcome"), rows, "outcomes")
+
+
+@command(commands)
+def related(call: Invocation, id: str) -> None:
+    """List the records that consolidation linked to this one."""
+    found = related_records(call.scope._access, id, None, 0)
+    rows = [(one.id, one.similarity, one.kind, one.text) for one in found]
+    _report(call, found, ("Id", "Score", "Kind", "Text"), rows, "related records")
+
+
+@command(commands, shared=("db", "embedder", "json"))
+def consolidate(
+    call: Invocation,
+    tenant: Annotated[str | None, typer.Option(help="Only this tenant.")] = None,
+    user: Annotated[str | None, typer.Option(help="Only this user's own records.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Change nothing.")] = False,
+    model: Annotated[
+        str | None, typer.Option(help="Ask it about near-duplicates: anthropic:NAME, openai:NAME.")
+    ] = None,
+) -> None:
+    """Merge duplicates, link related records, decay stale patterns and prune what expired."""
+    report = call.open(model=model).consolidate(
+        tenant=tenant, user=user, dry_run=dry_run, use_model=model is not None
+    )
+
+    def for_people() -> None:
+        done = f"{report.merged} merged, {report.linked} linked, {report.decayed} decayed"
+        say(f"{'Dry run, nothing changed: ' if dry_run else ''}{done}, {report.pruned} pruned.")
+        rows = [(one.kind, one.kept, one.duplicate, one.by) for one in report.merges]
+        if rows:
+            show_table(("Kind", "Kept", "Duplicate", "By"), rows, empty="")
+
+    call.report(report, for_people)
+    if not dry_run:
+        call.finish_embedding()
+    if report.model_error:
+        raise typer.Exit(1)
+
+
+def _report(
+    call: Invocation,
+    result: object,
+    columns: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    what: str,
+) -> None:
+    call.report(result, lambda: show_table(columns, rows, empty=f"No {what}."))
+
+
+def _report_edges(call: Invocation, result: object, edges: Sequence[Edge], what: str) -> None:
+    rows = [
+        (e.id, e.valid_from, e.invalidated_at, e.source, e.relation, e.target, listed(e.properties))
+        for e in edges
+    ]
+    columns = ("Id", "Date", "Until", "Source", "Relation", "Target", "Properties")
+    _report(call, result, columns, rows, what)
+
+
+def _show_fields(result: object, without: str = "") -> None:
+    for name, value in to_plain(result).items():
+        if name != without and value not in (None, [], {}):
+            say(f"{name.replace('_', ' ').capitalize()}: {shown(value)}")
+
+
+def _time(text: str | None) -> datetime | None:
+    return None if text is None else checks.parsed_time(text, "--as-of")

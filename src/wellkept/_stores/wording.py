@@ -15,7 +15,8 @@ from wellkept.errors import InvalidInput
 _VALUE_CHARS = 2000
 _NEGATION = re.compile(
     r"n['’]t\b|\b(?:no|not|non|never|none|nor|neither|nobody|nothing|nowhere|without|cannot"
-    r"|avoids?|except|hardly|rarely|seldom|stop(?:s|ped)?|quits?"
+    r"|avoids?|except|hardly|rarely|seldom|stop(?:s|ped)?|quits?|used to|former(?:ly)?|anymore"
+    r"|nicht|kein\w*|nie|niet|geen|pas|jamais|sans|nunca|sin|não|nem|mai|senza|не|нет|никогда"
     r"|(?:do|does|did|is|are|was|were|ca|wo|has|have|should|would|could)nt)\b"
 )
 
@@ -72,6 +73,6 @@ def merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def negations(text: str) -> Counter[str]:
-    """The English words that turn a text's sense around. `don't` counts as `not`."""
+    """The words that turn a text's sense around. `don't` counts as `not`."""
     found = _NEGATION.findall(text.casefold())
     return Counter("not" if one.endswith(("nt", "'t", "’t", "not")) else one for one in found)

@@ -8,6 +8,7 @@ from wellkept._stores.corrections.correction import is_by_person
 from wellkept._stores.corrections.overruling import overruled
 from wellkept._stores.corrections.recalling import in_order, of_named_entities
 from wellkept._stores.decisions import OUTCOME, decisions_of, outcomes_of
+from wellkept._stores.links import LINKED_KINDS, linked
 
 _CORRECTIONS = 5
 _CORRECTION_HITS = 20  # several may say the same
@@ -15,6 +16,8 @@ _LEARNINGS = 5
 _DECISIONS = 3
 _OUTCOMES = 2  # the latest of each decision
 _DECISION_WEIGHT = 0.5
+_LINKED = 3
+_LINKED_WEIGHT = 0.05
 
 
 def correction_note(record: Record) -> str:
@@ -66,6 +69,19 @@ def _decisions(turn: Turn) -> Iterator[Offer]:
                 yield turn.offer(outcome, "an outcome of a relevant decision", rank, hit=hit)
 
 
+def _linked(turn: Turn) -> Iterator[Offer]:
+    """What consolidation linked to the best hits. It ranks after nearly all else."""
+    hits = [turn.relevant.get(kind, ()) for kind in LINKED_KINDS]
+    found = {hit.record.id for one in hits for hit in one}
+    others = linked(turn.access, [hit.record.id for one in hits for hit in one[:_LINKED]])
+    records = [one for one, _ in others if one.id not in found]
+    hidden = overruled(turn.access, [one for one in records if one.kind == "learning"])
+    shown = [one for one in records if one.id not in hidden][:_LINKED]
+    for place, record in enumerate(shown, start=1):
+        note = learning_note(record) if record.kind == "learning" else ""
+        yield turn.offer(record, "linked to a relevant record", place / _LINKED_WEIGHT, note=note)
+
+
 SECTIONS = (
     Section(
         title="Corrections",
@@ -85,4 +101,5 @@ SECTIONS = (
         offers=_decisions,
         searches=lambda _: {"decision": _DECISIONS, OUTCOME: _DECISIONS},
     ),
+    Section(title="Related", store="facts", offers=_linked),
 )

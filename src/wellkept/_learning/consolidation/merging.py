@@ -1,0 +1,102 @@
+"""Merging a duplicate into the record that is kept. The duplicate is closed, never deleted."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from wellkept._core import labels
+from wellkept._core.records import Record
+from wellkept._learning.consolidation.sameness import may_merge, wording
+from wellkept._runtime.writer import Fields, Writer
+from wellkept._stores.facts.statement import DEFAULT_CATEGORY, fact_fields
+from wellkept._stores.facts.validity import revised
+from wellkept._stores.learnings.learning import ORIGINS
+from wellkept._stores.timeline import with_sources
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Merge:
+    kind: str
+    kept: str  # an id
+    duplicate: str  # the id of the record that was closed
+    by: Literal["wording", "model"]
+
+
+class Duplicate(NamedTuple):
+    kept: Record
+    duplicate: Record
+
+
+def by_wording(records: Iterable[Record], now: datetime) -> Iterator[Duplicate]:
+    kept: dict[tuple[str, ...], list[Record]] = defaultdict(list)
+    for record in sorted(records, key=lambda one: (standing(one), one.serial)):
+        same = kept[wording(record.text)]
+        if first := next((one for one in same if can_merge(one, record, now)), None):
+            yield Duplicate(first, record)
+        else:
+            same.append(record)
+
+
+def standing(record: Record) -> int:
+    """The lower is kept: what a person or code stated goes before what was extracted."""
+    if record.kind == "learning":
+        return [*map(str, ORIGINS)].index(record.state)
+    return int("sources" in record.data)
+
+
+def can_merge(kept: Record, duplicate: Record, now: datetime) -> bool:
+    return (
+        _is_free(kept, now)
+        and _is_free(duplicate, now)
+        and _filing(kept) == _filing(duplicate)
+        and all(_agree(kept, duplicate, name) for name in ("category", "topic"))
+        and standing(kept) <= standing(duplicate)
+        # Or erasing one person would take away what another stated.
+        and set(labels.writers(duplicate.labels)) <= set(labels.writers(kept.labels))
+        and may_merge(kept.text, duplicate.text)
+    )
+
+
+def merge(writer: Writer, planned: Duplicate) -> bool:
+    """Merge two records as they stand under the lock, unless a write since then forbids it."""
+    kept, duplicate = (writer.first(one.kind, ids=[one.id]) for one in planned)
+    if kept is None or duplicate is None or not can_merge(kept, duplicate, writer.now):
+        return False
+    fields: Fields = {}
+    data, found = {**duplicate.data, "replaced_by": kept.id}, duplicate.labels
+    if kept.kind == "fact":
+        fields = _with_filing(kept, duplicate)
+        # The sources move, as a message whose fact is closed would be shown as outdated.
+        moved = set(map(labels.derived_from, data.pop("sources", ())))
+        found = tuple(one for one in found if one not in moved)
+    fields["importance"] = max(kept.importance, duplicate.importance)
+    writer.update(kept, **fields)
+    closing = revised(writer, duplicate, data, valid_to=writer.now)
+    closing["labels"] = (*found, labels.derived_from(kept.id))  # forgetting one forgets both
+    writer.update(duplicate, **closing)
+    return True
+
+
+def _is_free(record: Record, now: datetime) -> bool:
+    """It holds with no end in sight, and has no key whose history it is part of."""
+    key = {"fact": record.key, "entity_fact": record.state}.get(record.kind)
+    return not key and record.valid_to is None and record.valid_from <= now
+
+
+def _filing(record: Record) -> tuple[object, ...]:
+    entity = record.parent if record.kind == "entity_fact" else None
+    return record.kind, record.author, entity, record.expires_at, record.data.get("metadata")
+
+
+def _agree(one: Record, other: Record, name: str) -> bool:
+    return len({one.data.get(name), other.data.get(name)} - {None, DEFAULT_CATEGORY}) < 2
+
+
+def _with_filing(kept: Record, duplicate: Record) -> Fields:
+    data = with_sources(kept.data, duplicate.data.get("sources"))
+    for name in ("category", "topic", "pinned"):
+        if duplicate.data.get(name) and data.get(name) in (None, False, DEFAULT_CATEGORY):
+            data[name] = duplicate.data[name]
+    return fact_fields(kept.text, kept.key, data)

@@ -1,0 +1,63 @@
+"""Links between related records of one audience. Consolidation makes them; they hold no text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wellkept._core import labels
+from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._core.records import Record
+from wellkept._runtime.access import Access, paging
+from wellkept._runtime.writer import Writer
+
+KIND = "link"
+LINKED_KINDS = ("fact", "learning", "entity_fact")
+DISTINCT = "distinct"  # the state of a link whose records a model would not merge
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Related:
+    id: str
+    kind: str
+    text: str
+    similarity: float  # from 0 to 1
+
+
+def link_key(one: Record, other: Record) -> str:
+    return " ".join(sorted((one.id, other.id)))
+
+
+def link(writer: Writer, one: Record, other: Record, similarity: float, *, distinct: bool) -> bool:
+    """Link two records, unless either is gone. The link is forgotten with either."""
+    key, state = link_key(one, other), DISTINCT if distinct else ""
+    if len(writer.find(None, ids=[one.id, other.id])) < 2:
+        return False
+    if known := writer.first(KIND, key=key):
+        writer.update(known, state=state or known.state)
+    else:
+        ends = tuple(map(labels.derived_from, (one.id, other.id)))
+        writer.create(KIND, key=key, state=state, labels=ends, importance=round(similarity, 3))
+    return True
+
+
+def linked(access: Access, ids: Sequence[str]) -> list[tuple[Record, float]]:
+    """The other records that these are linked to and that hold now, the most similar first."""
+    ends = [labels.derived_from(one) for one in ids]
+    similarity: dict[str, float] = {}
+    for one in access.find(KIND, label=ends, order="importance", descending=True) if ids else ():
+        for end in str(one.key).split():
+            if end not in ids:
+                similarity.setdefault(end, one.importance)
+    if not similarity:
+        return []
+    records = access.find(None, ids=list(similarity), valid_at=access.runtime.now())
+    shown = (one for one in records if access.runtime.enabled(SEARCHABLE_KINDS[one.kind]))
+    return sorted(((one, similarity[one.id]) for one in shown), key=lambda pair: -pair[1])
+
+
+def related(access: Access, id: object, limit: object, offset: object) -> list[Related]:
+    page = paging(limit, offset)
+    found = linked(access, [access.get(None, id).id])[page["offset"] :][: page["limit"]]
+    return [
+        Related(id=one.id, kind=one.kind, text=one.text, similarity=similarity)
+        for one, similarity in found
+    ]
