@@ -200,3 +200,15 @@ def test_an_extracted_entity_goes_with_its_message_unless_the_caller_vouches_for
     alice.entities.add_fact("Bo", "Plays chess")
     alice.forget(said.id)
     assert names(alice.entities.list()) == ["Bo"]
+
+
+def test_an_extracted_entity_goes_only_with_the_last_message_that_names_it(alice):
+    said = alice.session("s").add([user("Ann plays chess"), user("Ann keeps bees")])
+    with alice._access.write() as writer:
+        for message, text in zip(said, ("plays chess", "keeps bees"), strict=True):
+            add_entity_fact(writer, "Ann", text, sources={message.id: text})
+    alice.forget(said[0].id)
+    assert texts(alice.entities.facts("Ann")) == ["keeps bees"]
+    assert "chess" not in repr(alice._access.find(("entity", "entity_fact")))
+    alice.forget(said[1].id)
+    assert alice.entities.list() == []
