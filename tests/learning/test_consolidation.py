@@ -274,3 +274,23 @@ def test_consolidations_and_writers_side_by_side(memory, alice):
         f"Owns shed {step}" for step in range(6)
     ]
     assert len(alice._access.find("fact")) == 18
+
+
+def test_stale_patterns_decay_once(memory, alice, clock):
+    alice.patterns.record("import", "Read the file in chunks")
+    assert memory.consolidate().decayed == 0
+    clock.advance(days=45)
+    assert [memory.consolidate(dry_run=dry).decayed for dry in (True, False, False)] == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        NEAR,
+        ("Doesn't eat meat", "Does not eat any meat"),
+        ("Works at Acme as a chemist", "Is a chemist at Acme"),
+        ("Has 2 cats", "Owns 2 cats"),
+    ],
+)
+def test_the_guard_lets_other_wordings_through(pair):
+    assert may_merge(*pair)

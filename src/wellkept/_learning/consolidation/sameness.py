@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from wellkept._recall.english import NUMBER_WORDS, STOP_WORDS, words_of
-from wellkept._recall.text import sentences
+from wellkept._recall.text import sentences, stems
 from wellkept._stores.wording import negations
 
 # A word or a number, or else one sign. Signs such as $, - and < carry meaning.
@@ -23,12 +23,12 @@ _DATES = words_of("""
     july august september october november december
 """)
 # A capital at the start of a sentence may be a name's, so only these are taken to be none.
-_OPENERS = STOP_WORDS | words_of("""
+_OPENERS = (STOP_WORDS - {"will"}) | words_of("""
     user user's i'm it's always never usually often don't doesn't avoid avoids like likes love loves
     enjoy enjoys prefer prefers hate hates dislikes want wants need needs work works live lives use
     uses owns plays drinks eats speaks knows goes takes sells makes check send ask keep make run
     retry add include write
-""") - {"will"}
+""")
 _OPPOSING_PREFIXES = ("un", "in", "im", "ir", "il", "dis", "de", "non", "anti", "mis")
 
 
@@ -45,6 +45,8 @@ def may_merge(one: str, other: str) -> bool:
     if negations(one) != negations(other):
         return False
     first, second = ([token.casefold() for token in _tokens(text)] for text in (one, other))
+    if _negated(first) != _negated(second):
+        return False
     if _opposes(first, second) or _opposes(second, first):
         return False
     names = _names(one) | _names(other)
@@ -81,6 +83,18 @@ def _fixed_points(tokens: list[str], names: set[str]) -> list[str]:
         elif token in names or token.removesuffix("s") in _DATES or not token[0].isalpha():
             found.append(token)
     return found
+
+
+def _negated(tokens: list[str]) -> list[str]:
+    """The first word of content after each negation."""
+    found, is_open = [], False
+    for token in tokens:
+        if negations(token):
+            is_open = True
+        elif is_open and token not in STOP_WORDS:
+            found.append(token)
+            is_open = False
+    return stems(found)
 
 
 def _opposes(tokens: list[str], others: list[str]) -> bool:
