@@ -55,9 +55,19 @@ def test_recalled_by_a_similar_input(alice, bob):
 
 def test_recalled_by_the_meaning_of_the_input(semantic):
     made = fix(semantic, input="My parcel never arrived and I want my money back", field="queue")
-    fix(semantic, input="How do I reset my password?", field="queue", corrected="Accounts")
-    found = semantic.corrections.recall("The package was not delivered, please refund me")
-    assert ids(found) == [made.id]
+    other = fix(semantic, input="How do I reset my password?", field="queue", corrected="Accounts")
+    recall = semantic.corrections.recall
+    assert recall("The package was not delivered, please refund me")[0] == made
+    assert recall("I forgot my login credentials")[0] == other
+    assert recall("What is the weather in Rome?") == []
+
+
+def test_an_entitys_many_corrections_do_not_bury_the_one_that_fits(alice):
+    made = fix(alice, entity_key="vendor:17")
+    for number in range(12):
+        fix(alice, input="Lunch", corrected=f"Meals {number}", entity_key="vendor:17")
+    found = alice.corrections.recall("cloud hosting invoice", entity_key="vendor:17", limit=2)
+    assert [one.corrected for one in found] == [made.corrected, "Meals 11"]
 
 
 def test_recalled_by_the_same_entity(alice, bob):

@@ -54,8 +54,9 @@ def recall(
 
 
 def in_order(same_entity: Sequence[Record], similar: Iterable[Record]) -> list[Record]:
-    """People's before models'. Of those that say the same, only the first."""
+    """People's before models', and those that fit both ways first. No text comes twice."""
+    alike = {one.id: one for one in similar}
     distinct: dict[str, Record] = {}
-    for record in (*same_entity, *similar):
+    for record in (*sorted(same_entity, key=lambda one: one.id not in alike), *alike.values()):
         distinct.setdefault(record.text, record)
     return sorted(distinct.values(), key=lambda one: not is_by_person(one))
