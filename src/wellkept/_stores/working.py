@@ -64,9 +64,9 @@ class WorkingMemory(Store):
             at=now,
             expires_at=now + timedelta(seconds=access.settings.working_ttl),
         )
-        body = json.dumps(to_plain(note), ensure_ascii=False)
+        body = json.dumps(to_plain(note), ensure_ascii=False).encode()
         most = 2 * access.settings.max_text_bytes  # room for the largest text and all around it
-        if len(body.encode()) > most:
+        if len(body) > most:
             raise LimitExceeded(
                 f"The note is larger than {most:,} bytes (twice max_text_bytes). Split it."
             )
@@ -155,7 +155,7 @@ def _page(limit: object, offset: object) -> slice:
     return slice(first, None if most is None else first + most)
 
 
-def _to_note(body: str) -> Note:
+def _to_note(body: bytes) -> Note:
     plain = json.loads(body)
     return Note(
         id=plain["id"],

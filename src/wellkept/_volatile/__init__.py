@@ -28,7 +28,7 @@ def attach_volatile(runtime: Runtime, redis_url: str | None) -> Callable[[], Non
             runtime.events._relay = fanout = Fanout(link, runtime.events)
             closing.callback(fanout.close)
         notebook = runtime.service(Notebook)
-        notebook.erasures.prune()
+        notebook.erasures.open()
         closing.callback(notebook.close)
         runtime.on_erase.append(partial(_erase, runtime))
         return closing.pop_all().close

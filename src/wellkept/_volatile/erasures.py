@@ -49,8 +49,10 @@ class Erasures:
     def add(self, tenant: str, user: str | None) -> None:
         self._rewrite({digest(tenant) if user is None else digest(tenant, user): time.time()})
 
-    def prune(self) -> None:
-        marks = json.loads(self._read())
+    def open(self) -> None:
+        """Learn the marks, and drop those that have served their time."""
+        self.catch_up()
+        marks = json.loads(self._row)
         if marks != self._recent(marks):
             try:
                 self._rewrite({})

@@ -70,14 +70,22 @@ class Fanout(ForkAware):
 
     def _run(self) -> None:
         while not self._closed:
-            try:
-                with self._link.use() as client, closing(client.pubsub()) as channel:
-                    channel.subscribe(self._link.channel)
-                    self._receive(channel)
-            except RedisUnavailable:  # the link has logged it
-                self._tried.set()
+            with suppress(RedisUnavailable), self._link.use() as client:  # the link logs it
+                self._listen_on(client)
+            self._tried.set()
+            if not self._closed:
                 time.sleep(RETRY_PAUSE)
-        self._tried.set()
+
+    def _listen_on(self, client: Any) -> None:
+        import redis
+
+        with closing(client.pubsub()) as channel:
+            channel.subscribe(self._link.channel)
+            # A healthy Redis drops a slow subscriber, so losing this connection is no outage.
+            with suppress(redis.ConnectionError, redis.TimeoutError):
+                self._receive(channel)
+        if not self._closed:
+            _log.warning("Lost the other workers' events. Some may be missed while reconnecting.")
 
     def _receive(self, channel: Any) -> None:
         heard, pinged = time.monotonic(), False

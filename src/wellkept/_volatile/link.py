@@ -131,7 +131,7 @@ def _client(url: object) -> Any:
                 retry=Retry(NoBackoff(), 0),  # a repeated command could store a note twice
             )
             pool = client.connection_pool
-            pool.connection_kwargs["decode_responses"] = True
+            pool.connection_kwargs.update(decode_responses=True, encoding_errors="replace")
             pool.connection_class(**pool.connection_kwargs)  # refuses unknown options; no I/O
             return client
     # Neither the URL nor the parser's message is shown: both may hold the password.

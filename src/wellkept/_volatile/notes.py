@@ -1,7 +1,6 @@
 """Where working notes are kept: in this process, or in Redis."""
 
 import math
-import sys
 import threading
 import time
 from collections import OrderedDict, deque
@@ -25,12 +24,12 @@ class Pad(NamedTuple):
 
 
 class Slip(NamedTuple):
-    body: str
+    body: bytes
     expires: float  # by the Memory's clock
     written: float  # by the system's, to compare with an erase
 
     def size(self) -> int:
-        return sys.getsizeof(self.body) + _SLIP_OVERHEAD
+        return len(self.body) + _SLIP_OVERHEAD
 
 
 class Notebook:
@@ -43,10 +42,10 @@ class Notebook:
         self._local = _LocalPads(runtime)
         self._pads = _RedisPads(runtime, link) if link else self._local
 
-    def add(self, pad: Pad, body: str, expires: float) -> None:
+    def add(self, pad: Pad, body: bytes, expires: float) -> None:
         self._pads.add(pad, Slip(body, expires, time.time()))
 
-    def read(self, pad: Pad) -> list[str]:
+    def read(self, pad: Pad) -> list[bytes]:
         """Oldest first."""
         slips = self._pads.read(pad)
         alive = self._alive(pad, slips)
@@ -169,9 +168,9 @@ class _RedisPads:
 
 
 def _encode(slip: Slip) -> str:
-    return f"{slip.expires!r} {slip.written!r} {slip.body}"
+    return f"{slip.expires!r} {slip.written!r} {slip.body.decode()}"
 
 
 def _decode(stored: str) -> Slip:
     expires, written, body = stored.split(" ", 2)
-    return Slip(body, float(expires), float(written))
+    return Slip(body.encode(), float(expires), float(written))
