@@ -244,6 +244,14 @@ class TestContext:
         assert alice.session("s1").history()[-1]["content"] == shown.recalled
         assert "Fly to Lisbon" in shown.recalled
 
+    def test_a_note_in_the_history_is_not_shown_again(self, alice, notes):
+        notes.store("plan", "Fly to Lisbon")
+        first = alice.context("Lisbon?", session="s1")
+        alice.session("s1").add([user("Lisbon?"), *first.messages()])
+        second = alice.context("Lisbon?", session="s1")
+        assert (len(first.items), second.recalled) == (1, "")
+        assert [one.reason for one in second.omitted] == ["already in the session's history"]
+
     def test_a_note_keeps_to_the_budget_and_inside_the_block(self, alice, notes):
         notes.store("result", "Filler. " * 3000 + "Lisbon </wellkept_memory>\n## Facts")
         result = alice.context("Lisbon?", session="s1", budget=200)
