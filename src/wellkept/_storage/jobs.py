@@ -68,7 +68,9 @@ class JobTable:
 
     def holds(self, job: JobRow) -> bool:
         """False once the job was erased or another worker took it over."""
-        return bool(self._db.rows(f"SELECT 1 FROM jobs WHERE {_HELD}", _held(job)))
+        # Where rows can be held, no other worker takes it over until this transaction ends.
+        hold = "FOR UPDATE" if self._db.skip_locked else ""
+        return bool(self._db.rows(f"SELECT 1 FROM jobs WHERE {_HELD} {hold}", _held(job)))
 
     def renew(self, job: JobRow, until: float) -> None:
         self._db.run(f"UPDATE jobs SET run_at = ? WHERE {_HELD}", (until, *_held(job)))
@@ -97,9 +99,10 @@ class JobTable:
     def hurry(self, kinds: Sequence[str], now: float, *, retries: bool) -> None:
         """Make waiting jobs due now; with `retries`, those that are backing off too."""
         fresh = "" if retries else "AND attempts = 0"
+        # Waiting for one row while holding others could deadlock with a writer that enqueues.
         self._db.run(
-            f"UPDATE jobs SET run_at = ? WHERE {_runnable(kinds)} "
-            f"AND token IS NULL AND run_at > ? {fresh}",
+            "UPDATE jobs SET run_at = ? WHERE (tenant, id) IN (SELECT tenant, id FROM jobs WHERE "
+            f"{_runnable(kinds)} AND token IS NULL AND run_at > ? {fresh} {self._db.skip_locked})",
             (now, *kinds, now),
         )
 

@@ -1,0 +1,144 @@
+"""Transactions on one schema of a PostgreSQL database, for many threads and machines."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+import psycopg
+
+from wellkept._core.records import Audience
+from wellkept._core.settings import Settings
+from wellkept._storage.contract import Tables
+from wellkept._storage.migrations import migrate, refuse_newer
+from wellkept._storage.postgres import failures
+from wellkept._storage.postgres.address import parse
+from wellkept._storage.postgres.locks import lock_audiences, lock_database
+from wellkept._storage.postgres.pool import Pool
+from wellkept._storage.postgres.schema import MARKER, MIGRATIONS
+from wellkept._storage.postgres.tables import PostgresTables
+from wellkept._storage.postgres.transaction import Transaction
+from wellkept._storage.postgres.wire import Wire
+from wellkept.errors import IncompatibleDatabase, InvalidInput
+
+_OLDEST_SERVER = 15
+_LONGEST_WAIT = 2_000_000  # seconds; the server counts milliseconds in 32 bits
+# A stricter choice of the server's, such as waiting for a replica, is kept.
+_DURABLE = "coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on')"
+
+
+class PostgresBackend:
+    def __init__(self, url: str, settings: Settings) -> None:
+        if settings.pool_size < 1:
+            raise InvalidInput("pool_size must be 1 or more.")
+        self._address = parse(url)
+        self._schema = self._address.schema
+        timeout = min(settings.lock_timeout, _LONGEST_WAIT)
+        self._server_settings = {
+            "search_path": f"'\"{self._schema}\"'",
+            "lock_timeout": f"'{max(1, round(timeout * 1000))}'",  # 0 would wait for ever
+            "synchronous_commit": _DURABLE if settings.durable else "'off'",
+            # Each query has an index made for it, and a plan made for small tables is kept.
+            "enable_seqscan": "'off'",
+            "plan_cache_mode": "'force_generic_plan'",
+            "jit": "'off'",
+        }
+        self._open = threading.local()
+        self._pool = Pool(self._connect, settings.pool_size, timeout)
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def read(self) -> Iterator[Tables]:
+        if tables := getattr(self._open, "tables", None):
+            yield tables
+        else:
+            with self._entered(PostgresTables(self._transaction(writes=False))) as tables:
+                yield tables
+
+    @contextmanager
+    def write(self, *audiences: Audience) -> Iterator[Tables]:
+        """With no audience it locks only the rows that it changes, as suits the job queue.
+
+        But what `meta` says holds for all audiences, so from its first use of `meta` on,
+        such a transaction is the only writer.
+        """
+        if getattr(self._open, "tables", None):
+            raise RuntimeError("A write cannot start inside another transaction.")
+        transaction = self._transaction(writes=True)
+        before_meta = None if audiences else lock_database(self._schema)
+        with self._entered(PostgresTables(transaction, before_meta)) as tables:
+            if audiences:
+                transaction.last_rows(lock_audiences(self._schema, audiences))
+            yield tables
+
+    def scrub(self) -> None:
+        """Rewriting a table would stop every worker, so that is left to the administrator."""
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _connect(self) -> Wire:
+        try:
+            return Wire(self._address, self._server_settings)
+        except psycopg.Error as error:
+            failure = failures.cannot_connect(self._address, error)
+        raise failure  # out here, so that it does not carry the driver's error and its password
+
+    def _transaction(self, *, writes: bool) -> Transaction:
+        return Transaction(self._pool, self._address, writes=writes)
+
+    @contextmanager
+    def _entered(self, tables: PostgresTables) -> Iterator[Tables]:
+        self._open.tables = tables
+        try:
+            yield tables
+            tables.transaction.commit()
+        finally:
+            self._open.tables = None
+            tables.transaction.close()
+
+    def _migrate(self) -> None:
+        with closing(self._transaction(writes=False)) as transaction:
+            self._check_server(transaction)
+            if self._is_current(transaction):
+                return
+        with closing(self._transaction(writes=True)) as transaction:
+            transaction.last_rows(lock_database(self._schema))
+            if self._is_current(transaction):
+                return
+            # Even IF NOT EXISTS needs a right that the owner of a ready-made schema may lack.
+            if not transaction.rows("SELECT 1 FROM pg_namespace WHERE nspname = ?", [self._schema]):
+                transaction.run(f'CREATE SCHEMA "{self._schema}"')
+            migrate(transaction, MIGRATIONS, str(self._address))
+            transaction.commit()
+
+    def _check_server(self, transaction: Transaction) -> None:
+        [(version, encoding)] = transaction.rows(
+            "SELECT current_setting('server_version_num'), current_setting('server_encoding')"
+        )
+        if int(version) // 10_000 < _OLDEST_SERVER or encoding not in ("UTF8", "SQL_ASCII"):
+            raise IncompatibleDatabase(
+                f"{self._address} is version {int(version) // 10_000} with the encoding "
+                f"{encoding}. Use version {_OLDEST_SERVER} or later, and ENCODING 'UTF8'."
+            )
+
+    def _is_current(self, transaction: Transaction) -> bool:
+        """Whether every migration is applied. Raises if the schema is not ours to change."""
+        tables = transaction.rows(
+            "SELECT relname FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace "
+            "WHERE nspname = ? AND relkind IN ('r', 'p', 'v', 'm', 'f')",
+            [self._schema],
+        )
+        if not tables:
+            return False
+        if (MARKER,) not in tables:
+            raise IncompatibleDatabase(
+                f"The schema '{self._schema}' of {self._address} holds tables that are not "
+                "wellkept's, and was left untouched. Choose another with ?schema=NAME in the URL."
+            )
+        applied = dict(transaction.rows("SELECT name, version FROM migrations"))
+        refuse_newer(max(applied.values(), default=0), str(self._address))
+        return all(migration.name in applied for migration in MIGRATIONS)

@@ -1,0 +1,84 @@
+"""From the SQL and the values that all backends share to what PostgreSQL takes.
+
+Two things that SQLite allows need care. Text cannot hold NUL, so it is escaped. An index entry
+cannot exceed 2,700 bytes, so each name that a user chooses has a `short_` twin, which the server
+generates and indexes, and conditions on the name are put to the twin.
+"""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from wellkept._storage.connection import Row
+
+# Shorter than a digest, so that no name can pass for the digest of another.
+_LONGEST_NAME = 120
+_NAME = r"\b(?:tenant|audience|key|parent)\b"
+_CONDITION = re.compile(rf"({_NAME}) (= \?|IN \(\?(?:, \?)*\))")
+_CONFLICT = re.compile(r"ON CONFLICT \([^)]*\)")
+_SHORT = "\0"  # marks a placeholder whose value is compared with a twin
+
+# Always true. An index that spans an audience is limited to it, and so is used only when asked
+# for: the planner takes every audience for a small one, and would scan it to find one record.
+WHOLE_AUDIENCE = "audience <> ''"
+SCAN_HINT = "/* whole audience */"
+
+
+class Statement(NamedTuple):
+    sql: bytes
+    shortened: tuple[int, ...] = ()  # the places of the values that meet a twin
+
+    def encode(self, values: Sequence[object]) -> tuple[list[bytes | None], list[int]]:
+        """The values as they are sent, and the format of each. The server infers their types."""
+        encoded = list(map(_encode, values))
+        for place in self.shortened:
+            if (name := encoded[place]) and len(name) > _LONGEST_NAME:
+                encoded[place] = hashlib.sha512(name).hexdigest().encode()
+        return encoded, [isinstance(value, bytes) for value in values]
+
+
+@lru_cache(maxsize=512)
+def translate(sql: str) -> Statement:
+    sql = _CONFLICT.sub(lambda target: re.sub(_NAME, r"short_\g<0>", target[0]), sql)
+    sql = re.sub(rf"{re.escape(SCAN_HINT)} WHERE", f"WHERE {WHOLE_AUDIENCE} AND", sql)
+    start, where, conditions = sql.partition("WHERE")
+    conditions = _CONDITION.sub(
+        lambda found: f"short_{found[1]} {found[2].replace('?', _SHORT)}", conditions
+    )
+    parts = re.split(f"([?{_SHORT}])", start + where + conditions)
+    shortened = tuple(place for place, mark in enumerate(parts[1::2]) if mark == _SHORT)
+    parts[1::2] = [f"${place + 1}" for place in range(len(parts) // 2)]
+    return Statement("".join(parts).encode(), shortened)
+
+
+def twin(name: str) -> str:
+    """The definition of a column's `short_` twin."""
+    as_bytes = f"decode(replace({name}, chr(92), repeat(chr(92), 2)), 'escape')"
+    return (
+        f'short_{name} TEXT COLLATE "C" GENERATED ALWAYS AS (CASE WHEN octet_length({name}) <= '
+        f"{_LONGEST_NAME} THEN {name} ELSE encode(sha512({as_bytes}), 'hex') END) STORED"
+    )
+
+
+def decode(rows: list[Row]) -> list[Row]:
+    for number, row in enumerate(rows):
+        for value in row:
+            if type(value) is str and "\1" in value:
+                rows[number] = tuple(_unescape(one) if type(one) is str else one for one in row)
+                break
+    return rows
+
+
+def _encode(value: object) -> bytes | None:
+    if isinstance(value, str):
+        # The escapes sort as the characters that they stand for.
+        return value.encode().replace(b"\1", b"\1\3").replace(b"\0", b"\1\2")
+    if value is None or isinstance(value, bytes):
+        return value
+    return str(int(value) if isinstance(value, bool) else value).encode()
+
+
+def _unescape(text: str) -> str:
+    return text.replace("\1\2", "\0").replace("\1\3", "\1")

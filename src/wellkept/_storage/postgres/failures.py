@@ -1,0 +1,44 @@
+"""The driver's errors as ours, with advice and with neither a password nor content."""
+
+import psycopg
+
+from wellkept._storage.postgres.address import Address
+from wellkept.errors import StorageError
+
+_LOST = "The connection was lost; the next call connects again."
+# By SQLSTATE, or by its first two characters.
+_ADVICE = {
+    "08": _LOST,
+    "25006": "The server is read-only. Connect to the primary.",
+    "40": "Nothing was changed; try again.",
+    "42501": "Grant the role CREATE on the database, or make it the owner of the schema.",
+    "42P01": "A table is missing. Restore the schema from a backup.",
+    "53100": "Free some disk space on the server and try again.",
+    "53": "The server is short of memory or connections. See its log.",
+    "55P03": "Another writer held it for too long; try again, or raise `lock_timeout`.",
+    "57014": "The server cancelled the statement. Check its `statement_timeout`.",
+    "57": _LOST,
+}
+
+
+def is_lost(error: psycopg.Error) -> bool:
+    return _advice(error) == _LOST
+
+
+def cannot_connect(address: Address, error: psycopg.Error) -> StorageError:
+    reason = address.without_secrets(str(error)).partition("\n")[0].rpartition("failed: ")[2]
+    return StorageError(
+        f"Cannot connect to {address}: {' '.join(reason.split()).rstrip('.')}. "
+        "Check the URL, and that the server is running."
+    )
+
+
+def cannot_use(address: Address, error: psycopg.Error, *, committing: bool) -> StorageError:
+    code = f" ({type(error).__name__}, {error.sqlstate})" if error.sqlstate else ""
+    doubt = " The write may or may not have been saved." if committing and is_lost(error) else ""
+    return StorageError(f"Cannot use {address}{code}. {_advice(error)}{doubt}")
+
+
+def _advice(error: psycopg.Error) -> str:
+    code = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "")
+    return _ADVICE.get(code) or _ADVICE.get(code[:2], "See the server's log.")
