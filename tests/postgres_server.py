@@ -16,7 +16,8 @@ import psycopg
 _IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 _NOBODY = 65534  # neither server runs as root
 _AS_USER = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []} if _IS_ROOT else {}
-_FAST = {"fsync": "off", "full_page_writes": "off", "autovacuum": "off"}
+_FAST = {"fsync": "off", "full_page_writes": "off", "autovacuum": "off", "max_wal_size": "128MB"}
+_RAM = Path("/dev/shm")  # making and dropping tables for each test is slow on a disk
 
 
 def installations():
@@ -38,8 +39,10 @@ def find_pgbouncer():
 
 
 class _Server:
-    def __init__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="wellkept-server-"))
+    def __init__(self, *, on_disk=True):
+        roomy = _RAM.is_dir() and shutil.disk_usage(_RAM).free > 2**31
+        place = _RAM if roomy and not on_disk else None
+        self.folder = Path(tempfile.mkdtemp(prefix="wellkept-server-", dir=place))
         if _IS_ROOT:
             os.chown(self.folder, _NOBODY, _NOBODY)
         with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -85,7 +88,7 @@ class _Server:
 
 class PostgresServer(_Server):
     def __init__(self, programs, *, durable=False, **settings):
-        super().__init__()
+        super().__init__(on_disk=durable)
         self._schemas = itertools.count()
         self.data = self.folder / "data"
         # A language's collation, so that anything that relies on the database's order shows.

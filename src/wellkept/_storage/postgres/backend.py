@@ -139,6 +139,6 @@ class PostgresBackend:
                 f"The schema '{self._schema}' of {self._address} holds tables that are not "
                 "wellkept's, and was left untouched. Choose another with ?schema=NAME in the URL."
             )
-        applied = dict(transaction.rows("SELECT name, version FROM migrations"))
+        applied: dict[str, int] = dict(transaction.rows("SELECT name, version FROM migrations"))
         refuse_newer(max(applied.values(), default=0), str(self._address))
         return all(migration.name in applied for migration in MIGRATIONS)

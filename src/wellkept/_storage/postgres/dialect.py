@@ -18,6 +18,7 @@ _LONGEST_NAME = 120
 _NAME = r"\b(?:tenant|audience|key|parent)\b"
 _CONDITION = re.compile(rf"({_NAME}) (= \?|IN \(\?(?:, \?)*\))")
 _CONFLICT = re.compile(r"ON CONFLICT \([^)]*\)")
+_SUBQUERY = re.compile(r"\bid IN (\(SELECT (?:[^()]|\([^()]*\))*\))")
 _SHORT = "\0"  # marks a placeholder whose value is compared with a twin
 
 # Always true. An index that spans an audience is limited to it, and so is used only when asked
@@ -43,6 +44,8 @@ class Statement(NamedTuple):
 def translate(sql: str) -> Statement:
     sql = _CONFLICT.sub(lambda target: re.sub(_NAME, r"short_\g<0>", target[0]), sql)
     sql = re.sub(rf"{re.escape(SCAN_HINT)} WHERE", f"WHERE {WHOLE_AUDIENCE} AND", sql)
+    # As a join, it might be run from the wrong side.
+    sql = _SUBQUERY.sub(r"id = ANY (ARRAY\1)", sql)
     start, where, conditions = sql.partition("WHERE")
     conditions = _CONDITION.sub(
         lambda found: f"short_{found[1]} {found[2].replace('?', _SHORT)}", conditions
