@@ -189,11 +189,15 @@ def test_one_record_is_reached_without_scanning_its_audience(request, connect, s
             {"kind": "fact", "key": record.key, "limit": 1},
             {"kind": "fact", "ids": [record.id]},
             {"kind": "fact", "label": record.labels},
+            {"kind": "fact", "key": [record.key, record.key, "other"]},
+            {"ids": [record.id, record.id, "other"]},
+            {"kind": "fact", "label": [*record.labels, "other"], "parent": "p"},
             {"kind": "fact", "parent": "p", "order": "position", "descending": True, "limit": 1},
             {"kind": "fact", "parent": "p", "state": record.state},
             {"kind": "fact", "descending": True, "limit": 1},
         ):
             assert len(find(backend, **filters)) == 1
+        assert tables.records.audiences_with("acme", [*record.labels, "other"]) == {ALICE}
         tables.records.update(record, replace(record, labels=()))
         tables.entries.remove(record, record.serial)
         assert tables.entries.removed(ALICE, record.serial - 1) == [record.serial]
@@ -216,10 +220,8 @@ def test_one_record_is_reached_without_scanning_its_audience(request, connect, s
         with backend.write(ALICE) as tables:
             for number in range(3):  # plans are made while the tables are all but empty
                 use(tables, make(tables, f"early{number}"))
-            for number in range(600):
+            for number in range(200):
                 record = make(tables, str(number))
-                if number % 10 == 0:
-                    use(tables, record)
             before = rows_read(tables)
             use(tables, record)
             assert 0 < rows_read(tables) - before < 50

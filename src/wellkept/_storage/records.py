@@ -140,18 +140,14 @@ class RecordTable:
             conditions.append(condition)
             values.extend(bound)
 
-        for column, wanted in (
-            ("kind", filters.get("kind")),
-            ("id", filters.get("ids")),
-            ("key", filters.get("key")),
-            ("parent", filters.get("parent")),
-            ("state", filters.get("state")),
-        ):
+        def require_one_of(column: str, wanted: str | Sequence[str] | None) -> None:
             if wanted is not None:
                 choices = _as_list(wanted)
                 require(f"{column} IN ({placeholders(choices) or 'NULL'})", *choices)
-        if filters.get("state"):
-            require("state <> ''")  # lets the planner use the partial index
+
+        # The most telling come first: PostgreSQL's dialect looks up the list that follows the kind.
+        require_one_of("kind", filters.get("kind"))
+        require_one_of("id", filters.get("ids"))
         if (labels := filters.get("label")) is not None:
             digests = [_digest(label) for label in _as_list(labels)]
             require(
@@ -160,6 +156,11 @@ class RecordTable:
                 *audience_key(audience),
                 *digests,
             )
+        require_one_of("key", filters.get("key"))
+        require_one_of("parent", filters.get("parent"))
+        require_one_of("state", filters.get("state"))
+        if filters.get("state"):
+            require("state <> ''")  # lets the planner use the partial index
         if author := filters.get("author"):
             require("author_tenant = ? AND author = ?", *author)
         for condition, number in (

@@ -77,6 +77,15 @@ class PostgresBackend:
     def scrub(self) -> None:
         """Rewriting a table would stop every worker, so that is left to the administrator."""
 
+    def size_bytes(self) -> int:
+        with closing(self._transaction(writes=False)) as transaction:
+            [(size,)] = transaction.rows(
+                "SELECT sum(pg_total_relation_size(oid)) FROM pg_class "
+                "WHERE relnamespace = ?::regnamespace AND relkind = 'r'",
+                [f'"{self._schema}"'],
+            )
+        return int(size)
+
     def close(self) -> None:
         self._pool.close()
 

@@ -18,7 +18,12 @@ _LONGEST_NAME = 120
 _NAME = r"\b(?:tenant|audience|key|parent)\b"
 _CONDITION = re.compile(rf"({_NAME}) (= \?|IN \(\?(?:, \?)*\))")
 _CONFLICT = re.compile(r"ON CONFLICT \([^)]*\)")
-_SUBQUERY = re.compile(r"\bid IN (\(SELECT (?:[^()]|\([^()]*\))*\))")
+_SEVERAL = re.compile(
+    r"FROM (?P<table>records|labels) +WHERE "
+    r"(?P<place>short_tenant = \$\d+(?: AND short_audience = \$\d+)?(?: AND kind IN \([^)]*\))?) "
+    r"AND (?P<column>id|label|short_key) IN "
+    r"\((?:(?P<list>\$\d+(?:, \$\d+)+)|(?P<query>SELECT [^()]*\([^()]*\)))\)"
+)
 _SHORT = "\0"  # marks a placeholder whose value is compared with a twin
 
 # Always true. An index that spans an audience is limited to it, and so is used only when asked
@@ -44,8 +49,6 @@ class Statement(NamedTuple):
 def translate(sql: str) -> Statement:
     sql = _CONFLICT.sub(lambda target: re.sub(_NAME, r"short_\g<0>", target[0]), sql)
     sql = re.sub(rf"{re.escape(SCAN_HINT)} WHERE", f"WHERE {WHOLE_AUDIENCE} AND", sql)
-    # As a join, it might be run from the wrong side.
-    sql = _SUBQUERY.sub(r"id = ANY (ARRAY\1)", sql)
     start, where, conditions = sql.partition("WHERE")
     conditions = _CONDITION.sub(
         lambda found: f"short_{found[1]} {found[2].replace('?', _SHORT)}", conditions
@@ -53,7 +56,23 @@ def translate(sql: str) -> Statement:
     parts = re.split(f"([?{_SHORT}])", start + where + conditions)
     shortened = tuple(place for place, mark in enumerate(parts[1::2]) if mark == _SHORT)
     parts[1::2] = [f"${place + 1}" for place in range(len(parts) // 2)]
-    return Statement("".join(parts).encode(), shortened)
+    return Statement(_one_by_one("".join(parts)).encode(), shortened)
+
+
+def _one_by_one(sql: str) -> str:
+    """Look up each value of a list. Given the list, the planner may scan the tenant instead."""
+
+    def rewrite(found: re.Match[str]) -> str:
+        table, column = found["table"], found["column"]
+        kind = "bytea" if column == "label" else "text"
+        values = _one_by_one(found["query"] or f"SELECT unnest(ARRAY[{found['list']}]::{kind}[])")
+        return (
+            f"FROM (SELECT DISTINCT one FROM ({values}) AS given (one)) AS wanted, LATERAL "
+            f"(SELECT * FROM {table} WHERE {found['place']} AND {column} = one OFFSET 0) "
+            f"AS {table} WHERE true"
+        )
+
+    return _SEVERAL.sub(rewrite, sql)
 
 
 def twin(name: str) -> str:
