@@ -104,10 +104,8 @@ class TestRecords:
         assert [key for (key,) in rows] == sorted(keys)
 
     def test_a_large_text_comes_back(self, backend):
-        empty = backend.size_bytes()
         record = add(backend, text=random.Random(0).randbytes(4 * 2**20).hex())
         assert find(backend) == [record]
-        assert backend.size_bytes() > empty + 4 * 2**20
 
     def test_filters(self, backend):
         a = add(backend, key="k", labels=("x", "y"), valid_to=day(5), importance=0.9)

@@ -1,5 +1,6 @@
 """What is particular to PostgreSQL."""
 
+import random
 import sys
 import traceback
 from dataclasses import replace
@@ -153,6 +154,12 @@ def test_a_server_that_is_down_fails_clearly_until_it_is_back(postgres_programs,
             find(backend)
         server.start()
         assert find(backend) == [record]
+
+
+def test_its_size_follows_its_content(backend):
+    empty = backend.size_bytes()
+    add(backend, text=random.Random(0).randbytes(2**20).hex())
+    assert 0 < empty < backend.size_bytes() - 2**20
 
 
 def test_more_statements_than_stay_prepared(backend):

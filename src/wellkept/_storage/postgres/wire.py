@@ -63,7 +63,12 @@ class Wire:
         if self._unread:
             self._receive()
         self.usable = False  # until all is sent: an interruption leaves half a message
-        for sql, values, formats in encoded:
+        for place, (sql, values, formats) in enumerate(encoded):
+            # Never in first place: nothing may come before a BEGIN.
+            if place and len(self._uses) >= _MOST_PREPARED:
+                self._pg.send_query_params(b"DEALLOCATE ALL", None)
+                self._uses.clear()
+                self._prepared.clear()
             if name := self._name(sql):
                 self._pg.send_query_prepared(name, values, formats, _BINARY)
             else:
@@ -108,20 +113,13 @@ class Wire:
 
     def _name(self, sql: bytes) -> bytes | None:
         """The name under which a statement is prepared, once it has proved to be a common one."""
-        if not self._direct:
+        if not self._direct or sql.startswith(b"FETCH"):  # its columns depend on the cursor
             return None
-        if len(self._uses) >= _MOST_PREPARED and sql not in self._uses:
-            self._pg.send_query_params(b"DEALLOCATE ALL", None)
-            self._forget_prepared()
         uses = self._uses[sql] = self._uses.get(sql, 0) + 1
         if uses == 2:
             self._prepared[sql] = b"s%d" % next(self._names)
             self._pg.send_prepare(self._prepared[sql], sql)
         return self._prepared.get(sql)
-
-    def _forget_prepared(self) -> None:
-        self._uses.clear()
-        self._prepared.clear()
 
     def _finish_sending(self) -> None:
         socket = self._pg.socket
