@@ -75,6 +75,13 @@ def test_an_edge_may_end_and_begin_again(alice):
         alice.graph.retract(again.id)
 
 
+def test_an_end_alone_closes_the_known_edge(alice):
+    edge = alice.graph.add("Ann", "knows", "Bo", valid_from=day(1))
+    ended = alice.graph.add("Ann", "knows", "Bo", valid_to=day(3))
+    assert (ended.id, ended.valid_from, ended.invalidated_at) == (edge.id, day(1), day(3))
+    assert alice.graph.query() == []
+
+
 def test_threads_leave_one_current_value(alice):
     together(8, lambda number: alice.graph.add("Ann", "works_at", f"Firm {number}"))
     together(8, lambda number: alice.graph.add("Ann", "knows", "Bo", properties={str(number): 1}))

@@ -8,7 +8,8 @@ from wellkept._recall.english import STOP_WORDS
 from wellkept._recall.text import words
 
 _LABEL_TOKENS = 3
-_READ_CHARS = 4000
+_READ_CHARS = 8000
+_READ_TOKENS = 800
 
 
 def tokens(text: str) -> list[str]:
@@ -32,7 +33,7 @@ def name_labels(names: Iterable[str]) -> list[str]:
 
 class Mentions:
     def __init__(self, text: str) -> None:
-        self._tokens = tokens(text[:_READ_CHARS])
+        self._tokens = tokens(text[:_READ_CHARS])[:_READ_TOKENS]
         self._joined = f" {' '.join(self._tokens)} "
 
     def labels(self) -> list[str]:

@@ -21,7 +21,7 @@ _RESTATEMENTS_KEPT = 100
 class Claim:
     kind: str
     key: str  # equal for records that say the same
-    valid_from: datetime
+    valid_from: datetime | None
     valid_to: datetime | None
     # The record's fields, given the data of the one that says the same, or an empty dict.
     fields: Callable[[dict[str, Any]], Fields]
@@ -29,10 +29,13 @@ class Claim:
 
 def place(writer: Writer, claim: Claim, rivals: Sequence[Record] = ()) -> Record:
     """Store a claim once. It never holds at the same time as one of its `rivals`."""
-    at, until = claim.valid_from, claim.valid_to
+    stated, until = writer.find(claim.kind, key=claim.key), claim.valid_to
+    # An end with no start closes what is known to hold then.
+    starts = (one.valid_from for one in stated if until and one.holds_at(until))
+    at = claim.valid_from or next(starts, writer.now)
     if until is not None and until <= at:
         raise InvalidInput("valid_to must be later than valid_from, which is now unless given.")
-    known = {one.id: one for one in (*rivals, *writer.find(claim.kind, key=claim.key))}
+    known = {one.id: one for one in (*rivals, *stated)}
     # One that was replaced at the instant it began never held.
     later = [one for one in known.values() if at < one.valid_from != one.valid_to]
     same = None

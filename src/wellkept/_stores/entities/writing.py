@@ -108,7 +108,7 @@ def add_entity_fact(
     claim = Claim(
         kind="entity_fact",
         key=f"{entity.id} {fingerprint(text)}",
-        valid_from=valid_from or writer.now,
+        valid_from=valid_from,
         valid_to=valid_to,
         fields=fields,
     )

@@ -106,7 +106,7 @@ def add_edge(
     claim = Claim(
         kind="edge",
         key=edge_key(start.id, relation, end.id),
-        valid_from=valid_from or writer.now,
+        valid_from=valid_from,
         valid_to=valid_to,
         fields=fields,
     )
