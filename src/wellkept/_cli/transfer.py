@@ -2,20 +2,30 @@
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, cast
 
 import typer
 
 from wellkept._cli.invocation import Invocation, command
 from wellkept._cli.output import notify, progress, say
+from wellkept._transfer import exporting
+from wellkept._transfer.options import MAX_BYTES
 from wellkept._transfer.report import ImportReport
-from wellkept._transfer.sources import MAX_BYTES
+from wellkept._transfer.selection import Selection
+from wellkept.errors import InvalidInput
 
 commands = typer.Typer()
 
 PARTLY_IMPORTED = 3  # 1 is a refusal, and 2 a wrong option
 
 _PROBLEMS_SHOWN = 20
+_NOUNS = {"forgotten": "forgotten-message mark"}
+
+AllShared = Annotated[
+    bool, typer.Option("--all-shared", help="The user's records in every project and agent too.")
+]
+WholeTenant = Annotated[bool, typer.Option("--whole-tenant", help="Every user of --tenant.")]
 
 
 @command(commands, "import", creates=True)
@@ -35,25 +45,35 @@ def import_(
     ] = None,
     encoding: Annotated[str | None, typer.Option(help="Of files that are not Unicode.")] = None,
     max_bytes: Annotated[int, typer.Option(help="The most to read, unpacked.")] = MAX_BYTES,
+    all_shared: AllShared = False,
+    whole_tenant: WholeTenant = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would happen.")] = False,
 ) -> None:
     """Import conversations, facts or notes. Importing again adds only what is new."""
-    from wellkept._transfer.importing import import_files
+    from wellkept._transfer.importing import import_files, import_tenant
 
-    with progress("Importing", 1) as advance:
-        report = import_files(
-            call.scope._access,
-            sys.stdin.buffer if files == ["-"] else files,
-            name="stdin",
-            account=account,
-            session=session,
-            date_order=cast(Any, date_order),
-            encoding=encoding,
-            max_bytes=max_bytes,
-            dry_run=dry_run,
-            progress=advance,
+    source = sys.stdin.buffer if files == ["-"] else files
+    if whole_tenant:
+        _require_none(
+            call, account=account, session=session, date_order=date_order, encoding=encoding
         )
-    call.report(report, lambda: _show_report(report))
+    with progress("Importing", 1) as advance:
+        common: dict[str, Any] = {"max_bytes": max_bytes, "dry_run": dry_run, "progress": advance}
+        if whole_tenant:
+            report = import_tenant(call.memory._runtime, call.tenant, source, **common)
+        else:
+            report = import_files(
+                call.scope._access,
+                source,
+                name="stdin",
+                account=account,
+                session=session,
+                date_order=cast(Any, date_order),
+                encoding=encoding,
+                all_shared=all_shared,
+                **common,
+            )
+    call.report(report, lambda: _show_report(report, _whom(call, whole_tenant)))
     _warn_of_problems(report)
     if not dry_run:
         call.finish_embedding()
@@ -61,11 +81,65 @@ def import_(
         raise typer.Exit(PARTLY_IMPORTED)
 
 
-def _show_report(report: ImportReport) -> None:
+@command(commands)
+def export(
+    call: Invocation,
+    file: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help="Standard output if none.")
+    ] = None,
+    output: Annotated[str | None, typer.Option("--output", "-o", help="The same as FILE.")] = None,
+    format: Annotated[
+        str | None, typer.Option(metavar="jsonl|markdown", help="jsonl, unless FILE ends in .md.")
+    ] = None,
+    all_shared: AllShared = False,
+    whole_tenant: WholeTenant = False,
+) -> None:
+    """Write everything of a user or a tenant, for `import` to restore or for people to read."""
+    if file and output:
+        raise InvalidInput("Name the file once.")
+    path = None if (file or output) == "-" else file or output
+    format = format or ("markdown" if (path or "").lower().endswith(".md") else "jsonl")
+    if whole_tenant:
+        _require_none(call)
+        chosen = everything = exporting.of_tenant(call.memory._runtime, call.tenant)
+    else:
+        everything = replace(chosen := exporting.of_scope(call.scope._access), within=None)
+    counts = exporting.write(
+        everything if all_shared else chosen, path or sys.stdout.buffer, cast(Any, format)
+    )
+    if path:
+        call.report(counts, lambda: say(f"Exported {_kinds(counts) or 'nothing'} to {path}."))
+    if not counts:
+        notify(f"warning: Nothing is stored for {_whom(call, whole_tenant)}.")
+    if not all_shared and not whole_tenant and (left := _left_out(chosen, everything)):
+        notify(
+            f"warning: This leaves out {_counted(left, 'record')} that the user wrote in other "
+            "projects or agents. Add --all-shared for those."
+        )
+
+
+def _left_out(chosen: Selection, everything: Selection) -> int:
+    with chosen.runtime.backend.read() as tables:
+        others = set(everything.audiences(tables)) - set(chosen.audiences(tables))
+        return sum(sum(everything.kinds(tables, one).values()) for one in others)
+
+
+def _require_none(call: Invocation, **options: object) -> None:
+    given = {"user": call.user, "agent": call.agent, "project": call.project, **options}
+    if name := next((name for name, value in given.items() if value is not None), None):
+        raise InvalidInput(f"--whole-tenant does not go with --{name.replace('_', '-')}.")
+
+
+def _whom(call: Invocation, whole_tenant: bool) -> str:
+    return f"the tenant {call.tenant!r}" if whole_tenant else f"the user {call.scope.user!r}"
+
+
+def _show_report(report: ImportReport, whom: str) -> None:
     files = ", ".join(f"{_counted(n, 'file')} ({name})" for name, n in report.formats.items())
     within = f", with {_counted(len(report.sessions), 'conversation')}" if report.sessions else ""
     say(f"Read {files}{within}.")
-    say(f"{'Would add' if report.dry_run else 'Added'} {_kinds(report.added) or 'nothing'}.")
+    added = _kinds(report.added) or "nothing"
+    say(f"{'Would add' if report.dry_run else 'Added'} {added} for {whom}.")
     if report.updated:
         say(f"{'Would update' if report.dry_run else 'Updated'} {_kinds(report.updated)}.")
     if report.unchanged:
@@ -80,14 +154,16 @@ def _show_report(report: ImportReport) -> None:
 def _warn_of_problems(report: ImportReport) -> None:
     for problem in report.problems[:_PROBLEMS_SHOWN]:
         notify(f"warning: not imported: {problem}")
-    if report.broken > _PROBLEMS_SHOWN:
-        notify(f"warning: and {report.broken - _PROBLEMS_SHOWN:,} more that were not imported.")
+    if len(report.problems) > _PROBLEMS_SHOWN:
+        notify(f"warning: In all, {_counted(report.broken, 'record')} were not imported.")
 
 
 def _kinds(counts: Mapping[str, int]) -> str:
-    return ", ".join(_counted(count, kind.replace("_", " ")) for kind, count in counts.items())
+    return ", ".join(
+        _counted(count, _NOUNS.get(kind, kind.replace("_", " "))) for kind, count in counts.items()
+    )
 
 
 def _counted(count: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun.removesuffix('s')}s"
     return f"{count:,} {noun if count == 1 else plural}"

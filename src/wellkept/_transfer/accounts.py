@@ -24,7 +24,7 @@ class Accounts:
             self._items[item.account] += 1
             self._by_source[source].add(item.account)
 
-    def choose(self, wanted: str | None) -> None:
+    def choose(self, wanted: str | None) -> str | None:
         """By id, e-mail address or name. Without one, there must be no choice to make."""
         if wanted is None:
             if len(self._items) > 1:
@@ -32,7 +32,7 @@ class Accounts:
                     f"This holds the data of {len(self._items)} accounts, so nothing was imported. "
                     f"Pick one with --account: {self._listed()}."
                 )
-            return
+            return next(iter(self._items), None)
         named = [
             account
             for account in self._items
@@ -42,6 +42,7 @@ class Accounts:
             choices = f"Pick one of: {self._listed()}." if self._items else "Leave out --account."
             raise InvalidInput(f"No single account here is called {quoted(wanted)}. {choices}")
         self._chosen = wanted if wanted in self._items else named[0]
+        return self._chosen
 
     def objection(self, item: Item, source: Source) -> str | None:
         """Why an item is left out, if it is."""

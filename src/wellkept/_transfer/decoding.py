@@ -31,13 +31,13 @@ def checked_encoding(name: object) -> str:
 
 
 def decoded(
-    chunks: Iterator[bytes], encoding: str | None, on_guess: Callable[[], None]
+    chunks: Iterator[bytes], encoding: str | None, on_guess: Callable[[], None] | None
 ) -> Iterator[str]:
     """The text in pieces, with `\\n` for every line end and no byte-order mark."""
     first = next(chunks, b"")
     marked = next((name for mark, name in _MARKS if first.startswith(mark)), None)
     chosen = marked or encoding or _unmarked(first[:400])
-    guessing = chosen == "utf-8" and not encoding
+    guessing = chosen == "utf-8" and not encoding and on_guess is not None
     decoder = codecs.getincrementaldecoder(chosen)("surrogateescape" if guessing else "strict")
     lines = io.IncrementalNewlineDecoder(decoder, translate=True)
     line, started, guessed = 1, False, False
@@ -53,7 +53,7 @@ def decoded(
                     f"Line {line} is not UTF-8. Save the file as UTF-8, or name its encoding "
                     "with --encoding."
                 )
-            if not guessed:
+            if on_guess and not guessed:
                 on_guess()
             text, guessed = text.translate(_WINDOWS_1252), True
         line += text.count("\n")

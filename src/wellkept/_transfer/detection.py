@@ -9,10 +9,10 @@ from wellkept._transfer.fields import Fields
 from wellkept._transfer.formats import chatgpt, claude, facts, mcp, messages, table
 from wellkept._transfer.items import Item, Note, Reading
 from wellkept._transfer.json_stream import LONGEST_RECORD, WRAPPERS, Element, JsonStream
+from wellkept._transfer.lines import FORMAT
 from wellkept._transfer.sources import JSON_SUFFIXES, NOTE_SUFFIXES, TABLE_SUFFIXES, Unreadable
 
-OWN_FORMAT = "wellkept"
-MANIFEST = "claude-manifest"
+MANIFEST, ACCOUNTS = "claude-manifest", "claude-accounts"
 
 _OWN_HEADER = re.compile(r'\s*\{[^\n]{0,1000}"format"\s*:\s*"wellkept"')
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
@@ -29,7 +29,7 @@ _CHAT_EXPORTS = (
     _Shape("chatgpt", chatgpt.matches, chatgpt.read),
     _Shape("claude", claude.matches, claude.read),
     _Shape("claude-memories", claude.matches_memories, claude.read_memories),
-    _Shape("claude-accounts", claude.matches_user, claude.read_user),
+    _Shape(ACCOUNTS, claude.matches_user, claude.read_user),
 )
 _SHAPES = (
     *_CHAT_EXPORTS,
@@ -51,7 +51,7 @@ def read_items(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
     if source.beside_chats and source.suffix not in JSON_SUFFIXES:
         return
     if _OWN_HEADER.match(start) and is_json:
-        reading.format = None if source.beside_chats else OWN_FORMAT
+        reading.format = None if source.beside_chats else FORMAT
     elif is_json:
         yield from _read_json(pieces, reading)
     elif source.suffix in NOTE_SUFFIXES:

@@ -1,17 +1,16 @@
 """An import reads its files twice: first to see whether it must refuse, and then to store."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import IO
+from typing import get_args
 
-from wellkept._core import checks
+from wellkept._core import checks, labels
 from wellkept._runtime.access import Access
+from wellkept._runtime.runtime import Runtime
 from wellkept._transfer.accounts import Accounts
 from wellkept._transfer.conversations import ConversationSink
-from wellkept._transfer.decoding import checked_encoding, decoded
-from wellkept._transfer.detection import MANIFEST, read_items
+from wellkept._transfer.detection import ACCOUNTS, MANIFEST, read_items
 from wellkept._transfer.items import (
     Conversation,
     Item,
@@ -22,15 +21,17 @@ from wellkept._transfer.items import (
     StatedFact,
 )
 from wellkept._transfer.knowledge import KnowledgeSink
+from wellkept._transfer.lines import FORMAT
 from wellkept._transfer.notes import NoteSink
+from wellkept._transfer.options import MAX_BYTES, DateOrder, Importable
 from wellkept._transfer.report import ImportReport, Tally
-from wellkept._transfer.sources import MAX_BYTES, Sources, Unreadable
-from wellkept._transfer.times import DATE_ORDERS, DateOrder, Times
+from wellkept._transfer.restoring.reading import ExportFile
+from wellkept._transfer.restoring.restore import Restore
+from wellkept._transfer.restoring.target import IntoScope, IntoTenant
+from wellkept._transfer.sources import Source, Sources, Unreadable, find_sources
+from wellkept._transfer.texts import Progress, Texts
+from wellkept._transfer.times import Times
 from wellkept.errors import InvalidInput
-
-PathLike = str | os.PathLike[str]
-Importable = PathLike | IO[bytes] | Sequence[PathLike]
-Progress = Callable[[float], None]  # is told the fraction done
 
 _SURVEY_SHARE = 0.1  # of the whole time, roughly
 _KNOWN = (
@@ -41,12 +42,12 @@ _ONLY_LINKS = "This manifest holds only links. Download the zips that it lists, 
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Options:
+class _Options:
     account: str | None
     session: str | None
     date_order: DateOrder | None
-    encoding: str | None
     dry_run: bool
+    all_shared: bool
 
 
 def import_files(
@@ -61,75 +62,109 @@ def import_files(
     max_bytes: int = MAX_BYTES,
     dry_run: bool = False,
     progress: Progress | None = None,
+    all_shared: bool = False,
 ) -> ImportReport:
-    """Import paths, or a binary stream that is called `name`."""
-    options = Options(
+    """Import paths, or a binary stream that is called `name`.
+
+    `all_shared` reaches projects and agents beyond the scope's, so it is for operators alone.
+    """
+    access.writable("user")
+    if date_order is not None:
+        checks.choice(date_order, "date_order", get_args(DateOrder))
+    options = _Options(
         account=access.check.optional_id(account, "account"),
         session=access.check.optional_id(session, "session"),
-        date_order=None
-        if date_order is None
-        else checks.choice(date_order, "date_order", DATE_ORDERS),
-        encoding=None if encoding is None else checked_encoding(encoding),
+        date_order=date_order,
         dry_run=checks.flag(dry_run, "dry_run"),
+        all_shared=all_shared,
     )
+    texts = Texts(encoding, progress)
     with ExitStack() as closing:
         sources = find_sources(closing, source, access.check.optional_id(name, "name"), max_bytes)
-        return _Import(access, sources, options, progress).run()
+        return _Import(access, sources, texts, options).run()
 
 
-def find_sources(closing: ExitStack, given: object, name: str | None, max_bytes: int) -> Sources:
-    sources = Sources(closing, checks.count(max_bytes, "max_bytes", least=1))
-    if hasattr(given, "read"):
-        own_name = getattr(given, "name", None)
-        sources.add_stream(given, name or (own_name if isinstance(own_name, str) else "upload"))  # type: ignore[arg-type]
-        return sources
-    for path in given if isinstance(given, list | tuple) else [given]:
-        if not isinstance(path, str | os.PathLike):
-            raise InvalidInput("Pass a path, a list of paths, or a file opened in binary mode.")
-        sources.add_path(path)
-    return sources
+def import_tenant(
+    runtime: Runtime,
+    tenant: str,
+    source: Importable,
+    *,
+    max_bytes: int = MAX_BYTES,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> ImportReport:
+    """Restore exports into a tenant, each record with its own audience and author."""
+    target = IntoTenant(runtime, runtime.check.id(tenant, "tenant"))
+    dry_run, tally, texts = checks.flag(dry_run, "dry_run"), Tally(), Texts(None, progress)
+    with ExitStack() as closing:
+        found = find_sources(closing, source, None, max_bytes).files
+        if not found:
+            raise InvalidInput("No export was found there.")
+        texts.next_stage(2 * sum(one.size for one in found), 1)
+        files = [texts.export_file(one, runtime) for one in found]
+        for restore in [Restore(file, target, tally) for file in files]:
+            restore.run(dry_run=dry_run)
+    return tally.report(dry_run=dry_run)
 
 
 class _Import:
-    def __init__(
-        self, access: Access, sources: Sources, options: Options, progress: Progress | None
-    ) -> None:
+    def __init__(self, access: Access, sources: Sources, texts: Texts, options: _Options) -> None:
         self._access = access
         self._sources = sources
+        self._texts = texts
         self._options = options
-        self._progress = progress or (lambda _done: None)
         self._accounts = Accounts()
         self._tally = Tally()
-        self._done = 0.0
 
     def run(self) -> ImportReport:
-        self._access.writable("user")
+        self._texts.next_stage(sum(one.size for one in self._sources.files), _SURVEY_SHARE)
         known = self._survey()
-        self._accounts.choose(self._options.account)
-        self._store(known)
-        self._progress(1)
+        exports = [self._export(one.source) for one in known if one.format == FORMAT]
+        user = self._accounts.choose(self._options.account)
+        target = IntoScope(self._access, user or "", self._options.all_shared)
+        restores = [Restore(file, target, self._tally) for file in exports]
+        self._texts.next_stage(sum(one.source.size for one in known), 1)
+        for restore in restores:
+            restore.run(dry_run=self._options.dry_run)
+        self._store([one for one in known if one.format != FORMAT])
+        self._texts.next_stage(0, 1)
         return self._tally.report(dry_run=self._options.dry_run)
 
     def _survey(self) -> list[Reading]:
         """The files that hold something for us. Nothing is written."""
-        files, known, links = self._sources.files, [], False
+        known, links = [], False
         self._tally.skipped["files that are not text, or are hidden"] = self._sources.passed_over
-        total = sum(source.size for source in files)
-        for source in files:
-            times = Times(self._options.date_order)
-            reading = Reading(source=source, tally=Tally(), times=times)
-            for item in self._items(reading, total, _SURVEY_SHARE):
+        for source in self._sources.files:
+            reading = Reading(source=source, tally=Tally(), times=Times(self._options.date_order))
+            for item in self._items(reading):
                 self._accounts.see(item, source)
-            times.require_settled(source.name)
-            links = links or reading.format == MANIFEST
-            if reading.format not in (None, MANIFEST):
-                known.append(reading)
-            elif reading.format is None:
+            reading.times.require_settled(source.name)
+            if reading.format is None:
                 self._pass_over(reading)
-        if not any(one.format != "claude-accounts" for one in known):
+            elif reading.format == MANIFEST:
+                links = True
+            else:
+                known.append(reading)
+        if all(one.format == ACCOUNTS for one in known):
             cause = _ONLY_LINKS if links else next(iter(self._tally.problems), _KNOWN)
             raise InvalidInput(f"Nothing to import was found. {cause}")
         return known
+
+    def _export(self, source: Source) -> ExportFile:
+        file = self._texts.export_file(source, self._access.runtime)
+        if user := file.header().user:
+            self._accounts.see(Item(place="", account=user), source)
+        elif self._options.account is None:
+            raise InvalidInput(
+                f"{source.name} is the export of a whole tenant. Restore it with --whole-tenant, "
+                "or take one user's records with --account NAME."
+            )
+        else:
+            for _, record in file.records(self._access.author.tenant):
+                owners = [record.audience.name] if record.audience.visibility == "user" else []
+                for name in owners or [one.user for one in labels.writers(record.labels)]:
+                    self._accounts.see(Item(place="", account=name), source)
+        return file
 
     def _pass_over(self, reading: Reading) -> None:
         source, problem = reading.source, next(iter(reading.tally.problems), None)
@@ -139,10 +174,10 @@ class _Import:
             raise InvalidInput(f"{source.name} is empty.")
         if source.named:
             raise InvalidInput(f"{source.name} holds nothing that wellkept can import. {_KNOWN}")
-        if source.beside_chats:
-            self._tally.skipped["other files of a chat export, which are read only if named"] += 1
-        elif problem:
+        if problem and not source.beside_chats:
             self._tally.problem(problem.file, problem.place, problem.reason)
+        elif source.beside_chats:
+            self._tally.skipped["other files of a chat export, which are read only if named"] += 1
         else:
             self._tally.skipped["files that are empty or of no known format"] += 1
 
@@ -151,19 +186,13 @@ class _Import:
         conversations = ConversationSink(access, tally, dry_run=dry_run)
         knowledge = KnowledgeSink(access, tally, dry_run=dry_run)
         notes = NoteSink(access, tally, dry_run=dry_run)
-        total = sum(one.source.size for one in known)
-        self._done = _SURVEY_SHARE
         for surveyed in known:
             tally.formats[str(surveyed.format)] += 1
-            reading = Reading(
-                source=surveyed.source,
-                tally=tally,
-                times=surveyed.times,
-                session=self._options.session,
-            )
-            for item in self._items(reading, total, 1 - _SURVEY_SHARE):
+            source, session = surveyed.source, self._options.session
+            reading = Reading(source=source, tally=tally, times=surveyed.times, session=session)
+            for item in self._items(reading):
                 with reading.record(item.place):
-                    if objection := self._accounts.objection(item, reading.source):
+                    if objection := self._accounts.objection(item, source):
                         reading.skip(objection)
                     elif isinstance(item, Conversation):
                         conversations.add(item, reading)
@@ -174,22 +203,13 @@ class _Import:
         conversations.flush()
         knowledge.flush()
 
-    def _items(self, reading: Reading, total: int, share: float) -> Iterator[Item]:
+    def _items(self, reading: Reading) -> Iterator[Item]:
+        def pieces() -> Iterator[str]:
+            for piece in self._texts.read(reading.source, reading.tally):
+                reading.has_text = reading.has_text or bool(piece.strip(" \t\n[]{}"))
+                yield piece
+
         try:
-            yield from read_items(self._text(reading, share / max(total, 1)), reading)
+            yield from read_items(pieces(), reading)
         except Unreadable as error:
             reading.problem("", error)
-
-    def _text(self, reading: Reading, share_of_byte: float) -> Iterator[str]:
-        def chunks() -> Iterator[bytes]:
-            for chunk in reading.source.chunks():
-                self._progress(min(self._done, 1))
-                self._done += len(chunk) * share_of_byte
-                yield chunk
-
-        def guessed() -> None:
-            reading.tally.repaired["files that are not UTF-8 read as Windows-1252"] += 1
-
-        for piece in decoded(chunks(), self._options.encoding, guessed):
-            reading.has_text = reading.has_text or bool(piece.strip(" \t\n[]{}"))
-            yield piece

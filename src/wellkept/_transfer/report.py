@@ -49,8 +49,8 @@ class Tally:
     problems: list[ImportProblem] = field(default_factory=list)
     sessions: dict[str, None] = field(default_factory=dict)
 
-    def problem(self, file: str, place: str, reason: object) -> None:
-        self.broken += 1
+    def problem(self, file: str, place: str, reason: object, count: int = 1) -> None:
+        self.broken += count
         if len(self.problems) < _PROBLEMS_KEPT:
             self.problems.append(
                 ImportProblem(file=printable(file), place=place, reason=printable(str(reason)))

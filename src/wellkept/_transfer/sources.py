@@ -13,14 +13,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, Any
 
+from wellkept._core import checks
+from wellkept._transfer.options import IN_MEMORY_BYTES
 from wellkept._transfer.report import printable
 from wellkept.errors import InvalidInput, LimitExceeded, NotFound
 
-MAX_BYTES = 8 * 2**30  # of one import, unpacked
 CHUNK = 2**20
-IN_MEMORY_BYTES = 16 * 2**20
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv")
@@ -170,6 +170,19 @@ class Sources:
                 f"With {name}, the import unpacks to more than {self._max_bytes:,} bytes "
                 "(max_bytes). Import it in parts, or raise --max-bytes."
             )
+
+
+def find_sources(closing: ExitStack, given: Any, name: str | None, max_bytes: int) -> Sources:
+    sources = Sources(closing, checks.count(max_bytes, "max_bytes", least=1))
+    if hasattr(given, "read"):
+        own_name = getattr(given, "name", None)
+        sources.add_stream(given, name or (own_name if isinstance(own_name, str) else "upload"))
+        return sources
+    for path in given if isinstance(given, list | tuple) else [given]:
+        if not isinstance(path, str | os.PathLike):
+            raise InvalidInput("Pass a path, a list of paths, or a file opened in binary mode.")
+        sources.add_path(path)
+    return sources
 
 
 def _file(path: Path, below: PurePosixPath) -> Source:

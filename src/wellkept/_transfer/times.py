@@ -3,15 +3,12 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from typing import Literal
 
 from dateutil import parser
 
+from wellkept._transfer.options import DateOrder
 from wellkept._transfer.report import quoted
 from wellkept.errors import InvalidInput
-
-DateOrder = Literal["dmy", "mdy"]
-DATE_ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy")
 
 _NUMBER = re.compile(r"\d{1,20}([.,]\d+)?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?!\d)")

@@ -1,0 +1,14 @@
+"""The types and defaults of the public methods' arguments."""
+
+import os
+from collections.abc import Sequence
+from typing import IO, Literal
+
+PathLike = str | os.PathLike[str]
+Importable = PathLike | Sequence[PathLike] | IO[bytes]
+Destination = PathLike | IO[bytes]
+DateOrder = Literal["dmy", "mdy"]
+ExportFormat = Literal["jsonl", "markdown"]
+
+MAX_BYTES = 8 * 2**30  # of one import, unpacked
+IN_MEMORY_BYTES = 16 * 2**20  # of a copy; a larger one goes to a temporary file with no name

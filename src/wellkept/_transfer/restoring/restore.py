@@ -1,0 +1,239 @@
+"""Restoring one file: check all of it, then write all of it in one transaction."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from wellkept._core import labels
+from wellkept._core.records import Audience, Record, new_id
+from wellkept._runtime.writer import Fields, Writer
+from wellkept._storage.query import Query
+from wellkept._stores.links import LINKED_KINDS
+from wellkept._stores.values.value import new_version
+from wellkept._transfer import lines
+from wellkept._transfer.rehearsal import undone_if
+from wellkept._transfer.report import Tally, quoted
+from wellkept._transfer.restoring import goals, merging, sessions
+from wellkept._transfer.restoring.ids import new_ids, renamed
+from wellkept._transfer.restoring.kinds import KINDS, require
+from wellkept._transfer.restoring.reading import ExportFile
+from wellkept._transfer.restoring.target import Target
+from wellkept.errors import InvalidInput
+
+_BATCH = 200
+_FIELDS = (*lines.AS_STORED, "labels", "importance", "valid_from", "valid_to", "expires_at")
+
+
+class Restore:
+    def __init__(self, file: ExportFile, target: Target, tally: Tally) -> None:
+        """Reads the whole file, and raises if any of it is malformed."""
+        self._file = file
+        self._target = target
+        self._tally = tally
+        self._homes: dict[str, Audience] = {}
+        self._transcripts: dict[tuple[Audience, str], sessions.Transcript]
+        self._transcripts = defaultdict(sessions.Transcript)
+        self._ids: dict[str, str] = {}  # those that change
+        self._ours: set[str] = set()  # the ids of the file's records, once changed
+        self._left_out: set[str] = set()
+        self._goals: dict[str, tuple[str, Record]] = {}  # that are written, with their places
+        self._refused: Counter[str] = Counter()
+        self._messages: list[Record] = []
+        file.header()
+        tally.formats[lines.FORMAT] += 1
+        for place, record in self._records(first=True):
+            with self._at(place):
+                require(record.id not in self._homes, "Its id is in the file twice.")
+                self._homes[record.id] = record.audience
+                if record.kind in sessions.PARTS:
+                    self._transcript(record).see(record)
+        for (_, session), transcript in self._transcripts.items():
+            with self._at(f"conversation {quoted(session)}"):
+                transcript.require_whole()
+
+    def run(self, *, dry_run: bool) -> None:
+        if self._homes:
+            with self._target.runtime.backend.read() as tables:
+                self._ids = new_ids(tables, self._homes)
+            self._ours = {self._ids.get(one, one) for one in self._homes}
+            transaction = self._target.write(sorted(set(self._homes.values())))
+            with undone_if(dry_run, transaction) as writer:
+                self._write_all(writer)
+        for reason, count in self._refused.items():
+            place = f"{count:,} record{'' if count == 1 else 's'}"
+            self._tally.problem(self._file.name, place, reason, count)
+
+    def _records(self, *, first: bool) -> Iterator[tuple[str, Record]]:
+        # Checked again on the second reading, since the file may have changed in between.
+        for place, record in self._file.records(self._target.tenant):
+            objection = self._target.objection(record)
+            if record.kind not in KINDS:
+                objection = f"This release cannot restore the kind {quoted(record.kind)}."
+            if not self._target.wants(record):
+                self._tally.skipped["records of other accounts"] += first
+            elif objection:
+                self._refused[objection] += first
+            else:
+                yield place, self._target.placed(record)
+
+    def _write_all(self, writer: Writer) -> None:
+        runtime = self._target.runtime
+        for (audience, session), transcript in self._transcripts.items():
+            transcript.compare(writer.on(audience), session, self._ids)
+            self._tally.sessions[session] = None
+        for place, record in self._records(first=False):
+            with self._at(place):
+                require(self._homes.get(record.id) == record.audience, "The file has changed.")
+                self._write(writer.on(record.audience), record, place)
+        self._flush(writer)
+        for (audience, session), transcript in self._transcripts.items():
+            transcript.settle(runtime, writer.on(audience), session)
+        for place, goal in self._goals.values():
+            with self._at(place):
+                goals.require_whole(writer.on(goal.audience), goal, runtime.settings)
+
+    def _write(self, writer: Writer, given: Record, place: str) -> None:
+        record = _with_own_versions(renamed(given, self._ids))
+        if record.kind in sessions.PARTS:
+            record = replace(record, key=given.key, parent=given.parent)  # its name is no id
+            self._write_to_session(writer, record)
+            return
+        self._flush(writer)
+        stored = _stored(writer, record.id)
+        if (record.kind in goals.PARTS and record.parent not in self._goals) or (
+            stored and not _is_newer(record, stored)
+        ):
+            self._tally.unchanged[record.kind] += 1
+        elif objection := self._objection(writer, record):
+            self._leave_out(record, objection)
+        elif not stored and (same := merging.twin(writer, record, self._is_older)):
+            self._ids[given.id] = same.id
+            self._tally.unchanged[record.kind] += 1
+        else:
+            if record.kind == "goal":  # its parts are replaced with it
+                self._goals[record.id] = place, record
+                for kind in goals.PARTS:
+                    for part in writer.find(kind, parent=record.id):
+                        writer.delete(part)
+            written = self._store(writer, record, stored)
+            merging.close_overlaps(writer, written, self._is_older, self._target.runtime.settings)
+
+    def _write_to_session(self, writer: Writer, record: Record) -> None:
+        verdict = self._transcript(record).verdict(record)
+        if verdict == "clash":
+            session = quoted(sessions.session_of(record))
+            self._refused[f"The conversation {session} here has other messages, and stays."] += 1
+            self._left_out.update([record.id] if record.kind == "session" else ())
+            return
+        stored = _stored(writer, record.id)
+        if record.kind == "session":
+            stored = writer.first("session", key=record.key) or stored
+        if verdict == "known":
+            self._tally.unchanged[record.kind] += 1
+            self._left_out.update(() if stored else [record.id])
+        elif record.kind == "message" and not stored:
+            self._tally.added["message"] += 1
+            if len(self._messages) >= _BATCH or record.audience != self._waiting_in(record):
+                self._flush(writer)
+            self._messages.append(record)
+        else:
+            is_same = (
+                stored and stored.kind == record.kind == "session" and stored.key == record.key
+            )
+            require(is_same or not stored, "Another record here has its id.")
+            self._flush(writer)
+            self._store(writer, record, stored)
+
+    def _waiting_in(self, record: Record) -> Audience:
+        return (self._messages[0] if self._messages else record).audience
+
+    def _flush(self, writer: Writer) -> None:
+        if self._messages:
+            writer.on(self._messages[0].audience).insert(self._messages)
+            self._messages = []
+
+    def _store(self, writer: Writer, record: Record, stored: Record | None) -> Record:
+        if stored is None:
+            self._tally.added[record.kind] += 1
+            return writer.insert([record])[0]
+        self._tally.updated[record.kind] += 1
+        fields: Fields = {name: getattr(record, name) for name in _FIELDS}  # type: ignore[assignment]
+        then = writer.on(record.audience)
+        then.now = record.updated_at
+        return then.update(stored, **fields)
+
+    def _objection(self, writer: Writer, record: Record) -> str | None:
+        sources = {label.removeprefix("from:") for label in record.labels}
+        if record.kind != "entity" and not sources.isdisjoint(self._left_out):
+            return _DERIVED
+        if merging.has_rival(writer, record):
+            return f"Another record of the kind {record.kind} has its key here, and stays."
+        for needed, kinds in _references(record):
+            other = _stored(writer, needed)
+            is_foreign = record.kind == "file_version" and other and other.author != record.author
+            if other is None or other.kind not in kinds or is_foreign:
+                return _ORPHAN
+            is_tied = labels.derived_from(needed) in record.labels
+            require(is_tied, "It is not labelled with the record that it belongs to.")
+        if record.kind == "decision_outcome" or record.kind.startswith("goal_"):
+            ties = [label for label in record.labels if label.startswith("from:")]
+            require(len(ties) == 1, "It is labelled with a record that it does not belong to.")
+        return None
+
+    def _leave_out(self, record: Record, objection: str) -> None:
+        self._left_out.add(record.id)
+        if objection is _DERIVED:
+            self._tally.skipped[_DERIVED] += 1
+        else:
+            self._refused[objection] += 1
+
+    def _is_older(self, record: Record) -> bool:
+        return record.id not in self._ours
+
+    def _transcript(self, record: Record) -> sessions.Transcript:
+        return self._transcripts[record.audience, sessions.session_of(record)]
+
+    @contextmanager
+    def _at(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except InvalidInput as error:
+            self._file.refuse(place, error)
+
+
+_DERIVED = "records that derive from one that was forgotten or left out"
+_ORPHAN = "The record that it belongs to is not here."
+
+
+def _stored(writer: Writer, record_id: str) -> Record | None:
+    """Expired or not."""
+    found = writer.tables.records.find(Query([writer.audience], {"ids": [record_id]}))
+    return found[0] if found else None
+
+
+def _is_newer(record: Record, stored: Record) -> bool:
+    is_same = (stored.kind, stored.author) == (record.kind, record.author)
+    if not is_same or not KINDS[record.kind].edited or record.updated_at <= stored.updated_at:
+        return False
+    # Others have stated these words, and would be made to vouch for different ones.
+    return record.text == stored.text or len(labels.writers(stored.labels)) <= 1
+
+
+def _references(record: Record) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The ids that a store takes to be records of the same audience, with their kinds."""
+    if parent := KINDS[record.kind].parent:
+        yield str(record.parent), (parent,)
+    if record.kind == "edge":
+        yield record.data["target_id"], ("entity",)
+    if record.kind == "link":
+        yield from ((end, LINKED_KINDS) for end in str(record.key).split())
+
+
+def _with_own_versions(record: Record) -> Record:
+    """Caches are keyed by these, so a file must not choose them."""
+    if record.kind == "goal" and record.data["plan"] is not None:
+        return replace(record, data={**record.data, "plan": new_id()})
+    if record.kind in ("value", "session_value"):
+        return replace(record, state=new_version(str(record.parent)))
+    return record

@@ -1,0 +1,98 @@
+"""Where a file's records go, and as whom."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from wellkept._core import labels
+from wellkept._core.records import Audience, Author, Record
+from wellkept._runtime.access import Access, transaction
+from wellkept._runtime.runtime import Runtime
+from wellkept._runtime.writer import Writer
+from wellkept._transfer.lines import without_signatures
+from wellkept._transfer.report import quoted
+from wellkept._transfer.selection import without_private_parts
+
+
+class Target(Protocol):
+    @property
+    def runtime(self) -> Runtime: ...
+
+    @property
+    def tenant(self) -> str: ...
+
+    def wants(self, record: Record) -> bool: ...
+
+    def objection(self, record: Record) -> str | None:
+        """Why a wanted record may not be written, if so."""
+
+    def placed(self, record: Record) -> Record: ...
+
+    def write(self, audiences: list[Audience]) -> AbstractContextManager[Writer]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class IntoTenant:
+    """Every record keeps its audience and its author."""
+
+    runtime: Runtime
+    tenant: str
+
+    def wants(self, record: Record) -> bool:
+        return True
+
+    def objection(self, record: Record) -> str | None:
+        return None
+
+    def placed(self, record: Record) -> Record:
+        return record
+
+    def write(self, audiences: list[Audience]) -> AbstractContextManager[Writer]:
+        return transaction(self.runtime, None, *audiences)
+
+
+@dataclass(frozen=True, slots=True)
+class IntoScope:
+    """The records of the file's `user` become those of the scope's user, under its grants."""
+
+    access: Access
+    user: str
+    all_shared: bool = False  # also into projects and agents that the scope does not name
+
+    @property
+    def runtime(self) -> Runtime:
+        return self.access.runtime
+
+    @property
+    def tenant(self) -> str:
+        return self.access.author.tenant
+
+    def wants(self, record: Record) -> bool:
+        if record.audience.visibility == "user":
+            return record.audience.name == self.user
+        return Author(self.tenant, self.user) in labels.writers(record.labels)
+
+    def objection(self, record: Record) -> str | None:
+        grants, (_, visibility, name) = self.access.grants, record.audience
+        if visibility not in grants.write:
+            return f"This scope may not write at '{visibility}' visibility."
+        is_named = visibility in ("project", "agent")
+        if is_named and not self.all_shared and getattr(self.access, visibility) != name:
+            return f"They are of the {visibility} {quoted(name)}. Import again with --{visibility}."
+        if record.kind.startswith("pattern") and not grants.learn_patterns:
+            return "Patterns need Grants(learn_patterns=True)."
+        if record.kind.startswith("pattern") and visibility != "user" and not grants.share_patterns:
+            return "Shared patterns need Grants(share_patterns=True)."
+        return None
+
+    def placed(self, record: Record) -> Record:
+        author = self.access.author
+        if record.audience.visibility == "user":
+            return replace(record, audience=self.access.own, author=record.author and author)
+        if record.author != Author(self.tenant, self.user):  # in a tenant's export, they co-signed
+            record = without_private_parts(record)
+        signed = (*without_signatures(record.labels), labels.written_by(author))
+        return replace(record, author=author, labels=signed)
+
+    def write(self, audiences: list[Audience]) -> AbstractContextManager[Writer]:
+        return self.access.write("user", also=audiences)

@@ -1,0 +1,86 @@
+"""Which records an export holds, and which parts of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from heapq import merge
+from operator import attrgetter
+
+from wellkept._core import labels
+from wellkept._core.records import GLOBAL, VISIBILITIES, Audience, Author, Record
+from wellkept._runtime.runtime import Runtime
+from wellkept._storage.contract import Tables
+from wellkept._storage.query import Filters, Query
+from wellkept._transfer.lines import without_signatures
+
+_PAGE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """All of a tenant, or what one user wrote. Read it inside one snapshot."""
+
+    runtime: Runtime
+    tenant: str
+    user: str | None = None
+    within: Sequence[Audience] | None = None  # None for wherever they wrote
+
+    def audiences(self, tables: Tables) -> list[Audience]:
+        if self.within is not None:
+            found = set(self.within)
+        elif self.user is None:
+            found = {*tables.audiences.list(self.tenant), GLOBAL}
+        else:
+            signed = [labels.written_by(Author(self.tenant, self.user))]
+            found = {Audience(self.tenant, "user", self.user)}
+            for tenant in (self.tenant, GLOBAL.tenant):
+                found |= tables.records.audiences_with(tenant, signed)
+        return sorted(found, key=lambda one: (VISIBILITIES.index(one.visibility), one.name))
+
+    def kinds(self, tables: Tables, audience: Audience) -> dict[str, int]:
+        query = Query([audience], self._filters(audience), self.runtime.now())
+        return tables.records.tally(query, "kind")
+
+    def records(self, tables: Tables, audience: Audience) -> Iterator[Record]:
+        """In the order of their creation. An index gives that only for one kind at a time."""
+        by_kind = [self.of_kind(tables, audience, kind) for kind in self.kinds(tables, audience)]
+        return merge(*by_kind, key=attrgetter("serial"))
+
+    def of_kind(self, tables: Tables, audience: Audience, kind: str) -> Iterator[Record]:
+        filters, now = self._filters(audience), self.runtime.now()
+        filters |= {"kind": kind, "limit": _PAGE}
+        while page := tables.records.find(Query([audience], filters, now)):
+            yield from filter(None, map(self._part_of, page))
+            filters["after_serial"] = page[-1].serial
+
+    def _filters(self, audience: Audience) -> Filters:
+        if self.user is None or audience.visibility == "user":
+            return {}
+        return {"label": labels.written_by(Author(self.tenant, self.user))}
+
+    def _covers(self, author: Author) -> bool:
+        return author.tenant == self.tenant and self.user in (None, author.user)
+
+    def _part_of(self, record: Record) -> Record | None:
+        """Without the names of others, and without what only they may see."""
+        if record.kind == "session_value" and "value" not in record.data:
+            return None  # its content is in Redis, and lasts an hour
+        if record.audience.visibility == "user":
+            return record
+        writers = list(filter(self._covers, labels.writers(record.labels)))
+        if record.audience == GLOBAL and not writers:
+            return None
+        if record.author and not self._covers(record.author):
+            record = replace(without_private_parts(record), author=next(iter(writers), None))
+        signed = (*without_signatures(record.labels), *map(labels.written_by, writers))
+        return replace(record, labels=signed)
+
+
+def without_private_parts(record: Record) -> Record:
+    """A shared record as it is to everyone but its author."""
+    sources = set(map(labels.derived_from, record.data.get("sources", ())))
+    return replace(
+        record,
+        data={key: one for key, one in record.data.items() if key not in ("sources", "private")},
+        hidden_text="" if "private" in record.data else record.hidden_text,
+        labels=tuple(label for label in record.labels if label not in sources),
+    )

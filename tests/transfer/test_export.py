@@ -1,0 +1,109 @@
+import io
+import json
+import os
+import stat
+
+import pytest
+
+from tests.helpers import assistant, user
+from tests.transfer.lives import Life, exported, scope_of
+from wellkept import Grants
+from wellkept._transfer import exporting
+from wellkept.errors import InvalidInput, StorageError
+
+
+def export_to(scope, destination):
+    return exporting.write(exporting.of_scope(scope._access), destination, "jsonl")
+
+
+def test_the_format(alice):
+    fact = alice.remember("Keeps bees\u2028", key="hobby")
+    header, record, end = map(json.loads, exported(alice).splitlines())
+    assert header.pop("exported_at").startswith("2024-06-01T12:00:00")
+    assert header == {"format": "wellkept", "version": 1, "tenant": "default", "user": "alice"}
+    assert (record["id"], record["text"], record["key"]) == (fact.id, fact.text, "hobby")
+    assert record["recorded_at"] == fact.recorded_at.isoformat()
+    assert end == {"end": True, "records": 1}
+
+
+@pytest.mark.parametrize("format", ["jsonl", "markdown"])
+def test_it_holds_nothing_of_others_and_nothing_unreadable(memory, clock, format):
+    alice, bob = scope_of(memory), scope_of(memory, "bob")
+    (source,) = bob.session("s").add(user("Whispered"))
+    bob.remember("Standup at ten", visibility="project", source=source.id)
+    bob.corrections.record(input="Whispered", field="f", original=1, corrected=2)
+    alice.remember("Standup at ten", visibility="project")
+    alice.remember("For the agent", visibility="agent")
+    alice.remember("Fleeting", ttl=1)
+    clock.advance(seconds=2)
+    text = exported(alice, format)
+    assert "Standup at ten" in text
+    assert "For the agent" in text
+    assert [one for one in ("bob", "Whispered", source.id, "Fleeting") if one in text] == []
+    blind = memory.user("alice", agent="helper", project="apollo", grants=Grants(read={"project"}))
+    assert "For the agent" not in exported(blind, format)
+
+
+def test_a_tenant_export_hides_the_private_parts_of_other_tenants(memory):
+    eve = scope_of(memory, "eve", "rival")
+    (source,) = eve.session("s").add(user("Whispered"))
+    eve.remember("Water is wet", visibility="global", source=source.id)
+    eve.remember("Hers alone", visibility="global")
+    scope_of(memory).remember("Water is wet", visibility="global")
+    text = "".join(exporting.as_lines(exporting.of_tenant(memory._runtime, "default"), "jsonl"))
+    assert "Water is wet" in text
+    assert [one for one in ('"eve"', "rival", source.id, "Hers alone") if one in text] == []
+
+
+def test_lines_are_one_snapshot_and_block_no_write(alice):
+    alice.remember("Before")
+    lines = exporting.as_lines(exporting.of_scope(alice._access), "jsonl")
+    alice.remember("After")
+    assert [json.loads(line).get("text") for line in lines] == [None, "Before", None]
+
+
+def test_more_records_than_a_page(alice):
+    alice.session("s").add([user(f"Line {n}") for n in range(450)])
+    found = [json.loads(line) for line in exported(alice).splitlines()]
+    assert [one["text"] for one in found if one.get("kind") == "message"] == [
+        f"Line {n}" for n in range(450)
+    ]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="file modes")
+def test_a_file_is_for_its_owner_alone_even_if_it_replaces_one(alice, tmp_path):
+    alice.remember("Private")
+    (folder := tmp_path / "out").mkdir()
+    (path := folder / "alice.jsonl").write_text("old")
+    path.chmod(0o644)
+    assert export_to(alice, path) == {"fact": 1}
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert [*folder.iterdir()] == [path]
+
+
+def test_bad_destinations(alice, tmp_path):
+    (tmp_path / "other.db").write_bytes(b"SQLite format 3\0")
+    with pytest.raises(InvalidInput, match="is a database"):
+        export_to(alice, tmp_path / "other.db")
+    with pytest.raises(InvalidInput, match="binary"):
+        export_to(alice, io.StringIO())
+    for path in (tmp_path, tmp_path / "missing" / "a.jsonl"):
+        with pytest.raises(StorageError, match="Cannot write"):
+            export_to(alice, path)
+
+
+def test_markdown_shows_every_store(memory, clock):
+    Life(memory, scope_of(memory), clock, 1).live()
+    text = exported(scope_of(memory), "markdown")
+    for title in ("Facts", "Relations", "Decisions", "Goals", "Files", "Values", "Conversations"):
+        assert f"\n### {title}\n" in text
+    assert "Calls look: {}" in text
+    assert "\x1b" not in text
+
+
+def test_markdown_keeps_text_as_text(alice):
+    alice.remember("![x](http://example.com/a.png)\n# Big <b>bold</b>")
+    alice.session("s").add(assistant("```\n<script>"))
+    text = exported(alice, "markdown")
+    assert r": !\[x\](http\://example.com/a.png) \# Big \<b\>bold\</b\>" in text
+    assert "\n````text\n```\n<script>\n````\n" in text
