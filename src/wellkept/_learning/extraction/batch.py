@@ -1,0 +1,82 @@
+"""The user's messages that go into one call, each with what the assistant said just before."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone, tzinfo
+
+from wellkept._core.records import Record
+from wellkept._core.secrets import redact
+from wellkept._core.tokens import TokenCounter, clip
+from wellkept._recall.english import FIRST_PERSON, PLEASANTRIES, STOP_WORDS
+from wellkept._recall.text import sentences, words
+from wellkept._runtime.access import Access
+
+# With the instructions and a reply, this fits the 4,096 tokens that local servers default to.
+_BATCH_TOKENS = 1500
+_QUESTION_CHARS = 200
+_NAME_CHARS = 40
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Said:
+    id: str
+    position: int
+    text: str
+    shown: str  # to the model: without secrets, and bounded
+    prompted_by: str
+    speaker: str
+    at: datetime  # in the zone where it was said
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    said: list[Said]
+    taken: list[Record]  # all the messages that it accounts for, whoever spoke
+
+    @property
+    def is_group(self) -> bool:
+        return len({one.speaker for one in self.said} - {""}) > 1
+
+
+def take_batch(
+    access: Access, before: Record | None, messages: Sequence[Record], most: int
+) -> Batch:
+    """Take from the start of `messages`, up to `most` of the user's."""
+    batch, room = Batch([], []), _BATCH_TOKENS
+    zone, count = access.zone(), access.runtime.count_tokens
+    for previous, message in zip([before, *messages], messages, strict=False):
+        if message.data["role"] == "user" and not _is_small_talk(message.text):
+            said = _said(message, previous, zone, count)
+            room -= count(said.shown) + count(said.prompted_by)
+            if batch.said and (room < 0 or len(batch.said) >= most):
+                break
+            batch.said.append(said)
+        batch.taken.append(message)
+    return batch
+
+
+def _said(message: Record, previous: Record | None, zone: tzinfo, count: TokenCounter) -> Said:
+    shown = redact(message.text)
+    if count(shown) > _BATCH_TOKENS:  # most likely something pasted, with a few words of their own
+        every = [shown[start:end] for start, end in sentences(shown)]
+        own = [one for one in every if FIRST_PERSON.intersection(words(one))]
+        shown = clip(" ".join(own or every), _BATCH_TOKENS, count)
+    question = ""
+    if previous and previous.data["role"] == "assistant" and previous.text.strip():
+        text = redact(previous.text)
+        question = text[sentences(text)[-1][0] :][-_QUESTION_CHARS:]
+    if offset := message.data.get("utc_offset"):
+        zone = timezone(timedelta(seconds=offset))
+    return Said(
+        id=message.id,
+        position=message.position,
+        text=message.text,
+        shown=shown,
+        prompted_by=question,
+        speaker=message.data.get("name", "")[:_NAME_CHARS],
+        at=message.valid_from.astimezone(zone),
+    )
+
+
+def _is_small_talk(text: str) -> bool:
+    return all(word in PLEASANTRIES or word in STOP_WORDS for word in words(text))

@@ -1,0 +1,145 @@
+"""The clauses in which a user asserts something: not asks, supposes, requests or quotes it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from wellkept._core.secrets import REDACTED, find_secrets
+from wellkept._learning.extraction.batch import Said
+from wellkept._learning.extraction.meaning import is_english, is_negative, meaning
+from wellkept._recall.text import fold, sentences
+
+_LONGEST_SENTENCE = 1000
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, flags=re.IGNORECASE)
+
+
+_SUBJECT = r"(?:i|we|my|our|he|she|they|it|his|her|their)\b"
+_ASKING = (
+    r"(?:(?:can|could|would|will|should|shall|do|does|did|is|are|am|have) "
+    r"(?:you|i|we|there|it)|what|which|how|why|any)\b"
+)
+_VERB = (
+    r"(?:live|work|love|like|hate|enjoy|prefer|ha(?:ve|s)|am|is|never|(?:do|does|ca)n['’]?t)s?\b"
+)
+_BREAK = _pattern(
+    rf"(?:[,:;—–]| -|,? (?:and|so|because|since|though|although|while|as)|(?<=remember) that) "
+    rf"(?={_SUBJECT}|{_ASKING}|please\b)|,? but |; |,? and (?={_VERB})|, (?=not\b)"
+)
+_SOMEONE_ELSES = _pattern(
+    r"(?s:```.*?(?:```|\Z))|(?m:^[ \t]*>.*$)|[\"“](?:i|my|we)\b[^\"”\n]{0,500}[\"”]"
+)
+# All that follows one of these in a message is make-believe, or text to work on.
+_FICTION = _pattern(
+    r"\b(?:pretend|imagine|suppose|hypothetical\w*|role-?play\w*|let['’]?s say"
+    r"|in (?:a|my|the) story|translate|proofread|rewrite|rephrase)\b"
+)
+_WITHHELD = _pattern(
+    r"(?<!n't )(?<!n’t )(?<!not )(?<!never )\bforget (?:that|what|about|my)\b|\boff the record\b"
+    r"|\b(?:don['’]?t|do not|never) (?:remember|store|save|record) (?:this|that|it)\b|\bkidding\b"
+)
+_CONDITION = _pattern(r"\b(?:if|unless)\b")
+_UNSURE = _pattern(
+    r"\b(?:would(?! (?:rather|prefer))|could|might|may(?= (?:be|have|go|try|get|move))|maybe"
+    r"|perhaps|wish|someday|one day|wonder\w*|considering|thinking (?:of|about))\b"
+    r"|\bi['’]d(?! (?:rather|prefer))\b"
+)
+_REQUEST = _pattern(
+    r"^(?:please |now |just )?(?:write|tell|give|find|show|help|make|explain|list|suggest|create"
+    r"|recommend|summari[sz]e|draft|generate|fix|check|book|send|describe|search|let['’]?s)\b"
+    r"|\b(?:need|want|looking for) (?:an?|some|help|advice|you to|to know)\b"
+)
+_STANDING = _pattern(r"\b(?:always|never|every|from now on|make sure)\b")
+_PASSING = _pattern(
+    r"\b(?:i['’]?m|i am|feel\w*) (?:\w+ )?(?:tired|exhausted|hungry|bored|sleepy|busy|confused"
+    r"|curious|sorry|back|fine|good|great|happy|sad|glad|excited|stuck|done|ready)\b|\bweather\b"
+)
+_SPEAKER = _pattern(r"\b(?:i|im|ive|we)\b")
+_IS_A = _pattern(r"\b(?:i['’]?m|i am|i work as) an? ")
+_POINTS_BACK = _pattern(r"(?:he|she|they|it|his|her|their|its)\b")
+_OTHER_SUBJECT = _pattern(r"(?:my|our|the)\b")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Clause:
+    said: Said
+    text: str
+    sentence: tuple[int, int]  # its span in the message
+    terms: frozenset[str]
+    borrowed: frozenset[str]  # from the question that it answers, or what its pronoun points to
+    heads: frozenset[str]  # a restatement that has none of these is about something else
+    negative: bool
+    conditional: bool
+    english: bool
+
+
+def clauses_of(messages: Sequence[Said]) -> list[list[Clause]]:
+    """The asserted clauses of each message."""
+    found: list[list[Clause]] = []
+    earlier: frozenset[str] = frozenset()
+    for said in messages:
+        found.append([])
+        english = is_english(f"{said.text} {said.prompted_by}")
+        asked = said.prompted_by if said.prompted_by.endswith(("?", "？")) else ""
+        about_another = False
+        for sentence, text, continues in _asserted(said.text):
+            speaker = _SPEAKER.search(text)
+            is_other = not speaker and bool(_OTHER_SUBJECT.match(text))
+            points_back = bool(_POINTS_BACK.match(text)) or (
+                continues and about_another and not speaker and not is_other
+            )
+            terms = frozenset(meaning(text))
+            borrowed = frozenset(meaning(f"{said.speaker} {'' if found[-1] else asked}"))
+            clause = Clause(
+                said=said,
+                text=text,
+                sentence=sentence,
+                terms=terms,
+                borrowed=borrowed | earlier if points_back else borrowed,
+                heads=(earlier - terms or terms) if points_back else _heads(text, speaker),
+                negative=is_negative(text),
+                conditional=bool(_CONDITION.search(said.text, *sentence)),
+                english=english,
+            )
+            found[-1].append(clause)
+            about_another = is_other or points_back
+            earlier = earlier if points_back or not terms else terms
+    return found
+
+
+def _asserted(message: str) -> Iterator[tuple[tuple[int, int], str, bool]]:
+    """Each clause, with its sentence's span and whether it continues that sentence."""
+    if _WITHHELD.search(message):
+        return
+    secrets = find_secrets(message)
+    own = _SOMEONE_ELSES.sub(lambda match: " " * len(match[0]), message)
+    for start, end in sentences(own):
+        sentence = own[start:end]
+        if _FICTION.search(sentence):
+            return
+        has_secret = REDACTED in sentence or any(a < end and start < b for a, b in secrets)
+        if has_secret or len(sentence) > _LONGEST_SENTENCE:
+            continue
+        parts = [part.strip() for part in _BREAK.split(sentence)]
+        if sentence.rstrip("!").endswith(("?", "？", "؟")):
+            parts.pop()
+        for number, part in enumerate(parts):
+            if re.match(_ASKING, fold(part)):
+                break
+            is_request = _REQUEST.search(part) and not _STANDING.search(part)
+            if part and not (is_request or _UNSURE.search(part) or _PASSING.search(part)):
+                yield (start, end), part, number > 0
+
+
+def _heads(text: str, speaker: re.Match[str] | None) -> frozenset[str]:
+    """What the speaker does or is ("want" in "I want to be a vet"), or else the subject."""
+    if _IS_A.search(text):
+        return frozenset(meaning(text))
+    if speaker and not _OTHER_SUBJECT.match(text):
+        parts = re.split(r",| and ", text[speaker.start() :])
+        return frozenset(term for part in parts for term in meaning(part)[:1])
+    # In "my colleague Sam", either word names the subject.
+    named = re.match(r"(?i:my|our) \w+,? ([A-Z]\w+)", text)
+    return frozenset([*meaning(text)[:1], *meaning(named[1] if named else "")])

@@ -1,0 +1,137 @@
+"""The job: one model call for the next batch of a session's messages."""
+
+import logging
+from collections import Counter
+
+from wellkept._core.records import Record
+from wellkept._core.settings import Settings
+from wellkept._learning.extraction.batch import Batch, take_batch
+from wellkept._learning.extraction.keeping import Keeper
+from wellkept._learning.extraction.progress import KIND, Progress, Span
+from wellkept._learning.extraction.prompt import SCHEMA, SYSTEM, prompt_for
+from wellkept._learning.jobs import access_for, may_call_model, unchanged
+from wellkept._models.calling import UnusableReply, ask_json
+from wellkept._runtime.access import Access
+from wellkept._runtime.runtime import Runtime
+from wellkept._runtime.writer import Writer
+from wellkept._storage.jobs import JobRow
+
+_log = logging.getLogger("wellkept.extraction")
+_MESSAGES_READ = 200
+_MOST_KNOWN = 20
+_KNOWN_FOR_A_MESSAGE = 4
+_KNOWN_KINDS = frozenset({"fact", "edge", "entity_fact"})
+_REPLY_TOKENS = 4096
+
+
+def queue_new_messages(access: Access, writer: Writer, messages: list[Record]) -> None:
+    if may_call_model():
+        session_id, span = (
+            str(messages[0].parent),
+            [messages[0].position, messages[-1].position + 1],
+        )
+        lanes = want(writer, session_id, span).lanes
+        enqueue(writer, session_id, len(lanes) - 1, delay=access.settings.extraction_delay)
+
+
+def want(writer: Writer, session_id: str, span: Span) -> Progress:
+    record = writer.first(KIND, key=session_id)
+    progress = Progress.of(record)
+    progress.want(span)
+    progress.save(writer, session_id, record)
+    return progress
+
+
+def enqueue(writer: Writer, session_id: str, lane: int, *, delay: float = 0) -> None:
+    writer.enqueue(KIND, f"{lane}:{session_id}", {"session": session_id, "lane": lane}, delay=delay)
+
+
+def extract(runtime: Runtime, job: JobRow) -> None:
+    access, session_id, lane = access_for(runtime, job), job.payload["session"], job.payload["lane"]
+    with access.snapshot():
+        started = access.first(KIND, "user", key=session_id)
+        lanes = Progress.of(started).lanes
+        if started is None or lane >= len(lanes) or not lanes[lane]:
+            return
+        most = _batch_size(runtime.settings, job.attempts)
+        batch, span, read = _next_batch(access, session_id, lanes[lane][0], most)
+    known = _related(access, batch)
+    reply, failure = {}, None
+    try:
+        if batch.said:
+            prompt = prompt_for(batch, known)
+            reply = ask_json(
+                runtime, system=SYSTEM, prompt=prompt, schema=SCHEMA, max_tokens=_REPLY_TOKENS
+            )
+    except UnusableReply as error:
+        if job.attempts < runtime.settings.job_attempts:
+            raise
+        failure = error
+
+    outcomes: Counter[str] = Counter()
+    with access.write("user") as writer:
+        record = writer.first(KIND, ids=[started.id])
+        if record is None:
+            return  # the session was deleted
+        progress = Progress.of(record)
+        if failure:
+            lane = progress.set_aside(lane, span)
+        elif unchanged(writer, [*read, *known]):
+            outcomes = Keeper(access, writer, batch, known).keep(reply)
+            progress.finish(lane, span)
+            progress.outcomes = dict(Counter(progress.outcomes) + outcomes)
+        progress.save(writer, session_id, record)
+        if progress.lanes[lane]:
+            enqueue(writer, session_id, lane)
+    if failure:
+        raise failure
+    for outcome, count in outcomes.items():
+        runtime.meter.record("extraction_items", count, outcome=outcome)
+    _log.info("Job %s extracted: %s", job.id, dict(outcomes), extra={"job": job.id})
+
+
+def _batch_size(settings: Settings, attempt: int) -> int:
+    """A smaller batch may fit the reply's limit, and it narrows down what the model refuses."""
+    if 1 < attempt == settings.job_attempts:
+        return 1
+    return max(1, settings.extraction_batch >> (attempt - 1))
+
+
+def _next_batch(
+    access: Access, session_id: str, wanted: Span, most: int
+) -> tuple[Batch, Span, list[Record]]:
+    """The batch, the positions that it accounts for, and the messages that it draws on."""
+    start, end = wanted[0], min(wanted[1], wanted[0] + _MESSAGES_READ)
+    messages = access.find(
+        "message",
+        "user",
+        parent=session_id,
+        min_position=start - 1,
+        max_position=end - 1,
+        order="position",
+    )
+    before = messages.pop(0) if messages and messages[0].position < start else None
+    batch = take_batch(access, before, messages, most)
+    if len(batch.taken) < len(messages):
+        end = messages[len(batch.taken)].position
+    return batch, [start, end], [*filter(None, [before]), *batch.taken]
+
+
+def _related(access: Access, batch: Batch) -> list[Record]:
+    """What the messages may change: what resembles them, and then the latest facts."""
+    if not batch.said:
+        return []
+    then = min(max(said.at for said in batch.said), access.runtime.now())
+    hits = [
+        hit
+        for said in batch.said
+        for hit in access.search(
+            said.shown, "user", kinds=_KNOWN_KINDS, as_of=then, limit=_KNOWN_FOR_A_MESSAGE
+        )
+    ]
+    records = [hit.record for hit in sorted(hits, key=lambda hit: -hit.score)]
+    if access.runtime.enabled("facts"):  # "I moved to Bern" shares no word with "Lives in Rome"
+        records += access.find(
+            "fact", "user", valid_at=then, order="valid_from", descending=True, limit=_MOST_KNOWN
+        )
+    return [*{record.id: record for record in records}.values()][:_MOST_KNOWN]

@@ -1,0 +1,277 @@
+"""Checking each item of a model's reply, and storing those that pass."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from wellkept._core import blocks
+from wellkept._core.records import Record
+from wellkept._core.secrets import REDACTED, find_secrets
+from wellkept._learning.extraction import changes
+from wellkept._learning.extraction.batch import Batch
+from wellkept._learning.extraction.meaning import is_negative, meaning
+from wellkept._learning.extraction.prompt import CATEGORIES
+from wellkept._learning.extraction.support import Evidence, Testimony
+from wellkept._recall.english import PLEASANTRIES, STOP_WORDS
+from wellkept._recall.text import fold, words
+from wellkept._runtime.access import Access
+from wellkept._runtime.writer import Writer
+from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
+from wellkept._stores.facts.profile import STANDARD_FIELDS, profile_statement
+from wellkept._stores.facts.statement import Statement, fact_fields, state_fact
+from wellkept._stores.graph.edge import add_edge
+from wellkept._stores.learnings.learning import save_learning
+from wellkept._stores.timeline import end_record
+from wellkept.errors import InvalidInput
+
+KEPT = "kept"
+USER_ENTITY = "User"
+
+_Item = Mapping[str, Any]
+_MOST_ITEMS = 100  # of each kind
+_TEXT_CHARS, _NAME_CHARS = 500, 100
+_THE_USER = re.compile(r"^(?:the )?user (?=\w)", flags=re.IGNORECASE)
+_IS_USER = re.compile(r"(?:the )?user|i|me", flags=re.IGNORECASE)
+_LESSON = re.compile(
+    r"\b(?:always|never|when(?:ever)?|if|should|must|before|after|unless|turn(?:s|ed) out|trick"
+    r"|lesson|learn(?:ed|t)|make sure|works|fix(?:es|ed)|helps|needs?|avoid|don't|better to)\b"
+)
+
+
+class _Dropped(Exception):
+    """Its argument is the reason, under which it is counted."""
+
+
+class Keeper:
+    """Works inside one transaction on the user's own audience."""
+
+    def __init__(
+        self, access: Access, writer: Writer, batch: Batch, known: Sequence[Record]
+    ) -> None:
+        self._access = access
+        self._writer = writer
+        self._batch = batch
+        self._testimony = Testimony(batch.said)
+        self._known = list(known)
+        self._stated: list[Record] = []  # by this reply
+
+    def keep(self, reply: Mapping[str, Any]) -> Counter[str]:
+        """Returns how many items were kept, and how many were dropped for each reason."""
+        outcomes: Counter[str] = Counter()
+        kinds: list[tuple[str, str, Callable[[_Item], None]]] = [
+            ("profile", "facts", self._profile),
+            ("facts", "facts", self._fact),
+            ("ended", "sessions", self._ended),
+            ("entities", "entities", self._entity),
+            ("edges", "graph", self._edge),
+            ("learnings", "learnings", self._learning),
+        ]
+        for name, store, keep_one in kinds:
+            items = reply.get(name) or []
+            items = items if isinstance(items, list) else [items]
+            outcomes["malformed"] += len(items[_MOST_ITEMS:])
+            for item in sorted(items[:_MOST_ITEMS], key=self._place):
+                try:
+                    if not isinstance(item, dict):
+                        raise _Dropped("malformed")
+                    if not self._access.runtime.enabled(store):
+                        raise _Dropped("disabled")
+                    keep_one(item)
+                    outcomes[KEPT] += 1
+                except _Dropped as dropped:
+                    outcomes[str(dropped)] += 1
+                except InvalidInput:  # the stores check before they write
+                    outcomes["malformed"] += 1
+        return +outcomes
+
+    def _place(self, item: object) -> tuple[int, int]:
+        """What was said later wins, in whatever order the model lists it."""
+        if isinstance(item, dict) and (text := self._optional(item, "text", _TEXT_CHARS)):
+            evidence = self._testimony.supporting(text, item.get("message"))
+            return evidence.place if evidence else (0, 0)
+        return (0, 0)
+
+    def _profile(self, item: _Item) -> None:
+        field, value = self._text(item, "field").lower(), self._text(item, "value", _NAME_CHARS)
+        if field not in STANDARD_FIELDS:
+            raise _Dropped("malformed")
+        evidence = self._testimony.stating_profile(field, value, item.get("message"))
+        evidence = _required(None if self._batch.is_group else evidence)
+        statement = profile_statement(self._access.check, field, value)
+        at = self._start(evidence, None)
+        old = self._writer.first("fact", key=statement.key, valid_at=self._said_at(evidence))
+        at = changes.after(old, at, evidence) if old else at
+        same = old if old and old.text == statement.text else None
+        self._state(replace(statement, sources=evidence.sources, valid_from=at), same)
+
+    def _fact(self, item: _Item) -> None:
+        text, evidence = self._supported(item)
+        text = changes.with_absolute_dates(text, evidence.said.at.date())
+        current = self._current(evidence)
+        key = changes.usable_key(self._optional(item, "key"))
+        holder = (
+            self._writer.first("fact", key=key, valid_at=self._said_at(evidence)) if key else None
+        )
+        same = next((one for one in current if _says_the_same(one.text, text)), None)
+        old = None if same else self._replaced(item, text, evidence, holder, current)
+        at = self._start(evidence, self._optional(item, "since"), is_change=old is not None)
+        if same:
+            text, key = same.text, same.key
+        elif old:
+            at = changes.after(old, at, evidence)
+            # A key ties the two together, and gives them a history.
+            key = old.key or (None if holder else key) or f"fact.{old.id}"
+            if old.key is None:
+                self._writer.update(old, key=key)
+        elif holder and not _says_the_same(holder.text, text):
+            key = None
+        category = (self._optional(item, "category") or "").lower()
+        details = {"category": category} if category in CATEGORIES else {}
+        if topic := self._optional(item, "topic"):
+            details["topic"] = topic
+        sources = evidence.sources
+        statement = Statement(text=text, key=key, details=details, sources=sources, valid_from=at)
+        self._state(statement, same or self._twin(text, at))
+
+    def _replaced(
+        self,
+        item: _Item,
+        text: str,
+        evidence: Evidence,
+        holder: Record | None,
+        current: Sequence[Record],
+    ) -> Record | None:
+        named = self._numbered(item.get("replaces"))
+        for old in [*filter(None, [holder]), *current]:
+            # Two facts from one sentence are a list, and not a change of mind.
+            if (
+                "value" in old.data
+                or evidence.sources.items() <= old.data.get("sources", {}).items()
+            ):
+                continue
+            same_key = holder is not None and old.id == holder.id
+            if same_key or (named and old.id == named.id):
+                if changes.may_replace(text, old, evidence, same_key=same_key):
+                    return old
+            elif changes.contradicts(text, old.text):
+                return old
+        return None
+
+    def _ended(self, item: _Item) -> None:
+        named = self._numbered(item.get("known"))
+        if named is None:
+            raise _Dropped("malformed")
+        old = self._writer.first(named.kind, ids=[named.id]) or named
+        if old.valid_to != named.valid_to:
+            return  # another item of this reply closed it
+        evidence = self._testimony.first(item.get("message"), lambda one: changes.ends(one, old))
+        evidence = _required(evidence)
+        at = changes.after(old, self._start(evidence, None, is_change=True), evidence)
+        later = {said.id for said in self._batch.said if said.position > evidence.said.position}
+        if not old.holds_at(at) or later & old.data.get("sources", {}).keys():
+            raise _Dropped("unsupported")
+        end_record(self._writer, old, at)
+
+    def _entity(self, item: _Item) -> None:
+        name, cited = self._text(item, "name", _NAME_CHARS), item.get("message")
+        named = _required(self._testimony.naming(name, cited))
+        kind = self._optional(item, "type")
+        upsert_entity(
+            self._writer, name, type=kind, sources=named.sources, since=self._said_at(named)
+        )
+        fact = self._optional(item, "fact", _TEXT_CHARS)
+        if fact and set(meaning(fact)) - set(meaning(f"{name} {kind}")):
+            evidence = _required(self._testimony.supporting(f"{name} {fact}", cited))
+            fact = changes.with_absolute_dates(fact, evidence.said.at.date())
+            at = self._start(evidence, None)
+            add_entity_fact(self._writer, name, fact, valid_from=at, sources=evidence.sources)
+
+    def _edge(self, item: _Item) -> None:
+        if not self._access.runtime.enabled("entities"):
+            raise _Dropped("disabled")
+        cited, relation = item.get("message"), self._text(item, "relation", _NAME_CHARS)
+        ends = [self._text(item, end, _NAME_CHARS) for end in ("source", "target")]
+        source, target = (USER_ENTITY if _IS_USER.fullmatch(end) else end for end in ends)
+        verb = relation.replace("_", " ")
+        names = {source, target} - {USER_ENTITY}
+        if fold(source) == fold(target) or not set(meaning(verb)) - set(meaning(" ".join(names))):
+            raise _Dropped("malformed")
+        for name in names:
+            _required(self._testimony.naming(name, cited))
+        evidence = _required(self._testimony.supporting(f"{source} {verb} {target}", cited))
+        at, sources = self._start(evidence, None), evidence.sources
+        settings = self._access.settings
+        add_edge(self._writer, settings, source, relation, target, valid_from=at, sources=sources)
+
+    def _learning(self, item: _Item) -> None:
+        text, evidence = self._supported(item, rule=True)
+        is_lesson = not evidence.english or _LESSON.search(fold(evidence.quote))
+        if not is_lesson or any(_says_the_same(one.text, text) for one in self._stated):
+            raise _Dropped("trivial")
+        save_learning(self._writer, text, origin="extraction", sources=evidence.sources)
+
+    def _supported(self, item: _Item, *, rule: bool = False) -> tuple[str, Evidence]:
+        text = _THE_USER.sub("", self._text(item, "text"))
+        every = words(text)
+        is_one_word = len(every) == 1 and every[0].isascii()
+        if is_one_word or all(word in PLEASANTRIES or word in STOP_WORDS for word in every):
+            raise _Dropped("trivial")
+        evidence = _required(self._testimony.supporting(text, item.get("message"), rule=rule))
+        return text[0].upper() + text[1:] if every[0] == text.split()[0] else text, evidence
+
+    def _state(self, statement: Statement, same: Record | None) -> None:
+        if same and "sources" not in same.data:
+            return  # stored by a person or by code, so it must not come to depend on a message
+        if same:
+            kept = {name: one for name, one in same.data.items() if name in ("category", "value")}
+            statement = replace(statement, details=kept, expires_at=same.expires_at)
+        self._stated.append(state_fact(self._writer, statement))
+
+    def _current(self, evidence: Evidence) -> list[Record]:
+        """The known and the newly stated facts that held when this was said, as they are now."""
+        ids = [record.id for record in (*self._known, *self._stated)]
+        return self._writer.find("fact", ids=ids, valid_at=self._said_at(evidence))
+
+    def _twin(self, text: str, at: datetime) -> Record | None:
+        labels = fact_fields(text, None, {"category": ""})["labels"]
+        fingerprint = [label for label in labels if label.startswith("same:")]
+        alike = self._writer.find("fact", label=fingerprint)
+        return next((one for one in alike if not one.valid_to or one.valid_to > at), None)
+
+    def _numbered(self, number: object) -> Record | None:
+        return dict(enumerate(self._known, start=1)).get(number) if type(number) is int else None
+
+    def _said_at(self, evidence: Evidence) -> datetime:
+        return min(evidence.said.at, self._writer.now)
+
+    def _start(self, evidence: Evidence, since: str | None, *, is_change: bool = False) -> datetime:
+        return min(changes.valid_from(evidence, since, is_change=is_change), self._writer.now)
+
+    def _text(self, item: _Item, name: str, most: int = _TEXT_CHARS) -> str:
+        text = blocks.one_line(self._access.check.text(item.get(name), name))
+        if REDACTED in text or find_secrets(text):
+            raise _Dropped("secret")
+        if not text or len(text) > most:
+            raise _Dropped("malformed")
+        return text
+
+    def _optional(self, item: _Item, name: str, most: int = _NAME_CHARS) -> str | None:
+        """A bad detail is left out, and does not cost the item."""
+        try:
+            text = self._text(item, name, most)
+        except (_Dropped, InvalidInput):
+            return None
+        return None if text.lower() in ("null", "none") else text
+
+
+def _required(evidence: Evidence | None) -> Evidence:
+    if evidence is None:
+        raise _Dropped("unsupported")
+    return evidence
+
+
+def _says_the_same(one: str, other: str) -> bool:
+    return meaning(one) == meaning(other) and is_negative(one) == is_negative(other)

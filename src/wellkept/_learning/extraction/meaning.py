@@ -1,0 +1,86 @@
+"""The words that carry a statement's meaning, so that two wordings of it can be compared.
+
+The lists are English. Other languages are compared by their words and their common negations.
+"""
+
+import re
+
+from wellkept._recall.english import NUMBER_WORDS, STOP_WORDS, words_of
+from wellkept._recall.text import fold, stems, terms, words
+
+LIKE, LIVE, WORK = "like", "live", "work"
+
+_REWORDINGS = [
+    (re.compile(pattern), wording)
+    for pattern, wording in (
+        (r"\b(?:can'?t|cannot) (?:stand|bear)\b|\b(?:hate|dislike|detest)[sd]?\b", "not like"),
+        (r"\b(?:g[ai]ves?|given) up\b|(?<!\bis )(?<!\bare )\bused to\b|\bno longer\b", "not"),
+        (r"\bwork(?:s|ing)? as\b|\byears? old\b|\bthese days\b|\bi think\b|\ba lot\b", " "),
+        (r"(?<=\d),(?=\d{3})", ""),
+    )
+]
+_NEGATIVE = words_of("""
+    no not never none nor neither cannot dont doesnt didnt isnt cant wont avoid avoids quit quits
+    stop stops stopped sold former formerly ex
+""")
+_NEGATIVE_ELSEWHERE = re.compile(
+    r"\b(?:nicht|keine?[mnrs]?|nie|pas|jamais|nunca|nao|non|niet|geen|inte|ikke|не|нет)\b"
+    r"|[不没]|ない|ません"
+)
+_FILLERS = words_of("""
+    user really actually currently now still usually always often recently anymore definitely
+    absolutely totally quite pretty please named called name call own use get got today yes yeah
+    well oh hi hello hey btw honestly finally big huge new
+""")
+_SYNONYMS = {
+    stem: meaning
+    for meaning, others in (
+        (LIKE, "like love enjoy prefer preference favorite adore fan"),
+        (LIVE, "live move relocate reside based"),
+        (WORK, "work job join employed employer"),
+        ("allergy", "allergy allergic"),
+    )
+    for stem in stems(others.split())
+} | {stems([word])[0]: str(number) for word, number in NUMBER_WORDS.items()}
+_EMPTY = frozenset(stems(_FILLERS | _NEGATIVE | STOP_WORDS))
+_ONLY_ENGLISH = words_of("""
+    i im my the and you your we our it she his her they with for this that are have has what how
+    of at from is to
+""")
+_NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-z][\w-]*")
+
+
+def reworded(text: str) -> str:
+    text = fold(text)
+    for pattern, wording in _REWORDINGS:
+        text = pattern.sub(wording, text)
+    return text
+
+
+def meaning(text: str) -> list[str]:
+    """The content words in order, stemmed, with one word standing for its near synonyms."""
+    return [_SYNONYMS.get(term, term) for term in terms(reworded(text)) if term not in _EMPTY]
+
+
+def is_negative(text: str) -> bool:
+    text = reworded(text)
+    if "n't" in text or _NEGATIVE.intersection(words(text)):
+        return True
+    return not is_english(text) and bool(_NEGATIVE_ELSEWHERE.search(text))
+
+
+def is_english(text: str) -> bool:
+    return bool(_ONLY_ENGLISH.intersection(words(text)))
+
+
+def exact_terms(text: str) -> set[str]:
+    """Names, numbers and the common predicates: a near miss in these is another statement."""
+    names = [name for name in _NAME.findall(text) if name[0].isupper()]
+    others = (one for one in meaning(text) if one in (LIKE, LIVE, WORK) or not one.isalpha())
+    return {*meaning(" ".join(names)), *others}
+
+
+def resembles(term: str, other: str, *, english: bool) -> bool:
+    """The same word but for its ending, which the stemmer knows only for English."""
+    shared = max(5 if english else 4, min(len(term), len(other)) - 1)
+    return term[:shared] == other[:shared]

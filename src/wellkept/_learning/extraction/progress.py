@@ -1,0 +1,73 @@
+"""How far extraction has come in a session. It holds positions and counts, and no content."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from wellkept._core import labels
+from wellkept._core.records import Record
+from wellkept._runtime.writer import Writer
+
+KIND = "extraction"  # of this record, and of the job
+
+Span = list[int]  # the first position, and the one after the last
+
+
+@dataclass(kw_only=True)
+class Progress:
+    """Each job works on one lane. Messages that the model cannot answer keep their lane and its
+    failed job, while the rest move on to a new one. New messages join the last lane."""
+
+    lanes: list[list[Span]] = field(default_factory=lambda: [[]])
+    done: list[Span] = field(default_factory=list)
+    outcomes: dict[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, record: Record | None) -> "Progress":
+        return cls(**record.data) if record else cls()
+
+    def want(self, span: Span) -> None:
+        taken = [*self.done, *(one for lane in self.lanes[:-1] for one in lane)]
+        self.lanes[-1] = _joined([*self.lanes[-1], *_without([span], taken)])
+
+    def finish(self, lane: int, span: Span) -> None:
+        self.lanes[lane] = _without(self.lanes[lane], [span])
+        self.done = _joined([*self.done, span])
+
+    def set_aside(self, lane: int, span: Span) -> int:
+        """Leave only this span in its lane. Returns the lane that the rest moved to."""
+        rest = _without(self.lanes[lane], [span])
+        self.lanes[lane] = [span]
+        if lane == len(self.lanes) - 1:
+            self.lanes.append([])
+        self.lanes[-1] = _joined([*self.lanes[-1], *rest])
+        return len(self.lanes) - 1
+
+    def save(self, writer: Writer, session_id: str, record: Record | None) -> None:
+        data = dict(vars(self))
+        if record:
+            writer.update(record, data=data)
+        elif session := writer.first("session", key=session_id):
+            writer.create(
+                KIND, key=session_id, data=data, labels=(labels.derived_from(session.id),)
+            )
+
+
+def size(spans: Iterable[Span]) -> int:
+    return sum(end - start for start, end in spans)
+
+
+def _joined(spans: Iterable[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1][1] = max(end, joined[-1][1])
+        elif start < end:
+            joined.append([start, end])
+    return joined
+
+
+def _without(spans: list[Span], holes: Iterable[Span]) -> list[Span]:
+    for low, high in holes:
+        sides = (([start, min(end, low)], [max(start, high), end]) for start, end in spans)
+        spans = [side for pair in sides for side in pair if side[0] < side[1]]
+    return spans

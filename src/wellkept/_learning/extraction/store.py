@@ -1,0 +1,85 @@
+"""Asking for extraction, and seeing what came of it."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from wellkept._core.frozen import freeze
+from wellkept._learning.extraction.job import enqueue, want
+from wellkept._learning.extraction.keeping import KEPT
+from wellkept._learning.extraction.progress import KIND, Progress, size
+from wellkept._runtime.access import Access
+from wellkept._stores.base import Store
+from wellkept._stores.sessions.state import SessionState
+from wellkept.errors import InvalidInput
+
+_LONGEST_PAUSE = 0.5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ExtractionStatus:
+    done: int  # messages
+    waiting: int
+    failed: int  # set aside, because the model gave no usable reply to them
+    kept: int  # items that the model proposed and that passed the checks
+    dropped: Mapping[str, int]  # those that did not, by reason
+
+
+class Extraction(Store):
+    _store = "sessions"
+
+    def status(self, session: str | None = None) -> ExtractionStatus:
+        """How much was learned from one conversation or from all, and how much was dropped."""
+        return extraction_status(self._access, self._check.optional_id(session, "session"))
+
+    def request(self, session: str | None = None) -> ExtractionStatus:
+        """Queue the messages that were not learned from yet: imported, older or failed ones."""
+        _require_model(self._access)
+        key = self._check.optional_id(session, "session")
+        for one in self._access.find("session", "user", key=key):
+            request_extraction(self._access, str(one.key))
+        return self.status(key)
+
+
+def request_extraction(access: Access, session_id: str) -> None:
+    _require_model(access)
+    with access.write("user") as writer:
+        if session := writer.first("session", key=session_id):
+            progress = want(writer, session_id, [0, SessionState.of(session).next_position])
+            for lane, spans in enumerate(progress.lanes):
+                if spans:
+                    enqueue(writer, session_id, lane)
+
+
+def extraction_status(access: Access, session_id: str | None = None) -> ExtractionStatus:
+    sessions = [Progress.of(one) for one in access.find(KIND, "user", key=session_id)]
+    outcomes = sum((Counter(one.outcomes) for one in sessions), Counter[str]())
+    return ExtractionStatus(
+        done=sum(size(one.done) for one in sessions),
+        waiting=sum(size(one.lanes[-1]) for one in sessions),
+        failed=sum(size(lane) for one in sessions for lane in one.lanes[:-1]),
+        kept=outcomes.pop(KEPT, 0),
+        dropped=freeze(dict(sorted(outcomes.items()))),
+    )
+
+
+def run_extraction(access: Access, advance: Callable[[int], object]) -> ExtractionStatus:
+    """Run jobs on this thread until the user's are done or given up, reporting messages done."""
+    runtime = access.runtime
+    while True:
+        status = extraction_status(access)
+        advance(status.done)
+        with runtime.backend.read() as tables:
+            jobs = tables.jobs.list(access.author.tenant)
+        mine = [job for job in jobs if job.audience == access.own and job.kind == KIND]
+        due_in = runtime.background.jobs.due_in()
+        if due_in is None or all(job.failed for job in mine):
+            return extraction_status(access)
+        if not runtime.background.jobs.run_one():
+            time.sleep(min(due_in, _LONGEST_PAUSE))
+
+
+def _require_model(access: Access) -> None:
+    if access.runtime.model is None:
+        raise InvalidInput("Extraction needs a chat model. Pass model=... to Memory, or --model.")

@@ -1,0 +1,153 @@
+"""Whether the user's words support what the model made of them."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from wellkept._learning.extraction.batch import Said
+from wellkept._learning.extraction.clauses import Clause, clauses_of
+from wellkept._learning.extraction.meaning import exact_terms, is_negative, meaning, resembles
+from wellkept._recall.text import fold
+
+_LONGEST_RUN = 3
+_COVERAGE = 0.75
+_AM = r"\b(?:i'?m|i am)"
+_NOT_A_ROLE = (
+    r"vegan|vegetarian|pescatarian|fan|person|lover|owl|bit|little|mother|father|mom|mum|dad"
+    r"|parent|man|woman|beginner|smoker|diabetic"
+)
+# How people state each field of the profile, with {} for its value.
+_PROFILE_CUES = {
+    "name": rf"(?:\bmy (?:\w+ )?name(?:'s| is)|\bcall me|\bi go by|{_AM}|\bthis is) {{}}",
+    "role": rf"(?:{_AM}(?: now)? (?:an?|the)|\b(?:work\w*|job|role)\b.* as(?: an?| the)?"
+    rf"|\bmy (?:job|role|title) is(?: an?)?|\bpromoted to) (?!.*\b(?:{_NOT_A_ROLE})\b)"
+    r"(?:\w+ )?{}",
+    "company": rf"(?:\b(?:work\w*|job)\b.*\b(?:at|for)|{_AM} (?:an?|the) .*\bat|\bjoined"
+    r"|\b(?:company|employer) is) (?:the )?{}",
+    "timezone": r"(?=.*\btime).*{}",
+    "language": r"\b(?:reply|answer|respond|write|talk|speak to me|language)\b.*\b(?:in|is) {}",
+}
+_PROFILE_QUESTIONS = {
+    "name": r"your name|call you",
+    "role": r"your (?:job|role)|for (?:a living|work)",
+    "company": r"you work|your (?:company|employer)",
+    "timezone": r"time ?zone",
+    "language": r"language.*(?:prefer|should i)",
+}
+_SOMEONE_ELSE = re.compile(
+    r"(?:he|she|they|his|her|their)\b|(?:my|our) (?!(?:\w+ )?(?:name|job|role|title|company"
+    r"|employer|time|timezone|language)\b)|my \w+'s"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    clauses: Sequence[Clause]  # neighbours in one message
+
+    @property
+    def said(self) -> Said:
+        return self.clauses[0].said
+
+    @property
+    def text(self) -> str:
+        return " ".join(clause.text for clause in self.clauses)
+
+    @property
+    def english(self) -> bool:
+        return self.clauses[0].english
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.said.position, self.clauses[0].sentence[0]
+
+    @property
+    def quote(self) -> str:
+        return self.said.text[self.clauses[0].sentence[0] : self.clauses[-1].sentence[1]]
+
+    @property
+    def sources(self) -> dict[str, str | None]:
+        return {self.said.id: self.quote}
+
+
+class Testimony:
+    """All that the user asserted in a batch. `cited` is the model's number for a message."""
+
+    def __init__(self, messages: Sequence[Said]) -> None:
+        self._messages = clauses_of(messages)
+
+    def supporting(self, claim: str, cited: object, *, rule: bool = False) -> Evidence | None:
+        """A `rule` may rest on a sentence with "if"; a fact may not."""
+        wanted, exact, negative = set(meaning(claim)), exact_terms(claim), is_negative(claim)
+        for run in self._runs(cited, _LONGEST_RUN):
+            if not rule and any(clause.conditional for clause in run):
+                continue
+            if negative == any(one.negative for one in run) and _says(run, wanted, exact):
+                return Evidence(run)
+        return None
+
+    def first(self, cited: object, test: Callable[[Clause], object]) -> Evidence | None:
+        runs = self._runs(cited, 1)
+        return next(
+            (Evidence(run) for run in runs if not run[0].conditional and test(run[0])), None
+        )
+
+    def naming(self, name: str, cited: object) -> Evidence | None:
+        """Where the user wrote this as a name: with a capital, if they use capitals at all."""
+        pattern = re.compile(_whole(name), flags=re.IGNORECASE)
+
+        def names(clause: Clause) -> bool:
+            match = pattern.search(clause.text)
+            return match is not None and (not match[0].islower() or clause.said.text.islower())
+
+        return self.first(cited, names) if meaning(name) else None
+
+    def stating_profile(self, field: str, value: str, cited: object) -> Evidence | None:
+        if field == "timezone":
+            value = value.rpartition("/")[2].replace("_", " ")
+        wanted = _whole(fold(value))
+
+        def states(clause: Clause) -> bool:
+            text = fold(clause.text).replace("_", " ")
+            if clause.negative or _SOMEONE_ELSE.match(text) or not re.search(wanted, text):
+                return False
+            if field == "name" and "name" not in text and not self.naming(value, cited):
+                return False  # "I'm vegetarian"
+            return bool(
+                not clause.english
+                or re.search(_PROFILE_CUES[field].replace("{}", wanted), text)
+                or re.search(_PROFILE_QUESTIONS[field], fold(clause.said.prompted_by))
+            )
+
+        return self.first(cited, states) if meaning(value) else None
+
+    def _runs(self, cited: object, longest: int) -> Iterator[Sequence[Clause]]:
+        """The cited message first. Small models miscount, so the others are tried too."""
+        numbered = enumerate(self._messages, start=1)
+        for _, clauses in sorted(numbered, key=lambda pair: pair[0] != cited):
+            for length in range(1, longest + 1):
+                for start in range(len(clauses) - length + 1):
+                    yield clauses[start : start + length]
+
+
+def _says(run: Sequence[Clause], wanted: set[str], exact: set[str]) -> bool:
+    available = {term for clause in run for term in clause.terms | clause.borrowed}
+    if not exact <= available:
+        return False
+    alike = partial(resembles, english=run[0].english)
+    covered = {term for term in wanted if any(alike(term, one) for one in available)}
+    if len(covered) < _COVERAGE * len(wanted):
+        return False
+    for clause in run:
+        taken = {term for term in clause.terms if any(alike(term, one) for one in wanted)}
+        # One word from here and one from there make a statement that nobody made.
+        if not taken or (len(run) > 1 and len(taken) < min(2, len(clause.terms))):
+            return False
+        if clause.english and not clause.heads & (wanted | taken):
+            return False
+    return True
+
+
+def _whole(text: str) -> str:
+    """A pattern for the text as whole words, in scripts that have them."""
+    return rf"(?<![a-zA-Z0-9]){re.escape(text)}(?![a-zA-Z0-9])"

@@ -1,0 +1,38 @@
+"""What the jobs that call a model have in common."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from wellkept._core.records import Author, Record
+from wellkept._runtime.access import Access
+from wellkept._runtime.runtime import Runtime
+from wellkept._runtime.writer import Writer
+from wellkept._storage.jobs import JobRow
+
+_automatic: ContextVar[bool] = ContextVar("wellkept_model_jobs", default=True)
+
+
+@contextmanager
+def without_model_calls() -> Iterator[None]:
+    """Messages stored inside the block queue no job. A bulk import must not run up a bill."""
+    token = _automatic.set(False)
+    try:
+        yield
+    finally:
+        _automatic.reset(token)
+
+
+def may_call_model() -> bool:
+    return _automatic.get()
+
+
+def access_for(runtime: Runtime, job: JobRow) -> Access:
+    """The job's user. Its writes fail once that user is erased."""
+    return Access(runtime, Author(job.audience.tenant, job.audience.name), job=job)
+
+
+def unchanged(writer: Writer, shown: Sequence[Record]) -> bool:
+    """False if something that the model was shown has been forgotten or hidden since."""
+    now = {one.id: one.text for one in writer.find(None, ids=[one.id for one in shown])}
+    return all(now.get(record.id) == record.text for record in shown)

@@ -1,0 +1,13 @@
+"""Building the replies that a scripted model gives to extraction."""
+
+
+def fact(text, message=1, **more):
+    return {"message": message, "text": text, "category": "general", **more}
+
+
+def facts(*items):
+    return {"facts": [fact(one) if isinstance(one, str) else one for one in items]}
+
+
+def prompt(request):
+    return request.messages[0]["content"]
