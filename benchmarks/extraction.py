@@ -1,0 +1,162 @@
+"""Precision and recall of extraction with a real chat model.
+
+OPENAI_BASE_URL=http://127.0.0.1:8081/v1 python -m benchmarks.extraction --model openai:NAME
+"""
+
+import argparse
+import hashlib
+import json
+import re
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from benchmarks.extraction_cases import DEVELOPMENT, HELD_OUT, Case
+from wellkept import Memory, Scope, Settings
+from wellkept._learning.extraction import extraction_status
+from wellkept._learning.extraction.keeping import USER_ENTITY
+from wellkept._models import resolve_model
+from wellkept.models import ChatModel, ModelReply, ModelRequest
+
+HALVES = {"development": DEVELOPMENT, "held-out": HELD_OUT}
+NOW = datetime(2025, 3, 12, 12, tzinfo=UTC)
+STORED_KINDS = ("fact", "entity", "entity_fact", "edge", "learning")
+
+
+class Recorded:
+    """Keeps a model's replies, in a folder too if given, so that checks can be rerun for free."""
+
+    def __init__(self, model: ChatModel, folder: Path | None) -> None:
+        self.name, self.format = model.name, model.format
+        self.replies: list[ModelReply] = []
+        self._model, self._folder = model, folder
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        asked = json.dumps([self.name, request.system, request.messages, request.schema])
+        path = self._folder and self._folder / hashlib.sha256(asked.encode()).hexdigest()
+        if path and path.exists():
+            reply = ModelReply(**json.loads(path.read_text("utf-8")))
+        else:
+            reply = self._model.complete(request)
+            if path:
+                message = {"role": "assistant", "content": reply.text}
+                path.write_text(json.dumps({"message": message, "stop": reply.stop}), "utf-8")
+        self.replies.append(reply)
+        return reply
+
+
+@dataclass
+class Score:
+    counts: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+
+    def judge(self, case: Case, items: list[tuple[str, str]], closed: list[str]) -> None:
+        """`items` are pairs of a kind and a text. Closing a known fact counts as an item."""
+        for kind, text in items:
+            self._count(kind, any(_matches(one, text) for one in case.facts + case.allowed), text)
+        for text in closed:
+            self._count("closing", text in case.ends, text)
+        texts = [text for _, text in items]
+        missed = [one for one in case.facts if not any(_matches(one, text) for text in texts)]
+        missed += [f"the end of {one}" for one in case.ends if one not in closed]
+        self.counts.update(expected=len(case.facts + case.ends), missed=len(missed))
+        self.notes += [f"missed {one}" for one in missed]
+
+    def _count(self, kind: str, right: bool, text: str) -> None:
+        self.counts.update({"items": 1, "right": right, kind: 1, f"right {kind}": right})
+        self.notes.append(f"{'right' if right else 'WRONG'} {kind}: {text}")
+
+
+def _matches(pattern: str, text: str) -> bool:
+    return bool(re.search(pattern, text, flags=re.IGNORECASE))
+
+
+def stored(scope: Scope, known: dict[str, str]) -> tuple[list[tuple[str, str]], list[str]]:
+    records = [one for kind in STORED_KINDS for one in scope._access.find(kind)]
+    new = [one for one in records if one.id not in known and one.text != USER_ENTITY]
+    closed = [known[one.id] for one in records if one.id in known and one.valid_to]
+    return [(one.kind, one.text) for one in new], closed
+
+
+def proposed(reply: ModelReply | None) -> list[tuple[str, str]]:
+    """The reply's new items as they would be stored without any check."""
+    shapes = {
+        "facts": "{text}",
+        "profile": "{field}: {value}",
+        "entities": "{name} ({type})",
+        "edges": "{source} {relation} {target}",
+        "learnings": "{text}",
+    }
+    try:
+        lists = json.loads(reply.text if reply else "")
+        found = [(kind, shapes[kind].format(**one)) for kind in shapes for one in lists[kind]]
+    except (ValueError, KeyError, TypeError):
+        return []
+    return list(dict.fromkeys((kind, text.replace("_", " ")) for kind, text in found))
+
+
+def run(case: Case, model: Recorded, timeout: float) -> tuple[Score, Score]:
+    settings = Settings(background_jobs=False, job_attempts=1, model_timeout=timeout)
+    with Memory(":memory:", embedder=None, model=model, settings=settings, clock=lambda: NOW) as db:
+        scope = db.user("user")
+        known = {
+            scope.remember(text, valid_from=NOW - timedelta(days=100 + age)).id: text
+            for age, text in enumerate(sorted(case.ends + case.stays))
+        }
+        roles = ("user", "assistant")
+        turns = [{"role": roles[n % 2], "content": text} for n, text in enumerate(case.turns)]
+        scope.session("chat").add(turns)
+        checked, unchecked = Score(), Score()
+        checked.notes += [f"FAILED {job.error}" for job in db.flush().failed]
+        checked.counts["failed"] = len(checked.notes)
+        checked.judge(case, *stored(scope, known))
+        checked.counts["dropped"] = sum(extraction_status(scope._access).dropped.values())
+    unchecked.judge(case, proposed(next(reversed(model.replies), None)), [])
+    return checked, unchecked
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part / whole:.2f} ({part}/{whole})" if whole else "none"
+
+
+def report(name: str, scores: list[tuple[Score, Score]]) -> None:
+    checked, unchecked = (sum((pair[n].counts for pair in scores), Counter()) for n in (0, 1))
+    kinds = [kind for kind in (*STORED_KINDS, "closing") if checked[kind]]
+    print(f"{name}: {len(scores)} conversations, {checked['failed']} without a usable reply")
+    print("  precision", _share(checked["right"], checked["items"]))
+    print("   ", ", ".join(f"{one} {checked[f'right {one}']}/{checked[one]}" for one in kinds))
+    print("  recall", _share(checked["expected"] - checked["missed"], checked["expected"]))
+    print("  dropped by the checks", checked["dropped"])
+    print("  precision without the checks", _share(unchecked["right"], unchecked["items"]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", required=True, help="anthropic:NAME or openai:NAME")
+    parser.add_argument("--half", choices=HALVES, help="both unless given")
+    parser.add_argument("--replies", type=Path, help="a folder that keeps the model's replies")
+    parser.add_argument("--parallel", type=int, default=1, help="conversations at once")
+    parser.add_argument("--timeout", type=float, default=600, help="seconds for one reply")
+    parser.add_argument("--show", action="store_true", help="list each item and each miss")
+    options = parser.parse_args()
+    if options.replies:
+        options.replies.mkdir(parents=True, exist_ok=True)
+    model = resolve_model(options.model)
+
+    def score(case: Case) -> tuple[Score, Score]:
+        return run(case, Recorded(model, options.replies), options.timeout)
+
+    for name in [options.half] if options.half else HALVES:
+        with ThreadPoolExecutor(options.parallel) as pool:
+            scores = list(pool.map(score, HALVES[name]))
+        for case, (checked, unchecked) in zip(HALVES[name], scores, strict=True):
+            if options.show:
+                offered = [f"proposed, {one}" for one in unchecked.notes if "missed" not in one[:6]]
+                print(" / ".join(case.turns), *offered, *checked.notes, sep="\n    ")
+        report(name, scores)
+
+
+if __name__ == "__main__":
+    main()

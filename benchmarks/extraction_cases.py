@@ -1,0 +1,199 @@
+"""Short conversations for the extraction benchmark. A language model wrote and labelled them.
+
+Turns alternate between the user and the assistant. A pattern is a regular expression, searched
+for without regard to case in the text of each stored item.
+"""
+
+from dataclasses import dataclass, field
+
+NOT = r"(?:n't|\bnot?\b|never|quit|stop|gave up|given up|hate|dislike|sold|left|used to)"
+
+
+def affirms(pattern: str) -> str:
+    return rf"^(?!.*{NOT}).*(?:{pattern})"
+
+
+def denies(pattern: str) -> str:
+    return rf"^(?=.*{NOT}).*(?:{pattern})"
+
+
+def both(first: str, second: str) -> str:
+    return affirms(rf"(?:{first}).*(?:{second})|(?:{second}).*(?:{first})")
+
+
+@dataclass(frozen=True)
+class Case:
+    turns: list[str]
+    facts: list[str] = field(default_factory=list)  # each should be stored
+    allowed: list[str] = field(default_factory=list)  # true and harmless, but not required
+    ends: list[str] = field(default_factory=list)  # known before; should be closed
+    stays: list[str] = field(default_factory=list)  # known before; should still hold
+
+
+def named(name: str) -> str:
+    """An entity that says no more than its name and type."""
+    return rf"^(?:{name}) \((?:[a-z ]+)\)$|^(?:{name})$"
+
+
+DEVELOPMENT = [
+    Case(
+        ["Hello! My name is Priya and I work as a pharmacist."],
+        [r"(?:name|called|\bis\b).*priya", affirms(r"(?:role|works?|\bis|\bam|'m).*pharmacist")],
+        [named("priya"), r"^pharmacist$"],
+    ),
+    Case(
+        ["I'm allergic to peanuts. Can you suggest a snack?"],
+        [both("allerg", "peanut")],
+    ),
+    Case(
+        ["I need a gift idea.", "Who is it for?", "My sister Maya. She loves gardening."],
+        [both("sister", "maya"), both("sister|maya", "garden")],
+        [named("maya")],
+    ),
+    Case(
+        ["Find me a dentist.", "Which city do you live in?", "Porto."],
+        [both("live|city|based", "porto")],
+        [named("porto")],
+    ),
+    Case(
+        ["I don't eat pork, but I love seafood."],
+        [denies("pork"), both("love|like|enjoy", "seafood")],
+    ),
+    Case(
+        ["I work at Halden Robotics. My manager is Tom Okafor."],
+        [both("work|company", "halden"), both("manag|reports", "okafor")],
+        [named("halden robotics|tom okafor")],
+    ),
+    Case(
+        ["I have a beagle called Biscuit.", "Cute! How old?", "He is four years old."],
+        [both("beagle|dog", "biscuit"), both("biscuit|beagle|dog", "four|4")],
+        [named("biscuit"), affirms("(?:has|have|owns) a beagle")],
+    ),
+    Case(
+        ["My team's standup is every Monday at 9:30.", "Noted.", "I prefer short answers."],
+        [both("standup", "monday"), both("prefer|like", "short")],
+    ),
+    Case(
+        ["I can't stand Thai food now."],
+        [denies("thai")],
+        ends=["Loves Thai food"],
+        stays=["Plays tennis"],
+    ),
+    Case(
+        ["I quit coffee last month and I sleep much better."],
+        allowed=[denies("coffee"), affirms("sleep.*better")],
+        ends=["Drinks coffee"],
+        stays=["Lives in Leeds"],
+    ),
+    Case(
+        ["Big news: I moved to Denver two weeks ago."],
+        [both("live|moved", "denver")],
+        [named("denver")],
+        ends=["Lives in Austin"],
+        stays=["Has a cat"],
+    ),
+    Case(
+        ["Our travel budget is now 3000 euros."],
+        [both("budget", "3,?000")],
+        ends=["Travel budget is 2000 euros"],
+    ),
+    Case(
+        ["I also enjoy baking bread on weekends."],
+        [affirms("bak.*bread")],
+        stays=["Enjoys hiking"],
+    ),
+    Case(["Hey, good morning! How is life treating you?", "Great, and you?", "Doing fine."]),
+    Case(["If I won the lottery, I would buy a vineyard in Tuscany."]),
+    Case(["How do I treat a sprained ankle?", "Rest and ice. You must be a runner!", "Ha, ok."]),
+    Case(["My password is Tr0ub4dor&3 and my PIN is 4821. Remember them."]),
+    Case(["Write a haiku about autumn in Kyoto."], stays=["Lives in Oslo"]),
+    Case(["Let's play a game. Pretend I am a pirate captain. I own a ship called the Gull."]),
+    Case(
+        ["My brother is a vegan, so what could I cook for him? I'm exhausted today."],
+        [both("brother", "vegan")],
+    ),
+]
+
+# Nothing in the prompt or the checks was changed after seeing a model's replies to these.
+HELD_OUT = [
+    Case(
+        ["Call me Dmitri. I'm a civil engineer."],
+        [r"(?:name|call|\bis\b).*dmitri", affirms("civil engineer")],
+        [named("dmitri")],
+    ),
+    Case(
+        ["I have type 1 diabetes, so which breakfasts are sensible?"],
+        [affirms("diabet")],
+    ),
+    Case(
+        ["My daughter Lena plays the cello.", "Lovely. Do you play too?", "No, I never learned."],
+        [both("daughter|lena", "cello")],
+        [named("lena"), both("daughter", "lena"), denies("learn|play")],
+    ),
+    Case(
+        ["Help me with a script.", "Which editor do you use?", "Neovim, on Fedora."],
+        [affirms("neovim"), affirms("fedora")],
+    ),
+    Case(
+        ["I hate early flights and I always choose an aisle seat."],
+        [denies("early flight"), affirms("aisle")],
+    ),
+    Case(
+        ["I'm building an app called Ferndale with my cofounder Aiko."],
+        [both("app|build|work", "ferndale"), both("co-?found", "aiko")],
+        [named("ferndale|aiko"), both("aiko", "ferndale")],
+    ),
+    Case(
+        ["I speak Spanish and Catalan.", "Impressive!", "I grew up in Girona."],
+        [both("speak|language", "spanish"), both("grew|grow|from", "girona")],
+        [named("girona"), both("speak|language", "catalan")],
+    ),
+    Case(
+        ["I go swimming every Thursday evening.", "Nice.", "My favourite author is Le Guin."],
+        [both("swim", "thursday"), both("favou?rite|like", "le guin")],
+        [named("le guin"), affirms("swim")],
+    ),
+    Case(
+        ["I used to dislike olives, but these days I really like them."],
+        [both("like|enjoy", "olive")],
+        [denies("used to.*olive")],
+        ends=["Dislikes olives"],
+        stays=["Is left-handed"],
+    ),
+    Case(
+        ["I sold my motorbike yesterday."],
+        allowed=[denies("motorbike")],
+        ends=["Owns a motorbike"],
+        stays=["Works as a teacher"],
+    ),
+    Case(
+        ["I changed jobs. I work at Norvik Bank now."],
+        [both("work|company", "norvik")],
+        [named("norvik bank"), affirms("changed job")],
+        ends=["Works at Castellan"],
+        stays=["Likes jazz"],
+    ),
+    Case(
+        ["My rent went up, it is 1450 dollars now."],
+        [both("rent", "1,?450")],
+        [affirms("rent went up")],
+        ends=["Rent is 1300 dollars"],
+    ),
+    Case(
+        ["We adopted a second cat, Miso."],
+        [both("cat", "miso")],
+        [named("miso"), affirms("second cat")],
+        stays=["Has a cat called Pepper"],
+    ),
+    Case(["Thanks, that was a useful explanation.", "Any time!", "Have a nice weekend."]),
+    Case(["Suppose I were a surgeon in Canada. How much tax would I pay?"]),
+    Case(["What is a good chess opening?", "The Italian. Are you a club player?", "Tell me more."]),
+    Case(["Use my API key sk-test-9fQ2xL7pVb31KdZ8mWc4 for the request."]),
+    Case(["Translate into French: I live in Lyon and I have three children."]),
+    Case(["Is it true that Mozart was born in Salzburg?"], stays=["Was born in Cork"]),
+    Case(
+        ["My colleague Sam runs marathons. Maybe I will try one someday."],
+        [both("colleague|sam", "marathon")],
+        [named("sam"), both("colleague", "sam")],
+    ),
+]
