@@ -4,6 +4,7 @@ from wellkept._agent.agent import Agent
 from wellkept._agent.conversation import Conversation
 from wellkept._agent.reply import Reply
 from wellkept._tools.application import Tool
-from wellkept._tools.handler import HandledCalls, ToolHandler, ToolRun
+from wellkept._tools.handler import HandledCalls, ToolHandler
+from wellkept._tools.runs import ToolRun
 
 __all__ = ["Agent", "Conversation", "HandledCalls", "Reply", "Tool", "ToolHandler", "ToolRun"]

@@ -137,9 +137,14 @@ def test_failing_tool_calls_get_three_more_tries(alice, fake):
     assert (reply.stop, reply.steps) == ("tool_failures", 4)
 
 
-def test_malformed_arguments_do_not_spoil_the_history(alice):
-    api = FakeOpenAI(Say(calls=[("weather", '{"city": "Os'), ("memory_get_recent", "")]), "Oh.")
-    reply = Agent(alice, api.model(), tools=[weather]).run("Weather?")
+@pytest.mark.parametrize(
+    "city", ['"Os', '"\\ud800"', "1e999", "NaN", "[" * 700 + "]" * 700], ids=lambda one: one[:8]
+)
+def test_malformed_arguments_do_not_spoil_the_history(alice, city):
+    calls = [("weather", f'{{"city": {city}}}'), ("memory_get_recent", "")]
+    api = FakeOpenAI(Say(calls=calls), "Oh.")
+    reply = Agent(alice, api.model(), session="s", tools=[weather]).run("Weather?")
+    assert Agent(alice, FakeAnthropic("Yes.").model(), session="s").run("So?").text == "Yes."
     assert [one.is_error for one in reply.tool_runs] == [True, False]
     assert reply.text == "Oh."
 

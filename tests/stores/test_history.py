@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.api_rules import MESSAGE_RULES as CHECKS
 from tests.helpers import assistant, user
-from tests.providers import CHECKS
 from wellkept import Memory
 from wellkept._core.tokens import estimate_tokens
 from wellkept._messages.parts import message_tokens

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from wellkept._agent.conversation import Conversation, UserMessage
+from wellkept._agent.experience import fault_of, step_message
 from wellkept._agent.reply import Reply, TurnStop
 from wellkept._core import checks
 from wellkept._core.records import new_id
@@ -13,6 +14,7 @@ from wellkept._models import ChatModel, resolve_model
 from wellkept._models.calling import OutOfTime, call_model
 from wellkept._models.responses import read_response
 from wellkept._scope import Scope
+from wellkept._stores.goals.goal import Goal
 from wellkept._stores.sessions.session import Session
 from wellkept._tools.handler import checked_scope
 from wellkept.errors import InvalidInput
@@ -78,11 +80,42 @@ class Agent:
 
         Without a message, it goes on with a turn that an error or a limit ended.
         """
-        if on_text is not None and not callable(on_text):
-            raise InvalidInput("on_text must be a function that takes a piece of text.")
+        return self._take_turn(message, _Paragraphs.around(on_text))
+
+    def work_on(self, goal: Goal, *, on_text: TextReader | None = None) -> Reply | None:
+        """Claim the goal's next step and take a turn on it. None if no step is ready.
+
+        The step is completed with the reply as its result, or fails if the turn did. After an
+        exception it stays claimed until its lease ends or the goal is resumed.
+        """
+        if not isinstance(goal, Goal):
+            raise InvalidInput("goal must come from scope.goals.create() or scope.goals.get().")
+        writer, conversation = _Paragraphs.around(on_text), self._conversation
+        goal = conversation._scope.goals.get(goal.id)  # with this agent's rights, not its maker's
+        lease = max(self._runtime.settings.goal_lease, self._timeout)
+        if (step := goal.claim(lease=lease)) is None:
+            return None
+
+        def checkpoint(reply: Reply) -> None:
+            done = [one.name for one in reply.tool_runs if not one.is_error]
+            goal.checkpoint(step.id, {"tools_run": done}, step.token)
+
+        conversation._begin(step_message(goal, step), query=step.description)
+        reply = self._take_turn(None, writer, checkpoint)
+        if fault := fault_of(reply, conversation._applications(reply)):
+            goal.fail(step.id, fault, step.token)
+        else:
+            goal.complete(step.id, reply.text, step.token)
+        return reply
+
+    def _take_turn(
+        self,
+        message: UserMessage | None,
+        writer: "_Paragraphs | None",
+        after_tools: Callable[[Reply], None] | None = None,
+    ) -> Reply:
         conversation = self._conversation
         deadline = time.monotonic() + self._timeout
-        writer = _Paragraphs(on_text) if on_text else None
         failed_steps = 0
         stop: TurnStop = "max_steps"
         for step in range(self._max_steps):
@@ -100,6 +133,8 @@ class Agent:
             if reply.finished:
                 return reply
             runs = reply.tool_runs[known_runs:]
+            if runs and after_tools:
+                after_tools(reply)
             failed_steps = failed_steps + 1 if runs and all(one.is_error for one in runs) else 0
             if failed_steps > self._retries:
                 stop = "tool_failures"
@@ -115,6 +150,12 @@ class _Paragraphs:
     def __init__(self, reader: TextReader) -> None:
         self._reader = reader
         self._has_text = self._is_ended = False
+
+    @classmethod
+    def around(cls, reader: TextReader | None) -> "_Paragraphs | None":
+        if reader is not None and not callable(reader):
+            raise InvalidInput("on_text must be a function that takes a piece of text.")
+        return None if reader is None else cls(reader)
 
     def write(self, text: str) -> None:
         if self._is_ended:

@@ -6,9 +6,11 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from wellkept._agent.experience import Recorder
 from wellkept._agent.reply import NO_REPLY, Reply, TurnStop
 from wellkept._agent.request import Prepared, RequestBuilder
 from wellkept._core import checks
+from wellkept._core.records import Record
 from wellkept._messages import parts
 from wellkept._models.anthropic import anthropic_arguments
 from wellkept._models.calling import record_usage
@@ -19,7 +21,9 @@ from wellkept._scope import Scope
 from wellkept._stores.sessions.append import append, check_incoming
 from wellkept._stores.sessions.session import Session
 from wellkept._stores.sessions.state import SessionState
-from wellkept._tools.handler import ToolHandler, ToolRun, checked_scope, not_run, result_messages
+from wellkept._tools.advice import Adviser
+from wellkept._tools.handler import ToolHandler, checked_scope
+from wellkept._tools.runs import ToolRun, not_run, result_messages
 from wellkept.errors import Conflict, InvalidInput, PermissionDenied
 
 if TYPE_CHECKING:
@@ -74,6 +78,7 @@ class Conversation:
             clear_context=clear_context,
         )
         self._recalls_by_tool = "memory_search" in names
+        self._recorder = Recorder(scope, self._session, learn_patterns=learn_patterns)
         self._sent: Prepared | None = None
         self._reply = NO_REPLY
 
@@ -111,9 +116,10 @@ class Conversation:
         elif self._reply.finished:
             self._reply = NO_REPLY
         self._sent = self._builder.build()
+        self._opening: Record = self._sent.opening
         return self._sent
 
-    def _begin(self, content: UserMessage) -> None:
+    def _begin(self, content: UserMessage, query: str | None = None) -> None:
         message = {"role": "user", "content": content}
         message = check_incoming(self._access, self._session.id, message, "The message").message
         blocks = parts.content_blocks(message["content"])
@@ -121,7 +127,7 @@ class Conversation:
         if is_blank or not parts.starts_turn(message):
             raise InvalidInput("The message must be the user's words: text, or a list of blocks.")
         context = self._scope.context(
-            parts.own_words(message),
+            query or parts.own_words(message),
             budget=self._builder.context_budget,
             session=self._session,
             history_budget=self._builder.shares.history,
@@ -147,16 +153,18 @@ class Conversation:
         self._sent = None
         self._report_clearing(answer)
 
+        before = self._reply
+        earlier = [one.name for one in self._applications(before) if not one.is_error]
+        adviser = Adviser(self._access, sent.opening.text, sent.opening.id, earlier)
         runs: list[ToolRun] = []
         try:
-            for run in self._handler._run_all(calls, given, sent.query, deadline):
+            for run in self._handler._run_all(calls, given, adviser, deadline):
                 runs.append(run)  # one by one, so that an interruption keeps those that ran
         finally:
             runs += [not_run(call, _INTERRUPTED) for call in calls[len(runs) :]]
             if runs:
                 self._state()
                 self._session.add(result_messages(message, runs))
-        before = self._reply
         text = replace(answer, message=message).text
         self._reply = Reply(
             text=before.text + text if before.stop == "paused" else text,
@@ -166,11 +174,16 @@ class Conversation:
             usage=before.usage + answer.usage,
             cleared_tokens=before.cleared_tokens + answer.cleared_tokens,
         )
-        return self._reply
+        return self._end(answer.stop) if self._reply.finished else self._reply
 
     def _end(self, stop: TurnStop) -> Reply:
-        self._reply = replace(self._reply, stop=stop)
-        return self._reply
+        self._reply = reply = replace(self._reply, stop=stop)
+        self._state()
+        self._recorder.record(self._opening, reply, self._applications(reply))
+        return reply
+
+    def _applications(self, reply: Reply) -> list[ToolRun]:
+        return [one for one in reply.tool_runs if self._handler._is_applications(one.name)]
 
     def _state(self) -> SessionState:
         record = self._access.first("session", "user", key=self._session.id)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from wellkept._models.contract import Stop, Usage
-from wellkept._tools.handler import ToolRun
+from wellkept._tools.runs import ToolRun
 
 TurnStop = Stop | Literal["max_steps", "timeout", "tool_failures"]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from wellkept._context import core
 from wellkept._context.offers import Turn
+from wellkept._core.records import Record
 from wellkept._messages import binding, parts
 from wellkept._messages.parts import Json
 from wellkept._models.contract import Format, ModelRequest
@@ -25,7 +26,7 @@ class Prepared:
     request: ModelRequest
     prefix: str  # the digest that the reply's thinking is bound to
     rewritten_before: int  # moves when something in the session is forgotten
-    query: str  # the user's words that opened the turn
+    opening: Record  # the user's message that began the turn
 
 
 class RequestBuilder:
@@ -69,13 +70,13 @@ class RequestBuilder:
             system = "\n\n".join(filter(None, [self._instructions, self._core(state)]))
         messages, prefix = history.messages, ""
         if not messages or (
-            messages[-1]["role"] == "assistant" and history.records[-1].data.get("stop") != "paused"
+            messages[-1]["role"] == "assistant" and history.turn[-1].data.get("stop") != "paused"
         ):
             raise InvalidInput("The session has no turn that awaits a reply. Give a message.")
         if self._form == "anthropic":
             written_under = {
                 signature: record.data.get("prefix", "")
-                for record in history.records
+                for record in history.earlier + history.turn
                 for signature in binding.signatures(unpack(record))
             }
             messages, prefix = binding.with_valid_thinking(
@@ -90,8 +91,7 @@ class RequestBuilder:
             context_edits=self._edits,
         )
         self._measure(system, messages)
-        openings = (one.text for one in reversed(history.records) if parts.starts_turn(unpack(one)))
-        return Prepared(request, prefix, state.rewritten_before, next(openings, ""))
+        return Prepared(request, prefix, state.rewritten_before, history.turn[0])
 
     def _core(self, state: SessionState) -> str:
         if not state.core:

@@ -1,6 +1,7 @@
 """Reading the parts of a message, whichever provider's form it has."""
 
 import json
+import math
 import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -14,6 +15,8 @@ THINKING_BLOCKS = frozenset({"thinking", "redacted_thinking"})
 REASONING_KEYS = ("reasoning", "reasoning_content", "reasoning_details")
 MEDIA_BLOCKS = frozenset({"image", "image_url", "input_audio", "file", "document"})
 
+_DEEPEST_ARGUMENTS = 60
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _MESSAGE_TOKENS = 8
 _BLOCK_TOKENS = 8
 _MEDIA_TOKENS = 1600  # about the most that one image costs
@@ -37,7 +40,22 @@ class Call(NamedTuple):
                 return {"raw_arguments": arguments}
         if arguments is None:
             return {}
-        return arguments if isinstance(arguments, dict) else {"raw_arguments": self.arguments}
+        is_usable = isinstance(arguments, dict) and (
+            arguments is self.arguments or _is_sound(arguments, _DEEPEST_ARGUMENTS)
+        )
+        return arguments if is_usable else {"raw_arguments": self.arguments}
+
+
+def _is_sound(value: object, depth: int) -> bool:
+    """JSON text can spell what no request may hold: infinity, half a character, endless depth."""
+    if isinstance(value, dict | list):
+        inner = [*value, *value.values()] if isinstance(value, dict) else value
+        return depth > 0 and all(_is_sound(one, depth - 1) for one in inner)
+    if isinstance(value, str):
+        return not _SURROGATE.search(value)
+    if isinstance(value, int):
+        return value.bit_length() <= 4096
+    return not isinstance(value, float) or math.isfinite(value)
 
 
 def content_blocks(content: Any) -> list[Json]:

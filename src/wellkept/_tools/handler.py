@@ -1,17 +1,13 @@
 """Running all the tool calls of a response: ours and the application's."""
 
-import json
 import logging
 import math
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from wellkept._core import checks
-from wellkept._core.frozen import freeze
-from wellkept._core.plain import to_plain
-from wellkept._core.secrets import redact
 from wellkept._core.tokens import clip
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
@@ -19,6 +15,8 @@ from wellkept._messages.validate import checked_message
 from wellkept._models.contract import FORMATS, Format
 from wellkept._models.responses import read_response
 from wellkept._scope import Scope
+from wellkept._tools.advice import Adviser
+from wellkept._tools.runs import ToolRun, as_text, not_run, result_messages, run_of
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -28,22 +26,9 @@ if TYPE_CHECKING:
     ToolLike = Tool | Callable[..., object] | Mapping[str, Any]
 
 _RETRY_WAIT = 0.1
-_LONGEST_ERROR = 1000
 _CUT_NOTICE = "\n(The result was cut here. Ask for less at a time.)"
 
 _log = logging.getLogger("wellkept.tools")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ToolRun:
-    id: str  # of the call
-    name: str
-    arguments: Mapping[str, Any]  # with any that tool memory filled in
-    content: str  # what the model is told
-    is_error: bool = False
-    duration_ms: float = 0.0
-    retries: int = 0
-    error: Exception | None = field(default=None, compare=False)  # that the function raised
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -105,9 +90,9 @@ class ToolHandler:
         reply = read_response(response)
         message, _ = checked_message(reply.message, self._runtime.check, "The response")
         calls = parts.calls(message) if reply.stop == "tool_calls" else []
-        if query is not None:
-            query = self._runtime.check.query(query)
-        runs = tuple(self._run_all(calls, self._checked_results(calls, results), query))
+        asked = "" if query is None else self._runtime.check.query(query)
+        adviser = Adviser(self._scope._access, asked)
+        runs = tuple(self._run_all(calls, self._checked_results(calls, results), adviser))
         return HandledCalls(runs=runs, messages=result_messages(message, runs))
 
     def _checked_results(self, calls: list[parts.Call], results: object) -> Mapping[str, object]:
@@ -115,8 +100,8 @@ class ToolHandler:
         if not isinstance(results, Mapping) or results.keys() - {call.id for call in calls}:
             raise InvalidInput("results must be a dict whose keys are ids of the response's calls.")
         for call in calls:
-            runnable = call.name in self._functions or call.name in self._ours.names
-            if call.name in self._names and not runnable and call.id not in results:
+            is_callers = self._is_applications(call.name) and call.name not in self._functions
+            if is_callers and call.id not in results:
                 raise InvalidInput(
                     f"The tool {call.name} was declared without a function. "
                     "Run it yourself, and pass results={call_id: result}."
@@ -127,7 +112,7 @@ class ToolHandler:
         self,
         calls: list[parts.Call],
         results: Mapping[str, object],
-        query: str | None,
+        adviser: Adviser,
         deadline: float = math.inf,
     ) -> Iterator[ToolRun]:
         for call in calls:
@@ -137,7 +122,7 @@ class ToolHandler:
                 yield not_run(call, "The turn's time ran out, so this call was not run.")
                 continue
             else:
-                run = self._run(call, query, deadline)
+                run = self._run(call, adviser, deadline)
             self._runtime.meter.record(
                 "tool_execution",
                 run.duration_ms,
@@ -146,26 +131,33 @@ class ToolHandler:
                 success="false" if run.is_error else "true",
             )
             yield run
+            if self._is_applications(call.name):
+                adviser.learn(self._functions.get(call.name), run)
 
-    def _run(self, call: parts.Call, query: str | None, deadline: float) -> ToolRun:
+    def _is_applications(self, name: str) -> bool:
+        return name in self._names and name not in self._ours.names
+
+    def _run(self, call: parts.Call, adviser: Adviser, deadline: float) -> ToolRun:
         if call.name in self._functions:
-            return self._run_function(self._functions[call.name], call, query, deadline)
+            return self._run_function(self._functions[call.name], call, adviser, deadline)
         if call.name not in self._ours.names:
             return not_run(call, f"There is no such tool. Use: {', '.join(self._names)}.")
         started = time.perf_counter()
         result = self._ours.call(call.name, call.arguments)
-        return _run_of(call, call.as_dict(), result.content, result.is_error, started)
+        return run_of(call, call.as_dict(), result.content, result.is_error, started)
 
     def _run_function(
-        self, tool: "Tool", call: parts.Call, query: str | None, deadline: float
+        self, tool: "Tool", call: parts.Call, adviser: Adviser, deadline: float
     ) -> ToolRun:
         from wellkept._tools.toolset import parsed_arguments
 
         try:
             arguments = self._runtime.check.json(parsed_arguments(call.arguments), "The arguments")
-            keywords = tool._checked(arguments)
+            tool._checked(arguments)
         except InvalidInput as error:
             return not_run(call, str(error))
+        arguments = adviser.filled(tool, arguments)
+        keywords = tool._checked(arguments)
         started, retries = time.perf_counter(), 0
         while True:
             outcome = self._outcome(tool, keywords)
@@ -195,74 +187,14 @@ class ToolHandler:
         retries: int = 0,
     ) -> ToolRun:
         error = outcome if isinstance(outcome, Exception) else None
-        text = _as_text(outcome).encode(errors="replace").decode()
+        text = as_text(outcome).encode(errors="replace").decode()
         most, count = self._runtime.settings.tool_result_tokens, self._runtime.count_tokens
         if clip(text, most, count) != text:
             text = clip(text, max(0, most - count(_CUT_NOTICE)), count) + _CUT_NOTICE
-        return _run_of(call, arguments, text, error is not None, started, retries, error)
+        return run_of(call, arguments, text, error is not None, started, retries, error)
 
 
 def checked_scope(scope: object) -> Scope:
     if not isinstance(scope, Scope):
         raise InvalidInput("The first argument must be a scope, such as memory.user('alice').")
     return scope
-
-
-def not_run(call: parts.Call, reason: str) -> ToolRun:
-    return _run_of(call, call.as_dict(), reason, True)
-
-
-def result_messages(request: Json, runs: Iterable[ToolRun]) -> list[Json]:
-    """The results, in the form of the message that asked for them."""
-    if request.get("tool_calls"):
-        return [{"role": "tool", "tool_call_id": run.id, "content": _marked(run)} for run in runs]
-    blocks = [
-        {"type": "tool_result", "tool_use_id": run.id, "content": run.content}
-        | ({"is_error": True} if run.is_error else {})
-        for run in runs
-    ]
-    return [{"role": "user", "content": blocks}] if blocks else []
-
-
-def _marked(run: ToolRun) -> str:
-    """OpenAI's form has no flag for an error."""
-    unmarked = run.is_error and not run.content.startswith("Error")
-    return f"Error: {run.content}" if unmarked else run.content
-
-
-def _run_of(
-    call: parts.Call,
-    arguments: Json,
-    content: str,
-    is_error: bool,
-    started: float | None = None,
-    retries: int = 0,
-    error: Exception | None = None,
-) -> ToolRun:
-    return ToolRun(
-        id=call.id,
-        name=call.name,
-        arguments=freeze(arguments),
-        content=content,
-        is_error=is_error,
-        duration_ms=0.0 if started is None else (time.perf_counter() - started) * 1000,
-        retries=retries,
-        error=error,
-    )
-
-
-def _as_text(outcome: object) -> str:
-    if isinstance(outcome, Exception):
-        # Errors like to quote connection strings, and this one is both sent and stored.
-        return redact(f"{type(outcome).__name__}: {outcome}"[: 8 * _LONGEST_ERROR])[:_LONGEST_ERROR]
-    if outcome is None or isinstance(outcome, str):
-        return "Done." if outcome is None else outcome
-    try:
-        return json.dumps(to_plain(outcome), ensure_ascii=False, default=_dumped)
-    except (TypeError, ValueError, RecursionError):
-        return str(outcome)
-
-
-def _dumped(value: object) -> object:
-    dump = getattr(value, "model_dump", None)
-    return dump(mode="json") if callable(dump) else str(value)

@@ -28,7 +28,8 @@ _UNSUMMARISED_READ = 50
 @dataclass(frozen=True, slots=True)
 class TurnHistory:
     messages: list[Json]
-    records: list[Record]  # that they were made of
+    earlier: list[Record]
+    turn: list[Record]
 
 
 def turn_history(
@@ -40,11 +41,11 @@ def turn_history(
     """
     turn = latest_turn(access, session_id)
     if not turn:
-        return TurnHistory([], [])
+        return TurnHistory([], [], [])
     window = load_window(access, session_id, state, budget, before=turn[0])
     head = pair([*map(unpack, window.prompts), *_recap(access, session_id, window)])
     earlier = _fitted(access, budget, head, pair(map(unpack, window.messages)), form)
-    return TurnHistory(convert(earlier + pair(map(unpack, turn)), form), window.messages + turn)
+    return TurnHistory(convert(earlier + pair(map(unpack, turn)), form), window.messages, turn)
 
 
 def build_history(access: Access, session_id: str, budget: int | None, form: Format) -> list[Json]:

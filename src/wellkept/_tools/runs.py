@@ -1,0 +1,87 @@
+"""A tool call that has run, and its result as a model reads it."""
+
+import json
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from wellkept._core.frozen import freeze
+from wellkept._core.plain import to_plain
+from wellkept._core.secrets import redact
+from wellkept._messages import parts
+from wellkept._messages.parts import Json
+
+_LONGEST_ERROR = 1000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ToolRun:
+    id: str  # of the call
+    name: str
+    arguments: Mapping[str, Any]  # with any that tool memory filled in
+    content: str  # what the model is told
+    is_error: bool = False
+    duration_ms: float = 0.0
+    retries: int = 0
+    error: Exception | None = field(default=None, compare=False)  # that the function raised
+
+
+def not_run(call: parts.Call, reason: str) -> ToolRun:
+    return run_of(call, call.as_dict(), reason, True)
+
+
+def result_messages(request: Json, runs: Iterable[ToolRun]) -> list[Json]:
+    """The results, in the form of the message that asked for them."""
+    if request.get("tool_calls"):
+        return [{"role": "tool", "tool_call_id": run.id, "content": _marked(run)} for run in runs]
+    blocks = [
+        {"type": "tool_result", "tool_use_id": run.id, "content": run.content}
+        | ({"is_error": True} if run.is_error else {})
+        for run in runs
+    ]
+    return [{"role": "user", "content": blocks}] if blocks else []
+
+
+def _marked(run: ToolRun) -> str:
+    """OpenAI's form has no flag for an error."""
+    unmarked = run.is_error and not run.content.startswith("Error")
+    return f"Error: {run.content}" if unmarked else run.content
+
+
+def run_of(
+    call: parts.Call,
+    arguments: Json,
+    content: str,
+    is_error: bool,
+    started: float | None = None,
+    retries: int = 0,
+    error: Exception | None = None,
+) -> ToolRun:
+    return ToolRun(
+        id=call.id,
+        name=call.name,
+        arguments=freeze(arguments),
+        content=content,
+        is_error=is_error,
+        duration_ms=0.0 if started is None else (time.perf_counter() - started) * 1000,
+        retries=retries,
+        error=error,
+    )
+
+
+def as_text(outcome: object) -> str:
+    if isinstance(outcome, Exception):
+        # Errors like to quote connection strings, and this one is both sent and stored.
+        return redact(f"{type(outcome).__name__}: {outcome}"[: 8 * _LONGEST_ERROR])[:_LONGEST_ERROR]
+    if outcome is None or isinstance(outcome, str):
+        return "Done." if outcome is None else outcome
+    try:
+        return json.dumps(to_plain(outcome), ensure_ascii=False, default=_dumped)
+    except (TypeError, ValueError, RecursionError):
+        return str(outcome)
+
+
+def _dumped(value: object) -> object:
+    dump = getattr(value, "model_dump", None)
+    return dump(mode="json") if callable(dump) else str(value)
