@@ -205,6 +205,20 @@ def test_a_local_servers_loose_tool_calls_are_repaired():
     assert len({call["id"] for call in reply.message["tool_calls"]}) == 2
 
 
+@pytest.mark.parametrize("index", [{}, {"index": 0}])
+def test_streamed_calls_are_told_apart_without_their_indexes(memory, index):
+    pieces = [{"id": name, "function": {"name": name, "arguments": "{"}} for name in "ab"]
+    end = {"function": {"arguments": "}"}}
+    deltas = [{"tool_calls": [one | index]} for one in (pieces[0], end, pieces[1], end)]
+    choices = [*({"delta": one} for one in deltas), {"delta": {}, "finish_reason": "stop"}]
+    events = "".join(f"data: {json.dumps({'choices': [one]})}\n\n" for one in choices)
+    response = httpx2.Response(200, text=events, headers={"content-type": "text/event-stream"})
+    reply, _ = streamed(memory, FakeOpenAI(response))
+    assert [call["function"] for call in reply.message["tool_calls"]] == [
+        {"name": name, "arguments": "{}"} for name in "ab"
+    ]
+
+
 def test_options_are_merged_with_ours():
     api = FakeAnthropic("{}")
     edits = [{"type": "clear_thinking_20251015"}, {"type": "clear_tool_uses_20250919"}]

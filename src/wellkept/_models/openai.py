@@ -37,7 +37,7 @@ class OpenAIModel(SdkModel):
             yield openai_reply(plain_response(self._create(client, request)))
             return
         message: Json = {}
-        calls: dict[object, Json] = {}
+        calls: list[Json] = []
         finish = usage = None
         counted = {"include_usage": True}
         with self._create(client, request, stream=True, stream_options=counted) as stream:
@@ -49,7 +49,10 @@ class OpenAIModel(SdkModel):
                 yield delta.get("content") or ""
         if not finish:
             raise PassingFailure(f"The model '{self.name}' broke off its reply.")
-        choice = {"message": {**message, "tool_calls": [*calls.values()]}, "finish_reason": finish}
+        choice = {
+            "message": {**message, "tool_calls": [*map(_whole, calls)]},
+            "finish_reason": finish,
+        }
         yield openai_reply({"choices": [choice], "usage": usage})
 
     def _create(self, client: Any, request: ModelRequest, **more: Any) -> Any:
@@ -115,17 +118,22 @@ def _with_own_ids(calls: list[Json]) -> list[Json]:
     return list(named.values())
 
 
-def _extend(message: Json, calls: dict[object, Json], delta: Json) -> None:
+def _extend(message: Json, calls: list[Json], delta: Json) -> None:
     """Add one streamed piece. The SDK's own accumulator needs fields that local servers omit."""
     for key in ("content", "refusal", *REASONING_KEYS):
         if piece := delta.get(key):
             message[key] = message[key] + piece if key in message else piece
     for piece in delta.get("tool_calls") or ():
         place = piece.get("index")
-        if place is None:
-            place = piece.get("id") or next(reversed(calls), 0)
-        call = calls.setdefault(place, {"function": {"name": "", "arguments": ""}})
-        call |= {key: one for key, one in piece.items() if one and key not in ("index", "function")}
+        call = next((one for one in reversed(calls) if place in (None, one["index"])), None)
+        # Some servers give every call the index 0, or none, so a new id also starts a new call.
+        if call is None or (piece.get("id") and call.get("id") not in (None, piece["id"])):
+            calls.append(call := {"index": place, "function": {"name": "", "arguments": ""}})
+        call |= {key: one for key, one in piece.items() if one and key != "function"}
         function = piece.get("function") or {}
         call["function"]["name"] = function.get("name") or call["function"]["name"]
         call["function"]["arguments"] += function.get("arguments") or ""
+
+
+def _whole(call: Json) -> Json:
+    return {key: value for key, value in call.items() if key != "index"}

@@ -101,7 +101,6 @@ class SdkModel(ABC):
                 client = self._given_client or self._new_client(sdk)
                 # The SDK would obey a retry-after of days, so the retries are ours.
                 self._shared.client = client.with_options(max_retries=0)
-                self._own_client = client  # closes the connections when it is collected
             return self._shared.client
 
     @abstractmethod

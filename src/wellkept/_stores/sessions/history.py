@@ -1,7 +1,6 @@
 """A session's history, ready to send."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from wellkept._core import blocks
 from wellkept._core.records import Record
@@ -12,14 +11,14 @@ from wellkept._messages.exchanges import Exchange, pair
 from wellkept._messages.openai_form import to_openai
 from wellkept._messages.parts import Json
 from wellkept._messages.shrink import shrink
+from wellkept._models.contract import FORMATS, Format
 from wellkept._runtime.access import Access
 from wellkept._stores.sessions.extractive import quotes
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import unpack
 from wellkept._stores.sessions.window import Window, latest_turn, load_window
 
-Format = Literal["openai", "anthropic"]
-FORMATS: tuple[Format, ...] = ("openai", "anthropic")
+__all__ = ["FORMATS", "Format", "build_history", "turn_history"]
 
 _RECAP_TITLE = "Earlier in this conversation"
 _UNSUMMARISED_READ = 50
