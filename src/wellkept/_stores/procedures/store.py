@@ -115,8 +115,9 @@ class Procedures(Store):
         if old:
             steps = workflow.merged(workflow.stored_steps(known), steps)
         # A plain word of an earlier request may be a value of this run.
-        earlier = [{**one, "text": values.blanked(one["text"])} for one in _triggers(known)]
-        triggers = builtins.list({one["text"]: one for one in (*earlier, trigger)}.values())
+        sources = {values.blanked(one["text"]): one["source"] for one in _triggers(known)}
+        sources[trigger["text"]] = trigger["source"] or sources.get(trigger["text"])
+        triggers = [{"text": text, "source": source} for text, source in sources.items()]
         del triggers[1 : max(len(triggers) - _MOST_TRIGGERS + 1, 1)]  # the first one is shown
         data = outcomes.added(known, Tally.of(outcome, writer.now), self._access.settings)
         texts = [one["text"] for one in triggers]

@@ -1,6 +1,6 @@
 """Which parameters to advise, which to try and which to drop. All of it is pure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
@@ -46,16 +46,17 @@ def passes(score: Score, settings: Settings) -> bool:
     return score.recent >= settings.tool_advice_threshold and score.mean > 0
 
 
-def advised(matches: Sequence[Match], query: str, settings: Settings) -> Match | None:
+def advised(matches: Iterable[Match], query: str, settings: Settings) -> Pool | None:
     """Of the sets that pass: the closest context, then the same query, then the best record."""
+    passing = [one for one in matches if passes(one.pool.score, settings)]
+    closest = max((one.similarity for one in passing), default=0)
     asked = query_terms(query)
 
-    def merit(match: Match) -> tuple[float, bool, float]:
-        same_query = max(query_overlap(one, asked) for one in match.pool.members) >= _SAME_QUERY
-        return match.similarity, same_query, match.pool.score.estimate
+    def merit(pool: Pool) -> tuple[bool, float]:
+        same_query = any(query_overlap(one, asked) >= _SAME_QUERY for one in pool.members)
+        return same_query, pool.score.estimate
 
-    passing = (one for one in matches if passes(one.pool.score, settings))
-    return max(passing, key=merit, default=None)
+    return max((one.pool for one in passing if one.similarity == closest), key=merit, default=None)
 
 
 def worked_for(record: Record) -> list[str]:

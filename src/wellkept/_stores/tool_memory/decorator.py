@@ -13,8 +13,10 @@ from typing import Any, TypeVar, cast, get_args
 
 from wellkept._core import checks
 from wellkept._core.records import VISIBILITIES, Visibility
+from wellkept._core.secrets import looks_secret
 from wellkept._scope import Scope, current_scope
 from wellkept._stores.outcomes import Outcome
+from wellkept._stores.tool_memory import choosing
 from wellkept._stores.tool_memory.context import TaskType, read_context
 from wellkept._stores.tool_memory.entries import learnable_part
 from wellkept.errors import InvalidInput, LimitExceeded, WellkeptError, WellkeptWarning
@@ -115,6 +117,9 @@ class _Parameters:
             raise InvalidInput("candidates must map each parameter to a list of values to try.")
         if prod(map(len, candidates.values())) > _MOST_COMBINATIONS:
             raise LimitExceeded(f"candidates make more than {_MOST_COMBINATIONS:,} combinations.")
+        for name, values in candidates.items():
+            if not all(map(_is_plain, values)) or looks_secret(str(name), list(values)):
+                raise InvalidInput(f"The candidates for {name!r} must be JSON, and not secrets.")
         if learnable is None:
             # A switch such as `force=True` must not carry over to calls that did not ask for it.
             optional = (
@@ -178,10 +183,16 @@ class _Call:
             warnings.warn(message, WellkeptWarning, stacklevel=3)
 
     def _advice(self, omitted: list[str], random: Random) -> Mapping[str, Any]:
-        store, candidates = self._scope.tool_memory, self._parameters.candidates
-        context = read_context(self._scope._access, self._query, self._task_type)
+        access, candidates = self._scope._access, self._parameters.candidates
+        context = read_context(access, self._query, self._task_type)
+        matches = self._scope.tool_memory._matches(self._tool, context)
         given = self._learned()
-        best = store._best(self._tool, self._query, context, given)
+        agreeing = (
+            one
+            for one in matches.values()
+            if {**(known := one.pool.record.data["parameters"]), **given} == {**given, **known}
+        )
+        best = choosing.advised(agreeing, self._query, access.settings)
         advice: dict[str, Any] = best.record.data["parameters"] if best else {}
         free = {name: candidates[name] for name in omitted if name in candidates}
         if not free:
@@ -191,7 +202,7 @@ class _Call:
         options = [{**base, **dict(zip(free, one, strict=True))} for one in product(*free.values())]
         if best and base not in options:  # what it was shown competes too
             options.append(base)
-        return store._choose(self._tool, store._candidates(options), context, random)
+        return choosing.explored(options, matches, access.settings, random)
 
     def _learned(self) -> dict[str, Any]:
         arguments = self.bound.arguments

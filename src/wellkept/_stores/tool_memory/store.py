@@ -79,7 +79,7 @@ class ToolMemory(Store):
         """The parameters that have worked best in a context like this, if any have."""
         access, query = self._access, self._check.query(query)
         context = read_context(access, query, task_type, complexity, data_volume, previous_tools)
-        pool = self._best(tool, query, context, {})
+        pool = choosing.advised(self._matches(tool, context).values(), query, access.settings)
         return entries.to_advice(access, pool) if pool else None
 
     def choose(
@@ -98,9 +98,9 @@ class ToolMemory(Store):
         access, query = self._access, self._check.query(query)
         context = read_context(access, query, task_type, complexity, data_volume, previous_tools)
         random = Random(checks.optional_count(seed, "seed"))
-        chosen: Mapping[str, Any] = freeze(
-            self._choose(tool, self._candidates(candidates), context, random)
-        )
+        options, matches = self._candidates(candidates), self._matches(tool, context)
+        option = choosing.explored(options, matches, access.settings, random)
+        chosen: Mapping[str, Any] = freeze(option)
         return chosen
 
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[ToolStats]:
@@ -158,28 +158,10 @@ class ToolMemory(Store):
         )
         return pooling.pooled(self._access, ENTRY, records)
 
-    def _best(
-        self,
-        tool: str,
-        query: str,
-        context: ToolContext,
-        given: Mapping[str, Any],
-        visibility: Visibility | None = None,
-    ) -> Pool | None:
-        """Only a set that agrees with the `given` parameters is advised."""
-        matches = [
-            match
-            for match in choosing.nearest(self._pools(tool, visibility), context).values()
-            if {**(known := match.pool.record.data["parameters"]), **given} == {**given, **known}
-        ]
-        best = choosing.advised(matches, query, self._access.settings)
-        return best.pool if best else None
-
-    def _choose(
-        self, tool: str, options: Sequence[Mapping[str, Any]], context: ToolContext, random: Random
-    ) -> Mapping[str, Any]:
-        matches = choosing.nearest(self._pools(tool), context)
-        return choosing.explored(options, matches, self._access.settings, random)
+    def _matches(
+        self, tool: str, context: ToolContext, visibility: Visibility | None = None
+    ) -> dict[str, choosing.Match]:
+        return choosing.nearest(self._pools(tool, visibility), context)
 
     def _candidates(self, candidates: object) -> builtins.list[dict[str, Any]]:
         if not isinstance(candidates, builtins.list | tuple) or not candidates:
