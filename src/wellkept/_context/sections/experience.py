@@ -100,8 +100,7 @@ def _tool_parameters(turn: Turn) -> Iterator[Offer]:
     }
     for place, (tool, task_type) in enumerate(list(alike)[:_TOOLS], start=1):
         context = read_context(access, turn.message, task_type)
-        matches = ToolMemory(access)._matches(tool, context, "user")
-        pool = choosing.advised(matches.values(), turn.message, access.settings)
+        pool = ToolMemory(access)._best(tool, turn.message, context, {}, "user")
         if pool and pool.record.data["parameters"]:
             note = outcomes.evidence(pool.score)
             yield turn.offer(pool.record, "worked for a similar query", 3 * place, note=note)

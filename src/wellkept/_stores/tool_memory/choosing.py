@@ -46,9 +46,19 @@ def passes(score: Score, settings: Settings) -> bool:
     return score.recent >= settings.tool_advice_threshold and score.mean > 0
 
 
-def advised(matches: Iterable[Match], query: str, settings: Settings) -> Pool | None:
-    """Of the sets that pass: the closest context, then the same query, then the best record."""
-    passing = [one for one in matches if passes(one.pool.score, settings)]
+def advised(
+    matches: Iterable[Match], query: str, given: Mapping[str, Any], settings: Settings
+) -> Pool | None:
+    """Of the sets that pass: the closest context, then the same query, then the best record.
+
+    A set that has another value for a `given` parameter says nothing about this call.
+    """
+
+    def agrees(pool: Pool) -> bool:
+        known = pool.record.data["parameters"]
+        return all(known.get(name, value) == value for name, value in given.items())
+
+    passing = [one for one in matches if passes(one.pool.score, settings) and agrees(one.pool)]
     closest = max((one.similarity for one in passing), default=0)
     asked = query_terms(query)
 

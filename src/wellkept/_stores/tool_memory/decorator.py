@@ -187,12 +187,7 @@ class _Call:
         context = read_context(access, self._query, self._task_type)
         matches = self._scope.tool_memory._matches(self._tool, context)
         given = self._learned()
-        agreeing = (
-            one
-            for one in matches.values()
-            if {**(known := one.pool.record.data["parameters"]), **given} == {**given, **known}
-        )
-        best = choosing.advised(agreeing, self._query, access.settings)
+        best = choosing.advised(matches.values(), self._query, given, access.settings)
         advice: dict[str, Any] = best.record.data["parameters"] if best else {}
         free = {name: candidates[name] for name in omitted if name in candidates}
         if not free:

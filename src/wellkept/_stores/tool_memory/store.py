@@ -79,7 +79,7 @@ class ToolMemory(Store):
         """The parameters that have worked best in a context like this, if any have."""
         access, query = self._access, self._check.query(query)
         context = read_context(access, query, task_type, complexity, data_volume, previous_tools)
-        pool = choosing.advised(self._matches(tool, context).values(), query, access.settings)
+        pool = self._best(tool, query, context, {})
         return entries.to_advice(access, pool) if pool else None
 
     def choose(
@@ -162,6 +162,17 @@ class ToolMemory(Store):
         self, tool: str, context: ToolContext, visibility: Visibility | None = None
     ) -> dict[str, choosing.Match]:
         return choosing.nearest(self._pools(tool, visibility), context)
+
+    def _best(
+        self,
+        tool: str,
+        query: str,
+        context: ToolContext,
+        given: Mapping[str, Any],
+        visibility: Visibility | None = None,
+    ) -> Pool | None:
+        matches = self._matches(tool, context, visibility)
+        return choosing.advised(matches.values(), query, given, self._access.settings)
 
     def _candidates(self, candidates: object) -> builtins.list[dict[str, Any]]:
         if not isinstance(candidates, builtins.list | tuple) or not candidates:
