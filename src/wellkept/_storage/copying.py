@@ -1,0 +1,83 @@
+"""Copying a whole database, row for row, from any backend to any other."""
+
+import hashlib
+import marshal
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+from wellkept._storage.connection import Connection, Row, placeholders
+from wellkept._storage.contract import Backend
+from wellkept._storage.sqlite import SqliteBackend
+from wellkept.errors import Conflict, NotFound, StorageError
+
+_BATCH = 500
+
+Progress = Callable[[int, int], None]  # the work done, and all that there is
+
+
+@dataclass
+class _Fingerprint:
+    """Of a set of rows, whatever their order."""
+
+    rows: int = 0
+    digest: int = 0
+
+    def add(self, rows: list[Row]) -> None:
+        self.rows += len(rows)
+        for row in rows:
+            # SQLite does not keep the sign of a zero. Format 2 depends on the values alone.
+            values = [value + 0.0 if type(value) is float else value for value in row]
+            self.digest += int.from_bytes(hashlib.blake2b(marshal.dumps(values, 2)).digest()[:16])
+
+
+def copy_database(source: Backend, target: Backend, progress: Progress) -> dict[str, int]:
+    """Copy one snapshot of `source` in one transaction, and return the rows of each table.
+
+    All is read back and compared before the commit, so `target` gets everything or nothing.
+    """
+    layout = _layout()
+    with source.read() as old, target.write() as new:
+        new.get_meta("embedder")  # from here on there is no other writer
+        if any(_count(new._db, table) for table in layout if table != "meta"):
+            raise Conflict("The target already holds memories, and was left untouched.")
+        counts = {table: _count(old._db, table) for table in layout}
+        if not any(counts.values()):
+            raise NotFound("The source is empty. Check its path or URL.")
+        new._db.run("DELETE FROM meta")
+        done, total = 0, 2 * sum(counts.values())
+
+        def read(connection: Connection, table: str, seen: _Fingerprint) -> Iterator[list[Row]]:
+            nonlocal done
+            select = f"SELECT {', '.join(layout[table])} FROM {table}"
+            for rows in connection.batches(select, (), _BATCH):
+                seen.add(rows)
+                yield rows
+                progress(done := done + len(rows), total)
+
+        for table, columns in layout.items():
+            sent, stored = _Fingerprint(), _Fingerprint()
+            insert = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({placeholders(columns)})"
+            for rows in read(old._db, table, sent):
+                new._db.run_many(insert, rows)
+            for _ in read(new._db, table, stored):
+                continue
+            if stored != sent or stored.rows != counts[table]:
+                raise StorageError(f"The copy of '{table}' differs from it, so nothing was kept.")
+    return counts
+
+
+def _layout() -> dict[str, list[str]]:
+    """Each table's columns, read from a new SQLite database so that none can be forgotten."""
+    layout: dict[str, list[str]] = {}
+    with closing(SqliteBackend(":memory:")) as backend, backend.read() as tables:
+        for table, column in tables._db.rows(
+            "SELECT one.name, field.name FROM sqlite_master AS one, pragma_table_info(one.name) "
+            "AS field WHERE one.type = 'table' AND one.name <> 'migrations'"
+        ):
+            layout.setdefault(table, []).append(column)
+    return layout
+
+
+def _count(connection: Connection, table: str) -> int:
+    return int(connection.rows(f"SELECT count(*) FROM {table}")[0][0])
