@@ -17,7 +17,7 @@ import numpy as np
 from wellkept import Memory, adaptive_tool
 
 LIMITS = (5, 20, 100, 500, 2000)
-DEFAULT = 100  # the best single value, over all requests
+DEFAULT = 100  # the middle value
 RATES = (0.9, 0.55, 0.3, 0.15, 0.1)  # by distance from the best value
 CLAUSE = "list the open invoices of this customer with their dates, "
 REQUESTS = (CLAUSE, CLAUSE * 2, CLAUSE * 4)  # short, medium and long
