@@ -135,7 +135,7 @@ class Life:
         self.pick(goal.pause, goal.info)()
 
     def do_files(self, scope):
-        path = self.pick("notes/a.md", "b.md", "@project/c.md")
+        path = self.pick("notes/a.md", "b.md", f"@project/{scope.user}.md")
         scope.files.write(path, self.text())
         scope.files.write(path, self.text() + "!")
         scope.files.write("empty/gone.md", "")
@@ -143,7 +143,7 @@ class Life:
 
     def do_values(self, scope):
         for lifetime in ("session", "project", "longterm"):
-            key = lifetime + self.pick("1", "2")
+            key = lifetime + scope.user + self.pick("1", "2")
             scope.values.set(key, {"v": self.text()}, lifetime=lifetime, tags=["t"])
 
     def do_consolidate(self, scope):

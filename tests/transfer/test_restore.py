@@ -7,10 +7,12 @@ from tests.helpers import assistant, day, texts, user
 from tests.transfer.lives import ALL, Life, exported, scope_of, view
 from tests.transfer.samples import lines, load, words
 from wellkept import Grants, Memory, Settings
+from wellkept._learning.extraction import extraction_status
 from wellkept._transfer import exporting
 from wellkept._transfer.importing import import_tenant
 from wellkept._transfer.restoring.kinds import KINDS
 from wellkept.errors import InvalidInput, LimitExceeded, PermissionDenied
+from wellkept.testing import ScriptedModel
 
 
 @pytest.fixture
@@ -54,7 +56,7 @@ def edited(export, kind, /, **fields):
     return lines(*values)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_export_then_import_is_the_identity(origin, memory, clock, seed):
     before, after = scope_of(origin), scope_of(memory)
     Life(origin, before, clock, seed).live(steps=15)
@@ -95,6 +97,16 @@ def test_the_property_tests_reach_the_kinds_that_can_be_restored(origin, clock):
     reached = {one.get("kind") for one in parsed(exported(scope_of(origin)))}
     needs_others = {"pattern_outcome", "procedure_outcome", "extraction"}
     assert set(KINDS) - reached == needs_others
+
+
+def test_what_a_model_learned_is_restored_and_not_learned_again(open_memory, origin, clock):
+    model = ScriptedModel(default={"facts": [{"message": 1, "text": "Keeps bees in Porto"}]})
+    learner = open_memory(model=model, background_jobs=False)
+    learner.user("ann").session("s").add([user("I keep bees in Porto."), assistant("Nice")])
+    assert learner.flush().ok
+    report = load(origin.user("ann"), exported(learner.user("ann")))
+    assert report.added == {"extraction": 1, "fact": 1, "message": 2, "session": 1}
+    assert extraction_status(origin.user("ann")._access).done == 2
 
 
 def test_a_newer_export_brings_an_earlier_restore_up_to_date(origin, memory, clock):

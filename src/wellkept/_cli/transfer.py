@@ -3,23 +3,30 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Any, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from wellkept._cli.invocation import Invocation, command
 from wellkept._cli.output import notify, progress, say
+from wellkept._core.plain import to_plain
 from wellkept._transfer import exporting
 from wellkept._transfer.options import MAX_BYTES
 from wellkept._transfer.report import ImportReport
 from wellkept._transfer.selection import Selection
 from wellkept.errors import InvalidInput
 
+if TYPE_CHECKING:
+    from wellkept._learning.extraction import ExtractionStatus
+
 commands = typer.Typer()
 
-PARTLY_IMPORTED = 3  # 1 is a refusal, and 2 a wrong option
+PARTLY_DONE = 3  # 1 is a refusal, and 2 a wrong option
+INTERRUPTED = 130
 
 _PROBLEMS_SHOWN = 20
+_ERRORS_SHOWN = 3
 _NOUNS = {"forgotten": "forgotten-message mark"}
 
 AllShared = Annotated[
@@ -48,15 +55,23 @@ def import_(
     all_shared: AllShared = False,
     whole_tenant: WholeTenant = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would happen.")] = False,
+    extract: Annotated[
+        bool, typer.Option("--extract", help="Learn facts from the conversations, with --model.")
+    ] = False,
+    model: Annotated[str | None, typer.Option(help="anthropic:NAME or openai:NAME.")] = None,
 ) -> None:
     """Import conversations, facts or notes. Importing again adds only what is new."""
     from wellkept._transfer.importing import import_files, import_tenant
 
     source = sys.stdin.buffer if files == ["-"] else files
+    if extract != (model is not None):
+        raise InvalidInput("--extract and --model NAME go together.")
     if whole_tenant:
-        _require_none(
-            call, account=account, session=session, date_order=date_order, encoding=encoding
-        )
+        reading = {"date_order": date_order, "encoding": encoding}
+        _require_none(call, account=account, session=session, model=model, **reading)
+    if dry_run and call.db and "://" not in call.db and not Path(call.db).expanduser().exists():
+        call.db = ":memory:"  # a dry run creates no database
+    call.open(model=model)
     with progress("Importing", 1) as advance:
         common: dict[str, Any] = {"max_bytes": max_bytes, "dry_run": dry_run, "progress": advance}
         if whole_tenant:
@@ -73,12 +88,39 @@ def import_(
                 all_shared=all_shared,
                 **common,
             )
-    call.report(report, lambda: _show_report(report, _whom(call, whole_tenant)))
+    if not call.json:
+        _show_report(report, _whom(call, whole_tenant))
     _warn_of_problems(report)
+    result, is_done = to_plain(report), not report.broken
     if not dry_run:
         call.finish_embedding()
-    if report.broken:
-        raise typer.Exit(PARTLY_IMPORTED)
+    if extract and not dry_run:
+        result["extraction"] = status = _extract(call, report)
+        is_done = is_done and not status.waiting and not status.failed
+        call.finish_embedding()
+    call.report(result, lambda: None)
+    if not is_done:
+        raise typer.Exit(PARTLY_DONE)
+
+
+def _extract(call: Invocation, report: ImportReport) -> "ExtractionStatus":
+    from wellkept._transfer import extracting
+
+    access, resume = call.scope._access, "Run the same command again to go on."
+    try:
+        with progress("Learning", 1) as advance:
+            status = extracting.extract(access, report.sessions, advance)
+    except KeyboardInterrupt:
+        notify(f"Interrupted. What was learned is kept. {resume}")
+        raise typer.Exit(INTERRUPTED) from None
+    if not call.json:
+        say(f"Learned {_counted(status.kept, 'item')} from {_counted(status.done, 'message')}.")
+        _show_counts("Dropped", status.dropped)
+    if left := status.waiting + status.failed:
+        for error in extracting.errors(access)[:_ERRORS_SHOWN]:
+            notify(f"warning: {error}")
+        notify(f"warning: Not yet learned from: {_counted(left, 'message')}. {resume}")
+    return status
 
 
 @command(commands)
@@ -144,11 +186,15 @@ def _show_report(report: ImportReport, whom: str) -> None:
         say(f"{'Would update' if report.dry_run else 'Updated'} {_kinds(report.updated)}.")
     if report.unchanged:
         say(f"Already known: {_kinds(report.unchanged)}.")
-    for title, counts in (("Skipped", report.skipped), ("Repaired", report.repaired)):
-        if counts:
-            say(f"{title}:")
-        for reason, count in counts.items():
-            say(f"{count:>9,}  {reason}")
+    _show_counts("Skipped", report.skipped)
+    _show_counts("Repaired", report.repaired)
+
+
+def _show_counts(title: str, counts: Mapping[str, int]) -> None:
+    if counts:
+        say(f"{title}:")
+    for reason, count in counts.items():
+        say(f"{count:>9,}  {reason}")
 
 
 def _warn_of_problems(report: ImportReport) -> None:

@@ -1,5 +1,6 @@
 """Storing imported conversations."""
 
+from wellkept._learning.jobs import without_model_calls
 from wellkept._runtime.access import Access
 from wellkept._stores.sessions.append import Incoming, append, check_incoming
 from wellkept._stores.sessions.session import Sessions
@@ -42,16 +43,15 @@ class ConversationSink:
 
     def flush(self) -> None:
         for session, incoming in self._waiting.items():
-            if self._dry_run:
-                new = self._count_new(incoming)
-            else:
-                new = len(
-                    append(self._access, session, incoming, title=self._titles.get(session)).new
-                )
+            new = self._count_new(incoming) if self._dry_run else self._append(session, incoming)
             self._tally.added["message"] += new
             self._tally.unchanged["message"] += len(incoming) - new
         self._waiting, self._titles = {}, {}
         self._count = self._characters = 0
+
+    def _append(self, session: str, incoming: list[Incoming]) -> int:
+        with without_model_calls():
+            return len(append(self._access, session, incoming, title=self._titles.get(session)).new)
 
     def _count_new(self, incoming: list[Incoming]) -> int:
         keys = {str(one.key) for one in incoming}

@@ -50,6 +50,7 @@ def record_line(record: Record) -> str:
         "audience": record.audience.name,
         "author": record.author and record.author.user,
         "also_stated_by": others,
+        "serial": record.serial,
         **{name: getattr(record, name) for name in AS_STORED},
         "labels": without_signatures(record.labels),
         "importance": record.importance,

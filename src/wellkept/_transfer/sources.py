@@ -151,7 +151,7 @@ class Sources:
     def _unzipped(self, source: Source) -> Source:
         @contextmanager
         def opened() -> Iterator[IO[bytes]]:
-            with source.open() as packed, io.BufferedReader(gzip.GzipFile(fileobj=packed)) as plain:
+            with source.open() as packed, io.BufferedReader(gzip.open(packed, "rb")) as plain:
                 yield plain
 
         path = source.path.with_suffix("") if source.suffix == ".gz" else source.path

@@ -23,7 +23,7 @@ from wellkept._transfer import lines
 from wellkept._transfer.json_stream import JsonStream
 from wellkept._transfer.report import quoted
 from wellkept._transfer.restoring.kinds import KINDS, RESERVED_LABELS, require
-from wellkept._transfer.restoring.shapes import Closed, Open
+from wellkept._transfer.restoring.shapes import Closed, Open, Position
 from wellkept._transfer.sources import Unreadable
 from wellkept.errors import InvalidInput
 
@@ -45,6 +45,7 @@ class _Line(Closed):
     audience: str = ""
     author: str | None = None
     also_stated_by: list[str] = Field(default_factory=list)
+    serial: Position = 0
     text: str = ""
     hidden_text: str = ""
     searchable: bool = False
@@ -141,6 +142,7 @@ class _RecordReader:
             kind=line.kind,
             audience=self._audience(line),
             author=author,
+            serial=line.serial,
             labels=tuple(dict.fromkeys((*line.labels, *signed))),
             importance=line.importance,
             **{name: getattr(line, name) for name in lines.AS_STORED},

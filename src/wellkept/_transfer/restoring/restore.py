@@ -16,12 +16,12 @@ from wellkept._transfer.rehearsal import undone_if
 from wellkept._transfer.report import Tally, quoted
 from wellkept._transfer.restoring import goals, merging, sessions
 from wellkept._transfer.restoring.ids import new_ids, renamed
+from wellkept._transfer.restoring.inserting import Inserter
 from wellkept._transfer.restoring.kinds import KINDS, require
 from wellkept._transfer.restoring.reading import ExportFile
 from wellkept._transfer.restoring.target import Target
 from wellkept.errors import InvalidInput
 
-_BATCH = 200
 _FIELDS = (*lines.AS_STORED, "labels", "importance", "valid_from", "valid_to", "expires_at")
 
 
@@ -39,7 +39,7 @@ class Restore:
         self._left_out: set[str] = set()
         self._goals: dict[str, tuple[str, Record]] = {}  # that are written, with their places
         self._refused: Counter[str] = Counter()
-        self._messages: list[Record] = []
+        self._new: Inserter
         file.header()
         tally.formats[lines.FORMAT] += 1
         for place, record in self._records(first=True):
@@ -79,6 +79,7 @@ class Restore:
 
     def _write_all(self, writer: Writer) -> None:
         runtime = self._target.runtime
+        self._new = Inserter(writer)
         for (audience, session), transcript in self._transcripts.items():
             transcript.compare(writer.on(audience), session, self._ids)
             self._tally.sessions[session] = None
@@ -86,7 +87,7 @@ class Restore:
             with self._at(place):
                 require(self._homes.get(record.id) == record.audience, "The file has changed.")
                 self._write(writer.on(record.audience), record, place)
-        self._flush(writer)
+        self._new.flush()
         for (audience, session), transcript in self._transcripts.items():
             transcript.settle(runtime, writer.on(audience), session)
         for place, goal in self._goals.values():
@@ -99,7 +100,7 @@ class Restore:
             record = replace(record, key=given.key, parent=given.parent)  # its name is no id
             self._write_to_session(writer, record)
             return
-        self._flush(writer)
+        self._new.flush()
         stored = _stored(writer, record.id)
         if (record.kind in goals.PARTS and record.parent not in self._goals) or (
             stored and not _is_newer(record, stored)
@@ -134,29 +135,19 @@ class Restore:
             self._left_out.update(() if stored else [record.id])
         elif record.kind == "message" and not stored:
             self._tally.added["message"] += 1
-            if len(self._messages) >= _BATCH or record.audience != self._waiting_in(record):
-                self._flush(writer)
-            self._messages.append(record)
+            self._new.queue(record)
         else:
             is_same = (
                 stored and stored.kind == record.kind == "session" and stored.key == record.key
             )
             require(is_same or not stored, "Another record here has its id.")
-            self._flush(writer)
+            self._new.flush()
             self._store(writer, record, stored)
-
-    def _waiting_in(self, record: Record) -> Audience:
-        return (self._messages[0] if self._messages else record).audience
-
-    def _flush(self, writer: Writer) -> None:
-        if self._messages:
-            writer.on(self._messages[0].audience).insert(self._messages)
-            self._messages = []
 
     def _store(self, writer: Writer, record: Record, stored: Record | None) -> Record:
         if stored is None:
             self._tally.added[record.kind] += 1
-            return writer.insert([record])[0]
+            return self._new.insert(record)
         self._tally.updated[record.kind] += 1
         fields: Fields = {name: getattr(record, name) for name in _FIELDS}  # type: ignore[assignment]
         then = writer.on(record.audience)

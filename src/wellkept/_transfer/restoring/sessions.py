@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from wellkept._core.records import Record
+from wellkept._learning.jobs import without_model_calls
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._stores.sessions.rewrite import rebuild_summary
@@ -86,7 +87,8 @@ class Transcript:
             state.save(writer, session_id, session)
             first_new = self.stored.summarised_position
             for summary in writer.find("summary", parent=session_id, min_position=first_new):
-                rebuild_summary(runtime, writer, summary)
+                with without_model_calls():
+                    rebuild_summary(runtime, writer, summary)
 
 
 def session_of(record: Record) -> str:

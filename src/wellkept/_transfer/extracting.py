@@ -1,0 +1,57 @@
+"""Learning from imported conversations with a model. Progress is stored, so a rerun resumes."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from wellkept._learning.extraction import (
+    ExtractionStatus,
+    extraction_status,
+    request_extraction,
+    run_extraction,
+)
+from wellkept._learning.extraction.progress import KIND
+from wellkept._runtime.access import Access
+from wellkept._storage.jobs import JobRow
+
+_FAILURES_IN_A_ROW = 12
+
+
+class _KeepsFailing(Exception):
+    pass
+
+
+def extract(
+    access: Access, sessions: Sequence[str], progress: Callable[[float], None]
+) -> ExtractionStatus:
+    """Oldest first, so that the model is shown the facts that a later conversation replaces."""
+    found = access.find("session", "user", key=sessions) if sessions else []
+    for session in sorted(found, key=lambda one: one.data.get("last_at") or ""):
+        request_extraction(access, str(session.key))
+    start = extraction_status(access)
+    last_done, failures_then = start.done, _failures(access)
+
+    def advance(done: int) -> None:
+        nonlocal last_done, failures_then
+        progress(done / max(start.done + start.waiting + start.failed, 1))
+        if done > last_done:
+            last_done, failures_then = done, _failures(access)
+        elif _failures(access) - failures_then >= _FAILURES_IN_A_ROW:
+            raise _KeepsFailing  # a wrong key would otherwise be tried on every conversation
+
+    with suppress(_KeepsFailing):
+        run_extraction(access, advance)
+    return extraction_status(access)
+
+
+def errors(access: Access) -> list[str]:
+    return list(dict.fromkeys(str(job.error) for job in _troubled_jobs(access)))
+
+
+def _failures(access: Access) -> int:
+    return sum(job.attempts for job in _troubled_jobs(access))
+
+
+def _troubled_jobs(access: Access) -> list[JobRow]:
+    with access.runtime.backend.read() as tables:
+        jobs = tables.jobs.list(access.author.tenant)
+    return [job for job in jobs if job.audience == access.own and job.kind == KIND and job.error]

@@ -1,0 +1,286 @@
+import gzip
+import json
+from datetime import UTC, date, datetime
+
+import pytest
+
+from tests.helpers import assistant, texts, user
+from tests.transfer.samples import as_bytes, chatgpt, lines, load, said, saved, words, zipped
+from wellkept._transfer import sources
+from wellkept._transfer.importing import import_files
+from wellkept.errors import InvalidInput, LimitExceeded, NotFound
+from wellkept.testing import ScriptedModel
+
+CHAT = [user("Café at 9?"), assistant("Yes")]
+SAID = [("user", "Café at 9?"), ("assistant", "Yes")]
+UNESCAPED = "\n".join(json.dumps(one, ensure_ascii=False) for one in CHAT)
+
+
+def problems(report):
+    return [str(one) for one in report.problems]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CHAT,
+        json.dumps(CHAT, indent=2)[:-1] + ",]",
+        {"session": "chat", "messages": CHAT},
+        "\n\n" + UNESCAPED.replace("\n", "\r\n \r\n"),
+        *(
+            UNESCAPED.encode(one)
+            for one in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
+        ),
+        gzip.compress(UNESCAPED.encode(), mtime=0),
+        [{"Role": " USER", "Content": "Café at 9?"}, {"sender": "AI", "text": "Yes"}],
+        "role;content\nhuman;Café at 9?\nassistant;Yes",
+    ],
+    ids=range(12),
+)
+def test_messages_as_people_save_them(alice, content):
+    assert load(alice, content, "chat").broken == 0
+    assert said(alice, "chat") == SAID
+
+
+def test_repeated_messages_are_kept_and_a_grown_file_adds_its_new_ones(alice):
+    load(alice, lines(user("Yes"), user("Yes")))
+    assert load(alice, lines(user("Yes"), user("Yes"), user("Yes"))).added == {"message": 1}
+    assert words(alice, "chat") == ["Yes"] * 3
+
+
+def test_messages_keep_their_session_speaker_time_and_tool_calls(alice):
+    call = {"id": "c", "type": "function", "function": {"name": "f", "arguments": "{}"}}
+    turn = [
+        assistant(None, tool_calls=[call]),
+        {"role": "tool", "tool_call_id": "c", "content": ""},
+    ]
+    first = user("Hi", name="Al", timestamp=1_715_083_200_000, session_id=7)
+    load(alice, lines(first, {"id": "t", "messages": [user("Go"), *turn]}))
+    (hello,) = alice.session("7").messages()
+    assert (hello.name, hello.at) == ("Al", datetime(2024, 5, 7, 12, tzinfo=UTC))
+    assert alice.session("t").history() == [user("Go"), *turn]
+
+
+def test_conversations_without_ids_stay_apart(alice):
+    export = lines({"messages": CHAT}, {"messages": [CHAT[0], assistant("No")]})
+    assert [words(alice, one)[1] for one in load(alice, export).sessions] == ["Yes", "No"]
+    assert load(alice, export).added == {}
+
+
+def test_an_import_asks_no_model(open_memory):
+    memory = open_memory(model=ScriptedModel(), background_jobs=False)
+    load(memory.user("alice"), [user("I keep bees in Porto."), assistant("Nice")] * 40)
+    assert memory.jobs.list() == []
+
+
+def test_a_broken_record_is_reported_and_the_rest_is_kept(alice):
+    bad = ['{"role": "user", "content": "cut', {"role": "king", "content": "?"}, 7, "{" * 9]
+    report = load(alice, lines(CHAT[0], *bad, user("x", at="soon"), CHAT[1]), "chat.jsonl")
+    assert said(alice, "chat") == SAID
+    assert [one.place for one in report.problems] == [f"line {n}" for n in range(2, 7)]
+    assert "chat.jsonl, line 3: The role 'king' is not known" in problems(report)[1]
+
+
+@pytest.mark.parametrize("chunk", [4500, 2**20])
+def test_a_broken_item_or_a_cut_spares_the_other_conversations(alice, monkeypatch, chunk):
+    monkeypatch.setattr(sources, "CHUNK", chunk)
+    good = [
+        json.dumps(chatgpt(f"c{n}", '"é]\\' * 300 * n), ensure_ascii=False) for n in range(1, 9)
+    ]
+    deep = '{"a":' + "[" * 100_000 + "]" * 100_000 + "}"
+    report = load(alice, f'[{good[0]}, {{"a": oops}}, {deep}, {", ".join(good[1:])}'[:-50])
+    assert report.sessions == tuple(f"c{n}" for n in range(1, 8))
+    assert words(alice, "c7") == ['"é]\\' * 2100]
+    invalid, nested, cut = problems(report)
+    assert "item 2: It is not valid JSON" in invalid
+    assert "nested too deeply" in nested
+    assert "item 10 on can be read. The JSON is cut short" in cut
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.json", "", "a.json is empty"),
+        ("a.json", "<html>", "a.json, line 1: It is not valid JSON"),
+        ("a.json", {"weather": "fine"}, "a.json holds nothing that wellkept can import"),
+        ("a.csv", "name,age\nAnn,3", "CSV with a 'text' column"),
+        ("a.csv", "text\nПривет".encode("cp1251"), "Line 2 is not UTF-8"),
+        ("a.zip", zipped({"a.md": "Note"})[:-30], "a.zip: It cannot be read"),
+        ("a.xlsx", zipped({"[Content_Types].xml": ""}), "Save it as CSV"),
+    ],
+    ids=range(7),
+)
+def test_a_refusal_names_the_file_and_the_cause(alice, name, content, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        load(alice, content, name)
+
+
+def test_a_bad_path_stops_the_import_before_it_writes(alice, tmp_path):
+    saved(tmp_path, {"chat.json": CHAT})
+    with pytest.raises(NotFound, match="missing"):
+        import_files(alice._access, [tmp_path / "chat.json", tmp_path / "missing"])
+    assert alice.sessions.list() == []
+
+
+@pytest.mark.parametrize("packed", [True, False])
+def test_shards_are_read_and_uploads_beside_them_are_not(alice, tmp_path, packed):
+    files = {f"x/conversations-00{n}.json": [chatgpt(f"c{n}", "Hi")] for n in range(2)}
+    files |= {"x/file-1.csv": "text\nUploaded", "x/user.json": {"id": 1}, "x/a.png": b"\x89PNG"}
+    folder = saved(tmp_path / "in", {"export.zip": zipped(files)} if packed else files)
+    report = import_files(alice._access, folder / "export.zip" if packed else folder)
+    assert (report.sessions, report.added, report.broken) == (("c0", "c1"), {"message": 2}, 0)
+    assert sum(report.skipped.values()) == 3
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda one: zipped({"a.md": one})])
+def test_the_size_limit_counts_unpacked_bytes(alice, pack):
+    with pytest.raises(LimitExceeded, match="10,000 bytes"):
+        load(alice, pack(b"a" * 20_000), "a.md", max_bytes=10_000)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'Text,Key,Valid from,Importance\n"Tea, green",drink,2024-05-07,0.9\n',
+        "My facts;;\n\nfact;KEY;date;importance\n;;;\nTea, green;drink;7.5.2024;0,9",
+        "sep=\t\nkey\t text \tvalid_from\timportance\ndrink\tTea, green\tMay 7, 2024\t90%",
+        'text, key, since, importance\n"Tea, green" , drink, 45419, .9,,\n',
+    ],
+)
+def test_a_table_of_facts(alice, content):
+    assert load(alice, content, "facts.csv").broken == 0
+    (fact,) = alice.facts.list()
+    assert (fact.text, fact.key, fact.importance) == ("Tea, green", "drink", 0.9)
+    assert fact.valid_from == datetime(2024, 5, 7, tzinfo=UTC)
+
+
+def test_broken_rows_are_reported_by_line(alice):
+    table = 'text,key\n"Open,a\nTea, green,b\n"Two\nlines",c\n,d\nLast,e\n'
+    report = load(alice, table, "facts.csv")
+    assert texts(alice.facts.list()) == ["Two\nlines", "Last"]
+    assert [one.place for one in report.problems] == ["line 2", "line 3", "line 6"]
+
+
+@pytest.mark.parametrize(
+    ("dates", "order", "first"),
+    [
+        (["01/02/2024", "25/02/2024"], None, date(2024, 2, 1)),
+        (["01/02/2024", "02/25/2024"], None, date(2024, 1, 2)),
+        (["01/02/24"], "mdy", date(2024, 1, 2)),
+        (["2024-02-01 23:00 GMT-2"], None, date(2024, 2, 2)),
+        (["20240201"], None, date(2024, 2, 1)),
+    ],
+)
+def test_dates_are_read_by_the_evidence_or_the_option(alice, dates, order, first):
+    table = lines("text,date", *(f"Fact {n},{one}" for n, one in enumerate(dates)))
+    load(alice, table, "facts.csv", date_order=order)
+    assert alice.facts.list()[0].valid_from.date() == first
+
+
+def test_an_ambiguous_date_is_not_guessed(alice):
+    with pytest.raises(InvalidInput, match=r"facts.csv, line 3: '01/02/2024'.*--date-order"):
+        load(alice, "text,date\nA,2024-01-01\nB,01/02/2024", "facts.csv")
+    assert alice.facts.list() == []
+
+
+@pytest.mark.parametrize("time", ["May", "2024-13-05", "7 May 2024 9:00 IST", "2024", "31/02/2024"])
+def test_a_doubtful_time_is_reported(alice, time):
+    assert load(alice, f"text,date\nA,{time}\nB,", "facts.csv").broken == 1
+    assert texts(alice.facts.list()) == ["B"]
+
+
+def test_facts_keep_their_history_and_a_second_import_reopens_nothing(alice):
+    table = "text,key,date,until\nA,k,,\nB,k,,\nA,k,,\nIn Rome,,2020-01-01,2021-01-01\n"
+    assert load(alice, table, "f.csv", dry_run=True).added == {"fact": 4}
+    assert load(alice, table, "f.csv").added == {"fact": 4}
+    alice.remember("C", key="k")
+    assert load(alice, table, "f.csv").unchanged == {"fact": 4}
+    assert texts(alice.facts.history("k")) == ["A", "B", "A", "C"]
+    assert texts(alice.facts.list()) == ["C"]
+
+
+def test_mem0(alice):
+    tea = {"id": "1", "memory": "Likes tea", "user_id": "al", "run_id": "r", "metadata": {"a": 1}}
+    tea |= {"created_at": "2024-05-07T05:00:00-07:00", "updated_at": None}
+    old = {"memory": "In Rome", "user_id": "al", "expiration_date": "2020-01-01"}
+    export = {
+        "results": [tea, old, {"memory": "Likes rum", "user_id": "bo"}],
+        "relations": [],
+    }
+    with pytest.raises(InvalidInput, match="2 accounts"):
+        load(alice, export)
+    assert load(alice, export, account="al").broken == 0
+    (fact,) = alice.facts.list()
+    assert (fact.text, fact.metadata) == ("Likes tea", {"a": 1, "run_id": "r"})
+    assert fact.valid_from == datetime(2024, 5, 7, 12, tzinfo=UTC)
+    assert load(alice, [tea]).added == {}
+
+
+def test_mem0_relations(alice):
+    relation = {"source": "al", "relationship": "lives_in", "target": "porto"}
+    load(alice, {"results": [{"memory": "Lives in Porto"}], "relations": [relation]})
+    assert [(one.source, one.target) for one in alice.graph.query()] == [("al", "porto")]
+
+
+def test_the_mcp_memory_server(alice):
+    graph = lines(
+        {"type": "relation", "from": "Ann", "to": "Acme", "relationType": "works at"},
+        {"type": "relation", "from": "Ann", "to": "Initech", "relationType": "works at"},
+        {"type": "entity", "name": "Ann", "entityType": "Person", "observations": ["Tall", "Kind"]},
+        {"type": "comment"},
+        {"type": "entity"},
+    )
+    dry, report = load(alice, graph, dry_run=True), load(alice, graph)
+    assert dry.added == report.added == {"edge": 2, "entity": 3, "entity_fact": 2}
+    assert problems(report) == ["chat.json, line 5: It has no 'name'."]
+    assert alice.entities.get("ann").type == "person"
+    assert sorted(texts(alice.entities.facts("Ann"))) == ["Kind", "Tall"]
+    assert sorted(one.target for one in alice.graph.query(relation="works_at")) == [
+        "Acme",
+        "Initech",
+    ]
+    assert load(alice, graph).added == {}
+
+
+def test_a_folder_of_notes(memory, tmp_path):
+    alice = memory.user("alice", project="apollo")
+    notes = {"a.md": "# Bees\r\n".encode("utf-16"), "x/b.txt": "Hives", "@project/c.md": "Mine"}
+    folder = saved(tmp_path / "notes", {**notes, ".git/d.md": "No"})
+    assert import_files(alice._access, folder, dry_run=True).added == {"file": 3}
+    assert alice.files.list() == []
+    import_files(alice._access, folder)
+    assert alice.files.read("a.md").text == "# Bees\n"
+    assert {one.visibility for one in alice.files.list()} == {"user"}
+    alice.files.write("a.md", "Edited since")
+    saved(folder, {"x/b.txt": "More hives"})
+    report = import_files(alice._access, folder)
+    assert (report.updated, report.unchanged) == ({"file": 1}, {"file": 2})
+    assert alice.files.read("a.md").text == "Edited since"
+
+
+def test_names_in_an_archive_stay_inside_the_memory_folder(alice):
+    load(alice, zipped({"../../etc/a.md": "One", "/memories/b.md": "Two"}), "notes.zip")
+    assert [one.path for one in alice.files.list()] == ["/memories/b.md", "/memories/etc/a.md"]
+
+
+def test_claude_memories(alice):
+    export = {
+        "account_uuid": "a",
+        "conversations_memory": "Keeps bees",
+        "project_memories": {"p1": "Ships in May"},
+        "memory_files": [{"path": "/memories/me.md", "content": "Tall"}, {"path": "../x"}, {}],
+    }
+    assert load(alice, as_bytes([export])).broken == 1
+    assert {one.path: alice.files.read(one.path).text for one in alice.files.list()} == {
+        "/memories/claude/conversations.md": "Keeps bees",
+        "/memories/claude/projects/p1.md": "Ships in May",
+        "/memories/me.md": "Tall",
+    }
+
+
+def test_progress_rises_to_the_end(alice, monkeypatch):
+    monkeypatch.setattr(sources, "CHUNK", 4500)
+    seen = []
+    load(alice, [chatgpt(str(n), "word " * 1000) for n in range(9)], progress=seen.append)
+    assert seen == sorted(seen)
+    assert (seen[0], seen[-1], len(set(seen)) > 10) == (0, 1, True)
