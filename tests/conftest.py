@@ -4,10 +4,14 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.asynchronous.blocking import through_async
 from tests.helpers import Clock
 from wellkept import Memory, Settings
 
-pytest_plugins = ["tests.backends"]
+pytest_plugins = ["tests.backends", "tests.redis_server"]
+
+# The tests in these folders run through both APIs.
+_BEHAVIOUR = {"core", "stores", "context"}
 
 settings.register_profile(
     "seeded",
@@ -34,18 +38,39 @@ def clock():
     return Clock()
 
 
+def pytest_generate_tests(metafunc):
+    if "api" in metafunc.fixturenames and _BEHAVIOUR & set(metafunc.definition.nodeid.split("/")):
+        metafunc.parametrize("api", ["sync", "async"])
+
+
+def pytest_collection_modifyitems(items):
+    """The async layer knows nothing of backends, so one of them is enough for it."""
+
+    def is_redundant(item):
+        chosen = getattr(getattr(item, "callspec", None), "params", {})
+        return chosen.get("api") == "async" and chosen.get("url", "sqlite") != "sqlite"
+
+    items[:] = [item for item in items if not is_redundant(item)]
+
+
 @pytest.fixture
-def open_memory(url, clock):
+def api():
+    return "sync"
+
+
+@pytest.fixture
+def open_memory(url, clock, api):
     """Open the test's database, by keywords alone unless told otherwise.
 
     Options that are settings may be given by name.
     """
+    opener = Memory if api == "sync" else through_async
     with ExitStack() as stack:
 
         def open_(**options):
             chosen = {name: options.pop(name) for name in [*options] if name in vars(Settings())}
             defaults = {"embedder": None, "clock": clock, "settings": Settings(**chosen)}
-            return stack.enter_context(Memory(url, **{**defaults, **options}))
+            return stack.enter_context(opener(url, **{**defaults, **options}))
 
         yield open_
 

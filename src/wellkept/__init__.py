@@ -1,6 +1,8 @@
 """Memory for LLM agents. Result and store types are in `wellkept.types`."""
 
 from wellkept._agent.agent import Agent
+from wellkept._async.memory import AsyncMemory
+from wellkept._async.scope import AsyncScope, AsyncSession, current_async_scope
 from wellkept._core.budget import TokenBudget
 from wellkept._core.grants import Grants
 from wellkept._core.intents import Intent
@@ -14,6 +16,9 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Agent",
+    "AsyncMemory",
+    "AsyncScope",
+    "AsyncSession",
     "Grants",
     "Intent",
     "Memory",
@@ -22,5 +27,6 @@ __all__ = [
     "Settings",
     "TokenBudget",
     "adaptive_tool",
+    "current_async_scope",
     "current_scope",
 ]

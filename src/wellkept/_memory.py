@@ -28,6 +28,10 @@ from wellkept._runtime.runtime import Runtime
 from wellkept._scope import Scope
 from wellkept._storage.opening import open_backend
 from wellkept._stores.erasing import erase_tenant
+from wellkept._stores.keys import Keys
+from wellkept._transfer import exporting
+from wellkept._transfer.options import MAX_BYTES, Destination, ExportFormat, Importable
+from wellkept._transfer.report import ImportReport
 from wellkept._volatile import attach_volatile
 from wellkept.errors import InvalidInput
 
@@ -116,6 +120,10 @@ class Memory:
     def jobs(self) -> Jobs:
         return Jobs(self._runtime.backend, self._runtime.check, self._runtime.background.wake)
 
+    @property
+    def keys(self) -> Keys:
+        return Keys(self._runtime)
+
     def user(
         self,
         user: str,
@@ -135,6 +143,20 @@ class Memory:
                 grants=_given_or_default(grants, Grants, "grants"),
             )
         )
+
+    def export_tenant(
+        self, tenant: str, destination: Destination, *, format: ExportFormat = "jsonl"
+    ) -> Mapping[str, int]:
+        """Write all of a tenant, every user's private records included. Returns counts by kind."""
+        return exporting.write(exporting.of_tenant(self._runtime, tenant), destination, format)
+
+    def import_tenant(
+        self, tenant: str, source: Importable, *, max_bytes: int = MAX_BYTES, dry_run: bool = False
+    ) -> ImportReport:
+        """Restore an export into a tenant, with each record's own user."""
+        from wellkept._transfer.importing import import_tenant  # pydantic is slow to import
+
+        return import_tenant(self._runtime, tenant, source, max_bytes=max_bytes, dry_run=dry_run)
 
     def erase_tenant(self, tenant: str, *, keep_shared: bool = False) -> Mapping[str, int]:
         """Erase all of a tenant. `keep_shared` keeps its global records, without their authors."""

@@ -1,16 +1,17 @@
 """`Scope`: the only way to data."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from wellkept._context.assembly import build_context
 from wellkept._context.result import Context
 from wellkept._core import checks
 from wellkept._core.grants import Grants
 from wellkept._core.records import Visibility
+from wellkept._learning.extraction import Extraction
 from wellkept._runtime.access import Access
 from wellkept._stores.corrections import Corrections
 from wellkept._stores.decisions import Decisions
@@ -25,6 +26,7 @@ from wellkept._stores.forgetting import forget
 from wellkept._stores.goals import Goals
 from wellkept._stores.graph import Graph
 from wellkept._stores.learnings import Learnings
+from wellkept._stores.links import Related, related
 from wellkept._stores.patterns import Patterns
 from wellkept._stores.procedures import Procedures
 from wellkept._stores.searching import Hit, search
@@ -32,12 +34,22 @@ from wellkept._stores.sessions.session import Session, Sessions
 from wellkept._stores.tool_memory import ToolMemory
 from wellkept._stores.use import mark_used
 from wellkept._stores.values import Values
+from wellkept._transfer import exporting
+from wellkept._transfer.options import MAX_BYTES, DateOrder, Destination, ExportFormat, Importable
+from wellkept._transfer.report import ImportReport
 from wellkept.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
     from wellkept._tools.toolset import ToolSet
 
 _current: ContextVar["Scope"] = ContextVar("wellkept_scope")
+
+
+class SessionHandle(Protocol):
+    """A `Session` or an `AsyncSession`."""
+
+    @property
+    def id(self) -> str: ...
 
 
 def current_scope() -> "Scope":
@@ -137,6 +149,10 @@ class Scope:
     def files(self) -> Files:
         return Files(self._access)
 
+    @property
+    def extraction(self) -> Extraction:
+        return Extraction(self._access)
+
     def session(self, id: str) -> Session:
         return Session(self._access, id)
 
@@ -177,6 +193,10 @@ class Scope:
         """Delete a record, what was derived from it, and its copies in stored contexts."""
         forget(self._access, id)
 
+    def related(self, id: str, *, limit: int | None = None, offset: int = 0) -> list[Related]:
+        """The records that consolidation linked to this one, the most similar first."""
+        return related(self._access, id, limit, offset)
+
     def search(
         self,
         query: str,
@@ -184,7 +204,7 @@ class Scope:
         limit: int = 10,
         kinds: Collection[str] | None = None,
         as_of: datetime | None = None,
-        session: str | Session | None = None,
+        session: str | SessionHandle | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
         category: str | None = None,
@@ -213,7 +233,7 @@ class Scope:
         message: str,
         *,
         budget: int = 1200,
-        session: str | Session | None = None,
+        session: str | SessionHandle | None = None,
         history_budget: int | None = None,
     ) -> Context:
         """What a model should know to answer `message`, within `budget` tokens.
@@ -244,6 +264,45 @@ class Scope:
 
         return ToolSet(self._access, names)
 
+    def export(self, *, format: ExportFormat = "jsonl") -> Iterator[str]:
+        """The lines of an export: the user's own records, and the shared ones that they wrote."""
+        return exporting.as_lines(exporting.of_scope(self._access), format)
+
+    def export_to(
+        self, destination: Destination, *, format: ExportFormat = "jsonl"
+    ) -> Mapping[str, int]:
+        """Write an export to a path or a binary stream. Returns counts by kind."""
+        return exporting.write(exporting.of_scope(self._access), destination, format)
+
+    def import_(
+        self,
+        source: Importable,
+        *,
+        name: str | None = None,
+        account: str | None = None,
+        session: str | None = None,
+        date_order: DateOrder | None = None,
+        encoding: str | None = None,
+        max_bytes: int = MAX_BYTES,
+        dry_run: bool = False,
+        progress: Callable[[float], None] | None = None,
+    ) -> ImportReport:
+        """Import paths, or a binary stream called `name`. Importing again adds only what is new."""
+        from wellkept._transfer.importing import import_files  # pydantic is slow to import
+
+        return import_files(
+            self._access,
+            source,
+            name=name,
+            account=account,
+            session=session,
+            date_order=date_order,
+            encoding=encoding,
+            max_bytes=max_bytes,
+            dry_run=dry_run,
+            progress=progress,
+        )
+
     def erase(self, *, keep_shared: bool = False) -> Mapping[str, int]:
         """Erase all of this user, in every project and agent. Returns counts by kind.
 
@@ -262,10 +321,12 @@ class Scope:
         finally:
             _current.reset(token)
 
-    def _session_id(self, session: str | Session | None) -> str | None:
-        if not isinstance(session, Session):
-            return None if session is None else self.session(session).id
-        theirs = session._access
-        if theirs.author != self._access.author:
+    def _session_id(self, session: str | SessionHandle | None) -> str | None:
+        if session is None:
+            return None
+        given: Any = getattr(session, "sync", session)  # an async session's twin
+        if not isinstance(given, Session):
+            return self.session(given).id
+        if given._access.author != self._access.author:
             raise InvalidInput("That session belongs to another user. Use this scope's session().")
-        return session.id
+        return given.id

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.api_rules import MESSAGE_RULES as CHECKS
 from tests.helpers import assistant, day, user
-from tests.providers import CHECKS
 from wellkept import Intent
 from wellkept._core import blocks
 from wellkept._core.tokens import estimate_tokens

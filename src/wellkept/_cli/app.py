@@ -15,6 +15,7 @@ from wellkept._cli import (
     files,
     knowledge,
     memories,
+    serving,
     transfer,
     values,
 )
@@ -28,7 +29,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for group in (demo, memories, transfer, chat, knowledge, experience, values, files, deployment):
+for group in (
+    demo,
+    memories,
+    serving,
+    transfer,
+    chat,
+    knowledge,
+    experience,
+    values,
+    files,
+    deployment,
+):
     app.add_typer(group.commands)
 
 

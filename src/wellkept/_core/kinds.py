@@ -28,3 +28,11 @@ OWN_TOOLS = frozenset(
         *("recall_procedure", "create_goal", "view_goal", "update_goal"),
     )
 )
+
+# Bookkeeping. It sends no events.
+SILENT_KINDS = frozenset(
+    (
+        *("session", "forgotten", "extraction", "link", "folder", "file_version"),
+        *("goal_step", "goal_plan", "tool_totals", "api_key", "receipt"),
+    )
+)

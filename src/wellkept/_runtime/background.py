@@ -56,7 +56,7 @@ class Background(ForkAware):
             if self.jobs.handlers:
                 self._jobs.wake()
 
-    def warm(self, load: Callable[[], None]) -> None:
+    def warm(self, load: Callable[[], object]) -> None:
         """Fill a cache ahead of need. Under load the oldest requests are dropped."""
         if self._automatic:
             self._to_warm.append(load)
@@ -64,7 +64,10 @@ class Background(ForkAware):
 
     def embed_some(self) -> int:
         with self._one_embedding:
-            return self._vectors.fill(_BATCH)
+            count = self._vectors.fill(_BATCH)
+        if count and self._automatic and self.jobs.handlers:
+            self._jobs.wake()  # storing vectors can queue a job
+        return count
 
     def flush(self, timeout: float | None) -> FlushReport:
         give_up = threading.Event()
@@ -113,7 +116,7 @@ class Background(ForkAware):
         self._one_embedding = threading.Lock()
         self._embedding = Lane("wellkept-embedding", lambda: 0 if self.embed_some() else None)
         self._jobs = Lane("wellkept-jobs", lambda: 0 if self.jobs.run_one() else self.jobs.due_in())
-        self._to_warm: deque[Callable[[], None]] = deque(maxlen=8)
+        self._to_warm: deque[Callable[[], object]] = deque(maxlen=8)
         self._warming = Lane("wellkept-warming", self._warm_next)
 
     def _warm_next(self) -> float | None:
@@ -123,22 +126,26 @@ class Background(ForkAware):
         return 0
 
     def _drain(self, give_up: threading.Event) -> str | None:
-        """Try every job once more, then embed. Returns the embedder's error, if it had one."""
+        """Try every job once more, and embed. Returns the embedder's error, if it had one."""
         self.jobs.hurry(retries=True)
+        self._run_jobs(give_up)
+        try:
+            while not give_up.is_set() and self.embed_some():
+                continue
+        except EmbedderError as error:
+            return str(error)
+        self._run_jobs(give_up)
+        return None
+
+    def _run_jobs(self, give_up: threading.Event) -> None:
         while not give_up.is_set() and self.jobs.handlers:
             if self.jobs.run_one():
                 continue
             running = self.jobs.any_running()
             self.jobs.hurry(retries=False)
             if not running and self.jobs.due_in() != 0:
-                break
+                return
             time.sleep(0.02)
-        try:
-            while not give_up.is_set() and self.embed_some():
-                continue
-        except EmbedderError as error:
-            return str(error)
-        return None
 
 
 _open: weakref.WeakSet[Background] = weakref.WeakSet()

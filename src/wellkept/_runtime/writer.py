@@ -10,6 +10,7 @@ from typing import Any, TypedDict, Unpack
 from wellkept._core import labels
 from wellkept._core.events import Event, EventName
 from wellkept._core.frozen import freeze
+from wellkept._core.kinds import SILENT_KINDS
 from wellkept._core.records import Audience, Author, Record, new_id
 from wellkept._core.tokens import estimate_tokens
 from wellkept._recall.analysis import analyze
@@ -34,10 +35,6 @@ class Fields(TypedDict, total=False):
     valid_from: datetime
     valid_to: datetime | None
     expires_at: datetime | None
-
-
-# Bookkeeping, of which subscribers need not hear.
-_SILENT_KINDS = frozenset({"session", "forgotten"})
 
 
 class Writer:
@@ -138,7 +135,7 @@ class Writer:
         self.work_left.add(kind)
 
     def emit(self, name: EventName, record: Record, **numbers: float) -> None:
-        if record.kind not in _SILENT_KINDS:
+        if record.kind not in SILENT_KINDS:
             self.emit_about(name, record.audience, record.kind, record.id, **numbers)
 
     def emit_about(

@@ -58,4 +58,6 @@ class Backend(Protocol):
     def scrub(self) -> None:
         """Remove the traces of deleted rows from the files, as far as the database can."""
 
+    def size_bytes(self) -> int: ...
+
     def close(self) -> None: ...

@@ -14,6 +14,7 @@ from wellkept._stores.forgetting import Removal
 
 # The parts of a shared record's data that only its author sees.
 _PRIVATE_DATA = ("sources", "private")
+_UNCOUNTED = ("forgotten", "receipt")
 
 
 def erase_user(runtime: Runtime, author: Author, *, keep_shared: bool) -> Mapping[str, int]:
@@ -89,7 +90,7 @@ def _count(writer: Writer, audiences: Sequence[Audience], doomed: Sequence[Recor
     counts = Counter(record.kind for record in doomed if record.audience not in audiences)
     for audience in audiences:
         tally = writer.tables.records.tally(Query([audience], {}), "kind")
-        tally.pop("forgotten", None)
+        tally = {kind: count for kind, count in tally.items() if kind not in _UNCOUNTED}
         counts.update(tally)
         for kind, count in tally.items():
             writer.emit_about("memory_deleted", audience, kind, None, count=count)

@@ -31,7 +31,8 @@ def memory_search(
     )
     records = [hit.record for hit in hits[offset:]]
     stale = outdated(access, [one for one in records if one.kind == "message"])
-    notes = _filing(records) | dict.fromkeys(stale, OUTDATED)
+    paths = {one.id: str(one.key) for one in records if one.kind == "file"}
+    notes = _filing(records) | paths | dict.fromkeys(stale, OUTDATED)
     rows = record_rows(access, "", records, query=query, notes=notes)
     rows = [
         row._replace(section=_SEARCHED[record.kind])

@@ -100,6 +100,11 @@ class SqliteBackend(ForkAware):
                     )
                 time.sleep(0.01)
 
+    def size_bytes(self) -> int:
+        with self._borrowed() as raw:
+            size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+            return int(raw.execute(size).fetchone()[0])
+
     def close(self) -> None:
         self._pool.close()
 

@@ -102,6 +102,8 @@ class Session(Store):
             ]
 
         remove(self._access, "user", select)
+        if self._access.runtime.enabled("working"):
+            self.working.clear()
 
 
 class Sessions(Store):

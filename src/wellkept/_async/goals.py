@@ -1,0 +1,90 @@
+"""The async twins of goals."""
+
+from collections.abc import Callable, Coroutine
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from wellkept._async.twin import Threads, Twin, threaded
+from wellkept._stores.goals import Goals
+from wellkept._stores.goals.goal import Goal
+from wellkept._stores.goals.rules import GoalStatus
+
+_Result = TypeVar("_Result")
+_Arguments = ParamSpec("_Arguments")
+
+
+class AsyncGoal(Twin[Goal]):
+    """A property cannot be awaited, so `status` and `progress` are as of this handle's last call.
+
+    `await goal.info()` brings them up to date.
+    """
+
+    def __init__(self, threads: Threads, goal: Goal) -> None:
+        super().__init__(threads, lambda: goal)
+        self._seen = goal.info()
+
+    info = threaded(Goal.info)
+    steps = threaded(Goal.steps)
+    step = threaded(Goal.step)
+    next_step = threaded(Goal.next_step)
+    claim = threaded(Goal.claim)
+    checkpoint = threaded(Goal.checkpoint)
+    complete = threaded(Goal.complete)
+    fail = threaded(Goal.fail)
+    retry = threaded(Goal.retry)
+    add_steps = threaded(Goal.add_steps)
+    pause = threaded(Goal.pause)
+    resume = threaded(Goal.resume)
+
+    @property
+    def id(self) -> str:
+        return self._seen.id
+
+    @property
+    def title(self) -> str:
+        return self._seen.title
+
+    @property
+    def status(self) -> GoalStatus:
+        return self._seen.status
+
+    @property
+    def progress(self) -> float:
+        return self._seen.progress
+
+    async def _run(self, work: Callable[[Goal], _Result]) -> _Result:
+        def work_and_look(goal: Goal) -> _Result:
+            result = work(goal)
+            self._seen = goal.info()
+            return result
+
+        return await super()._run(work_and_look)
+
+
+def _giving_a_goal(
+    method: Callable[Concatenate[Goals, _Arguments], Goal],
+) -> Callable[Concatenate[Twin[Goals], _Arguments], Coroutine[Any, Any, AsyncGoal]]:
+    @wraps(method)
+    async def call(
+        self: Twin[Goals], /, *given: _Arguments.args, **named: _Arguments.kwargs
+    ) -> AsyncGoal:
+        return await self._run(
+            lambda goals: AsyncGoal(self._threads, method(goals, *given, **named))
+        )
+
+    return call
+
+
+class AsyncGoals(Twin[Goals]):
+    create = _giving_a_goal(Goals.create)
+    get = _giving_a_goal(Goals.get)
+    list = threaded(Goals.list)
+
+    async def active(self) -> AsyncGoal | None:
+        """The goal that is being worked on, if there is one."""
+
+        def find(goals: Goals) -> AsyncGoal | None:
+            goal = goals.active()
+            return AsyncGoal(self._threads, goal) if goal else None
+
+        return await self._run(find)

@@ -1,0 +1,132 @@
+"""`AsyncMemory`."""
+
+import asyncio
+import os
+from collections.abc import Collection
+from functools import partial
+from typing import Self
+
+from wellkept._async.scope import AsyncScope
+from wellkept._async.stores import AsyncJobs, AsyncKeys
+from wellkept._async.twin import Threads, Twin, threaded
+from wellkept._core.budget import TokenBudget
+from wellkept._core.clock import Clock, system_clock
+from wellkept._core.events import EventBus
+from wellkept._core.grants import Grants
+from wellkept._core.intents import Intent
+from wellkept._core.settings import Settings
+from wellkept._core.tokens import TokenCounter, estimate_tokens
+from wellkept._embedders import Embedder
+from wellkept._memory import Memory
+from wellkept._models import ChatModel
+from wellkept.errors import StorageError
+
+
+class AsyncMemory(Twin[Memory]):
+    """`Memory` for asyncio. `async with`, or else the first call, opens it on a thread."""
+
+    def __init__(
+        self,
+        url: str | os.PathLike[str] | None = None,
+        *,
+        embedder: str | Embedder | None = "auto",
+        model: str | ChatModel | None = None,
+        redis: str | None = None,
+        reembed: bool = False,
+        settings: Settings | None = None,
+        token_budget: TokenBudget | None = None,
+        token_counter: TokenCounter = estimate_tokens,
+        intents: Collection[Intent] = (),
+        clock: Clock = system_clock,
+    ) -> None:
+        super().__init__(Threads(), self._opened)
+        self._memory: Memory | None = None
+        self._closed = False
+        self._open = partial(
+            Memory,
+            url,
+            embedder=embedder,
+            model=model,
+            redis=redis,
+            reembed=reembed,
+            settings=settings,
+            token_budget=token_budget,
+            token_counter=token_counter,
+            intents=intents,
+            clock=clock,
+        )
+
+    flush = threaded(Memory.flush)
+    consolidate = threaded(Memory.consolidate)
+    export_tenant = threaded(Memory.export_tenant)
+    import_tenant = threaded(Memory.import_tenant)
+    erase_tenant = threaded(Memory.erase_tenant)
+
+    async def __aenter__(self) -> Self:
+        try:
+            await self._threads.run(self._opened)
+        except BaseException:
+            await self.close()
+            raise
+        return self
+
+    async def __aexit__(self, *_exception: object) -> None:
+        await self.close()
+
+    @property
+    def sync(self) -> Memory:
+        """The `Memory` underneath, for code that runs on a thread."""
+        return self._opened()
+
+    @property
+    def events(self) -> EventBus:
+        return self.sync.events
+
+    @property
+    def settings(self) -> Settings:
+        return self.sync.settings
+
+    @property
+    def token_budget(self) -> TokenBudget:
+        return self.sync.token_budget
+
+    @property
+    def jobs(self) -> AsyncJobs:
+        return self._child(AsyncJobs, lambda memory: memory.jobs)
+
+    @property
+    def keys(self) -> AsyncKeys:
+        return self._child(AsyncKeys, lambda memory: memory.keys)
+
+    def user(
+        self,
+        user: str,
+        tenant: str = "default",
+        agent: str | None = None,
+        project: str | None = None,
+        grants: Grants | None = None,
+    ) -> AsyncScope:
+        """A handle on one user's memory, and on what is shared with them. It costs nothing."""
+        scope = self._child(AsyncScope, lambda one: one.user(user, tenant, agent, project, grants))
+        if self._memory:
+            scope._make()  # a bad id is reported here, where that needs no waiting
+        return scope
+
+    async def close(self) -> None:
+        """Let the calls under way finish, then release the database."""
+        await asyncio.shield(asyncio.to_thread(self._close))
+
+    def _opened(self) -> Memory:
+        if self._memory is None:
+            with self._threads.opening:
+                if self._closed:
+                    raise StorageError("This AsyncMemory is closed. Open a new one.")
+                self._memory = self._memory or self._open()
+        return self._memory
+
+    def _close(self) -> None:
+        self._threads.shut_down()
+        with self._threads.opening:
+            self._closed = True
+            if self._memory:
+                self._memory.close()

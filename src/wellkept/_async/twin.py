@@ -1,0 +1,69 @@
+"""The bridge from a coroutine to the sync object that does the work."""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from functools import wraps
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from wellkept._core.forks import ForkAware
+from wellkept.errors import StorageError
+
+Sync = TypeVar("Sync")
+_Child = TypeVar("_Child")
+_Result = TypeVar("_Result")
+_Arguments = ParamSpec("_Arguments")
+
+_THREADS = 16
+
+
+class Threads(ForkAware):
+    """Our own pool, so that a wait for a lock cannot use up the loop's default threads."""
+
+    def __init__(self) -> None:
+        self.after_fork_in_child()
+        self.watch_forks()
+
+    def after_fork_in_child(self) -> None:
+        self._pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="wellkept-async")
+        self.opening = threading.Lock()
+
+    async def run(self, work: Callable[[], _Result]) -> _Result:
+        """If this is cancelled, work that has begun runs to its end and other work never starts."""
+        try:
+            future = self._pool.submit(contextvars.copy_context().run, work)
+        except RuntimeError:
+            raise StorageError("This AsyncMemory is closed. Open a new one.") from None
+        return await asyncio.wrap_future(future)
+
+    def shut_down(self) -> None:
+        self._pool.shutdown()
+
+
+class Twin(Generic[Sync]):
+    def __init__(self, threads: Threads, make: Callable[[], Sync]) -> None:
+        """`make` is put off until a call, because the first one opens the database."""
+        self._threads = threads
+        self._make = make
+
+    def _child(self, twin: Callable[..., _Child], reach: Callable[[Sync], object]) -> _Child:
+        return twin(self._threads, lambda: reach(self._make()))
+
+    async def _run(self, work: Callable[[Sync], _Result]) -> _Result:
+        return await self._threads.run(lambda: work(self._make()))
+
+
+def threaded(
+    method: Callable[Concatenate[Sync, _Arguments], _Result],
+) -> Callable[Concatenate[Twin[Sync], _Arguments], Coroutine[Any, Any, _Result]]:
+    """A sync method as a coroutine with the same signature and docstring."""
+
+    @wraps(method)
+    async def call(
+        self: Twin[Sync], /, *given: _Arguments.args, **named: _Arguments.kwargs
+    ) -> _Result:
+        return await self._run(lambda sync: method(sync, *given, **named))
+
+    return call

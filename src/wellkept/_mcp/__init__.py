@@ -1,0 +1,1 @@
+"""The MCP server, made from the operation registry."""

@@ -1,0 +1,112 @@
+"""One scope's memory as MCP tools and a resource."""
+
+import time
+from collections.abc import Collection
+from typing import Annotated, Any
+
+from anyio import to_thread
+from mcp import MCPError, types
+from mcp.server.lowlevel import Server
+from pydantic import Field
+
+from wellkept import Scope, __version__
+from wellkept._context.assembly import build_context
+from wellkept._runtime.access import Access
+from wellkept._tools.operation import Operation, operation
+from wellkept._tools.registry import REGISTRY
+from wellkept._tools.toolset import ToolSet
+
+CORE_URI = "wellkept://core"
+
+_OPENING = (
+    "At the start of a conversation, and when the subject changes, call memory_context with the "
+    "user's message."
+)
+
+
+@operation("context", "read")
+def memory_context(
+    access: Access,
+    message: Annotated[str, Field(description="The user's latest message, as they wrote it.")],
+    budget: Annotated[int, Field(ge=0, le=32_000, description="The most tokens.")] = 1200,
+) -> str:
+    """Get who the user is and what is remembered that bears on their message.
+    Call it before you answer the first message, and when the subject changes."""
+    context = build_context(access, access.check.query(message), budget, None, 0)
+    return context.text or "Nothing relevant is remembered."
+
+
+def build_server(scope: Scope, names: Collection[str] | None = None) -> Server[Any]:
+    access = scope._access
+    if names is not None and names != "compact":
+        names = [name for name in names if name != memory_context.name]
+    tools = ToolSet(access, names)
+    tools._operations = {memory_context.name: memory_context} | {
+        name: REGISTRY[name]
+        for name in tools.names
+        if access.grants.write or REGISTRY[name].effect == "read"
+    }
+
+    async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_declared(one) for one in tools._operations.values()])
+
+    async def call_tool(
+        _context: object, call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        started = time.perf_counter()
+        result = await to_thread.run_sync(tools.call, call.name, call.arguments)
+        if call.name in tools.names:
+            measure_call(access, call.name, started, succeeded=not result.is_error)
+        content = types.TextContent(type="text", text=result.content)
+        return types.CallToolResult(content=[content], is_error=result.is_error)
+
+    async def list_resources(_context: object, _params: object) -> types.ListResourcesResult:
+        about = "The user's profile and their pinned and identity facts."
+        core = types.Resource(uri=CORE_URI, name="core", description=about, mime_type="text/plain")
+        return types.ListResourcesResult(resources=[core])
+
+    async def read_resource(
+        _context: object, read: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        if str(read.uri) != CORE_URI:
+            raise MCPError(types.INVALID_PARAMS, f"The only resource is {CORE_URI}.")
+        core = (await to_thread.run_sync(scope.context, "")).core
+        contents = types.TextResourceContents(uri=CORE_URI, text=core, mime_type="text/plain")
+        return types.ReadResourceResult(contents=[contents])
+
+    server: Server[Any] = Server(
+        "wellkept",
+        version=__version__,
+        instructions=f"{tools.guide} {_OPENING}",
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_resources=list_resources,
+        on_read_resource=read_resource,
+    )
+    server.middleware.clear()  # its one default is tracing
+    return server
+
+
+def measure_call(access: Access, tool: str, started: float, *, succeeded: bool) -> None:
+    milliseconds = (time.perf_counter() - started) * 1000
+    labels = {"tool": tool, "tenant": access.author.tenant, "success": str(succeeded).lower()}
+    access.runtime.meter.record("tool_execution", milliseconds, **labels)
+
+
+def _declared(one: Operation) -> types.Tool:
+    hints = types.ToolAnnotations(
+        read_only_hint=one.effect == "read",
+        destructive_hint=one.effect == "delete",
+        idempotent_hint=one.effect == "read",
+        open_world_hint=False,
+    )
+    return types.Tool(
+        name=one.name, description=one.description, input_schema=one.schema(), annotations=hints
+    )
+
+
+def tool_names(choice: str | None) -> Collection[str] | None:
+    """Read "all", "compact" or a list of names with commas."""
+    if choice in (None, "all"):
+        return None
+    return choice if choice == "compact" else str(choice).replace(",", " ").split()

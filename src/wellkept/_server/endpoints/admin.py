@@ -1,0 +1,117 @@
+"""The key itself, and the care of a tenant."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+
+from wellkept._core.kinds import SILENT_KINDS
+from wellkept._core.plain import to_plain
+from wellkept._learning.consolidation import ConsolidationReport
+from wellkept._runtime.jobs import Job
+from wellkept._server.caller import Caller
+from wellkept._server.endpoint import Group
+from wellkept._storage.query import Query
+from wellkept.errors import InvalidInput, NotFound, PermissionDenied
+
+
+@dataclass(frozen=True)
+class KeyRights:
+    id: str
+    name: str | None
+    tenant: str
+    user: str | None
+    read: Sequence[str]
+    write: Sequence[str]
+    moderate: bool
+    projects: Sequence[str]
+    agents: Sequence[str]
+    operator: bool
+
+
+@dataclass(frozen=True)
+class Storage:
+    records: Mapping[str, int]  # that the caller can read, by kind
+    tokens: int  # of their searchable text
+    embedder: str | None
+    database_bytes: int | None  # of all tenants, so only for an operator's key
+
+
+def _tenant_wide(caller: Caller) -> Caller:
+    caller.require_tenant_key()
+    return caller
+
+
+anyone = Group("Admin", lambda caller: caller)
+tenant = Group("Admin", _tenant_wide)
+
+
+def own_key(caller: Caller) -> KeyRights:
+    """What the calling key is bound to, and may do."""
+    key = caller.key
+    described = {**to_plain(key), **to_plain(key.grants)}
+    return KeyRights(**{one.name: described[one.name] for one in fields(KeyRights)})
+
+
+def storage(caller: Caller) -> Storage:
+    """How much the user can read."""
+    access = caller.scope._access
+    with access.runtime.backend.read() as tables:
+        counts = tables.records.tally(Query(access.readable, {}, access.runtime.now()), "kind")
+        tokens = sum(tables.audiences.tokens(access.readable).values())
+    shown = {kind: counts[kind] for kind in sorted(counts.keys() - (SILENT_KINDS - {"session"}))}
+    size = access.runtime.backend.size_bytes() if caller.key.operator else None
+    return Storage(shown, tokens, access.runtime.vectors.name, size)
+
+
+def users(caller: Caller, limit: int | None = None, offset: int = 0) -> list[str]:
+    """The users of the tenant who have something stored."""
+    with caller.memory._runtime.backend.read() as tables:
+        audiences = tables.audiences.list(caller.key.tenant)
+    return [one.name for one in audiences if one.visibility == "user"][offset:][:limit]
+
+
+def jobs(caller: Caller, limit: int | None = None, offset: int = 0) -> list[Job]:
+    """Unfinished background work: the user's, or with no user named the whole tenant's."""
+    found = caller.memory.jobs.list(tenant=caller.key.tenant)
+    if caller.names_a_user:
+        found = [job for job in found if job.user == caller.scope.user]
+    return found[offset:][:limit]
+
+
+def retry_job(caller: Caller, id: str) -> None:
+    """Give a job all its attempts again."""
+    if all(job.id != id for job in jobs(caller)):
+        raise NotFound("There is no unfinished job with that id.")
+    caller.memory.jobs.retry(id, tenant=caller.key.tenant)
+
+
+def consolidate(caller: Caller, dry_run: bool = False) -> ConsolidationReport:
+    """Merge duplicates and prune what expired, in the user's own records."""
+    access = caller.scope._access
+    access.writable("user")
+    if access.own not in access.readable:
+        raise PermissionDenied("The report shows the user's records, which this key may not read.")
+    return caller.memory.consolidate(
+        tenant=caller.key.tenant, user=caller.scope.user, dry_run=dry_run
+    )
+
+
+def erase_tenant(caller: Caller, confirm: str, keep_shared: bool = False) -> Mapping[str, int]:
+    """Erase the whole tenant, its keys included. `confirm` must be the tenant's name."""
+    if "tenant" not in caller.key.grants.write:
+        raise PermissionDenied("Erasing a tenant needs a key with the 'tenant' grant.")
+    if confirm != caller.key.tenant or caller.user is not None:
+        raise InvalidInput(
+            "To erase every user, set confirm to the tenant's name and name no user."
+        )
+    return caller.memory.erase_tenant(caller.key.tenant, keep_shared=keep_shared)
+
+
+ENDPOINTS = (
+    anyone("GET /key", own_key),
+    anyone("GET /storage", storage),
+    anyone("GET /jobs", jobs),
+    anyone("POST /jobs/{id}/retry", retry_job),
+    anyone("POST /consolidate", consolidate),
+    tenant("GET /users", users),
+    tenant("POST /tenant/erase", erase_tenant),
+)

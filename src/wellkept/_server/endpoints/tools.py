@@ -1,0 +1,52 @@
+"""The model's tools over HTTP: one typed endpoint for each operation in the registry."""
+
+import time
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Literal
+
+from wellkept import Scope
+from wellkept._mcp.server import measure_call, tool_names
+from wellkept._server.endpoint import Endpoint, Group
+from wellkept._tools.listing import Listing
+from wellkept._tools.operation import Operation
+from wellkept._tools.registry import REGISTRY
+from wellkept._tools.toolset import ToolResult
+
+tools = Group("Tools", lambda caller: caller.scope)
+
+
+def list_tools(
+    scope: Scope, format: Literal["openai", "anthropic"] = "openai", names: str = "all"
+) -> list[dict[str, Any]]:
+    """The tools' schemas for a model's request. `names` is all, compact, or names with commas."""
+    return scope.tools(tool_names(names)).schemas(format)
+
+
+def _runner(operation: Operation) -> Callable[..., ToolResult]:
+    """A failed call gets its HTTP status, and its message is the text to show the model."""
+
+    @wraps(operation.function)
+    def run(scope: Scope, **arguments: Any) -> ToolResult:
+        scope.tools([operation.name])  # refuses a tool whose store is switched off
+        access, started, succeeded = scope._access, time.perf_counter(), False
+        try:
+            result = operation.function(access, **arguments)
+            succeeded = True
+        finally:
+            measure_call(access, operation.name, started, succeeded=succeeded)
+        if isinstance(result, Listing):
+            result = result.render(access.settings.tool_result_tokens, access.runtime.count_tokens)
+        return ToolResult(result)
+
+    return run
+
+
+def _endpoint(operation: Operation) -> Endpoint:
+    reads = operation.effect == "read"
+    return tools(
+        f"POST /tools/{operation.name}", _runner(operation), reads=reads, returns=ToolResult
+    )
+
+
+ENDPOINTS = (tools("GET /tools", list_tools), *map(_endpoint, REGISTRY.values()))

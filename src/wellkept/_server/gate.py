@@ -1,0 +1,125 @@
+"""The one door: every request is checked, authenticated, limited and logged here."""
+
+import logging
+import math
+import time
+from dataclasses import dataclass, field
+
+from anyio import to_thread
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from wellkept import Memory
+from wellkept._server import guards
+from wellkept._server.problems import Refusal, respond_to
+from wellkept._server.settings import ServerSettings
+from wellkept._stores.keys import Key
+from wellkept._volatile import limiter
+
+_log = logging.getLogger("wellkept.server")
+
+# Everything else needs a key, so a new route is closed unless it is named here.
+PUBLIC_PATHS = frozenset({"/healthz", "/openapi.json"})
+UPLOAD_PATH = "/v1/import"
+
+
+@dataclass(frozen=True)
+class Service:
+    """What the routes of one app share."""
+
+    memory: Memory
+    settings: ServerSettings
+    # Keys by secret that last only as long as this process.
+    passing_keys: dict[str, Key] = field(default_factory=dict)
+
+    def verify(self, secret: str) -> Key | None:
+        return self.passing_keys.get(secret) or self.memory.keys._verify(secret)
+
+
+@dataclass(frozen=True)
+class Admission:
+    service: Service
+    key: Key
+    secret: str = field(repr=False)
+    body: bytes = field(repr=False)
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app = app
+        self._service = service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        scope = dict(scope)
+        started, status = time.perf_counter(), 0
+
+        async def send_marked(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                headers = MutableHeaders(scope=message)
+                headers.setdefault("cache-control", "no-store")
+                headers["x-content-type-options"] = "nosniff"
+            await send(message)
+
+        try:
+            await self._app(scope, await self._admit(scope, receive), send_marked)
+        except Exception as error:
+            if status:  # too late to answer: breaking the connection shows the client
+                raise
+            await respond_to(error)(scope, receive, send_marked)
+        finally:
+            _log_request(scope, status, started)
+
+    async def _admit(self, scope: Scope, receive: Receive) -> Receive:
+        headers, settings = Headers(scope=scope), self._service.settings
+        guards.check_host_and_origin(headers, settings)
+        scope["path"] = guards.routable_path(scope)
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        if path in PUBLIC_PATHS and scope["method"] in ("GET", "HEAD"):
+            return receive
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        secret = secret.strip() if scheme.lower() == "bearer" else ""
+        key = await to_thread.run_sync(self._authenticate, secret)
+        scope["admission"] = Admission(self._service, key, secret, b"")
+        if path == UPLOAD_PATH:
+            guards.check_length(headers, settings.max_upload_bytes)
+            return receive
+        guards.check_length(headers, settings.max_body_bytes)
+        body = await guards.read_body(receive, settings.max_body_bytes)
+        guards.check_nesting(body, self._service.memory.settings.max_json_depth)
+        scope["admission"] = Admission(self._service, key, secret, body)
+        unread = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return replay
+
+    def _authenticate(self, secret: str) -> Key:
+        """The database is asked every time, so that a revoked key stops at once everywhere."""
+        key = self._service.verify(secret)
+        if key is None:
+            advice = "Send 'Authorization: Bearer KEY' with a key from `wellkept keys create`."
+            raise Refusal(401, "unauthorized", advice, {"www-authenticate": "Bearer"})
+        rate = self._service.settings.requests_per_minute
+        if rate and (wait := limiter(self._service.memory._runtime).take(key.id, rate)):
+            message = f"This key is over its {rate:,} requests a minute."
+            raise Refusal(429, "rate_limited", message, {"retry-after": str(math.ceil(wait))})
+        return key
+
+
+def _log_request(scope: Scope, status: int, started: float) -> None:
+    # The route's pattern and not the URL, which names users and holds queries.
+    admission = scope.get("admission")
+    details = {
+        "method": scope["method"],
+        "route": getattr(scope.get("route"), "path", None),
+        "status": status,
+        "ms": round((time.perf_counter() - started) * 1000, 1),
+        "key": admission.key.id if admission else None,
+    }
+    _log.info("request", extra=details)

@@ -1,0 +1,87 @@
+"""Checks on a request that need no database."""
+
+import ipaddress
+import re
+from itertools import accumulate
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
+
+from starlette.datastructures import Headers
+from starlette.types import Receive, Scope
+
+from wellkept._server.problems import Refusal
+from wellkept._server.settings import ServerSettings
+
+_JSON_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', flags=re.DOTALL)
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_ENVELOPE_DEPTH = 4  # the body, and MCP's wrapping, around the caller's own JSON
+
+
+def check_host_and_origin(headers: Headers, settings: ServerSettings) -> None:
+    """A page of another site must not reach us, not even under a name that it points here."""
+    host = headers.get("host", "")
+    if not _is_allowed(host, settings):
+        raise Refusal(
+            421, "unknown_host", "This server does not answer to that Host: see --allow-host."
+        )
+    origin = headers.get("origin")
+    is_own = origin in (None, f"http://{host}", f"https://{host}")
+    if not is_own and origin not in settings.allowed_origins:
+        raise Refusal(
+            403, "unknown_origin", "That Origin may not call this server: see --allow-origin."
+        )
+
+
+def _is_allowed(host: str, settings: ServerSettings) -> bool:
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+        if {"*", name} & {"localhost", *(one.lower() for one in settings.allowed_hosts)}:
+            return True
+        ipaddress.ip_address(name)  # an address cannot be pointed elsewhere
+    except ValueError:
+        return False
+    return True
+
+
+def routable_path(scope: Scope) -> str:
+    """The path with any slash inside a segment still escaped, since an id may hold one."""
+    raw: bytes = scope.get("raw_path") or scope["path"].encode()
+    try:
+        unquote_to_bytes(scope["query_string"]).decode()
+        segments = [unquote(one, errors="strict") for one in raw.decode().split("?")[0].split("/")]
+    except UnicodeDecodeError:
+        raise Refusal(422, "invalid_input", "The URL is not valid UTF-8.") from None
+    return "/".join(one.replace("%", "%25").replace("/", "%2F") for one in segments)
+
+
+def check_length(headers: Headers, most: int) -> None:
+    declared = headers.get("content-length", "")
+    if declared.isdecimal() and (len(declared) > 18 or int(declared) > most):
+        raise too_large(most)
+
+
+def too_large(most: int) -> Refusal:
+    return Refusal(413, "too_large", f"The body is larger than {most:,} bytes.")
+
+
+async def read_body(receive: Receive, most: int) -> bytes:
+    body = bytearray()
+    while True:
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise Refusal(400, "incomplete", "The body did not arrive whole.")
+        body += message.get("body", b"")
+        if len(body) > most:
+            raise too_large(most)
+        if not message.get("more_body"):
+            return bytes(body)
+
+
+def check_nesting(body: bytes, deepest: int) -> None:
+    if body.count(b"[") + body.count(b"{") <= deepest:
+        return
+    brackets = _JSON_STRING.sub(b"", body).translate(None, _NOT_BRACKETS)
+    depths = accumulate(1 if bracket in b"[{" else -1 for bracket in brackets)
+    if any(depth > deepest + _ENVELOPE_DEPTH for depth in depths):
+        raise Refusal(
+            422, "limit_exceeded", f"The body is deeper than {deepest} levels (max_json_depth)."
+        )

@@ -1,0 +1,85 @@
+"""The one shape of every error response."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+
+from wellkept import errors
+
+_log = logging.getLogger("wellkept.server")
+
+_STATUSES: tuple[tuple[type[errors.WellkeptError], int, str], ...] = (
+    (errors.LimitExceeded, 422, "limit_exceeded"),
+    (errors.StoreDisabled, 422, "store_disabled"),
+    (errors.InvalidInput, 422, "invalid_input"),
+    (errors.NotFound, 404, "not_found"),
+    (errors.PermissionDenied, 403, "permission_denied"),
+    (errors.Conflict, 409, "conflict"),
+)
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class ErrorBody:
+    error: Problem
+
+
+class Refusal(Exception):
+    """An error that only HTTP has."""
+
+    def __init__(
+        self, status: int, code: str, message: str, headers: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(message)
+        self.status, self.code, self.headers = status, code, headers
+
+
+def respond_to(error: Exception) -> JSONResponse:
+    refusal = _as_refusal(error)
+    message = str(refusal).encode(errors="replace").decode()
+    body = {"error": {"code": refusal.code, "message": message}}
+    return JSONResponse(body, refusal.status, refusal.headers)
+
+
+def handle_errors(app: FastAPI) -> None:
+    async def handler(_request: Request, error: Exception) -> JSONResponse:
+        return respond_to(error)
+
+    for kind in (Refusal, errors.WellkeptError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, handler)
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    for kind, status, code in _STATUSES:
+        if isinstance(error, kind):
+            return Refusal(status, code, str(error))
+    if isinstance(error, RequestValidationError):
+        faults = (
+            f"{'.'.join(map(str, fault['loc']))[:80]}: {fault['msg']}"
+            for fault in error.errors()[:5]
+        )
+        return Refusal(422, "invalid_input", "; ".join(faults))
+    if isinstance(error, HTTPException):
+        if error.status_code == 400:
+            return Refusal(422, "invalid_input", "The body is not valid JSON in UTF-8.")
+        status = HTTPStatus(error.status_code)
+        return Refusal(status, status.name.lower(), f"{status.phrase}.", error.headers)
+    if isinstance(error, errors.WellkeptError):
+        # Its text may name the server's files or hosts, so it goes to the log alone.
+        _log.error("A request failed: %s", error, extra={"error": type(error).__name__})
+        return Refusal(503, "unavailable", "Storage or a model failed. Try again, or see the log.")
+    _log.error("A request crashed", exc_info=error)
+    return Refusal(500, "internal", "The server failed. See its log.")

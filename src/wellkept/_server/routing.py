@@ -1,0 +1,89 @@
+"""Endpoints as FastAPI routes."""
+
+import inspect
+from functools import partial
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+from anyio import to_thread
+from fastapi import APIRouter, Body, Header, Path, Query, Request
+from pydantic import ConfigDict, create_model
+from starlette.responses import JSONResponse
+
+from wellkept._server.caller import Caller, CurrentCaller
+from wellkept._server.endpoint import REQUIRED, Endpoint
+from wellkept._server.idempotency import run_once
+from wellkept.errors import InvalidInput
+
+_IDENTITY = frozenset({"user", "agent", "project"})
+_IdempotencyKey = Annotated[
+    str | None,
+    Header(description="Any unique text. A repeat gets the first answer and changes nothing."),
+]
+
+
+def add_endpoint(router: APIRouter, endpoint: Endpoint) -> None:
+    in_body = endpoint.method not in ("GET", "DELETE")
+    in_query = _IDENTITY | (set() if in_body else endpoint.parameters.keys())
+    model = _body_model(endpoint) if in_body and endpoint.parameters else None
+
+    async def route(request: Request, caller: Caller, **given: Any) -> JSONResponse:
+        # A misspelt filter must not silently give a wider answer.
+        if unknown := request.query_params.keys() - in_query:
+            known = ", ".join(sorted(in_query))
+            raise InvalidInput(f"Unknown query parameter {min(unknown)[:60]!r}. Known: {known}.")
+        once = given.pop("idempotency_key", None)
+        arguments = {name: unquote(given.pop(f"path_{name}")) for name in endpoint.path_names}
+        arguments |= dict(given.pop("body") or model()) if model else given
+        work = partial(endpoint.call, caller, arguments)
+        if endpoint.effect == "write":
+            caller.require_writing()
+        if once is not None:
+            work = partial(run_once, caller, once, f"{request.method} {request.url}", work)
+        return JSONResponse(await to_thread.run_sync(work))
+
+    route.__signature__ = _signature(endpoint, model, in_body)  # type: ignore[attr-defined]
+    router.add_api_route(
+        endpoint.path,
+        route,
+        methods=[endpoint.method],
+        response_model=endpoint.result_type,
+        operation_id=endpoint.name,
+        summary=(inspect.getdoc(endpoint.function) or endpoint.name).split("\n\n")[0],
+        description=inspect.getdoc(endpoint.function),
+        tags=[endpoint.tag],
+    )
+
+
+def _body_model(endpoint: Endpoint) -> Any:
+    fields: dict[str, Any] = {
+        name: (kind, ... if default is REQUIRED else default)
+        for name, (kind, default) in endpoint.parameters.items()
+    }
+    name = endpoint.name.title().replace("_", "")
+    return create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
+
+
+def _signature(endpoint: Endpoint, model: Any, in_body: bool) -> inspect.Signature:
+    declared: dict[str, tuple[Any, Any]] = {
+        "request": (Request, REQUIRED),
+        "caller": (CurrentCaller, REQUIRED),
+    }
+    for name in endpoint.path_names:
+        declared[f"path_{name}"] = (Annotated[str, Path(alias=name)], REQUIRED)
+    if endpoint.effect == "write":
+        declared["idempotency_key"] = (_IdempotencyKey, None)
+    if model and any(default is REQUIRED for _, default in endpoint.parameters.values()):
+        declared["body"] = (Annotated[model, Body()], REQUIRED)
+    elif model:
+        declared["body"] = (Annotated[model | None, Body()], None)
+    elif not in_body:
+        for name, (kind, default) in endpoint.parameters.items():
+            declared[name] = (Annotated[kind, Query()], default)
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Signature(
+        [
+            inspect.Parameter(name, keyword, annotation=kind, default=default)
+            for name, (kind, default) in declared.items()
+        ]
+    )

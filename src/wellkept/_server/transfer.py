@@ -1,0 +1,75 @@
+"""Export and import, whose bodies are files and not JSON."""
+
+from functools import partial
+from itertools import islice
+from tempfile import SpooledTemporaryFile
+from typing import Annotated, Any
+
+from anyio import to_thread
+from fastapi import APIRouter, Query, Request
+from starlette.responses import JSONResponse, StreamingResponse
+
+from wellkept._core.plain import to_plain
+from wellkept._server.caller import CurrentCaller
+from wellkept._server.guards import too_large
+from wellkept._transfer.options import DateOrder, ExportFormat
+from wellkept._transfer.report import ImportReport
+
+_IN_MEMORY_BYTES = 8 * 2**20
+_LINES_A_CHUNK = 256
+_MEDIA = {"jsonl": "application/x-ndjson", "markdown": "text/markdown"}
+
+
+def add_transfer_routes(api: APIRouter) -> None:
+    files: dict[int | str, dict[str, Any]] = {
+        200: {"content": {one: {} for one in _MEDIA.values()}}
+    }
+    api.get("/export", tags=["Transfer"], response_class=StreamingResponse, responses=files)(export)
+    upload = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+    api.post(
+        "/import",
+        tags=["Transfer"],
+        response_model=ImportReport,
+        openapi_extra={"requestBody": {"content": upload}},
+    )(import_file)
+
+
+def export(caller: CurrentCaller, format: ExportFormat = "jsonl") -> StreamingResponse:
+    """The user's own records, and the shared ones that they wrote, with their history."""
+    lines = caller.scope.export(format=format)
+    chunks = iter(lambda: "".join(islice(lines, _LINES_A_CHUNK)), "")
+    saved_as = f'attachment; filename="wellkept.{"md" if format == "markdown" else format}"'
+    return StreamingResponse(chunks, 200, {"content-disposition": saved_as}, _MEDIA[format])
+
+
+async def import_file(
+    request: Request,
+    caller: CurrentCaller,
+    name: Annotated[
+        str, Query(description="The file's name, which hints at its format.")
+    ] = "upload",
+    account: Annotated[str | None, Query(description="For an export of several accounts.")] = None,
+    session: str | None = None,
+    date_order: DateOrder | None = None,
+    dry_run: bool = False,
+) -> JSONResponse:
+    """Import the file that is the body. Sending it again adds nothing."""
+    scope, most = caller.scope, caller.admission.service.settings.max_upload_bytes
+    caller.require_writing()
+    with SpooledTemporaryFile(_IN_MEMORY_BYTES) as upload:
+        async for chunk in request.stream():
+            if upload.tell() + len(chunk) > most:
+                raise too_large(most)
+            await to_thread.run_sync(upload.write, chunk)
+        upload.seek(0)
+        run = partial(
+            scope.import_,
+            upload,
+            name=name,
+            account=account,
+            session=session,
+            date_order=date_order,
+            dry_run=dry_run,
+            max_bytes=8 * most,  # for what an archive unpacks to
+        )
+        return JSONResponse(to_plain(await to_thread.run_sync(run)))
