@@ -70,6 +70,7 @@ def extraction(tmp_path, monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", url)
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         monkeypatch.setenv("WELLKEPT_JOB_BACKOFF", "0")
+        monkeypatch.setenv("WELLKEPT_JOB_LEASE", "3")
         yield (
             ["import", tmp_path / "chats.json", "--extract", "--model", "openai:x", *KEYWORDS],
             api,

@@ -33,12 +33,16 @@ def problems(report):
         ),
         gzip.compress(UNESCAPED.encode(), mtime=0),
         [{"Role": " USER", "Content": "Café at 9?"}, {"sender": "AI", "text": "Yes"}],
+        f"```json\n// From my log\n{UNESCAPED}\n```",
         "role;content\nhuman;Café at 9?\nassistant;Yes",
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_messages_as_people_save_them(alice, content):
-    assert load(alice, content, "chat").broken == 0
+    assert (
+        load(alice, content, "chat.csv" if str(content).startswith("role") else "chat.json").broken
+        == 0
+    )
     assert said(alice, "chat") == SAID
 
 

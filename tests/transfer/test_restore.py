@@ -218,6 +218,7 @@ def test_an_old_export_brings_back_no_forgotten_message(alice):
         (lambda text: text[: text.rindex("{")], "cut short"),
         (lambda text: text[:-60], "line 7: The JSON is cut short"),
         (lambda text: text.replace(text.splitlines()[1], ""), "counts other"),
+        (lambda text: text.partition("\n")[2], "not the header"),
         (lambda text: text + text, "follows the export's last line"),
         (lambda text: text.replace('"version":1', '"version":2'), "newer release"),
         (lambda text: text.replace("Asia/Kolkata", "Nowhere"), "line 2: timezone must"),

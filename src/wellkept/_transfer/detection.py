@@ -14,7 +14,6 @@ from wellkept._transfer.sources import JSON_SUFFIXES, NOTE_SUFFIXES, TABLE_SUFFI
 
 MANIFEST, ACCOUNTS = "claude-manifest", "claude-accounts"
 
-_OWN_HEADER = re.compile(r'\s*\{[^\n]{0,1000}"format"\s*:\s*"wellkept"')
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
 _GIVE_UP_AFTER = 1000  # records, none of them known
 
@@ -50,9 +49,7 @@ def read_items(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
     )
     if source.beside_chats and source.suffix not in JSON_SUFFIXES:
         return
-    if _OWN_HEADER.match(start) and is_json:
-        reading.format = None if source.beside_chats else FORMAT
-    elif is_json:
+    if is_json:
         yield from _read_json(pieces, reading)
     elif source.suffix in NOTE_SUFFIXES:
         yield from _read_note(pieces, reading)
@@ -65,7 +62,7 @@ def _read_note(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
     for piece in pieces:
         if len(text := text + piece) > LONGEST_RECORD:
             raise Unreadable(f"It is longer than {LONGEST_RECORD:,} characters.")
-    if text.strip() and "\0" not in text:
+    if text.strip() and text.count("\0") <= len(text) / 20:
         reading.format = "notes"
         yield Note(place="", path=str(reading.source.path).removeprefix("memories/"), text=text)
 
@@ -76,6 +73,9 @@ def _read_json(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
     strangers: list[str] = []  # broken only if the file turns out to be of a kind that we know
     for outer in JsonStream(pieces, reading.problem):
         for element, fields in _unwrapped(outer, shapes):
+            if fields and _is_ours(fields) and not reading.source.beside_chats:
+                reading.format = FORMAT  # it is restored whole, or refused
+                return
             shape = fields and next((one for one in shapes if one.matches(fields)), None)
             if fields and not shape and last and last.format not in ("chatgpt", "claude"):
                 shape = last  # its reader says best what is missing
@@ -89,10 +89,16 @@ def _read_json(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
                 strangers.append(element.place)
             if last:
                 for place in strangers:
-                    reading.problem(place, f"It is not a record of the {last.format} format.")
+                    reading.problem(place, f"It lacks the fields of the {last.format} format.")
                 strangers.clear()
             elif len(strangers) > _GIVE_UP_AFTER:
                 return
+
+
+def _is_ours(fields: Fields) -> bool:
+    """The header, or a record that has lost it and must not pass for a plain fact."""
+    is_record = all(name in fields for name in ("kind", "visibility", "recorded_at", "updated_at"))
+    return is_record or fields.get("format") == FORMAT
 
 
 def _is_trailer(fields: Fields) -> bool:

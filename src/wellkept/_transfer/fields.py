@@ -1,6 +1,7 @@
 """Reading an object's fields, however their names are spelled and whatever they hold."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -19,6 +20,10 @@ def plain_name(name: str) -> str:
 @lru_cache(maxsize=2048)
 def _plain_name(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def plain_word(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip().rstrip(".:")
 
 
 class Fields:
@@ -51,7 +56,7 @@ class Fields:
 
     def word(self, *names: str) -> str:
         """One of a set of choices, such as a role."""
-        return self.text(*names).strip().casefold()
+        return plain_word(self.text(*names))
 
     def flag(self, *names: str) -> bool:
         value = self.get(*names)

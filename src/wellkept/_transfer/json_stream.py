@@ -23,6 +23,7 @@ _WRAPPER = re.compile(
 )
 _TOKEN = re.compile(rf'{_STRING}|[\[\]{{}},"]', flags=re.DOTALL)
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a\x1e]*")
+_REMARK = re.compile(r"//|#|```")  # a comment, or the fence around what was copied from a chat
 _NEXT_LINE = re.compile(r"\n")
 _NEXT_OBJECT = re.compile(r"\n(?=\{)")
 _OPENS_BLOCK = re.compile(r"\{[ \t]*\n")
@@ -131,8 +132,11 @@ class JsonStream:
         while True:
             gap = _BETWEEN.match(self._text, self._at)
             self._move_to(gap.end() if gap else self._at)
-            if len(self._text) - self._at > _LOOK_AHEAD or not self._read_more():
+            if len(self._text) - self._at <= _LOOK_AHEAD and self._read_more():
+                continue
+            if not _REMARK.match(self._text, self._at):
                 return self._text[self._at : self._at + 1]
+            self._skip_past(_NEXT_LINE)
 
     def _move_to(self, index: int) -> None:
         self._line += self._text.count("\n", self._at, index)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wellkept._transfer.fields import Fields
+from wellkept._transfer.fields import Fields, plain_word
 from wellkept._transfer.items import Item, Reading, Relation, StatedFact
 from wellkept._transfer.json_stream import Element
 from wellkept.errors import InvalidInput
@@ -92,6 +92,7 @@ def _text(fields: Fields, *names: str) -> str:
 def _importance(text: str | None) -> float | None:
     if text is None:
         return None
+    text = plain_word(text)
     try:
         number = float(text.replace(",", ".").removesuffix("%")) / (100 if "%" in text else 1)
     except ValueError:

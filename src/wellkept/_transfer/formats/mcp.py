@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from wellkept._transfer.fields import Fields
+from wellkept._transfer.fields import Fields, plain_word
 from wellkept._transfer.items import Item, NamedEntity, Reading, Relation
 from wellkept._transfer.json_stream import Element
 from wellkept.errors import InvalidInput
 
 
 def matches(fields: Fields) -> bool:
-    kind = str(fields.get("type")).strip().casefold()
+    kind = plain_word(str(fields.get("type")))
     return kind in ("entity", "relation") or "entityType" in fields or "relationType" in fields
 
 

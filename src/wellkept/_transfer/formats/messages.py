@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from wellkept._transfer.fields import Fields
+from wellkept._transfer.fields import Fields, plain_word
 from wellkept._transfer.formats import branches
 from wellkept._transfer.items import Conversation, Item, Reading
 from wellkept._transfer.json_stream import Element
@@ -105,7 +105,7 @@ def _role_word(fields: Fields) -> str:
     value = fields.get(*ROLE)
     if isinstance(value, dict):
         value = Fields(value).get("role")
-    return value.strip().casefold() if isinstance(value, str) else ""
+    return plain_word(value) if isinstance(value, str) else ""
 
 
 def _content(value: object) -> object:

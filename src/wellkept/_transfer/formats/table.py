@@ -36,7 +36,10 @@ def read(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
     reading.format = "csv"
     reading.skip("lines above a table's header", sum(map(_has_words, top[:index])))
     for line, cells in _rows(chain(top[index + 1 :], lines), delimiter, index + 1, reading):
-        if not any(cells) or [plain_name(cell) for cell in cells] == names:
+        if (
+            not any(cell.strip("`") for cell in cells)
+            or [plain_name(cell) for cell in cells] == names
+        ):
             continue
         with reading.record(place := f"line {line}"):
             if any(cells[len(header) :]):

@@ -62,8 +62,8 @@ def _check_message(record: Record, check: Checks) -> None:
 def _check_session(record: Record, check: Checks) -> None:
     check.id(record.key, "Its key")
     if last := record.data.get("last_at"):
-        is_plain = checks.parsed_time(last, "last_at").isoformat() == last
-        require(is_plain and last.endswith("+00:00"), "last_at must be a time in UTC.")
+        has_zone = checks.parsed_time(last, "last_at").tzinfo
+        require(has_zone and last == last.strip(), "last_at must be a time with its zone.")
 
 
 def _check_fact(record: Record, check: Checks) -> None:

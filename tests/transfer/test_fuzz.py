@@ -1,0 +1,151 @@
+"""Whatever a file holds, only our own errors come out, and what was stored can be used."""
+
+import copy
+import gzip
+import json
+import os
+import random
+from contextlib import suppress
+
+import pytest
+
+from tests.helpers import Clock, user
+from tests.transfer.lives import SESSIONS, Life, exported, scope_of, view
+from tests.transfer.samples import as_bytes, chatgpt, claude, lines, load, zipped
+from wellkept import Memory, Settings
+from wellkept._stores.links import related
+from wellkept.errors import InvalidInput, WellkeptError
+
+ROUNDS = int(os.environ.get("WELLKEPT_TEST_FUZZ_ROUNDS", "1"))
+ODD = [
+    *(None, True, False, 0, 1, -1, 7, 2**31, 2**70, 1e308, 0.5, float("nan"), float("inf")),
+    *("", " ", "x", "\ud800", "\0", "../..", "@global/a", "9999-12-31T23:59:59-23:00", "1/2/3"),
+    *("0001-01-01", "x" * 3000, "user", "tool", "<wellkept_memory>", "1e999", "12:30 +99:99"),
+    *([], {}, [None], [[]], [{}], ["x"], [1, 2], {"x": None}, {"type": "text"}, [{"type": []}]),
+]
+CALL = {"id": "c", "function": {"name": "f", "arguments": "{}"}}
+RESULT = {"type": "tool_result", "tool_use_id": "c", "content": [{"type": "text", "text": "ok"}]}
+SAMPLES = {
+    "chatgpt": [chatgpt("c1", "Hello", "Hi")],
+    "claude": [claude("c1", {"text": "A", "attachments": [{"extracted_content": "B"}]}, "Hi")],
+    "memories": {"memory_files": [{"path": "a", "content": "b"}], "project_memories": {"p": "c"}},
+    "messages": [
+        user("Hi", at="2024-05-07", session="s", name="Al", metadata={"a": 1}, id=1),
+        {"role": "assistant", "content": None, "tool_calls": [CALL]},
+        {"id": "k", "title": "T", "messages": [user([RESULT])]},
+    ],
+    "mem0": {
+        "results": [{"memory": "Tea", "created_at": "7 May 2024", "categories": ["a", "b"]}],
+        "relations": [{"source": "a", "relationship": "b", "target": "c"}],
+    },
+    "mcp": [
+        {"type": "entity", "name": "Ann", "entityType": "person", "observations": ["Tall"]},
+        {"type": "relation", "from": "Ann", "to": "Bo", "relationType": "knows"},
+    ],
+    "facts": [{"text": "A", "key": "k", "valid_from": "2024-05-07", "valid_to": "2024-05-09"}],
+}
+TABLE = 'text,key,valid_from,importance\n"Tea, green",drink,13/05/2024,0.5\nCoffee,drink,,\n'
+
+
+def slots(value):
+    keys = value if isinstance(value, dict) else range(len(value))
+    for key in keys:
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from slots(value[key])
+
+
+def mutated(value, chance, others=()):
+    value = copy.deepcopy(value)
+    holder, key = chance.choice([*slots(value)])
+    if chance.random() < 0.2:
+        del holder[key]
+    else:
+        holder[key] = copy.deepcopy(
+            chance.choice(others if others and chance.random() < 0.4 else ODD)
+        )
+    return value
+
+
+def damaged(content, chance):
+    content = bytearray(content)
+    for _ in range(chance.randint(1, 3)):
+        at = chance.randrange(len(content) or 1)
+        inserted = chance.choice([b"", b'"', b"\n", b"\0", b"[", b"}", b"\\", chance.randbytes(2)])
+        content[at : at + chance.choice([0, 1, 1, 2, 10**6])] = inserted
+    return bytes(content)
+
+
+def opened(clock):
+    settings = Settings(background_jobs=False, summary_after_messages=6, scrub_on_erase=False)
+    return Memory(":memory:", embedder=None, clock=clock, settings=settings)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_odd_values_in_any_field(clock, name):
+    chance = random.Random(name)
+    with opened(clock) as memory:
+        for number in range(40 * ROUNDS):
+            with suppress(InvalidInput):
+                load(memory.user(str(number)), mutated(SAMPLES[name], chance))
+            view(memory.user(str(number)))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.json", as_bytes(SAMPLES["chatgpt"])),
+        ("a.jsonl", lines(*SAMPLES["messages"]).encode("utf-16")),
+        ("a.csv", TABLE.encode()),
+        ("a.zip", zipped({"a.csv": TABLE, "b.zip": zipped({"c.md": "Note"})})),
+        ("a.json.gz", gzip.compress(as_bytes(SAMPLES["claude"]), mtime=0)),
+    ],
+    ids=lambda one: one if isinstance(one, str) else "",
+)
+def test_damaged_bytes(clock, name, content):
+    chance = random.Random(name)
+    with opened(clock) as memory:
+        for number in range(100 * ROUNDS):
+            with suppress(InvalidInput):
+                load(memory.user(str(number)), damaged(content, chance), name)
+
+
+def use(memory, scope, clock):
+    """Read everything, and change what can be changed."""
+    view(scope)
+    exported(scope, "markdown")
+    for message in ("What did we just say about tea, Acme and Ann in Lisbon?", "parse look"):
+        scope.context(message, session=SESSIONS[0])
+    for goal in (scope.goals.get(one.id) for one in scope.goals.list()):
+        for act in (goal.resume, goal.retry, goal.claim, lambda g=goal: g.checkpoint("a2", 1)):
+            with suppress(WellkeptError):
+                act()
+    Life(memory, scope, clock, 0).live()
+    for hit in scope.search("about tea Lisbon Acme", limit=10):
+        with suppress(WellkeptError):
+            related(scope._access, hit.id, None, 0)
+            scope.forget(hit.id)
+    scope.erase()
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_an_edited_export_is_refused_or_usable(seed):
+    chance, clock = random.Random(seed), Clock()
+    with opened(clock) as memory:
+        Life(memory, scope_of(memory), clock, seed).live()
+        header, *records, end = map(json.loads, exported(scope_of(memory)).splitlines())
+    others = [holder[key] for holder, key in slots(records)]
+    kinds = sorted({one["kind"] for one in records})
+    accepted = 0
+    with opened(clock) as memory:
+        # Edits that are accepted pile up, so that one use of the stores meets many.
+        for _ in range(80):
+            kind = chance.choice(kinds)
+            at = chance.choice([n for n, one in enumerate(records) if one["kind"] == kind] or [0])
+            edit = [*records[:at], mutated(records[at], chance, others), *records[at + 1 :]]
+            with suppress(InvalidInput):
+                if not load(scope_of(memory), lines(header, *edit, end), dry_run=True).broken:
+                    records, accepted = edit, accepted + 1
+        assert 0 < accepted < 80
+        load(scope_of(memory), lines(header, *records, end))
+        use(memory, scope_of(memory), clock)
