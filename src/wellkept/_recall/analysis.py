@@ -1,5 +1,6 @@
 """What a write works out once about a record, so that no search has to read its text."""
 
+import re
 import struct
 from collections import Counter
 from datetime import date, timedelta
@@ -29,26 +30,32 @@ TRAITS = np.dtype(
         ("checksum", "<u4"),
         ("length", "<u4"),
         ("flags", "<u2"),
+        ("you_percent", "u1"),
         ("utc_offset", "<i4"),
         ("told_first", "<i4"),
         ("told_last", "<i4"),
     ]
 )
-_TRAITS = struct.Struct("<IIHiii")
+_TRAITS = struct.Struct("<IIHBiii")
 NO_DAY = -(10**8)
 _OPENING_CHARS = 2000
+_DIGIT = re.compile(r"\d")
+_PROPER_NAME = re.compile(r"[a-z] [\"'“]?[A-Z][a-z]")
+_PAST_TENSE = re.compile(r"[a-z]{2}[a-df-z]ed\b")
+_NUMBERS = frozenset(english.NUMBER_WORDS) - {"one"}
 
 
 class Trait(IntFlag):
     ASSISTANT = auto()
     TOOL = auto()
     ASKS = auto()
-    ONLY_ASKS = auto()
     FIRST_PERSON = auto()
-    SECOND_PERSON = auto()
+    PAST = auto()
+    DATED = auto()
     TIME = auto()
     NUMBER = auto()
     NAME = auto()
+    RULE = auto()
 
 
 def analyze(record: Record) -> Analysis:
@@ -61,12 +68,14 @@ def analyze(record: Record) -> Analysis:
     offset = int(data.get("utc_offset") or 0)
     # Habits of speech show early, and a write should not wait on a long text.
     opening = text[:_OPENING_CHARS]
+    said, told = words(opening), _days_told_of(opening, record, offset)
     traits = _TRAITS.pack(
         term_hash("\0".join((text, *labels))),
         len(found),
-        _flags(opening, data.get("role")),
+        _flags(opening, said, data.get("role"), told[0] != NO_DAY),
+        100 * sum(map(english.SECOND_PERSON.__contains__, said)) // (len(said) + 5),
         offset,
-        *_days_told_of(opening, record, offset),
+        *told,
     )
     return Analysis(
         terms=b"".join([_TERM.pack(term, min(count, 255)) for term, count in counts.items()]),
@@ -86,17 +95,21 @@ def day_number(day: date) -> int:
     return day.toordinal() - 719_163
 
 
-def _flags(text: str, role: object) -> int:
-    used = set(words(text))
-    tests = {
-        Trait.ASSISTANT: role == "assistant",
-        Trait.TOOL: role == "tool",
-        Trait.ASKS: "?" in text or "？" in text,
-        Trait.FIRST_PERSON: not used.isdisjoint(english.FIRST_PERSON),
-        Trait.SECOND_PERSON: not used.isdisjoint(english.SECOND_PERSON),
-        Trait.TIME: not used.isdisjoint(english.TIME_WORDS),
-    }
-    return sum(trait for trait, holds in tests.items() if holds)
+def _flags(text: str, said: list[str], role: object, dated: bool) -> int:
+    used = set(said)
+    tests = (
+        (Trait.ASSISTANT, role == "assistant"),
+        (Trait.TOOL, role == "tool"),
+        (Trait.ASKS, "?" in text or "？" in text),
+        (Trait.FIRST_PERSON, used & english.FIRST_PERSON),
+        (Trait.PAST, _PAST_TENSE.search(text) or english.BASE_FORMS.keys() & used),
+        (Trait.DATED, dated),
+        (Trait.TIME, dated or used & english.TIME_WORDS),
+        (Trait.NUMBER, used & _NUMBERS or _DIGIT.search(text)),
+        (Trait.NAME, _PROPER_NAME.search(text)),
+        (Trait.RULE, used & english.RULE_WORDS),
+    )
+    return sum(trait for trait, holds in tests if holds)
 
 
 def _days_told_of(text: str, record: Record, offset: int) -> tuple[int, int]:

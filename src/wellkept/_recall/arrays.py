@@ -34,3 +34,12 @@ def largest(values: Floats, count: int) -> Ints:
     if count >= len(values):
         return np.arange(len(values))
     return (-values).argpartition(count)[:count]
+
+
+def distinct(values: Ints) -> Ints:
+    """Return the values above zero, sorted and without repeats. Faster than `np.unique`."""
+    ordered = np.sort(values)
+    first = np.empty(len(ordered), np.bool_)
+    first[:1] = ordered[:1] > 0
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return ordered[first]

@@ -66,3 +66,17 @@ BASE_FORMS = {
     for base, _, forms in (entry.partition(":") for entry in _IRREGULAR.split())
     for form in forms.split(",")
 }
+
+# Words with which people frame a request. They say little about what is to be found.
+FRAMING_WORDS = words_of("""
+    across anything ask aspect best chat conversation describe different discuss everything give
+    good help kind know like likely list looking mention need overview please recall recap recommend
+    recommendation remember remind say something sort suggest suggestion summarise summarize
+    summary talk tell thing throughout try type various want
+""")
+
+# Words that state a lasting rule, taste or limit.
+RULE_WORDS = words_of("""
+    allergic allergy always avoid avoids cannot dislike dislikes hate hates must never prefer
+    preference prefers rather refuse refuses strict strictly
+""")

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from wellkept._core.records import Audience, Record
-from wellkept._recall.arrays import Floats
 from wellkept._recall.cache import WorkingSets
 from wellkept._recall.passages import MAX_PASSAGES, PASSAGE_CHARS
 from wellkept._recall.question import Question, read_question
-from wellkept._recall.ranker import Scored, rank
+from wellkept._recall.ranker import Meaning, Scored, rank
 from wellkept._recall.request import Ranked, Request
 from wellkept._recall.vectors import Vectors
 from wellkept._recall.working_set import WorkingSet
@@ -49,9 +48,9 @@ class Index:
             question = read_question(request, sets)
         if request.relevant_only and question.is_small_talk:
             return []
-        vector = self._embed(question, sets)
+        meaning = self._embed(question, sets)
         with _locked(sets):
-            scored = rank(sets, request, question, vector)
+            scored = rank(sets, request, question, meaning)
         return self._with_records(scored, request)
 
     def warm(self, audiences: Sequence[Audience]) -> None:
@@ -64,7 +63,7 @@ class Index:
     def clear(self) -> None:
         self._sets.clear()
 
-    def _embed(self, question: Question, sets: list[WorkingSet]) -> Floats | None:
+    def _embed(self, question: Question, sets: list[WorkingSet]) -> Meaning | None:
         """Return the question's vector, if the sets' vectors can be compared with it."""
         vectors = self._vectors.embed([question.embedded_text], query=True)
         if vectors is None:
@@ -75,7 +74,7 @@ class Index:
                 return None  # the embedder changed during this search
             if held.pending:
                 self._embed_newest(held, dimensions)
-        return vectors[0]  # type: ignore[no-any-return]
+        return Meaning(vectors[0], self._vectors.floor())
 
     def _embed_newest(self, held: WorkingSet, dimensions: int) -> None:
         """Only the working set gets these vectors: a search never waits for the write lock."""

@@ -54,15 +54,27 @@ class Postings:
             run.sort(kind="stable")  # merges two sorted halves in one pass
         self._runs.append(run)
 
-    def find(self, hashes: NDArray[np.uint64]) -> Matches:
-        lowest = hashes << 32
-        highest = lowest | 0xFFFFFFFF
-        places = np.arange(len(hashes))
+    def counts(self, hashes: NDArray[np.uint64]) -> Ints:
+        """How many rows have each term."""
+        return sum(
+            (counts for _, _, counts in self._locate(hashes)), np.zeros(len(hashes), np.intp)
+        )
+
+    def find(self, hashes: NDArray[np.uint64], at_most: int | None = None) -> Matches:
+        """With `at_most`, a term that more rows have is left out."""
+        located, places = self._locate(hashes), np.arange(len(hashes))
+        wanted = at_most is None or sum(counts for _, _, counts in located) <= at_most
         terms, found = [places[:0]], [np.zeros(0, np.uint64)]
-        for run in self._runs:
-            starts = run.searchsorted(lowest)
-            counts = run.searchsorted(highest, "right") - starts
+        for run, starts, counts in located:
+            counts *= wanted
             terms.append(places.repeat(counts))
             found.append(run.take(ranges(starts, counts)))
         packed = np.concatenate(found).view(np.int64)
         return Matches(np.concatenate(terms), packed >> 8 & (MAX_ROWS - 1), packed & 0xFF)
+
+    def _locate(self, hashes: NDArray[np.uint64]) -> list[tuple[NDArray[np.uint64], Ints, Ints]]:
+        lowest, located = hashes << 32, []
+        for run in self._runs:
+            starts = run.searchsorted(lowest)
+            located.append((run, starts, run.searchsorted(lowest | 0xFFFFFFFF, "right") - starts))
+        return located

@@ -1,64 +1,120 @@
-"""Scores rows by keywords and meaning."""
+"""From a question and working sets to the best rows: match, choose, gather, weigh, gate."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from wellkept._core.records import Audience
-from wellkept._recall.arrays import Floats
+from wellkept._recall import weights
+from wellkept._recall.arrays import Floats, Ints
+from wellkept._recall.candidates import Candidates
+from wellkept._recall.evidence import gather, joined
 from wellkept._recall.filters import allowed_rows, existing_rows
+from wellkept._recall.matching import Terms, match
 from wellkept._recall.passages import Span
 from wellkept._recall.question import Question
+from wellkept._recall.relevance import has_evidence, is_relevant
 from wellkept._recall.request import Request
-from wellkept._recall.text import term_hash
+from wellkept._recall.signals import Case, measure
 from wellkept._recall.working_set import WorkingSet
+
+
+class Meaning(NamedTuple):
+    vector: Floats
+    floor: float = 0.0  # the cosine that this embedder gives to unrelated texts
+
+
+class Pool(NamedTuple):
+    """The candidates of all audiences."""
+
+    case: Case
+    terms: Terms
+    source: Ints  # the place of each one's working set
 
 
 class Scored(NamedTuple):
     audience: Audience
     id: str
-    kind: str
     score: float
     relevant: bool
     signals: Mapping[str, float]
     span: Span | None
 
 
+def collect(
+    sets: Sequence[WorkingSet], request: Request, question: Question, meaning: Meaning | None
+) -> Pool | None:
+    vector = None if meaning is None else meaning.vector
+    existing = [existing_rows(held, request) for held in sets]
+    terms, found = match(question, sets, existing)
+    parts, places = [], []
+    for place, held in enumerate(sets):
+        allowed = allowed_rows(held, request, existing[place])
+        rows = Candidates(held, question, terms, found[place], vector).choose(request, allowed)
+        if len(rows):
+            parts.append(gather(held, rows, existing[place], question, terms, found[place], vector))
+            places.append(place)
+    if not parts:
+        return None
+    evidence = joined(parts)
+    if meaning and meaning.floor:
+        rescaled = np.maximum(evidence.meaning - meaning.floor, 0) / (1 - meaning.floor)
+        evidence = evidence._replace(meaning=rescaled)
+    source = np.array(places).repeat([len(part.row) for part in parts])
+    return Pool(Case(question, evidence, terms.mean_length), terms, source)
+
+
 def rank(
-    sets: Sequence[WorkingSet], request: Request, question: Question, vector: Floats | None
+    sets: Sequence[WorkingSet], request: Request, question: Question, meaning: Meaning | None
 ) -> list[Scored]:
-    hashes = np.array([term_hash(term) for term in question.terms], np.uint64)
-    scored = []
-    for held in sets:
-        columns, kinds = held.columns, list(held.kinds)
-        rows = np.flatnonzero(allowed_rows(held, request, existing_rows(held, request)))
-        term, row, count = held.postings.find(hashes)
-        rarity = np.log((held.size + 1) / (np.bincount(term, minlength=len(hashes)) + 0.5))
-        weights = rarity[term] / rarity.sum() * 1.5 * count / (count + 0.5)
-        words = np.bincount(row, weights, held.size)
-        meaning = np.zeros(held.size)
-        if vector is not None and held.vectors:
-            near = rows[columns.passages[rows] > 0]
-            firsts, counts = columns.first_passage[near], columns.passages[near]
-            meaning[near] = held.vectors.nearness(firsts, counts, vector).cosine
-        for one in rows[(words[rows] > 0) | (meaning[rows] > 0.12)].tolist():
-            signals = {"keywords": 4 * float(words[one]), "meaning": 6 * float(meaning[one])}
-            signals["importance"] = float(columns.importance[one]) - 0.5
-            score = float(1 / (1 + np.exp(3 - sum(signals.values()))))
-            relevant = bool(words[one] > 0.15 or meaning[one] > 0.25) and not question.is_small_talk
-            kind = kinds[columns.kind[one]]
-            if relevant or not request.relevant_only:
-                scored.append(
-                    Scored(held.audience, held.ids[one], kind, score, relevant, signals, None)
-                )
-    scored.sort(key=lambda one: -one.score)
+    pool = collect(sets, request, question, meaning)
+    if pool is None:
+        return []
+    case, terms, source = pool
+    evidence, has_vectors = case.evidence, meaning is not None
+    parts = weights.fitted().parts(measure(case, has_vectors), evidence, has_vectors)
+    odds = parts.sum(axis=0)
+    found = has_evidence(case, terms)
+    messages, records = sum(held.messages for held in sets), sum(map(len, sets))
+    relevant = found & is_relevant(case, terms, odds, has_vectors, messages, records - messages)
+    # Of equals, the newest comes first.
+    order: Ints = np.lexsort((evidence.row, evidence.valid_from, odds))[::-1]
+    order = order[(relevant if request.relevant_only else found).take(order)]
+    order = _within_limits(order, sets, pool, request)
+    scores = 1 / (1 + np.exp(-odds.take(order).astype(np.float64)))
+    return [
+        Scored(
+            sets[place].audience,
+            sets[place].ids[row],
+            score,
+            is_wanted,
+            weights.Explanation(own_parts),
+            sets[place].span(passage),
+        )
+        for place, row, score, is_wanted, passage, own_parts in zip(
+            source.take(order).tolist(),
+            evidence.row.take(order).tolist(),
+            scores.tolist(),
+            relevant.take(order).tolist(),
+            evidence.passage.take(order).tolist(),
+            parts.T[order],
+            strict=True,
+        )
+    ]
+
+
+def _within_limits(order: Ints, sets: Sequence[WorkingSet], pool: Pool, request: Request) -> Ints:
     if request.kind_limits is None:
-        return scored[: request.limit]
-    room, kept = Counter(request.kind_limits), []
-    for item in scored:
-        room[item.kind] -= 1
-        if room[item.kind] >= 0:
-            kept.append(item)
-    return kept
+        return order[: request.limit]
+    kept = np.zeros(len(order), np.bool_)
+    source, rows = pool.source.take(order), pool.case.evidence.row.take(order)
+    names = list(request.kind_limits)
+    kinds = np.empty(len(order), np.intp)
+    for place, held in enumerate(sets):
+        numbers = np.array([names.index(kind) if kind in names else -1 for kind in held.kinds])
+        here = source == place
+        kinds[here] = numbers.take(held.columns.kind.take(rows[here]))
+    for number in set(kinds.tolist()):
+        kept[(kinds == number).nonzero()[0][: request.kind_limits[names[number]]]] = True
+    return order[kept]

@@ -28,7 +28,16 @@ _DIMENSIONS = "embedder_dimensions"
 _FIRST_PAUSE_SECONDS = 30.0
 _LONGEST_PAUSE_SECONDS = 900.0
 _CHARS_PER_FILL = 60_000  # a few seconds of work, so that a worker can stop in good time
-_PROBE = "The weather is mild today."
+_UNRELATED = (
+    "The weather is mild today.",
+    "My uncle repairs old violins.",
+    "Interest rates rose by half a point.",
+    "Add two spoons of flour and stir.",
+    "The compiler reported a missing bracket.",
+    "Penguins huddle to keep warm.",
+)
+_PROBE = _UNRELATED[0]
+_LOCAL_FLOOR = 0.03  # the weights were fitted at this level
 
 
 class Vectors(ForkAware):
@@ -39,6 +48,7 @@ class Vectors(ForkAware):
         self.name: str | None = None
         self._dimensions = 0
         self._conflict: str | None = None  # why the database's vectors cannot be used
+        self._floors: dict[str | None, float] = {LOCAL: 0.0}
         self._failure = ""
         self._pause = 0.0
         self._retry_at = 0.0
@@ -80,6 +90,20 @@ class Vectors(ForkAware):
             message = f"Searching by keywords alone until the embedder works. {self._failure}"
             warnings.warn(message, WellkeptWarning, stacklevel=2)
         return None
+
+    def floor(self) -> float:
+        """How much higher than the default embedder this one rates unrelated texts."""
+        name = self.name
+        if name not in self._floors:
+            try:
+                vectors = self._embed(_UNRELATED, query=False)
+                typical = float(np.median((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]))
+            except EmbedderError:
+                _log.info("embedder could not be calibrated", extra={"embedder": name})
+                typical = 0.0
+            # An embedder that cannot tell these apart at all says nothing about its scale.
+            self._floors[name] = max(typical - _LOCAL_FLOOR, 0.0) if typical < 0.95 else 0.0
+        return self._floors[name]
 
     def fill(self, limit: int = 256) -> int:
         """Embed and store pending entries, and return how many. Never warns; it raises."""

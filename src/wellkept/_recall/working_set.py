@@ -1,15 +1,17 @@
 """One audience's search index as arrays, kept in step with the database."""
 
 import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from wellkept._core.records import ID_LENGTH, Audience
 from wellkept._recall.analysis import MESSAGE, TRAITS, Trait
-from wellkept._recall.arrays import Ints, with_room
+from wellkept._recall.arrays import Ints, Mask, with_room
+from wellkept._recall.passages import Span
 from wellkept._recall.postings import MAX_ROWS, Postings
+from wellkept._recall.text import words
 from wellkept._recall.vector_table import VectorTable
 from wellkept._storage.entries import Entry, EntryTable
 from wellkept.errors import LimitExceeded
@@ -46,6 +48,7 @@ class Columns:
         self.checksum = np.zeros(1, np.uint32)
         self.length = np.zeros(1, np.float32)
         self.flags = np.zeros(1, np.uint16)
+        self.you_percent = np.zeros(1, np.uint8)
         self.speaker = np.zeros(1, np.int32)
         self.day = np.zeros(1, np.int32)  # on which it was said, by the speaker's clock
         self.told_first = np.zeros(1, np.int32)
@@ -84,7 +87,9 @@ class WorkingSet:
         self.kinds = Codes[str]({MESSAGE: 0})
         self.parents = Codes[str | None]({None: 0})
         self.speakers = Codes[bytes]({b"": 0})
+        self.speakers_called: dict[str, list[bytes]] = {}  # by each word of a name
         self.pending: set[int] = set()  # the rows without vectors
+        self.messages = 0
         self.total_length = 0.0
         self._row_of_serial: dict[int, int] = {}
         self._last_message: dict[int, int] = {}
@@ -98,6 +103,17 @@ class WorkingSet:
         arrays = sum(column.nbytes for column in vars(self.columns).values())
         names = _BYTES_PER_NAME * (self.size + len(self.parents) + len(self.speakers) + 50)
         return int(arrays + names + self.postings.nbytes + getattr(self.vectors, "nbytes", 0))
+
+    def spoken_by(self, names: Iterable[bytes], rows: Ints) -> Mask:
+        wanted = np.zeros(len(self.speakers), np.bool_)
+        wanted[[self.speakers[name] for name in names if name in self.speakers]] = True
+        return wanted.take(self.columns.speaker.take(rows))
+
+    def span(self, passage: int) -> Span | None:
+        if passage < 0 or self.vectors is None:
+            return None
+        start, end = self.vectors.spans[passage].tolist()
+        return start, end
 
     def catch_up(self, entries: EntryTable, seq: int, dimensions: int) -> None:
         """Apply what was written since the last call. `dimensions` is 0 to leave vectors out."""
@@ -164,12 +180,12 @@ class WorkingSet:
         self.size, new, columns = rows.stop, slice(rows.start, rows.stop), self.columns
         columns.make_room(self.size)
         fixed = np.frombuffer(b"".join([blob[: TRAITS.itemsize] for blob in traits]), TRAITS)
-        for name in ("checksum", "length", "flags", "told_first", "told_last"):
+        for name in ("checksum", "length", "flags", "you_percent", "told_first", "told_last"):
             getattr(columns, name)[new] = fixed[name]
         columns.alive[new] = True
         columns.kind[new] = [self.kinds[kind] for kind in kinds]
         columns.parent[new] = [self.parents[parent] for parent in parents]
-        columns.speaker[new] = [self.speakers[blob[TRAITS.itemsize :]] for blob in traits]
+        columns.speaker[new] = self._number_speakers([blob[TRAITS.itemsize :] for blob in traits])
         columns.position[new] = positions
         columns.valid_from[new] = valid_from
         columns.valid_to[new] = [_or_never(moment) for moment in valid_to]
@@ -177,6 +193,7 @@ class WorkingSet:
         columns.importance[new] = importance
         columns.day[new] = (columns.valid_from[new] + fixed["utc_offset"] * np.int64(10**6)) // _DAY
         columns.passages[new] = PENDING
+        self.messages += kinds.count(MESSAGE)
         self.total_length += float(fixed["length"].sum())
         self.postings.add(rows.start, terms)
         self.ids += ids
@@ -186,6 +203,13 @@ class WorkingSet:
         self.pending.update(numbers)
         self._link_new(new)
 
+    def _number_speakers(self, names: list[bytes]) -> list[int]:
+        for name in set(names).difference(self.speakers):
+            for word in set(words(name.decode())):
+                if len(word) > 1:
+                    self.speakers_called.setdefault(word, []).append(name)
+        return [self.speakers[name] for name in names]
+
     def _remove(self, serial: int) -> None:
         row, columns = self._row_of_serial.pop(serial, None), self.columns
         if row is None:
@@ -194,6 +218,7 @@ class WorkingSet:
         if self.row_of_id.get(self.ids[row]) == row:
             del self.row_of_id[self.ids[row]]
         self.pending.discard(row)
+        self.messages -= int(columns.kind[row] == 0)
         self.total_length -= float(columns.length[row])
         if columns.kind[row] == 0 and columns.parent[row]:
             self._tangled.add(int(columns.parent[row]))

@@ -1,0 +1,156 @@
+"""Picks the few hundred rows of a working set that are worth scoring in full."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept._recall.analysis import Trait
+from wellkept._recall.arrays import Floats, Ints, Mask, distinct, largest, ranges
+from wellkept._recall.matching import Found, Terms
+from wellkept._recall.periods import days_apart
+from wellkept._recall.question import Asks, Question
+from wellkept._recall.request import Request
+from wellkept._recall.vector_table import VectorTable
+from wellkept._recall.working_set import WorkingSet
+
+_SPARE_SEEDS = 30
+_SHORTLIST = 400  # passages compared exactly after the rough scan; more in a large set
+_SAMPLE_STEP = 13
+
+
+@dataclass
+class Candidates:
+    held: WorkingSet
+    question: Question
+    terms: Terms
+    found: Found
+    vector: Floats | None
+
+    def choose(self, request: Request, allowed: Mask) -> Ints:
+        """Return the best allowed rows by words and by meaning, and the messages around them."""
+        columns = self.held.columns
+        parts: list[Ints] = []
+        for group, limit in self._groups(request, allowed):
+            count = limit + _SPARE_SEEDS
+            if np.count_nonzero(group) <= 4 * count:
+                parts.append(group.nonzero()[0])
+                continue
+            for seeds in (self._by_words(group, count), self.by_meaning(group, count)):
+                following = columns.after.take(seeds)
+                parts += [
+                    seeds,
+                    following,
+                    columns.after.take(following),
+                    columns.before.take(seeds),
+                ]
+        rows = distinct(np.concatenate(parts)) if parts else np.zeros(0, np.intp)
+        return rows[allowed.take(rows)]
+
+    def by_meaning(self, group: Mask, count: int) -> Ints:
+        table, columns = self.held.vectors, self.held.columns
+        if self.vector is None or table is None:
+            return np.zeros(0, np.intp)
+        size = max(_SHORTLIST, 4 * count, int(5 * table.size**0.5))
+        passages = self._shortlist(table, group, size)
+        rows = table.owners.take(passages)
+        promise = table.dot(passages, self.vector) + 0.5 * self._favour(rows)
+        # A long text may bring several passages, and must not crowd out the rest.
+        best = largest(
+            promise, 4 * count if columns.passages.take(rows).max(initial=0) > 1 else count
+        )
+        ordered = rows.take(best[(-promise.take(best)).argsort()])
+        return np.array(list(dict.fromkeys(ordered.tolist()))[:count], np.intp)
+
+    def _groups(self, request: Request, allowed: Mask) -> Iterator[tuple[Mask, int]]:
+        """Messages are picked apart from other kinds, which they would outnumber."""
+        kind = self.held.columns.kind[: self.held.size]
+        if request.kind_limits is not None:
+            for name, code in self.held.kinds.items():
+                if limit := request.kind_limits.get(name):
+                    yield allowed & (kind == code), limit
+        elif len(self.held.kinds) == 1:
+            yield allowed, request.limit
+        else:
+            yield allowed & (kind == 0), request.limit
+            yield allowed & (kind != 0), request.limit
+
+    def _by_words(self, group: Mask, count: int) -> Ints:
+        rows, promise = self._word_promise
+        inside = group.take(rows).nonzero()[0]
+        return rows.take(inside.take(largest(promise.take(inside), count)))
+
+    @cached_property
+    def _word_promise(self) -> tuple[Ints, Floats]:
+        (exact, related, strength), held, terms = self.found, self.held, self.terms
+        weights = terms.weights * np.where(terms.is_name, 0.1, 1)
+        weights = weights / max(weights.sum(), 1e-9)
+        gains = (
+            (weights + terms.pointing).take(exact.term),
+            weights.take(related.term) * strength / 3,
+        )
+        words = np.bincount(
+            np.concatenate((exact.row, related.row)), np.concatenate(gains), held.size
+        )
+        if self.question.dates:
+            words += 1e-3 * (self._days_apart == 0)
+        rows = (words > 0).nonzero()[0]
+        # Length matters little here, but it parts the many rows that match the same words.
+        excess = np.maximum(held.columns.length.take(rows) / terms.mean_length, 1) ** 0.2
+        return rows, words.take(rows) / excess + self._favour(rows) + rows * (1e-4 / held.size)
+
+    @cached_property
+    def _days_apart(self) -> Ints:
+        """For every row, by when it was said or by the day that it tells of."""
+        columns, rows = self.held.columns, slice(self.held.size)
+        day, told = columns.day[rows], columns.told_first[rows]
+        first, last = int(day[1:].min()), int(day[1:].max())
+        span = np.arange(max(first, last - 40_000) - 400, last + 400)
+        table = days_apart(self.question.dates, span, span).astype(np.int32)
+        table[0] = table[-1] = 10**6
+        apart: Ints = table.take(told - span[0], mode="clip")
+        if self.question.looks_back:
+            apart = np.minimum(apart, table.take(day - span[0], mode="clip"))
+        return apart
+
+    def _favour(self, rows: Ints) -> Floats:
+        """A rough stand-in for the signals of speaker, role and date."""
+        columns, question = self.held.columns, self.question
+        favour = np.zeros(len(rows))
+        if not question.asks & (Asks.OF_ASSISTANT | Asks.RECAP):
+            favour -= 0.2 * (columns.flags.take(rows) & Trait.ASSISTANT.value > 0)
+        if question.speakers:
+            favour += 0.2 * self.held.spoken_by(frozenset().union(*question.speakers), rows)
+        if question.dates:
+            favour += 0.5 / (1 + self._days_apart.take(rows) / 4)
+        return favour
+
+    def _shortlist(self, table: VectorTable, group: Mask, size: int) -> Ints:
+        columns = self.held.columns
+        if np.count_nonzero(group) <= 2 * size:
+            rows = group.nonzero()[0]
+            counts = np.maximum(columns.passages.take(rows), 0).astype(np.intp)
+            if counts.sum() <= 2 * size:
+                return ranges(columns.first_passage.take(rows), counts)
+        if group[1:].all():
+            return _smallest(self._distances, size)
+        passages = group.take(table.owners[: table.size]).nonzero()[0]
+        return passages.take(_smallest(self._distances.take(passages), size))
+
+    @cached_property
+    def _distances(self) -> NDArray[np.uint16]:
+        assert self.held.vectors is not None and self.vector is not None
+        return self.held.vectors.distances(self.vector)
+
+
+def _smallest(distances: NDArray[np.uint16], count: int) -> Ints:
+    """Return the places of about `count` smallest values. A sample finds the cut-off quickly."""
+    if len(distances) > 10 * count:
+        sample = distances[::_SAMPLE_STEP].astype(np.int32)
+        rank = count // _SAMPLE_STEP
+        places = (distances <= int(np.partition(sample, rank)[rank])).nonzero()[0]
+        if 0.8 * count <= len(places) <= 2 * count:
+            return places
+    return largest(-distances.astype(np.float32), count)

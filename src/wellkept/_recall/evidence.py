@@ -1,0 +1,179 @@
+"""All that the signals may look at, gathered for the candidates into plain arrays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wellkept._recall.analysis import NO_DAY, Trait
+from wellkept._recall.arrays import Floats, Ints, Mask, distinct
+from wellkept._recall.matching import Found, Terms
+from wellkept._recall.periods import FAR, days_apart
+from wellkept._recall.question import Question
+from wellkept._recall.working_set import NOWHERE, WorkingSet
+
+REACH = 4  # messages on either side
+SELF = REACH
+
+# The rows of `Evidence.meaning`.
+OWN, PROMPT, REPLY, LEAD_IN = range(4)
+
+# What surrounds a record. Each has its own weights.
+SETTINGS = ("people", "assistant", "note")
+PEOPLE, ASSISTANT, NOTE = range(3)
+
+_NOT_USER = Trait.ASSISTANT.value | Trait.TOOL.value
+
+
+class Evidence(NamedTuple):
+    """The last axis of every array runs over the candidates."""
+
+    row: Ints
+    setting: Ints
+    weights: Floats  # [term]: they add up to 1
+    repeats: Floats  # [term]: how often the record has it
+    window: Floats  # [term, place]: its best match, from 0 to 1, in each message around
+    prompt_words: Floats  # [term]: the same, in the other party's message before
+    names_person: Mask  # its text names a speaker whom the question names
+    pointed_at: Floats
+    meaning: Floats  # [OWN, PROMPT, REPLY, LEAD_IN]; the lead-in is the speaker's previous message
+    passage: Ints  # the closest in meaning, or -1
+    flags: Ints
+    prompt_flags: Ints
+    length: Floats
+    you_share: Floats
+    opens: Mask
+    session: Ints  # numbered across audiences; a note is a session of its own
+    first_named: Mask  # its speaker is the first that the question names
+    named: Mask
+    said_apart: Ints  # days from the question's dates to when it was said
+    told_apart: Ints  # and to the day that it tells of
+    importance: Floats
+    valid_from: Ints
+
+
+def gather(
+    held: WorkingSet,
+    rows: Ints,
+    existing: Mask,
+    question: Question,
+    terms: Terms,
+    found: Found,
+    vector: Floats | None,
+) -> Evidence:
+    columns, each = held.columns, np.arange(len(rows))
+    around = _surroundings(held, rows, existing)
+    flags = columns.flags.take(around)
+    prompt, reply, lead_in = _partners(around, columns.speaker.take(around), flags)
+    slots = np.zeros(held.size, np.int32)  # small numbers for the rows in use; 0 for the rest
+    in_use = distinct(around.ravel())
+    slots[in_use] = np.arange(1, len(in_use) + 1)
+    repeats, strength = _term_tables(slots, len(in_use) + 1, len(terms.weights), found)
+    own_repeats = repeats.take(slots.take(rows), axis=1)
+    is_note = columns.kind.take(rows) != 0
+    # A speaker's name is a word like any other in a note, but not in their own messages.
+    weights = terms.weights[:, None] * (is_note | ~terms.is_name[:, None])
+    weights = (weights / np.maximum(weights.sum(axis=0), 1e-9)).astype(np.float32)
+    compared = np.array([rows, prompt, reply, lead_in])
+    meaning, passage = _meanings(held, compared, slots, len(in_use) + 1, vector)
+    if vector is not None and held.pending:
+        waiting = columns.passages.take(rows) < 0
+        meaning[OWN, waiting] = 0.6 * (weights * (own_repeats > 0)).sum(axis=0)[waiting]
+    said_apart, told_apart = _dates(held, rows, question)
+    nobody = np.zeros(len(rows), np.bool_)
+    spoken = [held.spoken_by(speakers, rows) for speakers in question.speakers] or [nobody]
+    session = columns.parent.take(rows)
+    return Evidence(
+        row=rows,
+        setting=np.where(is_note, NOTE, (flags & _NOT_USER).any(axis=0) * ASSISTANT),
+        weights=weights,
+        repeats=own_repeats,
+        window=strength.take(slots.take(around), axis=1),
+        prompt_words=strength.take(slots.take(prompt), axis=1),
+        names_person=own_repeats[terms.is_name].any(axis=0),
+        pointed_at=np.minimum(terms.pointing @ (own_repeats > 0), 1),
+        meaning=meaning,
+        passage=passage,
+        flags=flags[SELF],
+        prompt_flags=columns.flags.take(prompt),
+        length=columns.length.take(rows),
+        you_share=columns.you_percent.take(rows) / 100,
+        opens=~is_note & (around[SELF - 1] == NOWHERE),
+        session=np.where(is_note | (session == 0), len(held.parents) + each, session),
+        first_named=spoken[0],
+        named=np.logical_or.reduce(spoken),
+        said_apart=said_apart,
+        told_apart=told_apart,
+        importance=columns.importance.take(rows),
+        valid_from=columns.valid_from.take(rows),
+    )
+
+
+def joined(parts: Sequence[Evidence]) -> Evidence:
+    if len(parts) == 1:
+        return parts[0]
+    apart = [p._replace(session=p.session * len(parts) + place) for place, p in enumerate(parts)]
+    return Evidence._make(np.concatenate(arrays, axis=-1) for arrays in zip(*apart, strict=True))
+
+
+def _surroundings(held: WorkingSet, rows: Ints, existing: Mask) -> Ints:
+    around = np.empty((2 * REACH + 1, len(rows)), np.intp)
+    around[SELF] = rows
+    for step in range(1, REACH + 1):
+        around[SELF - step] = held.columns.before.take(around[SELF - step + 1])
+        around[SELF + step] = held.columns.after.take(around[SELF + step - 1])
+    around *= existing.take(around)
+    return around
+
+
+def _partners(around: Ints, speakers: Ints, flags: Ints) -> tuple[Ints, Ints, Ints]:
+    """Go by speaker and not by place, since people often send several messages in a row."""
+    voices = 2 * speakers + (flags & _NOT_USER > 0)
+    other = voices != voices[SELF]
+    each, back, ahead = np.arange(around.shape[1]), slice(SELF - 1, None, -1), slice(SELF + 1, None)
+
+    def nearest(side: slice, fits: Mask) -> Ints:
+        rows: Ints = (around[side] * fits[side])[fits[side].argmax(axis=0), each]
+        return rows
+
+    return nearest(back, other), nearest(ahead, other), nearest(back, ~other)
+
+
+def _term_tables(slots: Ints, size: int, terms: int, found: Found) -> tuple[Floats, Floats]:
+    repeats, strength = np.zeros((2, terms, size), np.float32)
+    slot = slots.take(found.related.row)
+    used = slot.nonzero()[0]
+    cells = found.related.term.take(used) * size + slot.take(used)
+    np.maximum.at(strength.ravel(), cells, found.strength.take(used).astype(np.float32))
+    repeats.ravel()[found.exact.term * size + slots.take(found.exact.row)] = found.exact.repeats
+    return repeats, np.maximum(strength, repeats > 0)
+
+
+def _meanings(
+    held: WorkingSet, compared: Ints, slots: Ints, size: int, vector: Floats | None
+) -> tuple[Floats, Ints]:
+    cosines, passages = np.zeros(size, np.float32), np.full(size, -1)
+    if vector is not None and held.vectors is not None:
+        rows = distinct(compared.ravel())
+        rows = rows[held.columns.passages.take(rows) > 0]
+        counts = held.columns.passages.take(rows).astype(np.intp)
+        near = held.vectors.nearness(held.columns.first_passage.take(rows), counts, vector)
+        places = slots.take(rows)
+        cosines[places], passages[places] = near.cosine, np.where(counts > 1, near.passage, -1)
+    places = slots.take(compared)
+    return cosines.take(places), passages.take(places[OWN])
+
+
+def _dates(held: WorkingSet, rows: Ints, question: Question) -> tuple[Ints, Ints]:
+    far = np.full(len(rows), FAR)
+    if not question.dates:
+        return far, far
+    columns = held.columns
+    day, first, last = columns.day[rows], columns.told_first[rows], columns.told_last[rows]
+    # "Last year" says too little about any one day.
+    longest = max(31, *((period.last - period.first).days for _, period, _ in question.dates))
+    tells = (first != NO_DAY) & (last - first <= longest)
+    return (
+        days_apart(question.dates, day, day) if question.looks_back else far,
+        np.where(tells, days_apart(question.dates, first, last), FAR),
+    )

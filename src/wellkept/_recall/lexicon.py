@@ -1,0 +1,47 @@
+"""How common English words are, and which are related. `benchmarks/build_lexicon.py` makes it."""
+
+import functools
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept._recall.arrays import Floats, Ints, Mask
+
+LEXICON_FILE = Path(__file__).with_name("data") / "lexicon.npz"
+
+Hashes = NDArray[np.uint64]
+
+
+class Lookup(NamedTuple):
+    """What the lexicon says of some terms."""
+
+    known: Mask
+    share: Floats  # a rough guess at the share of all texts that have the term
+    related_to: Ints  # for each related term, the place of the one that was looked up
+    related: Hashes
+    strength: Floats  # from 0 to 1
+
+
+class Lexicon:
+    def __init__(self) -> None:
+        with np.load(LEXICON_FILE) as arrays:
+            self._hashes: Hashes = arrays["hashes"].astype(np.uint64)
+            self._shares = 20 / (arrays["ranks"] + 200.0)  # Zipf's law
+            self._neighbours = arrays["neighbours"]
+            self._percent_cosines = arrays["cosines"]
+
+    def look_up(self, hashes: Hashes) -> Lookup:
+        places = np.minimum(self._hashes.searchsorted(hashes), len(self._hashes) - 1)
+        known = self._hashes[places] == hashes
+        cosines = self._percent_cosines[places] * known[:, None]
+        related_to, column = cosines.nonzero()
+        related = self._hashes[self._neighbours[places[related_to], column]]
+        strength = (cosines[related_to, column] - 20.0) / 80
+        return Lookup(known, self._shares[places] * known, related_to, related, strength)
+
+
+@functools.cache
+def lexicon() -> Lexicon:
+    return Lexicon()

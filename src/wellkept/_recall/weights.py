@@ -1,0 +1,74 @@
+"""The fitted weights, which `benchmarks/fit.py` makes, and the scores that they give."""
+
+import functools
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wellkept._core.records import DEFAULT_IMPORTANCE
+from wellkept._recall.analysis import Trait
+from wellkept._recall.arrays import Floats
+from wellkept._recall.evidence import SETTINGS, Evidence
+from wellkept._recall.signals import SIGNALS
+
+WEIGHTS_FILE = Path(__file__).with_name("data") / "weights.json"
+MODES = ("keywords", "hybrid")
+
+# No data set has these, so they are set and not fitted.
+_IDENTIFIER = 4.0
+_IMPORTANCE = 0.6
+_TOOL_OUTPUT = -1.0
+
+_FITTED = [*(one.name for one in SIGNALS), "base_rate"]
+_PARTS = [*_FITTED, "identifier", "importance", "tool_output"]
+
+
+class Weights:
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        """`table[mode][name]` has a weight for each of the settings."""
+        self._by_mode = [
+            np.array([table[mode].get(name, [0] * len(SETTINGS)) for name in _FITTED], np.float32)
+            for mode in MODES
+        ]
+
+    def parts(self, values: Floats, evidence: Evidence, has_vectors: bool) -> Floats:
+        """Return the parts of each candidate's log-odds, one row for each name."""
+        parts = np.empty((len(_PARTS), values.shape[1]), np.float32)
+        parts[: len(_FITTED)] = self._by_mode[has_vectors].take(evidence.setting, axis=1)
+        parts[: len(SIGNALS)] *= values
+        parts[-3] = _IDENTIFIER * evidence.pointed_at
+        parts[-2] = _IMPORTANCE * (evidence.importance - DEFAULT_IMPORTANCE)
+        parts[-1] = _TOOL_OUTPUT * (evidence.flags & Trait.TOOL.value > 0)
+        return parts
+
+
+@functools.cache
+def fitted() -> Weights:
+    return Weights(json.loads(WEIGHTS_FILE.read_bytes()))
+
+
+class Explanation(Mapping[str, float]):
+    """The parts of one score that are not zero, largest first. Named only when it is read."""
+
+    def __init__(self, parts: Floats) -> None:
+        self._parts = parts
+
+    @functools.cached_property
+    def _named(self) -> dict[str, float]:
+        parts = self._parts.astype(np.float64).round(3).tolist()
+        return {_PARTS[at]: parts[at] for at in (-self._parts).argsort().tolist() if parts[at]}
+
+    def __getitem__(self, name: str) -> float:
+        return self._named[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._named)
+
+    def __len__(self) -> int:
+        return len(self._named)
+
+    def __repr__(self) -> str:
+        return repr(self._named)
