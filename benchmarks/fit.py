@@ -14,7 +14,7 @@ from scipy.special import expit
 from benchmarks import datasets, variants
 from benchmarks.embedding import DEFAULT_CACHE, CachedEmbedder
 from benchmarks.examples import Examples, examples
-from wellkept._recall.evidence import SETTINGS
+from wellkept._recall.evidence import NOTE, SETTINGS
 from wellkept._recall.signals import SIGNALS
 from wellkept._recall.weights import MODES, WEIGHTS_FILE
 
@@ -110,18 +110,20 @@ def _rank_loss(one: Examples, weights: np.ndarray) -> tuple[float, np.ndarray]:
 
 
 def _calibrated(weights: np.ndarray, sets: dict[str, Examples]) -> np.ndarray:
-    """Scale and shift each setting's scores into log-odds, so that they can be compared."""
-    rows = []
-    for setting, own in enumerate(weights):
-        scores, labels, shares = [], [], []
-        for name, one in sets.items():
-            cells = one.present & (one.setting == setting)[:, None]
-            scores.append(one.scores(weights)[cells])
-            labels.append(one.labels[cells])
-            shares.append(np.full(cells.sum(), SHARES[name] / len(one.labels)))
-        gain, shift = _logistic(*map(np.concatenate, (scores, labels, shares)))
-        rows.append([*own * gain, shift])
-    return np.array(rows)
+    """Put the settings on one scale, and that scale into log-odds.
+
+    The same match, with nothing around it, is made to score the same in every setting.
+    """
+    notes = [one.values[one.labels & (one.setting == NOTE)[:, None]] for one in sets.values()]
+    matches = [one.group in ("words", "meaning", "neighbours") for one in SIGNALS]
+    typical_match = np.concatenate(notes).mean(axis=0) * matches
+    worth = weights @ typical_match
+    weights = weights * (worth.mean() / worth)[:, None]
+    scores = [one.scores(weights)[one.present] for one in sets.values()]
+    labels = [one.labels[one.present] for one in sets.values()]
+    shares = [np.full(one.present.sum(), SHARES[n] / len(one.labels)) for n, one in sets.items()]
+    gain, shift = _logistic(*map(np.concatenate, (scores, labels, shares)))
+    return np.column_stack((weights * gain, np.full(len(weights), shift)))
 
 
 def _logistic(scores: np.ndarray, labels: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -90,7 +90,7 @@ def gather(
         repeats=own_repeats,
         window=strength.take(slots.take(around), axis=1),
         prompt_words=strength.take(slots.take(prompt), axis=1),
-        names_person=own_repeats[terms.is_name].any(axis=0),
+        names_person=terms.is_name @ own_repeats > 0,
         pointed_at=np.minimum(terms.pointing @ (own_repeats > 0), 1),
         meaning=meaning,
         passage=passage,

@@ -26,4 +26,4 @@ def days_apart(mentions: Sequence[Mention], first: Ints, last: Ints) -> Ints:
         else:
             gap = np.maximum(start - last, first - end)
         apart = np.minimum(apart, gap)
-    return np.maximum(apart, 0)
+    return np.asarray(np.maximum(apart, 0))

@@ -73,7 +73,8 @@ class Postings:
         return Matches(np.concatenate(terms), packed >> 8 & (MAX_ROWS - 1), packed & 0xFF)
 
     def _locate(self, hashes: NDArray[np.uint64]) -> list[tuple[NDArray[np.uint64], Ints, Ints]]:
-        lowest, located = hashes << 32, []
+        lowest = hashes << 32
+        located: list[tuple[NDArray[np.uint64], Ints, Ints]] = []
         for run in self._runs:
             starts = run.searchsorted(lowest)
             located.append((run, starts, run.searchsorted(lowest | 0xFFFFFFFF, "right") - starts))

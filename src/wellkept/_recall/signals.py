@@ -4,6 +4,7 @@ A signal returns a number for each candidate, or `None` if the question gives it
 """
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -31,6 +32,13 @@ class Case:
         self.size = np.log1p(evidence.length)
         self.by_assistant = self.has(Trait.ASSISTANT | Trait.TOOL)
         self.was_asked: Mask = evidence.prompt_flags & Trait.ASKS.value > 0
+        self.nearby = self.weighed(evidence.window.max(axis=1))
+
+    @cached_property
+    def on_topic(self) -> Floats:
+        """From 0 to 1. The right kind of answer is worth nothing on another subject."""
+        closeness = np.maximum(self.meaning, 0) + self.nearby
+        return closeness / max(float(closeness.max()), 0.1)
 
     def meaning_of(self, partner: int) -> Floats:
         cosines: Floats = self.evidence.meaning[partner]
@@ -128,7 +136,7 @@ def words_leading_up(case: Case) -> Values:
 @signal("neighbours")
 def words_nearby(case: Case) -> Values:
     """The stretch of conversation around it covers them."""
-    return case.weighed(case.evidence.window.max(axis=1))
+    return case.nearby
 
 
 @signal("neighbours")
@@ -230,25 +238,27 @@ def tells_of_then(case: Case) -> Values:
 @signal("answer type")
 def gives_a_time(case: Case) -> Values:
     """The question asks when, and it has a word of time."""
-    return case.has(Trait.TIME) if case.asks(Asks.WHEN) else None
+    return case.on_topic * case.has(Trait.TIME) if case.asks(Asks.WHEN) else None
 
 
 @signal("answer type")
 def gives_a_number(case: Case) -> Values:
     """The question asks how many, and it has a number."""
-    return case.has(Trait.NUMBER) if case.asks(Asks.AMOUNT) else None
+    return case.on_topic * case.has(Trait.NUMBER) if case.asks(Asks.AMOUNT) else None
 
 
 @signal("answer type")
 def gives_a_name(case: Case) -> Values:
     """The question asks who, where or which, and it has a proper name."""
-    return case.has(Trait.NAME) if case.asks(Asks.NAME) else None
+    return case.on_topic * case.has(Trait.NAME) if case.asks(Asks.NAME) else None
 
 
 @signal("answer type")
 def rule_for_advice(case: Case) -> Values:
     """The question asks for advice, and it states a rule or limit of the user's."""
-    return case.has(Trait.RULE) & ~case.by_assistant if case.asks(Asks.ADVICE) else None
+    if not case.asks(Asks.ADVICE):
+        return None
+    return case.on_topic * (case.has(Trait.RULE) & ~case.by_assistant)
 
 
 @signal("prior", -1)

@@ -11,7 +11,7 @@ import numpy as np
 from wellkept._core.records import DEFAULT_IMPORTANCE
 from wellkept._recall.analysis import Trait
 from wellkept._recall.arrays import Floats
-from wellkept._recall.evidence import SETTINGS, Evidence
+from wellkept._recall.evidence import NOTE, SETTINGS, Evidence
 from wellkept._recall.signals import SIGNALS
 
 WEIGHTS_FILE = Path(__file__).with_name("data") / "weights.json"
@@ -20,10 +20,11 @@ MODES = ("keywords", "hybrid")
 # No data set has these, so they are set and not fitted.
 _IDENTIFIER = 4.0
 _IMPORTANCE = 0.6
+_NOTE = 0.5  # someone chose to keep it
 _TOOL_OUTPUT = -1.0
 
 _FITTED = [*(one.name for one in SIGNALS), "base_rate"]
-_PARTS = [*_FITTED, "identifier", "importance", "tool_output"]
+_PARTS = [*_FITTED, "identifier", "importance", "note", "tool_output"]
 
 
 class Weights:
@@ -39,8 +40,9 @@ class Weights:
         parts = np.empty((len(_PARTS), values.shape[1]), np.float32)
         parts[: len(_FITTED)] = self._by_mode[has_vectors].take(evidence.setting, axis=1)
         parts[: len(SIGNALS)] *= values
-        parts[-3] = _IDENTIFIER * evidence.pointed_at
-        parts[-2] = _IMPORTANCE * (evidence.importance - DEFAULT_IMPORTANCE)
+        parts[-4] = _IDENTIFIER * evidence.pointed_at
+        parts[-3] = _IMPORTANCE * (evidence.importance - DEFAULT_IMPORTANCE)
+        parts[-2] = _NOTE * (evidence.setting == NOTE)
         parts[-1] = _TOOL_OUTPUT * (evidence.flags & Trait.TOOL.value > 0)
         return parts
 
