@@ -39,7 +39,7 @@ class Examples:
         return Examples(*(getattr(self, field.name)[kept] for field in fields(self)))
 
     def scores(self, weights: np.ndarray) -> np.ndarray:
-        own = weights[self.setting, : len(SIGNALS), None].astype(np.float32)
+        own = weights[self.setting, :, None].astype(np.float32)
         return (self.values @ own)[:, :, 0]
 
     def hardest(self, weights: np.ndarray, count: int) -> "Examples":

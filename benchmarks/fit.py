@@ -32,6 +32,7 @@ SHARES = {
 SHRINKAGE = 1e-3  # of the weights towards zero
 AGREEMENT = 4e-3  # of each setting's weights towards their mean
 PATIENCE = 2.0  # the loss is log(PATIENCE + rank), so hopeless labels pull little
+TYPICAL_MATCH = 4.0  # the sum of its signals
 
 
 def training_sets(data: Path) -> dict[str, list[datasets.Case]]:
@@ -57,7 +58,7 @@ def folds(sets: dict[str, list[datasets.Case]]) -> dict[str, int]:
 
 
 def fit(sets: dict[str, Examples], without: frozenset[str] = frozenset()) -> np.ndarray:
-    """Return a row of weights for each setting, with its base rate last."""
+    """Return a row of weights for each setting."""
     spread = np.concatenate([one.values[::4][one.present[::4]] for one in sets.values()]).std(
         axis=0
     )
@@ -110,29 +111,11 @@ def _rank_loss(one: Examples, weights: np.ndarray) -> tuple[float, np.ndarray]:
 
 
 def _calibrated(weights: np.ndarray, sets: dict[str, Examples]) -> np.ndarray:
-    """Put the settings on one scale, and that scale into log-odds.
-
-    The same match, with nothing around it, is made to score the same in every setting.
-    """
+    """Put the settings on one scale: the same match, with nothing around it, scores the same."""
     notes = [one.values[one.labels & (one.setting == NOTE)[:, None]] for one in sets.values()]
     matches = [one.group in ("words", "meaning", "neighbours") for one in SIGNALS]
     typical_match = np.concatenate(notes).mean(axis=0) * matches
-    worth = weights @ typical_match
-    weights = weights * (worth.mean() / worth)[:, None]
-    scores = [one.scores(weights)[one.present] for one in sets.values()]
-    labels = [one.labels[one.present] for one in sets.values()]
-    shares = [np.full(one.present.sum(), SHARES[n] / len(one.labels)) for n, one in sets.items()]
-    gain, shift = _logistic(*map(np.concatenate, (scores, labels, shares)))
-    return np.column_stack((weights * gain, np.full(len(weights), shift)))
-
-
-def _logistic(scores: np.ndarray, labels: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    def objective(line: np.ndarray) -> tuple[float, list[float]]:
-        odds = line[0] * scores + line[1]
-        errors = shares * (expit(odds) - labels)
-        return shares @ (np.logaddexp(0, odds) - labels * odds), [errors @ scores, errors.sum()]
-
-    return minimize(objective, [0.5, -5.0], jac=True).x
+    return weights * (TYPICAL_MATCH / (weights @ typical_match))[:, None]
 
 
 def held_out_weights(sets: dict[str, Examples], without=frozenset()) -> list[np.ndarray]:
@@ -156,7 +139,7 @@ def recalls(sets: dict[str, Examples], by_fold: list[np.ndarray]) -> dict[str, f
 
 
 def as_table(by_mode: dict[str, np.ndarray]) -> dict:
-    names = [*(one.name for one in SIGNALS), "base_rate"]
+    names = [one.name for one in SIGNALS]
     return {
         mode: {
             n: row.round(3).tolist() for n, row in zip(names, weights.T, strict=True) if row.any()

@@ -14,13 +14,15 @@ from wellkept._recall.signals import Case
 _FAINT = 0.1
 _WEAK = 0.15
 _CLEAR = 0.45
-_BAR_FOR_NOTES = 0.2
+_BAR_FOR_NOTES = 0.17
 _BAR_FOR_MESSAGES = 0.25
+_BAR_IF_IMPERSONAL = 0.08  # added when the request is about neither the user nor a speaker
 _FEW_RECORDS = 20
 _BAR_RISE = 0.048  # each time the records grow by a factor of e
 
 _SHARE_OF_BEST = 0.3
 _ODDS_BELOW_BEST = 4.5
+_PERSONAL = Asks.OF_SELF | Asks.ADVICE | Asks.OF_ASSISTANT
 
 
 def has_evidence(case: Case, terms: Terms) -> Mask:
@@ -46,16 +48,19 @@ def is_relevant(
         return _on_the_day(case) | clear_notes
     strength = case.meaning + (0.5 if has_vectors else 1.4) * case.exact
     strength = np.maximum(strength, np.maximum(evidence.pointed_at, _CLEAR * _on_the_day(case)))
-    least = 0 if terms.recognised >= 0.5 else _CLEAR
+    personal = question.speakers or question.asks & _PERSONAL
+    rise = (not personal) * _BAR_IF_IMPERSONAL if terms.recognised >= 0.5 else _CLEAR
     is_note = evidence.setting == NOTE
     relevant = np.zeros(len(odds), np.bool_)
     # The best of a kind shows whether the memory knows the subject. If it does, weaker ones count.
     best = strength.max(where=is_note, initial=0)
-    if best >= max(_bar(_BAR_FOR_NOTES, notes), least):
+    if best >= _bar(_BAR_FOR_NOTES + rise, notes):
         relevant |= is_note & (strength >= max(_WEAK, _SHARE_OF_BEST * best))
-    if strength.max(where=~is_note, initial=0) >= max(_bar(_BAR_FOR_MESSAGES, messages), least):
+    best = strength.max(where=~is_note, initial=0)
+    if best >= _bar(_BAR_FOR_MESSAGES + rise, messages):
+        on_subject = (strength >= max(_WEAK, _SHARE_OF_BEST * best)) | _answers_a_match(case)
         likely = odds >= odds.max(where=~is_note, initial=-np.inf) - _ODDS_BELOW_BEST
-        relevant |= ~is_note & likely & ((strength >= _WEAK) | _answers_a_match(case))
+        relevant |= ~is_note & likely & on_subject
     return relevant
 
 

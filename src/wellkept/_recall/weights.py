@@ -18,13 +18,14 @@ WEIGHTS_FILE = Path(__file__).with_name("data") / "weights.json"
 MODES = ("keywords", "hybrid")
 
 # No data set has these, so they are set and not fitted.
+_BASELINE = -3.0
 _IDENTIFIER = 4.0
 _IMPORTANCE = 0.6
 _NOTE = 0.5  # someone chose to keep it
 _TOOL_OUTPUT = -1.0
 
-_FITTED = [*(one.name for one in SIGNALS), "base_rate"]
-_PARTS = [*_FITTED, "identifier", "importance", "note", "tool_output"]
+_FITTED = [one.name for one in SIGNALS]
+_PARTS = [*_FITTED, "baseline", "identifier", "importance", "note", "tool_output"]
 
 
 class Weights:
@@ -39,7 +40,8 @@ class Weights:
         """Return the parts of each candidate's log-odds, one row for each name."""
         parts = np.empty((len(_PARTS), values.shape[1]), np.float32)
         parts[: len(_FITTED)] = self._by_mode[has_vectors].take(evidence.setting, axis=1)
-        parts[: len(SIGNALS)] *= values
+        parts[: len(_FITTED)] *= values
+        parts[-5] = _BASELINE
         parts[-4] = _IDENTIFIER * evidence.pointed_at
         parts[-3] = _IMPORTANCE * (evidence.importance - DEFAULT_IMPORTANCE)
         parts[-2] = _NOTE * (evidence.setting == NOTE)
