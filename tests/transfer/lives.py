@@ -7,7 +7,6 @@ from datetime import timedelta
 from tests.helpers import assistant, day, user
 from wellkept import Grants
 from wellkept._core.plain import to_plain
-from wellkept._transfer import exporting
 from wellkept.errors import Conflict, NotFound
 
 VISIBILITIES = ["user", "project", "agent", "tenant", "global"]
@@ -33,7 +32,7 @@ def scope_of(memory, name="alice", tenant="default"):
 
 
 def exported(scope, format="jsonl"):
-    return "".join(exporting.as_lines(exporting.of_scope(scope._access), format))
+    return "".join(scope.export(format=format))
 
 
 class Life:

@@ -4,8 +4,6 @@ import io
 import json
 import zipfile
 
-from wellkept._transfer.importing import import_files
-
 MAY_7 = 1_715_083_200  # 2024-05-07 12:00 UTC
 CLAUDE_ROOT = "00000000-0000-4000-8000-000000000000"
 
@@ -66,7 +64,7 @@ def saved(folder, files):
 
 
 def load(scope, content, name="chat.json", **options):
-    return import_files(scope._access, io.BytesIO(as_bytes(content)), name=name, **options)
+    return scope.import_(io.BytesIO(as_bytes(content)), name=name, **options)
 
 
 def said(scope, session):

@@ -12,10 +12,6 @@ from wellkept._transfer import exporting
 from wellkept.errors import InvalidInput, StorageError
 
 
-def export_to(scope, destination):
-    return exporting.write(exporting.of_scope(scope._access), destination, "jsonl")
-
-
 def test_the_format(alice):
     fact = alice.remember("Keeps bees\u2028", key="hobby")
     header, record, end = map(json.loads, exported(alice).splitlines())
@@ -55,9 +51,15 @@ def test_a_tenant_export_hides_the_private_parts_of_other_tenants(memory):
     assert [one for one in ('"eve"', "rival", source.id, "Hers alone") if one in text] == []
 
 
+def test_api_keys_are_not_exported(memory, alice):
+    memory.keys.create("default")
+    alice.remember("Keeps bees")
+    assert memory.export_tenant("default", io.BytesIO()) == {"fact": 1}
+
+
 def test_lines_are_one_snapshot_and_block_no_write(alice):
     alice.remember("Before")
-    lines = exporting.as_lines(exporting.of_scope(alice._access), "jsonl")
+    lines = alice.export()
     alice.remember("After")
     assert [json.loads(line).get("text") for line in lines] == [None, "Before", None]
 
@@ -76,7 +78,7 @@ def test_a_file_is_for_its_owner_alone_even_if_it_replaces_one(alice, tmp_path):
     (folder := tmp_path / "out").mkdir()
     (path := folder / "alice.jsonl").write_text("old")
     path.chmod(0o644)
-    assert export_to(alice, path) == {"fact": 1}
+    assert alice.export_to(path) == {"fact": 1}
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     assert [*folder.iterdir()] == [path]
 
@@ -84,12 +86,12 @@ def test_a_file_is_for_its_owner_alone_even_if_it_replaces_one(alice, tmp_path):
 def test_bad_destinations(alice, tmp_path):
     (tmp_path / "other.db").write_bytes(b"SQLite format 3\0")
     with pytest.raises(InvalidInput, match="is a database"):
-        export_to(alice, tmp_path / "other.db")
+        alice.export_to(tmp_path / "other.db")
     with pytest.raises(InvalidInput, match="binary"):
-        export_to(alice, io.StringIO())
+        alice.export_to(io.StringIO())
     for path in (tmp_path, tmp_path / "missing" / "a.jsonl"):
         with pytest.raises(StorageError, match="Cannot write"):
-            export_to(alice, path)
+            alice.export_to(path)
 
 
 def test_markdown_shows_every_store(memory, clock):

@@ -13,7 +13,6 @@ from tests.helpers import Clock, user
 from tests.transfer.lives import SESSIONS, Life, exported, scope_of, view
 from tests.transfer.samples import as_bytes, chatgpt, claude, lines, load, zipped
 from wellkept import Memory, Settings
-from wellkept._stores.links import related
 from wellkept.errors import InvalidInput, WellkeptError
 
 ROUNDS = int(os.environ.get("WELLKEPT_TEST_FUZZ_ROUNDS", "1"))
@@ -123,7 +122,7 @@ def use(memory, scope, clock):
     Life(memory, scope, clock, 0).live()
     for hit in scope.search("about tea Lisbon Acme", limit=10):
         with suppress(WellkeptError):
-            related(scope._access, hit.id, None, 0)
+            scope.related(hit.id)
             scope.forget(hit.id)
     scope.erase()
 

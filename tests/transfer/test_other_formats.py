@@ -7,7 +7,6 @@ import pytest
 from tests.helpers import assistant, texts, user
 from tests.transfer.samples import as_bytes, chatgpt, lines, load, said, saved, words, zipped
 from wellkept._transfer import sources
-from wellkept._transfer.importing import import_files
 from wellkept.errors import InvalidInput, LimitExceeded, NotFound
 from wellkept.testing import ScriptedModel
 
@@ -122,7 +121,7 @@ def test_a_refusal_names_the_file_and_the_cause(alice, name, content, cause):
 def test_a_bad_path_stops_the_import_before_it_writes(alice, tmp_path):
     saved(tmp_path, {"chat.json": CHAT})
     with pytest.raises(NotFound, match="missing"):
-        import_files(alice._access, [tmp_path / "chat.json", tmp_path / "missing"])
+        alice.import_([tmp_path / "chat.json", tmp_path / "missing"])
     assert alice.sessions.list() == []
 
 
@@ -131,7 +130,7 @@ def test_shards_are_read_and_uploads_beside_them_are_not(alice, tmp_path, packed
     files = {f"x/conversations-00{n}.json": [chatgpt(f"c{n}", "Hi")] for n in range(2)}
     files |= {"x/file-1.csv": "text\nUploaded", "x/user.json": {"id": 1}, "x/a.png": b"\x89PNG"}
     folder = saved(tmp_path / "in", {"export.zip": zipped(files)} if packed else files)
-    report = import_files(alice._access, folder / "export.zip" if packed else folder)
+    report = alice.import_(folder / "export.zip" if packed else folder)
     assert (report.sessions, report.added, report.broken) == (("c0", "c1"), {"message": 2}, 0)
     assert sum(report.skipped.values()) == 3
 
@@ -250,14 +249,14 @@ def test_a_folder_of_notes(memory, tmp_path):
     alice = memory.user("alice", project="apollo")
     notes = {"a.md": "# Bees\r\n".encode("utf-16"), "x/b.txt": "Hives", "@project/c.md": "Mine"}
     folder = saved(tmp_path / "notes", {**notes, ".git/d.md": "No"})
-    assert import_files(alice._access, folder, dry_run=True).added == {"file": 3}
+    assert alice.import_(folder, dry_run=True).added == {"file": 3}
     assert alice.files.list() == []
-    import_files(alice._access, folder)
+    alice.import_(folder)
     assert alice.files.read("a.md").text == "# Bees\n"
     assert {one.visibility for one in alice.files.list()} == {"user"}
     alice.files.write("a.md", "Edited since")
     saved(folder, {"x/b.txt": "More hives"})
-    report = import_files(alice._access, folder)
+    report = alice.import_(folder)
     assert (report.updated, report.unchanged) == ({"file": 1}, {"file": 2})
     assert alice.files.read("a.md").text == "Edited since"
 

@@ -8,8 +8,6 @@ from tests.transfer.lives import ALL, Life, exported, scope_of, view
 from tests.transfer.samples import lines, load, words
 from wellkept import Grants, Memory, Settings
 from wellkept._learning.extraction import extraction_status
-from wellkept._transfer import exporting
-from wellkept._transfer.importing import import_tenant
 from wellkept._transfer.restoring.kinds import KINDS
 from wellkept.errors import InvalidInput, LimitExceeded, PermissionDenied
 from wellkept.testing import ScriptedModel
@@ -43,11 +41,12 @@ def records(export):
 
 
 def tenant_export(memory, tenant="default"):
-    return "".join(exporting.as_lines(exporting.of_tenant(memory._runtime, tenant), "jsonl"))
+    memory.export_tenant(tenant, stream := io.BytesIO())
+    return stream.getvalue().decode()
 
 
 def restore_tenant(memory, export, tenant="default"):
-    return import_tenant(memory._runtime, tenant, io.BytesIO(export.encode()))
+    return memory.import_tenant(tenant, io.BytesIO(export.encode()))
 
 
 def edited(export, kind, /, **fields):

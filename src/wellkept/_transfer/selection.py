@@ -13,6 +13,7 @@ from wellkept._storage.query import Filters, Query
 from wellkept._transfer.lines import without_signatures
 
 _PAGE = 200
+_OF_THE_SERVER = ("api_key", "receipt")  # not memories, and no file may bring them in
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,8 @@ class Selection:
 
     def kinds(self, tables: Tables, audience: Audience) -> dict[str, int]:
         query = Query([audience], self._filters(audience), self.runtime.now())
-        return tables.records.tally(query, "kind")
+        counts = tables.records.tally(query, "kind")
+        return {kind: count for kind, count in counts.items() if kind not in _OF_THE_SERVER}
 
     def records(self, tables: Tables, audience: Audience) -> Iterator[Record]:
         """In the order of their creation. An index gives that only for one kind at a time."""
