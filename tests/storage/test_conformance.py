@@ -257,7 +257,7 @@ class TestTransactions:
     def test_writers_of_an_audience_take_turns_whatever_their_order(self, any_url, connect):
         backends = [connect(any_url), connect(any_url)]
         add(backends[0])
-        orders = [(ALICE, BOB), (BOB, ALICE), (GLOBAL, BOB, ALICE), (ALICE,)]
+        orders = [(ALICE, BOB), (BOB, ALICE), (GLOBAL, BOB, ALICE), (ALICE, GLOBAL)]
 
         def count_up(number):
             for _ in range(10):

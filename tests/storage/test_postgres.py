@@ -92,7 +92,7 @@ def test_an_encoding_that_would_lose_text_is_refused(postgres):
 
 def test_writers_of_other_audiences_do_not_wait(postgres_url, backend, connect):
     impatient = connect(postgres_url, lock_timeout=0.05)
-    with backend.write(ALICE):
+    with backend.write(ALICE, GLOBAL):
         assert add(impatient, BOB).serial == 1
     with backend.write(GLOBAL, ALICE):
         assert add(impatient, Audience("rival", "user", "eve")).serial == 1

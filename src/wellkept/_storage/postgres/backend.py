@@ -8,11 +8,11 @@ import psycopg
 
 from wellkept._core.records import Audience
 from wellkept._core.settings import Settings
-from wellkept._storage.contract import Tables
 from wellkept._storage.migrations import migrate, refuse_newer
 from wellkept._storage.postgres import failures
 from wellkept._storage.postgres.address import parse
 from wellkept._storage.postgres.locks import lock_audiences, lock_database
+from wellkept._storage.postgres.mirrors import has_pgvector
 from wellkept._storage.postgres.pool import Pool
 from wellkept._storage.postgres.schema import MARKER, MIGRATIONS
 from wellkept._storage.postgres.tables import PostgresTables
@@ -42,6 +42,7 @@ class PostgresBackend:
             "plan_cache_mode": "'force_generic_plan'",
             "jit": "'off'",
         }
+        self._mirror_above = settings.pgvector_above
         self._open = threading.local()
         self._pool = Pool(self._connect, settings.pool_size, timeout)
         try:
@@ -51,15 +52,15 @@ class PostgresBackend:
             raise
 
     @contextmanager
-    def read(self) -> Iterator[Tables]:
+    def read(self) -> Iterator[PostgresTables]:
         if tables := getattr(self._open, "tables", None):
             yield tables
         else:
-            with self._entered(PostgresTables(self._transaction(writes=False))) as tables:
+            with self._entered(writes=False) as tables:
                 yield tables
 
     @contextmanager
-    def write(self, *audiences: Audience) -> Iterator[Tables]:
+    def write(self, *audiences: Audience) -> Iterator[PostgresTables]:
         """With no audience it locks only the rows that it changes, as suits the job queue.
 
         But what `meta` says holds for all audiences, so from its first use of `meta` on,
@@ -67,12 +68,22 @@ class PostgresBackend:
         """
         if getattr(self._open, "tables", None):
             raise RuntimeError("A write cannot start inside another transaction.")
-        transaction = self._transaction(writes=True)
-        before_meta = None if audiences else lock_database(self._schema)
-        with self._entered(PostgresTables(transaction, before_meta)) as tables:
+        with self._entered(writes=True) as tables:
             if audiences:
-                transaction.last_rows(lock_audiences(self._schema, audiences))
+                tables.transaction.last_rows(lock_audiences(self._schema, audiences))
+            else:
+                tables.before_meta = lock_database(self._schema)
             yield tables
+
+    def ask_for_missing_mirrors(self) -> None:
+        """For audiences that grew large elsewhere, or before pgvector was there."""
+        with self.read() as tables:
+            missing = tables.mirrors.missing(self._mirror_above)
+            large = [a for a in missing if tables.mirrors.has_more_entries(a, self._mirror_above)]
+        for audience in large:
+            with self.write(audience) as tables:
+                if tables.audiences.heads([audience]):
+                    tables.mirrors.ask_for(audience)
 
     def scrub(self) -> None:
         """Rewriting a table would stop every worker, so that is left to the administrator."""
@@ -100,7 +111,9 @@ class PostgresBackend:
         return Transaction(self._pool, self._address, writes=writes)
 
     @contextmanager
-    def _entered(self, tables: PostgresTables) -> Iterator[Tables]:
+    def _entered(self, *, writes: bool) -> Iterator[PostgresTables]:
+        above = self._mirror_above if self.has_pgvector else None
+        tables = PostgresTables(self._transaction(writes=writes), self._schema, above)
         self._open.tables = tables
         try:
             yield tables
@@ -112,6 +125,7 @@ class PostgresBackend:
     def _migrate(self) -> None:
         with closing(self._transaction(writes=False)) as transaction:
             self._check_server(transaction)
+            self.has_pgvector = has_pgvector(transaction)
             if self._is_current(transaction):
                 return
         with closing(self._transaction(writes=True)) as transaction:

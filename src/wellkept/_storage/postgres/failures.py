@@ -21,6 +21,10 @@ _ADVICE = {
 }
 
 
+class TableMissing(StorageError):
+    """A statement named a table that is not there."""
+
+
 def is_lost(error: psycopg.Error) -> bool:
     return _advice(error) == _LOST
 
@@ -36,7 +40,8 @@ def cannot_connect(address: Address, error: psycopg.Error) -> StorageError:
 def cannot_use(address: Address, error: psycopg.Error, *, committing: bool) -> StorageError:
     code = f" ({type(error).__name__}, {error.sqlstate})" if error.sqlstate else ""
     doubt = " The write may or may not have been saved." if committing and is_lost(error) else ""
-    return StorageError(f"Cannot use {address}{code}. {_advice(error)}{doubt}")
+    kind = TableMissing if error.sqlstate == "42P01" else StorageError
+    return kind(f"Cannot use {address}{code}. {_advice(error)}{doubt}")
 
 
 def _advice(error: psycopg.Error) -> str:

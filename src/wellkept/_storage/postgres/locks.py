@@ -25,13 +25,18 @@ def lock_audiences(schema: str, audiences: Sequence[Audience]) -> list[Call]:
     tenants = sorted({tenant for tenant, _ in places})
     if len(tenants) > _MOST_LOCKS:
         return lock_database(schema)
-    # An erase names GLOBAL. It searches whole tenants, in which nothing may appear meanwhile.
-    whole_tenants = GLOBAL in audiences or len(places) > _MOST_LOCKS
+    # An erase names GLOBAL first. It searches whole tenants, where nothing may appear meanwhile.
+    whole_tenants = audiences[0] == GLOBAL or len(places) > _MOST_LOCKS
     return [
         _lock(False, schema),
         *(_lock(whole_tenants, schema, tenant) for tenant in tenants),
         *(_lock(True, schema, *place) for place in places if not whole_tenants),
     ]
+
+
+def lock_mirror(schema: str, audience: Audience) -> list[Call]:
+    """Held by whoever builds the audience's mirror, and taken before any other."""
+    return [_lock(True, schema, *audience_key(audience), "mirror")]
 
 
 def _lock(exclusive: bool, *name: str) -> Call:

@@ -94,8 +94,18 @@ _JOBS = (
     "CREATE INDEX jobs_due ON jobs (run_at) WHERE failed = 0",
 )
 
+# The list of `mirror.py`'s tables. They are derived from the entries, and are not copied.
+_MIRRORS = table(
+    "mirrors",
+    """tenant TEXT NOT NULL, audience TEXT NOT NULL, name TEXT NOT NULL, epoch TEXT NOT NULL,
+    seq BIGINT NOT NULL, dimensions INTEGER NOT NULL,
+    records BIGINT NOT NULL, messages BIGINT NOT NULL, length BIGINT NOT NULL""",
+    _PLACE,
+)
+
 MIGRATIONS = (
     Migration(1, "records", _RECORDS),
     Migration(1, "search_index", _SEARCH_INDEX),
     Migration(1, "jobs", _JOBS),
+    Migration(1, "mirrors", _MIRRORS),
 )

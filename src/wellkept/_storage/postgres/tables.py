@@ -1,19 +1,28 @@
 """The few places where the shared tables behave differently on PostgreSQL."""
 
-from wellkept._core.records import Audience
+from collections.abc import Sequence
+
+from wellkept._core.records import Audience, Record
+from wellkept._storage.audiences import AudienceTable, Head
 from wellkept._storage.connection import audience_key
 from wellkept._storage.contract import AUDIENCE_TABLES, Tables
+from wellkept._storage.entries import Analysis, EntryTable
 from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE
+from wellkept._storage.postgres.mirrors import MirrorTable
 from wellkept._storage.postgres.transaction import Transaction
 from wellkept._storage.postgres.wire import Call, call
 
+_CHANGES_PER_JOB = 128
+
 
 class PostgresTables(Tables):
-    def __init__(self, transaction: Transaction, before_meta: list[Call] | None = None) -> None:
-        """`before_meta` runs before `meta` is first read or written."""
+    def __init__(self, transaction: Transaction, schema: str, mirror_above: int | None) -> None:
         super().__init__(transaction)
         self.transaction = transaction
-        self._before_meta = before_meta
+        self.before_meta: list[Call] = []  # runs before `meta` is first read or written
+        self.mirrors = MirrorTable(transaction, schema)
+        self.audiences = PostgresAudiences(transaction, self.mirrors, mirror_above)
+        self.entries = MirroredEntries(transaction, self.mirrors)
 
     def get_meta(self, name: str) -> str | None:
         self._reach_meta()
@@ -31,8 +40,54 @@ class PostgresTables(Tables):
             sql = f"DELETE FROM {table} WHERE tenant = ? AND audience = ? AND {every_row}"
             deletes.append(call(sql, *audience_key(audience)))
         self.transaction.last_rows(deletes)
+        if mirror := self.mirrors.get(audience):
+            mirror.drop()
 
     def _reach_meta(self) -> None:
-        if self._before_meta:
-            self.transaction.last_rows(self._before_meta)
-            self._before_meta = None
+        if self.before_meta:
+            self.transaction.last_rows(self.before_meta)
+            self.before_meta = []
+
+
+class PostgresAudiences(AudienceTable):
+    def __init__(self, transaction: Transaction, mirrors: MirrorTable, above: int | None) -> None:
+        super().__init__(transaction)
+        self._mirrors = mirrors
+        self._above = above
+        self._writes = transaction.writes
+        self._heads: dict[Audience, Head | None] = {}
+
+    def heads(self, audiences: Sequence[Audience]) -> dict[Audience, Head]:
+        """In a snapshot they cannot change, so each is asked for once."""
+        if self._writes or not self._heads.keys() >= set(audiences):
+            self._heads |= dict.fromkeys(audiences) | super().heads(audiences)
+        return {audience: head for audience in audiences if (head := self._heads[audience])}
+
+    def advance(self, audience: Audience, count: int = 1, tokens: int = 0) -> int:
+        """Every so often, this asks for a large audience's mirror to be brought up to date."""
+        seq = super().advance(audience, count, tokens)
+        if self._above is not None and seq > self._above and seq % _CHANGES_PER_JOB < count:
+            self._mirrors.ask_for(audience)
+        return seq
+
+
+class MirroredEntries(EntryTable):
+    """What is forgotten or rewritten leaves the mirror in the same transaction."""
+
+    def __init__(self, transaction: Transaction, mirrors: MirrorTable) -> None:
+        super().__init__(transaction)
+        self._mirrors = mirrors
+
+    def put(self, record: Record, seq: int, analysis: Analysis) -> None:
+        super().put(record, seq, analysis)
+        if record.serial != seq:
+            self._leave_mirror(record)
+
+    def remove(self, record: Record, seq: int) -> None:
+        super().remove(record, seq)
+        self._leave_mirror(record)
+
+    def _leave_mirror(self, record: Record) -> None:
+        if mirror := self._mirrors.get(record.audience):
+            mirror.remove([record.serial])
+            mirror.save()

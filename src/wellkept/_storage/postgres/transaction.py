@@ -26,7 +26,7 @@ class Transaction:
     def __init__(self, pool: Pool, address: Address, *, writes: bool) -> None:
         self._pool = pool
         self._address = address
-        self._writes = writes
+        self.writes = writes
         self._wire: Wire | None = None
         self._ended = False
         self._cursors = 0
@@ -63,7 +63,7 @@ class Transaction:
             self._exchange(some)
 
     def commit(self) -> None:
-        if self._writes and (self._wire or self._ended):
+        if self.writes and (self._wire or self._ended):
             self._exchange([call("COMMIT")], committing=True)
             self._let_go()
 
@@ -93,7 +93,7 @@ class Transaction:
     def _begin(self, calls: Sequence[Call], *, retry: bool = True) -> tuple[Wire, PGresult]:
         wire = self._wire = self._pool.borrow()
         try:
-            return wire, wire.exchange([_WRITE if self._writes else _READ, *wire.preamble, *calls])
+            return wire, wire.exchange([_WRITE if self.writes else _READ, *wire.preamble, *calls])
         except psycopg.Error as error:
             if not (retry and failures.is_lost(error)):
                 raise

@@ -97,7 +97,8 @@ class Wire:
             nowhere = os.open(os.devnull, os.O_RDWR)
             os.dup2(nowhere, self._pg.socket)
             os.close(nowhere)
-        self.close()
+        if self.usable:  # else another thread was inside libpq, whose memory may be half changed
+            self.close()
 
     def _configure(self, settings: Mapping[str, str]) -> None:
         # A pooler makes up the process id that it announces. Behind one, each transaction may

@@ -1,0 +1,82 @@
+"""Search on PostgreSQL with pgvector, where a large audience stays in the database."""
+
+import threading
+from collections.abc import Sequence
+
+from wellkept._core.records import Audience
+from wellkept._core.settings import Settings
+from wellkept._recall.cache import WorkingSets
+from wellkept._recall.index import Index
+from wellkept._recall.question import Question
+from wellkept._recall.ranker import Meaning
+from wellkept._recall.remote_sample import Sample
+from wellkept._recall.request import Ranked, Request
+from wellkept._recall.vectors import Vectors
+from wellkept._recall.working_set import WorkingSet
+from wellkept._storage.postgres import PostgresBackend
+from wellkept._storage.postgres.failures import TableMissing
+from wellkept._storage.postgres.tables import PostgresTables
+
+# A mirror that trails by more changes, as during an import, is no quicker than a working set.
+_LONGEST_TAIL = 10_000
+
+
+class RemoteIndex(Index):
+    def __init__(self, backend: PostgresBackend, vectors: Vectors, settings: Settings) -> None:
+        super().__init__(backend, vectors, max_bytes=settings.working_set_bytes)
+        self._postgres = backend
+        self._asked = threading.local()
+        self._sets = _SetsAndSamples(backend, vectors, settings)
+
+    def search(self, audiences: Sequence[Audience], request: Request) -> list[Ranked]:
+        self._asked.request = request
+        try:
+            return super().search(audiences, request)
+        except TableMissing:  # a mirror was erased or replaced just after we looked it up
+            return super().search(audiences, request)
+        finally:
+            self._asked.request = None
+
+    def _embed(self, question: Question, sets: list[WorkingSet]) -> Meaning | None:
+        """The last step before ranking, and the first at which candidates can be chosen."""
+        request, meaning = self._asked.request, super()._embed(question, sets)
+        for held in sets:
+            if isinstance(held, Sample):
+                with self._postgres.read() as tables:
+                    mirror = tables.mirrors.get(held.audience)
+                    if mirror and mirror.epoch == held.epoch:
+                        held.fetch(mirror, request, question, meaning.vector if meaning else None)
+                held.settle()
+        return meaning
+
+
+class _SetsAndSamples(WorkingSets):
+    def __init__(self, backend: PostgresBackend, vectors: Vectors, settings: Settings) -> None:
+        super().__init__(backend, vectors, settings.working_set_bytes)
+        self._postgres = backend
+        self._above = settings.pgvector_above
+
+    def current(self, audiences: Sequence[Audience]) -> list[WorkingSet]:
+        with self._postgres.read() as tables:
+            samples = {
+                audience: sample
+                for audience, head in sorted(tables.audiences.heads(audiences).items())
+                if head.seq > self._above and (sample := self._sample(tables, audience, *head))
+            }
+            sets = super().current([one for one in audiences if one not in samples])
+        return sorted([*sets, *samples.values()], key=lambda held: held.audience)
+
+    def _sample(
+        self, tables: PostgresTables, audience: Audience, epoch: str, seq: int
+    ) -> Sample | None:
+        mirror = tables.mirrors.get(audience)
+        if not mirror or mirror.epoch != epoch or seq - mirror.seq > _LONGEST_TAIL:
+            return None
+        dimensions = self._vectors.usable_dimensions(tables)
+        tail = [entry for batch in tables.entries.changed(audience, mirror.seq) for entry in batch]
+        if dimensions not in (0, mirror.dimensions) or mirror.records + len(tail) <= self._above:
+            return None
+        self.drop(audience)
+        sample = Sample(mirror, tail, dimensions)
+        sample.embedder = self._vectors.name if self._vectors.agrees else None
+        return sample
