@@ -6,6 +6,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.main import get_command
+
+from wellkept import Settings
+from wellkept._cli.app import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -33,3 +37,13 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_page_setting_and_command_is_documented():
+    def missing(names, page, form="`{}`"):
+        text = (ROOT / page).read_text(encoding="utf-8")
+        return [name for name in names if form.format(name) not in text]
+
+    assert missing([page.name for page in PAGES[1:]], "README.md", "(docs/{})") == []
+    assert missing(vars(Settings()), "docs/settings.md") == []
+    assert missing(get_command(app).commands, "docs/cli.md") == []
