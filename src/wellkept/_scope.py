@@ -173,7 +173,8 @@ class Scope:
     ) -> Fact:
         """Store a fact. It closes the one before it with the same `key`.
 
-        `source` is the id of the message that it came from. A `pinned` fact is in every context.
+        `source` is the id of the message that it came from. The user's own `pinned` facts are in
+        every context.
         """
         return self.facts._remember(
             text,

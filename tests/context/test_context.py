@@ -295,3 +295,25 @@ def test_a_new_session_warms_the_search(open_memory, monkeypatch):
 def test_bad_arguments_are_refused(alice, bad):
     with pytest.raises(InvalidInput):
         alice.context(**{"message": "hi", **bad})
+
+
+def test_the_model_hears_once_that_a_fact_it_was_told_has_ended(alice):
+    chat = alice.session("s")
+    alice.context("hi", session=chat)
+    fact = alice.remember("Is vegan", pinned=True)
+    for change, expected in (
+        (None, "Is vegan"),
+        (alice.facts.retract, "(no longer true) Is vegan"),
+    ):
+        if change:
+            change(fact.id)
+        context = alice.context("thanks!", session=chat)
+        assert expected in context.recalled
+        chat.add([user("thanks!"), *context.messages()])
+        assert alice.context("thanks!", session=chat).recalled == ""
+
+
+def test_core_facts_that_did_not_fit_the_first_budget_arrive_later(alice):
+    alice.remember("Allergic to nuts", pinned=True)
+    assert alice.context("hi", budget=30, session="s").text == ""
+    assert "nuts" in alice.context("hi", session="s").recalled

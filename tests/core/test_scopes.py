@@ -206,7 +206,7 @@ def test_limits_are_refused_by_name(alice):
     assert alice.facts.list() == alice.sessions.list() == []
 
 
-@pytest.mark.parametrize("blank", ["", " \n\t", None, 5])
+@pytest.mark.parametrize("blank", ["", " \n\t", "\u200b", None, 5])
 def test_blank_facts_are_refused(alice, blank):
     with pytest.raises(InvalidInput):
         alice.remember(blank)

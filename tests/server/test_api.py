@@ -132,10 +132,16 @@ def test_a_receipt_does_not_outlast_a_refusal_a_forget_or_its_day(site, client, 
     fact = client.post("/v1/facts", json={"text": "zebra"}, headers=headers).json()
     alice.forget(fact["id"])
     assert "zebra" not in str(alice._access.find(None))
-    client.post("/v1/facts", json={"text": "one"}, headers=headers)
+    assert code(client.post("/v1/facts", json={"text": "zebra"}, headers=headers)) == (
+        409,
+        "already_done",
+    )
+    client.patch("/v1/profile", json={"fields": {"pet": "zebra"}}, headers={"idempotency-key": "2"})
+    alice.forget(alice.facts.list()[0].id)
+    assert "zebra" not in str(alice._access.find(None))
     clock.advance(hours=25)
     assert client.post("/v1/facts", json={"text": "two"}, headers=headers).json()["text"] == "two"
-    assert alice.erase() == {"fact": 2}
+    assert alice.erase() == {"fact": 1}
 
 
 @pytest.mark.parametrize(
@@ -166,6 +172,18 @@ def test_brackets_in_text_are_not_nesting(client):
 
 def test_a_misspelt_filter_is_an_error(client):
     assert "category" in client.get("/v1/facts?catgory=x").json()["error"]["message"]
+
+
+def test_other_ambiguous_requests_are_errors(site):
+    client = site.keyed()
+    assert (
+        client.post("/v1/import?user=a&dryrun=true", content=b"[]")
+        .json()["error"]["message"]
+        .startswith("Unknown")
+    )
+    assert client.get("/v1/facts?user=a&user=b").status_code == 422
+    fact = client.post("/v1/facts?user=a", json={"text": "x", "valid_from": "20240521"}).json()
+    assert fact["valid_from"].startswith("2024-05-21")
 
 
 def test_each_key_has_its_own_rate(make_site):

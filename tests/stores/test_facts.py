@@ -211,3 +211,25 @@ def test_bad_arguments_are_refused(alice, bad):
     with pytest.raises(InvalidInput):
         alice.remember("x", **bad)
     assert alice.facts.list() == []
+
+
+def test_a_fact_under_a_profile_key_sets_that_field(alice):
+    alice.profile.update(name="Alice")
+    alice.remember("Name: Alicia", key="profile.name")
+    alice.remember("Europe/Oslo", key="profile.timezone")
+    with pytest.raises(InvalidInput, match="IANA"):
+        alice.remember("somewhere north", key="profile.timezone")
+    assert (alice.profile.get().name, alice.profile.get().timezone) == ("Alicia", "Europe/Oslo")
+
+
+def test_the_end_of_an_old_value_does_not_close_a_backdated_new_one(alice):
+    alice.facts.retract(alice.remember("Paris", key="city", valid_from=day(1)).id)
+    alice.remember("Berlin", key="city", valid_from=day(9))
+    assert texts(alice.facts.list()) == ["Berlin"]
+
+
+def test_stating_a_fact_again_never_shortens_its_life(alice, clock):
+    for ttl in (None, 60):
+        alice.remember("Allergic to nuts", ttl=ttl)
+    clock.advance(hours=1)
+    assert len(alice.facts.list()) == 1

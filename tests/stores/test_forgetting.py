@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.helpers import assistant, texts, user
+from tests.helpers import assistant, day, texts, user
 from wellkept import Grants, Memory
 from wellkept.errors import NotFound, PermissionDenied
 
@@ -180,3 +180,45 @@ def test_erase_leaves_no_byte_in_the_files(tmp_path):
         alice.erase()
         assert found() == []
         assert len(bob.facts.list()) == 40
+
+
+def test_a_fact_goes_only_with_its_last_support(memory):
+    alice, bob = (memory.user(name, project="p") for name in ("alice", "bob"))
+    (gone,) = alice.session("gone").add(user("Several things"))
+    (kept,) = alice.session("kept").add(user("I am vegan. My locker is 4417."))
+    alice.remember("Stated")
+    alice.remember("Vegan", source=kept.id)
+    for text in ("Stated", "Vegan", "Only here"):
+        alice.remember(text, source=gone.id)
+    alice.remember("Shared", source=gone.id, visibility="project")
+    bob.remember("Shared", visibility="project")
+    alice.session("gone").delete()
+    sources = {fact.text: fact.source for fact in alice.facts.list()}
+    assert sources == {"Stated": None, "Vegan": kept.id, "Shared": None}
+    assert alice.search("locker")[0].id == kept.id
+    alice.forget(kept.id)
+    assert texts(alice.facts.list()) == ["Stated", "Shared"]
+
+
+def test_an_heir_gets_the_text_and_not_the_erased_authors_filing(memory):
+    alice, bob = (memory.user(name, project="p") for name in ("alice", "bob"))
+    alice.remember("Ships Tuesday", visibility="project", metadata={"by": "zebra"}, topic="zebra")
+    bob.remember("Ships Tuesday", visibility="project")
+    alice.erase()
+    assert "zebra" not in str(bob._access.find(None))
+
+
+def test_an_expired_fact_can_be_taken_out_of_a_history(alice, clock):
+    fact = alice.remember("The gate code is zebra", ttl=60)
+    alice.session("s").add(alice.context("gate code").messages(as_tool=False))
+    clock.advance(hours=1)
+    alice.forget(fact.id)
+    assert "zebra" not in everything_in(alice.session("s"))
+
+
+def test_a_fact_that_a_backdated_value_split_is_forgotten_whole(alice):
+    tea = alice.remember("Tea", key="k", valid_from=day(1))
+    alice.remember("Tea", key="k")
+    alice.remember("Coffee", key="k", valid_from=day(9))
+    alice.forget(tea.id)
+    assert texts(alice.facts.history("k")) == ["Coffee"]

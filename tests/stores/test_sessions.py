@@ -48,6 +48,7 @@ def test_the_sdks_own_objects_are_accepted(alice):
         user([{"type": "text"}]),
         user([{"type": "tool_use", "id": "a", "name": "f"}]),
         user([{"type": "tool_result", "tool_use_id": "a", "content": [5]}]),
+        user([{"type": "tool_result", "tool_use_id": "a", "role": "tool"}]),
         user("x", at="yesterday"),
         user("x", name=5),
         user("x", extra=float("inf")),

@@ -4,7 +4,6 @@ from functools import partial
 import pytest
 
 from tests.helpers import together
-from tests.redis_server import redis_url  # noqa: F401
 from wellkept import Grants
 from wellkept.errors import InvalidInput, PermissionDenied, StoreDisabled
 
@@ -15,7 +14,7 @@ every_lifetime = pytest.mark.parametrize("lifetime", LIFETIMES)
 
 
 @pytest.fixture
-def open_memory(open_memory, redis_url):  # noqa: F811
+def open_memory(open_memory, redis_url):
     return partial(open_memory, redis=redis_url)
 
 

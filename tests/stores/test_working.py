@@ -6,13 +6,12 @@ from functools import partial
 import pytest
 
 from tests.helpers import python, together, user
-from tests.redis_server import redis_url  # noqa: F401
 from wellkept import Grants
 from wellkept.errors import InvalidInput, LimitExceeded, PermissionDenied, StoreDisabled
 
 
 @pytest.fixture
-def open_memory(open_memory, redis_url):  # noqa: F811
+def open_memory(open_memory, redis_url):
     return partial(open_memory, redis=redis_url)
 
 
@@ -203,7 +202,7 @@ def test_notes_never_touch_the_database(memory, alice, monkeypatch):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_forked_child_has_the_notes_and_adds_its_own(notes, redis_url):  # noqa: F811
+def test_a_forked_child_has_the_notes_and_adds_its_own(notes, redis_url):
     notes.store("thought", "parent")
     if (child := os.fork()) == 0:
         status = 1

@@ -92,3 +92,14 @@ def test_results_are_bounded_and_paging_reaches_everything(alice):
         seen += blocks.items(content)
         offset = (re.findall(r"offset=(\d+)", content) or [None])[0]
     assert sorted(seen) == sorted(facts)
+
+
+def test_forgetting_what_a_model_remembered_hides_the_sentence_it_came_from(alice):
+    alice.session("s").add(user("I like tea. Remember that my door code is 99173."))
+    for text in ("Door code is 99173", "Owns a bicycle"):
+        alice.tools().call("memory_remember", {"text": text})
+    code, bicycle = alice.facts.list()
+    assert bicycle.source is None
+    alice.tools().call("memory_forget", {"id": code.id})
+    assert alice.search("99173") == []
+    assert texts(alice.search("tea")) == ["I like tea."]

@@ -105,7 +105,7 @@ class RequestBuilder:
             session=self._session_id,
             intents={},
         )
-        return core.build_core(turn, self.context_budget, state).block.text()
+        return core.build_core(turn, self.context_budget, state, {}).block.text()
 
     def _clearing_edit(self) -> Json:
         """Clear once the input outgrows its part of the budget, and enough to be worth a miss."""

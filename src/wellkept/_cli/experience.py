@@ -6,7 +6,7 @@ from typing import Annotated, cast
 
 import typer
 
-from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.invocation import Invocation, command, subcommands
 from wellkept._cli.output import console, safe, say, show_table
 from wellkept._core.plain import to_plain
 from wellkept._stores.goals.results import GoalInfo, Step
@@ -19,16 +19,10 @@ from wellkept.errors import NotFound
 commands = typer.Typer()
 
 
-def _group(name: str, help: str) -> typer.Typer:
-    group = typer.Typer(help=help, no_args_is_help=True)
-    commands.add_typer(group, name=name)
-    return group
-
-
-_goals = _group("goals", "Plans and their progress.")
-_procedures = _group("procedures", "Workflows that were learned from runs.")
-_patterns = _group("patterns", "Approaches that worked, and warnings.")
-_tools = _group("tool-memory", "The parameters that work for each tool.")
+_goals = subcommands(commands, "goals", "Plans and their progress.")
+_procedures = subcommands(commands, "procedures", "Workflows that were learned from runs.")
+_patterns = subcommands(commands, "patterns", "Approaches that worked, and warnings.")
+_tools = subcommands(commands, "tool-memory", "The parameters that work for each tool.")
 
 Query = Annotated[str | None, typer.Option(help="Only those about this.")]
 Limit = Annotated[int | None, typer.Option(help="The most to show.")]

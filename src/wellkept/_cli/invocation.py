@@ -124,3 +124,9 @@ def command(
         group.command(name)(run)
 
     return register
+
+
+def subcommands(parent: typer.Typer, name: str, help: str) -> typer.Typer:
+    group = typer.Typer(help=help, no_args_is_help=True)
+    parent.add_typer(group, name=name)
+    return group

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.invocation import Invocation, command, subcommands
 from wellkept._cli.output import say, show_table
 from wellkept._core import checks
 from wellkept._core.plain import to_plain
@@ -26,17 +26,13 @@ OfField = Annotated[str | None, typer.Option(help="Only this field's.")]
 OfEntity = Annotated[str | None, typer.Option(help="Only this entity key's.")]
 
 
-def _group(name: str, help: str) -> typer.Typer:
-    group = typer.Typer(help=help, no_args_is_help=True)
-    commands.add_typer(group, name=name)
-    return group
-
-
-_entities = _group("entities", "People, companies and other things, with their facts.")
-_graph = _group("graph", "Relationships between entities.")
-_learnings = _group("learnings", "Reusable insights.")
-_corrections = _group("corrections", "People's fixes to an agent's output.")
-_decisions = _group("decisions", "The log of decisions and their outcomes.")
+_entities = subcommands(
+    commands, "entities", "People, companies and other things, with their facts."
+)
+_graph = subcommands(commands, "graph", "Relationships between entities.")
+_learnings = subcommands(commands, "learnings", "Reusable insights.")
+_corrections = subcommands(commands, "corrections", "People's fixes to an agent's output.")
+_decisions = subcommands(commands, "decisions", "The log of decisions and their outcomes.")
 
 
 @command(_entities, "list")

@@ -20,7 +20,7 @@ from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import unpack
 from wellkept._stores.sessions.window import load_window
 
-_CHANGES = "Changed since this conversation began"
+_CHANGES = "More about the user"
 _SEPARATOR = "\n\n"
 _PREVIEW_CHARS = 200
 _KEYWORD_CHARS = 4000
@@ -44,10 +44,11 @@ def build_context(
     )
     state = _session_state(turn, session_id, budget) if session_id else None
     with access.snapshot():
-        first = core.build_core(turn, budget, state)
         window = _window(access, session_id, state, history_budget)
+        told = blocks.cited([unpack(one) for one in window if one.labels])
+        first = core.build_core(turn, budget, state, told)
     said = frozenset(one.id for one in window)
-    held = {*said, *blocks.cited_ids([unpack(one) for one in window if one.labels])}
+    held = {*said, *told} - {offer.id for offer in first.changes}
     in_core = {one.offer.id for one in first.block.placed}
 
     sections = [section for section in SECTIONS if runtime.enabled(section.store)]

@@ -74,7 +74,11 @@ def items(text: str) -> dict[str, str]:
 
 
 def cited_ids(value: Any) -> list[str]:
-    """The ids in all the blocks anywhere in a JSON value."""
+    return list(cited(value))
+
+
+def cited(value: Any) -> dict[str, str]:
+    """The last line for each id, in all the blocks anywhere in a JSON value."""
     found: dict[str, str] = {}
 
     def collect(text: str) -> str:
@@ -82,7 +86,7 @@ def cited_ids(value: Any) -> list[str]:
         return text
 
     _map_blocks(value, collect)
-    return list(found)
+    return found
 
 
 def without(value: Any, record_ids: Collection[str]) -> Any:

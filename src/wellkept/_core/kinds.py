@@ -16,6 +16,8 @@ SEARCHABLE_KINDS = {
     "decision_outcome": "decisions",
     "goal": "goals",
     "file": "files",
+    "store_item": "values",
+    "mem0": "facts",
 }
 
 OWN_TOOLS = frozenset(

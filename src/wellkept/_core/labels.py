@@ -23,6 +23,11 @@ def derived_from(record_id: str) -> str:
     return f"from:{record_id}"
 
 
+def origins(labels: Iterable[str]) -> list[str]:
+    """The ids in the `derived_from` labels."""
+    return [label[5:] for label in labels if label.startswith("from:")]
+
+
 def cites(record_id: str) -> str:
     """The labelled record holds a context block that shows the one named."""
     return f"cites:{record_id}"

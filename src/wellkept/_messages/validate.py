@@ -62,6 +62,8 @@ def _check_content(content: Any, role: str, where: str) -> None:
         if _BLOCK_ROLES.get(kind, role) != role:
             raise InvalidInput(f"{where}: a {kind} block belongs to the {_BLOCK_ROLES[kind]} role.")
         if kind == "tool_result":
+            if "role" in block:
+                raise InvalidInput(f"{where}: a tool_result block has no 'role'.")
             _check_content(block.get("content"), "tool", where)
 
 

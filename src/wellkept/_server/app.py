@@ -14,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 from wellkept import Memory, __version__
 from wellkept._mcp.server import build_server, tool_names
 from wellkept._mcp.transports import answer_request
-from wellkept._server.caller import Caller, CurrentCaller
+from wellkept._server.caller import Caller, CurrentCaller, refuse_unknown_parameters
 from wellkept._server.endpoints import ENDPOINTS
 from wellkept._server.events import stream_events
 from wellkept._server.gate import PUBLIC_PATHS, Gate, Service
@@ -99,6 +99,7 @@ def _add_operations(app: FastAPI, service: Service) -> None:
 
 class _McpRoute:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refuse_unknown_parameters(Request(scope), ["tools"])
         query = Request(scope).query_params
         caller = Caller(scope["admission"], *map(query.get, ("user", "agent", "project")))
         server = build_server(caller.scope, tool_names(query.get("tools")))

@@ -1,5 +1,6 @@
 """Who is calling: a key, and the user, agent and project that the request names."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
@@ -10,6 +11,8 @@ from wellkept import Memory, Scope
 from wellkept._server.gate import Admission
 from wellkept._stores.keys import ANY, Key
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
+
+_IDENTITY = ("user", "agent", "project")
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,16 @@ def _require_named(
 ) -> None:
     if name is not None and name != own and name not in allowed and ANY not in allowed:
         raise NotFound(f"This key has no such {what}.")
+
+
+def refuse_unknown_parameters(request: Request, known: Iterable[str]) -> None:
+    """A misspelt filter must not silently give a wider answer, nor a repeat another user's."""
+    query, names = request.query_params, {*known, *_IDENTITY}
+    if unknown := query.keys() - names:
+        listed = ", ".join(sorted(names))
+        raise InvalidInput(f"Unknown query parameter {min(unknown)[:60]!r}. Known: {listed}.")
+    if any(len(query.getlist(name)) > 1 for name in _IDENTITY):
+        raise InvalidInput("Name the user, the agent and the project once each.")
 
 
 async def _caller(

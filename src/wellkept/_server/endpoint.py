@@ -4,12 +4,13 @@ import inspect
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
-from functools import cached_property
+from datetime import datetime, timedelta
+from functools import cached_property, partial
 from typing import Annotated, Any, Generic, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
+from wellkept._core.checks import parsed_time
 from wellkept._core.plain import to_plain
 from wellkept._server.caller import Caller
 
@@ -23,6 +24,7 @@ _ON_THE_WIRE: dict[Any, Any] = {
     Collection[str]: Sequence[str],
     Collection[str] | None: Sequence[str] | None,
     timedelta | float | None: float | None,
+    datetime | None: Annotated[datetime, BeforeValidator(partial(parsed_time, name="It"))] | None,
 }
 
 REQUIRED: Any = inspect.Parameter.empty
@@ -43,6 +45,7 @@ class Endpoint:
     # Given the caller and the path's values that it names, gives `function` its first argument.
     target: Callable[..., object]
     function: Callable[..., Any]
+    keeps_answer: bool  # false where forget could not find the copy in a receipt
     types: Mapping[str, Any]  # in place of the function's annotations; "returns" for its result
 
     @property
@@ -104,7 +107,13 @@ class Group:
         self._target = target
 
     def __call__(
-        self, route: str, function: Callable[..., Any], *, reads: bool = False, **types: Any
+        self,
+        route: str,
+        function: Callable[..., Any],
+        *,
+        reads: bool = False,
+        keeps_answer: bool = True,
+        **types: Any,
     ) -> Endpoint:
         """`reads` marks a POST that changes nothing: its body only keeps text out of URLs."""
         method, path = route.split()
@@ -115,5 +124,6 @@ class Group:
             effect="read" if reads or method == "GET" else "write",
             target=self._target,
             function=function,
+            keeps_answer=keeps_answer,
             types=types,
         )

@@ -7,18 +7,19 @@ from contextlib import suppress
 from typing import Annotated
 
 from anyio import to_thread
-from fastapi import Query
+from fastapi import Query, Request
 from sse_starlette import EventSourceResponse
 
 from wellkept._core.events import Event
 from wellkept._core.plain import to_plain
-from wellkept._server.caller import Caller, CurrentCaller
+from wellkept._server.caller import Caller, CurrentCaller, refuse_unknown_parameters
 
 _BACKLOG = 1000
 _KEY_CHECK_SECONDS = 5
 
 
 async def stream_events(
+    request: Request,
     caller: CurrentCaller,
     seconds: Annotated[float, Query(ge=0, le=86_400, description="End after this long.")] = 3600,
 ) -> EventSourceResponse:
@@ -26,6 +27,7 @@ async def stream_events(
 
     The first is `ready`. A reader that falls too far behind gets `overflow`, and the stream ends.
     """
+    refuse_unknown_parameters(request, ["seconds"])
     return EventSourceResponse(_events(caller, set(caller.scope._access.readable), seconds))
 
 

@@ -1,7 +1,7 @@
 """Idempotency keys: a write that is sent again is answered from its receipt.
 
 A receipt is a record of the user's, derived from every record that its answer shows. So erase
-and forget remove it like any other copy.
+and forget empty it like any other copy.
 """
 
 import hashlib
@@ -16,6 +16,7 @@ from wellkept._core.records import ID_LENGTH
 from wellkept._runtime.access import transaction
 from wellkept._runtime.writer import Writer
 from wellkept._server.caller import Caller
+from wellkept._server.problems import Refusal
 from wellkept._storage.query import Query
 from wellkept._stores.keys import keys_audience
 from wellkept.errors import Conflict, InvalidInput, StorageError, WellkeptError
@@ -25,7 +26,14 @@ _RECORD_ID = re.compile(rf'(?<=["\[])[a-z]{{{ID_LENGTH}}}(?=["\]])')
 _PRUNED_A_TIME = 4
 
 
-def run_once(caller: Caller, idempotency_key: str, request: str, work: Callable[[], Any]) -> Any:
+def run_once(
+    caller: Caller,
+    idempotency_key: str,
+    request: str,
+    work: Callable[[], Any],
+    *,
+    keep_answer: bool,
+) -> Any:
     runtime, key = caller.memory._runtime, caller.key
     name = _digest(key.id, runtime.check.id(idempotency_key, "Idempotency-Key"))
     fingerprint = _digest(
@@ -48,16 +56,19 @@ def run_once(caller: Caller, idempotency_key: str, request: str, work: Callable[
                 for receipt in writer.find(_KIND, key=name):
                     writer.delete(receipt)
         raise
+    outcome = {"answer": answer} if keep_answer else {"done": True}
     shown = tuple(map(labels.derived_from, set(_RECORD_ID.findall(json.dumps(answer)))))
     with transaction(runtime, None, home) as writer:
         for receipt in writer.find(_KIND, key=name):  # none if the user was erased meanwhile
-            writer.update(receipt, data={**receipt.data, "answer": answer}, labels=shown)
+            writer.update(receipt, data=receipt.data | outcome, labels=shown)
     return answer
 
 
 def _replay(receipt: dict[str, Any], fingerprint: str) -> Any:
     if receipt["request"] != fingerprint:
         raise InvalidInput("This Idempotency-Key was used for a different request.")
+    if "done" in receipt:
+        raise Refusal(409, "already_done", "This request was carried out. Its answer is not kept.")
     if "answer" not in receipt:
         raise Conflict(
             "The request with this Idempotency-Key is still running, or was cut off. "

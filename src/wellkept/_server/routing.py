@@ -10,12 +10,10 @@ from fastapi import APIRouter, Body, Header, Path, Query, Request
 from pydantic import ConfigDict, create_model
 from starlette.responses import JSONResponse
 
-from wellkept._server.caller import Caller, CurrentCaller
+from wellkept._server.caller import Caller, CurrentCaller, refuse_unknown_parameters
 from wellkept._server.endpoint import REQUIRED, Endpoint
 from wellkept._server.idempotency import run_once
-from wellkept.errors import InvalidInput
 
-_IDENTITY = frozenset({"user", "agent", "project"})
 _IdempotencyKey = Annotated[
     str | None,
     Header(description="Any unique text. A repeat gets the first answer and changes nothing."),
@@ -24,14 +22,11 @@ _IdempotencyKey = Annotated[
 
 def add_endpoint(router: APIRouter, endpoint: Endpoint) -> None:
     in_body = endpoint.method not in ("GET", "DELETE")
-    in_query = _IDENTITY | (set() if in_body else endpoint.parameters.keys())
+    in_query = () if in_body else endpoint.parameters.keys()
     model = _body_model(endpoint) if in_body and endpoint.parameters else None
 
     async def route(request: Request, caller: Caller, **given: Any) -> JSONResponse:
-        # A misspelt filter must not silently give a wider answer.
-        if unknown := request.query_params.keys() - in_query:
-            known = ", ".join(sorted(in_query))
-            raise InvalidInput(f"Unknown query parameter {min(unknown)[:60]!r}. Known: {known}.")
+        refuse_unknown_parameters(request, in_query)
         once = given.pop("idempotency_key", None)
         arguments = {name: unquote(given.pop(f"path_{name}")) for name in endpoint.path_names}
         arguments |= dict(given.pop("body") or model()) if model else given
@@ -39,7 +34,14 @@ def add_endpoint(router: APIRouter, endpoint: Endpoint) -> None:
         if endpoint.effect == "write":
             caller.require_writing()
         if once is not None:
-            work = partial(run_once, caller, once, f"{request.method} {request.url}", work)
+            work = partial(
+                run_once,
+                caller,
+                once,
+                f"{request.method} {request.url}",
+                work,
+                keep_answer=endpoint.keeps_answer,
+            )
         return JSONResponse(await to_thread.run_sync(work))
 
     route.__signature__ = _signature(endpoint, model, in_body)  # type: ignore[attr-defined]

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Request
 from starlette.responses import JSONResponse, StreamingResponse
 
 from wellkept._core.plain import to_plain
-from wellkept._server.caller import CurrentCaller
+from wellkept._server.caller import CurrentCaller, refuse_unknown_parameters
 from wellkept._server.guards import too_large
 from wellkept._transfer.options import DateOrder, ExportFormat
 from wellkept._transfer.report import ImportReport
@@ -34,8 +34,11 @@ def add_transfer_routes(api: APIRouter) -> None:
     )(import_file)
 
 
-def export(caller: CurrentCaller, format: ExportFormat = "jsonl") -> StreamingResponse:
+def export(
+    request: Request, caller: CurrentCaller, format: ExportFormat = "jsonl"
+) -> StreamingResponse:
     """The user's own records, and the shared ones that they wrote, with their history."""
+    refuse_unknown_parameters(request, ["format"])
     lines = caller.scope.export(format=format)
     chunks = iter(lambda: "".join(islice(lines, _LINES_A_CHUNK)), "")
     saved_as = f'attachment; filename="wellkept.{"md" if format == "markdown" else format}"'
@@ -54,6 +57,7 @@ async def import_file(
     dry_run: bool = False,
 ) -> JSONResponse:
     """Import the file that is the body. Sending it again adds nothing."""
+    refuse_unknown_parameters(request, ["name", "account", "session", "date_order", "dry_run"])
     scope, most = caller.scope, caller.admission.service.settings.max_upload_bytes
     caller.require_writing()
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as upload:

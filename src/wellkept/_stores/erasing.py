@@ -102,11 +102,18 @@ def _disown(writer: Writer, record: Record, is_erased: Callable[[Author], bool])
     writers = labels.writers(record.labels)
     gone = {labels.written_by(one) for one in writers if is_erased(one)}
     author, data, hidden = record.author, record.data, record.hidden_text
+    parent = record.parent
     if author and is_erased(author):
         author = next((one for one in writers if not is_erased(one)), None)
         gone.update(map(labels.derived_from, data.get("sources", ())))
         if "private" in data:  # it is matched on through the hidden text
             hidden = ""
         data = {key: value for key, value in data.items() if key not in _PRIVATE_DATA}
+        if author and record.kind == "fact":  # the heir stated the text, not how it was filed
+            gone.update(labels.metadata(data.pop("metadata", {})))
+            data.pop("topic", None)
+            parent, hidden = None, ""
     remaining = tuple(label for label in record.labels if label not in gone)
-    writer.update(record, author=author, data=data, labels=remaining, hidden_text=hidden)
+    writer.update(
+        record, author=author, data=data, labels=remaining, hidden_text=hidden, parent=parent
+    )

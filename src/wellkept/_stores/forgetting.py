@@ -6,27 +6,34 @@ from dataclasses import dataclass
 
 from wellkept._core import labels
 from wellkept._core.kinds import SEARCHABLE_KINDS
-from wellkept._core.records import GLOBAL, Audience, Record
+from wellkept._core.records import GLOBAL, Audience, Author, Record
 from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
-from wellkept._storage.query import Query
+from wellkept._storage.contract import Tables
+from wellkept._storage.query import Filters, Query
 from wellkept._stores.sessions import rewrite
+
+_RECEIPT = "receipt"
 
 
 def forget(access: Access, record_id: object) -> None:
-    record = access.get(None, record_id)
-    if record.kind not in SEARCHABLE_KINDS:
+    # An expired record can be forgotten too, since stored blocks may still show it.
+    wanted: Filters = {"ids": [access.check.id(record_id, "id")], "kind": [*SEARCHABLE_KINDS]}
+
+    def find(tables: Tables, audiences: Sequence[Audience]) -> Record:
+        for record in tables.records.find(Query(audiences, wanted)):
+            return record
         raise not_found(None)
 
     def select(writer: Writer) -> list[Record]:
-        current = writer.first(record.kind, ids=[record.id])
-        if current is None:
-            raise not_found(None)
+        current = find(writer.tables, [writer.audience])
         access.require_authorship(current)
         return [current]
 
-    remove(access, record.audience.visibility, select)
+    with access.runtime.backend.read() as tables:
+        visibility = find(tables, access.readable).audience.visibility
+    remove(access, visibility, select)
 
 
 def remove(
@@ -51,6 +58,8 @@ class Removal:
     summaries: list[Record]  # that cover a doomed message or a passage
     holders: list[Record]  # messages and sessions whose blocks show any of these
     hidden_ids: frozenset[str]
+    spared: list[Record]  # came from a doomed message, but not from that alone
+    receipts: list[Record]  # kept answers to HTTP requests, that show any of these
 
     @classmethod
     def plan(
@@ -58,13 +67,18 @@ class Removal:
     ) -> "Removal":
         """`withdrawn` records stay, but are taken out of the blocks that show them."""
         doomed = {record.id: record for record in records}
-        newest = list(records)
-        while newest := [
-            one
-            for one in _labelled(writer, newest, labels.derived_from)
-            if one.id not in doomed and not _is_named_elsewhere(writer, one, doomed)
-        ]:
-            doomed |= {record.id: record for record in newest}
+        reached: dict[str, Record] = {}
+        newest = [*records]
+        while newest:
+            found = _labelled(writer, newest, labels.derived_from)
+            reached |= {one.id: one for one in found if one.id not in doomed}
+            newest = [one for one in reached.values() if not _outlives(writer, one, doomed)]
+            doomed |= {record.id: reached.pop(record.id) for record in newest}
+        reached |= {
+            one.id: one
+            for one in _labelled(writer, withdrawn, labels.derived_from)
+            if one.kind == _RECEIPT
+        }
         passages = [one for one in _passages(writer, doomed.values()) if one[0].id not in doomed]
         changed = [*doomed.values(), *(message for message, _ in passages)]
         summaries = {
@@ -77,17 +91,32 @@ class Removal:
         hidden = [*changed, *summaries.values(), *withdrawn]
         holders = [one for one in _labelled(writer, hidden, labels.cites) if one.id not in doomed]
         hidden_ids = frozenset(record.id for record in hidden)
-        return cls([*doomed.values()], passages, [*summaries.values()], holders, hidden_ids)
+        return cls(
+            doomed=[*doomed.values()],
+            passages=passages,
+            summaries=[*summaries.values()],
+            holders=holders,
+            hidden_ids=hidden_ids,
+            spared=[one for one in reached.values() if one.kind != _RECEIPT],
+            receipts=[one for one in reached.values() if one.kind == _RECEIPT],
+        )
 
     def audiences(self) -> set[Audience]:
-        touched = [*self.doomed, *(message for message, _ in self.passages), *self.holders]
-        return {record.audience for record in touched}
+        touched = [*self.doomed, *self.holders, *self.spared, *self.receipts]
+        return {record.audience for record in (*touched, *(one for one, _ in self.passages))}
 
     def apply(self, runtime: Runtime, writer: Writer) -> None:
         for record in self.doomed:
             writer.delete(record)
             if record.kind == "message":
                 rewrite.leave_stub(writer, record)
+        doomed_ids = {record.id for record in self.doomed}
+        for record in self.spared:
+            _drop_sources(writer, record, doomed_ids)
+        for receipt in self.receipts:  # it stays, so that a repeat does not write again
+            writer.update(
+                receipt, data={"request": receipt.data["request"], "done": True}, labels=()
+            )
         for holder in self.holders:
             rewrite.remove_items(writer, holder, self.hidden_ids)
         for message, quote in self.passages:
@@ -129,11 +158,35 @@ def _labelled(
     ]
 
 
-def _is_named_elsewhere(writer: Writer, record: Record, doomed: Container[str]) -> bool:
-    """An entity goes only with the last of the messages that name it."""
-    others = [one for one in record.data.get("sources", ()) if one not in doomed]
-    home = writer.on(record.audience)
-    return record.kind == "entity" and home.first("message", ids=others) is not None
+def _outlives(writer: Writer, record: Record, doomed: Container[str]) -> bool:
+    """What came from messages goes with the last of them, unless someone also stated it."""
+    if record.kind == _RECEIPT:
+        return True
+    sources = record.data.get("sources", {})
+    if any(one in doomed and one not in sources for one in labels.origins(record.labels)):
+        return False
+    if record.data.get("stated") or len(labels.writers(record.labels)) > 1:
+        return True
+    others = [one for one in sources if one not in doomed]
+    return bool(
+        record.author and others and _home(writer, record.author).first("message", ids=others)
+    )
+
+
+def _drop_sources(writer: Writer, record: Record, doomed: set[str]) -> None:
+    # Read again: an erase may have changed its author in this transaction.
+    for current in writer.tables.records.find(Query([record.audience], {"ids": [record.id]})):
+        data = dict(current.data)
+        if kept := {key: one for key, one in data.pop("sources", {}).items() if key not in doomed}:
+            data["sources"] = kept
+        gone = set(map(labels.derived_from, doomed.intersection(labels.origins(current.labels))))
+        writer.update(
+            current, data=data, labels=tuple(one for one in current.labels if one not in gone)
+        )
+
+
+def _home(writer: Writer, author: Author) -> Writer:
+    return writer.on(Audience(author.tenant, "user", author.user))
 
 
 def _passages(writer: Writer, records: Iterable[Record]) -> list[tuple[Record, str | None]]:
@@ -141,6 +194,6 @@ def _passages(writer: Writer, records: Iterable[Record]) -> list[tuple[Record, s
     passages = []
     for record in records:
         if record.author and (sources := record.data.get("sources")):
-            home = writer.on(Audience(record.author.tenant, "user", record.author.user))
+            home = _home(writer, record.author)
             passages += [(one, sources[one.id]) for one in home.find("message", ids=[*sources])]
     return passages

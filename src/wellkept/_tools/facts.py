@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Annotated
 
 from pydantic import Field
@@ -9,6 +10,7 @@ from pydantic import Field
 from wellkept._context.sections.conversation import OUTDATED, outdated
 from wellkept._core import labels
 from wellkept._core.records import Record, Visibility
+from wellkept._recall.text import sentences, terms
 from wellkept._runtime.access import Access
 from wellkept._stores.facts.store import Facts
 from wellkept._stores.facts.topics import Topics
@@ -17,6 +19,9 @@ from wellkept._tools.listing import Listing, Row, record_rows
 from wellkept._tools.operation import Limit, Offset, QueryText, operation
 
 _SEARCHED = {"fact": "Facts", "message": "Past messages", "summary": "Summaries", "file": "Files"}
+_MESSAGES_BACK = 20
+_COMPARED_CHARS = 8000
+_JUST_NOW = timedelta(minutes=10)
 _CATEGORIES = "identity, user, preference, schedule, general or any other"
 
 
@@ -90,6 +95,7 @@ def memory_remember(
     visibility: Annotated[Visibility, Field(description="Who may read it.")] = "user",
 ) -> str:
     """Remember a lasting fact that the user stated. Never store guesses or secrets."""
+    source, quote = _just_said(access, text)
     fact = Facts(access)._remember(
         text,
         # Models often send an empty text for an argument that they mean to leave out.
@@ -98,6 +104,8 @@ def memory_remember(
         topic=topic or None,
         valid_from=access.time(valid_from or None, "valid_from"),
         visibility=visibility,
+        source=source,
+        quote=quote,
     )
     return f"Remembered as {fact.id}." + (f" It replaces {fact.replaces}." if fact.replaces else "")
 
@@ -107,9 +115,25 @@ def memory_forget(
     access: Access, id: Annotated[str, Field(description="The id shown in square brackets.")]
 ) -> str:
     """Delete a memory for good, when the user asks for that.
-    For a fact that has changed, remember the new one instead."""
+    Past messages that say the same have ids of their own. For a fact that has changed,
+    remember the new one instead."""
     forget(access, id.strip("[] "))
     return "Forgotten."
+
+
+def _just_said(access: Access, text: str) -> tuple[str | None, str | None]:
+    """The sentence of the user's last message that this fact repeats, if there is one.
+
+    With it as the source, forgetting the fact also stops that sentence from being recalled.
+    """
+    newest = access.find("message", "user", descending=True, limit=_MESSAGES_BACK)
+    said = next((one for one in newest if one.data["role"] == "user" and one.text), None)
+    wanted = set(terms(text[:_COMPARED_CHARS]))
+    if said and wanted and access.runtime.now() - said.valid_from < _JUST_NOW:
+        for start, end in sentences(said.text[:_COMPARED_CHARS]):
+            if len(wanted.intersection(terms(said.text[start:end]))) > len(wanted) / 2:
+                return said.id, said.text[start:end]
+    return None, None
 
 
 def _latest_facts(access: Access, label: str | None, limit: int, offset: int) -> Listing:

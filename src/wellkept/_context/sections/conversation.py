@@ -10,7 +10,8 @@ from wellkept._runtime.access import Access
 OUTDATED = "outdated: this has since changed"
 
 _RECENT_MESSAGES = 6
-_RECENT_READ = 40
+_RECENT_SESSIONS = 5
+_RECENT_READ = 30
 _RECENT_WEIGHT = 1.5
 
 
@@ -46,7 +47,22 @@ def _messages(turn: Turn) -> Iterator[Offer]:
 def _latest(turn: Turn) -> list[Record]:
     """The last things said, apart from the question itself."""
     access = turn.access
-    newest = access.find("message", "user", order="valid_from", descending=True, limit=_RECENT_READ)
+    sessions = access.find(
+        "session", "user", order="valid_from", descending=True, limit=_RECENT_SESSIONS
+    )
+    newest = [
+        message
+        for session in sessions
+        for message in access.find(
+            "message",
+            "user",
+            parent=session.key,
+            order="position",
+            descending=True,
+            limit=_RECENT_READ,
+        )
+    ]
+    newest.sort(key=lambda message: (message.valid_from, message.serial), reverse=True)
     spoken = (one for one in newest if one.searchable and one.data["role"] != "tool")
     return [one for one in spoken if one.text.strip() != turn.message][:_RECENT_MESSAGES]
 

@@ -46,7 +46,7 @@ ENDPOINTS = (
     topics("GET /topics", Topics.list),
     topics("GET /topics/{name}", Topics.get),
     profile("GET /profile", Profile.get),
-    profile("PATCH /profile", update_profile),
+    profile("PATCH /profile", update_profile, keeps_answer=False),
     profile("GET /profile/{field}/history", Profile.history),
     entities("POST /entities", Entities.upsert),
     entities("GET /entities", Entities.list),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -13,9 +13,8 @@ from wellkept._core.checks import Checks
 from wellkept._core.frozen import freeze
 from wellkept._runtime.writer import Writer
 from wellkept._stores.base import Store
-from wellkept._stores.facts.fact import Fact
+from wellkept._stores.facts.fact import Fact, to_fact
 from wellkept._stores.facts.statement import PROFILE, Statement, state_fact
-from wellkept._stores.facts.store import Facts
 from wellkept._stores.facts.validity import revised
 from wellkept.errors import InvalidInput
 
@@ -60,7 +59,8 @@ class Profile(Store):
     def history(self, field: str) -> list[Fact]:
         """Every value that a field has had, oldest first."""
         key = _PREFIX + self._check.id(field, "field")
-        return Facts(self._access).history(key, visibility="user")
+        records = self._access.find("fact", "user", key=key, order="valid_from")
+        return [to_fact(self._access, record) for record in records]
 
 
 def profile_statement(check: Checks, name: str, value: object) -> Statement:
@@ -75,6 +75,17 @@ def profile_statement(check: Checks, name: str, value: object) -> Statement:
     text = check.text(f"{label[:1].upper()}{label[1:]}: {shown}", name)
     details = {"category": "identity", "value": value}
     return Statement(text=text, key=_PREFIX + name, details=details)
+
+
+def as_profile_field(check: Checks, statement: Statement) -> Statement:
+    """A fact that is stated under a profile field's key sets that field."""
+    if not statement.key or not statement.key.startswith(_PREFIX):
+        return statement
+    name = statement.key.removeprefix(_PREFIX)
+    label, colon, value = statement.text.partition(":")
+    is_labelled = colon and label.casefold() == name.replace("_", " ").casefold()
+    field = profile_statement(check, name, value.strip() if is_labelled else statement.text)
+    return replace(statement, text=field.text, details=statement.details | field.details)
 
 
 def _clear(writer: Writer, name: str) -> None:

@@ -59,7 +59,7 @@ def fact_fields(text: str, key: str | None, data: dict[str, Any]) -> Fields:
     category, topic = data["category"], data.get("topic")
     found = [_fingerprint(text), labels.category(category)]
     found += labels.metadata(data.get("metadata", {}))
-    found += map(labels.derived_from, data.get("sources", ()))
+    found += map(labels.derived_from, (*data.get("sources", ()), *data.get("continues", ())))
     if "value" in data:
         found.append(PROFILE)
     elif data.get("pinned") or category.casefold() == "identity":
@@ -85,9 +85,7 @@ def _state_keyed(writer: Writer, statement: Statement, at: datetime) -> Record:
         holder = _split(writer, holder, from_micros(min(again)))
 
     following = _following(writer, statement.key, at)
-    until = holder.valid_to if holder else (following.valid_from if following else None)
-    if following and following.valid_from != until:
-        following = None
+    until = following.valid_from if following else None
     links = {"replaces": holder and holder.id, "replaced_by": following and following.id}
 
     same = writer.find("fact", label=_fingerprint(statement.text), valid_at=at)
@@ -126,7 +124,10 @@ def _split(writer: Writer, fact: Record, at: datetime) -> Record:
     restated = fact.data["restated"]
     data = {key: value for key, value in fact.data.items() if key != "revisions"}
     data["restated"] = [moment for moment in restated if moment > to_micros(at)]
+    data["continues"] = [fact.id]
     fields = fact_fields(fact.text, fact.key, data)
+    others = (one for one in labels.writers(fact.labels) if one != fact.author)
+    fields["labels"] += tuple(map(labels.written_by, others))
     fields |= {"author": fact.author, "importance": fact.importance}
     fields |= {"valid_from": at, "valid_to": fact.valid_to, "expires_at": fact.expires_at}
     writer.create("fact", **fields)
@@ -149,12 +150,13 @@ def _restate(writer: Writer, fact: Record, statement: Statement, **changes: Any)
     data = dict(changes.pop("data", fact.data))
     if fact.author == writer.author:
         data |= statement.details
+        if bool(statement.sources) != bool(data.get("sources")):
+            data["stated"] = True  # it does not rest on its messages alone
         if statement.sources:
             data["sources"] = {**data.get("sources", {}), **statement.sources}
         if statement.importance is not None:
             changes["importance"] = statement.importance
-        changes["expires_at"] = statement.expires_at
-    elif fact.expires_at:  # someone else may make it last longer, but not shorter
+    if fact.expires_at:  # stating it again can make it last longer, but not shorter
         changes["expires_at"] = statement.expires_at and max(statement.expires_at, fact.expires_at)
     changes["data"] = data
     if any(getattr(fact, name) != value for name, value in changes.items()):

@@ -12,6 +12,7 @@ from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import not_found, paging
 from wellkept._stores.base import Store
 from wellkept._stores.facts.fact import Fact, to_fact
+from wellkept._stores.facts.profile import as_profile_field
 from wellkept._stores.facts.statement import (
     DEFAULT_CATEGORY,
     Statement,
@@ -139,6 +140,7 @@ class Facts(Store):
         pinned: bool = False,
         ttl: timedelta | float | None = None,
         source: str | None = None,
+        quote: str | None = None,
         metadata: Mapping[str, Any] | None = None,
     ) -> Fact:
         access = self._access
@@ -157,17 +159,20 @@ class Facts(Store):
                 text=text,
                 key=key,
                 details=details,
-                sources={origin.id: None} if origin else {},
+                sources={origin.id: quote} if origin else {},
                 importance=weight,
                 valid_from=at or (min(origin.valid_from, writer.now) if origin else None),
                 expires_at=expires_at,
             )
+            if writer.audience == access.own:
+                statement = as_profile_field(self._check, statement)
             return to_fact(access, state_fact(writer, statement))
 
     def _text(self, text: object) -> str:
         own_words = blocks.strip(self._check.text(text, "A fact's text"))
         if not own_words:
             raise InvalidInput("That text is recalled memory, so it is stored already.")
+        self._check.text(blocks.one_line(own_words[:_VISIBLE_START]), "A fact's text")
         return own_words
 
     def _details(
@@ -187,6 +192,7 @@ class Facts(Store):
         return [to_fact(self._access, record) for record in records]
 
 
+_VISIBLE_START = 10_000  # a text of invisible characters is blank too
 _FILING = ("category", "topic", "pinned", "metadata")
 
 

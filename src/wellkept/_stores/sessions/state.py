@@ -1,10 +1,11 @@
 """A session's own record: its counters and its frozen core."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from wellkept._core import blocks, labels
 from wellkept._core.records import Record
-from wellkept._runtime.writer import Writer
+from wellkept._runtime.writer import Fields, Writer
 
 
 @dataclass(kw_only=True)
@@ -20,7 +21,7 @@ class SessionState:
     summarised_offset: int = 0
     rewritten_before: int = 0  # thinking before this position is bound to text that has changed
     core: str | None = None
-    core_ids: list[str] = field(default_factory=list)  # all the core facts when it was frozen
+    core_ids: list[str] = field(default_factory=list)  # the facts that it was frozen with
     memory_calls: list[str] = field(default_factory=list)  # calls of our tools that await results
     offered: list[str] = field(default_factory=list)  # recalled, and not yet followed by a reply
 
@@ -31,7 +32,11 @@ class SessionState:
     def save(self, writer: Writer, session_id: str, record: Record | None) -> None:
         data = dict(vars(self))
         cited = tuple(map(labels.cites, blocks.items(self.core or "")))
+        fields: Fields = {"data": data, "labels": cited}
+        if self.last_at:
+            fields["valid_from"] = datetime.fromisoformat(self.last_at)
         if record:
-            writer.update(record, data=data, labels=cited)
+            writer.update(record, **fields)
         else:
-            writer.create("session", key=session_id, data=data, labels=cited)
+            fields["key"] = session_id
+            writer.create("session", **fields)
