@@ -172,7 +172,7 @@ def large_audience(options, cases):
 
     asked = [(case, question) for case in cases["locomo"] for question in case.questions]
     asked = random.Random(0).sample(asked, min(options.questions, len(asked)))
-    for _, question in asked[:9]:
+    for _, question in asked[:5]:
         for way, threshold in above.items():
             with opened(options.url, pgvector_above=threshold) as memory:
                 memory._runtime.vectors.embed(["The model is loaded beforehand."])
