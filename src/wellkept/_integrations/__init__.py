@@ -1,0 +1,1 @@
+"""What the adapters in `wellkept.integrations` are made of."""

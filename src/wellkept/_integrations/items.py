@@ -1,0 +1,129 @@
+"""JSON documents under a namespace and a key, as LangGraph's store has them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
+from itertools import islice
+from typing import Any
+
+from wellkept._core import labels
+from wellkept._core.checks import Checks
+from wellkept._core.records import Record
+from wellkept._integrations.ranking import best_passing
+from wellkept._recall.request import Ranked
+from wellkept._runtime.writer import Fields, Writer
+from wellkept._storage.query import Query
+from wellkept._stores.base import Store
+from wellkept._stores.forgetting import Removal
+from wellkept.errors import InvalidInput
+
+KIND = "store_item"
+Namespace = tuple[str, ...]
+
+_PAGE = 500
+
+
+def place_of(check: Checks, namespace: Namespace, key: str) -> Fields:
+    """The fields by which an item is found."""
+    if not namespace or not all(namespace):
+        raise InvalidInput("A namespace needs at least one label, and no label may be empty.")
+    path = check.id(".".join(namespace), "The namespace")
+    if key != "":
+        check.id(key, "The key")
+    within = tuple(_inside(namespace[: depth + 1]) for depth in range(len(namespace)))
+    # No label is empty or holds a dot, so two dots can only be the end of the namespace.
+    return {"key": f"{path}..{key}", "parent": path, "labels": within}
+
+
+def namespace_of(record: Record) -> Namespace:
+    return tuple(str(record.parent).split("."))
+
+
+def _inside(prefix: Namespace) -> str:
+    return labels.metadata({"namespace": ".".join(prefix)})[0]
+
+
+def words_of(value: Any, name: str = "") -> Iterator[str]:
+    """A line for each text and number in a JSON value, after the name that it stands under."""
+    if isinstance(value, dict):
+        for key, one in value.items():
+            yield from words_of(one, key)
+    elif isinstance(value, list):
+        if words := ", ".join(line for one in value for line in words_of(one)):
+            yield from words_of(words, name)
+    elif value is not None and value != "":
+        yield f"{name}: {value}" if name else str(value)
+
+
+class Items(Store):
+    """An item's `valid_from` is its last put: a read that renews it moves `updated_at` too."""
+
+    _store = "values"
+
+    def get(self, namespace: Namespace, key: str) -> Record | None:
+        if not namespace:
+            return None
+        return self._access.first(KIND, "user", key=place_of(self._check, namespace, key)["key"])
+
+    def search(
+        self, prefix: Namespace, query: str | None, passes: Callable[[Record], bool], count: int
+    ) -> list[tuple[Record, float | None]]:
+        """Those that match the query, best first, and then the others, oldest first."""
+        if prefix:
+            self._check.id(".".join(prefix), "The namespace")
+        within = (_inside(prefix),) if prefix else ()
+
+        def search(limit: int) -> list[Ranked]:
+            words, kinds = self._check.query(query), frozenset([KIND])
+            return self._access.search(words, "user", kinds=kinds, labels=within, limit=limit)
+
+        hits = best_passing(search, passes, count) if query else []
+        found: list[tuple[Record, float | None]] = [(hit.record, hit.score) for hit in hits]
+        ranked = {hit.record.id for hit in hits}
+        others = (one for one in self._all(within) if one.id not in ranked and passes(one))
+        return found + [(one, None) for one in islice(others, count - len(found))]
+
+    def namespaces(self) -> list[Namespace]:
+        # Items are private, so the other audiences add nothing to the tally.
+        return [tuple(path.split(".")) for path in self._access.tally(KIND, "parent")]
+
+    def write(self, changes: Sequence[Fields]) -> None:
+        """Apply all or none. Fields without `data` delete their item."""
+        with self._access.write("user") as writer:
+            for fields in changes:
+                self._write_one(writer, fields)
+
+    def renew(self, records: Sequence[Record]) -> None:
+        """Start the lifetimes of these items again, if this scope may write."""
+        ids = [record.id for record in records if record.expires_at]
+        if not ids or "user" not in self._access.grants.write:
+            return
+        with self._access.write("user") as writer:
+            for record in writer.find(KIND, ids=ids):
+                writer.update(record, **_expiry(writer, record.data))
+
+    def _write_one(self, writer: Writer, fields: Fields) -> None:
+        # Without a time, so that an expired item is replaced and does not linger as a twin.
+        query = Query([writer.audience], {"kind": KIND, "key": fields["key"]})
+        old = next(iter(writer.tables.records.find(query)), None)
+        if old and ("data" not in fields or (old.expires_at and old.expires_at <= writer.now)):
+            Removal.plan(writer, [old]).apply(self._access.runtime, writer)
+            old = None
+        if "data" in fields:
+            fields = fields | _expiry(writer, fields["data"]) | {"valid_from": writer.now}
+            if old:
+                writer.update(old, **fields)
+            else:
+                writer.create(KIND, **fields)
+
+    def _all(self, within: tuple[str, ...]) -> Iterator[Record]:
+        last = 0
+        while page := self._access.find(
+            KIND, "user", label=within or None, after_serial=last, limit=_PAGE
+        ):
+            yield from page
+            last = page[-1].serial
+
+
+def _expiry(writer: Writer, data: dict[str, Any]) -> Fields:
+    seconds = data["ttl"]
+    return {"expires_at": None if seconds is None else writer.now + timedelta(seconds=seconds)}

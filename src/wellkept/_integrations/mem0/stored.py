@@ -1,0 +1,84 @@
+"""How a mem0 memory lies in a record.
+
+It is private to the user of its `user_id`, and holds its own history. So whatever removes the
+record leaves nothing of it, while mem0's `delete` only closes it.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from wellkept._core import labels
+from wellkept._core.records import Record
+from wellkept._messages.parts import Json
+
+KIND = "mem0"
+LIVE = "live"
+IDS = ("user_id", "agent_id", "run_id")
+# Whose the memories without a `user_id` are. No id of mem0's may hold a space.
+NO_USER = "mem0 without a user"
+ANY = "mem0:"
+
+_PROMOTED = ("actor_id", "role", "attributed_to", "created_at")
+
+
+def label(memory_id: str) -> str:
+    """mem0 asks by id alone, and only a label can be looked up across a tenant."""
+    return f"mem0:{memory_id}"
+
+
+def sameness(text: str) -> str:
+    """The record's key, which texts share if they differ only in case and spacing."""
+    return hashlib.sha256(" ".join(text.casefold().split()).encode()).hexdigest()
+
+
+def labels_of(memory_id: str, data: Mapping[str, Any]) -> tuple[str, ...]:
+    return (ANY, label(memory_id), *labels.metadata(data["metadata"] | data["ids"]))
+
+
+def ids_of(record: Record) -> dict[str, str]:
+    user = record.audience.name
+    return ({} if user == NO_USER else {"user_id": user}) | dict(record.data["ids"])
+
+
+def to_item(record: Record) -> Json:
+    metadata, changes = dict(record.data["metadata"]), record.data["changes"]
+    promoted = {key: metadata.pop(key) for key in _PROMOTED if key in metadata}
+    if day := record.data["expiration_date"]:
+        promoted["expiration_date"] = day
+    return {
+        "id": record.id,
+        "memory": record.text,
+        "hash": hashlib.md5(record.text.encode(), usedforsecurity=False).hexdigest(),
+        "metadata": metadata or None,
+        "created_at": changes[0]["at"],
+        "updated_at": changes[-1]["at"],
+        **promoted,
+        **ids_of(record),
+    }
+
+
+def fields_of(record: Record) -> Json:
+    """What a filter can name."""
+    item = to_item(record)
+    return {"data": record.text} | item | (item["metadata"] or {}) | ids_of(record)
+
+
+def to_history(record: Record) -> list[Json]:
+    item, changes = to_item(record), record.data["changes"]
+    before = [None, *(change["text"] for change in changes)]
+    return [
+        {
+            "id": f"{record.id}-{number + 1}",
+            "memory_id": record.id,
+            "old_memory": before[number],
+            "new_memory": change["text"],
+            "event": change["event"],
+            "created_at": item["created_at"],
+            "updated_at": change["at"],
+            "is_deleted": change["event"] == "DELETE",
+            "actor_id": item.get("actor_id"),
+            "role": item.get("role"),
+        }
+        for number, change in enumerate(changes)
+    ]

@@ -1,0 +1,168 @@
+"""Reading and writing the mem0 memories of one tenant."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from functools import partial
+from heapq import merge
+from itertools import islice
+
+from wellkept._core import labels
+from wellkept._core.records import Audience, Author, Record
+from wellkept._integrations.mem0 import stored
+from wellkept._integrations.mem0.filters import Filter
+from wellkept._integrations.mem0.stored import KIND, LIVE
+from wellkept._integrations.ranking import best_passing
+from wellkept._messages.parts import Json
+from wellkept._recall.request import Ranked, Request
+from wellkept._runtime.access import transaction
+from wellkept._runtime.runtime import Runtime
+from wellkept._runtime.writer import Writer
+from wellkept._storage.query import Filters, Query
+from wellkept._stores.forgetting import Removal
+from wellkept.errors import NotFound
+
+_PAGE = 200
+_SEARCHED_AT_ONCE = 50  # audiences
+
+
+class UnknownMemory(NotFound, ValueError):
+    """Programs written for mem0 catch `ValueError`."""
+
+
+class TenantMemories:
+    def __init__(self, runtime: Runtime, tenant: str) -> None:
+        self._runtime = runtime
+        self._tenant = tenant
+
+    def add(
+        self,
+        ids: Mapping[str, str],
+        memories: Sequence[tuple[str, Json]],
+        expiration_date: str | None,
+        *,
+        only_new: bool,
+    ) -> list[Record]:
+        """Store texts, each with its metadata, all or none."""
+        others = {name: value for name, value in ids.items() if name != "user_id"}
+        records = []
+        with self._write(self._home(ids.get("user_id", stored.NO_USER))) as writer:
+            for text, metadata in memories:
+                key = stored.sameness(text)
+                twins = writer.find(KIND, key=key) if only_new else []
+                if any(self._is_current(one) and one.data["ids"] == others for one in twins):
+                    continue
+                data = {"ids": others, "metadata": metadata, "expiration_date": expiration_date}
+                data["changes"] = [_change(writer, "ADD", text)]
+                draft = writer.draft(KIND, text=text, searchable=True, key=key, state=LIVE)
+                labelled = replace(draft, data=data, labels=stored.labels_of(draft.id, data))
+                records += writer.insert([labelled])
+        return records
+
+    def get(self, memory_id: str) -> Record | None:
+        """Deleted or not."""
+        with self._runtime.backend.read() as tables:
+            homes = tables.records.audiences_with(self._tenant, [stored.label(memory_id)])
+            found = tables.records.find(Query(sorted(homes), {"kind": KIND, "ids": [memory_id]}))
+        return found[0] if found else None
+
+    def oldest(self, wanted: Filter, limit: int, *, expired: bool) -> list[Record]:
+        passes = partial(self._passes, wanted, expired)
+        each = [filter(passes, self._live(home, wanted)) for home in self._homes(wanted)]
+        return list(islice(merge(*each, key=lambda record: record.recorded_at), limit))
+
+    def search(self, query: str, wanted: Filter, limit: int, *, expired: bool) -> list[Ranked]:
+        homes, hits = self._homes(wanted), []
+        request = Request(
+            query=query, now=self._runtime.now(), kinds=frozenset([KIND]), labels=_labels(wanted)
+        )
+
+        def search(among: Sequence[Audience], count: int) -> list[Ranked]:
+            return self._runtime.index.search(among, replace(request, limit=count))
+
+        for start in range(0, len(homes), _SEARCHED_AT_ONCE):
+            some = partial(search, homes[start : start + _SEARCHED_AT_ONCE])
+            hits += best_passing(some, partial(self._passes, wanted, expired), limit)
+        return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+    def update(self, memory_id: str, text: str | None, change: Callable[[Record], Json]) -> None:
+        """`change` gives the parts of the record's data that are new."""
+        with self._edit(memory_id) as (writer, record):
+            text = record.text if text is None else text
+            data = record.data | change(record)
+            data["changes"] = [*data["changes"], _change(writer, "UPDATE", text)]
+            found_by = stored.labels_of(record.id, data)
+            writer.update(record, text=text, key=stored.sameness(text), data=data, labels=found_by)
+
+    def delete(self, memory_id: str) -> None:
+        with self._edit(memory_id) as (writer, record):
+            self._close(writer, [record])
+
+    def delete_all(self, wanted: Filter) -> None:
+        for home in self._homes(wanted):
+            with self._write(home) as writer:
+                found = writer.find(KIND, state=LIVE, label=_labels(wanted) or None)
+                self._close(writer, [one for one in found if self._passes(wanted, True, one)])
+
+    def _close(self, writer: Writer, records: Sequence[Record]) -> None:
+        for record in records:
+            changes = [*record.data["changes"], _change(writer, "DELETE", None)]
+            writer.update(
+                record,
+                data=record.data | {"changes": changes},
+                state="deleted",
+                searchable=False,
+                valid_to=max(writer.now, record.valid_from),
+            )
+        Removal.plan(writer, [], withdrawn=records).apply(self._runtime, writer)
+
+    @contextmanager
+    def _edit(self, memory_id: str) -> Iterator[tuple[Writer, Record]]:
+        if found := self.get(memory_id):
+            with self._write(found.audience) as writer:
+                record = writer.first(KIND, ids=[memory_id])
+                if record and record.state == LIVE:
+                    yield writer, record
+                    return
+        raise UnknownMemory("Memory not found: this tenant has none with that id.")
+
+    def _write(self, home: Audience) -> AbstractContextManager[Writer]:
+        return transaction(self._runtime, Author(self._tenant, home.name), home)
+
+    def _home(self, user: str) -> Audience:
+        return Audience(self._tenant, "user", user)
+
+    def _homes(self, wanted: Filter) -> list[Audience]:
+        if "user_id" in wanted.ids:
+            return [self._home(user) for user in sorted(wanted.ids["user_id"])]
+        with self._runtime.backend.read() as tables:
+            clue = _labels(wanted)[-1:] or [stored.ANY]
+            return sorted(tables.records.audiences_with(self._tenant, clue))
+
+    def _live(self, home: Audience, wanted: Filter) -> Iterator[Record]:
+        filters: Filters = {"kind": KIND, "state": LIVE, "label": _labels(wanted)[-1:] or None}
+        filters["limit"] = _PAGE
+        while True:
+            with self._runtime.backend.read() as tables:
+                page = tables.records.find(Query([home], filters))
+            yield from page
+            if len(page) < _PAGE:
+                return
+            filters["after_serial"] = page[-1].serial
+
+    def _passes(self, wanted: Filter, expired: bool, record: Record) -> bool:
+        return (expired or self._is_current(record)) and wanted.passes(stored.fields_of(record))
+
+    def _is_current(self, record: Record) -> bool:
+        day = record.data["expiration_date"]
+        return record.state == LIVE and (not day or day >= self._runtime.now().date().isoformat())
+
+
+def _labels(wanted: Filter) -> tuple[str, ...]:
+    """Those that whatever passes has, the most telling last."""
+    only = {name: wanted.ids.get(name, frozenset()) for name in ("agent_id", "run_id")}
+    return labels.metadata({name: min(ids) for name, ids in only.items() if len(ids) == 1})
+
+
+def _change(writer: Writer, event: str, text: str | None) -> Json:
+    return {"event": event, "text": text, "at": writer.now.isoformat()}

@@ -1,0 +1,74 @@
+"""Items of OpenAI's Responses API as stored messages.
+
+The message holds what search and `history()` can use, and the item itself under a key of its own.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from wellkept._integrations.turns import answering, calling
+from wellkept._messages import parts
+from wellkept._messages.parts import Json
+from wellkept.errors import InvalidInput
+
+_ITEM = "responses_item"
+# Under this key a forget removes it, as it does any thinking that may quote what is gone.
+_REASONING = "reasoning_details"
+_SPEAKERS = ("user", "assistant", "system", "developer")
+
+
+def to_message(item: object) -> Json:
+    if not isinstance(item, Mapping):
+        raise InvalidInput(f"Each item must be a dict, not {type(item).__name__}.")
+    kind, call_id, name = item.get("type", "message"), item.get("call_id"), item.get("name")
+    message = calling("", [])
+    if kind == "reasoning":
+        return {**message, _ITEM: None, _REASONING: [item]}
+    if kind == "message" and item.get("role") in _SPEAKERS:
+        message = {"role": item["role"], "content": _words(item.get("content"))}
+    elif kind == "function_call" and isinstance(call_id, str) and isinstance(name, str):
+        message = calling("", [(call_id, name, item.get("arguments", ""))])
+    elif kind == "function_call_output" and isinstance(call_id, str):
+        message = answering(call_id, _words(item.get("output")))
+    return {**message, _ITEM: item}
+
+
+def to_item(message: Json) -> Json | None:
+    """Of a message that was stored some other way, only its words make an item."""
+    if _ITEM in message:
+        item: Json | None = message.get(_REASONING, [message[_ITEM]])[0]
+        return item
+    text = parts.text_of(message.get("content"))
+    is_said = text and message["role"] in _SPEAKERS
+    return {"role": message["role"], "content": text} if is_said else None
+
+
+def to_items(messages: Iterable[Json]) -> Iterator[Json]:
+    lost_reasoning = False
+    for message in messages:
+        item = to_item(message)
+        if item is None:
+            lost_reasoning |= _ITEM in message
+            continue
+        lost_reasoning &= message["role"] == "assistant"
+        # The API refuses an item that it knows by id, if the reasoning before it is missing.
+        is_orphan = lost_reasoning and item.get("type") in ("message", "function_call")
+        yield {key: one for key, one in item.items() if key != "id"} if is_orphan else item
+
+
+def from_recalled(message: Json) -> Json:
+    """One of the messages in which a context is shown."""
+    if calls := parts.calls(message):
+        call_id, name, arguments = calls[0]
+        return {"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments}
+    if message["role"] == "tool":
+        call_id, output = message["tool_call_id"], message["content"]
+        return {"type": "function_call_output", "call_id": call_id, "output": output}
+    return message
+
+
+def _words(content: Any) -> str:
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    texts = (one.get("text") or one.get("refusal") for one in content if isinstance(one, Mapping))
+    return "\n".join(text for text in texts if isinstance(text, str))

@@ -1,0 +1,86 @@
+"""Memory around one turn of a conversation whose history a framework holds.
+
+Messages are in OpenAI's chat form here. Each adapter converts its framework's.
+"""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from wellkept._core import blocks, labels
+from wellkept._messages import parts
+from wellkept._messages.parts import Json
+from wellkept._scope import Scope
+from wellkept._stores.sessions.state import SessionState
+
+_HISTORY_SLACK = 64  # tokens that a window keeps for its own opening
+
+
+def instructions(
+    scope: Scope, session: str, budget: int, tools: Collection[str], own: str | None = None
+) -> str:
+    """The system prompt: the caller's `own`, the guide to these tools, and the frozen core."""
+    offered = [name for name in scope.tools().names if name in tools]
+    core = _state(scope, session).core
+    if core is None:
+        core = scope.context("", budget=budget, session=session).core
+    return "\n\n".join(filter(None, [own, scope.tools(offered).guide, core]))
+
+
+def recall(
+    scope: Scope, session: str, words: str, history: Sequence[Json], budget: int, *, as_tool: bool
+) -> list[Json]:
+    """What goes after the user's message. `history` is what the model sees before that."""
+    state = _state(scope, session)
+    if state.messages and not any(map(parts.starts_turn, history)):
+        # The session has a past that the model is not shown, so none of it may be left out.
+        context = scope.context(words, budget=budget)
+        changed = blocks.without(context.core, blocks.items(state.core or ""))
+        if state.core is not None and blocks.items(changed):
+            context = replace(context, recalled=f"{changed}\n\n{context.recalled}".strip())
+    else:
+        count = scope._access.runtime.count_tokens
+        held = sum(parts.message_tokens(one, count) for one in history) + _HISTORY_SLACK
+        context = scope.context(words, budget=budget, session=session, history_budget=held)
+    return context.messages(as_tool=as_tool)
+
+
+def forgotten(scope: Scope, history: Sequence[Json]) -> set[str]:
+    """The items in these messages' blocks that were forgotten since they were shown."""
+    access, cited = scope._access, blocks.cited_ids(list(history))
+    if not cited:
+        return set()
+    alive = access.find(None, ids=cited)
+    # Forgetting a fact rewrites its message and summary, and takes them out of our own blocks.
+    rewritten = {
+        one.id
+        for one in alive
+        if one.kind in ("message", "summary")
+        and one.updated_at > one.recorded_at
+        and not access.first("message", "user", label=labels.cites(one.id))
+    }
+    return rewritten | (set(cited) - {one.id for one in alive})
+
+
+def calling(text: str, calls: Sequence[tuple[str, str, Any]]) -> Json:
+    """An assistant's message. A call is its id, its tool's name and its arguments."""
+    message: Json = {"role": "assistant", "content": text or None}
+    if calls:
+        message["tool_calls"] = [
+            {"id": id, "type": "function", "function": {"name": name, "arguments": _json(given)}}
+            for id, name, given in calls
+        ]
+    return message
+
+
+def answering(call_id: str, text: str) -> Json:
+    return {"role": "tool", "tool_call_id": call_id, "content": text}
+
+
+def _json(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _state(scope: Scope, session: str) -> SessionState:
+    return SessionState.of(scope._access.first("session", "user", key=scope.session(session).id))

@@ -1,0 +1,158 @@
+"""Memory for LangGraph: a store, and the tools and nodes of a graph that remembers."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from wellkept._core import blocks, checks
+from wellkept._core.extras import needs_extra
+from wellkept._integrations import turns
+from wellkept._integrations.scopes import AnyScope, ScopeSource
+from wellkept._messages import parts
+from wellkept._messages.parts import Json
+from wellkept._tools.operation import Operation
+from wellkept.errors import InvalidInput
+
+with needs_extra("langgraph"):
+    from langchain_core.messages import (
+        AIMessage,
+        BaseMessage,
+        HumanMessage,
+        SystemMessage,
+        ToolMessage,
+        convert_to_messages,
+    )
+    from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+    from langchain_core.tools import BaseTool, StructuredTool, ToolException
+
+    from wellkept._integrations.langgraph_store import WellkeptStore
+
+__all__ = ["GraphMemory", "WellkeptStore"]
+
+
+class GraphMemory:
+    """Parts for a graph whose state has `messages`. The session is the `thread_id`."""
+
+    def __init__(
+        self,
+        scope: AnyScope | Callable[[RunnableConfig], AnyScope],
+        *,
+        tools: Collection[str] | None = "compact",
+        budget: int = 1200,
+    ) -> None:
+        """For many users, pass a function from a run's config to its scope."""
+        self._source = ScopeSource(scope)
+        self._operations = self._source.operations(tools)
+        self._names = [one.name for one in self._operations]
+        self._budget = checks.count(budget, "budget")
+
+    @property
+    def tools(self) -> list[BaseTool]:
+        """For `bind_tools` and a `ToolNode`."""
+        return [self._tool(one) for one in self._operations]
+
+    @property
+    def recall(self) -> Runnable[Any, Any]:
+        """The node before the model. It adds what the user's message recalls to the state."""
+        return self._runnable(self._recall, "recall")
+
+    @property
+    def record(self) -> Runnable[Any, Any]:
+        """The node after the model's answer. It stores the turn."""
+        return self._runnable(self._record, "record")
+
+    def prompt(self, instructions: str = "") -> Runnable[Any, Any]:
+        """From the state to the model's input: a system message with the core, then the rest."""
+        return self._runnable(partial(self._prompt, instructions), "prompt")
+
+    def _recall(self, state: Any, config: RunnableConfig) -> Json:
+        scope, messages = self._source.get(config), _messages(state)
+        chat = [_to_chat(one) for one in messages]
+        gone = turns.forgotten(scope, chat)
+        # A message with the id of an earlier one takes its place in the state.
+        update = [
+            one.model_copy(update={"content": content})
+            for one in (messages if gone else ())
+            if (content := blocks.without(one.content, gone)) != one.content
+        ]
+        if chat and parts.starts_turn(chat[-1]):
+            words, as_tool = parts.own_words(chat[-1]), "memory_search" in self._names
+            session = _session(messages, config)
+            recalled = turns.recall(scope, session, words, chat[:-1], self._budget, as_tool=as_tool)
+            update += convert_to_messages(recalled)
+        return {"messages": update}
+
+    def _record(self, state: Any, config: RunnableConfig) -> Json:
+        messages = _messages(state)
+        chat = [_to_chat(one) | {"external_id": one.id} for one in messages]
+        asked = max((n for n, one in enumerate(chat) if parts.starts_turn(one)), default=0)
+        start = max(
+            (n + 1 for n, one in enumerate(chat[:asked]) if parts.ends_turn(one)), default=0
+        )
+        if turn := [one for one in chat[start:] if one["role"] != "system"]:
+            self._source.get(config).session(_session(messages, config)).add(turn)
+        return {}
+
+    def _prompt(self, own: str, state: Any, config: RunnableConfig) -> list[BaseMessage]:
+        scope, messages = self._source.get(config), _messages(state)
+        text = turns.instructions(scope, _session(messages, config), self._budget, self._names, own)
+        return [SystemMessage(text), *messages]
+
+    def _runnable(
+        self, work: Callable[[Any, RunnableConfig], Any], name: str
+    ) -> Runnable[Any, Any]:
+        # LangChain passes the config to a parameter of that name.
+        def run(state: Any, config: RunnableConfig) -> Any:
+            return work(state, config)
+
+        async def run_on_thread(state: Any, config: RunnableConfig) -> Any:
+            return await self._source.run(work, state, config)
+
+        return RunnableLambda(run, afunc=run_on_thread, name=name)
+
+    def _tool(self, operation: Operation) -> BaseTool:
+        def run(config: RunnableConfig, **arguments: Any) -> str:
+            result = self._source.call(config, operation.name, arguments)
+            if result.is_error:
+                raise ToolException(result.content)
+            return result.content
+
+        async def run_on_thread(config: RunnableConfig, **arguments: Any) -> str:
+            return await self._source.run(partial(run, config, **arguments))
+
+        return StructuredTool(
+            name=operation.name,
+            description=operation.description,
+            args_schema=operation.schema(),
+            func=run,
+            coroutine=run_on_thread,
+            handle_tool_error=True,
+        )
+
+
+def _messages(state: Any) -> list[BaseMessage]:
+    given = (
+        state.get("messages") if isinstance(state, Mapping) else getattr(state, "messages", None)
+    )
+    if not isinstance(given, list):
+        raise InvalidInput("The graph's state needs a list of messages, as MessagesState has.")
+    return convert_to_messages(given)
+
+
+def _session(messages: Sequence[BaseMessage], config: RunnableConfig) -> str:
+    thread = config.get("configurable", {}).get("thread_id")
+    if thread is None and not (messages and (thread := messages[0].id)):
+        raise InvalidInput("Name the conversation: config={'configurable': {'thread_id': ...}}.")
+    return str(thread)
+
+
+def _to_chat(message: BaseMessage) -> Json:
+    text = str(message.text)
+    if isinstance(message, AIMessage):
+        calls = [(one["id"] or "", one["name"], one["args"]) for one in message.tool_calls]
+        return turns.calling(text, calls)
+    if isinstance(message, ToolMessage):
+        return turns.answering(message.tool_call_id, text)
+    if isinstance(message, HumanMessage):
+        return {"role": "user", "content": text} | ({"name": message.name} if message.name else {})
+    return {"role": "system", "content": text}

@@ -1,0 +1,150 @@
+"""Memory for the OpenAI Agents SDK: a session, with its tools and its context."""
+
+import inspect
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+from wellkept._core import checks
+from wellkept._core.extras import needs_extra
+from wellkept._core.records import Record
+from wellkept._integrations import responses, turns
+from wellkept._integrations.scopes import AnyScope, ScopeSource, as_text
+from wellkept._messages import parts
+from wellkept._messages.parts import Json
+from wellkept._runtime.writer import Writer
+from wellkept._stores.forgetting import remove
+from wellkept._stores.sessions.session import Session
+from wellkept._stores.sessions.stored import unpack
+from wellkept.errors import InvalidInput
+
+with needs_extra("openai-agents"):
+    from agents import FunctionTool, RunConfig, SessionSettings, Tool, TResponseInputItem
+    from agents.run_config import CallModelData, ModelInputData
+
+__all__ = ["WellkeptSession"]
+
+
+class WellkeptSession:
+    """The SDK's `Session`. Items come back as they were given, and their words are searchable."""
+
+    def __init__(
+        self, scope: AnyScope, session_id: str, *, session_settings: SessionSettings | None = None
+    ) -> None:
+        if not isinstance(scope, AnyScope):
+            raise InvalidInput("The first argument must be a scope, such as memory.user('alice').")
+        if not isinstance(session_settings, SessionSettings | None):
+            raise InvalidInput("session_settings must be the SDK's SessionSettings.")
+        self._source = ScopeSource(scope)
+        self.session_id = session_id
+        self.session_settings = session_settings
+
+    async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
+        """All the items or the latest `limit`, oldest first."""
+        if limit is None and self.session_settings:
+            limit = self.session_settings.limit
+        items = await self._source.run(self._latest, checks.optional_count(limit, "limit"))
+        return cast(list[TResponseInputItem], items)
+
+    async def add_items(self, items: list[TResponseInputItem]) -> None:
+        """Store the items, all or none."""
+        await self._source.run(lambda: self._session().add(list(map(responses.to_message, items))))
+
+    async def pop_item(self) -> TResponseInputItem | None:
+        """Remove and return the last item. What was learned from it is forgotten."""
+        return cast(TResponseInputItem | None, await self._source.run(self._pop))
+
+    async def clear_session(self) -> None:
+        """Forget the conversation, and the facts that came from it."""
+        await self._source.run(lambda: self._session().delete())
+
+    def tools(self, names: Collection[str] | None = "compact") -> list[Tool]:
+        """The scope's tools, for `Agent(tools=...)`: the "compact" few, those named, or all."""
+        return [
+            FunctionTool(
+                name=one.name,
+                description=one.description,
+                params_json_schema=one.schema(),
+                on_invoke_tool=partial(self._call, one.name),
+                strict_json_schema=False,  # strict schemas allow no optional argument
+            )
+            for one in self._source.operations(names)
+        ]
+
+    def run_config(
+        self, base: RunConfig | None = None, *, budget: int = 1200, as_tool: bool = True
+    ) -> RunConfig:
+        """`base`, with the core in the instructions and what is recalled after the user's message.
+
+        That is shown as a result of `memory_search` or, without `as_tool`, as a user message.
+        """
+        if not isinstance(base, RunConfig | None):
+            raise InvalidInput("base must be the SDK's RunConfig.")
+        given = base or RunConfig()
+        budget, as_tool = checks.count(budget, "budget"), checks.flag(as_tool, "as_tool")
+
+        async def add_recalled(history: list[Any], new: list[Any]) -> list[Any]:
+            items: list[Any] = history + new
+            if given.session_input_callback:
+                items = await _awaited(given.session_input_callback(history, new))
+            return items + await self._source.run(self._recall, items, budget, as_tool)
+
+        async def add_core(data: CallModelData[Any]) -> ModelInputData:
+            sent = data.model_data
+            if given.call_model_input_filter:
+                sent = await _awaited(given.call_model_input_filter(data))
+            names = [tool.name for tool in data.agent.tools]
+            text = await self._source.run(
+                lambda: turns.instructions(
+                    self._source.get(), self.session_id, budget, names, sent.instructions
+                )
+            )
+            return replace(sent, instructions=text)
+
+        return replace(given, session_input_callback=add_recalled, call_model_input_filter=add_core)
+
+    def _session(self) -> Session:
+        return self._source.get().session(self.session_id)
+
+    def _latest(self, limit: int | None) -> list[Json]:
+        session, asked = self._session(), limit
+        while True:
+            records = session._access.find(
+                "message", "user", parent=session.id, order="position", descending=True, limit=asked
+            )
+            items = list(responses.to_items(map(unpack, reversed(records))))
+            if limit is None or asked is None or len(items) >= limit or len(records) < asked:
+                return items[-limit:] if limit else items
+            asked *= 2  # some of the messages made no item
+
+    def _pop(self) -> Json | None:
+        session = self._session()
+
+        def last(writer: Writer) -> list[Record]:
+            before = None
+            while record := writer.first(
+                "message", parent=session.id, order="position", descending=True, max_position=before
+            ):
+                if responses.to_item(unpack(record)) is not None:
+                    return [record]
+                before = record.position - 1
+            return []
+
+        removed = remove(session._access, "user", last)
+        return responses.to_item(unpack(removed[0])) if removed else None
+
+    def _recall(self, items: list[Any], budget: int, as_tool: bool) -> list[Json]:
+        chat = [responses.to_message(item) for item in items]
+        if not chat or not parts.starts_turn(chat[-1]):
+            return []
+        scope, words = self._source.get(), parts.own_words(chat[-1])
+        recalled = turns.recall(scope, self.session_id, words, chat[:-1], budget, as_tool=as_tool)
+        return [responses.from_recalled(one) for one in recalled]
+
+    async def _call(self, name: str, _context: object, arguments: str) -> str:
+        return as_text(await self._source.run(self._source.call, None, name, arguments))
+
+
+async def _awaited(result: Any) -> Any:
+    return await result if inspect.isawaitable(result) else result

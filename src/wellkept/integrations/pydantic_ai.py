@@ -1,0 +1,174 @@
+"""Memory for Pydantic AI, as one capability."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from wellkept._core import blocks, checks
+from wellkept._core.extras import needs_extra
+from wellkept._core.records import new_id
+from wellkept._integrations import turns
+from wellkept._integrations.scopes import AnyScope, ScopeSource, as_text
+from wellkept._messages import parts
+from wellkept._messages.parts import Json
+from wellkept._scope import Scope
+from wellkept._tools.toolset import ToolSet
+
+with needs_extra("pydantic-ai"):
+    from pydantic_ai import AgentRunResult, FunctionToolset, RunContext, Tool
+    from pydantic_ai.capabilities import AbstractCapability
+    from pydantic_ai.messages import (
+        ModelMessage,
+        ModelRequest,
+        ModelResponse,
+        RetryPromptPart,
+        TextContent,
+        TextPart,
+        ToolCallPart,
+        ToolReturnPart,
+        UserPromptPart,
+    )
+
+__all__ = ["WellkeptMemory"]
+
+
+class WellkeptMemory(AbstractCapability[Any]):
+    """Adds the tools, puts what is recalled after the user's prompt, and stores the turn."""
+
+    def __init__(
+        self,
+        scope: AnyScope | Callable[[RunContext[Any]], AnyScope],
+        *,
+        session: str | None = None,
+        tools: Collection[str] | None = "compact",
+        budget: int = 1200,
+    ) -> None:
+        """For many users, pass a function from a run's context to its scope.
+
+        The session is the run's `conversation_id` unless given.
+        """
+        super().__init__()
+        self._source = ScopeSource(scope)
+        self._source.operations(tools)  # a wrong name fails here, not in the first run
+        self._session = session
+        self._tools = tools
+        self._budget = checks.count(budget, "budget")
+
+    @classmethod
+    def get_serialization_name(cls) -> None:
+        """A scope cannot be written in an agent's spec."""
+
+    async def for_run(self, ctx: RunContext[Any]) -> AbstractCapability[Any]:
+        """The capability for this run's user and conversation."""
+        return await self._source.run(self._begin, ctx)
+
+    def _begin(self, ctx: RunContext[Any]) -> "_Run":
+        scope = self._source.get(ctx)
+        session = (ctx.conversation_id or new_id()) if self._session is None else self._session
+        return _Run(self._source, scope, session, scope.tools(self._tools), self._budget)
+
+
+class _Run(AbstractCapability[Any]):
+    def __init__(
+        self, source: ScopeSource, scope: Scope, session: str, tools: ToolSet, budget: int
+    ) -> None:
+        super().__init__()
+        self._on_thread = source.run
+        self._scope = scope
+        self._session = session
+        self._tools = tools
+        self._budget = budget
+        self._instructions = turns.instructions(scope, session, budget, tools.names)
+        self._has_recalled = False
+
+    def get_instructions(self) -> str:
+        return self._instructions
+
+    def get_toolset(self) -> FunctionToolset[Any]:
+        declared = (one["function"] for one in self._tools.schemas("openai"))
+        tools: list[Tool[Any]] = [
+            Tool.from_schema(
+                partial(self._call, one["name"]), one["name"], one["description"], one["parameters"]
+            )
+            for one in declared
+        ]
+        return FunctionToolset(tools, id="wellkept")
+
+    async def process_history(
+        self, ctx: RunContext[Any], messages: list[ModelMessage]
+    ) -> list[ModelMessage]:
+        if self._has_recalled:
+            return messages
+        self._has_recalled = True
+        return await self._on_thread(self._with_recalled, messages)
+
+    async def after_run(
+        self, ctx: RunContext[Any], *, result: AgentRunResult[Any]
+    ) -> AgentRunResult[Any]:
+        new = result.new_messages()
+        await self._on_thread(lambda: self._scope.session(self._session).add(_to_chat(new)))
+        return result
+
+    async def _call(self, name: str, /, **arguments: Any) -> str:
+        # Not a ModelRetry: a second bad call would end the whole run.
+        return as_text(await self._on_thread(self._tools.call, name, arguments))
+
+    def _with_recalled(self, messages: list[ModelMessage]) -> list[ModelMessage]:
+        chat = list(_to_chat(messages))
+        if gone := turns.forgotten(self._scope, chat):
+            messages = [_without(one, gone) for one in messages]
+        last = messages[-1]
+        if not (isinstance(last, ModelRequest) and chat and parts.starts_turn(chat[-1])):
+            return messages
+        words, as_tool = parts.own_words(chat[-1]), "memory_search" in self._tools.names
+        recalled = turns.recall(
+            self._scope, self._session, words, chat[:-1], self._budget, as_tool=as_tool
+        )
+        if not recalled:
+            return messages
+        text = recalled[-1]["content"]
+        if not as_tool:
+            return [*messages[:-1], replace(last, parts=[*last.parts, UserPromptPart(text)])]
+        call_id, name, arguments = parts.calls(recalled[0])[0]
+        call = ModelResponse(
+            [ToolCallPart(name, arguments, call_id)],
+            run_id=last.run_id,
+            conversation_id=last.conversation_id,
+        )
+        return [*messages, call, replace(last, parts=[ToolReturnPart(name, text, call_id)])]
+
+
+def _without(message: ModelMessage, gone: Collection[str]) -> ModelMessage:
+    if not isinstance(message, ModelRequest):
+        return message
+    kept = [
+        replace(part, content=blocks.without(part.content, gone))
+        if isinstance(part, ToolReturnPart | UserPromptPart) and isinstance(part.content, str)
+        else part
+        for part in message.parts
+    ]
+    return replace(message, parts=kept)
+
+
+def _to_chat(messages: Iterable[ModelMessage]) -> Iterator[Json]:
+    """The words and the tool traffic, without thinking, instructions and media."""
+    for message in messages:
+        if isinstance(message, ModelResponse):
+            text = "\n".join(one.content for one in message.parts if isinstance(one, TextPart))
+            calls = [(c.tool_call_id, c.tool_name, c.args or {}) for c in message.tool_calls]
+            yield turns.calling(text, calls)
+            continue
+        for part in message.parts:
+            if isinstance(part, UserPromptPart):
+                yield {"role": "user", "content": _words(part)}
+            elif isinstance(part, ToolReturnPart):
+                yield turns.answering(part.tool_call_id, part.model_response_str())
+            elif isinstance(part, RetryPromptPart) and part.tool_name:
+                yield turns.answering(part.tool_call_id, part.model_response())
+
+
+def _words(prompt: UserPromptPart) -> str:
+    pieces = [prompt.content] if isinstance(prompt.content, str) else prompt.content
+    texts = (one.content if isinstance(one, TextContent) else one for one in pieces)
+    return "\n".join(one for one in texts if isinstance(one, str))
