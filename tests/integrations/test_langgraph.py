@@ -1,0 +1,93 @@
+import asyncio
+
+import pytest
+from langchain_core.language_models import FakeMessagesListChatModel
+from langchain_core.messages import AIMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode, tools_condition
+
+from tests.helpers import texts
+from wellkept.integrations.langgraph import GraphMemory
+
+CONFIG = {"configurable": {"thread_id": "t1", "user": "alice"}}
+
+
+@pytest.fixture(autouse=True)
+def _no_tracing(monkeypatch):
+    monkeypatch.setenv("LANGSMITH_TRACING", "false")
+    monkeypatch.setenv("LANGCHAIN_TRACING_V2", "false")
+
+
+def build(scope, replies, *, saved=True, **options):
+    """A function that takes a turn, and the list of the model's inputs."""
+    memory, sent = GraphMemory(scope, **options), []
+    model = FakeMessagesListChatModel(
+        responses=[AIMessage(one) if isinstance(one, str) else one for one in replies]
+    )
+
+    def call(messages):
+        sent.append(messages)
+        return {"messages": [model.invoke(messages)]}
+
+    graph = StateGraph(MessagesState)
+    graph.add_sequence([("recall", memory.recall), ("model", memory.prompt("Be brief.") | call)])
+    graph.add_node("tools", ToolNode(memory.tools))
+    graph.add_node("record", memory.record)
+    graph.add_edge(START, "recall")
+    graph.add_conditional_edges("model", tools_condition, {"tools": "tools", "__end__": "record"})
+    graph.add_edge("tools", "model")
+    return graph.compile(InMemorySaver() if saved else None), sent
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_tools_run_for_the_configured_user(memory, alice, is_async):
+    calls = [
+        {"id": "1", "name": "memory_remember", "args": {"text": "Keeps bees"}},
+        {"id": "2", "name": "memory_remember", "args": {}},
+    ]
+    graph, sent = build(
+        lambda config: memory.user(config["configurable"]["user"]),
+        [AIMessage("", tool_calls=calls), "Noted."],
+    )
+    given = {"messages": ["Hello"]}
+    asyncio.run(graph.ainvoke(given, CONFIG)) if is_async else graph.invoke(given, CONFIG)
+    assert texts(alice.facts.list()) == ["Keeps bees"]
+    assert [one.status for one in sent[1][-2:]] == ["success", "error"]
+    roles = [one.role for one in alice.session("t1").messages()]
+    assert roles == ["user", "assistant", "tool", "tool", "assistant"]
+
+
+@pytest.mark.parametrize("tools", ["compact", []])
+def test_the_input_only_grows_until_something_is_forgotten(alice, tools):
+    alice.profile.update(name="Alice")
+    fact = alice.remember("Is allergic to peanuts")
+    graph, sent = build(alice, ["One.", "Two.", "Three."], tools=tools)
+    for _ in range(2):
+        graph.invoke({"messages": ["What am I allergic to?"]}, CONFIG)
+    assert sent[1][: len(sent[0])] == sent[0]
+    assert sent[0][0].text.startswith("Be brief.")
+    assert "Alice" in sent[0][0].text
+    assert str(sent[1]).count("peanuts") == 1
+    said = [text for text in texts(alice.session("t1").messages()) if text]
+    assert said == ["What am I allergic to?", "One.", "What am I allergic to?", "Two."]
+
+    alice.forget(fact.id)
+    graph.invoke({"messages": ["Thanks"]}, CONFIG)
+    assert "peanuts" not in str([sent[2], graph.get_state(CONFIG), *alice.export()])
+
+
+def test_a_forgotten_facts_source_leaves_the_state_too(alice):
+    (said,) = alice.session("old").add({"role": "user", "content": "I am allergic to peanuts"})
+    graph, sent = build(alice, ["One.", "Two."])
+    graph.invoke({"messages": ["What am I allergic to?"]}, CONFIG)
+    alice.forget(alice.remember("Avoids nuts", source=said.id).id)
+    graph.invoke({"messages": ["Thanks"]}, CONFIG)
+    assert ["peanuts" in str(one) for one in sent] == [True, False]
+
+
+def test_without_a_checkpointer_the_threads_own_past_is_recalled(alice):
+    graph, sent = build(alice, ["Noted.", "Peanuts."], saved=False)
+    for message in ("I am allergic to peanuts", "What am I allergic to?"):
+        graph.invoke({"messages": [message]}, CONFIG)
+    assert "I am allergic to peanuts" in sent[1][-1].text

@@ -1,0 +1,131 @@
+import asyncio
+from asyncio import run
+
+import pytest
+from agents import Agent, RunConfig, Runner, SessionSettings
+from agents.memory import Session
+from agents.testing import ScriptedModel, assistant_message, function_call
+
+from tests.helpers import texts, user
+from wellkept import AsyncMemory
+from wellkept.errors import InvalidInput
+from wellkept.integrations.openai_agents import WellkeptSession
+
+REASONING = {"type": "reasoning", "id": "rs_1", "summary": [{"type": "x", "text": "musing"}]}
+REPLY = {
+    "type": "message",
+    "id": "msg_1",
+    "role": "assistant",
+    "content": [{"type": "output_text", "text": "Take an umbrella", "annotations": []}],
+}
+ITEMS = [
+    {"role": "user", "content": [{"type": "input_text", "text": "Weather in Tartu?"}], "at": 1},
+    {"type": "function_call", "call_id": "c1", "name": "weather", "arguments": "{"},
+    {"type": "function_call_output", "call_id": "c1", "output": "drizzle"},
+    {"type": "not_invented_yet", "metadata": {"a": [None, 1.5]}},
+    REASONING,
+    REPLY,
+]
+
+
+@pytest.fixture
+def session(alice):
+    return WellkeptSession(alice, "s1")
+
+
+def agent_of(session, *steps):
+    outputs = [
+        [assistant_message(one, item_id=f"m{number}") if isinstance(one, str) else one]
+        for number, one in enumerate(steps)
+    ]
+    return Agent("A", instructions="Be brief.", model=ScriptedModel(outputs), tools=session.tools())
+
+
+def turn(agent, session, message, **options):
+    config = session.run_config(RunConfig(tracing_disabled=True), **options)
+    return Runner.run(agent, message, session=session, run_config=config)
+
+
+def test_items_come_back_unchanged_and_their_words_are_found(session, alice, bob):
+    assert isinstance(session, Session)
+    run(session.add_items(ITEMS))
+    assert run(session.get_items()) == ITEMS
+    assert [run(session.get_items(limit)) for limit in (0, 2, 99)] == [[], ITEMS[-2:], ITEMS]
+    limited = WellkeptSession(alice, "s1", session_settings=SessionSettings(limit=1))
+    assert run(limited.get_items()) == [REPLY]
+    for word in ("Tartu", "drizzle", "umbrella"):
+        assert word in alice.search(word)[0].text
+    assert alice.search("musing") == []
+    assert alice.session("s1").history()[-1] == {"role": "assistant", "content": "Take an umbrella"}
+    assert run(WellkeptSession(bob, "s1").get_items()) == []
+
+
+def test_pop_and_clear(session, alice):
+    alice.session("s1").add(user("Stored without the SDK"))
+    run(session.add_items(ITEMS))
+    assert [run(session.pop_item()) for _ in ITEMS] == ITEMS[::-1]
+    assert alice.search("umbrella") == []
+    run(session.add_items([REPLY]))
+    assert run(session.get_items()) == [user("Stored without the SDK"), REPLY]
+    run(session.clear_session())
+    assert run(session.pop_item()) is None
+
+
+def test_a_bad_item_stores_nothing(session):
+    with pytest.raises(InvalidInput):
+        run(session.add_items([REPLY, "text"]))
+    assert run(session.get_items()) == []
+
+
+def test_a_forget_takes_later_reasoning_and_the_ids_that_depend_on_it(session, alice):
+    run(session.add_items([user("My code word is heron"), user("Go on"), REASONING, REPLY]))
+    alice.forget(alice.search("heron")[0].id)
+    unnamed = {key: value for key, value in REPLY.items() if key != "id"}
+    assert run(session.get_items()) == run(session.get_items(2)) == [user("Go on"), unnamed]
+
+
+@pytest.mark.parametrize("as_tool", [True, False])
+def test_context_stays_in_the_history_until_it_is_forgotten(session, alice, as_tool):
+    alice.profile.update(name="Alice")
+    fact = alice.remember("Is allergic to peanuts")
+    agent = agent_of(session, "One.", "Two.")
+    for _ in range(2):
+        run(turn(agent, session, "What am I allergic to?", as_tool=as_tool))
+    first, second = agent.model.calls
+    assert second.input[: len(first.input)] == first.input
+    assert first.system_instructions == second.system_instructions
+    assert first.system_instructions.startswith("Be brief.")
+    assert "Alice" in first.system_instructions
+    assert str(second.input).count("peanuts") == 1
+    assert [hit.kind for hit in alice.search("peanuts")] == ["fact"]
+    alice.forget(fact.id)
+    assert "peanuts" not in str([run(session.get_items()), *alice.export()])
+
+
+def test_tools_and_the_callers_own_hooks_work_on_an_async_scope(url):
+    def shout(data):
+        data.model_data.instructions = data.model_data.instructions.upper()
+        return data.model_data
+
+    async def add_note(history, new):
+        return [{"role": "developer", "content": "A note"}, *history, *new]
+
+    async def main():
+        async with AsyncMemory(url, embedder=None) as memory:
+            session = WellkeptSession(memory.user("alice"), "s1")
+            agent = agent_of(
+                session,
+                function_call("memory_remember", {}, call_id="1", item_id="f1"),
+                function_call("memory_remember", {"text": "Keeps bees"}, call_id="2", item_id="f2"),
+                "Noted.",
+            )
+            hooks = {"call_model_input_filter": shout, "session_input_callback": add_note}
+            config = session.run_config(RunConfig(tracing_disabled=True, **hooks))
+            await Runner.run(agent, "Hello", session=session, run_config=config)
+            return agent.model.calls, await memory.user("alice").facts.list()
+
+    calls, facts = asyncio.run(main())
+    assert texts(facts) == ["Keeps bees"]
+    assert calls[0].system_instructions.startswith("BE BRIEF.")
+    assert calls[0].input[0]["content"] == "A note"
+    assert calls[1].input[-1]["output"].startswith("Error: ")

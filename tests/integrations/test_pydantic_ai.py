@@ -1,0 +1,84 @@
+from asyncio import run
+
+import pytest
+from pydantic_ai import Agent
+from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models.function import FunctionModel
+from pydantic_ai.models.test import TestModel as StockModel
+
+from tests.helpers import texts
+from wellkept import AsyncMemory
+from wellkept.errors import InvalidInput
+from wellkept.integrations.pydantic_ai import WellkeptMemory
+
+QUESTION = "What am I allergic to?"
+
+
+def build(capability, *replies):
+    """An agent, and each of its requests as the instructions and the parts' contents."""
+    steps, sent = iter(replies), []
+
+    def reply(messages, info):
+        shown = [getattr(one, "content", None) for message in messages for one in message.parts]
+        sent.append([info.instructions, *shown])
+        step = next(steps)
+        return ModelResponse([TextPart(step) if isinstance(step, str) else step])
+
+    return Agent(FunctionModel(reply), instructions="Be brief.", capabilities=[capability]), sent
+
+
+@pytest.mark.parametrize("tools", ["compact", []])
+def test_requests_only_grow_until_something_is_forgotten(alice, tools):
+    alice.profile.update(name="Alice")
+    fact = alice.remember("Is allergic to peanuts")
+    agent, sent = build(WellkeptMemory(alice, tools=tools), "One.", "Two.", "Three.")
+    first = run(agent.run(QUESTION))
+    assert first.new_messages() == first.all_messages()
+    second = run(agent.run(QUESTION, message_history=first.all_messages()))
+    assert sent[1][: len(sent[0])] == sent[0]
+    assert "Be brief." in sent[0][0]
+    assert "Alice" in sent[0][0]
+    assert str(sent[1]).count("peanuts") == 1
+    (session,) = alice.sessions.list()
+    said = [text for text in texts(alice.session(session.id).messages()) if text]
+    assert said == [QUESTION, "One.", QUESTION, "Two."]
+
+    alice.forget(fact.id)
+    third = run(agent.run("Thanks", message_history=second.all_messages()))
+    assert "peanuts" not in str([sent[2], third.all_messages(), *alice.export()])
+
+
+def test_tools_run_for_each_runs_user_and_bad_calls_do_not_end_it(memory, alice, bob):
+    calls = [ToolCallPart("memory_remember", one) for one in ({}, {}, {"text": "Keeps bees"})]
+    agent, sent = build(WellkeptMemory(lambda ctx: memory.user(ctx.deps)), *calls, "Noted.")
+    assert run(agent.run("Hello", deps="bob")).output == "Noted."
+    assert sent[1][-1].startswith("Error: ")
+    assert texts(bob.facts.list()) == ["Keeps bees"]
+    assert alice.facts.list() == []
+
+
+def test_a_named_session_without_its_history_recalls_its_own_past(alice):
+    agent, sent = build(WellkeptMemory(alice, session="s1"), "Noted.", "Peanuts.")
+    run(agent.run("I am allergic to peanuts"))
+    alice.profile.update(name="Alice")
+    run(agent.run(QUESTION))
+    assert "I am allergic to peanuts" in sent[1][-1]
+    assert "Alice" in sent[1][-1]
+
+
+def test_a_streamed_turn_is_stored_through_an_async_scope(url):
+    async def main():
+        async with AsyncMemory(url, embedder=None) as memory:
+            alice, model = memory.user("alice"), StockModel(call_tools=[], custom_output_text="Hi.")
+            agent = Agent(model, capabilities=[WellkeptMemory(alice, session="s1")])
+            async with agent.run_stream("Hello") as stream:
+                await stream.get_output()
+            return await alice.session("s1").messages()
+
+    assert texts(run(main())) == ["Hello", "Hi."]
+
+
+def test_bad_arguments_fail_at_once(memory, alice):
+    for scope, options in ((memory, {}), (alice, {"tools": ["nope"]}), (alice, {"budget": -1})):
+        with pytest.raises(InvalidInput):
+            WellkeptMemory(scope, **options)
