@@ -43,6 +43,7 @@ class Memory:
 
     def add(
         self,
+        /,
         messages: _Messages,
         *,
         user_id: str | None = None,
@@ -81,6 +82,7 @@ class Memory:
 
     def search(
         self,
+        /,
         query: str,
         *,
         user_id: str | None = None,
@@ -110,6 +112,7 @@ class Memory:
 
     def get_all(
         self,
+        /,
         *,
         user_id: str | None = None,
         agent_id: str | None = None,

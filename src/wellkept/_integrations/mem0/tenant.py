@@ -52,7 +52,8 @@ class TenantMemories:
                 twins = writer.find(KIND, key=key) if only_new else []
                 if any(self._is_current(one) and one.data["ids"] == others for one in twins):
                     continue
-                data = {"ids": others, "metadata": metadata, "expiration_date": expiration_date}
+                data: Json = {"ids": others, "metadata": metadata}
+                data["expiration_date"] = expiration_date
                 data["changes"] = [_change(writer, "ADD", text)]
                 draft = writer.draft(KIND, text=text, searchable=True, key=key, state=LIVE)
                 labelled = replace(draft, data=data, labels=stored.labels_of(draft.id, data))
