@@ -226,10 +226,12 @@ def test_profile(tell, ann, said, field, value, kept):
 
 def test_entities_edges_and_learnings(tell, ann):
     edges = [("User", "works_at", "Acme"), ("Tom", "manages", "Acme"), ("Tom", "owns", "Globex")]
+    edges.append(("Acme", "works_at", "User"))
     said = "I work at Acme. Tom manages Acme. Acme makes anvils. Always lint before deploying."
     reply = {
         "entities": [
             {"name": "Acme", "type": "company", "fact": "makes anvils"},
+            {"name": "Acme", "type": "company", "fact": "Works at Acme"},
             {"name": "Globex", "type": "company"},
             {"name": "anvils", "type": "product"},
         ],

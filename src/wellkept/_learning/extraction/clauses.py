@@ -70,6 +70,7 @@ class Clause:
     terms: frozenset[str]
     borrowed: frozenset[str]  # from the question that it answers, or what its pronoun points to
     heads: frozenset[str]  # a restatement that has none of these is about something else
+    about_speaker: bool
     negative: bool
     conditional: bool
     english: bool
@@ -99,6 +100,7 @@ def clauses_of(messages: Sequence[Said]) -> list[list[Clause]]:
                 terms=terms,
                 borrowed=borrowed | earlier if points_back else borrowed,
                 heads=(earlier - terms or terms) if points_back else _heads(text, speaker),
+                about_speaker=bool(speaker or (asked and not found[-1] and len(terms) < 3)),
                 negative=is_negative(text),
                 conditional=bool(_CONDITION.search(said.text, *sentence)),
                 english=english,

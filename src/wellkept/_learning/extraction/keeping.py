@@ -184,7 +184,8 @@ class Keeper:
         )
         fact = self._optional(item, "fact", _TEXT_CHARS)
         if fact and set(meaning(fact)) - set(meaning(f"{name} {kind}")):
-            evidence = _required(self._testimony.supporting(f"{name} {fact}", cited))
+            fact = fact.removeprefix(f"{name} ")
+            evidence = _required(self._testimony.about(name, fact, cited))
             fact = changes.with_absolute_dates(fact, evidence.said.at.date())
             at = self._start(evidence, None)
             add_entity_fact(self._writer, name, fact, valid_from=at, sources=evidence.sources)
@@ -201,7 +202,10 @@ class Keeper:
             raise _Dropped("malformed")
         for name in names:
             _required(self._testimony.naming(name, cited))
-        evidence = _required(self._testimony.supporting(f"{source} {verb} {target}", cited))
+        if source == USER_ENTITY:
+            evidence = _required(self._testimony.supporting(f"{source} {verb} {target}", cited))
+        else:
+            evidence = _required(self._testimony.about(source, f"{verb} {target}", cited))
         at, sources = self._start(evidence, None), evidence.sources
         settings = self._access.settings
         add_edge(self._writer, settings, source, relation, target, valid_from=at, sources=sources)

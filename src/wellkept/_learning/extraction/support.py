@@ -86,6 +86,15 @@ class Testimony:
                 return Evidence(run)
         return None
 
+    def about(self, name: str, claim: str, cited: object) -> Evidence | None:
+        """Support for a claim whose subject is not the user: "I like Acme" says nothing of Acme."""
+        evidence = self.supporting(f"{name} {claim}", cited)
+        for clause in evidence.clauses if evidence else ():
+            acts = clause.about_speaker and (clause.heads | clause.borrowed) & set(meaning(claim))
+            if acts and not re.match(r"(?:is )?an? ", fold(claim)):
+                return None
+        return evidence
+
     def first(self, cited: object, test: Callable[[Clause], object]) -> Evidence | None:
         runs = self._runs(cited, 1)
         return next(
