@@ -15,7 +15,6 @@ from pathlib import Path
 
 from benchmarks.extraction_cases import DEVELOPMENT, HELD_OUT, Case
 from wellkept import Memory, Scope, Settings
-from wellkept._learning.extraction import extraction_status
 from wellkept._learning.extraction.keeping import USER_ENTITY
 from wellkept._models import resolve_model
 from wellkept.models import ChatModel, ModelReply, ModelRequest
@@ -112,7 +111,7 @@ def run(case: Case, model: Recorded, timeout: float) -> tuple[Score, Score]:
         checked.notes += [f"FAILED {job.error}" for job in db.flush().failed]
         checked.counts["failed"] = len(checked.notes)
         checked.judge(case, *stored(scope, known))
-        checked.counts["dropped"] = sum(extraction_status(scope._access).dropped.values())
+        checked.counts["dropped"] = sum(scope.extraction.status().dropped.values())
     unchecked.judge(case, proposed(next(reversed(model.replies), None)), [])
     return checked, unchecked
 

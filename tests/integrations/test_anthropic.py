@@ -9,6 +9,7 @@ import pytest
 from anthropic.lib.tools import ToolError
 from anthropic.tools.memory import BetaLocalFilesystemMemoryTool
 
+from wellkept import AsyncMemory
 from wellkept.errors import InvalidInput
 from wellkept.integrations.anthropic import AsyncMemoryTool, MemoryTool
 
@@ -76,6 +77,15 @@ def test_clearing_takes_only_the_users_own_files(memory):
         clear()
         assert [one.visibility for one in alice.files.list()] == ["project"]
     assert len(alice.facts.list()) == 1
+
+
+def test_it_takes_an_async_scope(alice, url):
+    async def create():
+        async with AsyncMemory(url, embedder=None) as memory:
+            await AsyncMemoryTool(memory.user("alice")).call(CALLS[1])
+
+    asyncio.run(create())
+    assert alice.files.read("draft.md").text == "likes tea\n"
 
 
 def test_it_needs_a_scope(memory):

@@ -6,7 +6,6 @@ import pytest
 
 from tests.helpers import day, texts
 from tests.learning.replies import fact, facts, prompt
-from wellkept._learning.extraction import extraction_status
 
 
 @pytest.mark.parametrize(
@@ -72,7 +71,7 @@ def test_supported(tell, ann, turns, claim):
 def test_unsupported_is_dropped_and_counted(tell, ann, turns, claim):
     tell(turns, facts(claim))
     assert ann.facts.list() == []
-    assert sum(extraction_status(ann._access).dropped.values()) == 1
+    assert sum(ann.extraction.status().dropped.values()) == 1
 
 
 def test_a_fact_cites_the_message_that_says_it_even_if_miscounted(tell, ann):
@@ -98,7 +97,7 @@ def test_malformed_items_cost_no_good_one(tell, ann):
     others = dict.fromkeys(("ended", "profile", "entities", "edges"), junk)
     tell("I love jazz.", {"facts": [*junk, good], "learnings": "none", **others})
     assert texts(ann.facts.list()) == ["Loves jazz"]
-    assert extraction_status(ann._access).dropped == {"malformed": 5 * len(junk) + 1}
+    assert ann.extraction.status().dropped == {"malformed": 5 * len(junk) + 1}
 
 
 @pytest.mark.parametrize(
@@ -170,7 +169,7 @@ def test_relative_dates_follow_the_message_and_the_zone(tell, ann):
     moved = fact("Moved to Pune yesterday", since="1999-01-01")
     said = "I moved to Pune yesterday. My exam is tomorrow."
     late = datetime(2024, 5, 7, 20, tzinfo=UTC)  # the 8th in Kolkata
-    tell(said, facts(moved, fact("Exam is tomorrow", since="2024-05-09")), at=late.isoformat()[:10])
+    tell(said, facts(moved, fact("Exam is tomorrow", since="2024-05-09")), at="2024-05-07")
     found = {one.text: one.valid_from for one in ann.facts.list(category="general")}
     assert found == {
         "Moved to Pune on 2024-05-06": datetime(2024, 5, 5, 18, 30, tzinfo=UTC),

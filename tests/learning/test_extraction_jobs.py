@@ -5,7 +5,7 @@ import pytest
 
 from tests.helpers import assistant, texts, user
 from tests.learning.replies import facts, prompt
-from wellkept._learning.extraction import Extraction, run_extraction
+from wellkept._learning.extraction import run_extraction
 from wellkept._learning.jobs import without_model_calls
 from wellkept.errors import InvalidInput
 from wellkept.models import ModelReply
@@ -14,7 +14,7 @@ JAZZ = "I love jazz."
 
 
 def status(scope):
-    return Extraction(scope._access).status()
+    return scope.extraction.status()
 
 
 def stopped(stop):
@@ -163,10 +163,10 @@ def test_an_import_is_learned_only_on_request_and_resumes(open_memory, model):
         if done > 1:
             raise KeyboardInterrupt
 
-    assert Extraction(ann._access).request().waiting == 70
+    assert ann.extraction.request().waiting == 70
     with pytest.raises(KeyboardInterrupt):
         run_extraction(ann._access, interrupt)
-    assert Extraction(ann._access).request("s").waiting == 40
+    assert ann.extraction.request("s").waiting == 40
     seen = []
     assert run_extraction(ann._access, seen.append).waiting == 0
     assert seen == [31, 61, 71]
@@ -175,12 +175,12 @@ def test_an_import_is_learned_only_on_request_and_resumes(open_memory, model):
 
 def test_switched_off(open_memory, model, replies, alice):
     with pytest.raises(InvalidInput, match="needs a chat model"):
-        Extraction(alice._access).request()
+        alice.extraction.request()
     memory = open_memory(model=model, extraction=False, disabled_stores={"facts"})
     ann = memory.user("ann")
     ann.session("s").add(user(JAZZ))
     assert memory.jobs.list() == []
     replies.append(facts("Loves jazz"))
-    Extraction(ann._access).request()
+    ann.extraction.request()
     memory.flush()
     assert status(ann).dropped == {"disabled": 1}

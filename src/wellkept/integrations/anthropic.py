@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, get_args
 
+from wellkept._async.scope import AsyncScope
 from wellkept._core.extras import needs_extra
 from wellkept._scope import Scope
 from wellkept._stores.files.tree import delete_private_files
@@ -19,7 +20,8 @@ __all__ = ["AsyncMemoryTool", "MemoryTool"]
 
 
 class _Commands:
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope | AsyncScope) -> None:
+        scope = scope.sync if isinstance(scope, AsyncScope) else scope
         if not isinstance(scope, Scope):
             raise InvalidInput("Pass a scope, such as memory.user('alice').")
         self._access = scope._access
@@ -82,7 +84,10 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
     """The same for an `AsyncAnthropic` client. The database is used on a worker thread."""
 
     def __init__(
-        self, scope: Scope, *, cache_control: beta.BetaCacheControlEphemeralParam | None = None
+        self,
+        scope: Scope | AsyncScope,
+        *,
+        cache_control: beta.BetaCacheControlEphemeralParam | None = None,
     ) -> None:
         super().__init__(cache_control=cache_control)
         self._commands = _Commands(scope)

@@ -85,7 +85,7 @@ def clauses_of(messages: Sequence[Said]) -> list[list[Clause]]:
         english = is_english(f"{said.text} {said.prompted_by}")
         asked = said.prompted_by if said.prompted_by.endswith(("?", "？")) else ""
         about_another = False
-        for sentence, text, continues in _asserted(said.text):
+        for sentence, text, continues in _asserted(said):
             speaker = _SPEAKER.search(text)
             is_other = not speaker and bool(_OTHER_SUBJECT.match(text))
             points_back = bool(_POINTS_BACK.match(text)) or (
@@ -111,8 +111,9 @@ def clauses_of(messages: Sequence[Said]) -> list[list[Clause]]:
     return found
 
 
-def _asserted(message: str) -> Iterator[tuple[tuple[int, int], str, bool]]:
+def _asserted(said: Said) -> Iterator[tuple[tuple[int, int], str, bool]]:
     """Each clause, with its sentence's span and whether it continues that sentence."""
+    message = said.text
     if _WITHHELD.search(message):
         return
     secrets = find_secrets(message)
@@ -121,6 +122,8 @@ def _asserted(message: str) -> Iterator[tuple[tuple[int, int], str, bool]]:
         sentence = own[start:end]
         if _FICTION.search(sentence):
             return
+        if message[start:end] not in said.shown:  # the model did not see it
+            continue
         has_secret = REDACTED in sentence or any(a < end and start < b for a, b in secrets)
         if has_secret or len(sentence) > _LONGEST_SENTENCE:
             continue

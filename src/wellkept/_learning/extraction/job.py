@@ -9,6 +9,7 @@ from wellkept._learning.extraction.batch import Batch, take_batch
 from wellkept._learning.extraction.keeping import Keeper
 from wellkept._learning.extraction.progress import KIND, Progress, Span
 from wellkept._learning.extraction.prompt import SCHEMA, SYSTEM, prompt_for
+from wellkept._learning.extraction.support import Testimony
 from wellkept._learning.jobs import access_for, may_call_model, unchanged
 from wellkept._models.calling import UnusableReply, ask_json
 from wellkept._runtime.access import Access
@@ -68,6 +69,7 @@ def extract(runtime: Runtime, job: JobRow) -> None:
             raise
         failure = error
 
+    testimony = Testimony(batch.said)
     outcomes: Counter[str] = Counter()
     with access.write("user") as writer:
         record = writer.first(KIND, ids=[started.id])
@@ -77,7 +79,7 @@ def extract(runtime: Runtime, job: JobRow) -> None:
         if failure:
             lane = progress.set_aside(lane, span)
         elif unchanged(writer, [*read, *known]):
-            outcomes = Keeper(access, writer, batch, known).keep(reply)
+            outcomes = Keeper(access, writer, batch, testimony, known).keep(reply)
             progress.finish(lane, span)
             progress.outcomes = dict(Counter(progress.outcomes) + outcomes)
         progress.save(writer, session_id, record)

@@ -49,12 +49,17 @@ class Keeper:
     """Works inside one transaction on the user's own audience."""
 
     def __init__(
-        self, access: Access, writer: Writer, batch: Batch, known: Sequence[Record]
+        self,
+        access: Access,
+        writer: Writer,
+        batch: Batch,
+        testimony: Testimony,
+        known: Sequence[Record],
     ) -> None:
         self._access = access
         self._writer = writer
         self._batch = batch
-        self._testimony = Testimony(batch.said)
+        self._testimony = testimony
         self._known = list(known)
         self._stated: list[Record] = []  # by this reply
 
