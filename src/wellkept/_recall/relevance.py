@@ -12,16 +12,16 @@ from wellkept._recall.signals import Case
 
 # Strengths, on the scale of the default embedder's cosines.
 _FAINT = 0.1
-_WEAK = 0.15
+_WEAK = 0.13
 _CLEAR = 0.45
 _BAR_FOR_NOTES = 0.17
-_BAR_FOR_MESSAGES = 0.25
+_BAR_FOR_MESSAGES = 0.23
 _BAR_IF_IMPERSONAL = 0.08  # added when the request is about neither the user nor a speaker
 _FEW_RECORDS = 20
 _BAR_RISE = 0.048  # each time the records grow by a factor of e
 
-_SHARE_OF_BEST = 0.3
-_ODDS_BELOW_BEST = 4.5
+_SHARE_OF_BEST = 0.25
+_ODDS_BELOW_BEST = 4.0
 _PERSONAL = Asks.OF_SELF | Asks.ADVICE | Asks.OF_ASSISTANT
 
 
