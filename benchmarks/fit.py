@@ -23,7 +23,7 @@ FOLDS = 5
 SHARES = {
     "locomo": 1.0,
     "beam": 0.7,
-    "prefeval": 0.5,
+    "prefeval": 1.0,
     "locomo in bursts": 0.5,
     "locomo with an assistant": 0.25,
     "locomo as notes": 0.15,
@@ -188,7 +188,7 @@ def main() -> None:
     if options.write:
         _write(as_table(final))
     print(f"| | {' | '.join(SHARES)} |\n|---|{'---|' * len(SHARES)}")
-    for mode, sets in prepared.items():
+    for mode, sets in reversed(prepared.items()):
         _show(f"{mode}, fitted on all", recalls(sets, [final[mode]] * FOLDS))
         _show(f"{mode}, left out", recalls(sets, held_out_weights(sets)))
     omissions = {}

@@ -1,6 +1,7 @@
 """Builds the large stores that `speed.py` times, and keeps them for the next run."""
 
 import random
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -30,6 +31,8 @@ class Corpus:
     def __init__(self, cases: list[Case], embedder):
         pieces = [item for case in cases for item in variants.in_bursts(case).items]
         self._pieces = [item for item in pieces if _JOINT not in item.text]
+        names = "|".join({re.escape(item.name) for item in pieces})
+        self._speaker = re.compile(f"^(?:{names}): ")  # which the peers put before the text
         self._embedder = embedder
         self.queries = [question.text for case in cases for question in case.questions]
         random.Random(0).shuffle(self.queries)
@@ -43,7 +46,8 @@ class Corpus:
         return items
 
     def embed(self, texts, *, query=False) -> np.ndarray:
-        sums = np.array([self._embedder.embed(text.split(_JOINT)).sum(axis=0) for text in texts])
+        parts = [self._speaker.sub("", text).split(_JOINT) for text in texts]
+        sums = np.array([self._embedder.embed(own).sum(axis=0) for own in parts])
         return sums / np.linalg.norm(sums, axis=1, keepdims=True)
 
 

@@ -1,6 +1,7 @@
 """wellkept and its peers behind one small interface: store items, then search for their places."""
 
 import itertools
+import json
 import os
 import sqlite3
 import tempfile
@@ -17,6 +18,7 @@ from wellkept._recall.text import terms
 os.environ.update(MEM0_TELEMETRY="False", HF_HUB_DISABLE_TELEMETRY="1", LANGSMITH_TRACING="false")
 
 USER = "user"
+_PUT_ONE_BY_ONE = 1000
 
 
 def with_speaker(item: Item) -> str:
@@ -97,7 +99,6 @@ class Cosine:
 
 class LangGraph:
     def __init__(self, folder: Path, embedder, items: list[Item]):
-        from langgraph.store.base import PutOp
         from langgraph.store.sqlite import SqliteStore
 
         self._db = sqlite3.connect(
@@ -106,9 +107,25 @@ class LangGraph:
         index = {"dims": 384, "embed": lambda t: embedder.embed(t).tolist(), "fields": ["text"]}
         self.store = SqliteStore(self._db, index=index)
         self.store.setup()
-        for start in range(0, len(items), 1000):
-            batch = enumerate(items[start : start + 1000], start)
-            self.store.batch([PutOp((USER,), str(n), {"text": with_speaker(i)}) for n, i in batch])
+        self._embedder = embedder
+        self._fill(items)
+
+    def _fill(self, items: list[Item]) -> None:
+        for place, item in enumerate(items[:_PUT_ONE_BY_ONE]):
+            self.store.put((USER,), str(place), {"text": with_speaker(item)})
+        # A large store for timing gets the same rows straight into its tables, which is quicker.
+        self._db.execute("BEGIN")
+        for place, item in enumerate(items[_PUT_ONE_BY_ONE:], _PUT_ONE_BY_ONE):
+            text = with_speaker(item)
+            self._db.execute(
+                "INSERT INTO store (prefix, key, value) VALUES (?, ?, ?)",
+                (USER, str(place), json.dumps({"text": text}).encode()),
+            )
+            self._db.execute(
+                "INSERT INTO store_vectors (prefix, key, field_name, embedding) VALUES (?, ?, ?, ?)",
+                (USER, str(place), "text", self._embedder.embed([text]).tobytes()),
+            )
+        self._db.execute("COMMIT")
 
     def search(self, query: str, limit: int) -> list[int]:
         return [int(hit.key) for hit in self.store.search((USER,), query=query, limit=limit)]

@@ -99,10 +99,13 @@ def test_every_shipped_weight_belongs_to_a_signal_and_has_its_sign():
         assert all(w * signs[name] >= 0 for name, row in table[mode].items() for w in row)
 
 
-def test_a_passage_at_the_end_of_a_long_message_is_found_by_meaning(semantic):
-    long = " ".join(m["content"] for m in filler(200)) + "\nMy cat is diabetic and needs insulin."
-    semantic.session("s").add([*filler(5), user(long), user("I like tea.")])
+def test_the_end_of_a_long_message_counts_by_meaning_and_by_keywords(semantic):
+    start = " ".join(message["content"] for message in filler(100))
+    long = f"{start}\nMy cat is diabetic and needs insulin."
+    semantic.session("a").add(user(long))
+    semantic.session("b").add(user(f"{start}\nMy shed is rotten and needs paint."))
     assert semantic.search("Which of my pets is on medication?")[0].text == long
+    assert semantic.search("insulin")[0].text == long
 
 
 def test_an_identifier_beats_records_with_all_the_other_words(alice):

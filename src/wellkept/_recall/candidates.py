@@ -1,8 +1,6 @@
 """Picks the few hundred rows of a working set that are worth scoring in full."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,13 +19,24 @@ _SHORTLIST = 400  # passages compared exactly after the rough scan; more in a la
 _SAMPLE_STEP = 13
 
 
-@dataclass
 class Candidates:
-    held: WorkingSet
-    question: Question
-    terms: Terms
-    found: Found
-    vector: Floats | None
+    def __init__(
+        self,
+        held: WorkingSet,
+        question: Question,
+        terms: Terms,
+        found: Found,
+        vector: Floats | None,
+    ) -> None:
+        self.held = held
+        self.question = question
+        self.terms = terms
+        self.found = found
+        self.vector = vector
+        # Worked out when first needed. `cached_property` has one lock for all threads in 3.11.
+        self._promising: tuple[Ints, Floats] | None = None
+        self._apart: Ints | None = None
+        self._distances: NDArray[np.uint16] | None = None
 
     def choose(self, request: Request, allowed: Mask) -> Ints:
         """Return the best allowed rows by words and by meaning, and the messages around them."""
@@ -54,7 +63,7 @@ class Candidates:
         if self.vector is None or table is None:
             return np.zeros(0, np.intp)
         size = max(_SHORTLIST, 4 * count, int(5 * table.size**0.5))
-        passages = self._shortlist(table, group, size)
+        passages = self._shortlist(table, self.vector, group, size)
         rows = table.owners.take(passages)
         promise = table.dot(passages, self.vector) + 0.5 * self._favour(rows)
         # A long text may bring several passages, and must not crowd out the rest.
@@ -78,11 +87,10 @@ class Candidates:
             yield allowed & (kind != 0), request.limit
 
     def _by_words(self, group: Mask, count: int) -> Ints:
-        rows, promise = self._word_promise
+        rows, promise = self._promising = self._promising or self._word_promise()
         inside = group.take(rows).nonzero()[0]
         return rows.take(inside.take(largest(promise.take(inside), count)))
 
-    @cached_property
     def _word_promise(self) -> tuple[Ints, Floats]:
         (exact, related, strength), held, terms = self.found, self.held, self.terms
         weights = terms.weights * np.where(terms.is_name, 0.1, 1)
@@ -95,15 +103,16 @@ class Candidates:
             np.concatenate((exact.row, related.row)), np.concatenate(gains), held.size
         )
         if self.question.dates:
-            words += 1e-3 * (self._days_apart == 0)
+            words = words + 1e-3 * (self._days_apart() == 0)
         rows = (words > 0).nonzero()[0]
         # Length matters little here, but it parts the many rows that match the same words.
-        excess = np.maximum(held.columns.length.take(rows) / terms.mean_length, 1) ** 0.2
+        excess = np.sqrt(np.sqrt(np.maximum(held.columns.length.take(rows) / terms.mean_length, 1)))
         return rows, words.take(rows) / excess + self._favour(rows) + rows * (1e-4 / held.size)
 
-    @cached_property
     def _days_apart(self) -> Ints:
         """For every row, by when it was said or by the day that it tells of."""
+        if self._apart is not None:
+            return self._apart
         columns, rows = self.held.columns, slice(self.held.size)
         day, told = columns.day[rows], columns.told_first[rows]
         first, last = int(day[1:].min()), int(day[1:].max())
@@ -113,6 +122,7 @@ class Candidates:
         apart: Ints = table.take(told - span[0], mode="clip")
         if self.question.looks_back:
             apart = np.minimum(apart, table.take(day - span[0], mode="clip"))
+        self._apart = apart
         return apart
 
     def _favour(self, rows: Ints) -> Floats:
@@ -124,25 +134,22 @@ class Candidates:
         if question.speakers:
             favour += 0.2 * self.held.spoken_by(frozenset().union(*question.speakers), rows)
         if question.dates:
-            favour += 0.5 / (1 + self._days_apart.take(rows) / 4)
+            favour += 0.5 / (1 + self._days_apart().take(rows) / 4)
         return favour
 
-    def _shortlist(self, table: VectorTable, group: Mask, size: int) -> Ints:
+    def _shortlist(self, table: VectorTable, vector: Floats, group: Mask, size: int) -> Ints:
         columns = self.held.columns
         if np.count_nonzero(group) <= 2 * size:
             rows = group.nonzero()[0]
             counts = np.maximum(columns.passages.take(rows), 0).astype(np.intp)
             if counts.sum() <= 2 * size:
                 return ranges(columns.first_passage.take(rows), counts)
+        if self._distances is None:
+            self._distances = table.distances(vector)
         if group[1:].all():
             return _smallest(self._distances, size)
         passages = group.take(table.owners[: table.size]).nonzero()[0]
         return passages.take(_smallest(self._distances.take(passages), size))
-
-    @cached_property
-    def _distances(self) -> NDArray[np.uint16]:
-        assert self.held.vectors is not None and self.vector is not None
-        return self.held.vectors.distances(self.vector)
 
 
 def _smallest(distances: NDArray[np.uint16], count: int) -> Ints:

@@ -1,11 +1,11 @@
 """Finds the days that English phrases name, such as "last Friday" or "May 2023"."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from wellkept._recall.english import NUMBER_WORDS, words_of
+from wellkept._recall.english import NUMBER_WORDS
 
 
 class Period(NamedTuple):
@@ -53,23 +53,25 @@ def resolve_relative(text: str, said_at: datetime) -> list[tuple[str, str]]:
 
 
 def relative_mentions(text: str, today: date) -> list[Mention]:
-    return list(_mentions(text, today, _RELATIVE)) if _may_hold(_RELATIVE_CUES, text) else []
+    lowered = text.lower()
+    rules = [rule for cues, rule in _RELATIVE if any(map(lowered.__contains__, cues))]
+    return list(_mentions(text, today, rules)) if rules else []
+
+
+def is_relative(text: str) -> bool:
+    """Whether the meaning of a text depends on today's date, and so on the time zone."""
+    return bool(relative_mentions(text, date(_LEAP_YEAR, 1, 1)))
 
 
 def absolute_mentions(text: str) -> list[Mention]:
     return list(_mentions(text, date.min, _ABSOLUTE)) if _ABSOLUTE_CUE.search(text.lower()) else []
 
 
-def _may_hold(cues: frozenset[str], text: str) -> bool:
-    lowered = text.lower()
-    return any(cue in lowered for cue in cues)
-
-
 _Reader = Callable[[re.Match[str], date], Period]
-_Rules = list[tuple[re.Pattern[str], _Reader]]
+_Rule = tuple[re.Pattern[str], _Reader]
 
 
-def _mentions(text: str, today: date, rules: _Rules) -> Iterator[Mention]:
+def _mentions(text: str, today: date, rules: list[_Rule]) -> Iterator[Mention]:
     matches = [(match, read) for pattern, read in rules for match in pattern.finditer(text)]
     end = 0
     for match, read in sorted(matches, key=lambda pair: (pair[0].start(), -pair[0].end())):
@@ -142,30 +144,34 @@ def _calendar(match: re.Match[str], _today: date) -> Period:
     return _days(date(year, month, int(parts["day"]))) if parts.get("day") else _months(year, month)
 
 
-def _rules(*rules: tuple[str, _Reader]) -> _Rules:
-    flags = re.IGNORECASE | re.ASCII
-    return [(re.compile(rf"\b(?:{pattern})\b", flags), read) for pattern, read in rules]
+def _rule(pattern: str, read: _Reader) -> _Rule:
+    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE | re.ASCII), read
 
 
 # "The last week of May" and "my last year at school" are not counted from today.
 _DIRECTION = (
+    r"(?=last|this|next)"
     r"(?<!\bthe )(?<!\bmy )(?<!\bhis )(?<!\bher )(?<!\bour )(?<!\btheir )(?<!\byour )"
     rf"(?P<direction>{'|'.join(_DIRECTIONS)})"
 )
-_RELATIVE_CUES = words_of("yesterday today tonight tomorrow last this next ago day week month year")
-_RELATIVE = _rules(
-    ("|".join(_DAY_OFFSETS), _named_day),
-    (rf"{_DIRECTION} (?P<unit>weekend|week|month|year)", _adjacent),
-    (rf"{_DIRECTION} (?P<unit>{_WEEKDAY})", _weekday),
-    (rf"(?<![\d.,-]){_COUNT} {_UNITS} ago", _counted(-1)),
-    (rf"{_COUNT} {_UNITS} from (?:now|today)", _counted(1)),
-)
-_ABSOLUTE_CUE = re.compile("|".join((*_MONTHS, r"(?:19|20)\d\d")))
-_ABSOLUTE = _rules(
-    (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar),
-    (rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?", _calendar),
-    (rf"{_MONTH}\.? (?:the )?{_DAY}(?:(?:, ?| ){_YEAR})?", _calendar),
-    (rf"{_MONTH},? (?:of )?{_YEAR}", _calendar),
-    (rf"(?P<season>{'|'.join(_SEASON_STARTS)}) (?:of )?{_YEAR}", _calendar),
-    (rf"(?:{_AFTER_PREPOSITION})(?:{_MONTH}|{_YEAR})", _calendar),
-)
+_DIRECTION_CUES = ("last ", "this ", "next ")
+# Each rule runs only on a text that holds one of its cues, which is far quicker to check.
+_RELATIVE: list[tuple[Iterable[str], _Rule]] = [
+    (_DAY_OFFSETS, _rule("|".join(_DAY_OFFSETS), _named_day)),
+    (_DIRECTION_CUES, _rule(rf"{_DIRECTION} (?P<unit>weekend|week|month|year)", _adjacent)),
+    (_DIRECTION_CUES, _rule(rf"{_DIRECTION} (?P<unit>{_WEEKDAY})", _weekday)),
+    ([" ago"], _rule(rf"(?<![\d.,-]){_COUNT} {_UNITS} ago", _counted(-1))),
+    (["from now", "from today"], _rule(rf"{_COUNT} {_UNITS} from (?:now|today)", _counted(1))),
+]
+_ABSOLUTE_CUE = re.compile(rf"\b{_MONTH}\b|{_YEAR}")
+_ABSOLUTE = [
+    _rule(pattern, _calendar)
+    for pattern in (
+        rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?",
+        rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
+        rf"{_MONTH}\.? (?:the )?{_DAY}(?:(?:, ?| ){_YEAR})?",
+        rf"{_MONTH},? (?:of )?{_YEAR}",
+        rf"(?P<season>{'|'.join(_SEASON_STARTS)}) (?:of )?{_YEAR}",
+        rf"(?:{_AFTER_PREPOSITION})(?:{_MONTH}|{_YEAR})",
+    )
+]

@@ -45,11 +45,12 @@ def _best_run(spans: list[Span], gains: list[dict[str, float]], room: int) -> tu
             last += 1
         return last
 
-    def worth(first: int) -> float:
+    def worth(first: int) -> tuple[float, float]:
         run = gains[first : reach(first) + 1]
-        return sum({term: value for gain in run for term, value in gain.items()}.values())
+        covered = {term: value for gain in run for term, value in gain.items()}
+        return math.fsum(covered.values()), sum(gains[first].values())
 
-    # A run opens on a match, since what follows one tends to explain it.
+    # A run opens on its best match, since what follows one tends to explain it.
     first = max((place for place, gain in enumerate(gains) if gain), key=worth, default=0)
     last = reach(first)
     while first > 0 and spans[last][1] - spans[first - 1][0] <= room:

@@ -71,9 +71,14 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
     today = request.now.astimezone(request.zone).date()
     relative = relative_mentions(text, today)
     absolute = absolute_mentions(text)
-    framing = _FRAMING_TERMS.union(*(terms(mention.phrase) for mention in relative))
+    # A stored "yesterday" meant another day, so such a word is matched as a date alone.
+    dated = {term for mention in relative for term in terms(mention.phrase)}
+    every = terms(text)
     names = _speakers_named(text, said, sets) if wants_kind(request, MESSAGE) else {}
-    emphasis = {term: _FRAMING_EMPHASIS if term in framing else 1.0 for term in terms(text)}
+    emphasis = {
+        term: _FRAMING_EMPHASIS if term in _FRAMING_TERMS or term in dated else 1.0
+        for term in [term for term in every if term not in dated] or every
+    }
     name_terms = frozenset(stems(names))
     only_names = name_terms.issuperset(emphasis)
     asks = Asks(sum(asks.value for asks, pattern in _CUE_PATTERNS if pattern.search(folded)))

@@ -89,16 +89,16 @@ def rank(
             sets[place].ids[row],
             score,
             is_wanted,
-            weights.Explanation(own_parts),
+            signals,
             sets[place].span(passage),
         )
-        for place, row, score, is_wanted, passage, own_parts in zip(
+        for place, row, score, is_wanted, passage, signals in zip(
             source.take(order).tolist(),
             evidence.row.take(order).tolist(),
             scores.tolist(),
             relevant.take(order).tolist(),
             evidence.passage.take(order).tolist(),
-            parts.T[order],
+            weights.explanations(parts.take(order, axis=1)),
             strict=True,
         )
     ]

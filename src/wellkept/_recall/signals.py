@@ -4,7 +4,6 @@ A signal returns a number for each candidate, or `None` if the question gives it
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -30,15 +29,13 @@ class Case:
         damping = 0.5 + 0.7 / mean_length * evidence.length
         self.bm25 = self.weighed(evidence.repeats / (evidence.repeats + damping))
         self.size = np.log1p(evidence.length)
+        self.excess: Floats = np.minimum(np.maximum(self.size - 3.3, 0), 3)  # 26 to 550 terms
         self.by_assistant = self.has(Trait.ASSISTANT | Trait.TOOL)
         self.was_asked: Mask = evidence.prompt_flags & Trait.ASKS.value > 0
         self.nearby = self.weighed(evidence.window.max(axis=1))
-
-    @cached_property
-    def on_topic(self) -> Floats:
-        """From 0 to 1. The right kind of answer is worth nothing on another subject."""
+        # From 0 to 1. The right kind of answer is worth nothing on another subject.
         closeness = np.maximum(self.meaning, 0) + self.nearby
-        return closeness / max(float(closeness.max()), 0.1)
+        self.on_topic: Floats = closeness / max(float(closeness.max()), 0.1)
 
     def meaning_of(self, partner: int) -> Floats:
         cosines: Floats = self.evidence.meaning[partner]
@@ -270,13 +267,13 @@ def very_short(case: Case) -> Values:
 @signal("prior", -1)
 def very_long(case: Case) -> Values:
     """A long text matches many questions by chance."""
-    return np.maximum(case.size - 3.3, 0)
+    return case.excess
 
 
 @signal("prior", -1)
 def words_by_chance(case: Case) -> Values:
     """The longer the text, the less it means that the words are in it."""
-    return np.maximum(case.size - 3.3, 0) * case.alike
+    return case.excess * case.alike
 
 
 @signal("prior", -1)

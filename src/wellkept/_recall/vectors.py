@@ -115,11 +115,7 @@ class Vectors(ForkAware):
                 name, work = self.name, self._next_work(tables, limit)
             if not work:
                 return 0
-            try:
-                blobs = self._encode_what_can_be(work)
-            except EmbedderError as error:
-                self._note_failure(error)
-                raise
+            blobs = self._encode_what_can_be(work)
             self._store(name, blobs)
             return len(blobs)
 
@@ -222,18 +218,25 @@ class Vectors(ForkAware):
             return dict(zip(work, self.encode(list(work.values())), strict=True))
         except EmbedderError as error:
             failure = error
-        self._embed([_PROBE], query=False)  # raises if the embedder refuses everything
+        self._require_working()
         self._refused.update(work if len(work) == 1 else ())
         blobs = {}
         for entry in work if len(work) > 1 else ():
             try:
                 [blobs[entry]] = self.encode([work[entry]])
             except EmbedderError:
-                self._embed([_PROBE], query=False)
+                self._require_working()
                 self._refused.add(entry)
         if not blobs:
             raise failure
         return blobs
+
+    def _require_working(self) -> None:
+        try:
+            self._embed([_PROBE], query=False)
+        except EmbedderError as error:
+            self._note_failure(error)
+            raise
 
     def _store(self, name: str, blobs: dict[Pending, bytes]) -> None:
         groups, dimensions = _by_audience(list(blobs)), self._dimensions

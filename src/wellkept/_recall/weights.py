@@ -2,7 +2,8 @@
 
 import functools
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ _NOTE = 0.5  # someone chose to keep it
 _TOOL_OUTPUT = -1.0
 
 _FITTED = [one.name for one in SIGNALS]
-_PARTS = [*_FITTED, "baseline", "identifier", "importance", "note", "tool_output"]
+_PARTS = np.array([*_FITTED, "baseline", "identifier", "importance", "note", "tool_output"], object)
 
 
 class Weights:
@@ -54,25 +55,11 @@ def fitted() -> Weights:
     return Weights(json.loads(WEIGHTS_FILE.read_bytes()))
 
 
-class Explanation(Mapping[str, float]):
-    """The parts of one score that are not zero, largest first. Named only when it is read."""
-
-    def __init__(self, parts: Floats) -> None:
-        self._parts = parts
-
-    @functools.cached_property
-    def _named(self) -> dict[str, float]:
-        parts = self._parts.astype(np.float64).round(3).tolist()
-        return {_PARTS[at]: parts[at] for at in (-self._parts).argsort().tolist() if parts[at]}
-
-    def __getitem__(self, name: str) -> float:
-        return self._named[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._named)
-
-    def __len__(self) -> int:
-        return len(self._named)
-
-    def __repr__(self) -> str:
-        return repr(self._named)
+def explanations(parts: Floats) -> list[dict[str, float]]:
+    """Name the parts of each column that are not zero, largest first."""
+    rounded = parts.T.astype(np.float64).round(3)
+    order = (-rounded).argsort(axis=1)
+    values = rounded[np.arange(len(order))[:, None], order]
+    shown = values != 0
+    pairs = zip(_PARTS.take(order[shown]).tolist(), values[shown].tolist(), strict=True)
+    return [dict(islice(pairs, count)) for count in shown.sum(axis=1).tolist()]
