@@ -122,7 +122,8 @@ class LangGraph:
                 (USER, str(place), json.dumps({"text": text}).encode()),
             )
             self._db.execute(
-                "INSERT INTO store_vectors (prefix, key, field_name, embedding) VALUES (?, ?, ?, ?)",
+                "INSERT INTO store_vectors (prefix, key, field_name, embedding) "
+                "VALUES (?, ?, ?, ?)",
                 (USER, str(place), "text", self._embedder.embed([text]).tobytes()),
             )
         self._db.execute("COMMIT")
