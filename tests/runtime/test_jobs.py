@@ -132,3 +132,16 @@ def test_a_new_analyzer_rebuilds_the_index(open_memory, monkeypatch):
     assert open_memory().user("alice").search("tea") == []
     monkeypatch.setattr(reindex, "ANALYZER_VERSION", reindex.ANALYZER_VERSION + 1)
     assert texts(open_memory().user("alice").search("tea")) == ["Likes tea"]
+
+
+def test_an_interrupted_job_is_handed_back_at_once(open_memory):
+    memory = open_memory(background_jobs=False)
+
+    def interrupt(job):
+        raise KeyboardInterrupt
+
+    handle(memory, interrupt)
+    enqueue(memory.user("alice"))
+    with pytest.raises(KeyboardInterrupt):
+        memory.flush()
+    assert [(job.state, job.attempts) for job in memory.jobs.list()] == [("waiting", 0)]

@@ -45,7 +45,7 @@ def _tour(memory: Memory) -> None:
     say(f"Marta has had {len(sessions)} conversations with an assistant: {messages} messages.")
 
     say(f'\n1. She asks, in new words: "{_QUESTION}"', "bold")
-    hits = marta.search(_QUESTION, limit=2)
+    hits = marta.search(_QUESTION, limit=1)
     for hit in hits:
         say(f"   {hit.at:%d %b %Y}  {hit.role or hit.kind}: {hit.text}")
     if not hits:
@@ -59,7 +59,7 @@ def _tour(memory: Memory) -> None:
     then = homes[0].valid_from + (homes[-1].valid_from - homes[0].valid_from) / 2
     for label, moment in (("today", None), (f"as of {then:%d %b %Y}", then)):
         found = marta.search("Which city do I live in?", kinds=["fact"], as_of=moment, limit=1)
-        say(f"   Where does she live, {label}? {found[0].text if found else 'Nothing found.'}")
+        say(f"   Her city, {label}? {found[0].text if found else 'Nothing found.'}")
 
     say("\n3. Tom, another user of the same database, asks the same", "bold")
     hits, tokens = other.search(_QUESTION), other.context(_QUESTION).tokens

@@ -128,6 +128,10 @@ class JobRunner:
                 self.handlers[job.kind](job)
         except Exception as error:  # noqa: BLE001 - kept on the job, logged and sent as an event
             self._fail(job, safe_message(error))
+        except KeyboardInterrupt:
+            with self._backend.write() as tables:
+                tables.jobs.release(job, time.time())
+            raise
         else:
             with self._backend.write() as tables:
                 tables.jobs.finish(job, time.time())
