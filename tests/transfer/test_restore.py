@@ -94,7 +94,7 @@ def test_a_tenant_is_restored_with_all_its_users(origin, memory, clock, seed):
 def test_the_property_tests_reach_the_kinds_that_can_be_restored(origin, clock):
     Life(origin, scope_of(origin), clock, 0).live(steps=15)
     reached = {one.get("kind") for one in parsed(exported(scope_of(origin)))}
-    needs_others = {"pattern_outcome", "procedure_outcome", "extraction"}
+    needs_others = {"pattern_outcome", "procedure_outcome", "extraction", "store_item", "mem0"}
     assert set(KINDS) - reached == needs_others
 
 

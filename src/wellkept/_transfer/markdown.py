@@ -29,6 +29,8 @@ _SECTIONS = {
     "tool_entry": "Tool parameters",
     "value": "Values",
     "session_value": "Session values",
+    "store_item": "LangGraph items",
+    "mem0": "mem0 memories",
     "file": "Files",
     "file_version": "Earlier versions of files",
     "session": "Conversations",
@@ -84,6 +86,8 @@ def _bullet(record: Record) -> str:
     data, text = record.data, record.text
     if record.kind in ("value", "session_value"):
         text = f"{record.key}: {_json(data['value'])}"
+    if record.kind == "store_item":
+        text = f"{record.parent} {data['key']}: {_json(data['value'])}"
     notes = [data.get("category"), data.get("topic"), data.get("status")]
     if "input" in data.get("private", ()):
         notes.append(f"input: {_json(data['private']['input'])}")

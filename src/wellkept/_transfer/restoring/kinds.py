@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from wellkept._core import checks
 from wellkept._core.checks import Checks
 from wellkept._core.records import Record
+from wellkept._integrations import shapes as adapters
 from wellkept._messages.validate import checked_message
 from wellkept._stores.facts.profile import profile_statement
 from wellkept._stores.facts.statement import fact_fields
@@ -175,6 +176,15 @@ KINDS: dict[str, Kind] = {
     "file": Kind(shapes.Data, (), _check_path, rivals=_PATHS, expires=True, own_labels=("in:",)),
     "folder": Kind(shapes.Data, (), _check_path, rivals=_PATHS, private=True, own_labels=("in:",)),
     "file_version": Kind(parent="file", expires=True, edited=False),
+    "store_item": Kind(
+        adapters.StoreItem,
+        ("key", "parent"),
+        adapters.check_store_item,
+        rivals=("store_item",),
+        private=True,
+        expires=True,
+    ),
+    "mem0": Kind(adapters.Mem0, ("key", "state"), adapters.check_mem0, private=True),
     "value": _VALUE,
     "session_value": _VALUE,
     **_pooled("pattern", shapes.Pattern, grouped=True),
