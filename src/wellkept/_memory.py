@@ -18,10 +18,10 @@ from wellkept._embedders import Embedder
 from wellkept._learning.consolidation import ConsolidationReport, consolidate
 from wellkept._learning.install import install_learning
 from wellkept._models import ChatModel, resolve_model
-from wellkept._recall.index import Index
 from wellkept._recall.vectors import Vectors
 from wellkept._runtime.access import Access
 from wellkept._runtime.background import Background, FlushReport
+from wellkept._runtime.indexing import open_index
 from wellkept._runtime.jobs import JobRunner, Jobs
 from wellkept._runtime.reindex import reindex_if_outdated
 from wellkept._runtime.runtime import Runtime
@@ -74,9 +74,9 @@ class Memory:
             reindex_if_outdated(backend)
             events = EventBus()
             vectors = Vectors(backend, embedder, reembed=checks.flag(reembed, "reembed"))
-            index = Index(backend, vectors, max_bytes=settings.working_set_bytes)
-            closing.callback(index.clear)
             jobs = JobRunner(backend, settings, events)
+            index = open_index(backend, vectors, jobs, settings)
+            closing.callback(index.clear)
             background = Background(backend, vectors, jobs, automatic=settings.background_jobs)
             closing.callback(background.close)
             self._runtime = Runtime(

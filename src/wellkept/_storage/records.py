@@ -62,7 +62,7 @@ class RecordTable:
             values.append(last - offset)
         return [_to_record(row) for row in self._db.rows(f"{sql} OFFSET ?", [*values, offset])]
 
-    def tally(self, query: Query, by: Literal["kind", "state", "parent"]) -> dict[str, int]:
+    def tally(self, query: Query, by: Literal["id", "kind", "state", "parent"]) -> dict[str, int]:
         """Count the matching records for each value of a column."""
         counts: dict[str, int] = {}
         for audience in query.audiences:

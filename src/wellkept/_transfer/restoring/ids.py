@@ -10,7 +10,7 @@ import string
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 from wellkept._core.records import ID_LENGTH, Audience, Record
 from wellkept._storage.contract import Tables
@@ -70,7 +70,7 @@ def _places(tables: Tables, ids: Collection[str]) -> dict[str, list[Audience]]:
         # It is cheaper to list a small audience than to look each id up in it.
         is_small = tables.audiences.heads([audience])[audience].seq < len(listed)
         for filters in [Filters()] if is_small else parts:
-            for found in tables.records.tally(Query([audience], filters), cast(Any, "id")):
+            for found in tables.records.tally(Query([audience], filters), "id"):
                 if found in ids:
                     places[found].append(audience)
     return places
