@@ -1,14 +1,17 @@
 import asyncio
 import inspect
+import os
 import sqlite3
 import subprocess
 import sys
 import threading
 from contextlib import closing
+from pathlib import Path
 from typing import get_args
 
 import pytest
 
+import wellkept
 from tests.helpers import texts, user
 from wellkept import AsyncMemory, Memory, Scope, current_async_scope, current_scope
 from wellkept._async.twin import Twin
@@ -135,17 +138,16 @@ async def main(memory: AsyncMemory) -> None:
 
 
 def test_a_type_checker_sees_through_the_twins():
-    command = [
-        sys.executable,
-        "-m",
-        "mypy",
-        "-c",
-        TYPED,
-        "--config-file",
-        "",
-        "--follow-imports=silent",
-    ]
-    report = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    # Without the installed packages, which take minutes to read and do not bear on this.
+    options = ["--config-file", "", "--follow-imports=silent", "--no-site-packages"]
+    environment = {**os.environ, "MYPYPATH": str(Path(wellkept.__file__).parent.parent)}
+    report = subprocess.run(
+        [sys.executable, "-m", "mypy", "-c", TYPED, *options, "--cache-dir", os.devnull],
+        capture_output=True,
+        text=True,
+        check=False,
+        env=environment,
+    ).stdout
     assert "searching.Hit]" in report
     assert 'float"' in report
     assert 'Unexpected keyword argument "categry"' in report
