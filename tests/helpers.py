@@ -68,3 +68,9 @@ def cli_json(*arguments):
     result = cli(*arguments, "--json")
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
+
+
+def subclasses(cls):
+    """Those of the library itself. An adapter's are private, and there only once it is imported."""
+    found = (one for child in cls.__subclasses__() for one in (child, *subclasses(child)))
+    return [one for one in found if "integrations" not in one.__module__]

@@ -12,16 +12,12 @@ from typing import get_args
 import pytest
 
 import wellkept
-from tests.helpers import texts, user
+from tests.helpers import subclasses, texts, user
 from wellkept import AsyncMemory, Memory, Scope, current_async_scope, current_scope
 from wellkept._async.twin import Twin
 from wellkept._stores.base import Store
 from wellkept._tools.toolset import ToolSet
 from wellkept.errors import InvalidInput, StorageError
-
-
-def subclasses(cls):
-    return [one for child in cls.__subclasses__() for one in (child, *subclasses(child))]
 
 
 def public(cls):

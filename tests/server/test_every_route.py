@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.filling import fill
+from tests.helpers import subclasses
 from wellkept import Grants, Memory, Scope, Session
 from wellkept._runtime.access import transaction
 from wellkept._server.endpoints import ENDPOINTS
@@ -126,10 +127,6 @@ def test_the_owner_does_reach_those_ids(shared_site, route):
     statuses = {client.request(**build(route, one)).status_code for one in filled.values()}
     assert statuses - {404}
     assert max(statuses) < 500
-
-
-def subclasses(cls):
-    return [one for child in cls.__subclasses__() for one in (child, *subclasses(child))]
 
 
 def test_every_method_of_every_store_and_every_tool_has_an_endpoint():
