@@ -47,9 +47,9 @@ class WorkingSets(ForkAware):
                         dimensions = self._vectors.usable_dimensions(tables)
                         held.embedder = self._vectors.name if self._vectors.agrees else None
                         held.catch_up(tables.entries, heads[audience].seq, dimensions)
+                        self.account(held)
                     if len(held):
                         found.append(held)
-                    self.account(held)
         return found
 
     def account(self, held: WorkingSet) -> None:

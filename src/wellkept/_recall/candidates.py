@@ -17,6 +17,7 @@ from wellkept._recall.working_set import WorkingSet
 _SPARE_SEEDS = 30
 _SHORTLIST = 400  # passages compared exactly after the rough scan; more in a large set
 _SAMPLE_STEP = 13
+_WANTS_REPLIES = Asks.OF_ASSISTANT | Asks.RECAP
 
 
 class Candidates:
@@ -34,7 +35,7 @@ class Candidates:
         self.found = found
         self.vector = vector
         # Worked out when first needed. `cached_property` has one lock for all threads in 3.11.
-        self._promising: tuple[Ints, Floats] | None = None
+        self._words: Floats | None = None
         self._apart: Ints | None = None
         self._distances: NDArray[np.uint16] | None = None
 
@@ -47,14 +48,9 @@ class Candidates:
             if np.count_nonzero(group) <= 4 * count:
                 parts.append(group.nonzero()[0])
                 continue
-            for seeds in (self._by_words(group, count), self.by_meaning(group, count)):
-                following = columns.after.take(seeds)
-                parts += [
-                    seeds,
-                    following,
-                    columns.after.take(following),
-                    columns.before.take(seeds),
-                ]
+            seeds = np.concatenate((self._by_words(group, count), self.by_meaning(group, count)))
+            following = columns.after.take(seeds)
+            parts += [seeds, following, columns.after.take(following), columns.before.take(seeds)]
         rows = distinct(np.concatenate(parts)) if parts else np.zeros(0, np.intp)
         return rows[allowed.take(rows)]
 
@@ -67,9 +63,9 @@ class Candidates:
         rows = table.owners.take(passages)
         promise = table.dot(passages, self.vector) + 0.5 * self._favour(rows)
         # A long text may bring several passages, and must not crowd out the rest.
-        best = largest(
-            promise, 4 * count if columns.passages.take(rows).max(initial=0) > 1 else count
-        )
+        if columns.passages.take(rows).max(initial=0) <= 1:
+            return rows.take(largest(promise, count))
+        best = largest(promise, 4 * count)
         ordered = rows.take(best[(-promise.take(best)).argsort()])
         return np.array(list(dict.fromkeys(ordered.tolist()))[:count], np.intp)
 
@@ -87,27 +83,30 @@ class Candidates:
             yield allowed & (kind != 0), request.limit
 
     def _by_words(self, group: Mask, count: int) -> Ints:
-        rows, promise = self._promising = self._promising or self._word_promise()
-        inside = group.take(rows).nonzero()[0]
-        return rows.take(inside.take(largest(promise.take(inside), count)))
+        if self._words is None:
+            self._words = self._word_scores()
+        rows = (group & (self._words > 0)).nonzero()[0]
+        if len(rows) > 16 * count:
+            rows = rows.take(largest(self._words.take(rows), 8 * count))
+        # Length matters little here, but it parts the many rows that match the same words.
+        excess = np.maximum(self.held.columns.length.take(rows) / self.terms.mean_length, 1)
+        promise = self._words.take(rows) / np.sqrt(np.sqrt(excess)) + self._favour(rows)
+        return rows.take(largest(promise + rows * (1e-4 / self.held.size), count))
 
-    def _word_promise(self) -> tuple[Ints, Floats]:
-        (exact, related, strength), held, terms = self.found, self.held, self.terms
+    def _word_scores(self) -> Floats:
+        (exact, related, strength), terms = self.found, self.terms
         weights = terms.weights * np.where(terms.is_name, 0.1, 1)
-        weights = weights / max(weights.sum(), 1e-9)
+        weights /= max(weights.sum(), 1e-9)
         gains = (
             (weights + terms.pointing).take(exact.term),
             weights.take(related.term) * strength / 3,
         )
-        words = np.bincount(
-            np.concatenate((exact.row, related.row)), np.concatenate(gains), held.size
-        )
+        rows = np.concatenate((exact.row, related.row))
+        words = np.bincount(rows, np.concatenate(gains), self.held.size).astype(np.float32)
         if self.question.dates:
-            words = words + 1e-3 * (self._days_apart() == 0)
-        rows = (words > 0).nonzero()[0]
-        # Length matters little here, but it parts the many rows that match the same words.
-        excess = np.sqrt(np.sqrt(np.maximum(held.columns.length.take(rows) / terms.mean_length, 1)))
-        return rows, words.take(rows) / excess + self._favour(rows) + rows * (1e-4 / held.size)
+            apart = self._days_apart()
+            words += np.where(words > 0, 0.3 * (apart <= 4), 1e-3 * (apart == 0))
+        return words
 
     def _days_apart(self) -> Ints:
         """For every row, by when it was said or by the day that it tells of."""
@@ -129,7 +128,7 @@ class Candidates:
         """A rough stand-in for the signals of speaker, role and date."""
         columns, question = self.held.columns, self.question
         favour = np.zeros(len(rows))
-        if not question.asks & (Asks.OF_ASSISTANT | Asks.RECAP):
+        if not question.asks & _WANTS_REPLIES:
             favour -= 0.2 * (columns.flags.take(rows) & Trait.ASSISTANT.value > 0)
         if question.speakers:
             favour += 0.2 * self.held.spoken_by(frozenset().union(*question.speakers), rows)

@@ -1,5 +1,6 @@
 """All that the signals may look at, gathered for the candidates into plain arrays."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -72,8 +73,8 @@ def gather(
     own_repeats = repeats.take(slots.take(rows), axis=1)
     is_note = columns.kind.take(rows) != 0
     # A speaker's name is a word like any other in a note, but not in their own messages.
-    weights = terms.weights[:, None] * (is_note | ~terms.is_name[:, None])
-    weights = (weights / np.maximum(weights.sum(axis=0), 1e-9)).astype(np.float32)
+    both = np.array([terms.weights * ~terms.is_name, terms.weights], np.float32).T
+    weights = (both / np.maximum(both.sum(axis=0), 1e-9)).take(is_note, axis=1)
     compared = np.array([rows, prompt, reply, lead_in])
     meaning, passage = _meanings(held, compared, slots, len(in_use) + 1, vector)
     if vector is not None and held.pending:
@@ -101,7 +102,7 @@ def gather(
         opens=~is_note & (around[SELF - 1] == NOWHERE),
         session=np.where(is_note | (session == 0), len(held.parents) + each, session),
         first_named=spoken[0],
-        named=np.logical_or.reduce(spoken),
+        named=functools.reduce(np.logical_or, spoken),
         said_apart=said_apart,
         told_apart=told_apart,
         importance=columns.importance.take(rows),

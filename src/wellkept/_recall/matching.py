@@ -17,7 +17,7 @@ from wellkept._recall.working_set import WorkingSet
 _MAX_TERMS = 24
 _IMAGINED_TEXTS = 40  # of ordinary English, which steady the rarities of a small memory
 _ABSENT_EMPHASIS = 0.7
-_MAX_RELATED_POSTINGS = 1500  # a relative that is in more records says too little for its cost
+_MAX_RELATED_POSTINGS = 250  # a relative that is in more records says too little for its cost
 _MAX_RESPELT = 2
 _IDENTIFIER = re.compile(r"(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|am|pm)$)(?=.*\d).{4,}")
 
@@ -78,8 +78,10 @@ def _hashes(terms: Sequence[str]) -> Hashes:
 
 
 def _among(matches: Matches, rows: Mask) -> Matches:
+    if rows[1:].all():
+        return matches
     kept = rows.take(matches.row)
-    return matches if kept.all() else Matches(*(part[kept] for part in matches))
+    return Matches(*(part[kept] for part in matches))
 
 
 def _find(

@@ -64,13 +64,20 @@ class Postings:
         """With `at_most`, a term that more rows have is left out."""
         located, places = self._locate(hashes), np.arange(len(hashes))
         wanted = at_most is None or sum(counts for _, _, counts in located) <= at_most
-        terms, found = [places[:0]], [np.zeros(0, np.uint64)]
+        terms, found = [], []
         for run, starts, counts in located:
             counts *= wanted
             terms.append(places.repeat(counts))
-            found.append(run.take(ranges(starts, counts)))
+            if at_most is None and len(hashes):  # a few long slices are quickest copied whole
+                ends = (starts + counts).tolist()
+                found += [run[start:end] for start, end in zip(starts.tolist(), ends, strict=True)]
+            else:
+                found.append(run.take(ranges(starts, counts)))
+        if not terms:
+            return Matches(places[:0], places[:0], places[:0])
         packed = np.concatenate(found).view(np.int64)
-        return Matches(np.concatenate(terms), packed >> 8 & (MAX_ROWS - 1), packed & 0xFF)
+        term = terms[0] if len(terms) == 1 else np.concatenate(terms)
+        return Matches(term, packed >> 8 & (MAX_ROWS - 1), packed.astype(np.uint8))
 
     def _locate(self, hashes: NDArray[np.uint64]) -> list[tuple[NDArray[np.uint64], Ints, Ints]]:
         lowest = hashes << 32

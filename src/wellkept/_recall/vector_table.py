@@ -54,8 +54,9 @@ class VectorTable:
 
     @property
     def nbytes(self) -> int:
-        arrays = (self.owners, self.spans, self._numbers, self._scales, self._signs)
-        return sum(array.nbytes for array in arrays)
+        arrays = (self.owners, self.spans, self._numbers, self._scales)
+        signs = 8 * len(self._signs) * len(self.owners)  # counted before a search makes them
+        return signs + sum(array.nbytes for array in arrays)
 
     def add(self, owners: Ints, blobs: Sequence[bytes]) -> tuple[Ints, Ints]:
         """Return the first passage of each owner, and how many it has."""
@@ -100,14 +101,17 @@ class VectorTable:
         telling = sizes >= np.partition(sizes, len(sizes) * 2 // 5)[len(sizes) * 2 // 5]
         signs, mask = self._to_words(np.array([query > 0, telling])).T[:, :, None]
         distances = np.empty(self.size, np.uint16)
+        total = np.uint8 if np.count_nonzero(telling) < 256 else np.uint16  # bytes add faster
         for start in range(0, self.size, _BLOCK):
             block = slice(start, min(start + _BLOCK, self.size))
             differing = self._signs[:, block] ^ signs
             differing &= mask
-            np.bitwise_count(differing).sum(axis=0, dtype=np.uint16, out=distances[block])
+            distances[block] = np.add.reduce(np.bitwise_count(differing), axis=0, dtype=total)
         return distances
 
     def _update_signs(self) -> None:
+        if self._signed == self.size:
+            return
         if self.size > 2 * self._centred_at:
             sample = np.arange(0, self.size, self.size // 2048 + 1)
             self._centre = self.vectors(sample).mean(axis=0)
