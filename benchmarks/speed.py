@@ -100,14 +100,14 @@ class Bench:
                 report(f"Search at {size:,}", in_turns(calls, queries))
 
     def other_peers(self) -> None:
-        items, queries = self.corpus.items(MEDIUM), self.queries[:30]
-        with self.open("wellkept", MEDIUM) as ours, self.open("mem0", MEDIUM) as mem0:
+        items, queries = self.corpus.items(SMALL), self.queries[:30]
+        with self.open("wellkept", SMALL) as ours, self.open("mem0", SMALL) as mem0:
             systems = {"wellkept": ours, "mem0": mem0}
             systems |= {
                 name: SYSTEMS[name](None, self.corpus, items) for name in ("bm25", "cosine")
             }
             calls = {name: self.searcher(one, queries) for name, one in systems.items()}
-            report(f"Search at {MEDIUM:,}", in_turns(calls, queries))
+            report(f"Search at {SMALL:,}", in_turns(calls, queries))
 
     def context(self) -> None:
         model = resolve_embedder(LOCAL)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from wellkept.errors import EmbedderError
 
+_REACH_SECONDS = 10
+
 
 def model_file(source: str, names: Sequence[str]) -> Path:
     """Return the first of the named files that the model has. A cached one needs no network."""
@@ -31,11 +33,13 @@ def present_file(source: str, names: Sequence[str]) -> Path | None:
 
 
 def download(repo: str, names: Sequence[str]) -> Path | None:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     for name in names:
         try:
+            # The download retries for half a minute when offline. This asks once, and fails fast.
+            get_hf_file_metadata(hf_hub_url(repo, name), timeout=_REACH_SECONDS)
             return Path(hf_hub_download(repo, name))
         except RemoteEntryNotFoundError:
             continue
