@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.asynchronous.blocking import through_async
+from tests.backends import BACKENDS
 from tests.helpers import Clock
 from wellkept import Memory, Settings
 
@@ -12,6 +13,7 @@ pytest_plugins = ["tests.backends", "tests.redis_server"]
 
 # The tests in these folders run through both APIs.
 _BEHAVIOUR = {"core", "stores", "context"}
+_ABOVE_THE_STORES = {"agent", "models", "cli"}
 
 settings.register_profile(
     "seeded",
@@ -44,11 +46,12 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(items):
-    """The async layer knows nothing of backends, so one of them is enough for it."""
+    """The async layer, the models and the commands know nothing of backends, so one will do."""
 
     def is_redundant(item):
         chosen = getattr(getattr(item, "callspec", None), "params", {})
-        return chosen.get("api") == "async" and chosen.get("url", "sqlite") != "sqlite"
+        is_above = chosen.get("api") == "async" or item.path.parent.name in _ABOVE_THE_STORES
+        return is_above and chosen.get("url", BACKENDS[0]) != BACKENDS[0]
 
     items[:] = [item for item in items if not is_redundant(item)]
 

@@ -81,18 +81,18 @@ def test_a_reply_without_json_is_an_error(ask, text):
 
 
 @pytest.mark.parametrize(
-    "api",
+    ("api", "reply"),
     [
-        FakeAnthropic(Say('{"city": "Oslo"}', stop="max_tokens")),
-        FakeAnthropic(Say('{"city": "Oslo"}', stop="refusal")),
-        FakeAnthropic(Say('{"city": "Oslo"}', stop="schema_enforcement_failed")),
-        FakeOpenAI(Say('{"city": "Oslo"}', stop="length")),
-        FakeOpenAI(Say(refusal='{"city": "Oslo"}')),
+        (FakeAnthropic, Say('{"city": "Oslo"}', stop="max_tokens")),
+        (FakeAnthropic, Say('{"city": "Oslo"}', stop="refusal")),
+        (FakeAnthropic, Say('{"city": "Oslo"}', stop="schema_enforcement_failed")),
+        (FakeOpenAI, Say('{"city": "Oslo"}', stop="length")),
+        (FakeOpenAI, Say(refusal='{"city": "Oslo"}')),
     ],
 )
-def test_a_cut_or_refused_reply_is_never_parsed(ask, api):
+def test_a_cut_or_refused_reply_is_never_parsed(ask, api, reply):
     with pytest.raises(UnusableReply):
-        ask(api, SCHEMA)
+        ask(api(reply), SCHEMA)
 
 
 @pytest.mark.parametrize(
