@@ -91,8 +91,8 @@ def draw(results: dict, path: Path) -> None:
         bars = panel.barh(
             names, [results[name][set_name]["recall"] for name in names], color=colours
         )
-        panel.bar_label(bars, fmt="%.2f", padding=3)
-        panel.set(title=TITLES[set_name], xlim=(0, 1.12), xticks=[])
+        panel.bar_label(bars, fmt="%.3f", padding=3)
+        panel.set(title=TITLES[set_name], xlim=(0, 1.15), xticks=[])
         panel.spines[["top", "right", "bottom"]].set_visible(False)
         panel.tick_params(left=False)
     panels[0].invert_yaxis()
