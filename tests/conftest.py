@@ -5,7 +5,6 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.asynchronous.blocking import through_async
-from tests.backends import BACKENDS
 from tests.helpers import Clock
 from wellkept import Memory, Settings
 
@@ -51,7 +50,7 @@ def pytest_collection_modifyitems(items):
     def is_redundant(item):
         chosen = getattr(getattr(item, "callspec", None), "params", {})
         is_above = chosen.get("api") == "async" or item.path.parent.name in _ABOVE_THE_STORES
-        return is_above and chosen.get("url", BACKENDS[0]) != BACKENDS[0]
+        return is_above and chosen.get("url", "sqlite") != "sqlite"
 
     items[:] = [item for item in items if not is_redundant(item)]
 

@@ -1,13 +1,16 @@
 """The async twins of goals."""
 
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from wellkept._async.twin import Threads, Twin, threaded
 from wellkept._stores.goals import Goals
 from wellkept._stores.goals.goal import Goal
+from wellkept._stores.goals.results import to_info
 from wellkept._stores.goals.rules import GoalStatus
+from wellkept.errors import NotFound
 
 _Result = TypeVar("_Result")
 _Arguments = ParamSpec("_Arguments")
@@ -21,7 +24,7 @@ class AsyncGoal(Twin[Goal]):
 
     def __init__(self, threads: Threads, goal: Goal) -> None:
         super().__init__(threads, lambda: goal)
-        self._seen = goal.info()
+        self._seen = to_info(goal._as_found)
 
     info = threaded(Goal.info)
     steps = threaded(Goal.steps)
@@ -55,7 +58,8 @@ class AsyncGoal(Twin[Goal]):
     async def _run(self, work: Callable[[Goal], _Result]) -> _Result:
         def work_and_look(goal: Goal) -> _Result:
             result = work(goal)
-            self._seen = goal.info()
+            with suppress(NotFound):  # forgotten just now; the call itself did succeed
+                self._seen = goal.info()
             return result
 
         return await super()._run(work_and_look)

@@ -22,6 +22,7 @@ class Goal:
         self._access = access
         self._id = record.id
         self._title = record.text
+        self._as_found = record
 
     def __repr__(self) -> str:
         return f"Goal(id={self._id!r})"
