@@ -47,6 +47,7 @@ class Goals(Store):
             goal = StoredGoal(access, writer, record)
             goal.add(drafts)
             goal.save()
+            (record,) = writer.find(GOAL, ids=[record.id])  # now with its counts and status
         return Goal(access, record)
 
     def get(self, id: str) -> Goal:
