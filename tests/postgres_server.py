@@ -117,6 +117,11 @@ class PostgresServer(_Server):
 class PgBouncer(_Server):
     """Transaction mode, with few sessions that it hands out in turn."""
 
+    def stop(self, *, crash=False):
+        # It has no handler for SIGQUIT, and a run in the background starts with that ignored.
+        self._process.kill()
+        self._process.wait()
+
     def __init__(self, server):
         super().__init__()
         (self.folder / "users").write_text('"postgres" ""\n')

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import os
 import threading
 from contextlib import contextmanager
 
@@ -51,7 +52,11 @@ def through_async(url, **options):
     thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
 
+    process = os.getpid()
+
     def wait(coroutine):
+        if os.getpid() != process:  # the loop's thread does not survive a fork
+            return asyncio.run(coroutine)
         return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
 
     memory = AsyncMemory(url, **options)
