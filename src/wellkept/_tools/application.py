@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
 
 from wellkept._core import checks
-from wellkept._tools.operation import _without_titles
+from wellkept._tools.operation import declaration, without_titles, wrong_arguments
 from wellkept.errors import InvalidInput
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -58,10 +58,7 @@ class Tool:
         return f"Tool({self.name!r})"
 
     def _declaration(self, form: str) -> dict[str, Any]:
-        named = {"name": self.name, "description": self._description}
-        if form == "anthropic":
-            return {**named, "input_schema": self._schema}
-        return {"type": "function", "function": {**named, "parameters": self._schema}}
+        return declaration(form, self.name, self._description, self._schema)
 
     def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The function's keyword arguments. Those not given are left to its own defaults."""
@@ -89,7 +86,7 @@ def _describe(name: str, function: Callable[..., object]) -> tuple[type[BaseMode
             if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
         }
         model = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
-        return model, _without_titles(model.model_json_schema())
+        return model, without_titles(model.model_json_schema())
     except InvalidInput:
         raise
     except (PydanticUserError, NameError, ValueError) as error:
@@ -97,9 +94,3 @@ def _describe(name: str, function: Callable[..., object]) -> tuple[type[BaseMode
             f"No schema can be made for the tool {name} ({type(error).__name__}). "
             "Annotate its parameters with JSON types, dataclasses or pydantic models."
         ) from error
-
-
-def wrong_arguments(name: str, error: ValidationError, known: list[str]) -> InvalidInput:
-    faults = (f"{'.'.join(map(str, one['loc']))[:60]}: {one['msg']}" for one in error.errors()[:5])
-    takes = ", ".join(known) or "no arguments"
-    return InvalidInput(f"Wrong arguments for {name} ({'; '.join(faults)}). It takes: {takes}.")

@@ -40,23 +40,21 @@ class Operation:
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 
     def schema(self) -> dict[str, Any]:
-        schema: dict[str, Any] = _without_titles(self.arguments.model_json_schema())
+        schema: dict[str, Any] = without_titles(self.arguments.model_json_schema())
         return schema
 
-    def run(self, access: Access, arguments: Mapping[str, Any]) -> str | Listing:
+    def run(self, access: Access, arguments: Mapping[str, Any]) -> str:
         try:
             checked = self.arguments.model_validate(access.check.json(arguments, "The arguments"))
         except ValidationError as error:
-            raise InvalidInput(self._explain(error)) from None
-        return self.function(access, **dict(checked))
+            raise wrong_arguments(self.name, error, [*self.arguments.model_fields]) from None
+        return self.perform(access, dict(checked))
 
-    def _explain(self, error: ValidationError) -> str:
-        faults = (
-            f"{'.'.join(map(str, fault['loc']))[:60]}: {fault['msg']}"
-            for fault in error.errors()[:5]
-        )
-        known = ", ".join(self.arguments.model_fields) or "no arguments"
-        return f"Wrong arguments for {self.name} ({'; '.join(faults)}). It takes: {known}."
+    def perform(self, access: Access, checked: Mapping[str, Any]) -> str:
+        result = self.function(access, **checked)
+        if isinstance(result, Listing):
+            return result.render(access.settings.tool_result_tokens, access.runtime.count_tokens)
+        return result
 
 
 def operation(store: str, effect: Effect) -> Callable[[Function], Operation]:
@@ -72,14 +70,28 @@ def operation(store: str, effect: Effect) -> Callable[[Function], Operation]:
     return decorate
 
 
-def _without_titles(schema: Any) -> Any:
+def without_titles(schema: Any) -> Any:
     """Titles only repeat the names, and every request would pay for them."""
     if isinstance(schema, list):
-        return [_without_titles(one) for one in schema]
+        return [without_titles(one) for one in schema]
     if not isinstance(schema, dict):
         return schema
     return {
-        key: _without_titles(value)
+        key: without_titles(value)
         for key, value in schema.items()
         if not (key == "title" and isinstance(value, str))
     }
+
+
+def wrong_arguments(name: str, error: ValidationError, known: list[str]) -> InvalidInput:
+    faults = (f"{'.'.join(map(str, one['loc']))[:60]}: {one['msg']}" for one in error.errors()[:5])
+    takes = ", ".join(known) or "no arguments"
+    return InvalidInput(f"Wrong arguments for {name} ({'; '.join(faults)}). It takes: {takes}.")
+
+
+def declaration(form: str, name: str, description: str, schema: dict[str, Any]) -> dict[str, Any]:
+    """One entry of a request's `tools`."""
+    named = {"name": name, "description": description}
+    if form == "anthropic":
+        return {**named, "input_schema": schema}
+    return {"type": "function", "function": {**named, "parameters": schema}}

@@ -8,8 +8,7 @@ from typing import Any, Literal
 from wellkept._core import blocks, checks
 from wellkept._runtime.access import Access
 from wellkept._stores.files.tree import writable_shared_folders
-from wellkept._tools.listing import Listing
-from wellkept._tools.operation import Operation
+from wellkept._tools.operation import Operation, declaration
 from wellkept._tools.registry import COMPACT, REGISTRY
 from wellkept.errors import InvalidInput, StoreDisabled, WellkeptError
 
@@ -54,12 +53,8 @@ class ToolSet:
 
     def schemas(self, format: Literal["openai", "anthropic"] = "openai") -> list[dict[str, Any]]:
         """The request's `tools`, in that provider's form."""
-        operations = self._operations.values()
-        if checks.choice(format, "format", ("openai", "anthropic")) == "anthropic":
-            return [_anthropic_declaration(one) for one in operations]
-        return [
-            {"type": "function", "function": _declaration(one, "parameters")} for one in operations
-        ]
+        form = checks.choice(format, "format", ("openai", "anthropic"))
+        return [_declared(one, form) for one in self._operations.values()]
 
     def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
         """Run one call; `arguments` may be JSON text. A bad call gives an error for the model."""
@@ -67,13 +62,9 @@ class ToolSet:
         if operation is None:
             return ToolResult(f"There is no such tool. Use: {', '.join(self.names)}.", True)
         try:
-            result = operation.run(self._access, parsed_arguments(arguments))
+            return ToolResult(operation.run(self._access, parsed_arguments(arguments)))
         except WellkeptError as error:
             return ToolResult(str(error), is_error=True)
-        if isinstance(result, Listing):
-            runtime = self._access.runtime
-            result = result.render(runtime.settings.tool_result_tokens, runtime.count_tokens)
-        return ToolResult(result)
 
 
 def parsed_arguments(arguments: object) -> Mapping[str, Any]:
@@ -99,12 +90,7 @@ def _chosen(access: Access, names: Collection[str] | None) -> list[Operation]:
     return chosen
 
 
-def _anthropic_declaration(operation: Operation) -> dict[str, Any]:
-    if operation.anthropic_type:
+def _declared(operation: Operation, form: str) -> dict[str, Any]:
+    if form == "anthropic" and operation.anthropic_type:
         return {"type": operation.anthropic_type, "name": operation.name}
-    return _declaration(operation, "input_schema")
-
-
-def _declaration(operation: Operation, schema_key: str) -> dict[str, Any]:
-    name, description = operation.name, operation.description
-    return {"name": name, "description": description, schema_key: operation.schema()}
+    return declaration(form, operation.name, operation.description, operation.schema())

@@ -8,7 +8,6 @@ from typing import Any, Literal
 from wellkept import Scope
 from wellkept._mcp.server import measure_call, tool_names
 from wellkept._server.endpoint import Endpoint, Group
-from wellkept._tools.listing import Listing
 from wellkept._tools.operation import Operation
 from wellkept._tools.registry import REGISTRY
 from wellkept._tools.toolset import ToolResult
@@ -31,12 +30,10 @@ def _runner(operation: Operation) -> Callable[..., ToolResult]:
         scope.tools([operation.name])  # refuses a tool whose store is switched off
         access, started, succeeded = scope._access, time.perf_counter(), False
         try:
-            result = operation.function(access, **arguments)
+            result = operation.perform(access, arguments)
             succeeded = True
         finally:
             measure_call(access, operation.name, started, succeeded=succeeded)
-        if isinstance(result, Listing):
-            result = result.render(access.settings.tool_result_tokens, access.runtime.count_tokens)
         return ToolResult(result)
 
     return run
