@@ -288,3 +288,24 @@ def test_metrics_are_protected_and_bounded(site):
     assert len({sample.labels["tenant"] for sample in operations}) == 101
     assert max(s.value for s in everything if s.name == "memory_storage_size_bytes") > 10_000
     assert site.keyed(user="u").get("/metrics").status_code == 403
+
+
+def test_the_remaining_metrics_carry_their_values(site):
+    alice, meter = site.memory.user("alice", "acme"), site.memory._runtime.meter
+    alice.patterns.apply(alice.patterns.record("feed", "Give hay").id)
+    alice._access.emit("context_cleared", alice._access.own, "session", None, tokens_saved=700)
+    for hit in (1, 1, 1, 0):
+        meter.record("cache_lookup", hit, lifetime="project")
+    meter.record("token_budget_utilization", 0.4)
+    meter.record("model_tokens", 90, direction="input", model="m")
+    with alice._access.write() as writer:
+        writer.enqueue("chore", "k")
+    expected = {
+        'pattern_application_count{tenant="acme"} 1.0',
+        'token_savings_from_clearing_total{tenant="acme"} 700.0',
+        'memory_cache_hit_rate{lifetime="project"} 0.75',
+        "token_budget_utilization 0.4",
+        'model_tokens_total{direction="input",model="m"} 90.0',
+        'job_backlog{state="waiting"} 1.0',
+    }
+    assert expected - set(site.keyed(operator=True).get("/metrics").text.splitlines()) == set()
