@@ -58,9 +58,10 @@ def compare(graphs: dict[int, Scope], rounds: int) -> None:
         print(f"| {depth} | {size} | {few:.2f} ms | {many:.2f} ms | {many / few:.2f} |")
     graph = graphs[large].graph
     print(f"\nReading all {large:,} edges: {timed(graph.query)[0]:,.0f} ms")
-    for offset in (0, large):
-        took, _ = timed(graph.snapshot, limit=1000, offset=offset)
-        print(f"A snapshot's page of 1,000 at offset {offset:,}: {took:,.0f} ms")
+    deep = graph.snapshot(limit=1, offset=large - 1).next_cursor
+    for name, start in (("offset", 0), ("offset", large), ("cursor", deep)):
+        took, _ = timed(graph.snapshot, limit=1000, **{name: start})
+        print(f"A snapshot's page of 1,000 at {name} {start}: {took:,.0f} ms")
 
 
 def main() -> None:

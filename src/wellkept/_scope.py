@@ -13,6 +13,7 @@ from wellkept._core.grants import Grants
 from wellkept._core.records import Visibility
 from wellkept._learning.extraction import Extraction
 from wellkept._runtime.access import Access
+from wellkept._stores.browsing import Records
 from wellkept._stores.corrections import Corrections
 from wellkept._stores.decisions import Decisions
 from wellkept._stores.entities import Entities
@@ -88,6 +89,10 @@ class Scope:
     @property
     def grants(self) -> Grants:
         return self._access.grants
+
+    @property
+    def records(self) -> Records:
+        return Records(self._access)
 
     @property
     def facts(self) -> Facts:

@@ -11,6 +11,7 @@ from wellkept._learning.consolidation import ConsolidationReport, Merge
 from wellkept._learning.extraction import Extraction, ExtractionStatus
 from wellkept._runtime.background import FlushReport
 from wellkept._runtime.jobs import Job, Jobs
+from wellkept._stores.browsing import RecordInfo, RecordPage, Records, Validity
 from wellkept._stores.corrections import Corrections
 from wellkept._stores.corrections.correction import Correction, RegressionCase
 from wellkept._stores.decisions import Decision, DecisionOutcome, Decisions
@@ -104,6 +105,9 @@ __all__ = [
     "ProcedureStep",
     "Procedures",
     "Profile",
+    "RecordInfo",
+    "RecordPage",
+    "Records",
     "RegressionCase",
     "Related",
     "Score",
@@ -125,6 +129,7 @@ __all__ = [
     "Topic",
     "Topics",
     "UserProfile",
+    "Validity",
     "Value",
     "Values",
     "Visibility",

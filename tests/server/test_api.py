@@ -309,3 +309,21 @@ def test_the_remaining_metrics_carry_their_values(site):
         'job_backlog{state="waiting"} 1.0',
     }
     assert expected - set(site.keyed(operator=True).get("/metrics").text.splitlines()) == set()
+
+
+def test_a_key_lists_only_the_names_that_it_may_use(site):
+    for name in ("Shed", "barn"):
+        scope = site.memory.user(f"{name}-keeper", "acme", agent=f"{name}-bot", project=name)
+        for visibility in ("user", "project", "agent"):
+            scope.remember("Has a roof", visibility=visibility)
+    site.memory.user("tom", "other", project="mill").remember("Turns", visibility="project")
+
+    def listed(client, path):
+        return client.get(f"/v1/{path}").json()["items"]
+
+    whole, one = site.keyed(), site.keyed(user="ann", projects=["barn"])
+    assert listed(whole, "projects") == ["Shed", "barn"]
+    assert listed(whole, "agents?containing=SH") == ["Shed-bot"]
+    assert listed(whole, "users?containing=arn") == ["barn-keeper"]
+    assert (listed(one, "projects"), listed(one, "agents")) == (["barn"], [])
+    assert listed(site.keyed(grants=Grants(read={"user"})), "projects") == []

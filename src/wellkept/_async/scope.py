@@ -112,6 +112,10 @@ class AsyncScope(Twin[Scope]):
         return self.sync.grants
 
     @property
+    def records(self) -> stores.AsyncRecords:
+        return self._child(stores.AsyncRecords, lambda scope: scope.records)
+
+    @property
     def facts(self) -> stores.AsyncFacts:
         return self._child(stores.AsyncFacts, lambda scope: scope.facts)
 

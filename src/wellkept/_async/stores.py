@@ -3,6 +3,7 @@
 from wellkept._async.twin import Twin, threaded
 from wellkept._learning.extraction import Extraction
 from wellkept._runtime.jobs import Jobs
+from wellkept._stores.browsing import Records
 from wellkept._stores.corrections import Corrections
 from wellkept._stores.decisions import Decisions
 from wellkept._stores.entities import Entities
@@ -20,6 +21,11 @@ from wellkept._stores.sessions.summaries import Summaries
 from wellkept._stores.tool_memory import ToolMemory
 from wellkept._stores.values import Values
 from wellkept._stores.working import WorkingMemory
+
+
+class AsyncRecords(Twin[Records]):
+    list = threaded(Records.list)
+    get = threaded(Records.get)
 
 
 class AsyncFacts(Twin[Facts]):

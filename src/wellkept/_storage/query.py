@@ -23,7 +23,9 @@ class Filters(TypedDict, total=False):
     min_position: int | None
     max_position: int | None
     after_serial: int | None
+    before_serial: int | None
     valid_at: datetime | None
+    ended_by: datetime | None
     expired_by: datetime | None
     order: Order  # "serial" unless given; ties go by serial
     descending: bool

@@ -167,12 +167,15 @@ class RecordTable:
             ("position >= ?", filters.get("min_position")),
             ("position <= ?", filters.get("max_position")),
             ("serial > ?", filters.get("after_serial")),
+            ("serial < ?", filters.get("before_serial")),
         ):
             if number is not None:
                 require(condition, number)
         if moment := filters.get("valid_at"):
             micros = to_micros(moment)
             require("valid_from <= ? AND (valid_to IS NULL OR valid_to > ?)", micros, micros)
+        if moment := filters.get("ended_by"):
+            require("valid_to <= ?", to_micros(moment))
         if moment := filters.get("expired_by"):
             require("expires_at <= ?", to_micros(moment))
         if query.now:

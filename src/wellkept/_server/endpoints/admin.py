@@ -5,11 +5,13 @@ from dataclasses import dataclass, fields
 
 from wellkept._core.kinds import SILENT_KINDS
 from wellkept._core.plain import to_plain
+from wellkept._core.records import Visibility
 from wellkept._learning.consolidation import ConsolidationReport
 from wellkept._runtime.jobs import Job
 from wellkept._server.caller import Caller
 from wellkept._server.endpoint import Group
 from wellkept._storage.query import Query
+from wellkept._stores.keys import ANY
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
 
@@ -62,11 +64,38 @@ def storage(caller: Caller) -> Storage:
     return Storage(shown, tokens, access.runtime.vectors.name, size)
 
 
-def users(caller: Caller, limit: int | None = None, offset: int = 0) -> list[str]:
-    """The users of the tenant who have something stored."""
+def users(
+    caller: Caller, containing: str = "", limit: int | None = None, offset: int = 0
+) -> list[str]:
+    """The users of the tenant who have something stored, by name. `containing` ignores case."""
+    return _names(caller, "user", (ANY,), containing)[offset:][:limit]
+
+
+def projects(
+    caller: Caller, containing: str = "", limit: int | None = None, offset: int = 0
+) -> list[str]:
+    """The projects that have something stored and that this key may read."""
+    return _names(caller, "project", caller.key.projects, containing)[offset:][:limit]
+
+
+def agents(
+    caller: Caller, containing: str = "", limit: int | None = None, offset: int = 0
+) -> list[str]:
+    """The agents that have something stored and that this key may read."""
+    return _names(caller, "agent", caller.key.agents, containing)[offset:][:limit]
+
+
+def _names(caller: Caller, visibility: Visibility, allowed: Sequence[str], part: str) -> list[str]:
+    if not allowed or (visibility != "user" and visibility not in caller.key.grants.read):
+        return []
     with caller.memory._runtime.backend.read() as tables:
         audiences = tables.audiences.list(caller.key.tenant)
-    return [one.name for one in audiences if one.visibility == "user"][offset:][:limit]
+    names = (one.name for one in audiences if one.visibility == visibility)
+    return [
+        name
+        for name in names
+        if (ANY in allowed or name in allowed) and part.casefold() in name.casefold()
+    ]
 
 
 def jobs(caller: Caller, limit: int | None = None, offset: int = 0) -> list[Job]:
@@ -112,6 +141,8 @@ ENDPOINTS = (
     anyone("GET /jobs", jobs),
     anyone("POST /jobs/{id}/retry", retry_job),
     anyone("POST /consolidate", consolidate),
+    anyone("GET /projects", projects),
+    anyone("GET /agents", agents),
     tenant("GET /users", users),
     tenant("POST /tenant/erase", erase_tenant),
 )

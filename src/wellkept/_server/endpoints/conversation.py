@@ -6,12 +6,14 @@ from typing import Any
 from wellkept import Scope, Session
 from wellkept._learning.extraction import Extraction
 from wellkept._server.endpoint import Group
+from wellkept._stores.browsing import Records
 from wellkept._stores.sessions.session import Sessions
 from wellkept._stores.sessions.summaries import Summaries
 from wellkept._stores.values import Values
 from wellkept._stores.working import WorkingMemory
 
 scope = Group("Memory", lambda caller: caller.scope)
+records = Group("Memory", lambda caller: caller.scope.records)
 sessions = Group("Sessions", lambda caller: caller.scope.sessions)
 session = Group("Sessions", lambda caller, session: caller.scope.session(session))
 summaries = Group("Sessions", lambda caller, session: caller.scope.session(session).summaries)
@@ -24,6 +26,8 @@ _Messages = list[Mapping[str, Any]] | Mapping[str, Any]
 ENDPOINTS = (
     scope("POST /search", Scope.search, reads=True, session=str | None),
     scope("POST /context", Scope.context, reads=True, session=str | None),
+    records("GET /records", Records.list),
+    records("GET /records/{id}", Records.get),
     scope("POST /records/used", Scope.mark_used),
     scope("GET /records/{id}/related", Scope.related),
     scope("DELETE /records/{id}", Scope.forget),

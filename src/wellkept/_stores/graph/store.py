@@ -11,6 +11,7 @@ from wellkept._core.records import Record
 from wellkept._runtime.access import paging
 from wellkept._storage.query import Filters, Query
 from wellkept._stores.base import Store
+from wellkept._stores.cursors import read_cursor, write_cursor
 from wellkept._stores.entities.entity import Entity, to_entity
 from wellkept._stores.entities.finding import resolve
 from wellkept._stores.entities.writing import write_own
@@ -33,6 +34,7 @@ class Subgraph:
     edges: tuple[Edge, ...]
     depths: Mapping[str, int]  # steps from the start of a traversal, by entity id
     truncated: bool  # there is more than the limit let in
+    next_cursor: str | None = None  # for the next page of a snapshot
 
 
 class Graph(Store):
@@ -137,10 +139,19 @@ class Graph(Store):
         return None if found is None else [to_edge(one) for one in found]
 
     def snapshot(
-        self, *, as_of: datetime | None = None, limit: int | None = None, offset: int = 0
+        self,
+        *,
+        as_of: datetime | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        cursor: str | None = None,
     ) -> Subgraph:
-        """A page of the whole graph at a time. No edge comes on a page before its entities."""
+        """A page of the whole graph at a time. No edge comes on a page before its entities.
+
+        Pass a page's `next_cursor` for the next. Unlike an offset, it costs the same at any depth.
+        """
         page = paging(limit, offset) | holding(self._access, as_of)
+        (page["after_serial"],) = read_cursor(cursor, 1)
         most = page["limit"]
         page["limit"] = None if most is None else most + 1
         kinds = ("entity", "edge")
@@ -148,11 +159,13 @@ class Graph(Store):
             query = Query(self._access.audiences("user"), {**page, "kind": kinds})
             found = tables.records.find(query)
         shown = found[:most]
+        truncated = len(found) > len(shown)
         return Subgraph(
             entities=tuple(to_entity(one) for one in shown if one.kind == "entity"),
             edges=tuple(to_edge(one) for one in shown if one.kind == "edge"),
             depths=FrozenDict(),
-            truncated=len(found) > len(shown),
+            truncated=truncated,
+            next_cursor=write_cursor([shown[-1].serial]) if truncated and shown else None,
         )
 
     def _between(self, source: object, target: object, filters: Filters) -> list[Record]:

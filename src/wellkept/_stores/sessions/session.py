@@ -85,9 +85,12 @@ class Session(Store):
         form = checks.choice(format, "format", FORMATS)
         return build_history(self._access, self._id, checks.optional_count(budget, "budget"), form)
 
-    def messages(self, *, limit: int | None = None, offset: int = 0) -> list[Message]:
-        """The messages exactly as they were stored, oldest first."""
+    def messages(
+        self, *, start: int = 0, limit: int | None = None, offset: int = 0
+    ) -> list[Message]:
+        """The messages exactly as they were stored, oldest first, from the position `start` on."""
         page = paging(limit, offset)
+        page["min_position"] = checks.count(start, "start")
         page |= {"parent": self._id, "order": "position"}
         return [to_message(record) for record in self._access.find("message", "user", **page)]
 

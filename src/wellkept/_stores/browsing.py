@@ -1,0 +1,128 @@
+"""`scope.records`: every store's records in one list, for when there is nothing to search for."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from heapq import merge
+from itertools import islice
+from operator import attrgetter
+from typing import Literal, get_args
+
+from wellkept._core import checks
+from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._core.records import VISIBILITIES, Record, Visibility
+from wellkept._runtime.access import not_found
+from wellkept._storage.query import Filters
+from wellkept._stores.base import Store
+from wellkept._stores.cursors import read_cursor, write_cursor
+
+Validity = Literal["holding", "ended", "any"]
+
+_PARTS_OF_SOMETHING = ("message", "summary", "entity_fact", "decision_outcome")
+_MOST = 1000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecordInfo:
+    """What records of all kinds have in common. The kind's own store has the rest."""
+
+    id: str
+    kind: str
+    text: str
+    at: datetime  # when it was said, or began to hold
+    invalidated_at: datetime | None
+    recorded_at: datetime
+    visibility: Visibility
+    author: str | None
+    part_of: str | None  # the id of its session, entity or decision
+    role: str | None  # of a message
+    key: str | None  # of a fact
+    pinned: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RecordPage:
+    items: tuple[RecordInfo, ...]
+    next_cursor: str | None  # None on the last page
+
+
+class Records(Store):
+    _store = "records"
+
+    def list(
+        self,
+        *,
+        kinds: Collection[str] | None = None,
+        visibility: Visibility | None = None,
+        validity: Validity = "holding",
+        as_of: datetime | None = None,
+        limit: int = 100,
+        cursor: str | None = None,
+    ) -> RecordPage:
+        """A page of the records of all stores, the last stored first.
+
+        `validity` keeps those that hold now (or held at `as_of`), those that had ended, or all.
+        Pass a page's `next_cursor` for the next, which costs the same however deep it lies.
+        """
+        access, wanted = self._access, self._kinds(kinds)
+        most = min(checks.count(limit, "limit", least=1), _MOST)
+        filters = self._valid(validity, as_of)
+        filters |= {"descending": True, "limit": most + 1}
+        reached = dict(zip(VISIBILITIES, read_cursor(cursor, len(VISIBILITIES)), strict=True))
+
+        def newest(place: Visibility) -> builtins.list[Record]:
+            # The index is in order within one kind, so each is asked for alone.
+            rest = filters | {"before_serial": reached[place] or None}
+            found = [one for kind in wanted for one in access.find(kind, place, **rest)]
+            return sorted(found, key=attrgetter("serial"), reverse=True)
+
+        with access.snapshot():
+            lists = [newest(one.visibility) for one in access.audiences(visibility)]
+        # Merging keeps each list's own order, so one serial for each says where a page ends.
+        shown = [*islice(merge(*lists, key=attrgetter("recorded_at"), reverse=True), most)]
+        reached |= {one.audience.visibility: one.serial for one in shown}
+        is_last = sum(map(len, lists)) <= most
+        return RecordPage(
+            items=tuple(map(self._info, shown)),
+            next_cursor=None if is_last else write_cursor(reached.values()),
+        )
+
+    def get(self, id: str) -> RecordInfo:
+        """A record of any store, such as a search hit or an item of a context."""
+        record = self._access.get(None, id)
+        if record.kind not in self._kinds(None):
+            raise not_found(None)
+        return self._info(record)
+
+    def _kinds(self, kinds: Collection[str] | None) -> builtins.list[str]:
+        named = SEARCHABLE_KINDS if kinds is None else self._check.ids(kinds, "kinds")
+        chosen = {checks.choice(kind, "Each of kinds", SEARCHABLE_KINDS) for kind in named}
+        return [kind for kind in chosen if self._access.runtime.enabled(SEARCHABLE_KINDS[kind])]
+
+    def _valid(self, validity: object, as_of: object) -> Filters:
+        moment = self._access.time(as_of, "as_of") or self._access.runtime.now()
+        chosen = checks.choice(validity, "validity", get_args(Validity))
+        return {
+            "valid_at": moment if chosen == "holding" else None,
+            "ended_by": moment if chosen == "ended" else None,
+        }
+
+    def _info(self, record: Record) -> RecordInfo:
+        is_fact = record.kind == "fact"
+        return RecordInfo(
+            id=record.id,
+            kind=record.kind,
+            text=record.text,
+            at=record.valid_from,
+            invalidated_at=record.valid_to,
+            recorded_at=record.recorded_at,
+            visibility=record.audience.visibility,
+            author=self._access.author_name(record),
+            part_of=record.parent if record.kind in _PARTS_OF_SOMETHING else None,
+            role=record.data.get("role") if record.kind == "message" else None,
+            key=record.key if is_fact else None,
+            pinned=is_fact and record.data.get("pinned", False),
+        )
