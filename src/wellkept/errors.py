@@ -1,5 +1,7 @@
 """Every error that wellkept raises derives from `WellkeptError`."""
 
+from wellkept._core.secrets import redact as _redact
+
 __all__ = [
     "Conflict",
     "EmbedderError",
@@ -19,6 +21,10 @@ __all__ = [
 
 class WellkeptError(Exception):
     """The base of all our errors."""
+
+    def __init__(self, *args: object) -> None:
+        # Some messages quote a path or a name, and errors end up in logs.
+        super().__init__(*(_redact(one) if isinstance(one, str) else one for one in args))
 
 
 class InvalidInput(WellkeptError, ValueError):

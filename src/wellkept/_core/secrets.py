@@ -4,15 +4,18 @@ Every pattern starts at the edge of a word and never backtracks far, so the time
 This is a net for accidents: a secret with no known shape and no telling name passes through.
 """
 
+import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
 
 REDACTED = "[redacted]"
 
 _Span = tuple[int, int]
 
 _VENDOR_TOKEN = re.compile(
-    r"""(?<![\w-])(?:
+    r"""(?:(?<![\w-])|(?<=\\[nrt]))(?:  # in a repr, a line break before it ends in a letter
         (?:sk-|sk_|rk_live_|rk_test_|whsec_|gh[pousr]_|github_pat_|glpat-|hf_|npm_|pypi-|gsk_
           |xai-|r8_|pplx-|tvly-|dop_v1_|shp(?:at|ss|ca)_|lin_api_|dckr_pat_|hvs\.|wk_|GOCSPX-
           |ya29\.|AIza)[\w-]{16,}+
@@ -42,10 +45,12 @@ _STATEMENT = re.compile(
         (?:\ (?:for|to|on|at|of)(?:\ [^\s:=]{1,40}){1,4}?)?
         (?:["']?[ \t]{0,8}(?:=>|:=|[:=](?!=))[ \t]{0,8}
           |(?P<verb>\ (?:is|was)(?:\ now|\ still)?:?|\ to)\s{1,8})
-        (?:"(?P<double>[^"\n]{1,256}+)"|'(?P<single>[^'\n]{1,256}+)'|`(?P<tick>[^`\n]{1,256}+)`
+        (?:"(?P<double>[^"\n]++)"|'(?P<single>[^'\n]++)'|`(?P<tick>[^`\n]++)`
           |(?P<bare>[^\s"'`]++))""",
     re.VERBOSE | re.IGNORECASE,
 )
+# A tool's next page is asked for with one of these, and it opens nothing.
+_PAGING = re.compile(r"(?:page|next|continuation|sync)[ _-]?$", re.IGNORECASE)
 _REST_OF_CLAUSE = re.compile(r"[^\n.,;!?]{0,256}+")
 _CLAUSE_END = re.compile(r"[ \t]{0,8}(?:[\n.,;!?]|\Z|(?:and|but|so|if|please)\b)")
 _PLACEHOLDER = re.compile(r"\[redacted\]|[*x•.]+$|\$\{|\$[A-Z_]+$|[<{%]|os\.environ")
@@ -69,6 +74,9 @@ _OTHER_NUMBER = re.compile(
     r"(?:[ _](?:number|no|id))?(?: is)?\W{0,4}$",
     re.IGNORECASE,
 )
+
+# An image or a signature, in which a secret's shape would be chance.
+_ENCODED = re.compile(r"(?:data:[^,]{0,200}+,)?[A-Za-z0-9+/=]{1000,}+")
 
 _NAME_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_NAME = re.compile(
@@ -95,11 +103,27 @@ def find_secrets(text: str) -> list[tuple[int, int]]:
 
 def redact(text: str) -> str:
     """The text with `[redacted]` in place of each secret."""
-    kept, position = [], 0
-    for start, end in find_secrets(text):
-        kept.append(text[position:start])
-        position = end
-    return REDACTED.join([*kept, text[position:]])
+    return _without(text, find_secrets(text))
+
+
+def redact_json(value: Any, name: str = "") -> Any:
+    """A copy of a JSON value without secrets. JSON text inside it stays JSON."""
+    if isinstance(value, dict):
+        return {redact(key): redact_json(one, key) for key, one in value.items()}
+    if isinstance(value, list):
+        return [redact_json(one, name) for one in value]
+    if isinstance(value, int) and not isinstance(value, bool):
+        return REDACTED if _named_secrets(name, str(value)) else value
+    if not isinstance(value, str):
+        return value
+    if _ENCODED.fullmatch(value):
+        return REDACTED if _named_secrets(name, value[:64]) else value
+    if value.lstrip().startswith(("{", "[")):
+        with suppress(ValueError, RecursionError):  # then it is text like any other
+            parsed = json.loads(value)
+            redacted = redact_json(parsed, name)
+            return value if redacted == parsed else json.dumps(redacted)
+    return _without(value, _named_secrets(name, value))
 
 
 def looks_secret(name: str, value: object) -> bool:
@@ -123,6 +147,25 @@ def looks_secret(name: str, value: object) -> bool:
             else:
                 waiting += [("", one) for one in value]
     return False
+
+
+def _without(text: str, spans: list[_Span]) -> str:
+    kept, position = [], 0
+    for start, end in spans:
+        kept.append(text[position:start])
+        position = end
+    return REDACTED.join([*kept, text[position:]])
+
+
+def _named_secrets(name: str, text: str) -> list[_Span]:
+    """The secrets in a field's text. Under a name such as `password`, all of it is one."""
+    label = f"{name[-100:]}: "
+    start = " ".join(text[:256].replace('"', "'").split())
+    whole = (len(label) + 1, len(label) + 1 + len(start))
+    if start and whole in _stated(f'{label}"{start}"'):
+        return [(0, len(text))]
+    found = find_secrets(label + text)
+    return [(max(a - len(label), 0), b - len(label)) for a, b in found if b > len(label)]
 
 
 def _shaped(text: str) -> Iterator[_Span]:
@@ -152,7 +195,8 @@ def _stated(text: str) -> Iterator[_Span]:
             if re.fullmatch(r"\d{3,8}!?", value):
                 yield start, end
         elif not (match["password"] or match["camel"] or match["postgres"]):
-            if len(value) >= 8 and _is_random(value):
+            is_paging = _PAGING.search(text[max(0, match.start() - 16) : match.start()])
+            if len(value) >= 8 and _is_random(value) and not is_paging:
                 yield start, end
         elif group != "bare" or not re.fullmatch(r"[a-zA-Z][a-z-]*!?", value):
             yield start, end

@@ -25,6 +25,7 @@ class Settings:
     durable: bool = True
     lock_timeout: float = 60.0
     scrub_on_erase: bool = True
+    redact_messages: bool = False
     working_set_bytes: int = 512 * 2**20
 
     background_jobs: bool = True

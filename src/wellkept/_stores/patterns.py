@@ -188,7 +188,8 @@ class Patterns(Store):
         return redact(self._check.text(blocks.strip(self._check.text(value, name)), name))
 
     def _file_types(self, given: object) -> builtins.list[str]:
-        return [one.lstrip("*.").casefold() for one in self._check.ids(given, "file_types")]
+        names = self._check.ids(given, "file_types")
+        return [redact(one).lstrip("*.").casefold() for one in names]
 
 
 def to_pattern(access: Access, pool: Pool) -> Pattern:

@@ -10,6 +10,7 @@ from pydantic import Field
 from wellkept._context.sections.conversation import OUTDATED, outdated
 from wellkept._core import labels
 from wellkept._core.records import Record, Visibility
+from wellkept._core.secrets import find_secrets
 from wellkept._recall.text import sentences, terms
 from wellkept._runtime.access import Access
 from wellkept._stores.facts.store import Facts
@@ -132,7 +133,8 @@ def _just_said(access: Access, text: str) -> tuple[str | None, str | None]:
     if said and wanted and access.runtime.now() - said.valid_from < _JUST_NOW:
         for start, end in sentences(said.text[:_COMPARED_CHARS]):
             if len(wanted.intersection(terms(said.text[start:end]))) > len(wanted) / 2:
-                return said.id, said.text[start:end]
+                sentence = said.text[start:end]
+                return said.id, None if find_secrets(sentence) else sentence
     return None, None
 
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
+from wellkept._core.secrets import REDACTED, redact_json
 from wellkept._runtime.access import Access
 from wellkept._tools.listing import Listing
 from wellkept.errors import InvalidInput
@@ -18,6 +19,9 @@ Function = Callable[..., str | Listing]
 QueryText = Annotated[str, Field(description="What to look for, in plain words.")]
 Limit = Annotated[int, Field(ge=0, le=100, description="The most results to return.")]
 Offset = Annotated[int, Field(ge=0, le=10**9, description="Results to skip, for the next page.")]
+
+_LOOKED_UP = ("id", "path", "old_path", "old_str")  # they must match what is stored
+_REDACTION_NOTICE = f"A secret in it was stored as {REDACTED}: memory does not keep secrets."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,10 +55,19 @@ class Operation:
         return self.perform(access, dict(checked))
 
     def perform(self, access: Access, checked: Mapping[str, Any]) -> str:
-        result = self.function(access, **checked)
+        safe = self._without_secrets(checked)
+        result = self.function(access, **safe)
         if isinstance(result, Listing):
             return result.render(access.settings.tool_result_tokens, access.runtime.count_tokens)
-        return result
+        return result if safe == checked else f"{result}\n{_REDACTION_NOTICE}"
+
+    def _without_secrets(self, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+        """A goal's steps are work in progress, which may need its secrets to go on."""
+        if self.effect == "read" or self.store == "goals":
+            return arguments
+        return {
+            name: one if name in _LOOKED_UP else redact_json(one) for name, one in arguments.items()
+        }
 
 
 def operation(store: str, effect: Effect) -> Callable[[Function], Operation]:

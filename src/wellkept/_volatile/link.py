@@ -136,7 +136,7 @@ def _client(url: object) -> Any:
             return client
     # Neither the URL nor the parser's message is shown: both may hold the password.
     raise InvalidInput(
-        "redis must be a URL like redis://user:password@host:6379/0, rediss://... or "
+        "redis must be a URL like redis://user:<password>@host:6379/0, rediss://... or "
         "unix:///path. Percent-encode the password, and check any options after '?'."
     )
 

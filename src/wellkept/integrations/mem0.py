@@ -10,6 +10,7 @@ from wellkept._async.twin import Threads, Twin, threaded
 from wellkept._core import checks
 from wellkept._core.checks import Checks
 from wellkept._core.records import Record
+from wellkept._core.secrets import redact
 from wellkept._integrations.mem0 import arguments, inferring, stored
 from wellkept._integrations.mem0.filters import Filter, read
 from wellkept._integrations.mem0.tenant import TenantMemories
@@ -61,6 +62,8 @@ class Memory:
         pairs = arguments.metadata(self._check, metadata, ids)
         day = arguments.expiration(expiration_date)
         said = arguments.messages(self._check, messages)
+        if self._runtime.settings.redact_messages:
+            said = [one._replace(text=redact(one.text)) for one in said]
         if checks.flag(infer, "infer"):
             memories = [(text, pairs) for text in self._inferred(said, ids, prompt)]
         elif prompt is not None:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 
 from wellkept._core import blocks
-from wellkept._core.secrets import redact
+from wellkept._core.secrets import REDACTED, redact
 from wellkept._integrations.mem0.arguments import Said
 from wellkept._models.calling import ask_json
 from wellkept._runtime.runtime import Runtime
@@ -34,7 +34,8 @@ def as_said(said: Sequence[Said], prompt: str | None, *, of_user: bool) -> list[
         stacklevel=4,
     )
     roles = ("user",) if of_user else ("user", "assistant")
-    return [text for one in said if one.role in roles and (text := blocks.strip(one.text))]
+    texts = (blocks.strip(one.text) for one in said if one.role in roles)
+    return [redact(text) for text in texts if text]
 
 
 def by_model(
@@ -57,4 +58,5 @@ def by_model(
     memories = answer.get("memories")
     if not isinstance(memories, list) or not all(isinstance(one, str) for one in memories):
         raise ModelError("The model did not answer with a list of memories. Nothing was stored.")
-    return [runtime.check.text(one.strip(), "A memory") for one in memories if one.strip()]
+    texts = (runtime.check.text(one.strip(), "A memory") for one in memories if one.strip())
+    return [text for text in texts if REDACTED not in redact(text)]

@@ -51,7 +51,7 @@ def parse(url: str) -> Address:
     # A bare "@" or "/" in a password moves the rest of it into these, which errors do show.
     if given is None or any("@" in given.get(name, "") for name in ("host", "port", "dbname")):
         raise InvalidInput(
-            "The URL must look like postgresql://user:password@host:5432/database?option=value, "
+            "The URL must look like postgresql://user:<password>@host:5432/database?option=value, "
             "with libpq's options, and with any of @ / ? % in the password percent-encoded."
         )
     if not _SCHEMA_NAME.fullmatch(schema):

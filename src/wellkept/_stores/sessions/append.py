@@ -9,8 +9,10 @@ from datetime import datetime, tzinfo
 from wellkept._core import blocks, checks
 from wellkept._core.kinds import OWN_TOOLS
 from wellkept._core.records import Record
+from wellkept._core.secrets import redact
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
+from wellkept._messages.redacting import Redactor
 from wellkept._messages.validate import checked_message
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
@@ -58,6 +60,10 @@ def append(
     access.writable("user")
     if not incoming:
         return Appended([], [])
+    if access.settings.redact_messages:
+        redactor = Redactor()
+        incoming = [replace(one, message=redactor.redacted(one.message)) for one in incoming]
+        title = title and redact(title)
     cited = blocks.cited_ids([one.message for one in incoming])
     sources = [record.audience for record in access.find(None, ids=cited)] if cited else []
     # With those audiences locked, no forget can slip between the check below and the commit.

@@ -19,6 +19,7 @@ from wellkept._transfer.restoring.ids import new_ids, renamed
 from wellkept._transfer.restoring.inserting import Inserter
 from wellkept._transfer.restoring.kinds import KINDS, require
 from wellkept._transfer.restoring.reading import ExportFile
+from wellkept._transfer.restoring.redacting import RecordRedactor
 from wellkept._transfer.restoring.target import Target
 from wellkept.errors import InvalidInput
 
@@ -65,6 +66,7 @@ class Restore:
             self._tally.problem(self._file.name, place, reason, count)
 
     def _records(self, *, first: bool) -> Iterator[tuple[str, Record]]:
+        redactor = RecordRedactor() if self._target.runtime.settings.redact_messages else None
         # Checked again on the second reading, since the file may have changed in between.
         for place, record in self._file.records(self._target.tenant):
             objection = self._target.objection(record)
@@ -75,7 +77,7 @@ class Restore:
             elif objection:
                 self._refused[objection] += first
             else:
-                yield place, self._target.placed(record)
+                yield place, self._target.placed(redactor.redacted(record) if redactor else record)
 
     def _write_all(self, writer: Writer) -> None:
         runtime = self._target.runtime

@@ -1,0 +1,25 @@
+"""Taking secrets out of messages, so that they stay valid for their provider."""
+
+from wellkept._core.secrets import redact_json
+from wellkept._messages import parts
+from wellkept._messages.parts import Json
+
+
+class Redactor:
+    """For one conversation's messages, in order."""
+
+    def __init__(self) -> None:
+        self._after_a_secret = False
+
+    def redacted(self, message: Json) -> Json:
+        """Thinking cannot be edited. It goes if it holds a secret or was written after one."""
+        clean: Json = redact_json(message)
+        loses_thinking = self._after_a_secret or _thinking(clean) != _thinking(message)
+        self._after_a_secret |= clean != message
+        return parts.without_thinking(clean) if loses_thinking else clean
+
+
+def _thinking(message: Json) -> list[object]:
+    blocks = parts.content_blocks(message.get("content"))
+    kept_apart = map(message.get, parts.REASONING_KEYS)
+    return [*kept_apart, *(one for one in blocks if one["type"] in parts.THINKING_BLOCKS)]
