@@ -4,6 +4,7 @@ from openai.types.chat import ChatCompletionMessage
 
 from tests.helpers import assistant, day, texts, user
 from wellkept import TokenBudget
+from wellkept._storage.records import RecordTable
 from wellkept.errors import InvalidInput
 
 
@@ -146,3 +147,19 @@ def test_sessions_are_listed_latest_first(alice):
         alice.session(name).add(user("Hi", at=day(3)))
     listed = [(one.id, one.messages, one.last_message_at) for one in alice.sessions.list()]
     assert listed == [("a", 2, day(3)), ("b", 1, day(3))]
+
+
+@pytest.mark.parametrize("opening", [[], ["kept"], ["forgotten"]])
+def test_a_long_turn_is_not_read_again_for_each_message(alice, monkeypatch, opening):
+    chat = alice.session("s")
+    for one in opening:
+        (said,) = chat.add(user(one))
+        if one == "forgotten":
+            alice.forget(said.id)
+    chat.add([user("Go on and on"), *(assistant(f"Part {number}") for number in range(300))])
+    read, find = [], RecordTable.find
+    monkeypatch.setattr(RecordTable, "find", lambda *a: read.extend(found := find(*a)) or found)
+    chat.add(assistant("And on"))
+    assert [record.kind for record in read] == ["session"]
+    chat.add(user("Enough"))
+    assert chat.summaries.list()[-1].last == 301 + len(opening)

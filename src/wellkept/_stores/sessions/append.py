@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 
 from wellkept._core import blocks, checks
 from wellkept._core.kinds import OWN_TOOLS
@@ -72,7 +72,8 @@ def append(
         session = writer.first("session", key=session_id)
         state = SessionState.of(session)
         known = _by_key(writer, [one.key for one in incoming if one.key])
-        zone = access.zone()
+        has_zones = all(one.at and one.at.utcoffset() is not None for one in incoming)
+        zone = UTC if has_zones else access.zone()
         records, drafts = [], []
         for one in incoming:
             record = known.get(one.key or "")
@@ -120,6 +121,8 @@ def _draft(
     state.memory_calls = [one for one in [*state.memory_calls, *ours] if one not in answered][
         -_MOST_OPEN_CALLS:
     ]
+    if parts.starts_turn(message):
+        state.last_turn = state.next_position
     state.messages += 1
     state.next_position += 1
     state.offset += parts.message_tokens(message, access.runtime.count_tokens)

@@ -19,6 +19,7 @@ class SessionState:
     offset: int = 0
     summarised_position: int = 0  # the first message that no summary covers
     summarised_offset: int = 0
+    last_turn: int = 0  # where the latest turn starts; no summary reaches past that
     rewritten_before: int = 0  # thinking before this position is bound to text that has changed
     core: str | None = None
     core_ids: list[str] = field(default_factory=list)  # the facts that it was frozen with

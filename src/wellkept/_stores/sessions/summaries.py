@@ -56,7 +56,8 @@ def summarise_if_due(
 
     end = (state.next_position, state.offset)
     start = (state.summarised_position, state.summarised_offset)
-    if not runtime.enabled("summaries") or not exceeds(1, start, end):
+    has_whole_turn = state.last_turn > state.summarised_position
+    if not runtime.enabled("summaries") or not has_whole_turn or not exceeds(1, start, end):
         return
     # In the middle of a tool loop, the prefix under the model's thinking must not change.
     if parts.starts_turn(unpack(newest)):
@@ -67,6 +68,8 @@ def summarise_if_due(
         return
     tail = writer.find("message", parent=session_id, min_position=start[0], order="position")
     turn_starts = [n for n, one in enumerate(tail) if n and parts.starts_turn(unpack(one))]
+    if not turn_starts:  # what came before the latest turn was forgotten
+        state.last_turn = state.summarised_position
     first = 0
     for n in turn_starts:
         here = (tail[n].position, tail[n].data["offset"])

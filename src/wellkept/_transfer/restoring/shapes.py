@@ -59,6 +59,7 @@ class Session(Closed):
     offset: Count = 0
     summarised_position: Position = 0
     summarised_offset: Count = 0
+    last_turn: Position = 0
     rewritten_before: Position = 0
     core: str | None = None
     core_ids: list[str] = []
