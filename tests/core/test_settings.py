@@ -102,3 +102,15 @@ def test_the_default_counter_errs_high(text):
 @given(st.text(), st.integers(0, 50))
 def test_clipped_text_fits(text, tokens):
     assert estimate_tokens(clip(text, tokens, estimate_tokens)) <= tokens
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        *(("", 0), ("a cat", 2), ("Hello", 1), ("garden", 2), ("HTTPServer", 4), ("12345", 3)),
+        *(("a 1", 3), ("a" + " " * 10 + "b", 4), ("a,\nb", 4), ("é", 1), ("北", 2), ("\ud800", 2)),
+        *(("qzkvtmbhwxae", 5), ("html", 3)),
+    ],
+)
+def test_the_default_counter_follows_its_rules(text, tokens):
+    assert estimate_tokens(text) == tokens

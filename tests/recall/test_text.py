@@ -142,3 +142,11 @@ def test_a_date_outside_the_calendar_is_left():
 def test_days_from_a_named_period(text, apart):
     day = np.array([day_number(date(2023, 5, 7))])
     assert days_apart(absolute_mentions(text), day, day).tolist() == [apart]
+
+
+@pytest.mark.parametrize("padding", ["words and words " * 20, "İ" * 100 + " "])
+def test_relative_dates_are_found_anywhere_in_a_long_text(padding):
+    phrases = ["a couple of weekends from now", "the day before yesterday", "this coming Wednesday"]
+    found = resolve_relative(padding + f", {padding}".join(phrases) + f" {padding}", SUNDAY)
+    assert [phrase for phrase, _ in found] == phrases
+    assert resolve_relative(f"{padding}my last year at school", SUNDAY) == []

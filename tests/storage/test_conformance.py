@@ -414,3 +414,12 @@ class TestOpening:
         busy.join()
         assert os.waitpid(child, 0)[1] == 0
         assert add(backend).serial == 42
+
+
+def test_the_kinds_of_an_audience_are_its_own(backend):
+    for kind in ("message", "fact", "message", "goal"):
+        add(backend, kind=kind)
+    add(backend, BOB, kind="entity")
+    with backend.read() as tables:
+        assert tables.records.kinds(ALICE) == {"fact", "goal", "message"}
+        assert tables.records.kinds(BOB._replace(name="nobody")) == set()

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from wellkept._context import core
 from wellkept._context.offers import Offer, Turn
-from wellkept._context.packing import Block, Placed
+from wellkept._context.packing import Block, Placed, room_for_hits
 from wellkept._context.result import Context, ContextItem, ContextStats, Tier
 from wellkept._context.sections import SECTIONS
 from wellkept._core import blocks
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.records import Record
+from wellkept._core.tokens import estimate_tokens
 from wellkept._recall.request import Ranked
 from wellkept._recall.text import keywords
 from wellkept._runtime.access import Access
@@ -34,16 +35,21 @@ def build_context(
 ) -> Context:
     runtime = access.runtime
     message = blocks.strip(message).strip()
-    turn = Turn(
-        access=access,
-        message=message,
-        now=runtime.now(),
-        zone=access.zone(),
-        session=session_id,
-        intents={intent.name: intent for intent in runtime.intents if intent.matches(message)},
-    )
-    state = _session_state(turn, session_id, budget) if session_id else None
-    with access.snapshot():
+    intents = {intent.name: intent for intent in runtime.intents if intent.matches(message)}
+
+    def new_turn(reader: Access) -> Turn:
+        now, zone = runtime.now(), reader.zone()
+        return Turn(
+            access=reader, message=message, now=now, zone=zone, session=session_id, intents=intents
+        )
+
+    state = _session_state(access, session_id) if session_id else None
+    if session_id and state and state.core is None and _may_freeze(access):
+        core.freeze_core(new_turn(access), session_id, budget)
+        state = _session_state(access, session_id)
+    with runtime.backend.read() as tables:
+        sizes = tables.audiences.tokens(access.readable)
+        turn = new_turn(access.surveyed(sizes))
         window = _window(access, session_id, state, history_budget)
         told = blocks.cited([unpack(one) for one in window if one.labels])
         first = core.build_core(turn, budget, state, told)
@@ -53,12 +59,13 @@ def build_context(
 
     sections = [section for section in SECTIONS if runtime.enabled(section.store)]
     limits = {kind: n for one in sections for kind, n in one.searches(access.settings).items()}
-    hits = access.search(message, zone=turn.zone, kind_limits=limits, exclude_ids=said)
+    # The index knows sizes by our own counter only.
+    fits = room_for_hits(budget, told.values()) if runtime.count_tokens is estimate_tokens else None
+    hits = access.search(message, zone=turn.zone, kind_limits=limits, room=fits, exclude_ids=said)
     relevant, omitted = _sort_hits(turn, hits)
     turn = replace(turn, relevant=relevant)
-    with runtime.backend.read() as tables:
+    with access.snapshot():
         offers = [(section.title, offer) for section in sections for offer in section.offers(turn)]
-        stored_tokens = sum(tables.audiences.tokens(access.readable).values())
     offers = [(_CHANGES, offer) for offer in first.changes] + [
         (title, offer) for title, offer in offers if offer.id not in in_core
     ]
@@ -72,16 +79,15 @@ def build_context(
     second = Block(room, runtime.count_tokens, [_CHANGES, *(one.title for one in sections)])
     omitted += _pack(second, offers, held)
     omitted += [_omitted(offer, core.TITLE, _NO_ROOM, "core") for offer in first.left_out]
-    return _finish(turn, budget, first.block, second, omitted, stored_tokens)
+    return _finish(turn, budget, first.block, second, omitted, sum(sizes.values()))
 
 
-def _session_state(turn: Turn, session_id: str, budget: int) -> SessionState:
-    access = turn.access
-    state = SessionState.of(access.first("session", "user", key=session_id))
-    if state.core is None and "user" in access.grants.write and access.own in access.readable:
-        core.freeze_core(turn, session_id, budget)
-        state = SessionState.of(access.first("session", "user", key=session_id))
-    return state
+def _session_state(access: Access, session_id: str) -> SessionState:
+    return SessionState.of(access.first("session", "user", key=session_id))
+
+
+def _may_freeze(access: Access) -> bool:
+    return "user" in access.grants.write and access.own in access.readable
 
 
 def _window(

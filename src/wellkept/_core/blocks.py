@@ -38,7 +38,8 @@ def one_line(text: str) -> str:
     """Make stored text safe to show: it cannot end its line, close the block or hide itself."""
     if not text.isprintable():
         text = _INVISIBLE.sub("", text)
-    return _TAG_START.sub("&lt;", " ".join(text.split()))
+    line = " ".join(text.split())
+    return line if line.isascii() and "<" not in line else _TAG_START.sub("&lt;", line)
 
 
 def item(record_id: str, text: str) -> str:

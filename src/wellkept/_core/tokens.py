@@ -2,22 +2,51 @@
 
 import re
 from collections.abc import Callable
+from string import ascii_lowercase, ascii_uppercase, digits
 
 TokenCounter = Callable[[str], int]
 
-_PIECE = re.compile(r"[A-Z]?[a-z]{1,4}|[A-Z]{1,2}|[0-9]{1,2}|[ \t]{2,8}|[^ \x80-\U0010ffff]")
-# Long runs of letters and clusters of consonants are ids or noise, which tokenise badly.
-_ODD = re.compile(r"[a-z]{12}|[b-df-hj-np-tv-xz]{4}")
-_SPACED_NUMBER = re.compile(r" [0-9]")
+
+def _classes(**members: str) -> bytes:
+    """A table that turns each byte into the name of its class, or into a space."""
+    named = {byte: ord(name) for name, signs in members.items() for byte in signs.encode()}
+    return bytes(named.get(byte, ord(" ")) for byte in range(256))
+
+
+_ASCII = "".join(map(chr, range(128)))
+# Small letter, capital, digit, space, other ASCII.
+_SHAPE = _classes(o=_ASCII, a=ascii_lowercase, A=ascii_uppercase, d=digits, s=" \t")
+_CONSONANT = _classes(c="bcdfghjklmnpqrstvwxz")
+_LONG_RUN = b"a" * 12
+_INDENT = re.compile(b"s{2,8}")
 
 
 def estimate_tokens(text: str) -> int:
-    """Estimate a text's tokens without a tokenizer. It is meant to err high, in any script."""
-    count = len(_PIECE.findall(text)) + 2 * len(_ODD.findall(text))
-    count += len(_SPACED_NUMBER.findall(text))
-    if not text.isascii():
-        # Each byte after a character's first: 1 for Cyrillic, 2 for Chinese, 3 for an emoji.
-        count += len(text.encode(errors="surrogatepass")) - len(text)
+    """Estimate a text's tokens without a tokenizer. It is meant to err high, in any script.
+
+    A token is up to four small letters with a capital before them, two capitals, two digits, up
+    to eight spaces in a row, or any other ASCII sign. One space is free, except before a digit.
+    Counting in bytes is several times as fast as a regular expression.
+    """
+    encoded = text.encode(errors="surrogatepass")
+    shape = encoded.translate(_SHAPE)
+    pieces = shape.replace(b"aaaa", b"W").replace(b"aaa", b"W").replace(b"aa", b"W")
+    pieces = pieces.replace(b"a", b"W").replace(b"AA", b"o").replace(b"AW", b"W")
+    count = len(pieces.translate(None, b" s")) - pieces.count(b"dd") + shape.count(b"sd")
+    if b"ss" in shape:
+        count += len(_INDENT.findall(shape))
+    count += 2 * _oddities(shape, encoded.translate(_CONSONANT))
+    # Each byte after a character's first: 1 for Cyrillic, 2 for Chinese, 3 for an emoji.
+    return count + len(encoded) - len(text)
+
+
+def _oddities(shape: bytes, consonants: bytes) -> int:
+    """Long runs of letters and clusters of consonants are ids or noise, which tokenise badly."""
+    between_runs = shape.split(_LONG_RUN)
+    count, start = len(between_runs) - 1, 0
+    for part in between_runs:
+        count += consonants.count(b"cccc", start, start + len(part))
+        start += len(part) + len(_LONG_RUN)
     return count
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from wellkept._core.labels import FILTER_PREFIXES
 from wellkept._core.records import Record
+from wellkept._core.tokens import estimate_tokens
 from wellkept._recall import english
 from wellkept._recall.dates import relative_mentions
 from wellkept._recall.text import term_hash, terms, words
@@ -29,6 +30,7 @@ TRAITS = np.dtype(
     [
         ("checksum", "<u4"),
         ("length", "<u4"),
+        ("tokens", "<u2"),  # of its opening
         ("flags", "<u2"),
         ("you_percent", "u1"),
         ("utc_offset", "<i4"),
@@ -36,7 +38,7 @@ TRAITS = np.dtype(
         ("told_last", "<i4"),
     ]
 )
-_TRAITS = struct.Struct("<IIHBiii")
+_TRAITS = struct.Struct("<IIHHBiii")
 NO_DAY = -(10**8)
 _OPENING_CHARS = 2000
 _DIGIT = re.compile(r"\d")
@@ -72,6 +74,7 @@ def analyze(record: Record) -> Analysis:
     traits = _TRAITS.pack(
         term_hash("\0".join((text, *labels))),
         len(found),
+        estimate_tokens(opening),
         _flags(opening, said, data.get("role"), told[0] != NO_DAY),
         100 * sum(map(english.SECOND_PERSON.__contains__, said)) // (len(said) + 5),
         offset,

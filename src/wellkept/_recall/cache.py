@@ -7,6 +7,9 @@ from collections.abc import Sequence
 
 from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience
+from wellkept._recall.arrays import Floats
+from wellkept._recall.question import Question
+from wellkept._recall.request import Request
 from wellkept._recall.vectors import Vectors
 from wellkept._recall.working_set import WorkingSet
 from wellkept._storage.contract import Backend
@@ -51,6 +54,11 @@ class WorkingSets(ForkAware):
                     if len(held):
                         found.append(held)
         return found
+
+    def complete(
+        self, sets: list[WorkingSet], request: Request, question: Question, vector: Floats | None
+    ) -> None:
+        """The last step before ranking, for sets that hold only what one search needs."""
 
     def account(self, held: WorkingSet) -> None:
         """Note a set's size, and evict what no longer fits. A search in progress keeps its sets."""

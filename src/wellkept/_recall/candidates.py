@@ -14,7 +14,8 @@ from wellkept._recall.request import Request
 from wellkept._recall.vector_table import VectorTable
 from wellkept._recall.working_set import WorkingSet
 
-_SPARE_SEEDS = 30
+_FEWEST_SEEDS = 40
+_SPARE_SEEDS = 10
 _SHORTLIST = 400  # passages compared exactly after the rough scan; more in a large set
 _SAMPLE_STEP = 13
 _WANTS_REPLIES = Asks.OF_ASSISTANT | Asks.RECAP
@@ -44,7 +45,7 @@ class Candidates:
         columns = self.held.columns
         parts: list[Ints] = []
         for group, limit in self._groups(request, allowed):
-            count = limit + _SPARE_SEEDS
+            count = max(limit + _SPARE_SEEDS, _FEWEST_SEEDS)
             if np.count_nonzero(group) <= 4 * count:
                 parts.append(group.nonzero()[0])
                 continue

@@ -54,8 +54,15 @@ def resolve_relative(text: str, said_at: datetime) -> list[tuple[str, str]]:
 
 def relative_mentions(text: str, today: date) -> list[Mention]:
     lowered = text.lower()
-    rules = [rule for cues, rule in _RELATIVE if any(map(lowered.__contains__, cues))]
-    return list(_mentions(text, today, rules)) if rules else []
+    cues = {cue for cue in _CUES if cue in lowered}
+    if not cues:
+        return []
+    start, end = 0, len(text)
+    if len(lowered) == end:  # a few capitals have two small letters
+        start = max(min(map(lowered.find, cues)) - _LONGEST_PHRASE, 0)
+        end = max(map(lowered.rfind, cues)) + _LONGEST_PHRASE
+    rules = [rule for own, rule in _RELATIVE if not cues.isdisjoint(own)]
+    return list(_mentions(text, today, rules, start, end))
 
 
 def is_relative(text: str) -> bool:
@@ -64,15 +71,21 @@ def is_relative(text: str) -> bool:
 
 
 def absolute_mentions(text: str) -> list[Mention]:
-    return list(_mentions(text, date.min, _ABSOLUTE)) if _ABSOLUTE_CUE.search(text.lower()) else []
+    if not _ABSOLUTE_CUE.search(text.lower()):
+        return []
+    return list(_mentions(text, date.min, _ABSOLUTE, 0, len(text)))
 
 
 _Reader = Callable[[re.Match[str], date], Period]
 _Rule = tuple[re.Pattern[str], _Reader]
 
 
-def _mentions(text: str, today: date, rules: list[_Rule]) -> Iterator[Mention]:
-    matches = [(match, read) for pattern, read in rules for match in pattern.finditer(text)]
+def _mentions(
+    text: str, today: date, rules: list[_Rule], start: int, stop: int
+) -> Iterator[Mention]:
+    matches = [
+        (one, read) for pattern, read in rules for one in pattern.finditer(text, start, stop)
+    ]
     end = 0
     for match, read in sorted(matches, key=lambda pair: (pair[0].start(), -pair[0].end())):
         if match.start() < end:
@@ -155,14 +168,17 @@ _DIRECTION = (
     rf"(?P<direction>{'|'.join(_DIRECTIONS)})"
 )
 _DIRECTION_CUES = ("last ", "this ", "next ")
-# Each rule runs only on a text that holds one of its cues, which is far quicker to check.
+_DAY_CUES = ("yesterday", "today", "tomorrow", "tonight", "last ", "this ")
+# Each rule runs only around its cues, which are far quicker to find.
 _RELATIVE: list[tuple[Iterable[str], _Rule]] = [
-    (_DAY_OFFSETS, _rule("|".join(_DAY_OFFSETS), _named_day)),
+    (_DAY_CUES, _rule("|".join(_DAY_OFFSETS), _named_day)),
     (_DIRECTION_CUES, _rule(rf"{_DIRECTION} (?P<unit>weekend|week|month|year)", _adjacent)),
     (_DIRECTION_CUES, _rule(rf"{_DIRECTION} (?P<unit>{_WEEKDAY})", _weekday)),
     ([" ago"], _rule(rf"(?<![\d.,-]){_COUNT} {_UNITS} ago", _counted(-1))),
-    (["from now", "from today"], _rule(rf"{_COUNT} {_UNITS} from (?:now|today)", _counted(1))),
+    (["from now", "today"], _rule(rf"{_COUNT} {_UNITS} from (?:now|today)", _counted(1))),
 ]
+_CUES = frozenset(cue for cues, _ in _RELATIVE for cue in cues)
+_LONGEST_PHRASE = 40
 _ABSOLUTE_CUE = re.compile(rf"\b{_MONTH}\b|{_YEAR}")
 _ABSOLUTE = [
     _rule(pattern, _calendar)

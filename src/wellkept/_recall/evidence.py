@@ -42,6 +42,7 @@ class Evidence(NamedTuple):
     flags: Ints
     prompt_flags: Ints
     length: Floats
+    tokens: Ints
     you_share: Floats
     opens: Mask
     session: Ints  # numbered across audiences; a note is a session of its own
@@ -71,6 +72,7 @@ def gather(
     slots[in_use] = np.arange(1, len(in_use) + 1)
     repeats, strength = _term_tables(slots, len(in_use) + 1, len(terms.weights), found)
     own_repeats = repeats.take(slots.take(rows), axis=1)
+    has_term = own_repeats > 0
     is_note = columns.kind.take(rows) != 0
     # A speaker's name is a word like any other in a note, but not in their own messages.
     both = np.array([terms.weights * ~terms.is_name, terms.weights], np.float32).T
@@ -79,7 +81,7 @@ def gather(
     meaning, passage = _meanings(held, compared, slots, len(in_use) + 1, vector)
     if vector is not None and held.pending:
         waiting = columns.passages.take(rows) < 0
-        meaning[OWN, waiting] = 0.6 * (weights * (own_repeats > 0)).sum(axis=0)[waiting]
+        meaning[OWN, waiting] = 0.6 * (weights * has_term).sum(axis=0)[waiting]
     said_apart, told_apart = _dates(held, rows, question)
     nobody = np.zeros(len(rows), np.bool_)
     spoken = [held.spoken_by(speakers, rows) for speakers in question.speakers] or [nobody]
@@ -91,13 +93,14 @@ def gather(
         repeats=own_repeats,
         window=strength.take(slots.take(around), axis=1),
         prompt_words=strength.take(slots.take(prompt), axis=1),
-        names_person=terms.is_name @ own_repeats > 0,
-        pointed_at=np.minimum(terms.pointing @ (own_repeats > 0), 1),
+        names_person=np.logical_or.reduce(has_term[terms.is_name]),
+        pointed_at=np.minimum(np.einsum("i,ij->j", terms.pointing, has_term), 1),
         meaning=meaning,
         passage=passage,
         flags=flags[SELF],
         prompt_flags=columns.flags.take(prompt),
         length=columns.length.take(rows),
+        tokens=columns.tokens.take(rows),
         you_share=columns.you_percent.take(rows) / 100,
         opens=~is_note & (around[SELF - 1] == NOWHERE),
         session=np.where(is_note | (session == 0), len(held.parents) + each, session),

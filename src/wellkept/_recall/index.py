@@ -27,10 +27,10 @@ _NEWEST = 8
 class Index:
     """Call it outside write transactions: it would keep what a rollback then undoes."""
 
-    def __init__(self, backend: Backend, vectors: Vectors, *, max_bytes: int) -> None:
+    def __init__(self, backend: Backend, vectors: Vectors, sets: WorkingSets) -> None:
         self._backend = backend
         self._vectors = vectors
-        self._sets = WorkingSets(backend, vectors, max_bytes)
+        self._sets = sets
 
     @property
     def nbytes(self) -> int:
@@ -49,6 +49,7 @@ class Index:
         if request.relevant_only and question.is_small_talk:
             return []
         meaning = self._embed(question, sets)
+        self._sets.complete(sets, request, question, meaning.vector if meaning else None)
         with _locked(sets):
             scored = rank(sets, request, question, meaning)
         return self._with_records(scored, request)
@@ -112,7 +113,7 @@ class Index:
             records = {
                 (audience, record.id): record
                 for audience, wanted in ids.items()
-                for record in tables.records.find(Query([audience], {"ids": wanted}, request.now))
+                for record in tables.records.fetch(audience, wanted, request.now)
             }
         return [
             Ranked(
@@ -136,4 +137,4 @@ def _locked(sets: list[WorkingSet]) -> ExitStack:
 
 def _has_labels(record: Record, request: Request) -> bool:
     """The index knows a label only by its hash, which another label may share."""
-    return all(label in record.labels for label in request.labels)
+    return not request.labels or set(request.labels).issubset(record.labels)

@@ -14,10 +14,10 @@ from wellkept._recall.question import Question
 from wellkept._recall.text import stems, term_hash
 from wellkept._recall.working_set import WorkingSet
 
-_MAX_TERMS = 24
+MAX_TERMS = 24
 _IMAGINED_TEXTS = 40  # of ordinary English, which steady the rarities of a small memory
 _ABSENT_EMPHASIS = 0.7
-_MAX_RELATED_POSTINGS = 250  # a relative that is in more records says too little for its cost
+MAX_RELATED_POSTINGS = 250  # a relative that is in more records says too little for its cost
 _MAX_RESPELT = 2
 _IDENTIFIER = re.compile(r"(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|am|pm)$)(?=.*\d).{4,}")
 
@@ -44,7 +44,7 @@ def match(
     question: Question, sets: Sequence[WorkingSet], existing: Sequence[Mask]
 ) -> tuple[Terms, list[Found]]:
     names = _rarest(list(question.emphasis), question, sets)
-    hashes = _hashes(names)
+    hashes = term_hashes(names)
     lookup = lexicon().look_up(hashes)
     exact, counts = _find(hashes, sets, existing)
     if respelt := _respell(names, ~lookup.known & (counts == 0), question, sets):
@@ -65,15 +65,13 @@ def match(
     )
     found = []
     for held, rows, own in zip(sets, existing, exact, strict=True):
-        place, row, repeats = _among(
-            held.postings.find(lookup.related, _MAX_RELATED_POSTINGS), rows
-        )
+        place, row, repeats = _among(held.postings.find(lookup.related, MAX_RELATED_POSTINGS), rows)
         related = Matches(lookup.related_to[place], row, repeats)
         found.append(Found(own, related, lookup.strength[place]))
     return terms, found
 
 
-def _hashes(terms: Sequence[str]) -> Hashes:
+def term_hashes(terms: Sequence[str]) -> Hashes:
     return np.array([term_hash(term) for term in terms], np.uint64)
 
 
@@ -100,11 +98,11 @@ def _spread(hashes: Hashes, sets: Sequence[WorkingSet]) -> Ints:
 
 
 def _rarest(names: list[str], question: Question, sets: Sequence[WorkingSet]) -> list[str]:
-    if len(names) <= _MAX_TERMS:
+    if len(names) <= MAX_TERMS:
         return names
-    spread = _spread(_hashes(names), sets)
+    spread = _spread(term_hashes(names), sets)
     worth = np.array([question.emphasis[name] for name in names]) * (spread > 0) / (spread + 1)
-    return [names[place] for place in np.sort(largest(worth, _MAX_TERMS))]
+    return [names[place] for place in np.sort(largest(worth, MAX_TERMS))]
 
 
 def _respell(
@@ -116,7 +114,7 @@ def _respell(
     for place in np.flatnonzero(unknown)[:_MAX_RESPELT].tolist():
         word = word_of.get(names[place], "")
         if 6 <= len(word) <= 16 and word.isascii() and word.isalpha():
-            hashes = _hashes(stems(_slips(word)))
+            hashes = term_hashes(stems(slips_of(word)))
             # Only ordinary words: two names that differ by a letter are two people.
             spread = _spread(hashes, sets) * lexicon().look_up(hashes).known
             if spread.any():
@@ -124,7 +122,7 @@ def _respell(
     return respelt
 
 
-def _slips(word: str) -> list[str]:
+def slips_of(word: str) -> list[str]:
     """The word with a letter added, dropped or swapped with the next. The first stays."""
     cuts = [(word[:at], word[at:]) for at in range(1, len(word))]
     return [

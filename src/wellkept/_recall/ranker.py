@@ -7,6 +7,7 @@ import numpy as np
 
 from wellkept._core.records import Audience
 from wellkept._recall import weights
+from wellkept._recall.analysis import MESSAGE
 from wellkept._recall.arrays import Floats, Ints
 from wellkept._recall.candidates import Candidates
 from wellkept._recall.evidence import gather, joined
@@ -15,9 +16,12 @@ from wellkept._recall.matching import Terms, match
 from wellkept._recall.passages import Span
 from wellkept._recall.question import Question
 from wellkept._recall.relevance import has_evidence, is_relevant
-from wellkept._recall.request import Request
+from wellkept._recall.request import Request, Room
 from wellkept._recall.signals import Case, measure
 from wellkept._recall.working_set import WorkingSet
+
+_SPARE_HITS = 3
+_FEWEST_HITS = 20  # so that a small context can still say what it left out
 
 
 class Meaning(NamedTuple):
@@ -107,14 +111,23 @@ def rank(
 def _within_limits(order: Ints, sets: Sequence[WorkingSet], pool: Pool, request: Request) -> Ints:
     if request.kind_limits is None:
         return order[: request.limit]
-    kept = np.zeros(len(order), np.bool_)
-    source, rows = pool.source.take(order), pool.case.evidence.row.take(order)
-    names = list(request.kind_limits)
+    evidence, names = pool.case.evidence, list(request.kind_limits)
+    source, rows = pool.source.take(order), evidence.row.take(order)
     kinds = np.empty(len(order), np.intp)
     for place, held in enumerate(sets):
         numbers = np.array([names.index(kind) if kind in names else -1 for kind in held.kinds])
         here = source == place
         kinds[here] = numbers.take(held.columns.kind.take(rows[here]))
+    kept = np.zeros(len(order), np.bool_)
     for number in set(kinds.tolist()):
-        kept[(kinds == number).nonzero()[0][: request.kind_limits[names[number]]]] = True
+        best = (kinds == number).nonzero()[0][: request.kind_limits[names[number]]]
+        if request.room and names[number] == MESSAGE:
+            best = best[: _filling(request.room, evidence.tokens.take(order.take(best)))]
+        kept[best] = True
     return order[kept]
+
+
+def _filling(room: Room, tokens: Ints) -> int:
+    """How many of these texts it takes to fill the room, and a few in case some go unused."""
+    needed = (np.minimum(tokens, room.longest) + room.each).cumsum()
+    return max(int(needed.searchsorted(room.total)) + _SPARE_HITS, _FEWEST_HITS)

@@ -1,14 +1,13 @@
 """Search on PostgreSQL with pgvector, where a large audience stays in the database."""
 
-import threading
 from collections.abc import Sequence
 
 from wellkept._core.records import Audience
 from wellkept._core.settings import Settings
+from wellkept._recall.arrays import Floats
 from wellkept._recall.cache import WorkingSets
 from wellkept._recall.index import Index
 from wellkept._recall.question import Question
-from wellkept._recall.ranker import Meaning
 from wellkept._recall.remote_sample import Sample
 from wellkept._recall.request import Ranked, Request
 from wellkept._recall.vectors import Vectors
@@ -23,31 +22,13 @@ _LONGEST_TAIL = 10_000
 
 class RemoteIndex(Index):
     def __init__(self, backend: PostgresBackend, vectors: Vectors, settings: Settings) -> None:
-        super().__init__(backend, vectors, max_bytes=settings.working_set_bytes)
-        self._postgres = backend
-        self._asked = threading.local()
-        self._sets = _SetsAndSamples(backend, vectors, settings)
+        super().__init__(backend, vectors, _SetsAndSamples(backend, vectors, settings))
 
     def search(self, audiences: Sequence[Audience], request: Request) -> list[Ranked]:
-        self._asked.request = request
         try:
             return super().search(audiences, request)
         except TableMissing:  # a mirror was erased or replaced just after we looked it up
             return super().search(audiences, request)
-        finally:
-            self._asked.request = None
-
-    def _embed(self, question: Question, sets: list[WorkingSet]) -> Meaning | None:
-        """The last step before ranking, and the first at which candidates can be chosen."""
-        request, meaning = self._asked.request, super()._embed(question, sets)
-        for held in sets:
-            if isinstance(held, Sample):
-                with self._postgres.read() as tables:
-                    mirror = tables.mirrors.get(held.audience)
-                    if mirror and mirror.epoch == held.epoch:
-                        held.fetch(mirror, request, question, meaning.vector if meaning else None)
-                held.settle()
-        return meaning
 
 
 class _SetsAndSamples(WorkingSets):
@@ -65,6 +46,17 @@ class _SetsAndSamples(WorkingSets):
             }
             sets = super().current([one for one in audiences if one not in samples])
         return sorted([*sets, *samples.values()], key=lambda held: held.audience)
+
+    def complete(
+        self, sets: list[WorkingSet], request: Request, question: Question, vector: Floats | None
+    ) -> None:
+        for held in sets:
+            if isinstance(held, Sample):
+                with self._postgres.read() as tables:
+                    mirror = tables.mirrors.get(held.audience)
+                    if mirror and mirror.epoch == held.epoch:
+                        held.fetch(mirror, request, question, vector)
+                held.settle()
 
     def _sample(
         self, tables: PostgresTables, audience: Audience, epoch: str, seq: int

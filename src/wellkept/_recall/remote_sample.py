@@ -12,7 +12,7 @@ from wellkept._recall.arrays import Floats
 from wellkept._recall.evidence import REACH
 from wellkept._recall.filters import wants_kind
 from wellkept._recall.lexicon import Hashes, lexicon
-from wellkept._recall.matching import _MAX_RELATED_POSTINGS, _MAX_TERMS, _hashes, _slips
+from wellkept._recall.matching import MAX_RELATED_POSTINGS, MAX_TERMS, slips_of, term_hashes
 from wellkept._recall.question import Asks, Question
 from wellkept._recall.remote_upkeep import session_digest
 from wellkept._recall.request import Request
@@ -115,21 +115,21 @@ def _weigh_terms(mirror: Mirror, question: Question) -> tuple[dict[int, float], 
         for term, weight in question.emphasis.items()
     }
     said = list(dict.fromkeys(word for word in question.words if word.isascii() and word.isalpha()))
-    for word, known in zip(said, lexicon().look_up(_hashes(stems(said))).known, strict=True):
-        if not known and 6 <= len(word) <= 16 and len(emphasis) <= _MAX_TERMS:
-            slips = _hashes(stems(_slips(word)))
+    for word, known in zip(said, lexicon().look_up(term_hashes(stems(said))).known, strict=True):
+        if not known and 6 <= len(word) <= 16 and len(emphasis) <= MAX_TERMS:
+            slips = term_hashes(stems(slips_of(word)))
             emphasis = dict.fromkeys(slips[lexicon().look_up(slips).known].tolist(), 1.0) | emphasis
     lookup = lexicon().look_up(np.fromiter(emphasis, np.uint64))
     own, related = _signed(emphasis), _signed(lookup.related)
     counts = mirror_search.term_counts(mirror, {*own, *related})
     found = np.array([counts.get(term, 0) for term in own])
     worth = np.log((mirror.records + 1) / (found + 0.5)) * [*emphasis.values()] * (found > 0)
-    worth[np.argsort(-worth)[_MAX_TERMS:]] = 0
+    worth[np.argsort(-worth)[MAX_TERMS:]] = 0
     worth /= max(worth.sum(), 1e-9)
     weights = {
         term: float(worth[place] * strength / 3)
         for term, place, strength in zip(related, lookup.related_to, lookup.strength, strict=True)
-        if counts.get(term, 0) <= _MAX_RELATED_POSTINGS
+        if counts.get(term, 0) <= MAX_RELATED_POSTINGS
     }
     weights.update(zip(own, worth.tolist(), strict=True))
     return {term: one for term, one in weights.items() if one > 0 and term in counts}, counts

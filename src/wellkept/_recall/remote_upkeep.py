@@ -6,9 +6,9 @@ import numpy as np
 
 from wellkept._core.records import Audience
 from wellkept._recall.analysis import MESSAGE, TERM, TRAITS, Trait
-from wellkept._recall.vector_table import _layout
-from wellkept._recall.vectors import _DIMENSIONS, Vectors
-from wellkept._recall.working_set import _or_never
+from wellkept._recall.vector_table import passage_layout
+from wellkept._recall.vectors import DIMENSIONS_KEY, Vectors
+from wellkept._recall.working_set import or_never
 from wellkept._storage.entries import Entry
 from wellkept._storage.jobs import JobRow
 from wellkept._storage.postgres import PostgresBackend
@@ -23,7 +23,7 @@ def keep_up(backend: PostgresBackend, vectors: Vectors, above: int, job: JobRow)
     audience = job.audience
     with backend.read() as tables:
         head = tables.audiences.heads([audience]).get(audience)
-        dimensions = int(tables.get_meta(_DIMENSIONS) or 0)
+        dimensions = int(tables.get_meta(DIMENSIONS_KEY) or 0)
         if head is None or dimensions > MOST_DIMENSIONS:
             return
         if vectors.name and len(tables.entries.pending(_LONG_BACKLOG, audience)) == _LONG_BACKLOG:
@@ -75,7 +75,7 @@ def _catch_up_some(backend: PostgresBackend, audience: Audience) -> bool:
 
 def _mirror_row(entry: Entry, dimensions: int) -> MirrorRow:
     [traits] = np.frombuffer(entry.traits, TRAITS, 1)
-    flags, layout = int(traits["flags"]), _layout(dimensions)
+    flags, layout = int(traits["flags"]), passage_layout(dimensions)
     stored = entry.vectors or b""
     # After a change of embedder they may be of another size, and the mirror is void anyway.
     fits = dimensions and len(stored) % layout.itemsize == 0
@@ -92,8 +92,8 @@ def _mirror_row(entry: Entry, dimensions: int) -> MirrorRow:
         speaker=speaker if len(speaker) <= _LONGEST_NAME else b"",
         length=int(traits["length"]),
         valid_from=entry.valid_from,
-        valid_to=_or_never(entry.valid_to),
-        expires_at=_or_never(entry.expires_at),
+        valid_to=or_never(entry.valid_to),
+        expires_at=or_never(entry.expires_at),
         told=int(traits["told_first"]),
         terms=np.frombuffer(entry.terms, TERM)["hash"].astype(np.int32).tolist(),
         vectors=packed["numbers"] * packed["scale"][:, None],

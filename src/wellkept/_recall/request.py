@@ -3,8 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
+from typing import NamedTuple
 
 from wellkept._core.records import Record
+
+
+class Room(NamedTuple):
+    """How much of the hits can be shown, in estimated tokens."""
+
+    total: int
+    each: int  # what a hit costs beside its text
+    longest: int  # a text counts for no more
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +33,7 @@ class Request:
     zone: tzinfo = UTC  # in which the query's dates are read
     # The best N of each kind named here, and no other kind, in place of `limit` overall.
     kind_limits: Mapping[str, int] | None = None
+    room: Room | None = None  # with `kind_limits`: no more messages than would fill it
     relevant_only: bool = False
 
 

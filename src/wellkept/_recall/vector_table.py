@@ -14,13 +14,13 @@ _HEADER = struct.Struct("<fII")  # the scale of the numbers, and the passage's s
 _BLOCK = 8192
 
 
-def _layout(dimensions: int) -> np.dtype[np.void]:
+def passage_layout(dimensions: int) -> np.dtype[np.void]:
     return np.dtype([("scale", "<f4"), ("span", "<u4", 2), ("numbers", "i1", dimensions)])
 
 
 def pack(vectors: Floats, spans: Sequence[Span]) -> bytes:
     """Encode the passages of one record, at a byte for each dimension."""
-    packed = np.zeros(len(spans), _layout(vectors.shape[1]))
+    packed = np.zeros(len(spans), passage_layout(vectors.shape[1]))
     if spans:
         packed["scale"] = np.maximum(np.abs(vectors).max(axis=1), 1e-12) / 127
         packed["span"] = spans
@@ -45,7 +45,7 @@ class VectorTable:
         self.spans = np.zeros((0, 2), np.uint32)
         self._numbers = np.zeros((0, dimensions), np.int8)
         self._scales = np.zeros(0, np.float32)
-        self._layout = _layout(dimensions)
+        self._layout = passage_layout(dimensions)
         # The side of `_centre` on which each number lies, 64 to a word, for the rough scan.
         self._signs = np.zeros((-(-dimensions // 64), 0), np.uint64)
         self._signed = 0
@@ -76,11 +76,13 @@ class VectorTable:
     def vectors(self, passages: Ints) -> Floats:
         return self._numbers.take(passages, axis=0) * self._scales.take(passages)[:, None]
 
-    def dot(self, passages: Ints, directions: Floats) -> Floats:
-        """Multiply passages by a vector, or by each column of a matrix."""
-        products = self._numbers.take(passages, axis=0).astype(np.float32) @ directions
-        scaled: Floats = (products.T * self._scales.take(passages)).T
-        return scaled
+    def dot(self, passages: Ints, query: Floats) -> Floats:
+        # Not `@`: BLAS would wait for its threads, which takes 30 times as long on a busy machine.
+        numbers = self._numbers.take(passages, axis=0)
+        products: Floats = np.einsum(
+            "ij,j->i", numbers, query, dtype=np.float32, casting="same_kind"
+        )
+        return products * self._scales.take(passages)
 
     def nearness(self, firsts: Ints, counts: Ints, query: Floats) -> Nearness:
         """Compare rows that have at least one passage each."""

@@ -24,7 +24,7 @@ from wellkept.errors import EmbedderError, InvalidInput, WellkeptWarning
 _log = logging.getLogger("wellkept")
 
 _NAME = "embedder"
-_DIMENSIONS = "embedder_dimensions"
+DIMENSIONS_KEY = "embedder_dimensions"
 _FIRST_PAUSE_SECONDS = 30.0
 _LONGEST_PAUSE_SECONDS = 900.0
 _CHARS_PER_FILL = 60_000  # a few seconds of work, so that a worker can stop in good time
@@ -146,7 +146,7 @@ class Vectors(ForkAware):
             )
             return 0
         self._conflict = None
-        stored = int(tables.get_meta(_DIMENSIONS) or 0)
+        stored = int(tables.get_meta(DIMENSIONS_KEY) or 0)
         self._dimensions = stored or self._dimensions
         return stored
 
@@ -169,7 +169,7 @@ class Vectors(ForkAware):
         with self._backend.write() as tables:
             if must_record(tables):
                 tables.set_meta(_NAME, name)
-                tables.set_meta(_DIMENSIONS, "0")
+                tables.set_meta(DIMENSIONS_KEY, "0")
                 tables.entries.clear_vectors()
                 tables.audiences.renew_epochs()
                 self._conflict = None
@@ -243,10 +243,10 @@ class Vectors(ForkAware):
         with self._backend.write(*groups) as tables:
             if tables.get_meta(_NAME) != name:
                 return  # another process re-embedded meanwhile; the next call deals with it
-            if stored := int(tables.get_meta(_DIMENSIONS) or 0):
+            if stored := int(tables.get_meta(DIMENSIONS_KEY) or 0):
                 self._check_dimensions(dimensions or stored, stored)
             else:
-                tables.set_meta(_DIMENSIONS, str(dimensions))
+                tables.set_meta(DIMENSIONS_KEY, str(dimensions))
             for audience, entries in groups.items():
                 # Taking numbers would bring an erased audience back.
                 if tables.audiences.heads([audience]):

@@ -20,6 +20,7 @@ NEVER = 2**62
 NOWHERE = 0  # row 0 is a blank, so that a missing neighbour can be looked up like any other
 PENDING = -1  # as a number of passages
 _DAY = 86_400_000_000
+_KEPT_TRAITS = ("checksum", "length", "tokens", "flags", "you_percent", "told_first", "told_last")
 _BYTES_PER_NAME = 140 + ID_LENGTH
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -47,6 +48,7 @@ class Columns:
         self.importance = np.zeros(1, np.float32)
         self.checksum = np.zeros(1, np.uint32)
         self.length = np.zeros(1, np.float32)
+        self.tokens = np.zeros(1, np.uint16)
         self.flags = np.zeros(1, np.uint16)
         self.you_percent = np.zeros(1, np.uint8)
         self.speaker = np.zeros(1, np.int32)
@@ -166,8 +168,8 @@ class WorkingSet:
         ):
             self._remove(entry.serial)
             return False
-        columns.valid_to[row] = _or_never(entry.valid_to)
-        columns.expires_at[row] = _or_never(entry.expires_at)
+        columns.valid_to[row] = or_never(entry.valid_to)
+        columns.expires_at[row] = or_never(entry.expires_at)
         columns.importance[row] = entry.importance
         return True
 
@@ -180,7 +182,7 @@ class WorkingSet:
         self.size, new, columns = rows.stop, slice(rows.start, rows.stop), self.columns
         columns.make_room(self.size)
         fixed = np.frombuffer(b"".join([blob[: TRAITS.itemsize] for blob in traits]), TRAITS)
-        for name in ("checksum", "length", "flags", "you_percent", "told_first", "told_last"):
+        for name in _KEPT_TRAITS:
             getattr(columns, name)[new] = fixed[name]
         columns.alive[new] = True
         columns.kind[new] = [self.kinds[kind] for kind in kinds]
@@ -188,8 +190,8 @@ class WorkingSet:
         columns.speaker[new] = self._number_speakers([blob[TRAITS.itemsize :] for blob in traits])
         columns.position[new] = positions
         columns.valid_from[new] = valid_from
-        columns.valid_to[new] = [_or_never(moment) for moment in valid_to]
-        columns.expires_at[new] = [_or_never(moment) for moment in expires_at]
+        columns.valid_to[new] = [or_never(moment) for moment in valid_to]
+        columns.expires_at[new] = [or_never(moment) for moment in expires_at]
         columns.importance[new] = importance
         columns.day[new] = (columns.valid_from[new] + fixed["utc_offset"] * np.int64(10**6)) // _DAY
         columns.passages[new] = PENDING
@@ -259,5 +261,5 @@ class WorkingSet:
         self._tangled.clear()
 
 
-def _or_never(moment: int | None) -> int:
+def or_never(moment: int | None) -> int:
     return NEVER if moment is None else moment

@@ -1,6 +1,7 @@
 """One identity's way to the database. Every store reads and writes through it."""
 
-from collections.abc import Iterator, Sequence
+import copy
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal, Unpack
@@ -11,6 +12,7 @@ from wellkept._core.events import EventName
 from wellkept._core.grants import Grants
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.records import GLOBAL, VISIBILITIES, Audience, Author, Record, Visibility
+from wellkept._recall.dates import is_relative
 from wellkept._recall.request import Ranked, Request
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer, event
@@ -65,6 +67,18 @@ class Access:
         self.readable = [
             one for visibility, one in self._audiences.items() if visibility in self.grants.read
         ]
+        self._kinds: dict[Audience, set[str]] | None = None
+
+    def surveyed(self, audiences: Collection[Audience]) -> "Access":
+        """A copy for one burst of reads. It looks for a kind only in those of `audiences` that
+        have it now, which spares most queries: few users have every kind of memory."""
+        narrowed = copy.copy(self)
+        with self.runtime.backend.read() as tables:
+            narrowed._kinds = {one: tables.records.kinds(one) for one in audiences}
+        return narrowed
+
+    def may_have(self, *kinds: str) -> bool:
+        return self._kinds is None or any(not own.isdisjoint(kinds) for own in self._kinds.values())
 
     def audiences(self, visibility: object = None) -> list[Audience]:
         """The readable audiences: all, or that of one visibility."""
@@ -88,7 +102,12 @@ class Access:
     def find(
         self, kind: str | None, visibility: object = None, /, **filters: Unpack[Filters]
     ) -> list[Record]:
-        query = Query(self.audiences(visibility), {**filters, "kind": kind}, self.runtime.now())
+        audiences, known = self.audiences(visibility), self._kinds
+        if known is not None:
+            audiences = [a for a in audiences if a in known and (kind is None or kind in known[a])]
+            if not audiences:
+                return []
+        query = Query(audiences, {**filters, "kind": kind}, self.runtime.now())
         with self.runtime.backend.read() as tables:
             return tables.records.find(query)
 
@@ -119,7 +138,7 @@ class Access:
         """Rank the readable records; see `Request`. Never call it inside a transaction."""
         off = self.settings.disabled_stores
         hidden = frozenset(kind for kind, store in SEARCHABLE_KINDS.items() if store in off)
-        if "zone" not in request:
+        if "zone" not in request and is_relative(query):
             request["zone"] = self.zone()
         asked = Request(query=query, now=self.runtime.now(), exclude_kinds=hidden, **request)
         return self.runtime.index.search(self.audiences(visibility), asked)

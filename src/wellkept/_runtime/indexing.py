@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from wellkept._core.settings import Settings
+from wellkept._recall.cache import WorkingSets
 from wellkept._recall.index import Index
 from wellkept._recall.vectors import Vectors
 from wellkept._runtime.jobs import JobRunner
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 def open_index(backend: Backend, vectors: Vectors, jobs: JobRunner, settings: Settings) -> Index:
     if not getattr(backend, "has_pgvector", False):
-        return Index(backend, vectors, max_bytes=settings.working_set_bytes)
+        return Index(backend, vectors, WorkingSets(backend, vectors, settings.working_set_bytes))
     # These import the driver, which is an extra.
     from wellkept._recall.remote import RemoteIndex
     from wellkept._recall.remote_upkeep import keep_up

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from operator import attrgetter
 from typing import Any, Literal, cast
 
@@ -60,7 +61,18 @@ class RecordTable:
             union = " UNION ALL ".join(f"SELECT * FROM ({one}) AS part" for one in selects)
             sql = f"{union} {order}, id LIMIT ?"
             values.append(last - offset)
-        return [_to_record(row) for row in self._db.rows(f"{sql} OFFSET ?", [*values, offset])]
+        rows = self._db.rows(f"{sql} OFFSET ?", [*values, offset])
+        return [_to_record(row, audience_from(*row[:2])) for row in rows]
+
+    def fetch(self, audience: Audience, ids: Sequence[str], now: datetime) -> list[Record]:
+        """Those of these records that have not expired, in no order."""
+        found: list[Record] = []
+        for start in range(0, len(ids), _LONGEST_LIST):
+            query = Query([audience], {"ids": ids[start : start + _LONGEST_LIST]}, now)
+            source, values = self._source(audience, query)
+            rows = self._db.rows(f"SELECT {_COLUMNS} {source}", values)
+            found += [_to_record(row, audience) for row in rows]
+        return found
 
     def tally(self, query: Query, by: Literal["id", "kind", "state", "parent"]) -> dict[str, int]:
         """Count the matching records for each value of a column."""
@@ -72,6 +84,20 @@ class RecordTable:
             ):
                 counts[value] = counts.get(value, 0) + count
         return counts
+
+    def kinds(self, audience: Audience) -> set[str]:
+        """The kinds that an audience has. It hops from each to the next, and reads no others."""
+        first = (
+            f"SELECT min(kind) FROM records {self._db.use_index('records_by_kind')} "
+            "WHERE tenant = ? AND audience = ?"
+        )
+        rows = self._db.rows(
+            f"WITH RECURSIVE found (name) AS ({first} UNION ALL "
+            f"SELECT ({first} AND kind > name) FROM found WHERE name IS NOT NULL) "
+            "SELECT name FROM found WHERE name IS NOT NULL",
+            audience_key(audience) * 2,
+        )
+        return {kind for (kind,) in rows}
 
     def audiences_with(self, tenant: str, labels: Sequence[str]) -> set[Audience]:
         """Where in a tenant these labels occur, whoever may read the records."""
@@ -232,13 +258,14 @@ def _mutable_values(record: Record) -> Row:
     )
 
 
-def _to_record(row: Row) -> Record:
-    tenant, audience, record_id, serial, kind, author_tenant, author = row[:7]
+def _to_record(row: Row, audience: Audience) -> Record:
+    record_id, serial, kind, author_tenant, author = row[2:7]
     text, hidden_text, searchable, data, key, parent, position, state, labels = row[7:16]
     importance, valid_from, valid_to, recorded_at, updated_at, expires_at = row[16:]
+    recorded = from_micros(recorded_at)
     return Record(
         id=record_id,
-        audience=audience_from(tenant, audience),
+        audience=audience,
         serial=serial,
         kind=kind,
         author=None if author is None else Author(author_tenant, author),
@@ -254,7 +281,7 @@ def _to_record(row: Row) -> Record:
         importance=importance,
         valid_from=from_micros(valid_from),
         valid_to=None if valid_to is None else from_micros(valid_to),
-        recorded_at=from_micros(recorded_at),
-        updated_at=from_micros(updated_at),
+        recorded_at=recorded,
+        updated_at=recorded if updated_at == recorded_at else from_micros(updated_at),
         expires_at=None if expires_at is None else from_micros(expires_at),
     )

@@ -9,6 +9,7 @@ from wellkept._runtime.access import Access
 
 OUTDATED = "outdated: this has since changed"
 
+_CHANGING_KINDS = ("fact", "edge", "entity_fact")
 _RECENT_MESSAGES = 6
 _RECENT_SESSIONS = 5
 _RECENT_READ = 30
@@ -17,7 +18,7 @@ _RECENT_WEIGHT = 1.5
 
 def outdated(access: Access, messages: Sequence[Record]) -> set[str]:
     """The ids of the messages that a fact came from, where that fact no longer holds."""
-    if not messages:
+    if not messages or not access.may_have(*_CHANGING_KINDS):
         return set()
     now = access.runtime.now()
     derived = access.find(None, label=[labels.derived_from(one.id) for one in messages])
@@ -28,7 +29,7 @@ def outdated(access: Access, messages: Sequence[Record]) -> set[str]:
 def _is_news(closed: Record) -> bool:
     """Whether a record closed because the world changed, and not because it was merged."""
     is_merged = closed.kind == "entity_fact" and "replaced_by" in closed.data
-    return closed.kind in ("fact", "edge", "entity_fact") and not is_merged
+    return closed.kind in _CHANGING_KINDS and not is_merged
 
 
 def _messages(turn: Turn) -> Iterator[Offer]:

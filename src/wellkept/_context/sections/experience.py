@@ -82,8 +82,8 @@ def _patterns(turn: Turn) -> Iterator[Offer]:
 
 def _tool_parameters(turn: Turn) -> Iterator[Offer]:
     """Only the user's own: an entry that a full table drops is not taken out of old blocks."""
-    access, asked = turn.access, _asked(turn)
-    if not asked:
+    access = turn.access
+    if not access.may_have(entries.ENTRY) or not (asked := _asked(turn)):
         return
     candidates = access.find(
         entries.ENTRY,
