@@ -24,7 +24,7 @@ def code(response):
     return response.status_code, response.json()["error"]["code"]
 
 
-def test_the_main_job(client):
+def test_the_main_job(site, client):
     fact = client.post("/v1/facts", json={"text": "The shed is green", "key": "shed"}).json()
     client.post(
         "/v1/sessions/s/messages",
@@ -35,8 +35,9 @@ def test_the_main_job(client):
     context = client.post("/v1/context", json={"message": "shed"}).json()
     assert "2024-05-07 user: Paint the shed" in context["recalled"]
     assert client.get("/v1/sessions/s/history").json()["items"] == [user("Paint the shed")]
-    assert client.post("/v1/erase").json() == {"fact": 1, "message": 1, "session": 1}
-    assert client.get("/v1/facts").json() == {"items": [], "next_offset": None}
+    assert client.post("/v1/erase").json() == {"api_key": 1, "fact": 1, "message": 1, "session": 1}
+    assert client.get("/v1/facts").status_code == 401
+    assert site.keyed(user="alice").get("/v1/facts").json() == {"items": [], "next_offset": None}
 
 
 def test_lists_are_paged(site, client):
@@ -141,7 +142,7 @@ def test_a_receipt_does_not_outlast_a_refusal_a_forget_or_its_day(site, client, 
     assert "zebra" not in str(alice._access.find(None))
     clock.advance(hours=25)
     assert client.post("/v1/facts", json={"text": "two"}, headers=headers).json()["text"] == "two"
-    assert alice.erase() == {"fact": 1}
+    assert alice.erase() == {"api_key": 1, "fact": 1}
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Sequence
 
@@ -12,9 +13,12 @@ from wellkept._recall.question import Question
 from wellkept._recall.request import Request
 from wellkept._recall.vectors import Vectors
 from wellkept._recall.working_set import WorkingSet
-from wellkept._storage.contract import Backend
+from wellkept._storage.contract import Backend, Tables
 
 _log = logging.getLogger("wellkept")
+
+LOOK_INTERVAL = 1.0  # seconds between looks for erases in other processes
+_HEADS_AT_ONCE = 100
 
 
 class WorkingSets(ForkAware):
@@ -26,6 +30,8 @@ class WorkingSets(ForkAware):
         self._held: OrderedDict[Audience, WorkingSet] = OrderedDict()  # least recently used first
         self._sizes: dict[Audience, int] = {}
         self.nbytes = 0
+        self._last_erase: str | None = None
+        self._next_look = 0.0
         self.watch_forks()
 
     def after_fork_in_child(self) -> None:
@@ -53,6 +59,8 @@ class WorkingSets(ForkAware):
                         self.account(held)
                     if len(held):
                         found.append(held)
+            if time.monotonic() >= self._next_look:
+                self._drop_erased(tables)
         return found
 
     def complete(
@@ -83,11 +91,27 @@ class WorkingSets(ForkAware):
             for audience in list(self._held):
                 self._evict(audience)
 
+    def _drop_erased(self, tables: Tables) -> None:
+        """Nobody asks for an erased user again, so anyone's search lets go of their set."""
+        self._next_look = time.monotonic() + LOOK_INTERVAL
+        seen, self._last_erase = self._last_erase, tables.last_erase()
+        if seen == self._last_erase:
+            return
+        with self._lock:
+            sets = list(self._held.values())
+        for start in range(0, len(sets), _HEADS_AT_ONCE):
+            some = sets[start : start + _HEADS_AT_ONCE]
+            heads = tables.audiences.heads([held.audience for held in some])
+            for held in some:
+                if held.audience not in heads or heads[held.audience].epoch != held.epoch:
+                    self.drop(held.audience)
+
     def _get(self, audience: Audience, epoch: str) -> WorkingSet:
         with self._lock:
             held = self._held.get(audience)
             if held is None or held.epoch != epoch:
                 held = self._held[audience] = WorkingSet(audience, epoch)
+                self._next_look = 0.0  # it may be loaded from a snapshot that an erase overtook
             self._held.move_to_end(audience)
             return held
 

@@ -45,6 +45,7 @@ def run_once(
         if receipt := writer.first(_KIND, key=name):
             return _replay(receipt.data, fingerprint)
         _prune(writer)
+        last_erase = writer.tables.last_erase()
         ends = writer.now + timedelta(seconds=caller.admission.service.settings.idempotency_ttl)
         writer.create(_KIND, key=name, data={"request": fingerprint}, expires_at=ends)
     try:
@@ -56,9 +57,13 @@ def run_once(
                 for receipt in writer.find(_KIND, key=name):
                     writer.delete(receipt)
         raise
-    outcome = {"answer": answer} if keep_answer else {"done": True}
     shown = tuple(map(labels.derived_from, set(_RECORD_ID.findall(json.dumps(answer)))))
     with transaction(runtime, None, home) as writer:
+        # An erase meanwhile could not reach the answer, which may show what it removed.
+        if not keep_answer or writer.tables.last_erase() != last_erase:
+            outcome, shown = {"done": True}, ()
+        else:
+            outcome = {"answer": answer}
         for receipt in writer.find(_KIND, key=name):  # none if the user was erased meanwhile
             writer.update(receipt, data=receipt.data | outcome, labels=shown)
     return answer

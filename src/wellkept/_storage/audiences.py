@@ -42,6 +42,14 @@ class AudienceTable:
         """What all the searchable text of each existing audience would cost in a prompt."""
         return {audience: row[0] for audience, row in self._select("tokens", audiences).items()}
 
+    def renew_epoch(self, audience: Audience) -> str:
+        epoch = new_id()
+        self._db.run(
+            "UPDATE audiences SET epoch = ? WHERE tenant = ? AND audience = ?",
+            (epoch, *audience_key(audience)),
+        )
+        return epoch
+
     def renew_epochs(self) -> None:
         self._db.run("UPDATE audiences SET epoch = ?", (new_id(),))
 

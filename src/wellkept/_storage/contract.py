@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from typing import Protocol
 
-from wellkept._core.records import Audience
+from wellkept._core.records import Audience, new_id
 from wellkept._storage.audiences import AudienceTable
 from wellkept._storage.connection import Connection, audience_key
 from wellkept._storage.entries import EntryTable
@@ -12,6 +12,8 @@ from wellkept._storage.records import RecordTable
 
 # Every table with rows that belong to an audience. Erasing goes through this list.
 AUDIENCE_TABLES = ("records", "labels", "entries", "removals", "jobs", "audiences")
+
+_LAST_ERASE = "last_erase"
 
 
 class Tables:
@@ -34,6 +36,17 @@ class Tables:
             "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
             (name, value),
         )
+
+    def last_erase(self) -> str | None:
+        """Changes with every erase, and says nothing else about it."""
+        return self.get_meta(_LAST_ERASE)
+
+    def note_erase(self) -> None:
+        self.set_meta(_LAST_ERASE, new_id())
+
+    def void_copies(self, audience: Audience) -> None:
+        """Make every process load the audience afresh. Catching up would leave dead rows."""
+        self.audiences.renew_epoch(audience)
 
     def drop_audience(self, audience: Audience) -> None:
         for table in AUDIENCE_TABLES:

@@ -1,7 +1,7 @@
 """Erasing all of a user or a tenant."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from wellkept._core import labels
 from wellkept._core.frozen import freeze
@@ -9,8 +9,10 @@ from wellkept._core.records import GLOBAL, Audience, Author, Record
 from wellkept._runtime.access import transaction
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
+from wellkept._storage.contract import Tables
 from wellkept._storage.query import Query
 from wellkept._stores.forgetting import Removal
+from wellkept._stores.keys import keys_of
 
 # The parts of a shared record's data that only its author sees.
 _PRIVATE_DATA = ("sources", "private")
@@ -62,31 +64,50 @@ def _erase(
             # Blocks show a shared record with its author's name.
             named = [record for record in kept if record.author and is_erased(record.author)]
             doomed = [record for record in shared if not survives(record)]
+            doomed += keys_of(writer, whom) if is_user else ()
             removal = Removal.plan(writer, doomed, withdrawn=named)
             touched = {*audiences, *removal.audiences(), *(record.audience for record in kept)}
             if touched <= locks | {GLOBAL}:
-                counts = _count(writer, audiences, removal.doomed)
+                counts = _count(writer, audiences, doomed)
                 for record in kept:
                     _disown(writer, record, is_erased)
                 removal.apply(runtime, writer)
-                for audience in audiences:
-                    writer.tables.drop_audience(audience)
+                left = {record.audience for record in (*kept, *doomed)}.difference(audiences)
+                _clear(writer.tables, audiences, left)
                 break
         locks |= touched
 
-    for audience in {*audiences, *(record.audience for record in shared)}:
-        runtime.index.drop(audience)
     try:
         for hook in runtime.on_erase:
             hook(whom)
     finally:
-        if runtime.settings.scrub_on_erase:
-            runtime.backend.scrub()
+        _remove_traces(runtime, {*audiences, *left})
     result: Mapping[str, int] = freeze(dict(sorted(counts.items())))
     return result
 
 
+def _clear(tables: Tables, erased: Iterable[Audience], shared: Iterable[Audience]) -> None:
+    for audience in erased:
+        tables.drop_audience(audience)
+    for audience in shared:
+        if tables.records.find(Query([audience], {"limit": 1})):
+            tables.void_copies(audience)
+        else:  # a project or an agent that was theirs alone may be named after them
+            tables.drop_audience(audience)
+    tables.note_erase()
+
+
+def _remove_traces(runtime: Runtime, audiences: Iterable[Audience]) -> None:
+    try:
+        if runtime.settings.scrub_on_erase:
+            runtime.backend.scrub()
+    finally:  # last, since a scrub outwaits the readers that could load them again
+        for audience in audiences:
+            runtime.index.drop(audience)
+
+
 def _count(writer: Writer, audiences: Sequence[Audience], doomed: Sequence[Record]) -> Counter[str]:
+    """Their own records. What others derived from them is not theirs to know of."""
     counts = Counter(record.kind for record in doomed if record.audience not in audiences)
     for audience in audiences:
         tally = writer.tables.records.tally(Query([audience], {}), "kind")

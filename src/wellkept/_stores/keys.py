@@ -17,6 +17,7 @@ from wellkept._core.plain import to_plain
 from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import transaction
 from wellkept._runtime.runtime import Runtime
+from wellkept._runtime.writer import Writer
 from wellkept._storage.query import Filters, Query
 from wellkept.errors import InvalidInput, NotFound
 
@@ -76,7 +77,7 @@ class Keys:
         prefix = base64.urlsafe_b64encode(check.id(tenant, "tenant").encode()).decode().rstrip("=")
         secret = f"wk_{prefix}_{secrets.token_hex(24)}"
         with transaction(self._runtime, None, keys_audience(tenant)) as writer:
-            return secret, _to_key(writer.create(_KIND, key=_hash(secret), data=data))
+            return secret, _to_key(writer.create(_KIND, key=_hash(secret), parent=user, data=data))
 
     def list(self, *, tenant: str | None = None) -> builtins.list[Key]:
         return [_to_key(record) for record in self._find(tenant, {})]
@@ -113,6 +114,11 @@ class Keys:
 
 def keys_audience(tenant: str) -> Audience:
     return Audience(tenant, "tenant", "keys")
+
+
+def keys_of(writer: Writer, own: Audience) -> list[Record]:
+    """The keys that are bound to the user whose audience this is."""
+    return writer.on(keys_audience(own.tenant)).find(_KIND, parent=own.name)
 
 
 def _hash(secret: str) -> str:

@@ -1,6 +1,5 @@
 """Claude's memory tool. The result texts are those that Anthropic documents for it."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -100,8 +99,8 @@ def _str_replace(access: Access, path: FilePath, old: str, new: str) -> str:
 
     def change(text: str) -> str:
         nonlocal changed_line
-        matches = islice(re.finditer(re.escape(old), text), _LISTED_MATCHES)
-        lines = [text.count("\n", 0, match.start()) + 1 for match in matches]
+        starts = islice(_occurrences(old, text), _LISTED_MATCHES)
+        lines = [text.count("\n", 0, start) + 1 for start in starts]
         if not lines:
             raise InvalidInput(
                 f"{_UNPREFIXED}, old_str `{echoed}` did not appear verbatim in {path}."
@@ -124,6 +123,14 @@ def _str_replace(access: Access, path: FilePath, old: str, new: str) -> str:
         "Here is the snippet showing the change (with line numbers):"
     )
     return numbered(file, header, snippet, first)
+
+
+def _occurrences(part: str, text: str) -> Iterator[int]:
+    """Not by a pattern, which `re` would cache beyond an erase."""
+    start = text.find(part)
+    while start >= 0:
+        yield start
+        start = text.find(part, start + max(len(part), 1))
 
 
 def _insert(access: Access, path: FilePath, after: int, inserted: str) -> str:

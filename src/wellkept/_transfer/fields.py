@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 from wellkept.errors import InvalidInput
@@ -14,12 +13,9 @@ _NO = frozenset({"false", "no", "n", "0", "off", "f", ""})
 
 def plain_name(name: str) -> str:
     """`createTime`, `Create Time` and `create_time` are one name."""
-    return _plain_name(name[:100])
-
-
-@lru_cache(maxsize=2048)
-def _plain_name(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+    # Not cached: a file's names are its user's text, which must not outlive an erase.
+    plain = name[:100].casefold().replace("_", "")
+    return plain if plain.isalnum() else re.sub(r"\W+", "", plain)
 
 
 def plain_word(text: str) -> str:

@@ -11,7 +11,9 @@ from wellkept._learning.extraction.meaning import exact_terms, is_negative, mean
 from wellkept._recall.text import fold
 
 _LONGEST_RUN = 3
+_MOST_MENTIONS = 4
 _COVERAGE = 0.75
+_WORD_PART = re.compile("[a-zA-Z0-9]")
 _AM = r"\b(?:i'?m|i am)"
 _NOT_A_ROLE = (
     r"vegan|vegetarian|pescatarian|fan|person|lover|owl|bit|little|mother|father|mom|mum|dad"
@@ -103,28 +105,34 @@ class Testimony:
 
     def naming(self, name: str, cited: object) -> Evidence | None:
         """Where the user wrote this as a name: with a capital, if they use capitals at all."""
-        pattern = re.compile(_whole(name), flags=re.IGNORECASE)
 
         def names(clause: Clause) -> bool:
-            match = pattern.search(clause.text)
-            return match is not None and (not match[0].islower() or clause.said.text.islower())
+            start = next(_whole_words(_lowered(name), _lowered(clause.text)), None)
+            if start is None:
+                return False
+            return (
+                not clause.text[start : start + len(name)].islower() or clause.said.text.islower()
+            )
 
         return self.first(cited, names) if meaning(name) else None
 
     def stating_profile(self, field: str, value: str, cited: object) -> Evidence | None:
         if field == "timezone":
             value = value.rpartition("/")[2].replace("_", " ")
-        wanted = _whole(fold(value))
+        wanted, cue = fold(value), _PROFILE_CUES[field].replace("{}", "\0")
 
         def states(clause: Clause) -> bool:
             text = fold(clause.text).replace("_", " ")
-            if clause.negative or _SOMEONE_ELSE.match(text) or not re.search(wanted, text):
+            starts = list(_whole_words(wanted, text))
+            if clause.negative or _SOMEONE_ELSE.match(text) or not starts:
                 return False
             if field == "name" and "name" not in text and not self.naming(value, cited):
                 return False  # "I'm vegetarian"
             return bool(
                 not clause.english
-                or re.search(_PROFILE_CUES[field].replace("{}", wanted), text)
+                or any(
+                    re.search(cue, f"{text[:at]}\0{text[at:]}") for at in starts[:_MOST_MENTIONS]
+                )
                 or re.search(_PROFILE_QUESTIONS[field], fold(clause.said.prompted_by))
             )
 
@@ -157,6 +165,15 @@ def _says(run: Sequence[Clause], wanted: set[str], exact: set[str]) -> bool:
     return True
 
 
-def _whole(text: str) -> str:
-    """A pattern for the text as whole words, in scripts that have them."""
-    return rf"(?<![a-zA-Z0-9]){re.escape(text)}(?![a-zA-Z0-9])"
+def _whole_words(wanted: str, text: str) -> Iterator[int]:
+    """Where it stands as whole words. A pattern made of it would stay in `re`'s cache."""
+    at = -1
+    while (at := text.find(wanted, at + 1)) >= 0:
+        end = at + len(wanted)
+        if not _WORD_PART.search(text[max(at - 1, 0) : at] + text[end : end + 1]):
+            yield at
+
+
+def _lowered(text: str) -> str:
+    """Of the same length, which `İ`.lower() is not."""
+    return text.replace("İ", "i").lower()

@@ -32,6 +32,14 @@ class PostgresTables(Tables):
         self._reach_meta()
         super().set_meta(name, value)
 
+    def void_copies(self, audience: Audience) -> None:
+        """A mirror loses its rows along with the entries, so one that is in use stays so."""
+        head = self.audiences.heads([audience])[audience]
+        self.transaction.run(
+            "UPDATE mirrors SET epoch = ? WHERE tenant = ? AND audience = ? AND epoch = ?",
+            (self.audiences.renew_epoch(audience), *audience_key(audience), head.epoch),
+        )
+
     def drop_audience(self, audience: Audience) -> None:
         deletes = []
         for table in AUDIENCE_TABLES:
