@@ -40,7 +40,7 @@ class OpenAIEmbedder:
             raise EmbedderError(
                 f"The embedder '{self.name}' failed with {type(error).__name__}. "
                 "Check the model's name, OPENAI_API_KEY and OPENAI_BASE_URL."
-            ) from error
+            ) from None  # the server's message may quote the text or the key
         return vectors
 
     def _client(self) -> "OpenAI":

@@ -1,7 +1,14 @@
-"""The SDKs' errors as ours. A server's message may quote a prompt or a key, so none is copied."""
+"""The SDKs' errors as ours.
+
+Theirs may quote a prompt or a key. So none of its text is copied, and ours is raised outside the
+`except` block, which would chain it.
+"""
 
 import math
+import re
+import traceback
 from collections.abc import Mapping
+from pathlib import Path
 from types import ModuleType
 
 from wellkept.errors import ModelError
@@ -10,7 +17,7 @@ _RETRIED = frozenset({408, 409, 429})
 # An error inside a stream comes with the status 200, and only its type tells what it is.
 _RETRIED_TYPES = frozenset({"overloaded_error", "api_error", "rate_limit_error", "timeout_error"})
 _ADVICE = {
-    400: "The server refused the request; the error's __cause__ has its reason.",
+    400: "The server refused the request. Check the model's options.",
     401: "Check {prefix}_API_KEY.",
     402: "Check the account's billing.",
     403: "Check what {prefix}_API_KEY may use.",
@@ -18,6 +25,20 @@ _ADVICE = {
     413: "The request is too large. Lower the token budget.",
     429: "A rate limit or a quota was reached.",
 }
+# What a server's message means, in our words.
+_REASONS = {
+    r"context[ _](?:length|size|window)|prompt is too long": (
+        "The request is too large for the model's context. Lower the token budget."
+    ),
+    r"bound to a different conversation": "A thinking block is bound to a different conversation.",
+    r"credit balance|insufficient_quota": "Check the account's billing.",
+    r"not support tools|--jinja|--enable-auto-tool-choice": (
+        "The model or its server was not set up for tools."
+    ),
+    r"\bmax_(?:completion_)?tokens": "It does not take this max_tokens. Set one in its options.",
+    r"response_format|json_schema|output_config": "It does not take a JSON schema for its reply.",
+}
+_REFUSALS = (400, 413, 422, 429, 500)
 
 
 class PassingFailure(ModelError):
@@ -41,7 +62,8 @@ def translate(error: Exception, sdk: ModuleType, model: str) -> ModelError:
         )
     if isinstance(error, sdk.APIStatusError):
         status, headers = error.status_code, error.response.headers
-        advice = _ADVICE.get(status, "").format(prefix=prefix)
+        advice = _reason(error) if status in _REFUSALS else ""
+        advice = advice or _ADVICE.get(status, "").format(prefix=prefix)
         how = "in the middle of its reply" if status == 200 else f"with HTTP {status}"
         message = f"{subject} failed {how}. {advice}".strip()
         passing = status in _RETRIED or status >= 500
@@ -52,9 +74,19 @@ def translate(error: Exception, sdk: ModuleType, model: str) -> ModelError:
     if type(error) is sdk.APIError:
         return PassingFailure(f"{subject} failed in the middle of its reply.")
     return ModelError(
-        f"{subject} failed with {type(error).__name__}. "
+        f"{subject} failed with {type_and_place(error)}. "
         f"Check {prefix}_API_KEY, {prefix}_BASE_URL and the model's options."
     )
+
+
+def type_and_place(error: Exception) -> str:
+    """What can be said of someone else's error without quoting it."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
+
+
+def _reason(error: Exception) -> str:
+    return next((ours for theirs, ours in _REASONS.items() if re.search(theirs, str(error))), "")
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

@@ -92,8 +92,11 @@ class SdkModel(ABC):
             yield from self._send(self._client(sdk), request)
         except ModelError:
             raise
-        except Exception as error:
-            raise translate(error, sdk, self.name) from error
+        except Exception as error:  # noqa: BLE001 - raised below, without its text
+            failure = translate(error, sdk, self.name)
+        else:
+            return
+        raise failure
 
     def _client(self, sdk: ModuleType) -> Any:
         with self._shared.lock:
