@@ -10,4 +10,4 @@ def facts(*items):
 
 
 def prompt(request):
-    return request.messages[0]["content"]
+    return request.messages[-1]["content"]

@@ -69,7 +69,8 @@ def test_supported(tell, ann, turns, claim):
     ],
 )
 def test_unsupported_is_dropped_and_counted(tell, ann, turns, claim):
-    tell(turns, facts(claim))
+    turns = [turns] if isinstance(turns, str) else turns
+    tell(["I own a kettle.", "Noted.", *turns], facts(claim))  # so that the model is asked
     assert ann.facts.list() == []
     assert sum(ann.extraction.status().dropped.values()) == 1
 

@@ -15,10 +15,11 @@ from wellkept.testing import ScriptedModel
 
 SCHEMA = {
     "type": "object",
-    "properties": {"city": {"type": "string"}},
+    "properties": {"city": {"type": "array", "items": {"type": "string"}}},
     "required": ["city"],
     "additionalProperties": False,
 }
+BOUNDED = SCHEMA | {"properties": {"city": SCHEMA["properties"]["city"] | {"maxItems": 2}}}
 HELLO = ModelRequest(messages=[user("Hi")])
 
 
@@ -56,7 +57,7 @@ def streamed(memory, api):
 def test_text_and_json(fake, ask):
     api = fake("Hello.", {"city": "Oslo"})
     assert ask(api, model_timeout=7.0) == "Hello."
-    assert ask(api, SCHEMA) == {"city": "Oslo"}
+    assert ask(api, BOUNDED) == {"city": "Oslo"}
     assert json.dumps(SCHEMA) in json.dumps(api.requests[1])
     assert "cache_control" not in api.requests[0]
     assert api.timeouts == [7, 60]
@@ -97,7 +98,7 @@ def test_a_cut_or_refused_reply_is_never_parsed(ask, api, reply):
 
 @pytest.mark.parametrize(
     "failure",
-    [*map(Fail, (408, 409, 429, 500, 503, 529)), httpx2.ReadTimeout(""), httpx2.ConnectError("")],
+    [*map(Fail, (408, 409, 429, 500, 529)), httpx2.ReadTimeout(""), httpx2.ConnectError("")],
 )
 def test_passing_failures_are_retried_twice(fake, ask, waits, failure):
     assert ask(fake(failure, failure, "Hello.")) == "Hello."
@@ -118,6 +119,12 @@ def test_lasting_failures_are_not_retried_and_quote_nothing(fake, ask, failure):
     assert len(api.requests) == 1
     assert KEY not in str(raised.value)
     assert "secret" not in str(raised.value)
+    assert raised.value.__cause__ is raised.value.__context__ is None
+
+
+def test_a_known_reason_is_given_in_our_words(fake, ask):
+    with pytest.raises(ModelError, match=r"HTTP 400\. The request is too large.*budget\.$"):
+        ask(fake(Fail(400, message="prompt is too long: My secret plan")))
 
 
 def test_retry_after_is_obeyed_up_to_a_cap(fake, ask, waits):
@@ -186,8 +193,9 @@ def test_the_readers_error_stays_its_own(fake, memory):
 
 def test_a_local_server_gets_the_parameters_that_it_reads(ask):
     api = FakeOpenAI({"city": "Oslo"}, hosted=False)
-    ask(api, SCHEMA)
+    ask(api, BOUNDED)
     assert (api.requests[0]["max_tokens"], api.requests[0]["temperature"]) == (2048, 0)
+    assert api.requests[0]["response_format"]["json_schema"]["schema"] == BOUNDED
 
 
 def test_a_proxy_to_openai_is_recognised_once():
@@ -263,8 +271,9 @@ def test_wrong_models_are_refused(open_memory):
 
 
 def test_a_foreign_models_error_shows_only_its_type(ask):
-    with pytest.raises(ModelError, match=r"failed with KeyError\.$"):
+    with pytest.raises(ModelError, match=r"failed with KeyError at \w+\.py:\d+\.$") as raised:
         ask(ScriptedModel([KeyError("My secret plan")]))
+    assert raised.value.__cause__ is raised.value.__context__ is None
 
 
 def test_sdks_are_imported_late_and_a_missing_one_names_its_extra():

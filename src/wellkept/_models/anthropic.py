@@ -8,6 +8,7 @@ from wellkept._core.frozen import freeze
 from wellkept._messages.parts import Json
 from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage
 from wellkept._models.failures import PassingFailure
+from wellkept._models.schemas import without_list_bounds
 from wellkept._models.sdk import Pieces, SdkModel
 
 CONTEXT_EDITING_BETA = "context-management-2025-06-27"
@@ -64,7 +65,7 @@ def anthropic_arguments(request: ModelRequest, options: Mapping[str, Any]) -> Js
     if tools := [*request.tools, *options.get("tools", ())]:
         arguments["tools"] = tools
     if request.schema:
-        shape = {"type": "json_schema", "schema": request.schema}
+        shape = {"type": "json_schema", "schema": without_list_bounds(dict(request.schema))}
         arguments["output_config"] = {**options.get("output_config", {}), "format": shape}
     if request.context_edits:
         # The caller's come first, which is where an edit that clears thinking must be.

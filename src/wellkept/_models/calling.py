@@ -9,13 +9,14 @@ import math
 import random
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, cycle
 from typing import TYPE_CHECKING, Any
 
 from wellkept._core.meter import Meter
 from wellkept._models.contract import ChatModel, ModelReply, ModelRequest, Usage
-from wellkept._models.failures import PassingFailure
+from wellkept._models.failures import PassingFailure, type_and_place
 from wellkept.errors import InvalidInput, ModelError, WellkeptError
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class OutOfTime(ModelError):
 
 def ask_text(runtime: "Runtime", *, system: str, prompt: str, max_tokens: int = 1024) -> str:
     """One question to the `Memory`'s model. Raises `ModelError` unless the answer is whole."""
-    return _ask(runtime, system, prompt, max_tokens, None)
+    return _ask(runtime, system, [prompt], max_tokens, None)
 
 
 def ask_json(
@@ -48,15 +49,16 @@ def ask_json(
     system: str,
     prompt: str,
     schema: Mapping[str, Any],
+    examples: Sequence[tuple[str, str]] = (),
     max_tokens: int = 2048,
 ) -> dict[str, Any]:
     """Like `ask_text`, for a JSON object, which may come fenced or wrapped in prose.
 
-    The schema is sent as it is, so keep it portable: all fields required, no bounds, and
+    Keep the schema portable: all fields required, no bounds but `maxItems`, and
     `additionalProperties` false. Not every server obeys it: describe it in the prompt too, and
-    check what comes back.
+    check what comes back. `examples` are prompts with their replies, sent as earlier turns.
     """
-    text = _ask(runtime, system, prompt, max_tokens, schema)
+    text = _ask(runtime, system, [*chain(*examples), prompt], max_tokens, schema)
     expected = set(schema.get("properties", ()))
     decoder = json.JSONDecoder(strict=False)
     end = 0
@@ -74,11 +76,16 @@ def ask_json(
 
 
 def _ask(
-    runtime: "Runtime", system: str, prompt: str, max_tokens: int, schema: Mapping[str, Any] | None
+    runtime: "Runtime",
+    system: str,
+    turns: list[str],
+    max_tokens: int,
+    schema: Mapping[str, Any] | None,
 ) -> str:
     if runtime.model is None:
         raise InvalidInput("This needs a chat model. Open the memory with Memory(model=...).")
-    messages = [{"role": "user", "content": prompt}]
+    roles = cycle(("user", "assistant"))
+    messages = [{"role": next(roles), "content": text} for text in turns]
     request = ModelRequest(messages=messages, system=system, schema=schema, max_tokens=max_tokens)
     reply = call_model(runtime, runtime.model, request)
     text = _INLINE_THINKING.sub("", reply.text).strip()
@@ -162,8 +169,10 @@ def _attempt(model: ChatModel, listener: _Listener, timeout: float) -> ModelRepl
     except Exception as error:
         if isinstance(error, WellkeptError) or error is listener.readers_error:
             raise
-        # Only the type: the message of someone else's error may quote the prompt.
-        raise ModelError(f"The model '{model.name}' failed with {type(error).__name__}.") from error
-    if not isinstance(reply, ModelReply):
-        raise ModelError(f"The model '{model.name}' must return a wellkept.models.ModelReply.")
-    return reply
+        fault = f"failed with {type_and_place(error)}"
+    else:
+        if isinstance(reply, ModelReply):
+            return reply
+        fault = "must return a wellkept.models.ModelReply"
+    # Out here it is not chained to someone else's error, which may quote the prompt.
+    raise ModelError(f"The model '{model.name}' {fault}.")

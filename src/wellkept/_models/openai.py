@@ -1,6 +1,7 @@
 """OpenAI's chat completions, and the servers that speak them: Ollama, llama.cpp, vLLM."""
 
 import os
+from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
@@ -10,6 +11,7 @@ from wellkept._messages.parts import REASONING_KEYS, Json
 from wellkept._models.anthropic import plain_response
 from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage
 from wellkept._models.failures import PassingFailure
+from wellkept._models.schemas import without_list_bounds
 from wellkept._models.sdk import Pieces, SdkModel
 
 _STOPS: dict[object, Stop] = {
@@ -66,6 +68,8 @@ class OpenAIModel(SdkModel):
             arguments["max_completion_tokens" if hosted else "max_tokens"] = request.max_tokens
         if request.schema and not hosted:
             arguments["temperature"] = 0
+        elif request.schema:
+            request = replace(request, schema=without_list_bounds(dict(request.schema)))
         try:
             return client.chat.completions.create(
                 **{**arguments, **self._options, **openai_arguments(request), **more}

@@ -8,7 +8,7 @@ from wellkept._core.settings import Settings
 from wellkept._learning.extraction.batch import Batch, take_batch
 from wellkept._learning.extraction.keeping import Keeper
 from wellkept._learning.extraction.progress import KIND, Progress, Span
-from wellkept._learning.extraction.prompt import SCHEMA, SYSTEM, prompt_for
+from wellkept._learning.extraction.prompt import EXAMPLES, SYSTEM, prompt_for, schema_for
 from wellkept._learning.extraction.support import Testimony
 from wellkept._learning.jobs import access_for, may_call_model, unchanged
 from wellkept._models.calling import UnusableReply, ask_json
@@ -56,20 +56,25 @@ def extract(runtime: Runtime, job: JobRow) -> None:
             return
         most = _batch_size(runtime.settings, job.attempts)
         batch, span, read = _next_batch(access, session_id, lanes[lane][0], most)
-    known = _related(access, batch)
+    testimony = Testimony(batch.said)
+    # Where the user asserts nothing, the checks would drop whatever a model proposed.
+    known = _related(access, batch) if testimony.most_items else []
     reply, failure = {}, None
     try:
-        if batch.said:
-            prompt = prompt_for(batch, known)
+        if testimony.most_items:
             reply = ask_json(
-                runtime, system=SYSTEM, prompt=prompt, schema=SCHEMA, max_tokens=_REPLY_TOKENS
+                runtime,
+                system=SYSTEM,
+                examples=EXAMPLES,
+                prompt=prompt_for(batch, known),
+                schema=schema_for(testimony.most_items, len(known)),
+                max_tokens=_REPLY_TOKENS,
             )
     except UnusableReply as error:
         if job.attempts < runtime.settings.job_attempts:
             raise
         failure = error
 
-    testimony = Testimony(batch.said)
     outcomes: Counter[str] = Counter()
     with access.write("user") as writer:
         record = writer.first(KIND, ids=[started.id])
@@ -121,8 +126,6 @@ def _next_batch(
 
 def _related(access: Access, batch: Batch) -> list[Record]:
     """What the messages may change: what resembles them, and then the latest facts."""
-    if not batch.said:
-        return []
     then = min(max(said.at for said in batch.said), access.runtime.now())
     hits = [
         hit

@@ -13,7 +13,7 @@ from wellkept._core.secrets import REDACTED, find_secrets
 from wellkept._learning.extraction import changes
 from wellkept._learning.extraction.batch import Batch
 from wellkept._learning.extraction.meaning import is_negative, meaning
-from wellkept._learning.extraction.prompt import CATEGORIES
+from wellkept._learning.extraction.prompt import CATEGORIES, MOST_ITEMS
 from wellkept._learning.extraction.support import Evidence, Testimony
 from wellkept._recall.english import PLEASANTRIES, STOP_WORDS
 from wellkept._recall.text import fold, words
@@ -31,7 +31,6 @@ KEPT = "kept"
 USER_ENTITY = "User"
 
 _Item = Mapping[str, Any]
-_MOST_ITEMS = 100  # of each kind
 _TEXT_CHARS, _NAME_CHARS = 500, 100
 _THE_USER = re.compile(r"^(?:the )?user (?=\w)", flags=re.IGNORECASE)
 _IS_USER = re.compile(r"(?:the )?user|i|me", flags=re.IGNORECASE)
@@ -77,8 +76,8 @@ class Keeper:
         for name, store, keep_one in kinds:
             items = reply.get(name) or []
             items = items if isinstance(items, list) else [items]
-            outcomes["malformed"] += len(items[_MOST_ITEMS:])
-            for item in sorted(items[:_MOST_ITEMS], key=self._place):
+            outcomes["malformed"] += len(items[MOST_ITEMS:])
+            for item in sorted(items[:MOST_ITEMS], key=self._place):
                 try:
                     if not isinstance(item, dict):
                         raise _Dropped("malformed")

@@ -11,6 +11,7 @@ from wellkept._learning.extraction.batch import Batch
 from wellkept._stores.facts.profile import STANDARD_FIELDS
 
 CATEGORIES = ("identity", "user", "preference", "schedule", "general")
+MOST_ITEMS = 100  # of each kind
 _KNOWN_CHARS = 200
 
 _TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
@@ -26,8 +27,8 @@ def _items(**fields: Any) -> dict[str, Any]:
     return {"type": "array", "items": _object(message=_NUMBER, **fields)}
 
 
-SCHEMA = _object(
-    facts=_items(
+_LISTS = {
+    "facts": _items(
         text=_TEXT,
         category={"type": "string", "enum": [*CATEGORIES]},
         topic=_TEXT,
@@ -35,12 +36,22 @@ SCHEMA = _object(
         since=_OPTIONAL_TEXT,
         replaces={"anyOf": [_NUMBER, {"type": "null"}]},
     ),
-    ended=_items(known=_NUMBER),
-    profile=_items(field={"type": "string", "enum": [*STANDARD_FIELDS]}, value=_TEXT),
-    entities=_items(name=_TEXT, type=_TEXT, fact=_OPTIONAL_TEXT),
-    edges=_items(source=_TEXT, relation=_TEXT, target=_TEXT),
-    learnings=_items(text=_TEXT),
-)
+    "ended": _items(known=_NUMBER),
+    "profile": _items(field={"type": "string", "enum": [*STANDARD_FIELDS]}, value=_TEXT),
+    "entities": _items(name=_TEXT, type=_TEXT, fact=_OPTIONAL_TEXT),
+    "edges": _items(source=_TEXT, relation=_TEXT, target=_TEXT),
+    "learnings": _items(text=_TEXT),
+}
+
+
+def schema_for(most: int, known: int) -> dict[str, Any]:
+    """Small models repeat themselves until they are cut off, unless each list has an end."""
+    ends = {"ended": known, "profile": len(STANDARD_FIELDS)}
+    lists = {
+        name: {**shape, "maxItems": min(most, ends.get(name, MOST_ITEMS))}
+        for name, shape in _LISTS.items()
+    }
+    return _object(**lists)
 
 
 def _fact(message: int, text: str, category: str, topic: str, **more: Any) -> dict[str, Any]:
@@ -48,17 +59,41 @@ def _fact(message: int, text: str, category: str, topic: str, **more: Any) -> di
     return {"message": message, "text": text, "category": category, "topic": topic} | unset | more
 
 
-_EXAMPLE = {
-    "facts": [
-        _fact(1, "Lives in Tartu", "user", "home", key="city", replaces=1),
-        _fact(2, "Likes fencing", "preference", "sport"),
-    ],
-    "ended": [{"message": 2, "known": 2}],
-    "profile": [{"message": 1, "field": "name", "value": "Ilse"}],
-    "entities": [],
-    "edges": [],
-    "learnings": [],
-}
+def _reply(**lists: list[dict[str, Any]]) -> str:
+    return json.dumps({name: lists.get(name, []) for name in _LISTS}, separators=(",", ":"))
+
+
+# Turns of their own, with most lists empty: given one full example, a small model fills them all.
+EXAMPLES = (
+    (
+        "Known facts:\n1. Lives in Riga\n2. Plays the oboe\nMessages of 2024-05-06:\n"
+        "1. user: Hi, I'm Ilse. I moved to Tartu and gave up the oboe.",
+        _reply(
+            facts=[_fact(1, "Lives in Tartu", "user", "home", key="city", replaces=1)],
+            ended=[{"message": 1, "known": 2}],
+            profile=[{"message": 1, "field": "name", "value": "Ilse"}],
+        ),
+    ),
+    ("Messages of 2024-05-07:\n1. user: That was quick. Now sort this list.", _reply()),
+    (
+        "Messages of 2024-05-08:\n1. user: My cousin Edo teaches at Varna College.",
+        _reply(
+            facts=[_fact(1, "Cousin Edo teaches at Varna College", "user", "family")],
+            edges=[
+                {"message": 1, "source": "Edo", "relation": "teaches_at", "target": "Varna College"}
+            ],
+        ),
+    ),
+    (
+        "Messages of 2024-05-09:\n1. user: I like fencing, and I never ride buses. Any tips?",
+        _reply(
+            facts=[
+                _fact(1, "Likes fencing", "preference", "sport"),
+                _fact(1, "Never rides buses", "preference", "travel"),
+            ]
+        ),
+    ),
+)
 
 SYSTEM = f"""\
 List the lasting facts that the user states, as JSON. Keep the user's own words and language. \
@@ -70,17 +105,7 @@ ended: known facts that the user says are over.
 profile: the user's own {", ".join(STANDARD_FIELDS)}.
 entities (name, type, fact): named people, companies, projects, products.
 edges (source, relation, target): links between those or User, like works_at.
-learnings (text): reusable lessons on how to do something.
-
-Example
-Known facts:
-1. Lives in Riga
-2. Plays the oboe
-Messages:
-1. user: Hi, I'm Ilse. I moved to Tartu.
-assistant: Do you miss the sea?
-2. user: I gave up the oboe, but I like fencing. Any tips?
-{json.dumps(_EXAMPLE, separators=(",", ":"))}"""
+learnings (text): reusable lessons on how to do something."""
 
 
 def prompt_for(batch: Batch, known: Sequence[Record]) -> str:

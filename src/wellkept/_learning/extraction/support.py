@@ -78,6 +78,11 @@ class Testimony:
     def __init__(self, messages: Sequence[Said]) -> None:
         self._messages = clauses_of(messages)
 
+    @property
+    def most_items(self) -> int:
+        """How many items of one kind it could support: each needs a word of its own."""
+        return sum(len(clause.terms) or 1 for clauses in self._messages for clause in clauses)
+
     def supporting(self, claim: str, cited: object, *, rule: bool = False) -> Evidence | None:
         """A `rule` may rest on a sentence with "if"; a fact may not."""
         wanted, exact, negative = set(meaning(claim)), exact_terms(claim), is_negative(claim)
