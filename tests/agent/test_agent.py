@@ -8,6 +8,8 @@ import pytest
 from tests.fake_apis import Fail, FakeAnthropic, FakeOpenAI, Say, extends, thoughts
 from tests.helpers import texts
 from wellkept import Grants, TokenBudget
+from wellkept._core.tokens import estimate_tokens
+from wellkept._messages.parts import message_tokens
 from wellkept.agent import Agent
 from wellkept.errors import Conflict, InvalidInput, ModelError, PermissionDenied, WellkeptWarning
 from wellkept.models import Prices
@@ -194,16 +196,36 @@ def test_an_interruption_keeps_the_calls_that_ran(alice, fake):
     assert (sent.count("4 degrees"), sent.count("interrupted")) == (1, 2)
 
 
-def test_a_turn_is_never_cut_while_it_runs(alice, fake):
-    def log() -> str:
-        return "line 77 failed. " * 200
+def test_a_long_tool_loop_keeps_to_the_budget_with_few_cuts(alice, fake):
+    def log(page: int) -> str:
+        return f"Page {page} begins. {'line 77 failed. ' * (900 if page == 9 else 50)}End {page}."
 
-    api = fake(*[Say(calls=[("log", {})])] * 5, "Found it.", "Yes.")
-    agent = Agent(alice, api.model(), tools=[log])
-    agent.run("Read the logs.")
-    assert all(extends(*two) for two in pairwise(api.requests))
-    agent.run("Sure?")
-    assert len(json.dumps(api.requests[-1])) < len(json.dumps(api.requests[-2]))
+    alice.remember("Her logs are in Oslo")
+    steps = [Say(calls=[("log", {"page": n})]) for n in range(24)]
+    steps[1].blocks = [SEARCH, FOUND | {"content": [{"title": "A long result. " * 30}]}]
+    api = fake("Hello.", *steps, "Found it.")
+    Agent(alice, api.model(), session="s", tools=[log]).run("Hi")
+    reply = Agent(alice, api.model(), session="s", tools=[log], max_steps=25).run("Read my logs.")
+    assert reply.text == "Found it."
+    for page, request in enumerate(api.requests[2:]):
+        sent = json.dumps(request)
+        used = estimate_tokens(json.dumps([request.get("system"), request["tools"]]))
+        used += sum(message_tokens(one, estimate_tokens) for one in request["messages"])
+        assert used + (request.get("max_tokens") or request["max_completion_tokens"]) <= 8192
+        assert all(one in sent for one in ("Hello.", "Read my logs.", "Her logs are in Oslo"))
+        assert f"Page {max(0, page - 1)} begins" in sent
+        assert f"End {page}." in sent or page == 9
+    assert 1 <= sum(not extends(*two) for two in pairwise(api.requests)) <= 3
+    assert "End 0." in str(alice.session("s").messages())
+
+
+def test_earlier_turns_make_way_for_a_long_message_which_is_never_cut(alice):
+    model, paste = ScriptedModel(default="Noted."), "word " * 4200
+    agent = Agent(alice, model)
+    for message in ("An early remark. " * 300, paste):
+        agent.run(message)
+    assert model.requests[1].messages[-1]["content"] == paste
+    assert json.dumps(model.requests[1].messages).count("early remark") < 200
 
 
 def test_a_changed_prompt_drops_old_thinking_and_keeps_the_new(alice):

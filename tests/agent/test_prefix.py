@@ -21,7 +21,9 @@ def recap(request):
     return next((one for one in request["messages"] if RECAP in str(one["content"])), None)
 
 
-@pytest.mark.parametrize("summaries", ["extractive", "model"])
+@pytest.mark.parametrize(
+    ("fake", "summaries"), [("openai", "extractive"), ("anthropic", "model")], indirect=["fake"]
+)
 def test_sixty_turns_keep_their_prefix(open_memory, fake, summaries):
     writer = ScriptedModel(default=lambda _: f"The user went over plans {len(writer.requests)}.")
     memory = open_memory(
@@ -29,6 +31,7 @@ def test_sixty_turns_keep_their_prefix(open_memory, fake, summaries):
         model=writer if summaries == "model" else None,
         background_jobs=False,
         extraction=False,
+        durable=False,
     )
     alice = memory.user("alice")
     alice.profile.update(name="Alice")
@@ -39,6 +42,7 @@ def test_sixty_turns_keep_their_prefix(open_memory, fake, summaries):
         return f"The {topic} is on schedule."
 
     api, turns = fake(), []
+    model = api.model()
     for turn in range(60):
         topic = TOPICS[turn % len(TOPICS)]
         alice.remember(f"The {topic} budget is {turn} euros", key=topic, category="identity")
@@ -49,7 +53,7 @@ def test_sixty_turns_keep_their_prefix(open_memory, fake, summaries):
         api.steps.append(f"Answer {turn}: the {topic} is fine.")
         start = len(api.requests)
         # A new object for each turn, as in a web application.
-        agent = Agent(alice, api.model(), session="s", tools=[look_up])
+        agent = Agent(alice, model, session="s", tools=[look_up])
         assert agent.run(f"Question {turn}: how is the {topic} budget?").stop == "done"
         turns.append(api.requests[start:])
 

@@ -63,11 +63,18 @@ class RequestBuilder:
         self._edits = [self._clearing_edit()] if clear_context else []
 
     def build(self) -> Prepared:
-        access = self._access
+        access, shares, count = self._access, self.shares, self._access.runtime.count_tokens
+        least_reply = max(1, shares.response // 2)
         with access.snapshot():
             state = SessionState.of(access.first("session", "user", key=self._session_id))
-            history = turn_history(access, self._session_id, state, self.shares.history, self._form)
             system = "\n\n".join(filter(None, [self._instructions, self._core(state)]))
+            fixed = count(system) + self._tool_tokens
+            free = access.runtime.budget.total - shares.buffer - fixed
+            # With context clearing the server makes the room, which keeps the thinking valid.
+            room = None if self._edits else max(0, free - least_reply)
+            history = turn_history(
+                access, self._session_id, state, self._form, budget=shares.history, room=room
+            )
         messages, prefix = history.messages, ""
         if not messages or (
             messages[-1]["role"] == "assistant" and history.turn[-1].data.get("stop") != "paused"
@@ -82,15 +89,18 @@ class RequestBuilder:
             messages, prefix = binding.with_valid_thinking(
                 [system, self._tools], [*map(_without_breakpoints, messages)], written_under
             )
+        used = sum(parts.message_tokens(one, count) for one in messages)
+        reply = shares.response if self._edits else min(shares.response, free - used)
         request = ModelRequest(
             system=system,
             messages=messages,
             tools=self._tools,
-            max_tokens=max(1, self.shares.response),
+            max_tokens=max(least_reply, reply),
             cache=True,
             context_edits=self._edits,
         )
-        self._measure(system, messages)
+        share = (fixed + used) / access.runtime.budget.total
+        access.runtime.meter.record("token_budget_utilization", share)
         return Prepared(request, prefix, state.rewritten_before, history.turn[0])
 
     def _core(self, state: SessionState) -> str:
@@ -117,13 +127,6 @@ class RequestBuilder:
             "clear_at_least": {"type": "input_tokens", "value": trigger // 10},
             "exclude_tools": list(_NEVER_CLEARED),
         }
-
-    def _measure(self, system: str, messages: list[Json]) -> None:
-        runtime = self._access.runtime
-        if runtime.meter.observers:
-            used = runtime.count_tokens(system) + self._tool_tokens
-            used += sum(parts.message_tokens(one, runtime.count_tokens) for one in messages)
-            runtime.meter.record("token_budget_utilization", used / runtime.budget.total)
 
 
 def _without_breakpoints(message: Json) -> Json:

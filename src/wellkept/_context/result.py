@@ -9,6 +9,7 @@ from wellkept._core.records import new_id
 from wellkept._messages.anthropic_form import to_anthropic
 from wellkept._messages.exchanges import pair
 from wellkept._messages.openai_form import to_openai
+from wellkept._messages.steps import RECALL_CALL
 
 Tier = Literal["core", "recalled"]
 
@@ -66,7 +67,7 @@ class Context:
             return []
         if not as_tool:
             return [{"role": "user", "content": self.recalled}]
-        call_id = f"recall_{new_id()}"
+        call_id = f"{RECALL_CALL}{new_id()}"
         function = {"name": "memory_search", "arguments": {"query": "the user's last message"}}
         call = {"role": "assistant", "tool_calls": [{"id": call_id, "function": function}]}
         result = {"role": "tool", "tool_call_id": call_id, "content": self.recalled}

@@ -11,7 +11,6 @@ from wellkept._messages.parts import Json
 # The API wants a user to speak first.
 OPENING: Json = {"role": "user", "content": "(The conversation begins.)"}
 
-_SERVER_CALLS = ("server_tool_use", "mcp_tool_use")
 _DATA_URL = re.compile(r"data:([^;,]+);base64,(.*)", flags=re.DOTALL)
 
 
@@ -48,14 +47,14 @@ def _with_server_tools_paired(messages: list[Json]) -> list[Json]:
         if message["role"] == "assistant"
         for block in parts.content_blocks(message["content"])
     ]
-    called = {block.get("id") for block in spoken if block["type"] in _SERVER_CALLS}
+    called = {block.get("id") for block in spoken if block["type"] in parts.SERVER_CALLS}
     answered = {block["tool_use_id"] for block in spoken if "tool_use_id" in block}
     if called == answered:
         return messages
     latest = max((n for n, one in enumerate(messages) if parts.starts_turn(one)), default=0)
 
     def is_paired(block: Json, place: int) -> bool:
-        if block["type"] in _SERVER_CALLS:
+        if block["type"] in parts.SERVER_CALLS:
             return place > latest or block.get("id") in answered
         return "tool_use_id" not in block or block["tool_use_id"] in called
 

@@ -13,6 +13,7 @@ Json = dict[str, Any]
 
 THINKING_BLOCKS = frozenset({"thinking", "redacted_thinking"})
 REASONING_KEYS = ("reasoning", "reasoning_content", "reasoning_details")
+SERVER_CALLS = ("server_tool_use", "mcp_tool_use")
 MEDIA_BLOCKS = frozenset({"image", "image_url", "input_audio", "file", "document"})
 
 _DEEPEST_ARGUMENTS = 60

@@ -1,6 +1,9 @@
 """Forcing exchanges into a budget when even the latest turn is too large for it."""
 
 import json
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from wellkept._core.tokens import TokenCounter, clip
@@ -9,6 +12,24 @@ from wellkept._messages.exchanges import Exchange
 from wellkept._messages.parts import Json
 
 _USEFUL_TEXT = 48  # tokens; rather than cut texts shorter than this, drop a whole exchange
+
+
+def shortened(exchange: Exchange, count: TokenCounter) -> Exchange:
+    """Enough of each text to tell what was done."""
+    return _capped(_without_server_calls(exchange), _USEFUL_TEXT, count)
+
+
+def with_results_within(exchange: Exchange, budget: int, count: TokenCounter) -> Exchange:
+    """Cut the results to fit, and the calls too only if they take over half of the budget."""
+    if not exchange.results or exchange.tokens(count) <= budget:
+        return exchange
+    keeps_calls = parts.message_tokens(exchange.message, count) <= budget // 2
+
+    def cut(cap: int) -> Exchange:
+        capped = _capped(_without_server_calls(exchange), cap, count)
+        return replace(capped, message=exchange.message) if keeps_calls else capped
+
+    return cut(max(1, _largest(budget, lambda cap: cut(cap).tokens(count) <= budget)))
 
 
 def shrink(exchanges: list[Exchange], budget: int, count: TokenCounter) -> list[Exchange]:
@@ -30,11 +51,21 @@ def shrink(exchanges: list[Exchange], budget: int, count: TokenCounter) -> list[
         kept.insert(0, exchange)
     kept.insert(0, opening)
 
-    low, high = 0, budget  # search for the largest cap on one text that fits
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if cost(kept, middle) <= budget else (low, middle - 1)
-    return [_capped(one, low, count) for one in kept] if low else []
+    cap = _largest(budget, lambda cap: cost(kept, cap) <= budget)
+    return [_capped(one, cap, count) for one in kept] if cap else []
+
+
+def _largest(most: int, fits: Callable[[int], bool]) -> int:
+    """The largest cap on one text that fits, or 0."""
+    return bisect_left(range(1, most + 1), True, key=lambda cap: not fits(cap))
+
+
+def _without_server_calls(exchange: Exchange) -> Exchange:
+    """Their results cannot be cut, and within a turn a call without one would count as open."""
+    if not isinstance(content := exchange.message.get("content"), list):
+        return exchange
+    kept = [block for block in content if block["type"] not in parts.SERVER_CALLS]
+    return replace(exchange, message={**exchange.message, "content": kept})
 
 
 def _capped(exchange: Exchange, cap: int, count: TokenCounter) -> Exchange:

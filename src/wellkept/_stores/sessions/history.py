@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._core.tokens import clip
-from wellkept._messages import parts
+from wellkept._messages import parts, steps
 from wellkept._messages.anthropic_form import OPENING, to_anthropic
 from wellkept._messages.exchanges import Exchange, pair
 from wellkept._messages.openai_form import to_openai
@@ -22,6 +22,7 @@ __all__ = ["FORMATS", "Format", "build_history", "turn_history"]
 
 _RECAP_TITLE = "Earlier in this conversation"
 _UNSUMMARISED_READ = 50
+_LEAST_FOR_STEPS = 5  # a fifth of the room, for which earlier turns make way
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,19 +33,34 @@ class TurnHistory:
 
 
 def turn_history(
-    access: Access, session_id: str, state: SessionState, budget: int, form: Format
+    access: Access,
+    session_id: str,
+    state: SessionState,
+    form: Format,
+    *,
+    budget: int,
+    room: int | None,
 ) -> TurnHistory:
-    """The latest turn whole, after what fits `budget` of those before it. Call it in a snapshot.
+    """The latest turn, after what fits `budget` of those before it. Call it in a snapshot.
 
-    So a turn only ever grows at its end. Thinking is left in, for the caller to check.
+    A turn grows only at its end, until all the messages would pass `room`. The user's own is never
+    cut. Thinking is left in, for the caller to check.
     """
     turn = latest_turn(access, session_id)
     if not turn:
         return TurnHistory([], [], [])
+    count, exchanges = access.runtime.count_tokens, pair(map(unpack, turn))
+    begun = steps.opening_length(exchanges)
+    opening, taken = exchanges[:begun], exchanges[begun:]
+    if room is not None:
+        least = room // _LEAST_FOR_STEPS
+        budget = max(0, min(budget, room - least - _tokens(access, opening, form)))
     window = load_window(access, session_id, state, budget, before=turn[0])
     head = pair([*map(unpack, window.prompts), *_recap(access, session_id, window)])
-    earlier = _fitted(access, budget, head, pair(map(unpack, window.messages)), form)
-    return TurnHistory(convert(earlier + pair(map(unpack, turn)), form), window.messages, turn)
+    fixed = _fitted(access, budget, head, pair(map(unpack, window.messages)), form) + opening
+    if room is not None and taken:
+        taken = steps.within(taken, max(least, room - _tokens(access, fixed, form)), count)
+    return TurnHistory(convert(fixed + taken, form), window.messages, turn)
 
 
 def build_history(access: Access, session_id: str, budget: int | None, form: Format) -> list[Json]:
@@ -67,6 +83,11 @@ def convert(exchanges: list[Exchange], form: Format) -> list[Json]:
     return to_anthropic(exchanges) if form == "anthropic" else to_openai(exchanges)
 
 
+def _tokens(access: Access, exchanges: list[Exchange], form: Format) -> int:
+    count = access.runtime.count_tokens
+    return sum(parts.message_tokens(one, count) for one in convert(exchanges, form))
+
+
 def _fitted(
     access: Access, budget: int, head: list[Exchange], body: list[Exchange], form: Format
 ) -> list[Exchange]:
@@ -74,7 +95,7 @@ def _fitted(
     count, room = access.runtime.count_tokens, budget
     while room > 0:
         chosen = _within(access, room, head, body)
-        excess = sum(parts.message_tokens(one, count) for one in convert(chosen, form)) - budget
+        excess = _tokens(access, chosen, form) - budget
         if excess <= 0:
             return chosen
         room = min(room - 1, sum(one.tokens(count) for one in chosen) - excess)

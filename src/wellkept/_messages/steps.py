@@ -1,0 +1,40 @@
+"""Keeping the steps of a long tool loop within their room.
+
+A cut costs a miss in the prompt cache, so each one frees as much as it can. Where the cuts fall
+follows from the steps alone, replayed from the first, and needs no stored state.
+"""
+
+from wellkept._core.tokens import TokenCounter
+from wellkept._messages import parts
+from wellkept._messages.exchanges import Exchange
+from wellkept._messages.shrink import shortened, with_results_within
+
+RECALL_CALL = "recall_"  # how the id of the call that carries recalled memory begins
+
+
+def opening_length(turn: list[Exchange]) -> int:
+    """How many exchanges come before the model's: the user's message and what it recalled."""
+
+    def is_models(message: parts.Json) -> bool:
+        is_recall = any(call.id.startswith(RECALL_CALL) for call in parts.calls(message))
+        return message["role"] == "assistant" and not is_recall
+
+    return next((n for n, one in enumerate(turn) if is_models(one.message)), len(turn))
+
+
+def within(steps: list[Exchange], room: int, count: TokenCounter) -> list[Exchange]:
+    """At a cut, the steps before the newest are shortened, and the oldest of those left out."""
+    room_for_old = room // 4
+    steps = [with_results_within(one, room - room_for_old, count) for one in steps]
+    old: list[tuple[Exchange, int]] = []
+    first_whole = used = 0
+    for place, step in enumerate(steps):
+        cost = step.tokens(count)
+        if used + cost > room:
+            for one in steps[first_whole:place]:
+                old.append((short := shortened(one, count), short.tokens(count)))
+            first_whole, used = place, sum(tokens for _, tokens in old)
+            while used > room_for_old:
+                used -= old.pop(0)[1]
+        used += cost
+    return [one for one, _ in old] + steps[first_whole:]
