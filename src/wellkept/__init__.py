@@ -1,6 +1,7 @@
 """Memory for LLM agents. Result and store types are in `wellkept.types`."""
 
 from wellkept._agent.agent import Agent
+from wellkept._async.agent import AsyncAgent
 from wellkept._async.memory import AsyncMemory
 from wellkept._async.scope import AsyncScope, AsyncSession, current_async_scope
 from wellkept._core.budget import TokenBudget
@@ -16,6 +17,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Agent",
+    "AsyncAgent",
     "AsyncMemory",
     "AsyncScope",
     "AsyncSession",

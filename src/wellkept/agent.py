@@ -3,8 +3,20 @@
 from wellkept._agent.agent import Agent
 from wellkept._agent.conversation import Conversation
 from wellkept._agent.reply import Reply
+from wellkept._async.agent import AsyncAgent, AsyncConversation, AsyncToolHandler
 from wellkept._tools.application import Tool
 from wellkept._tools.handler import HandledCalls, ToolHandler
 from wellkept._tools.runs import ToolRun
 
-__all__ = ["Agent", "Conversation", "HandledCalls", "Reply", "Tool", "ToolHandler", "ToolRun"]
+__all__ = [
+    "Agent",
+    "AsyncAgent",
+    "AsyncConversation",
+    "AsyncToolHandler",
+    "Conversation",
+    "HandledCalls",
+    "Reply",
+    "Tool",
+    "ToolHandler",
+    "ToolRun",
+]

@@ -17,7 +17,10 @@ from wellkept import AsyncMemory, Memory, Scope, current_async_scope, current_sc
 from wellkept._async.twin import Twin
 from wellkept._stores.base import Store
 from wellkept._tools.toolset import ToolSet
+from wellkept.agent import Agent, Conversation, ToolHandler
 from wellkept.errors import InvalidInput, StorageError
+
+LOOP = (Agent, Conversation, ToolHandler)
 
 
 def public(cls):
@@ -29,7 +32,10 @@ def sync_of(twin):
     return named if isinstance(named, type) else ToolSet
 
 
-@pytest.mark.parametrize("twin", subclasses(Twin), ids=lambda twin: twin.__name__)
+TWINS = [one for one in subclasses(Twin) if not one.__name__.startswith("_")]
+
+
+@pytest.mark.parametrize("twin", TWINS, ids=lambda twin: twin.__name__)
 def test_twins_have_the_same_methods_and_arguments(twin):
     def arguments(function):
         return [
@@ -38,13 +44,13 @@ def test_twins_have_the_same_methods_and_arguments(twin):
 
     sync = sync_of(twin)
     assert public(twin) == public(sync)
-    for name in public(sync) | ({"__init__"} if sync is Memory else set()):
+    for name in public(sync) | ({"__init__"} if sync in (Memory, *LOOP) else set()):
         if inspect.isfunction(method := getattr(sync, name)):
             assert arguments(getattr(twin, name)) == arguments(method), name
 
 
 def test_every_store_has_a_twin():
-    assert {Memory, Scope, *subclasses(Store)} <= set(map(sync_of, subclasses(Twin)))
+    assert {Memory, Scope, *LOOP, *subclasses(Store)} <= set(map(sync_of, TWINS))
 
 
 def test_the_main_job(url):

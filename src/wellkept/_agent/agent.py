@@ -1,5 +1,6 @@
 """A small loop for people without a framework."""
 
+import inspect
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
@@ -155,6 +156,8 @@ class _Paragraphs:
     def around(cls, reader: TextReader | None) -> "_Paragraphs | None":
         if reader is not None and not callable(reader):
             raise InvalidInput("on_text must be a function that takes a piece of text.")
+        if inspect.iscoroutinefunction(reader):
+            raise InvalidInput("on_text is async, so use AsyncAgent.")
         return None if reader is None else cls(reader)
 
     def write(self, text: str) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
@@ -28,17 +29,21 @@ class Threads(ForkAware):
 
     def after_fork_in_child(self) -> None:
         self._pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="wellkept-async")
+        # A turn waits for models, and for tools that may need the pool above, so it never queues.
+        self._turns = ThreadPoolExecutor(sys.maxsize, thread_name_prefix="wellkept-turn")
         self.opening = threading.Lock()
 
-    async def run(self, work: Callable[[], _Result]) -> _Result:
+    async def run(self, work: Callable[[], _Result], *, is_turn: bool = False) -> _Result:
         """If this is cancelled, work that has begun runs to its end and other work never starts."""
+        pool = self._turns if is_turn else self._pool
         try:
-            future = self._pool.submit(contextvars.copy_context().run, work)
+            future = pool.submit(contextvars.copy_context().run, work)
         except RuntimeError:
             raise StorageError("This AsyncMemory is closed. Open a new one.") from None
         return await asyncio.wrap_future(future)
 
     def shut_down(self) -> None:
+        self._turns.shutdown()
         self._pool.shutdown()
 
 

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Mapping
+from copy import copy
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
@@ -32,8 +33,8 @@ class Tool:
         `learnable` names optional parameters that tool memory may fill in when the model omits
         them.
         """
-        if not callable(function) or inspect.iscoroutinefunction(function):
-            raise InvalidInput("A tool must be a function, and not an async one.")
+        if not callable(function):
+            raise InvalidInput("A tool must be a function.")
         self.name: str = getattr(function, "__name__", "") if name is None else name
         if not isinstance(self.name, str) or not _NAME.fullmatch(self.name):
             raise InvalidInput(
@@ -56,6 +57,11 @@ class Tool:
 
     def __repr__(self) -> str:
         return f"Tool({self.name!r})"
+
+    def _wrapped(self, wrap: Callable[[Callable[..., object]], Callable[..., object]]) -> "Tool":
+        tool = copy(self)
+        tool._function = wrap(self._function)
+        return tool
 
     def _declaration(self, form: str) -> dict[str, Any]:
         return declaration(form, self.name, self._description, self._schema)

@@ -1,5 +1,6 @@
 """Running all the tool calls of a response: ours and the application's."""
 
+import inspect
 import logging
 import math
 import time
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _RETRY_WAIT = 0.1
 _CUT_NOTICE = "\n(The result was cut here. Ask for less at a time.)"
+_ASYNC_TWINS = "With an AsyncMemory, use AsyncAgent, AsyncConversation or AsyncToolHandler."
 
 _log = logging.getLogger("wellkept.tools")
 
@@ -48,23 +50,20 @@ class ToolHandler:
         memory_tools: Collection[str] | None = None,
     ) -> None:
         """`memory_tools` is as in `scope.tools()`: names, "compact", or None for all."""
-        from wellkept._tools.application import Tool  # pydantic is slow to import
-
         self._scope = checked_scope(scope)
         self._runtime = scope._access.runtime
         self._ours = scope.tools(memory_tools)
         self._functions: dict[str, Tool] = {}
         self._declared: list[Json] = []
         self._names = list(self._ours.names)
-        if isinstance(tools, str | Mapping) or not isinstance(tools, Iterable):
-            raise InvalidInput("tools must be a list of functions. Memory's go in memory_tools.")
-        for given in tools:
+        for given in checked_tools(tools):
             if isinstance(given, Mapping):
                 self._declared.append(self._runtime.check.json_object(given, "A tool"))
                 name = (given.get("function") or given.get("custom") or given).get("name")
+            elif inspect.iscoroutinefunction(given._function):
+                raise InvalidInput(f"The tool {given.name} is async. {_ASYNC_TWINS}")
             else:
-                tool = given if isinstance(given, Tool) else Tool(given)
-                self._functions[name := tool.name] = tool
+                self._functions[name := given.name] = given
             if name in self._names:
                 raise InvalidInput(f"Two tools are named {name}. Rename one.")
             self._names += [name] if name else []
@@ -194,7 +193,17 @@ class ToolHandler:
         return run_of(call, arguments, text, error is not None, started, retries, error)
 
 
+def checked_tools(tools: "Iterable[ToolLike]") -> "list[Tool | Mapping[str, Any]]":
+    from wellkept._tools.application import Tool  # pydantic is slow to import
+
+    if isinstance(tools, str | Mapping) or not isinstance(tools, Iterable):
+        raise InvalidInput("tools must be a list of functions. Memory's go in memory_tools.")
+    return [one if isinstance(one, Tool | Mapping) else Tool(one) for one in tools]
+
+
 def checked_scope(scope: object) -> Scope:
     if not isinstance(scope, Scope):
-        raise InvalidInput("The first argument must be a scope, such as memory.user('alice').")
+        raise InvalidInput(
+            f"The first argument must be a scope, such as memory.user('alice'). {_ASYNC_TWINS}"
+        )
     return scope

@@ -1,0 +1,195 @@
+"""The async twins of the agent loop and its parts."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from wellkept._agent.agent import Agent, TextReader
+from wellkept._agent.conversation import Conversation, UserMessage
+from wellkept._agent.reply import Reply
+from wellkept._async.caller import Abandonable, Caller, as_blocking, current_caller
+from wellkept._async.goals import AsyncGoal
+from wellkept._async.scope import AsyncScope, AsyncSession
+from wellkept._async.twin import Sync, Twin, threaded
+from wellkept._models.contract import ChatModel, Format
+from wellkept._tools.handler import ToolHandler, checked_tools
+from wellkept.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from wellkept._tools.handler import ToolLike
+
+_Result = TypeVar("_Result")
+
+
+class _TurnTwin(Twin[Sync]):
+    """Its sync object has state, so it is made once and serves one call at a time."""
+
+    def __init__(self, scope: AsyncScope, make: Callable[[], Sync]) -> None:
+        if not isinstance(scope, AsyncScope):
+            raise InvalidInput("The first argument must be a scope of an AsyncMemory.")
+        made: list[Sync] = []
+        making = threading.Lock()
+
+        def make_once() -> Sync:
+            with making:
+                if not made:
+                    made.append(make())
+            return made[0]
+
+        super().__init__(scope._threads, make_once)
+        self._scope = scope
+        # A cancelled call may still be winding up when the next one comes.
+        self._busy: AbstractContextManager[object] = threading.Lock()
+
+    async def _run(self, work: Callable[[Sync], _Result]) -> _Result:
+        caller = Caller()
+
+        def serve() -> _Result:
+            current_caller.set(caller)
+            with self._busy, self._scope.activate():
+                caller.stop_if_cancelled()
+                return work(self._make())
+
+        try:
+            return await self._threads.run(serve, is_turn=True)
+        except asyncio.CancelledError:
+            caller.cancel()
+            raise
+
+
+class AsyncAgent(_TurnTwin[Agent]):
+    """`Agent` for asyncio. Tools and `on_text` may be async, and cancelling ends the turn."""
+
+    def __init__(
+        self,
+        scope: AsyncScope,
+        model: str | ChatModel | None = None,
+        *,
+        session: str | AsyncSession | None = None,
+        instructions: str = "",
+        tools: "Iterable[ToolLike]" = (),
+        memory_tools: Collection[str] | None = "compact",
+        native_memory: bool = False,
+        clear_context: bool = False,
+        learn_patterns: bool = False,
+        max_steps: int = 10,
+        retries: int = 3,
+        timeout: float = 300.0,
+    ) -> None:
+        blocking = _blocking(tools)
+
+        def make() -> Agent:
+            agent = Agent(
+                scope.sync,
+                model,
+                session=scope.sync._session_id(session),
+                instructions=instructions,
+                tools=blocking,
+                memory_tools=memory_tools,
+                native_memory=native_memory,
+                clear_context=clear_context,
+                learn_patterns=learn_patterns,
+                max_steps=max_steps,
+                retries=retries,
+                timeout=timeout,
+            )
+            agent._model = Abandonable(agent._model)
+            return agent
+
+        super().__init__(scope, make)
+
+    @property
+    def session(self) -> AsyncSession:
+        return self._child(AsyncSession, lambda agent: agent.session)
+
+    async def run(
+        self, message: UserMessage | None = None, *, on_text: TextReader | None = None
+    ) -> Reply:
+        """Take one turn. Without a message, it goes on with one that was cut short."""
+        return await self._run(lambda agent: agent.run(message, on_text=_on_loop(on_text)))
+
+    async def work_on(self, goal: AsyncGoal, *, on_text: TextReader | None = None) -> Reply | None:
+        """Claim the goal's next step and take a turn on it. None if no step is ready."""
+        if not isinstance(goal, AsyncGoal):
+            raise InvalidInput("goal must come from an async scope's goals.create() or get().")
+        reply = await self._run(lambda one: one.work_on(goal._make(), on_text=_on_loop(on_text)))
+        await goal._run(lambda _: None)  # brings its status and progress up to date
+        return reply
+
+
+class AsyncConversation(_TurnTwin[Conversation]):
+    """`Conversation` for an async loop of your own. Tools may be async."""
+
+    def __init__(
+        self,
+        scope: AsyncScope,
+        session: str | AsyncSession,
+        *,
+        format: Format = "openai",
+        instructions: str = "",
+        tools: "Iterable[ToolLike]" = (),
+        memory_tools: Collection[str] | None = "compact",
+        native_memory: bool = False,
+        clear_context: bool = False,
+        learn_patterns: bool = False,
+    ) -> None:
+        blocking = _blocking(tools)
+        super().__init__(
+            scope,
+            lambda: Conversation(
+                scope.sync,
+                scope.sync._session_id(session) or "",
+                format=format,
+                instructions=instructions,
+                tools=blocking,
+                memory_tools=memory_tools,
+                native_memory=native_memory,
+                clear_context=clear_context,
+                learn_patterns=learn_patterns,
+            ),
+        )
+
+    before = threaded(Conversation.before)
+    after = threaded(Conversation.after)
+
+    @property
+    def session(self) -> AsyncSession:
+        return self._child(AsyncSession, lambda conversation: conversation.session)
+
+
+class AsyncToolHandler(_TurnTwin[ToolHandler]):
+    """`ToolHandler` for asyncio. Tools may be async."""
+
+    def __init__(
+        self,
+        scope: AsyncScope,
+        tools: "Iterable[ToolLike]" = (),
+        *,
+        memory_tools: Collection[str] | None = None,
+    ) -> None:
+        blocking = _blocking(tools)
+        super().__init__(
+            scope, lambda: ToolHandler(scope.sync, blocking, memory_tools=memory_tools)
+        )
+        self._busy = nullcontext()  # it keeps nothing between calls
+
+    handle = threaded(ToolHandler.handle)
+
+    def schemas(self, format: Format = "openai") -> list[dict[str, Any]]:
+        """The request's `tools`, in that provider's form."""
+        return self._make().schemas(format)
+
+
+def _blocking(tools: "Iterable[ToolLike]") -> "list[ToolLike]":
+    return [
+        one if isinstance(one, Mapping) else one._wrapped(as_blocking)
+        for one in checked_tools(tools)
+    ]
+
+
+def _on_loop(reader: TextReader | None) -> TextReader | None:
+    if not callable(reader):
+        return reader  # the agent says what is wrong with it
+    return lambda text: current_caller.get().on_loop(lambda: reader(text))

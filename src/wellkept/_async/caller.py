@@ -1,0 +1,90 @@
+"""The way back from a turn's thread to the task that awaits it."""
+
+import asyncio
+import inspect
+import threading
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextvars import ContextVar, copy_context
+from typing import Any, TypeVar
+
+from wellkept._models.contract import ChatModel, ModelReply, ModelRequest
+
+_Result = TypeVar("_Result")
+
+
+class _Cancelled(BaseException):
+    """Ends a turn as Ctrl-C would. Nobody awaits it any more."""
+
+
+class Caller:
+    """Made in the task, and used on the thread."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._cancelled: Future[Any] = Future()
+
+    def cancel(self) -> None:
+        self._cancelled.set_result(None)
+
+    def stop_if_cancelled(self) -> None:
+        if self._cancelled.done():
+            raise _Cancelled
+
+    def on_loop(self, function: Callable[[], object]) -> object:
+        """Call a function, async or not, on the task's loop."""
+
+        async def call() -> object:
+            result = function()
+            return await result if inspect.isawaitable(result) else result
+
+        self.stop_if_cancelled()
+        return self._result(asyncio.run_coroutine_threadsafe(call(), self._loop))
+
+    def aside(self, function: Callable[[], _Result]) -> _Result:
+        """Call a blocking function on yet another thread, so that it can be abandoned."""
+        future: Future[_Result] = Future()
+
+        def call() -> None:
+            try:
+                future.set_result(function())
+            except BaseException as error:  # noqa: BLE001 - raised again by the future
+                future.set_exception(error)
+
+        self.stop_if_cancelled()
+        future.set_running_or_notify_cancel()
+        threading.Thread(target=copy_context().run, args=[call], daemon=True).start()
+        return self._result(future)
+
+    def _result(self, future: Future[_Result]) -> _Result:
+        wait([future, self._cancelled], return_when=FIRST_COMPLETED)
+        if not future.done() or future.cancelled():
+            future.cancel()
+            raise _Cancelled
+        return future.result()
+
+
+current_caller: ContextVar[Caller] = ContextVar("wellkept_caller")
+
+
+def as_blocking(function: Callable[..., object]) -> Callable[..., object]:
+    """A tool as a turn's thread calls it: an async one runs on the loop, and a plain one there."""
+
+    def call(**arguments: object) -> object:
+        caller = current_caller.get()
+        caller.stop_if_cancelled()
+        result = function(**arguments)
+        return caller.on_loop(lambda: result) if inspect.isawaitable(result) else result
+
+    return call
+
+
+class Abandonable:
+    """A model whose reply is no longer waited for once the task is cancelled."""
+
+    def __init__(self, model: ChatModel) -> None:
+        self.name, self.format = model.name, model.format
+        self._model = model
+
+    def complete(self, request: ModelRequest) -> ModelReply:
+        return current_caller.get().aside(lambda: self._model.complete(request))
