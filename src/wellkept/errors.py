@@ -4,6 +4,7 @@ from wellkept._core.secrets import redact as _redact
 
 __all__ = [
     "Conflict",
+    "DamagedDatabase",
     "EmbedderError",
     "IncompatibleDatabase",
     "InvalidInput",
@@ -57,6 +58,10 @@ class StorageError(WellkeptError):
 
 class IncompatibleDatabase(StorageError):
     """The database is not ours, or a newer release wrote it. It was left untouched."""
+
+
+class DamagedDatabase(StorageError):
+    """Part of the database is corrupt or missing. Trying again will not help."""
 
 
 class EmbedderError(WellkeptError):

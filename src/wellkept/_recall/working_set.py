@@ -13,8 +13,9 @@ from wellkept._recall.passages import Span
 from wellkept._recall.postings import MAX_ROWS, Postings
 from wellkept._recall.text import words
 from wellkept._recall.vector_table import VectorTable
+from wellkept._storage.damage import UNDECODABLE, damaged
 from wellkept._storage.entries import Entry, EntryTable
-from wellkept.errors import LimitExceeded
+from wellkept.errors import LimitExceeded, WellkeptError
 
 NEVER = 2**62
 NOWHERE = 0  # row 0 is a blank, so that a missing neighbour can be looked up like any other
@@ -127,8 +128,10 @@ class WorkingSet:
             for batch in entries.changed(self.audience, self.seq):
                 self.apply(batch, dimensions)
             self.settle()
-        except BaseException:
+        except BaseException as error:
             self._reset()
+            if isinstance(error, UNDECODABLE) and not isinstance(error, WellkeptError):
+                raise damaged("The search index", "an entry cannot be read") from error
             raise
         self.seq = seq
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from wellkept._core.records import Audience, new_id
 from wellkept._storage.connection import Connection, Row, audience_from, audience_key
+from wellkept._storage.damage import damaged
 
 
 class Head(NamedTuple):
@@ -61,4 +62,6 @@ class AudienceTable:
             " UNION ALL ".join(f"SELECT {n}, {columns} {where}" for n in range(len(audiences))),
             [part for audience in audiences for part in audience_key(audience)],
         )
+        if any(type(row[-1]) is not int for row in rows):
+            raise damaged("The database", "an audience's counter cannot be read")
         return {audiences[row[0]]: row[1:] for row in rows}

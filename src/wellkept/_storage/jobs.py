@@ -7,6 +7,7 @@ from typing import Any
 
 from wellkept._core.records import Audience, new_id
 from wellkept._storage.connection import Connection, Row, audience_from, audience_key, placeholders
+from wellkept._storage.damage import UNDECODABLE, damaged
 
 _COLUMNS = "tenant, audience, id, kind, key, payload, attempts, run_at, token, error, failed"
 _HELD = "tenant = ? AND audience = ? AND id = ? AND token = ?"
@@ -130,5 +131,8 @@ def _held(job: JobRow) -> tuple[object, ...]:
 def _to_job(row: Row) -> JobRow:
     tenant, audience, job_id, kind, key, payload, attempts, run_at, token, error, failed = row
     place = audience_from(tenant, audience)
-    details = json.loads(payload)
+    try:
+        details = json.loads(payload)
+    except UNDECODABLE:
+        raise damaged("The database", "a job cannot be read") from None
     return JobRow(place, job_id, kind, key, details, attempts, run_at, token, error, bool(failed))

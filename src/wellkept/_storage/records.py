@@ -16,6 +16,7 @@ from wellkept._storage.connection import (
     audience_key,
     placeholders,
 )
+from wellkept._storage.damage import UNDECODABLE, damaged
 from wellkept._storage.query import Filters, Query
 
 _FIXED = ("tenant", "audience", "id", "serial", "kind")
@@ -24,8 +25,8 @@ _MUTABLE = (
     *("key", "parent", "position", "state", "labels", "importance"),
     *("valid_from", "valid_to", "recorded_at", "updated_at", "expires_at"),
 )
-_COLUMNS = ", ".join(_FIXED + _MUTABLE)
-_INSERT = f"INSERT INTO records ({_COLUMNS}) VALUES ({placeholders(_FIXED + _MUTABLE)})"
+COLUMNS = ", ".join(_FIXED + _MUTABLE)
+_INSERT = f"INSERT INTO records ({COLUMNS}) VALUES ({placeholders(_FIXED + _MUTABLE)})"
 _ONE = "tenant = ? AND audience = ? AND id = ?"
 _UPDATE = f"UPDATE records SET {', '.join(f'{name} = ?' for name in _MUTABLE)} WHERE {_ONE}"
 
@@ -52,7 +53,7 @@ class RecordTable:
         selects, values = [], []
         for audience in query.audiences:
             source, bound = self._source(audience, query)
-            selects.append(f"SELECT {_COLUMNS} {source} {order} LIMIT ?")
+            selects.append(f"SELECT {COLUMNS} {source} {order} LIMIT ?")
             values += [*bound, last]
         if len(selects) == 1:
             sql = selects[0]
@@ -62,7 +63,7 @@ class RecordTable:
             sql = f"{union} {order}, id LIMIT ?"
             values.append(last - offset)
         rows = self._db.rows(f"{sql} OFFSET ?", [*values, offset])
-        return [_to_record(row, audience_from(*row[:2])) for row in rows]
+        return [to_record(row, audience_from(*row[:2])) for row in rows]
 
     def fetch(self, audience: Audience, ids: Sequence[str], now: datetime) -> list[Record]:
         """Those of these records that have not expired, in no order."""
@@ -70,8 +71,8 @@ class RecordTable:
         for start in range(0, len(ids), _LONGEST_LIST):
             query = Query([audience], {"ids": ids[start : start + _LONGEST_LIST]}, now)
             source, values = self._source(audience, query)
-            rows = self._db.rows(f"SELECT {_COLUMNS} {source}", values)
-            found += [_to_record(row, audience) for row in rows]
+            rows = self._db.rows(f"SELECT {COLUMNS} {source}", values)
+            found += [to_record(row, audience) for row in rows]
         return found
 
     def tally(self, query: Query, by: Literal["id", "kind", "state", "parent"]) -> dict[str, int]:
@@ -103,7 +104,7 @@ class RecordTable:
         """Where in a tenant these labels occur, whoever may read the records."""
         found: set[Audience] = set()
         for start in range(0, len(labels), _LONGEST_LIST):
-            digests = [_digest(label) for label in labels[start : start + _LONGEST_LIST]]
+            digests = [label_digest(label) for label in labels[start : start + _LONGEST_LIST]]
             rows = self._db.rows(
                 f"SELECT DISTINCT audience FROM labels {self._db.use_index('labels_by_label')} "
                 f"WHERE tenant = ? AND label IN ({placeholders(digests)})",
@@ -132,7 +133,7 @@ class RecordTable:
         self._remove_labels(record, set(record.labels))
 
     def _add_labels(self, pairs: Iterable[tuple[Record, str]]) -> None:
-        if rows := [(*_place(record), _digest(label)) for record, label in pairs]:
+        if rows := [(*_place(record), label_digest(label)) for record, label in pairs]:
             self._db.run_many(
                 "INSERT INTO labels (tenant, audience, id, label) VALUES (?, ?, ?, ?)", rows
             )
@@ -141,7 +142,7 @@ class RecordTable:
         if labels:
             self._db.run_many(
                 f"DELETE FROM labels WHERE {_ONE} AND label = ?",
-                [(*_place(record), _digest(label)) for label in labels],
+                [(*_place(record), label_digest(label)) for label in labels],
             )
 
     def _find_in_parts(self, query: Query, name: str) -> list[Record]:
@@ -175,7 +176,7 @@ class RecordTable:
         require_one_of("kind", filters.get("kind"))
         require_one_of("id", filters.get("ids"))
         if (labels := filters.get("label")) is not None:
-            digests = [_digest(label) for label in _as_list(labels)]
+            digests = [label_digest(label) for label in _as_list(labels)]
             require(
                 "id IN (SELECT id FROM labels WHERE tenant = ? AND audience = ? "
                 f"AND label IN ({placeholders(digests) or 'NULL'}))",
@@ -225,7 +226,7 @@ def _as_list(wanted: str | Sequence[str]) -> list[str]:
     return [wanted] if isinstance(wanted, str) else list(wanted)
 
 
-def _digest(label: str) -> bytes:
+def label_digest(label: str) -> bytes:
     return hashlib.blake2b(label.encode(), digest_size=16).digest()
 
 
@@ -258,7 +259,15 @@ def _mutable_values(record: Record) -> Row:
     )
 
 
-def _to_record(row: Row, audience: Audience) -> Record:
+def to_record(row: Row, audience: Audience) -> Record:
+    """From the values of `COLUMNS`."""
+    try:
+        return _decoded(row, audience)
+    except UNDECODABLE:
+        raise damaged("The database", "a record cannot be read") from None
+
+
+def _decoded(row: Row, audience: Audience) -> Record:
     record_id, serial, kind, author_tenant, author = row[2:7]
     text, hidden_text, searchable, data, key, parent, position, state, labels = row[7:16]
     importance, valid_from, valid_to, recorded_at, updated_at, expires_at = row[16:]

@@ -2,12 +2,13 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import psycopg
 
 from wellkept._core.records import Audience
 from wellkept._core.settings import Settings
+from wellkept._storage.contract import LONGEST_WAIT
 from wellkept._storage.migrations import migrate, refuse_newer
 from wellkept._storage.postgres import failures
 from wellkept._storage.postgres.address import parse
@@ -18,21 +19,21 @@ from wellkept._storage.postgres.schema import MARKER, MIGRATIONS
 from wellkept._storage.postgres.tables import PostgresTables
 from wellkept._storage.postgres.transaction import Transaction
 from wellkept._storage.postgres.wire import Wire
-from wellkept.errors import IncompatibleDatabase, InvalidInput
+from wellkept.errors import IncompatibleDatabase, InvalidInput, NotFound
 
 _OLDEST_SERVER = 15
-_LONGEST_WAIT = 2_000_000  # seconds; the server counts milliseconds in 32 bits
 # A stricter choice of the server's, such as waiting for a replica, is kept.
 _DURABLE = "coalesce(nullif(current_setting('synchronous_commit'), 'off'), 'on')"
 
 
 class PostgresBackend:
-    def __init__(self, url: str, settings: Settings) -> None:
+    def __init__(self, url: str, settings: Settings, *, existing: bool = False) -> None:
+        """With `existing`, no schema is created."""
         if settings.pool_size < 1:
             raise InvalidInput("pool_size must be 1 or more.")
         self._address = parse(url)
         self._schema = self._address.schema
-        timeout = min(settings.lock_timeout, _LONGEST_WAIT)
+        timeout = min(settings.lock_timeout, LONGEST_WAIT)
         self._server_settings = {
             "search_path": f"'\"{self._schema}\"'",
             "lock_timeout": f"'{max(1, round(timeout * 1000))}'",  # 0 would wait for ever
@@ -46,7 +47,7 @@ class PostgresBackend:
         self._open = threading.local()
         self._pool = Pool(self._connect, settings.pool_size, timeout)
         try:
-            self._migrate()
+            self._migrate(existing)
         except BaseException:
             self.close()
             raise
@@ -80,10 +81,11 @@ class PostgresBackend:
         with self.read() as tables:
             missing = tables.mirrors.missing(self._mirror_above)
             large = [a for a in missing if tables.mirrors.has_more_entries(a, self._mirror_above)]
-        for audience in large:
-            with self.write(audience) as tables:
-                if tables.audiences.heads([audience]):
-                    tables.mirrors.ask_for(audience)
+        with suppress(failures.ReadOnly):  # it can still be searched, by loading them
+            for audience in large:
+                with self.write(audience) as tables:
+                    if tables.audiences.heads([audience]):
+                        tables.mirrors.ask_for(audience)
 
     def scrub(self) -> None:
         """Rewriting a table would stop every worker, so that is left to the administrator."""
@@ -122,12 +124,16 @@ class PostgresBackend:
             self._open.tables = None
             tables.transaction.close()
 
-    def _migrate(self) -> None:
+    def _migrate(self, existing: bool) -> None:
         with closing(self._transaction(writes=False)) as transaction:
             self._check_server(transaction)
             self.has_pgvector = has_pgvector(transaction)
             if self._is_current(transaction):
                 return
+            if existing and not self._table_names(transaction):
+                raise NotFound(
+                    f"The schema '{self._schema}' of {self._address} is empty. Check the URL."
+                )
         with closing(self._transaction(writes=True)) as transaction:
             transaction.last_rows(lock_database(self._schema))
             if self._is_current(transaction):
@@ -148,16 +154,20 @@ class PostgresBackend:
                 f"{encoding}. Use version {_OLDEST_SERVER} or later, and ENCODING 'UTF8'."
             )
 
-    def _is_current(self, transaction: Transaction) -> bool:
-        """Whether every migration is applied. Raises if the schema is not ours to change."""
-        tables = transaction.rows(
+    def _table_names(self, transaction: Transaction) -> list[str]:
+        rows = transaction.rows(
             "SELECT relname FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace "
             "WHERE nspname = ? AND relkind IN ('r', 'p', 'v', 'm', 'f')",
             [self._schema],
         )
+        return [name for (name,) in rows]
+
+    def _is_current(self, transaction: Transaction) -> bool:
+        """Whether every migration is applied. Raises if the schema is not ours to change."""
+        tables = self._table_names(transaction)
         if not tables:
             return False
-        if (MARKER,) not in tables:
+        if MARKER not in tables:
             raise IncompatibleDatabase(
                 f"The schema '{self._schema}' of {self._address} holds tables that are not "
                 "wellkept's, and was left untouched. Choose another with ?schema=NAME in the URL."

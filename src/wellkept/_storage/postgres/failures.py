@@ -3,26 +3,43 @@
 import psycopg
 
 from wellkept._storage.postgres.address import Address
-from wellkept.errors import StorageError
+from wellkept.errors import DamagedDatabase, StorageError
 
 _LOST = "The connection was lost; the next call connects again."
+_CORRUPT = "Its files are damaged. Run `wellkept doctor`, or restore a backup."
 # By SQLSTATE, or by its first two characters.
 _ADVICE = {
     "08": _LOST,
     "25006": "The server is read-only. Connect to the primary.",
     "40": "Nothing was changed; try again.",
-    "42501": "Grant the role CREATE on the database, or make it the owner of the schema.",
-    "42P01": "A table is missing. Restore the schema from a backup.",
+    "42501": "Grant the role CREATE on the database, or make it own the schema and its tables.",
+    "42703": "A column is missing. Restore a backup.",
+    "42P01": "A table is missing. Run `wellkept doctor`, or restore a backup.",
     "53100": "Free some disk space on the server and try again.",
     "53": "The server is short of memory or connections. See its log.",
     "55P03": "Another writer held it for too long; try again, or raise `lock_timeout`.",
     "57014": "The server cancelled the statement. Check its `statement_timeout`.",
     "57": _LOST,
+    "58030": "Check the server's disk and its free space.",
+    "58P01": _CORRUPT,
+    "XX001": _CORRUPT,
+    "XX002": _CORRUPT,
 }
 
 
-class TableMissing(StorageError):
+class TableMissing(DamagedDatabase):
     """A statement named a table that is not there."""
+
+
+class ReadOnly(StorageError):
+    """The server is a standby, or is set to refuse writes."""
+
+
+_KINDS: dict[str | None, type[StorageError]] = {
+    "25006": ReadOnly,
+    "42P01": TableMissing,
+    **dict.fromkeys(("42703", "58P01", "XX001", "XX002"), DamagedDatabase),
+}
 
 
 def is_lost(error: psycopg.Error) -> bool:
@@ -40,7 +57,7 @@ def cannot_connect(address: Address, error: psycopg.Error) -> StorageError:
 def cannot_use(address: Address, error: psycopg.Error, *, committing: bool) -> StorageError:
     code = f" ({type(error).__name__}, {error.sqlstate})" if error.sqlstate else ""
     doubt = " The write may or may not have been saved." if committing and is_lost(error) else ""
-    kind = TableMissing if error.sqlstate == "42P01" else StorageError
+    kind = _KINDS.get(error.sqlstate, StorageError)
     return kind(f"Cannot use {address}{code}. {_advice(error)}{doubt}")
 
 

@@ -10,23 +10,13 @@ from pathlib import Path
 from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience
 from wellkept._storage.connection import Row
-from wellkept._storage.contract import Tables
+from wellkept._storage.contract import LONGEST_WAIT, Tables
 from wellkept._storage.migrations import FORMAT_VERSION, migrate
 from wellkept._storage.sqlite import file
+from wellkept._storage.sqlite.failures import BUSY_ADVICE, code, translated
 from wellkept._storage.sqlite.pool import Pool
 from wellkept._storage.sqlite.schema import APPLICATION_ID, MIGRATIONS
 from wellkept.errors import StorageError
-
-_BUSY_ADVICE = "Another writer held it for too long; try again, or raise `lock_timeout`."
-_ADVICE = {
-    sqlite3.SQLITE_BUSY: _BUSY_ADVICE,
-    sqlite3.SQLITE_FULL: "Free some disk space and try again.",
-    sqlite3.SQLITE_IOERR: "Check the disk and its free space.",
-    sqlite3.SQLITE_READONLY: "Make the file and its folder writable.",
-    sqlite3.SQLITE_CANTOPEN: "Check the path, and that the file and its folder are writable.",
-    sqlite3.SQLITE_CORRUPT: "The file is damaged; restore it from a backup.",
-    sqlite3.SQLITE_NOTADB: "The file is damaged; restore it from a backup.",
-}
 
 
 class SqliteConnection:
@@ -54,20 +44,32 @@ class SqliteConnection:
 
 
 class SqliteBackend(ForkAware):
-    def __init__(self, path: str | Path, *, durable: bool = True, lock_timeout: float = 60) -> None:
+    def __init__(
+        self,
+        path: str | Path,
+        *,
+        durable: bool = True,
+        lock_timeout: float = 60,
+        existing: bool = False,
+    ) -> None:
+        """With `existing`, no database is created, and one of today's format is not changed."""
         in_memory = path == ":memory:"
         self._where = str(path if in_memory else Path(path).expanduser().resolve())
         self._durable = durable
-        self._timeout = lock_timeout
+        self._timeout = min(lock_timeout, LONGEST_WAIT)
         self._open = threading.local()
         # Threads queue here, because SQLite's own waiting is polling and can starve a writer.
         self._writing = threading.Lock()
         self._pool = Pool(self._connect, single=in_memory)
         self.watch_forks()
         try:
-            with self._translated():
+            with translated(self._where):
                 if not in_memory:
-                    file.prepare(Path(self._where), lock_timeout)
+                    if not existing:
+                        file.create(Path(self._where))
+                    file.check(Path(self._where), self._timeout, may_be_empty=not existing)
+                if not existing:
+                    self._switch_to_wal()
                 self._migrate()
         except BaseException:
             self.close()
@@ -89,7 +91,14 @@ class SqliteBackend(ForkAware):
     def scrub(self) -> None:
         # `secure_delete` alone leaves copies in the unused parts of pages that were rebalanced.
         with self._turn_to_write(), self._borrowed() as raw:
-            raw.execute("VACUUM")
+            try:
+                with translated(self._where):
+                    raw.execute("VACUUM")
+            except StorageError as error:
+                raise type(error)(
+                    f"The records are deleted, but traces may remain in the file. {error} "
+                    "Erase again afterwards."
+                ) from error
             deadline = time.monotonic() + self._timeout
             # A checkpoint does not wait for another process's checkpoint.
             while raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -122,11 +131,11 @@ class SqliteBackend(ForkAware):
         raw.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
         raw.execute(f"PRAGMA fullfsync = {int(self._durable)}")  # macOS's fsync skips the disk
         raw.execute("PRAGMA secure_delete = ON")
+        raw.execute("PRAGMA cell_size_check = ON")  # a damaged page is refused before it spreads
         return raw
 
     def _migrate(self) -> None:
         with self._borrowed() as raw:
-            self._switch_to_wal(raw)
             if raw.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION:
                 applied = {name for (name,) in raw.execute("SELECT name FROM migrations")}
                 if applied >= {migration.name for migration in MIGRATIONS}:
@@ -136,17 +145,20 @@ class SqliteBackend(ForkAware):
             connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
             connection.run(f"PRAGMA user_version = {FORMAT_VERSION}")
 
-    def _switch_to_wal(self, raw: sqlite3.Connection) -> None:
+    def _switch_to_wal(self) -> None:
         # This pragma ignores the busy timeout when processes start together.
         deadline = time.monotonic() + self._timeout
-        while True:
-            try:
-                raw.execute("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
+        with self._borrowed() as raw:
+            while True:
+                try:
+                    raw.execute("PRAGMA journal_mode = WAL")
+                    return
+                except sqlite3.OperationalError as error:
+                    if code(error) == sqlite3.SQLITE_READONLY:
+                        return  # a backup that cannot be written can still be read
+                    if code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.01)
 
     def _enter(self, connection: SqliteConnection) -> Tables:
         self._open.tables = tables = Tables(connection)
@@ -158,7 +170,7 @@ class SqliteBackend(ForkAware):
             raise RuntimeError("A write cannot start inside another transaction.")
         turn = self._writing
         if not turn.acquire(timeout=self._timeout):
-            raise StorageError(f"{self._where} is locked. {_BUSY_ADVICE}")
+            raise StorageError(f"{self._where} is locked. {BUSY_ADVICE}")
         try:
             yield
         finally:
@@ -178,21 +190,9 @@ class SqliteBackend(ForkAware):
 
     @contextmanager
     def _borrowed(self) -> Iterator[sqlite3.Connection]:
-        with self._translated():
+        with translated(self._where):
             raw = self._pool.borrow()
             try:
                 yield raw
             finally:
                 self._pool.give_back(raw)
-
-    @contextmanager
-    def _translated(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.Error as error:
-            advice = _ADVICE.get(_code(error), "")
-            raise StorageError(f"Cannot use {self._where}: {error}. {advice}".strip()) from error
-
-
-def _code(error: sqlite3.Error) -> int:
-    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF

@@ -1,14 +1,18 @@
 """Creating the database file, and making sure that an existing one is ours."""
 
 import os
+import re
 import sqlite3
+import stat
 import threading
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from wellkept._storage.migrations import refuse_newer
+from wellkept._storage.sqlite.failures import code
 from wellkept._storage.sqlite.schema import APPLICATION_ID
-from wellkept.errors import IncompatibleDatabase, StorageError
+from wellkept.errors import IncompatibleDatabase, NotFound, StorageError
 
 _SMALLEST_DATABASE = 512
 
@@ -17,38 +21,68 @@ _SMALLEST_DATABASE = 512
 _creating = threading.Lock()
 
 
-def prepare(path: Path, timeout: float) -> None:
-    """Create the file for its owner alone, or check it without writing to it."""
-    try:
+def create(path: Path) -> None:
+    """Make a missing file, for its owner alone."""
+    with _as_storage_error(path):
         with _creating:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with suppress(FileExistsError):
-                os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+            if not path.is_dir():  # Windows would call that a lack of rights
+                with suppress(FileExistsError):
+                    os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        if path.is_file() and path.stat().st_size == 0:
+            path.chmod(0o600)  # SQLite gives its log files the same mode
+
+
+def check(path: Path, timeout: float, *, may_be_empty: bool) -> None:
+    """Make sure that the file is ours, without writing to it."""
+    with _as_storage_error(path):
         if path.is_dir():
             raise StorageError(f"{path} is a folder. Name a file inside it.")
-        size = path.stat().st_size
-        if size == 0:
-            path.chmod(0o600)  # SQLite gives its log files the same mode
+        if not path.exists():
+            raise NotFound(f"There is no database at {path}. Check the path.")
+        if not path.is_file() or 0 < path.stat().st_size < _SMALLEST_DATABASE:
+            raise _not_ours(path)
+        if path.stat().st_size == 0 and not may_be_empty:
+            raise NotFound(f"{path} is empty. Check the path, or restore a backup.")
+    _check_owner(path, timeout)
+    _make_logs_writable(path)
+
+
+def logs(path: Path) -> tuple[Path, Path]:
+    """The write-ahead log and its index. They exist while the file is open, and after a crash."""
+    return Path(f"{path}-wal"), Path(f"{path}-shm")
+
+
+def _make_logs_writable(path: Path) -> None:
+    """Reading a read-only file leaves read-only logs, which outlast the file's own `chmod`."""
+    for log in logs(path):
+        if os.access(path, os.W_OK) and not os.access(log, os.W_OK):
+            with suppress(OSError):  # not there, or another user's: then a write says so
+                log.chmod(stat.S_IMODE(path.stat().st_mode))
+
+
+@contextmanager
+def _as_storage_error(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise StorageError(f"Cannot create or open {path}: {error.strerror}.") from error
-    if 0 < size < _SMALLEST_DATABASE:
-        raise _not_ours(path)
-    _check_owner(path, timeout)
 
 
 def _check_owner(path: Path, timeout: float) -> None:
     # A writable connection would fold a stranger's log into the file when it closes;
     # a read-only one would leave behind the log that it has to create.
-    mode = "ro" if Path(f"{path}-wal").exists() else "rw"
+    mode = "ro" if logs(path)[0].exists() else "rw"
     try:
-        uri = f"{path.as_uri()}?mode={mode}"
+        # SQLite takes no host in a URI, so a Windows share goes into its path.
+        uri = f"{re.sub('^file://(?!/)', 'file:////', path.as_uri())}?mode={mode}"
         with closing(sqlite3.connect(uri, uri=True, timeout=timeout)) as connection:
             owner, version, tables = connection.execute(
                 "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
                 "FROM pragma_application_id, pragma_user_version"
             ).fetchone()
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_NOTADB:
+        if code(error) == sqlite3.SQLITE_NOTADB:
             raise _not_ours(path) from error
         raise
     if owner != APPLICATION_ID and (owner or version or tables):
@@ -58,5 +92,6 @@ def _check_owner(path: Path, timeout: float) -> None:
 
 def _not_ours(path: Path) -> IncompatibleDatabase:
     return IncompatibleDatabase(
-        f"{path} is not a wellkept database, and was left untouched. Choose another path."
+        f"{path} is not a wellkept database, and was left untouched. Choose another path; "
+        "or if it was one, its start is damaged: run `wellkept doctor`."
     )

@@ -16,6 +16,7 @@ from wellkept._core.records import Record, new_id
 from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
+from wellkept._storage.damage import damaged
 from wellkept._stores.goals import rules
 from wellkept._stores.goals.drafts import Draft, extended, quoted
 from wellkept._stores.goals.rules import GoalStatus, Plan
@@ -143,7 +144,8 @@ class StoredGoal:
             return Plan([], [], [])
         plan = self._access.runtime.service(_plans).get(self._version)
         if plan is None:
-            (record,) = self._writer.find(PLAN, parent=self.record.id)
+            if (record := self._writer.first(PLAN, parent=self.record.id)) is None:
+                raise damaged("The database", "a goal's plan is missing")
             plan = self._cached(self._version, Plan(**record.data))
         return plan
 
