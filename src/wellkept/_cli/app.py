@@ -17,6 +17,7 @@ from wellkept._cli import (
     memories,
     serving,
     transfer,
+    upkeep,
     values,
 )
 from wellkept._cli.output import notify
@@ -40,6 +41,7 @@ for group in (
     values,
     files,
     deployment,
+    upkeep,
 ):
     app.add_typer(group.commands)
 

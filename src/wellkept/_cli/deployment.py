@@ -5,7 +5,6 @@ import os
 import signal
 import time
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,7 +15,7 @@ from wellkept._cli.output import notify, progress, say, show_json, show_table
 from wellkept._core import checks
 from wellkept._storage.copying import copy_database
 from wellkept._storage.opening import open_backend
-from wellkept.errors import InvalidInput, NotFound
+from wellkept.errors import InvalidInput
 
 commands = typer.Typer()
 
@@ -59,10 +58,8 @@ def copy(
     """Copy a whole database to another backend, and verify the copy."""
     if ":memory:" in (source, target):
         raise InvalidInput("':memory:' ends with this command. Name a file or a URL.")
-    if "://" not in source and not Path(source).expanduser().exists():
-        raise NotFound("There is no file at FROM. Check the path.")
     with ExitStack() as stack:
-        old = stack.enter_context(closing(open_backend(source, Settings())))
+        old = stack.enter_context(closing(open_backend(source, Settings(), existing=True)))
         new = stack.enter_context(closing(open_backend(target, Settings())))
         advance = stack.enter_context(progress("Copying and verifying", 1))
         counts = copy_database(old, new, lambda done, total: advance(done / total))

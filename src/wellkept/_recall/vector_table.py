@@ -28,6 +28,15 @@ def pack(vectors: Floats, spans: Sequence[Span]) -> bytes:
     return packed.tobytes()
 
 
+def is_packed(blob: bytes, dimensions: int) -> bool:
+    """Whether `pack` could have made it."""
+    layout = passage_layout(dimensions)
+    if not dimensions or len(blob) % layout.itemsize:
+        return False
+    scales = np.frombuffer(blob, layout)["scale"]
+    return bool(((scales > 0) & (scales < 1)).all())
+
+
 class Nearness(NamedTuple):
     """How each of some rows compares with a query, by the row's best passage."""
 

@@ -75,7 +75,7 @@ class Writer:
     def insert(self, drafts: Sequence[Record]) -> list[Record]:
         if not drafts:
             return []
-        tokens = sum(map(_tokens, drafts))
+        tokens = sum(map(searched_tokens, drafts))
         last = self.tables.audiences.advance(self.audience, len(drafts), tokens)
         records = [
             replace(draft, serial=serial)
@@ -100,7 +100,7 @@ class Writer:
         new = replace(record, updated_at=self.now, **values)
         self.tables.records.update(record, new)
         if record.searchable or new.searchable:
-            growth = _tokens(new) - _tokens(record)
+            growth = searched_tokens(new) - searched_tokens(record)
             seq = self.tables.audiences.advance(record.audience, 1, growth)
             if not new.searchable:
                 self.tables.entries.remove(record, seq)
@@ -124,7 +124,7 @@ class Writer:
         """Delete this record alone. `_stores.forgetting` also takes what derives from it."""
         self.tables.records.delete(record)
         if record.searchable:
-            seq = self.tables.audiences.advance(record.audience, 1, -_tokens(record))
+            seq = self.tables.audiences.advance(record.audience, 1, -searched_tokens(record))
             self.tables.entries.remove(record, seq)
         self.emit("memory_deleted", record)
 
@@ -172,7 +172,7 @@ def event(
     )
 
 
-def _tokens(record: Record) -> int:
+def searched_tokens(record: Record) -> int:
     return estimate_tokens(record.text) if record.searchable and not record.valid_to else 0
 
 

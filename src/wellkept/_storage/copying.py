@@ -64,6 +64,8 @@ def copy_database(source: Backend, target: Backend, progress: Progress) -> dict[
                 continue
             if stored != sent or stored.rows != counts[table]:
                 raise StorageError(f"The copy of '{table}' differs from it, so nothing was kept.")
+        # A restore may go back in time, so nothing that a process holds of the original is valid.
+        new.audiences.renew_epochs()
     return counts
 
 

@@ -87,7 +87,7 @@ class EntryTable:
         if record.serial != seq:
             self._delete("entries", place)
             self._delete("removals", place)
-        values = (*place, seq, record.id, record.kind, *_mutable_fields(record), *analysis)
+        values = (*place, seq, record.id, record.kind, *mutable_fields(record), *analysis)
         self._db.run(
             "INSERT INTO entries (tenant, audience, serial, seq, id, kind, parent, position, "
             "valid_from, valid_to, expires_at, importance, terms, traits) "
@@ -100,7 +100,7 @@ class EntryTable:
         self._db.run(
             "UPDATE entries SET seq = ?, parent = ?, position = ?, valid_from = ?, valid_to = ?, "
             "expires_at = ?, importance = ? WHERE tenant = ? AND audience = ? AND serial = ?",
-            (seq, *_mutable_fields(record), *audience_key(record.audience), record.serial),
+            (seq, *mutable_fields(record), *audience_key(record.audience), record.serial),
         )
 
     def remove(self, record: Record, seq: int) -> None:
@@ -131,7 +131,7 @@ class EntryTable:
         )
 
 
-def _mutable_fields(record: Record) -> tuple[object, ...]:
+def mutable_fields(record: Record) -> tuple[object, ...]:
     return (
         record.parent,
         record.position,

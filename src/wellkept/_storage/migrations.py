@@ -1,5 +1,6 @@
 """Named steps that bring a database to the current format. A released step is never edited."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from wellkept._storage.connection import Connection
 from wellkept.errors import IncompatibleDatabase
 
 FORMAT_VERSION = 1
+
+_SUBJECT = re.compile(r"(?P<verb>CREATE|ALTER|DROP) (?:UNIQUE )?(?:TABLE|INDEX) (?P<name>\w+)")
 
 
 class Migration(NamedTuple):
@@ -38,3 +41,16 @@ def migrate(connection: Connection, migrations: Sequence[Migration], where: str)
                 "INSERT INTO migrations (name, version) VALUES (?, ?)",
                 (migration.name, migration.version),
             )
+
+
+def definitions(migrations: Sequence[Migration]) -> dict[str, list[str]]:
+    """The statements that make each table and index, in the order in which to run them."""
+    found: dict[str, list[str]] = {}
+    for migration in migrations:
+        for statement in migration.statements:
+            if subject := _SUBJECT.match(statement):
+                if subject["verb"] == "DROP":
+                    found.pop(subject["name"], None)
+                else:
+                    found.setdefault(subject["name"], []).append(statement)
+    return found

@@ -42,7 +42,7 @@ class Link(ForkAware):
     def __init__(self, url: object, backend: Backend) -> None:
         self.client = _client(url)
         options = self.client.connection_pool.connection_kwargs
-        self._where = options.get("path") or f"{options['host']}:{options.get('port', 6379)}"
+        self._where = _place(self.client)
         self.keys = Keys(backend)
         self.channel = self.keys.channel(options.get("db", 0))
         self._closed = threading.Event()
@@ -65,10 +65,7 @@ class Link(ForkAware):
         try:
             yield self.client
         except (redis.RedisError, OSError) as error:
-            # The client's own message may quote a command, and so a user's text.
-            name = type(error).__name__
-            advice = _ADVICE.get(name, "Check that it is running and healthy, then try again.")
-            message = f"Cannot use Redis at {self._where} ({name}). {advice}"
+            message = _explained(error, self._where)
             if isinstance(error, redis.ResponseError):
                 self._refused(message)
             else:
@@ -112,6 +109,29 @@ class Link(ForkAware):
             self._outage = None
             _log.info("Redis at %s is back.", self._where, extra={"redis": self._where})
             return
+
+
+def ping(url: object) -> None:
+    """Raise unless that Redis answers."""
+    with _client(url) as client:
+        import redis
+
+        try:
+            client.ping()
+        except (redis.RedisError, OSError) as error:
+            raise RedisUnavailable(_explained(error, _place(client))) from None
+
+
+def _place(client: Any) -> str:
+    options = client.connection_pool.connection_kwargs
+    return str(options.get("path") or f"{options['host']}:{options.get('port', 6379)}")
+
+
+def _explained(error: Exception, where: str) -> str:
+    """The client's own message may quote a command, and so a user's text."""
+    name = type(error).__name__
+    advice = _ADVICE.get(name, "Check that it is running and healthy, then try again.")
+    return f"Cannot use Redis at {where} ({name}). {advice}"
 
 
 def _client(url: object) -> Any:

@@ -1,6 +1,6 @@
 """The kinds of record that may be restored, each with the rules that its store keeps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,6 +17,7 @@ from wellkept._stores.files.paths import parse_path
 from wellkept._stores.files.tree import inside
 from wellkept._stores.graph.edge import end_labels, ends
 from wellkept._stores.learnings.learning import ORIGINS
+from wellkept._stores.links import LINKED_KINDS
 from wellkept._stores.sessions.stored import unpack
 from wellkept._stores.values.value import LIFETIMES, kind_of
 from wellkept._transfer.restoring import shapes
@@ -194,3 +195,13 @@ KINDS: dict[str, Kind] = {
     **_pooled("tool_entry", shapes.ToolEntry, grouped=True),
     **_pooled("tool_totals", shapes.Tallied),
 }
+
+
+def references(record: Record) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """The ids that a store takes to be records of the same audience, with their kinds."""
+    if parent := KINDS[record.kind].parent:
+        yield str(record.parent), (parent,)
+    if record.kind == "edge":
+        yield record.data["target_id"], ("entity",)
+    if record.kind == "link":
+        yield from ((end, LINKED_KINDS) for end in str(record.key).split())

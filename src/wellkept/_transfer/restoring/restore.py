@@ -9,7 +9,6 @@ from wellkept._core import labels
 from wellkept._core.records import Audience, Record, new_id
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Query
-from wellkept._stores.links import LINKED_KINDS
 from wellkept._stores.values.value import new_version
 from wellkept._transfer import lines
 from wellkept._transfer.rehearsal import undone_if
@@ -17,7 +16,7 @@ from wellkept._transfer.report import Tally, quoted
 from wellkept._transfer.restoring import goals, merging, sessions
 from wellkept._transfer.restoring.ids import new_ids, renamed
 from wellkept._transfer.restoring.inserting import Inserter
-from wellkept._transfer.restoring.kinds import KINDS, require
+from wellkept._transfer.restoring.kinds import KINDS, references, require
 from wellkept._transfer.restoring.reading import ExportFile
 from wellkept._transfer.restoring.redacting import RecordRedactor
 from wellkept._transfer.restoring.target import Target
@@ -162,7 +161,7 @@ class Restore:
             return _DERIVED
         if merging.has_rival(writer, record):
             return f"Another record of the kind {record.kind} has its key here, and stays."
-        for needed, kinds in _references(record):
+        for needed, kinds in references(record):
             other = _stored(writer, needed)
             is_foreign = record.kind == "file_version" and other and other.author != record.author
             if other is None or other.kind not in kinds or is_foreign:
@@ -211,16 +210,6 @@ def _is_newer(record: Record, stored: Record) -> bool:
         return False
     # Others have stated these words, and would be made to vouch for different ones.
     return record.text == stored.text or len(labels.writers(stored.labels)) <= 1
-
-
-def _references(record: Record) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """The ids that a store takes to be records of the same audience, with their kinds."""
-    if parent := KINDS[record.kind].parent:
-        yield str(record.parent), (parent,)
-    if record.kind == "edge":
-        yield record.data["target_id"], ("entity",)
-    if record.kind == "link":
-        yield from ((end, LINKED_KINDS) for end in str(record.key).split())
 
 
 def _with_own_versions(record: Record) -> Record:

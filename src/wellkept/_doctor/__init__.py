@@ -1,0 +1,1 @@
+"""`wellkept doctor`: finding what is wrong with a database, and repairing it."""

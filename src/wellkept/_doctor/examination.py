@@ -1,0 +1,111 @@
+"""The checks in their order. Each runs only if those before it leave it something to read."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+from wellkept._core.records import Audience
+from wellkept._core.settings import Settings
+from wellkept._doctor import database, installation
+from wellkept._doctor.embedder import check_embedder
+from wellkept._doctor.findings import RESTORE, Finding, fault
+from wellkept._doctor.index import check_index
+from wellkept._doctor.jobs import check_jobs
+from wellkept._storage.contract import Backend
+from wellkept._storage.health import Health
+from wellkept._storage.opening import file_named, open_backend
+from wellkept._storage.query import Query
+from wellkept._storage.sqlite import SqliteBackend
+from wellkept._storage.sqlite.health import SqliteHealth
+from wellkept.errors import DamagedDatabase, InvalidInput, NotFound, WellkeptError
+
+_LONGEST_WAIT = 10.0  # a lock that is held for longer is worth reporting
+
+
+@dataclass(frozen=True, kw_only=True)
+class Examination:
+    url: str | None
+    embedder: str | None = "auto"
+    model: str | None = None
+    redis: str | None = None
+    whose: Audience | None = None
+    repair: bool = True
+    retry_jobs: bool = False
+    progress: Callable[[float], None] = lambda _: None
+
+    def run(self) -> list[Finding]:
+        if self.url == ":memory:":
+            raise InvalidInput("':memory:' ends with this command. Name a file or a URL.")
+        findings = [*self._of_database(), *installation.check_packages()]
+        if self.model:
+            findings += installation.check_model(self.model)
+        if self.redis:
+            findings += installation.check_redis(self.redis)
+        return findings
+
+    def _of_database(self) -> Iterator[Finding]:
+        try:
+            settings = Settings()
+            settings = replace(settings, lock_timeout=min(settings.lock_timeout, _LONGEST_WAIT))
+            with closing(open_backend(self.url, settings, existing=True)) as backend:
+                yield from self._of_open(backend, health_of(backend, self.url))
+        except DamagedDatabase as error:
+            what = str(error).partition(" Run `wellkept doctor`")[0]
+            yield Finding(database.CHECK, "problem", what, RESTORE)
+        except WellkeptError as error:
+            yield from self._of_unopened(error)
+
+    def _of_unopened(self, error: WellkeptError) -> Iterator[Finding]:
+        what, is_foreign, _ = str(error).partition(" Choose another path")
+        if is_foreign:
+            advice = f"Check the path. If it was one, its start is damaged. {RESTORE}"
+            yield Finding(database.CHECK, "problem", what, advice)
+        elif isinstance(error, NotFound) and self.url is None:
+            message = f"There is none yet. The first write makes {file_named(None)}."
+            yield Finding(database.CHECK, "ok", message)
+            yield from check_embedder(None, self.embedder, repair=False, progress=self.progress)
+        else:
+            yield Finding(database.CHECK, "problem", "It cannot be checked.", str(error))
+
+    def _of_open(self, backend: Backend, health: Health) -> Iterator[Finding]:
+        # Nothing is written to damaged pages: that could lose more.
+        yield from (found := [*database.check_pages(backend, health)])
+        if has_problem(found):
+            return
+        yield from (found := [*database.check_writing(backend)])
+        repair = self.repair and not found
+        yield from (found := [*database.check_tables(backend, health, repair=repair)])
+        if has_problem(found):
+            return
+        yield from (found := [*database.check_notes(backend, repair=repair)])
+        if has_problem(found):
+            return
+        yield from check_index(backend, repair=repair, progress=self.progress)
+        if broken := health.broken_mirrors(drop=repair):
+            yield fault("index", f"Mirrors that lack a table: {broken:,}.", repaired=repair)
+        if self.whose:
+            yield _of_user(backend, self.whose)
+        yield from check_embedder(backend, self.embedder, repair=repair, progress=self.progress)
+        yield from check_jobs(backend, retry=repair and self.retry_jobs)
+
+
+def has_problem(findings: list[Finding]) -> bool:
+    return any(finding.status == "problem" for finding in findings)
+
+
+def health_of(backend: Any, url: str | None) -> Health:
+    if isinstance(backend, SqliteBackend) and (path := file_named(url)):
+        return SqliteHealth(backend, path)
+    from wellkept._storage.postgres.health import PostgresHealth  # the driver is an extra
+
+    return PostgresHealth(backend)
+
+
+def _of_user(backend: Backend, whose: Audience) -> Finding:
+    with backend.read() as tables:
+        count = sum(tables.records.tally(Query([whose], {}), "kind").values())
+    message = f"Records of {whose.name!r} in the tenant {whose.tenant!r}: {count:,}."
+    if count:
+        return Finding("user", "ok", message)
+    return Finding("user", "warning", message, "The names must match exactly, letter case too.")

@@ -1,0 +1,83 @@
+"""Copying what can still be read of a damaged database into a new file."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wellkept._core.records import Audience
+from wellkept._core.settings import Settings
+from wellkept._doctor.index import audit, mend
+from wellkept._doctor.loose_ends import tie_up
+from wellkept._doctor.records import sound_record
+from wellkept._recall.analysis import ANALYZER_VERSION
+from wellkept._storage.connection import audience_from
+from wellkept._storage.contract import Tables
+from wellkept._storage.damage import UNDECODABLE
+from wellkept._storage.health import Remains
+from wellkept._storage.opening import file_named, open_backend
+from wellkept._storage.sqlite.drafts import new_database
+from wellkept._storage.sqlite.remains import remains
+from wellkept.errors import InvalidInput, NotFound
+
+_KEPT_NOTES = ("embedder", "redis_namespace")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Salvaged:
+    records: int
+    lost: int  # at least: the index that counts them may be damaged too
+    left_out: dict[str, int]  # by kind; they belong to a record that is lost
+
+
+def salvage(url: str | None, path: Path) -> Salvaged:
+    """The damaged database is only read. The index is made anew, without vectors."""
+    with _remains(url) as found, new_database(path) as target, target.write() as tables:
+        seen, serials = _insert_records(tables, found)
+        if not serials:
+            raise NotFound("No record could be read there. Restore a backup.")
+        left_out: Counter[str] = Counter()
+        for audience in serials:
+            mend(tables, audit(tables, audience))
+            left_out += tie_up(tables, audience)
+        for tenant, name, kind, key, payload in found.jobs:
+            if (audience := audience_from(tenant, name)) in serials:
+                with suppress(*UNDECODABLE):
+                    tables.jobs.enqueue(audience, kind, key, dict(json.loads(payload)), time.time())
+        for name in found.meta.keys() & _KEPT_NOTES:
+            tables.set_meta(name, found.meta[name])
+        tables.set_meta("analyzer", str(ANALYZER_VERSION))
+    kept = sum(map(len, serials.values()))
+    return Salvaged(
+        records=kept - left_out.total(), lost=max(found.known, seen) - kept, left_out=dict(left_out)
+    )
+
+
+def _insert_records(tables: Tables, found: Remains) -> tuple[int, dict[Audience, set[int]]]:
+    """Returns the number of distinct rows, and the serials of those that were sound."""
+    ids, serials = set(), dict[Audience, set[int]]()
+    for row in found.records:
+        record, is_new = sound_record(row), row[:3] not in ids  # damage can repeat a page
+        ids.add(row[:3])
+        if record and is_new and record.serial not in serials.setdefault(record.audience, set()):
+            serials[record.audience].add(record.serial)
+            tables.records.insert([record])
+    return len(ids), serials
+
+
+@contextmanager
+def _remains(url: str | None) -> Iterator[Remains]:
+    if url == ":memory:":
+        raise InvalidInput("':memory:' ends with this command. Name a file or a URL.")
+    if path := file_named(url):
+        yield remains(path)
+        return
+    backend: Any = open_backend(url, Settings(), existing=True)
+    with closing(backend):
+        from wellkept._storage.postgres.health import PostgresHealth  # the driver is an extra
+
+        yield PostgresHealth(backend).remains()

@@ -1,0 +1,41 @@
+"""What only one kind of database can say about its own state."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from wellkept._storage.connection import Row
+from wellkept._storage.migrations import Migration
+
+
+class Caution(NamedTuple):
+    message: str
+    advice: str
+
+
+class Health(Protocol):
+    @property
+    def migrations(self) -> Sequence[Migration]: ...
+
+    def describe(self) -> str: ...
+
+    def corruption(self) -> list[str]:
+        """What is wrong with its pages. It may raise `DamagedDatabase` instead."""
+
+    def present(self) -> set[str]:
+        """The names of its tables and indexes."""
+
+    def broken_mirrors(self, *, drop: bool) -> int:
+        """How many mirrors lack a table. One that is dropped is built again."""
+
+    def cautions(self) -> list[Caution]: ...
+
+
+@dataclass(kw_only=True)
+class Remains:
+    """What can still be read of a damaged database. The rest is known once `records` is spent."""
+
+    records: Iterator[Row] = field(default_factory=lambda: iter(()))  # of `records.COLUMNS`
+    jobs: list[Row] = field(default_factory=list)  # tenant, audience, kind, key and payload
+    meta: dict[str, str] = field(default_factory=dict)
+    known: int = 0  # it had at least so many records
