@@ -4,11 +4,13 @@ import itertools
 import os
 import stat
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.backends import empty_database
 from tests.helpers import texts, user
+from tests.redis_server import eventually
 from tests.upkeep.patients import lived_in, opened, seen, sql
 from wellkept import Memory
 from wellkept._storage.sqlite.backend import SqliteConnection
@@ -66,6 +68,22 @@ def test_it_is_one_snapshot_while_writers_go_on(url, memory, run, doctor, folder
         assert backup.user("a").sessions.list()[0].messages == len(saved)
     assert 2 <= len(saved) < len(everything) and len(saved) % 2 == 0
     assert saved == everything[: len(saved)]
+
+
+def test_an_erase_that_waits_for_a_backup_holds_up_no_writer(tmp_path):
+    with opened(path := tmp_path / "memory.db") as memory, ThreadPoolExecutor() as pool:
+        bob = memory.user("bob")
+        bob.remember("Secret of Bob's")
+        with opened(path) as other, other._runtime.backend.read() as snapshot:
+            snapshot.audiences.list()
+            size = (log := tmp_path / "memory.db-wal").stat().st_size
+            erasing = pool.submit(bob.erase)
+            eventually(lambda: log.stat().st_size > size + 100_000)  # it has rewritten the file
+            for number in range(3):
+                memory.user("alice").remember(f"Fact {number}")
+            assert not erasing.done()
+        assert erasing.result() == {"fact": 1}
+        assert b"Secret" not in path.read_bytes() + log.read_bytes()
 
 
 def test_a_process_that_outlives_a_restore_serves_the_restored_state(postgres_url, run, folder):

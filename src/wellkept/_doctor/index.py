@@ -138,7 +138,7 @@ def mend(tables: Tables, found: Audit) -> None:
     for start in range(0, len(ids), _BATCH):
         for record in tables.records.find(Query([audience], {"ids": ids[start : start + _BATCH]})):
             tables.entries.put(record, tables.audiences.advance(audience), analyze(record))
-    table.renew_epoch(audience)  # every process then loads it afresh
+    tables.audiences.renew_epoch(audience)  # every process then loads it afresh
 
 
 def _is_well_formed(seq: object, entry: Entry, dimensions: int) -> bool:

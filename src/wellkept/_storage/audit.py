@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from wellkept._core.records import Audience, new_id
+from wellkept._core.records import Audience
 from wellkept._storage.connection import Connection, Row, audience_from, audience_key
 from wellkept._storage.entries import Entry
 from wellkept._storage.records import COLUMNS
@@ -46,9 +46,6 @@ class AuditTable:
     def add_labels(self, audience: Audience, labels: Iterable[Label]) -> None:
         insert = "INSERT INTO labels (tenant, audience, id, label) VALUES (?, ?, ?, ?)"
         self._each(f"{insert} ON CONFLICT DO NOTHING", audience, labels)
-
-    def renew_epoch(self, audience: Audience) -> None:
-        self._each(f"UPDATE audiences SET epoch = '{new_id()}' WHERE {_PLACE}", audience, [()])
 
     def try_writing(self) -> None:
         """Raises what a write would for a lack of rights, and changes nothing."""

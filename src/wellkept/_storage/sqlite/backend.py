@@ -18,6 +18,8 @@ from wellkept._storage.sqlite.pool import Pool
 from wellkept._storage.sqlite.schema import APPLICATION_ID, MIGRATIONS
 from wellkept.errors import StorageError
 
+_READERS_WAIT = 0.25  # seconds
+
 
 class SqliteConnection:
     skip_locked = ""  # there is one writer at a time
@@ -90,24 +92,22 @@ class SqliteBackend(ForkAware):
 
     def scrub(self) -> None:
         # `secure_delete` alone leaves copies in the unused parts of pages that were rebalanced.
-        with self._turn_to_write(), self._borrowed() as raw:
-            try:
-                with translated(self._where):
-                    raw.execute("VACUUM")
-            except StorageError as error:
-                raise type(error)(
-                    f"The records are deleted, but traces may remain in the file. {error} "
-                    "Erase again afterwards."
-                ) from error
-            deadline = time.monotonic() + self._timeout
-            # A checkpoint does not wait for another process's checkpoint.
-            while raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                if time.monotonic() > deadline:
-                    raise StorageError(
-                        "The records are deleted, but a long reader keeps them in the log of "
-                        f"{self._where}. Erase again once it has finished."
-                    )
-                time.sleep(0.01)
+        try:
+            with self._turn_to_write(), self._borrowed() as raw:
+                raw.execute("VACUUM")
+        except StorageError as error:
+            raise type(error)(
+                f"The records are deleted, but traces may remain in the file. {error} "
+                "Erase again afterwards."
+            ) from error
+        deadline = time.monotonic() + self._timeout
+        while not self._empty_log():
+            if time.monotonic() > deadline:
+                raise StorageError(
+                    "The records are deleted, but a long reader keeps them in the log of "
+                    f"{self._where}. Erase again once it has finished."
+                )
+            time.sleep(min(_READERS_WAIT, self._timeout))
 
     def size_bytes(self) -> int:
         with self._borrowed() as raw:
@@ -133,6 +133,15 @@ class SqliteBackend(ForkAware):
         raw.execute("PRAGMA secure_delete = ON")
         raw.execute("PRAGMA cell_size_check = ON")  # a damaged page is refused before it spreads
         return raw
+
+    def _empty_log(self) -> bool:
+        """It keeps writers out while it waits for readers, such as a backup, so it waits little."""
+        with self._turn_to_write(), self._borrowed() as raw:
+            raw.execute(f"PRAGMA busy_timeout = {int(min(_READERS_WAIT, self._timeout) * 1000)}")
+            try:
+                return not raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            finally:
+                raw.execute(f"PRAGMA busy_timeout = {int(self._timeout * 1000)}")
 
     def _migrate(self) -> None:
         with self._borrowed() as raw:
