@@ -13,6 +13,7 @@ from wellkept._cli import (
     deployment,
     experience,
     files,
+    inspecting,
     knowledge,
     memories,
     serving,
@@ -33,6 +34,7 @@ app = typer.Typer(
 for group in (
     demo,
     memories,
+    inspecting,
     serving,
     transfer,
     chat,

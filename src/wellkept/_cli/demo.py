@@ -4,38 +4,50 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
 import typer
 
-from wellkept import Memory, Settings
+from wellkept import Memory
+from wellkept._cli.inspecting import Browser, Port, inspector
 from wellkept._cli.invocation import embed_pending
 from wellkept._cli.output import say
-from wellkept._demo.history import load_history
+from wellkept._demo.filling import DEMO_USER, open_demo
 
 commands = typer.Typer()
 
-DEMO_USER = "marta"
 _QUESTION = "Is there any seafood I must avoid?"
 _BUDGET = 400
+_FIRST_SCREEN = {
+    "user": DEMO_USER,
+    "message": "Who can look after Biscuit while I am in Porto?",
+    "budget": "500",
+}
 
 
 @contextmanager
-def demo_memory() -> Iterator[Memory]:
-    settings = Settings(background_jobs=False, durable=False, disabled_stores=frozenset())
+def demo_memory(*, every_store: bool) -> Iterator[Memory]:
     with (
         TemporaryDirectory(prefix="wellkept-demo-") as folder,
-        Memory(Path(folder) / "demo.db", settings=settings) as memory,
+        open_demo(Path(folder) / "demo.db", every_store=every_store) as memory,
     ):
-        load_history(memory.user(DEMO_USER))
+        embed_pending(memory)
         yield memory
 
 
 @commands.command()
-def demo() -> None:
+def demo(
+    ui: Annotated[bool, typer.Option("--ui", help="Explore it in the inspector.")] = False,
+    port: Port = 0,
+    browser: Browser = True,
+) -> None:
     """See it work on a few months of invented conversation."""
-    with demo_memory() as memory:
-        embed_pending(memory)
-        _tour(memory)
+    if ui:
+        with inspector(port, browser) as show, demo_memory(every_store=True) as memory:
+            show(memory, "default", _FIRST_SCREEN)
+    else:
+        with demo_memory(every_store=False) as memory:
+            _tour(memory)
 
 
 def _tour(memory: Memory) -> None:
@@ -77,3 +89,4 @@ def _tour(memory: Memory) -> None:
         '\nNext: wellkept remember "I take my coffee black" && wellkept context "Order me a drink"',
         "dim",
     )
+    say("Or see all of it in your browser: wellkept demo --ui", "dim")

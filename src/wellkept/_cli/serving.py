@@ -65,7 +65,7 @@ def serve(
     redis: Annotated[str | None, typer.Option(help="A Redis URL, shared by all workers.")] = None,
     model: Model = None,
 ) -> None:
-    """Serve the HTTP API and MCP."""
+    """Serve the HTTP API, MCP and the inspector."""
     with needs_extra("server"):
         from wellkept._server.logs import log_as_json
         from wellkept.server import ServerSettings, create_app

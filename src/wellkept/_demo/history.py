@@ -1,31 +1,45 @@
-"""Loading the invented conversations through the public API."""
+"""The invented conversations, stored through the public API."""
 
-from datetime import UTC, datetime, timedelta
 from importlib.resources import files
+from typing import Any
 
 from wellkept import Scope
+from wellkept._demo.stories import Story
+
+_MINUTE = 1 / (24 * 60)
 
 
-def load_history(scope: Scope) -> None:
-    now = datetime.now(UTC)
+def conversations(scope: Scope) -> Story:
+    yield 153
     scope.profile.update(name="Marta", timezone="Europe/London")
     script = (files("wellkept._demo") / "conversations.txt").read_text(encoding="utf-8")
     for conversation in script.split("\n== ")[1:]:
         heading, *lines = conversation.strip().splitlines()
         days_ago, session_id = heading.split(" | ")
-        _load(scope, session_id, now - timedelta(days=int(days_ago)), lines)
+        yield from _conversation(scope, session_id, int(days_ago), lines)
 
 
-def _load(scope: Scope, session_id: str, start: datetime, lines: list[str]) -> None:
+def _conversation(scope: Scope, session_id: str, days_ago: int, lines: list[str]) -> Story:
     chat, source = scope.session(session_id), None
     for minute, line in enumerate(lines):
+        yield days_ago - minute * _MINUTE
         mark, text = line[0], line[2:]
         if mark == "+":
             category, key, topic, fact = (part.strip() for part in text.split("|"))
             scope.remember(
                 fact, category=category, key=key or None, topic=topic or None, source=source
             )
+        elif mark == "!":
+            chat.add(_tool_exchange(f"call_{minute}", *text.split(" | ")))
         else:
             role = "user" if mark == ">" else "assistant"
-            at = start + timedelta(minutes=minute)
-            source = chat.add({"role": role, "content": text, "at": at})[0].id
+            source = chat.add({"role": role, "content": text})[0].id
+
+
+def _tool_exchange(call_id: str, tool: str, arguments: str, result: str) -> list[dict[str, Any]]:
+    function = {"name": tool, "arguments": arguments}
+    call = {"id": call_id, "type": "function", "function": function}
+    return [
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": call_id, "content": result},
+    ]

@@ -18,6 +18,8 @@ from wellkept._server.caller import Caller, CurrentCaller, refuse_unknown_parame
 from wellkept._server.endpoints import ENDPOINTS
 from wellkept._server.events import stream_events
 from wellkept._server.gate import PUBLIC_PATHS, Gate, Service
+from wellkept._server.inspector.links import SIGN_IN_PATH
+from wellkept._server.inspector.page import add_page
 from wellkept._server.metrics import Metrics
 from wellkept._server.problems import ErrorBody, handle_errors
 from wellkept._server.routing import add_endpoint
@@ -62,6 +64,8 @@ def create_app(memory: Memory | None = None, *, settings: ServerSettings | None 
 
     app.router.routes.extend(_api().routes)
     _add_operations(app, service)
+    add_page(app)
+    app.add_route(SIGN_IN_PATH, service.links.sign_in, methods=["POST"], include_in_schema=False)
     app.add_route("/mcp", _McpRoute(), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
     _declare_keys(app)
     return app

@@ -11,6 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wellkept import Memory
 from wellkept._server import guards
+from wellkept._server.inspector.links import SIGN_IN_PATH, Links
+from wellkept._server.inspector.page import PAGE_FILES
 from wellkept._server.problems import Refusal, respond_to
 from wellkept._server.settings import ServerSettings
 from wellkept._stores.keys import Key
@@ -19,7 +21,7 @@ from wellkept._volatile import limiter
 _log = logging.getLogger("wellkept.server")
 
 # Everything else needs a key, so a new route is closed unless it is named here.
-PUBLIC_PATHS = frozenset({"/healthz", "/openapi.json"})
+PUBLIC_PATHS = frozenset({"/healthz", "/openapi.json", *PAGE_FILES})
 UPLOAD_PATH = "/v1/import"
 
 
@@ -29,11 +31,10 @@ class Service:
 
     memory: Memory
     settings: ServerSettings
-    # Keys by secret that last only as long as this process.
-    passing_keys: dict[str, Key] = field(default_factory=dict)
+    links: Links = field(default_factory=Links)
 
     def verify(self, secret: str) -> Key | None:
-        return self.passing_keys.get(secret) or self.memory.keys._verify(secret)
+        return self.links.key_for(secret) or self.memory.keys._verify(secret)
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,9 @@ class Gate:
         path = scope["path"].removeprefix(scope.get("root_path", ""))
         if path in PUBLIC_PATHS and scope["method"] in ("GET", "HEAD"):
             return receive
-        scheme, _, secret = headers.get("authorization", "").partition(" ")
-        secret = secret.strip() if scheme.lower() == "bearer" else ""
+        if path == SIGN_IN_PATH and scope["method"] == "POST":  # it checks a ticket itself
+            return receive
+        secret = guards.bearer(headers)
         key = await to_thread.run_sync(self._authenticate, secret)
         scope["admission"] = Admission(self._service, key, secret, b"")
         if path == UPLOAD_PATH:

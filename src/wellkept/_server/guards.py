@@ -42,6 +42,11 @@ def _is_allowed(host: str, settings: ServerSettings) -> bool:
     return True
 
 
+def bearer(headers: Headers) -> str:
+    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
 def routable_path(scope: Scope) -> str:
     """The path with any slash inside a segment still escaped, since an id may hold one."""
     raw: bytes = scope.get("raw_path") or scope["path"].encode()

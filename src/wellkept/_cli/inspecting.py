@@ -1,0 +1,127 @@
+"""`wellkept ui`: the inspector on loopback, signed in by a one-time link."""
+
+import os
+import sys
+import threading
+import webbrowser
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Annotated, Protocol
+from urllib.parse import urlencode
+
+import typer
+
+from wellkept import Grants, Memory
+from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.output import notify
+from wellkept._cli.serving import Model, address, listen, run
+from wellkept._core.extras import needs_extra
+from wellkept._core.records import VISIBILITIES
+from wellkept._stores.keys import ANY, Key
+
+commands = typer.Typer()
+
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The inspector's; 0 picks a free one.")]
+Browser = Annotated[bool, typer.Option(help="Open the inspector's link, besides printing it.")]
+
+# Whoever can run this can read the database, so narrower grants would protect nothing.
+_EVERYTHING = Grants(write=VISIBILITIES, moderate=True, share_patterns=True)
+
+
+class Show(Protocol):
+    def __call__(
+        self, memory: Memory, tenant: str, opening: Mapping[str, str], grants: Grants = ...
+    ) -> None:
+        """Serve until stopped. `opening` holds the parameters of the page's first address."""
+
+
+@command(commands, shared=("db", "user", "tenant", "agent", "project", "embedder"))
+def ui(
+    call: Invocation,
+    port: Port = 0,
+    browser: Browser = True,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Allow no changes.")] = False,
+    model: Model = None,
+) -> None:
+    """Open the inspector: see what is remembered and why, and fix it."""
+    with inspector(port, browser) as show:
+        memory = call.open(background=not read_only, model=model)
+        scope = call.scope  # a bad name fails here, and not in the page
+        named = {"user": call.user, "agent": scope.agent, "project": scope.project}
+        opening = {name: value for name, value in named.items() if value is not None}
+        show(memory, scope.tenant, opening, Grants(write=()) if read_only else _EVERYTHING)
+
+
+@contextmanager
+def inspector(port: int, browser: bool) -> Iterator[Show]:
+    """Fails on a missing extra or a busy port before any database is opened."""
+    with needs_extra("server"):
+        from wellkept._server.inspector.links import TICKET_MINUTES
+        from wellkept.server import ServerSettings, create_app
+
+    def show(
+        memory: Memory, tenant: str, opening: Mapping[str, str], grants: Grants = _EVERYTHING
+    ) -> None:
+        # What the environment allows a deployed server must not open this one to other sites.
+        settings = ServerSettings(allowed_hosts=frozenset(), allowed_origins=frozenset())
+        app, key = create_app(memory, settings=settings), _owners_key(tenant, grants)
+
+        def print_link() -> str:
+            # In the fragment, which browsers send to no server.
+            ticket = app.state.service.links.ticket_for(key)
+            link = f"{address(listener)}/#/lab?{urlencode({**opening, 'ticket': ticket})}"
+            print(link, flush=True)
+            return link
+
+        notify(f"The inspector is ready. This link works once, within {TICKET_MINUTES} minutes:")
+        link = print_link()
+        if _is_at_terminal():
+            notify("Press Enter for another link, or Ctrl+C to stop.")
+            _in_background(lambda: _on_each_line(print_link))
+        if browser and _has_screen():
+            _in_background(lambda: webbrowser.open(link))
+        run(app, listener, memory)
+
+    with listen("127.0.0.1", port) as listener:
+        yield show
+
+
+def _owners_key(tenant: str, grants: Grants) -> Key:
+    return Key(
+        id="inspector",
+        name="One-time link",
+        tenant=tenant,
+        user=None,
+        grants=grants,
+        projects=(ANY,),
+        agents=(ANY,),
+        operator=True,
+        created_at=datetime.now(UTC),
+    )
+
+
+def _is_at_terminal() -> bool:
+    """A job in the background that read its terminal would be suspended."""
+    if not sys.stdin or not sys.stdin.isatty():
+        return False
+    try:
+        return sys.platform == "win32" or os.tcgetpgrp(0) == os.getpgrp()
+    except OSError:  # a terminal, but not this process's own
+        return False
+
+
+def _has_screen() -> bool:
+    """Without one, a text browser would take over the terminal."""
+    named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    return named or sys.platform in ("darwin", "win32")
+
+
+def _on_each_line(act: Callable[[], object]) -> None:
+    # Not through sys.stdin, whose lock would be held when Python shuts down.
+    while os.read(0, 1024):
+        act()
+
+
+def _in_background(work: Callable[[], object]) -> None:
+    threading.Thread(target=work, name="wellkept-inspector", daemon=True).start()

@@ -1,0 +1,44 @@
+"""A new database with the demo's stories in it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from wellkept import Grants, Memory, Settings
+from wellkept._demo import experience, knowledge
+from wellkept._demo.history import conversations
+from wellkept._demo.stories import Story, StoryClock
+
+DEMO_USER = "marta"
+
+
+@contextmanager
+def open_demo(path: Path, *, every_store: bool, embedder: str | None = "auto") -> Iterator[Memory]:
+    """Marta's conversations and facts, and with `every_store` all that the inspector can show."""
+    clock = StoryClock()
+    settings = Settings(
+        background_jobs=False,
+        durable=False,
+        disabled_stores=frozenset(),
+        summary_after_messages=10,  # so that short conversations show a summary too
+    )
+    with Memory(path, embedder=embedder, settings=settings, clock=clock) as memory:
+        others = _other_stories(memory) if every_store else ()
+        clock.play(conversations(memory.user(DEMO_USER)), *others)
+        yield memory
+
+
+def _other_stories(memory: Memory) -> tuple[Story, ...]:
+    marta = memory.user(DEMO_USER)
+    return (
+        knowledge.world(marta),
+        knowledge.entity_facts(marta),
+        knowledge.notes(marta),
+        knowledge.corrections(marta),
+        knowledge.decisions(marta),
+        knowledge.colleague(memory.user("tom", grants=Grants(write={"user", "tenant"}))),
+        experience.tool_calls(marta),
+        experience.habits(marta),
+        experience.goals(marta),
+        experience.failed_job(marta),
+    )

@@ -1,0 +1,1 @@
+"""The inspector: a page that shows a memory through the HTTP API."""

@@ -1,0 +1,67 @@
+// The address, as in "#/memories/timeline?user=ann". It lies in the fragment, so no server sees it.
+
+import { useEffect, useState } from "./html.js";
+import { shared } from "./shared.js";
+
+const TYPING_PAUSE_MS = 200;
+
+export const route = shared(read());
+addEventListener("hashchange", () => route.set(read()));
+
+function read() {
+  const [, path, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
+  return { path: path || "lab", params: Object.fromEntries(new URLSearchParams(query)) };
+}
+
+/** Leaves out what is empty, and repeats a name for each value of a list. */
+export function queryString(params) {
+  const pairs = Object.entries(params).flatMap(([name, value]) =>
+    [value].flat().flatMap((one) => (one == null || one === "" ? [] : [[name, one]])),
+  );
+  return pairs.length ? `?${new URLSearchParams(pairs)}` : "";
+}
+
+/** The address of a view, for the same user, project and agent. */
+export function linkTo(path, params = {}) {
+  const { user, project, agent } = route.get().params;
+  return `#/${path}${queryString({ user, project, agent, ...params })}`;
+}
+
+/** This address with some parameters changed. */
+export function linkWith(changes) {
+  const { path, params } = route.get();
+  return linkTo(path, { ...params, ...changes });
+}
+
+export function go(link) {
+  history.pushState(null, "", link);
+  route.set(read());
+}
+
+/** Change parameters without a step in the history. */
+export function setParams(changes) {
+  history.replaceState(null, "", linkWith(changes));
+  route.set(read());
+}
+
+export const useParams = () => route.use().params;
+
+/** A whole number from the address, where anything may have been typed. */
+export function countFrom(text, fallback = 0) {
+  return /^\d{1,9}$/.test(text ?? "") ? Number(text) : fallback;
+}
+
+/** A field's value, which reaches the address once the typing pauses. It also clears `resets`. */
+export function useTypedParam(name, resets = []) {
+  const settled = useParams()[name] ?? "";
+  const [draft, setDraft] = useState(null);
+  useEffect(() => {
+    if (draft === null) return;
+    const timer = setTimeout(() => {
+      setParams({ ...Object.fromEntries(resets.map((one) => [one, null])), [name]: draft });
+      setDraft((latest) => (latest === draft ? null : latest));
+    }, TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [draft]);
+  return [draft ?? settled, setDraft];
+}

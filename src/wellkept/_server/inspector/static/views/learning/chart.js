@@ -1,0 +1,84 @@
+import { DAY_MS, clock, moment, percent } from "../../core/format.js";
+import { html, useEffect, useRef, useState } from "../../core/html.js";
+import { colour, fontFamily, theme } from "../../core/theme.js";
+import uPlot from "../../vendor/uplot/uplot.js";
+
+const HEIGHT = 260;
+const SHORT_DAY = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short" });
+
+/** Rates over time. Each of `lines` has a name, a tone and points of [ms, rate], oldest first. */
+export function RateChart({ lines }) {
+  const container = useRef();
+  const [pointedAt, setPointedAt] = useState(null);
+  const shade = theme.use();
+
+  useEffect(() => {
+    const times = [...new Set(lines.flatMap(({ points }) => points.map(([time]) => time)))];
+    times.sort((one, other) => one - other);
+    const columns = lines.map(({ points }) => {
+      const rates = new Map(points);
+      return times.map((time) => rates.get(time) ?? null);
+    });
+    const size = () => ({ width: container.current.clientWidth, height: HEIGHT });
+    const onCursor = ({ cursor }) => setPointedAt(times[cursor.idx] ?? null);
+    const chart = new uPlot({ ...size(), ...options(lines, onCursor) }, [times, ...columns], container.current);
+    const observer = new ResizeObserver(() => chart.setSize(size()));
+    observer.observe(container.current);
+    return () => {
+      observer.disconnect();
+      chart.destroy();
+    };
+  }, [lines, shade]);
+
+  const rateOf = ({ points }) => points.findLast(([time]) => time <= (pointedAt ?? Infinity))?.[1];
+  return html`
+    <figure class="chart">
+      <div ref=${container} role="img" aria-label="Success over time. The latest figures follow."></div>
+      <figcaption>
+        <ul class="legend">
+          ${lines.map((line) => {
+            const rate = rateOf(line);
+            return html`<li data-tone=${line.tone}><i></i>${line.name} <b>${rate === undefined ? "–" : percent(rate)}</b></li>`;
+          })}
+        </ul>
+        <span class="meta">${pointedAt ? moment(pointedAt) : "Latest"}</span>
+      </figcaption>
+    </figure>
+  `;
+}
+
+function options(lines, onCursor) {
+  const axis = { stroke: colour("muted"), font: `12px ${fontFamily()}`, ticks: { show: false } };
+  const dates = (_chart, times, _axis, _space, step) =>
+    times.map((time) => (step < DAY_MS ? clock(time) : SHORT_DAY.format(time)));
+  return {
+    ms: 1,
+    legend: { show: false },
+    cursor: { y: false, drag: { x: false }, points: { show: false } },
+    hooks: { setCursor: [onCursor] },
+    scales: {
+      x: { range: (_chart, first, last) => [Math.min(first, last - 300_000), last] },
+      y: { range: [-0.02, 1.02] },
+    },
+    axes: [
+      { ...axis, grid: { show: false }, space: 90, size: 32, values: dates },
+      {
+        ...axis,
+        size: 46,
+        grid: { stroke: colour("line"), width: 1 },
+        splits: [0, 0.25, 0.5, 0.75, 1],
+        values: (_chart, rates) => rates.map(percent),
+      },
+    ],
+    series: [
+      {},
+      ...lines.map(({ tone, points }) => ({
+        stroke: colour(tone),
+        width: 2,
+        spanGaps: true,
+        paths: uPlot.paths.spline(),
+        points: { show: points.length < 12, size: 6, fill: colour(tone) },
+      })),
+    ],
+  };
+}

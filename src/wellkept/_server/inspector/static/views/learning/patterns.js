@@ -1,0 +1,47 @@
+import { mayChange, mayWrite } from "../../core/access.js";
+import { path } from "../../core/api.js";
+import { capital, count, day, start } from "../../core/format.js";
+import { html } from "../../core/html.js";
+import { Badge, Card, Rate, SharedBadge, toneOf } from "../../parts/controls.js";
+import { PagedList, usePage } from "../../parts/paging.js";
+import { Empty } from "../../parts/states.js";
+import { Forget } from "../record.js";
+import { OutcomeButtons } from "./outcomes.js";
+
+const TYPES = { success: "Advice", optimization: "Faster way", failure: "Warning" };
+
+export function Patterns() {
+  const empty = html`
+    <${Empty} icon="sparkles" title="No patterns yet">
+      Note how an approach went with <code>scope.patterns.record()</code>.
+    <//>
+  `;
+  return html`
+    <${Card} title="Patterns" note="By confidence in the lesson, with recent ones ahead">
+      <${PagedList} from=${usePage("/patterns")} empty=${empty}>
+        ${(one) => html`<${Pattern} key=${one.id} pattern=${one} />`}
+      <//>
+    <//>
+  `;
+}
+
+const Pattern = ({ pattern }) => html`
+  <li class="row wrapping">
+    <div class="row-text">
+      <span class="titled">
+        <b dir="auto">${start(pattern.approach, 500)}</b>
+        <${Badge} tone=${toneOf(pattern.type)}>${TYPES[pattern.type]}<//>
+        <${SharedBadge} of=${pattern} />
+      </span>
+      ${pattern.insight && html`<span dir="auto">${start(pattern.insight, 500)}</span>`}
+      <span class="meta">
+        ${capital(pattern.operation)} · Seen ${count(pattern.occurrences, "time")}, last on ${day(pattern.last_seen)}
+      </span>
+    </div>
+    <div class="row-end">
+      <${Rate} value=${pattern.confidence} tone=${toneOf(pattern.type)} label="Confidence" />
+      ${mayWrite() && html`<${OutcomeButtons} route=${path`/patterns/${pattern.id}/apply`} />`}
+      ${mayChange(pattern) && html`<${Forget} id=${pattern.id} kind="pattern" compact />`}
+    </div>
+  </li>
+`;

@@ -1,0 +1,53 @@
+import { mayChange, mayWrite } from "../../core/access.js";
+import { path } from "../../core/api.js";
+import { capital, count, day, start } from "../../core/format.js";
+import { html } from "../../core/html.js";
+import { Card, Rate, SharedBadge } from "../../parts/controls.js";
+import { Icon } from "../../parts/icon.js";
+import { PagedList, usePage } from "../../parts/paging.js";
+import { Empty } from "../../parts/states.js";
+import { Forget } from "../record.js";
+import { OutcomeButtons } from "./outcomes.js";
+import { toneOfRate } from "./tools.js";
+
+export function Procedures() {
+  const empty = html`
+    <${Empty} icon="list-ordered" title="No procedures yet">
+      They are learned from runs in which several tool calls worked.
+    <//>
+  `;
+  return html`
+    <${Card} title="Procedures" note="Chains of tool calls that worked, and how often they do">
+      <${PagedList} from=${usePage("/procedures")} empty=${empty}>
+        ${(one) => html`<${Procedure} key=${one.id} procedure=${one} />`}
+      <//>
+    <//>
+  `;
+}
+
+function Procedure({ procedure }) {
+  const { id, trigger, steps, score } = procedure;
+  const step = ({ tool, arguments: names, repeats }, place) => html`
+    <li>
+      ${place > 0 && html`<${Icon} name="arrow-right" />`}
+      <code>${tool}${names.length > 0 && html`<span class="muted">(${names.join(", ")})</span>`}${repeats && " × n"}</code>
+    </li>
+  `;
+  return html`
+    <li class="row wrapping">
+      <div class="row-text spaced">
+        <span class="titled">
+          <b dir="auto">${trigger ? capital(start(trigger, 300)) : "Someone else's request"}</b>
+          <${SharedBadge} of=${procedure} />
+        </span>
+        <ol class="chain">${steps.map(step)}</ol>
+        <span class="meta">${count(score.count, "run")}, last on ${day(procedure.last_seen)}</span>
+      </div>
+      <div class="row-end">
+        <${Rate} value=${score.mean} tone=${toneOfRate(score.mean)} label="Success" />
+        ${mayWrite() && html`<${OutcomeButtons} route=${path`/procedures/${id}/outcomes`} />`}
+        ${mayChange(procedure) && html`<${Forget} id=${id} kind="procedure" compact />`}
+      </div>
+    </li>
+  `;
+}

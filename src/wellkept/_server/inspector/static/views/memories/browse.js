@@ -1,0 +1,129 @@
+// The records of all stores: the latest, or those that a search finds.
+
+import { reachable } from "../../core/access.js";
+import { ask, get, useData } from "../../core/api.js";
+import { capital, day, number, start } from "../../core/format.js";
+import { html } from "../../core/html.js";
+import { KINDS, kindOf } from "../../core/kinds.js";
+import { countFrom, linkWith, setParams, useParams, useTypedParam } from "../../core/route.js";
+import { AsOf, useAsOf } from "../../parts/as-of.js";
+import { Badge, Card, Day, SearchBox, Select, SharedBadge } from "../../parts/controls.js";
+import { KindIcon } from "../../parts/icon.js";
+import { CursorPager, OffsetPager, PAGE_SIZE } from "../../parts/paging.js";
+import { Score } from "../../parts/signals.js";
+import { Empty, Loaded } from "../../parts/states.js";
+
+export const AUDIENCES = {
+  user: "This user",
+  project: "The project",
+  agent: "The agent's users",
+  tenant: "The whole tenant",
+  global: "Every tenant",
+};
+const VALIDITIES = [
+  ["", "Still true"],
+  ["ended", "No longer true"],
+  ["any", "True or not"],
+];
+const PLACE = ["cursor", "offset"];
+const filterBy = (changes) => setParams({ ...changes, cursor: null, offset: null });
+
+export function Browse() {
+  const { q: query, kind, visibility, validity, cursor, offset: place } = useParams();
+  const [typed, setTyped] = useTypedParam("q", PLACE);
+  const filters = { kinds: kind && [kind], visibility, as_of: useAsOf() };
+  const offset = countFrom(place);
+  const page = useData(
+    async () =>
+      query
+        ? { ...(await ask("/search", { query, ...filters, offset, limit: PAGE_SIZE })), offset }
+        : get("/records", { ...filters, validity, cursor, limit: PAGE_SIZE }),
+    [query, JSON.stringify(filters), validity, cursor, offset],
+  );
+  const isNarrowed = query || kind || visibility || validity || filters.as_of;
+  const empty = isNarrowed
+    ? html`<${Empty} title="Nothing matches">Try other words, another date or fewer filters.<//>`
+    : html`
+        <${Empty} icon="brain" title="Nothing is remembered yet">
+          Add a fact here, or import conversations under Admin.
+        <//>
+      `;
+  return html`
+    <div class="toolbar">
+      <${SearchBox} label="Search by words or meaning" value=${typed} onChange=${setTyped} />
+      <${Select}
+        label="Visibility"
+        value=${visibility}
+        options=${[["", "Any visibility"], ...reachable("read").map((one) => [one, AUDIENCES[one]])]}
+        onChange=${(one) => filterBy({ visibility: one })}
+      />
+      ${!query &&
+      html`<${Select} label="Validity" value=${validity} options=${VALIDITIES} onChange=${(one) => filterBy({ validity: one })} />`}
+      <${AsOf} resets=${PLACE} />
+    </div>
+    <${KindFilter} chosen=${kind} />
+    <${Card}>
+      <${Loaded} from=${page} empty=${empty}>
+        ${({ items }) => html`
+          <ul class="rows" aria-label="Memories">
+            ${items.map((one) => html`<${Row} key=${one.id} record=${one} />`)}
+          </ul>
+        `}
+      <//>
+      ${page.data &&
+      ("offset" in page.data
+        ? html`<${OffsetPager} page=${page.data} />`
+        : html`<${CursorPager} cursor=${cursor} next=${!page.loading && page.data.next_cursor} />`)}
+    <//>
+  `;
+}
+
+function KindFilter({ chosen }) {
+  const { data, error } = useData(() => get("/storage"), []);
+  const counts = data?.records ?? {};
+  const chip = (kind, name) => html`
+    <button
+      type="button"
+      class="chip"
+      key=${name}
+      aria-pressed=${kind === chosen}
+      onClick=${() => filterBy({ kind })}
+    >
+      ${name} ${counts[kind] && html`<span class="meta">${number(counts[kind])}</span>`}
+    </button>
+  `;
+  const kinds = Object.keys(KINDS).filter((kind) => error || counts[kind] || kind === chosen);
+  return html`
+    <div class="chips scrolling" role="group" aria-label="Kind">
+      ${chip(undefined, "All")} ${kinds.map((kind) => chip(kind, KINDS[kind].plural))}
+    </div>
+  `;
+}
+
+export const textOf = (record) =>
+  record.text || html`<span class="muted">A tool call, or other content that is not searched</span>`;
+
+function Row({ record }) {
+  const { id, kind, role, text, invalidated_at: end } = record;
+  return html`
+    <li>
+      <a class="row" href=${linkWith({ record: id })}>
+        <${KindIcon} kind=${kind} />
+        <span class="row-text">
+          <span class="clamp" dir="auto">${textOf({ text: start(text, 400) })}</span>
+          <span class="meta dotted">
+            <span>${role ? `${capital(role)} message` : kindOf(kind).name}</span>
+            <${Day} of=${record.at} />
+          </span>
+        </span>
+        <span class="row-end">
+          ${record.pinned && html`<${Badge} tone="green" icon="pin">Pinned<//>`}
+          ${end && html`<${Badge} tone="amber">Until ${day(end)}<//>`}
+          <${SharedBadge} of=${record} />
+          ${record.score !== undefined &&
+          html`<${Score} value=${record.score} tone=${record.relevant ? "green" : "slate"} />`}
+        </span>
+      </a>
+    </li>
+  `;
+}

@@ -1,0 +1,233 @@
+// One record, in a panel over any view: where it came from, its history, and ways to fix it.
+
+import { mayChange } from "../core/access.js";
+import { change, get, orNone, path, useData } from "../core/api.js";
+import { capital, moment, pairs, percent, span, start } from "../core/format.js";
+import { html } from "../core/html.js";
+import { kindOf } from "../core/kinds.js";
+import { linkTo, linkWith, setParams } from "../core/route.js";
+import { ActionButton, Badge, Button, Day, Field, Properties } from "../parts/controls.js";
+import { Dialog, FormButton } from "../parts/dialog.js";
+import { Icon, KindIcon } from "../parts/icon.js";
+import { Loaded } from "../parts/states.js";
+import { AUDIENCES, textOf } from "./memories/browse.js";
+import { historyOf } from "./memories/timeline.js";
+
+const SHOWN_CHARS = 20_000;
+const PROFILE_KEY = "profile.";
+
+// How each kind that can stop holding is told so.
+const ENDINGS = {
+  fact: (id) => path`/facts/${id}/retract`,
+  entity_fact: (id) => path`/entity-facts/${id}/retract`,
+  edge: (id) => path`/graph/edges/${id}/retract`,
+  learning: (id) => path`/learnings/${id}/retire`,
+};
+const ALSO_FORGOTTEN = {
+  fact: "The words that it came from are hidden from search too.",
+  message: "Facts that came only from it go too.",
+  entity: "Its facts and relationships go too.",
+  file: "All its versions go too.",
+  goal: "Its steps and checkpoints go too.",
+  decision: "Its outcomes go too.",
+};
+
+async function load(id) {
+  const record = await get(path`/records/${id}`);
+  const [related, fact, history, edge] = await Promise.all([
+    get(path`/records/${id}/related`, { limit: 5 }),
+    record.kind === "fact" && get(path`/facts/${id}`),
+    record.key ? historyOf(record) : [],
+    record.kind === "edge" && get(path`/graph/edges/${id}`),
+  ]);
+  const source = fact?.source && (await get(path`/messages/${fact.source}`).catch(unlessGone));
+  return { record, related: related.items, fact, history, edge, source };
+}
+
+/** A source may have expired, or lie where this key cannot read. */
+function unlessGone(error) {
+  if (error.code !== "not_found") orNone(error);
+}
+
+const close = () => setParams({ record: null });
+
+export function Record({ id }) {
+  const result = useData(() => load(id), [id]);
+  const kind = result.data?.record.kind;
+  return html`
+    <${Dialog} label="Memory" look="drawer" lightDismiss onClose=${close}>
+      <div class="drawer-body">
+        <header>
+          ${kind && html`<${KindIcon} kind=${kind} />`}
+          <h2>${kind ? kindOf(kind).name : "Memory"}</h2>
+          <${Button} look="quiet" icon="x" label="Close" onClick=${close} />
+        </header>
+        <${Loaded} from=${result}>${(data) => html`<${Details} key=${data.record.id} ...${data} />`}<//>
+      </div>
+    <//>
+  `;
+}
+
+function Details({ record, related, fact, history, edge, source }) {
+  const home = edge ? linkTo("graph", { entity: edge.source_id }) : kindOf(record.kind).home?.(record);
+  const rows = [
+    [record.role ? "Said" : "Holds", record.role ? moment(record.at) : span(record.at, record.invalidated_at)],
+    ["Said by", record.role && capital(record.role)],
+    ["Recorded", moment(record.recorded_at)],
+    ["Expires", fact?.expires_at && moment(fact.expires_at)],
+    ["Visible to", AUDIENCES[record.visibility]],
+    ["Written by", record.visibility !== "user" && record.author],
+    ["Key", record.key && html`<code>${record.key}</code>`],
+    ["Category", fact?.category],
+    ["Topic", fact?.topic],
+    ["Importance", fact && percent(fact.importance)],
+    ["Metadata", (fact || edge) && pairs(fact?.metadata ?? edge.properties)],
+    ["Id", html`<code>${record.id}</code>`],
+  ];
+  return html`
+    <div class="record-lead">
+      <p class="record-text ${record.text.length < 160 ? "brief" : ""}" dir="auto">
+        ${textOf({ text: start(record.text, SHOWN_CHARS) })}
+      </p>
+      ${record.pinned && html`<${Badge} tone="green" icon="pin">Pinned<//>`}
+      ${record.invalidated_at && html`<${Badge} tone="amber">No longer true<//>`}
+    </div>
+    <div class="actions">
+      ${home && html`<${Button} icon="arrow-up-right" href=${home}>Show in its view<//>`}
+      ${mayChange(record) && html`<${Fixes} record=${record} />`}
+    </div>
+    ${source && html`<${Source} message=${source} />`}
+    ${history.length > 1 && html`<${History} facts=${history} current=${record.id} />`}
+    ${related.length > 0 &&
+    html`
+      <section>
+        <h3 class="eyebrow">Related</h3>
+        <ul class="plain-list">
+          ${related.map((one) => html`<li><a href=${linkWith({ record: one.id })}>${start(one.text, 200)}</a></li>`)}
+        </ul>
+      </section>
+    `}
+    <section>
+      <h3 class="eyebrow">Details</h3>
+      <${Properties} rows=${rows} />
+    </section>
+  `;
+}
+
+const Source = ({ message }) => html`
+  <section>
+    <h3 class="eyebrow">Came from</h3>
+    <figure class="quote">
+      <blockquote dir="auto">${start(message.text, 1000)}</blockquote>
+      <figcaption>
+        <span class="meta dotted"><span>${capital(message.role)}</span><${Day} of=${message.at} /></span>
+        <a class="more" href=${linkTo("conversations", { session: message.session, message: message.id })}>
+          Open the conversation<${Icon} name="arrow-right" />
+        </a>
+      </figcaption>
+    </figure>
+  </section>
+`;
+
+const History = ({ facts, current }) => html`
+  <section>
+    <h3 class="eyebrow">History</h3>
+    <ol class="history">
+      ${facts.toReversed().map(
+        (one) => html`
+          <li aria-current=${one.id === current}>
+            <a href=${linkWith({ record: one.id })} dir="auto">${start(one.text, 200)}</a>
+            <span class="meta">${span(one.valid_from, one.invalidated_at)}</span>
+          </li>
+        `,
+      )}
+    </ol>
+  </section>
+`;
+
+function Fixes({ record }) {
+  const { id, kind, pinned } = record;
+  const holds = !record.invalidated_at;
+  return html`
+    ${holds && kind === "fact" && html`<${Correct} record=${record} />`}
+    ${holds && kind === "fact" && record.visibility === "user" &&
+    html`
+      <${ActionButton}
+        icon=${pinned ? "pin-off" : "pin"}
+        action=${() => change("PATCH", path`/facts/${id}`, { json: { pinned: !pinned } })}
+        done=${pinned ? "Unpinned" : "Pinned"}
+      >
+        ${pinned ? "Unpin" : "Pin"}
+      <//>
+    `}
+    ${holds && ENDINGS[kind] &&
+    html`
+      <${FormButton}
+        button=${{ icon: "calendar-x" }}
+        text="Retire"
+        title="Is this no longer true?"
+        submit="Retire"
+        action=${() => change("POST", ENDINGS[kind](id))}
+        done="Retired"
+      >
+        <p>From now on it is not recalled. It stays in the history, with its dates.</p>
+      <//>
+    `}
+    <${Forget} id=${id} kind=${kind} then=${close} />
+  `;
+}
+
+function Correct({ record }) {
+  const isProfile = record.visibility === "user" && record.key?.startsWith(PROFILE_KEY);
+  async function correct({ text }) {
+    // Stating a profile field under its key sets that field.
+    const fact = isProfile
+      ? await change("POST", "/facts", { json: { text, key: record.key } })
+      : await change("POST", path`/facts/${record.id}/correct`, { json: { text } });
+    setParams({ record: fact.id });
+  }
+  return html`
+    <${FormButton}
+      button=${{ icon: "pencil" }}
+      text="Correct"
+      title="Correct this fact"
+      submit="Save"
+      action=${correct}
+      done="Corrected"
+    >
+      <${Field}
+        as="textarea"
+        label="What is true"
+        name="text"
+        rows="3"
+        defaultValue=${record.text}
+        hint="The old wording stays in the history."
+        required
+      />
+    <//>
+  `;
+}
+
+export function Forget({ id, kind, then, compact }) {
+  const name = kindOf(kind).name.toLowerCase();
+  async function forget() {
+    await change("DELETE", path`/records/${id}`);
+    then?.();
+  }
+  return html`
+    <${FormButton}
+      button=${compact ? { icon: "trash", look: "quiet", label: `Forget this ${name}` } : { icon: "trash", look: "wary" }}
+      text=${compact ? undefined : "Forget"}
+      title="Forget this ${name}?"
+      submit="Forget"
+      danger
+      action=${forget}
+      done="Forgotten"
+    >
+      <p>
+        It is deleted for good, and taken out of the stored prompts that showed it.
+        ${` ${ALSO_FORGOTTEN[kind] ?? ""}`}
+      </p>
+    <//>
+  `;
+}
