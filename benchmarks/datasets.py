@@ -98,6 +98,12 @@ def prefeval(folder: Path) -> Iterator[Case]:
         )
 
 
+def sentences(cases: list[Case]) -> list[str]:
+    """The distinct sentences and lines, as a supply of real short texts."""
+    parts = re.split(r"(?<=[.!?])\s+|\n", "\n".join(i.text for case in cases for i in case.items))
+    return list(dict.fromkeys(text for part in parts if 15 < len(text := part.strip()) <= 700))
+
+
 def _read(path: Path):
     return json.loads(path.read_text(encoding="utf-8"))
 

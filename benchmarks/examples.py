@@ -9,9 +9,10 @@ import numpy as np
 from benchmarks.datasets import Case
 from wellkept._core.clock import to_micros
 from wellkept._core.records import Audience, Record
+from wellkept._recall import advice
 from wellkept._recall.analysis import analyze
 from wellkept._recall.passages import passages
-from wellkept._recall.question import read_question
+from wellkept._recall.question import Asks, Question, read_question
 from wellkept._recall.ranker import Meaning, Pool, collect
 from wellkept._recall.relevance import has_evidence
 from wellkept._recall.request import Request
@@ -85,8 +86,15 @@ def pools(held: WorkingSet, queries: list[str], embedder) -> Iterator[Pool | Non
     for query in queries:
         request = Request(query=query, now=NOW)
         question = read_question(request, [held])
-        meaning = Meaning(embedder.embed([question.embedded_text])[0]) if embedder else None
-        yield collect([held], request, question, meaning)
+        yield collect([held], request, question, embedder and _meaning(question, embedder))
+
+
+def _meaning(question: Question, embedder) -> Meaning:
+    [vector] = embedder.embed([question.embedded_text])
+    if Asks.ADVICE in question.asks:
+        common = advice.common_direction(embedder.embed(advice.TYPICAL_REQUESTS))
+        vector = advice.subject_of(vector, common)
+    return Meaning(vector)
 
 
 def examples(cases: list[Case], fold_of: dict[str, int], embedder) -> Examples:

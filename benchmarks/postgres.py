@@ -8,7 +8,6 @@ DATA holds `locomo` and `beam`. Each command fills its database on the first run
 
 import argparse
 import random
-import re
 import time
 from collections import defaultdict
 from contextlib import contextmanager
@@ -115,11 +114,10 @@ def many_users(options, cases):
     timer.ratio("cold on PostgreSQL", "warm on PostgreSQL")
 
 
-def filler(cases, count, embedded, embedder):
+def filler(cases, count, embedder):
     """Sentences with their vectors. Then pairs of them, each with the mean of its two vectors."""
-    parts = re.split(r"(?<=[.!?])\s+|\n", "\n".join(i.text for case in cases for i in case.items))
-    texts = list(dict.fromkeys(one.strip() for one in parts if len(one.strip()) > 15))
-    texts = texts[: min(embedded, count)]
+    texts = datasets.sentences(cases)[:count]
+    print(f"The filler has {len(texts):,} real sentences", flush=True)
     vectors = embedder.embed(texts)
     pairs = np.random.default_rng(0).integers(len(texts), size=(count - len(texts), 2))
     blends = vectors[pairs[:, 0]] + vectors[pairs[:, 1]]
@@ -137,7 +135,7 @@ def fill_large(memory, options, cases):
     memory.flush()
     model = reader._access.first("message", parent="filler")
     count = options.records - 1 - sum(len(case.items) for case in cases["locomo"])
-    texts, vectors = filler(cases["beam"], count, options.embedded, CachedEmbedder(options.cache))
+    texts, vectors = filler(cases["beam"], count, CachedEmbedder(options.cache))
     columns = ("tenant", "audience", "seq", *Entry._fields)
     insert = f"INSERT INTO entries ({', '.join(columns)}) VALUES ({placeholders(columns)})"
     with backend.write(model.audience) as tables:
@@ -201,6 +199,9 @@ def large_audience(options, cases):
         print(f"{len(pairs)} questions of {name}: {shared:.3f} of the top ten are the same")
     timer.show()
     timer.ratio("first search, whole", "first search, pgvector")
+    saved = median(timer["first search, whole"]) - median(timer["first search, pgvector"])
+    lost = median(timer["later searches, pgvector"]) - median(timer["later searches, whole"])
+    print(f"Loading it whole pays after {saved / lost:.1f} searches")
 
 
 def main():
@@ -211,7 +212,6 @@ def main():
     parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE)
     parser.add_argument("--users", type=int, default=10_000, help="with 100 records each")
     parser.add_argument("--records", type=int, default=100_000, help="in the large audience")
-    parser.add_argument("--embedded", type=int, default=16_000, help="sentences of filler")
     parser.add_argument("--questions", type=int, default=760)
     options = parser.parse_args()
     run = many_users if options.part == "users" else large_audience

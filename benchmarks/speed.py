@@ -27,7 +27,6 @@ from wellkept._recall.matching import match
 from wellkept._recall.passages import PASSAGE_CHARS, passages
 from wellkept._recall.question import read_question
 from wellkept._recall.request import Request
-from wellkept._recall.text import sentences
 
 SMALL, MEDIUM, LARGE = 600, 10_000, 100_000
 _TURN = 5
@@ -115,7 +114,7 @@ class Bench:
             scope = memory.user(USER)
             scope.context(self.queries[-1])
             calls = {"embedding": lambda query: model.embed([query]), "context": scope.context}
-            report(f"context() at {MEDIUM:,}", in_turns(calls, self.queries))
+            report(f"context() at {MEDIUM:,}", in_turns(calls, self.corpus.queries[:300]))
 
     def add(self) -> None:
         model, texts = resolve_embedder(LOCAL), [i.text for i in self.corpus.items(100, seed=1)]
@@ -183,7 +182,7 @@ class Bench:
         cases = [case for group in self.sets.values() for case in group]
         whole = [item.text for case in cases for item in case.items]
         texts = {text[a:b] for text in whole for a, b in passages(text)}
-        texts |= {t[a:b] for t in whole if len(t) <= PASSAGE_CHARS for a, b in sentences(t)}
+        texts.update(datasets.sentences(self.sets["beam"]), datasets.sentences(self.sets["locomo"]))
         texts = sorted(text for text in texts if len(text) <= PASSAGE_CHARS)
         case = datasets.Case("all", [datasets.Item(text) for text in texts], [])
         exact, held = self.cached.embed(texts), examples.working_set(case, self.cached)

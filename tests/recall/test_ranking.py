@@ -189,3 +189,9 @@ def test_any_query_is_safe(alice):
         assert all(0 <= score <= 1 for score in scores)
 
     check()
+
+
+def test_advice_goes_by_its_subject_and_not_by_being_a_request(semantic):
+    semantic.remember("I love trying new things and getting recommendations")
+    semantic.remember("I have a bad knee")
+    assert "knee" in semantic.search("What are some good workouts I should try?")[0].text

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from wellkept._core.records import Audience, Record
+from wellkept._recall.arrays import Floats
 from wellkept._recall.cache import WorkingSets
 from wellkept._recall.passages import MAX_PASSAGES, PASSAGE_CHARS
-from wellkept._recall.question import Question, read_question
+from wellkept._recall.question import Asks, Question, read_question
 from wellkept._recall.ranker import Meaning, Scored, rank
 from wellkept._recall.request import Ranked, Request
 from wellkept._recall.vectors import Vectors
@@ -75,7 +76,10 @@ class Index:
                 return None  # the embedder changed during this search
             if held.pending:
                 self._embed_newest(held, dimensions)
-        return Meaning(vectors[0], self._vectors.floor())
+        vector: Floats = vectors[0]
+        if Asks.ADVICE in question.asks:
+            vector = self._vectors.subject_of_request(vector)
+        return Meaning(vector, self._vectors.floor())
 
     def _embed_newest(self, held: WorkingSet, dimensions: int) -> None:
         """Only the working set gets these vectors: a search never waits for the write lock."""

@@ -14,6 +14,7 @@ from wellkept._recall.signals import Case
 _FAINT = 0.1
 _WEAK = 0.13
 _CLEAR = 0.45
+_LEEWAY_FOR_ADVICE = 0.035  # what bears on such a request is often only faintly like it
 _BAR_FOR_NOTES = 0.17
 _BAR_FOR_MESSAGES = 0.23
 _BAR_IF_IMPERSONAL = 0.08  # added when the request is about neither the user nor a speaker
@@ -29,7 +30,7 @@ def has_evidence(case: Case, terms: Terms) -> Mask:
     """Whether a search may return each candidate at all."""
     evidence = case.evidence
     found = (case.exact > 0) | evidence.names_person | _answers_a_match(case) | _on_the_day(case)
-    found |= case.meaning > (_FAINT if terms.recognised else _CLEAR)
+    found |= case.meaning > (_FAINT - _leeway(case) if terms.recognised else _CLEAR)
     if len(terms.weights) > 2:
         # A whole question may be answered beside the message that has its words.
         found |= (evidence.window == 1).any(axis=(0, 1))
@@ -50,18 +51,22 @@ def is_relevant(
     strength = np.maximum(strength, np.maximum(evidence.pointed_at, _CLEAR * _on_the_day(case)))
     personal = question.speakers or question.asks & _PERSONAL
     rise = (not personal) * _BAR_IF_IMPERSONAL if terms.recognised >= 0.5 else _CLEAR
-    is_note = evidence.setting == NOTE
+    is_note, weak = evidence.setting == NOTE, _WEAK - _leeway(case)
     relevant = np.zeros(len(odds), np.bool_)
     # The best of a kind shows whether the memory knows the subject. If it does, weaker ones count.
     best = strength.max(where=is_note, initial=0)
     if best >= _bar(_BAR_FOR_NOTES + rise, notes):
-        relevant |= is_note & (strength >= max(_WEAK, _SHARE_OF_BEST * best))
+        relevant |= is_note & (strength >= max(weak, _SHARE_OF_BEST * best))
     best = strength.max(where=~is_note, initial=0)
     if best >= _bar(_BAR_FOR_MESSAGES + rise, messages):
-        on_subject = (strength >= max(_WEAK, _SHARE_OF_BEST * best)) | _answers_a_match(case)
+        on_subject = (strength >= max(weak, _SHARE_OF_BEST * best)) | _answers_a_match(case)
         likely = odds >= odds.max(where=~is_note, initial=-np.inf) - _ODDS_BELOW_BEST
         relevant |= ~is_note & likely & on_subject
     return relevant
+
+
+def _leeway(case: Case) -> float:
+    return _LEEWAY_FOR_ADVICE if case.asks(Asks.ADVICE) else 0
 
 
 def _bar(lowest: float, records: int) -> float:

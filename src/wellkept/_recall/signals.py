@@ -160,6 +160,14 @@ def continues_topic(case: Case) -> Values:
     return case.meaning_of(LEAD_IN)
 
 
+@signal("neighbours", vectors=True)
+def exchange_asked_about(case: Case) -> Values:
+    """The question is about what the assistant said, and this exchange's other half fits it."""
+    if not case.asks(Asks.OF_ASSISTANT):
+        return None
+    return np.where(case.by_assistant, case.meaning_of(PROMPT), case.meaning_of(REPLY))
+
+
 @signal("neighbours")
 def session_on_topic(case: Case) -> Values:
     """Its session holds a good match."""

@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience, Record
 from wellkept._embedders import LOCAL, Embedder, embedder_named, resolve_embedder, unit_vectors
+from wellkept._recall import advice
 from wellkept._recall.analysis import searched_text
+from wellkept._recall.arrays import Floats
 from wellkept._recall.passages import passages
 from wellkept._recall.vector_table import pack
 from wellkept._storage.contract import Backend, Tables
@@ -49,6 +51,7 @@ class Vectors(ForkAware):
         self._dimensions = 0
         self._conflict: str | None = None  # why the database's vectors cannot be used
         self._floors: dict[str | None, float] = {LOCAL: 0.0}
+        self._requests: Floats | None = None
         self._failure = ""
         self._pause = 0.0
         self._retry_at = 0.0
@@ -104,6 +107,16 @@ class Vectors(ForkAware):
             # An embedder that cannot tell these apart at all says nothing about its scale.
             self._floors[name] = max(typical - _LOCAL_FLOOR, 0.0) if typical < 0.95 else 0.0
         return self._floors[name]
+
+    def subject_of_request(self, vector: Floats) -> Floats:
+        """Only for the default embedder: on others, the effect is not measured."""
+        if self.name != LOCAL:
+            return vector
+        if self._requests is None:
+            if (typical := self.embed(advice.TYPICAL_REQUESTS, query=True)) is None:
+                return vector
+            self._requests = advice.common_direction(typical)
+        return advice.subject_of(vector, self._requests)
 
     def fill(self, limit: int = 256) -> int:
         """Embed and store pending entries, and return how many. Never warns; it raises."""
