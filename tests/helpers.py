@@ -1,21 +1,25 @@
 """Small things that many tests share."""
 
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from threading import Barrier
 
+# Multiplies the length of the seeded random tests.
+ROUNDS = int(os.environ.get("WELLKEPT_TEST_FUZZ_ROUNDS", "1"))
+
 
 class Clock:
     """Stands still, apart from a microsecond a reading, until it is moved."""
 
-    def __init__(self):
-        self.now = datetime(2024, 6, 1, 12, tzinfo=UTC)
+    def __init__(self, tick=1):
+        self.now, self._tick = datetime(2024, 6, 1, 12, tzinfo=UTC), timedelta(microseconds=tick)
 
     def __call__(self):
-        self.now += timedelta(microseconds=1)
+        self.now += self._tick
         return self.now
 
     def advance(self, **span):

@@ -3,19 +3,17 @@
 import copy
 import gzip
 import json
-import os
 import random
 from contextlib import suppress
 
 import pytest
 
-from tests.helpers import Clock, user
+from tests.helpers import ROUNDS, Clock, user
 from tests.transfer.lives import SESSIONS, Life, exported, scope_of, view
 from tests.transfer.samples import as_bytes, chatgpt, claude, lines, load, zipped
 from wellkept import Memory, Settings
 from wellkept.errors import InvalidInput, WellkeptError
 
-ROUNDS = int(os.environ.get("WELLKEPT_TEST_FUZZ_ROUNDS", "1"))
 ODD = [
     *(None, True, False, 0, 1, -1, 7, 2**31, 2**70, 1e308, 0.5, float("nan"), float("inf")),
     *("", " ", "x", "\ud800", "\0", "../..", "@global/a", "9999-12-31T23:59:59-23:00", "1/2/3"),

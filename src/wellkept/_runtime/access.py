@@ -173,6 +173,10 @@ class Access:
     def wrote(self, record: Record) -> bool:
         return record.author == self.author or record.audience == self.own
 
+    def reads(self, record: Record) -> bool:
+        """A write may meet a record that its scope cannot read, and must not answer with it."""
+        return record.audience in self.readable
+
     def require_authorship(self, record: Record) -> None:
         if not self.wrote(record) and not self.grants.moderate:
             raise PermissionDenied(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, get_args
 
@@ -89,6 +89,8 @@ class Patterns(Store):
         with self._access.write(visibility) as writer:
             lesson |= Tally.of(result, writer.now).stored()
             record = _learn(writer, lesson, self._access.settings)
+        if not self._access.reads(record):
+            record = replace(record, data=lesson)
         return self._announced("pattern_learned", record)
 
     def find(

@@ -54,6 +54,11 @@ def state_fact(writer: Writer, statement: Statement) -> Record:
     return _state_keyed(writer, statement, at)
 
 
+def as_stated(writer: Writer, statement: Statement) -> Record:
+    """The record that it would make if nothing were stored."""
+    return writer.draft("fact", **_new(statement, statement.valid_from or writer.now))
+
+
 def fact_fields(text: str, key: str | None, data: dict[str, Any]) -> Fields:
     """The fields that follow from a fact's text, key and data."""
     category, topic = data["category"], data.get("topic")

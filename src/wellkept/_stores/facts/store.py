@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -16,6 +17,7 @@ from wellkept._stores.facts.profile import as_profile_field
 from wellkept._stores.facts.statement import (
     DEFAULT_CATEGORY,
     Statement,
+    as_stated,
     fact_fields,
     normalised,
     state_fact,
@@ -166,7 +168,10 @@ class Facts(Store):
             )
             if writer.audience == access.own:
                 statement = as_profile_field(self._check, statement)
-            return to_fact(access, state_fact(writer, statement))
+            record = state_fact(writer, statement)
+            if not access.reads(record):
+                record = replace(as_stated(writer, statement), id=record.id)
+            return to_fact(access, record)
 
     def _text(self, text: object) -> str:
         own_words = blocks.strip(self._check.text(text, "A fact's text"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+from dataclasses import replace
 from typing import Literal
 
 from wellkept._core import checks
@@ -73,7 +74,10 @@ class Learnings(Store):
     def _save(self, text: object, visibility: object, origin: Origin) -> Learning:
         checked = own_words(self._check, text, "A learning's text")
         with self._access.write(visibility) as writer:
-            return to_learning(self._access, save_learning(writer, checked, origin=origin))
+            record = save_learning(writer, checked, origin=origin)
+            if not self._access.reads(record):
+                record = replace(writer.draft("learning", text=checked, state=origin), id=record.id)
+            return to_learning(self._access, record)
 
     def _search(self, query: object, visibility: object, most: int) -> builtins.list[Record]:
         access, asked = self._access, self._check.query(query)

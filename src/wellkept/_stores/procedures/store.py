@@ -147,7 +147,7 @@ def ranked(access: Access, hits: Iterable[Ranked]) -> builtins.list[tuple[Ranked
 
 def to_procedure(access: Access, pool: Pool) -> Procedure:
     record = pool.record
-    triggers = _triggers(record.data) if access.wrote(record) else []
+    triggers = _triggers(record.data) if access.wrote(record) and access.reads(record) else []
     return Procedure(
         id=record.id,
         trigger=triggers[0]["text"] if triggers else None,

@@ -81,6 +81,9 @@ def append(
                 record = _draft(access, writer, session_id, state, one, zone)
                 drafts.append(record)
                 known |= {one.key: record} if one.key else {}
+            elif not access.reads(record):
+                as_given = _draft(access, writer, session_id, replace(state), one, zone)
+                record = replace(as_given, id=record.id, position=record.position)
             records.append(record)
         new = writer.insert(drafts)
         if new:

@@ -139,7 +139,8 @@ def term_label(term: str) -> str:
 
 def to_advice(access: Access, pool: Pool) -> ToolAdvice:
     record = pool.record
-    private = record.data.get("private", {}) if access.wrote(record) else {}
+    is_shown = access.wrote(record) and access.reads(record)
+    private = record.data.get("private", {}) if is_shown else {}
     return ToolAdvice(
         id=record.id,
         tool=str(record.parent),
