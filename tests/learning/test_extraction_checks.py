@@ -107,6 +107,8 @@ def test_malformed_items_cost_no_good_one(tell, ann):
         ("Loves Thai food", "I can't stand Thai food now", "Can't stand Thai food", None),
         ("Drinks coffee", "I quit coffee", "Quit coffee", None),
         ("Lives in Rome", "I live in Bern", "Lives in Bern", 1),
+        ("Lives in Rome", "I moved to Bern", "Lives in Bern", None),
+        ("Rent is 900 euros", "My rent is now 950 euros", "Rent is 950 euros", None),
         ("Budget is 100 euros", "My budget is 200 euros", "Budget is 200 euros", 1),
         ("Drives a Golf", "I drive a Volvo now", "Drives a Volvo", 1),
         ("Wohnt in Rom", "Ich wohne jetzt in Bern", "Wohnt in Bern", 1),
@@ -115,7 +117,7 @@ def test_malformed_items_cost_no_good_one(tell, ann):
 def test_a_change_closes_the_old_fact(tell, ann, model, old, said, new, replaces):
     before = ann.remember(old)
     tell(said, facts(fact(new, replaces=replaces)))
-    assert f"1. {old}" in prompt(model.requests[0])
+    assert f"[1] {old}" in prompt(model.requests[0])
     assert [(one.text, one.replaces) for one in ann.facts.list()] == [(new, before.id)]
 
 
@@ -136,6 +138,22 @@ def test_a_wrong_closing_is_refused(tell, ann, old, said, new):
     ann.remember(old, key="likes")
     ended = {"ended": [{"message": 1, "known": 1}]}
     tell(said, facts(fact(new, replaces=1, key="likes")) | ended)
+    assert texts(ann.facts.list()) == [old, new]
+
+
+@pytest.mark.parametrize(
+    ("old", "said", "new"),
+    [
+        ("Sister is a vet", "My sister is now vegan", "Sister is vegan"),
+        ("Sister Ann is 30", "My sister Bo is now 25", "Sister Bo is 25"),
+        ("Likes Paris", "I like Rome now", "Likes Rome"),
+        ("Lives with Maria", "I moved to Bern", "Lives in Bern"),
+        ("Brother Al lives in Rome", "My brother Ed moved to Bern", "Brother Ed lives in Bern"),
+    ],
+)
+def test_news_alone_closes_nothing_that_may_still_hold(tell, ann, old, said, new):
+    ann.remember(old)
+    tell(said, facts(new))
     assert texts(ann.facts.list()) == [old, new]
 
 

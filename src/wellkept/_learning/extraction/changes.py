@@ -9,7 +9,14 @@ from datetime import UTC, date, datetime, time
 from wellkept._core.clock import from_micros
 from wellkept._core.records import Record
 from wellkept._learning.extraction.clauses import Clause
-from wellkept._learning.extraction.meaning import LIKE, LIVE, WORK, is_negative, meaning
+from wellkept._learning.extraction.meaning import (
+    LIKE,
+    LIVE,
+    WORK,
+    is_negative,
+    meaning,
+    names_and_numbers,
+)
 from wellkept._learning.extraction.support import Evidence
 from wellkept._recall.dates import absolute_mentions, relative_mentions
 from wellkept._recall.text import fold
@@ -29,6 +36,7 @@ _ENDING = re.compile(
 )
 _BEGINNING = re.compile(r"\b(?:since|started|began|moved|joined|became|switched|bought|adopted)\b")
 _ONE_AT_A_TIME = re.compile(r"\b(?:liv(?:es?|ing)|moved|based|work(?:s|ing)?|joined)\b")
+_PLACE = re.compile(r"\b(?:(?:liv\w+|based) in|moved to|work\w* (?:at|for)|joined)\b")
 _VALUE = re.compile(r" (?:is|are) |: ")
 _MANY_VALUED_KEYS = _LIGHT | {
     *meaning("identity general schedule fact hobby interest allergy pet friend child skill"),
@@ -51,6 +59,22 @@ def contradicts(new: str, old: str) -> bool:
     return bool(subject) and subject == _subject(new) and opposed and _same_verb(new, old)
 
 
+def updates(text: str, old: Record, evidence: Evidence) -> bool:
+    """News of a change that differs from the old fact only in a name or a number.
+
+    That needs no word from the model, as long as the thing has one value at a time.
+    """
+    frame, old_frame = (set(meaning(one)) - names_and_numbers(one) for one in (text, old.text))
+    has_one_value = bool(_about(text)) or all(_PLACE.search(fold(one)) for one in (text, old.text))
+    return (
+        bool(evidence.english and frame and _CHANGE.search(fold(evidence.text)))
+        and has_one_value
+        and frame == old_frame
+        and _about(text) == _about(old.text)
+        and may_replace(text, old, evidence, same_key=False)
+    )
+
+
 def may_replace(text: str, old: Record, evidence: Evidence, *, same_key: bool) -> bool:
     """Given that the model says so, by naming the old fact or by using its key."""
     said = fold(evidence.quote)
@@ -65,8 +89,8 @@ def may_replace(text: str, old: Record, evidence: Evidence, *, same_key: bool) -
         return bool(shared - _LIGHT and _CHANGE.search(said))
     if shared & {LIVE, WORK} and all(_ONE_AT_A_TIME.search(fold(one)) for one in (text, old.text)):
         return _owner(text) == _owner(old.text)
-    about, about_old = (meaning(_VALUE.split(one)[0]) for one in (text, old.text))
-    if about and about[-1:] == about_old[-1:] and _VALUE.search(text):  # "The budget is ..."
+    about, about_old = _about(text), _about(old.text) or meaning(old.text)
+    if about and about[-1:] == about_old[-1:]:
         return set(about) <= set(about_old) or set(about_old) <= set(about)
     return bool(shared - _LIGHT and same_key) or bool((shared or same_key) and _CHANGE.search(said))
 
@@ -127,6 +151,11 @@ def with_absolute_dates(text: str, today: date) -> str:
 
 def _subject(text: object) -> set[str]:
     return set(meaning(_without_dates(str(text)))) - _LIGHT
+
+
+def _about(text: str) -> list[str]:
+    """What is given a value: "budget" in "The budget is 300 euros"."""
+    return meaning(_VALUE.split(text)[0]) if _VALUE.search(text) else []
 
 
 def _same_verb(new: str, old: str) -> bool:

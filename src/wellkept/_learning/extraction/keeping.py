@@ -160,7 +160,7 @@ class Keeper:
             if same_key or (named and old.id == named.id):
                 if changes.may_replace(text, old, evidence, same_key=same_key):
                     return old
-            elif changes.contradicts(text, old.text):
+            elif changes.contradicts(text, old.text) or changes.updates(text, old, evidence):
                 return old
         return None
 

@@ -73,11 +73,14 @@ def is_english(text: str) -> bool:
     return bool(_ONLY_ENGLISH.intersection(words(text)))
 
 
+def names_and_numbers(text: str) -> set[str]:
+    names = [name for name in _NAME.findall(text) if name[0].isupper()]
+    return {*meaning(" ".join(names)), *(one for one in meaning(text) if not one.isalpha())}
+
+
 def exact_terms(text: str) -> set[str]:
     """Names, numbers and the common predicates: a near miss in these is another statement."""
-    names = [name for name in _NAME.findall(text) if name[0].isupper()]
-    others = (one for one in meaning(text) if one in (LIKE, LIVE, WORK) or not one.isalpha())
-    return {*meaning(" ".join(names)), *others}
+    return names_and_numbers(text) | ({LIKE, LIVE, WORK} & set(meaning(text)))
 
 
 def resembles(term: str, other: str, *, english: bool) -> bool:

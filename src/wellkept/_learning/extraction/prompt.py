@@ -66,8 +66,8 @@ def _reply(**lists: list[dict[str, Any]]) -> str:
 # Turns of their own, with most lists empty: given one full example, a small model fills them all.
 EXAMPLES = (
     (
-        "Known facts:\n1. Lives in Riga\n2. Plays the oboe\nMessages of 2024-05-06:\n"
-        "1. user: Hi, I'm Ilse. I moved to Tartu and gave up the oboe.",
+        "Known facts: [1] Lives in Riga [2] Plays the oboe [3] Speaks Czech\n"
+        "Messages of 2024-05-06:\n1. user: Hi, I'm Ilse. I moved to Tartu and gave up the oboe.",
         _reply(
             facts=[_fact(1, "Lives in Tartu", "user", "home", key="city", replaces=1)],
             ended=[{"message": 1, "known": 2}],
@@ -85,7 +85,8 @@ EXAMPLES = (
         ),
     ),
     (
-        "Messages of 2024-05-09:\n1. user: I like fencing, and I never ride buses. Any tips?",
+        "Known facts: [1] Has a parrot [2] Is a welder\nMessages of 2024-05-09:\n"
+        "1. user: I like fencing, and I never ride buses. Any tips?",
         _reply(
             facts=[
                 _fact(1, "Likes fencing", "preference", "sport"),
@@ -109,10 +110,12 @@ learnings (text): reusable lessons on how to do something."""
 
 
 def prompt_for(batch: Batch, known: Sequence[Record]) -> str:
-    lines = ["Known facts:"] if known else []
+    # Not as numbered lines, which a small model takes for messages and copies.
+    listed = []
     for number, record in enumerate(known, start=1):
         key = f" (key: {record.key})" if record.kind == "fact" and record.key else ""
-        lines.append(f"{number}. {one_line(redact(record.text)[:_KNOWN_CHARS] + key)}")
+        listed.append(f"[{number}] {one_line(redact(record.text)[:_KNOWN_CHARS] + key)}")
+    lines = [f"Known facts: {' '.join(listed)}"] if known else []
     day = None
     for number, said in enumerate(batch.said, start=1):
         if day != (day := said.at.date()):
