@@ -216,7 +216,8 @@ def test_mem0(alice):
     (fact,) = alice.facts.list()
     assert (fact.text, fact.metadata) == ("Likes tea", {"a": 1, "run_id": "r"})
     assert fact.valid_from == datetime(2024, 5, 7, 12, tzinfo=UTC)
-    assert load(alice, [tea]).added == {}
+    again = load(alice, [{"memory": None}, tea])
+    assert (again.added, again.problems[0].reason[:17]) == ({}, "It lacks 'memory'")
 
 
 def test_mem0_relations(alice):

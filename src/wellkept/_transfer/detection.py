@@ -20,23 +20,24 @@ _GIVE_UP_AFTER = 1000  # records, none of them known
 
 class _Shape(NamedTuple):
     format: str
+    needs: str
     matches: Callable[[Fields], bool]
     read: Callable[[Fields, Element, Reading], Iterator[Item]]
 
 
 _CHAT_EXPORTS = (
-    _Shape("chatgpt", chatgpt.matches, chatgpt.read),
-    _Shape("claude", claude.matches, claude.read),
-    _Shape("claude-memories", claude.matches_memories, claude.read_memories),
-    _Shape(ACCOUNTS, claude.matches_user, claude.read_user),
+    _Shape("chatgpt", "'mapping'", chatgpt.matches, chatgpt.read),
+    _Shape("claude", "'chat_messages'", claude.matches, claude.read),
+    _Shape("claude-memories", "any memory", claude.matches_memories, claude.read_memories),
+    _Shape(ACCOUNTS, "'uuid' or a name", claude.matches_user, claude.read_user),
 )
 _SHAPES = (
     *_CHAT_EXPORTS,
-    _Shape("mcp-memory", mcp.matches, mcp.read),
-    _Shape("messages", messages.matches_conversation, messages.read_conversation),
-    _Shape("messages", messages.matches, messages.read),
-    _Shape("mem0", facts.matches_mem0, facts.read_mem0),
-    _Shape("facts", facts.matches, facts.read),
+    _Shape("mcp-memory", "'type'", mcp.matches, mcp.read),
+    _Shape("messages", "'messages'", messages.matches_conversation, messages.read_conversation),
+    _Shape("messages", "'role' or 'content'", messages.matches, messages.read),
+    _Shape("mem0", "'memory'", facts.matches_mem0, facts.read_mem0),
+    _Shape("facts", "'fact'", facts.matches, facts.read),
 )
 
 
@@ -89,7 +90,9 @@ def _read_json(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
                 strangers.append(element.place)
             if last:
                 for place in strangers:
-                    reading.problem(place, f"It lacks the fields of the {last.format} format.")
+                    reading.problem(
+                        place, f"It lacks {last.needs}, unlike the file's other records."
+                    )
                 strangers.clear()
             elif len(strangers) > _GIVE_UP_AFTER:
                 return
