@@ -6,6 +6,7 @@
 Ids, times and scores are compared by type, everything else by value. No model is called.
 """
 
+import argparse
 import os
 import tempfile
 from importlib.metadata import version
@@ -85,25 +86,31 @@ class _Embedder:
         return HashEmbedder().embed([text])[0].tolist()
 
 
-def real_mem0(folder: Path):
+def real_mem0(folder: Path, postgres: str | None):
     os.environ |= {"MEM0_TELEMETRY": "False", "MEM0_DIR": str(folder), "HF_HUB_OFFLINE": "1"}
     import mem0
 
-    qdrant = {"path": str(folder / "qdrant"), "embedding_model_dims": len(_Embedder().embed("a"))}
+    place = {"connection_string": postgres} if postgres else {"path": str(folder / "qdrant")}
+    store = {
+        "provider": "pgvector" if postgres else "qdrant",
+        "config": place | {"embedding_model_dims": len(_Embedder().embed("a"))},
+    }
     unused = {"provider": "openai", "config": {"api_key": "never used"}}
     config = {"llm": unused, "embedder": unused, "history_db_path": str(folder / "history.db")}
-    memory = mem0.Memory.from_config(
-        config | {"vector_store": {"provider": "qdrant", "config": qdrant}}
-    )
+    memory = mem0.Memory.from_config(config | {"vector_store": store})
     memory.embedding_model = _Embedder()
     return memory
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pgvector", metavar="URL", help="an empty database, in Qdrant's place")
+    postgres = parser.parse_args().pgvector
     with tempfile.TemporaryDirectory() as folder:
-        real = real_mem0(Path(folder))
+        real = real_mem0(Path(folder), postgres)
         expected = {step: shape(result) for step, result in program(real)}
-        real.vector_store.client.close()
+        if not postgres:
+            real.vector_store.client.close()
     with wellkept.Memory(":memory:", embedder=HashEmbedder()) as database:
         found = {step: shape(result) for step, result in program(ours.Memory(database))}
     different = [step for step in expected if expected[step] != found[step]]
