@@ -5,10 +5,12 @@ import threading
 from collections.abc import Callable
 
 from wellkept._runtime.jobs import safe_message
+from wellkept.errors import StorageError
 
 _log = logging.getLogger("wellkept.jobs")
 _GATHER = 0.05  # seconds; writes that come close together are handled as one batch
 _LONGEST_PAUSE = 300
+_LONGEST_STORAGE_PAUSE = 5
 
 
 class Lane:
@@ -45,7 +47,7 @@ class Lane:
                 if self._stopped.is_set():
                     return
                 failures += 1
-                pause = min(2.0**failures, _LONGEST_PAUSE)
+                pause = min(2 ** min(failures, 30), _longest_pause(error))
                 details = {"lane": self._name, "failures": failures}
                 _log.info("%s will try again: %s", self._name, safe_message(error), extra=details)
                 continue
@@ -56,4 +58,9 @@ class Lane:
                         self._thread = None
                         return
             elif wait:
-                self._woken.wait(wait)
+                self._woken.wait(min(wait, _LONGEST_PAUSE))
+
+
+def _longest_pause(error: Exception) -> float:
+    """Asking a database whether it is back costs nothing, unlike a download or a hosted API."""
+    return _LONGEST_STORAGE_PAUSE if isinstance(error, StorageError) else _LONGEST_PAUSE
