@@ -68,8 +68,8 @@ def cli(*arguments, **options):
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
 
 
-def cli_json(*arguments):
-    result = cli(*arguments, "--json")
+def cli_json(*arguments, run=cli):
+    result = run(*arguments, "--json")
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from tests.cli.in_process import cli
 from tests.fake_apis import KEY, Fail, FakeAnthropic, FakeOpenAI, Say, served
-from tests.helpers import cli
 
 
 @pytest.fixture

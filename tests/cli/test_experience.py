@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from tests.helpers import cli
+from tests.cli.in_process import cli
 from wellkept._cli.app import app
 from wellkept.errors import NotFound
 

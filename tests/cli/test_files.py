@@ -1,4 +1,4 @@
-from tests.helpers import cli, cli_json
+from tests.cli.in_process import cli, cli_json
 
 
 def test_list_and_show(alice, url):

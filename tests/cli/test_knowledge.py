@@ -3,7 +3,8 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from tests.helpers import cli, day
+from tests.cli.in_process import cli
+from tests.helpers import day
 from wellkept._cli.app import app
 
 

@@ -7,8 +7,9 @@ import threading
 
 import pytest
 
+from tests.cli.in_process import cli, cli_json
 from tests.fake_apis import KEY, Fail, FakeOpenAI, served
-from tests.helpers import cli, cli_json, user
+from tests.helpers import user
 from tests.transfer.samples import chatgpt, claude, lines, saved, zipped
 from wellkept import Memory
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers import cli, cli_json
+from tests.cli.in_process import cli, cli_json
 
 
 @pytest.fixture
