@@ -1,5 +1,7 @@
 """The list of commands, and how errors leave the program."""
 
+import io
+import os
 import sys
 import warnings
 from typing import Annotated, Any
@@ -67,13 +69,22 @@ def _show_warning(message: Warning | str, *_where: Any, **_more: Any) -> None:
     notify(f"warning: {message}")
 
 
+def _set_up_streams() -> None:
+    """Pipes and files get UTF-8, where Windows would use a code page that lacks most scripts."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            # A terminal may not have every character.
+            errors = stream.errors if stream is sys.stdin else "replace"
+            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors=errors)
+
+
 def main() -> None:
     warnings.showwarning = _show_warning
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # a terminal may not have every character
-            stream.reconfigure(errors="replace")
+    _set_up_streams()
     try:
-        app(prog_name="wellkept")
+        # On Windows it would put variables and file names into the user's text.
+        app(prog_name="wellkept", windows_expand_args=False)
     except WellkeptError as error:
         notify(f"error: {error}")
         sys.exit(1)

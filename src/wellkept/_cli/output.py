@@ -25,9 +25,16 @@ def console(*, stderr: bool = False) -> Console:
     return made
 
 
+def local_time(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone()
+    except (OSError, OverflowError):  # Windows knows no local time before 1970 or after 3000
+        return moment
+
+
 def safe(value: object, style: str = "") -> Text:
     if isinstance(value, datetime):
-        value = value.astimezone().date()
+        value = local_time(value).date()
     elif isinstance(value, float):
         value = f"{value:.2f}"
     text = "" if value is None else str(value).replace("\r\n", "\n")

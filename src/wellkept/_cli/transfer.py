@@ -1,5 +1,7 @@
 """Data in and out: import and export."""
 
+import glob
+import os
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -63,7 +65,7 @@ def import_(
     """Import conversations, facts or notes. Importing again adds only what is new."""
     from wellkept._transfer.importing import import_files, import_tenant
 
-    source = sys.stdin.buffer if files == ["-"] else files
+    source = sys.stdin.buffer if files == ["-"] else _expanded(files)
     if extract != (model is not None):
         raise InvalidInput("--extract and --model NAME go together.")
     if whole_tenant:
@@ -101,6 +103,15 @@ def import_(
     call.report(result, lambda: None)
     if not is_done:
         raise typer.Exit(PARTLY_DONE)
+
+
+def _expanded(names: list[str]) -> list[str]:
+    """Windows's shells leave `*.json` to the program."""
+
+    def matches(name: str) -> list[str]:
+        return [] if os.path.lexists(name) else sorted(glob.glob(name))  # noqa: PTH207
+
+    return [one for name in names for one in matches(name) or [name]]
 
 
 def _extract(call: Invocation, report: ImportReport) -> "ExtractionStatus":

@@ -6,7 +6,7 @@ from typing import Annotated, cast
 import typer
 
 from wellkept._cli.invocation import Invocation, command
-from wellkept._cli.output import say, show_table
+from wellkept._cli.output import local_time, say, show_table
 from wellkept._core.records import Visibility
 from wellkept._stores.values import Lifetime, Value
 from wellkept.errors import NotFound
@@ -64,5 +64,5 @@ def _show(value: Value) -> None:
     say(f"Tags: {', '.join(value.tags) or 'none'}")
     for name, time in (("Written", value.updated_at), ("Expires", value.expires_at)):
         if time:
-            say(f"{name}: {time.astimezone().isoformat(timespec='seconds')}")
+            say(f"{name}: {local_time(time).isoformat(timespec='seconds')}")
     say(json.dumps(value.value, ensure_ascii=False, indent=2))

@@ -48,6 +48,8 @@ class Erasures:
 
     def add(self, tenant: str, user: str | None) -> None:
         self._rewrite({digest(tenant) if user is None else digest(tenant, user): time.time()})
+        # On Windows a tick lasts 16 ms, and a note from the same one would count as erased.
+        time.sleep(time.get_clock_info("time").resolution)
 
     def open(self) -> None:
         """Learn the marks, and drop those that have served their time."""
