@@ -20,8 +20,8 @@ _QUESTION = "Is there any seafood I must avoid?"
 _BUDGET = 400
 _FIRST_SCREEN = {
     "user": DEMO_USER,
-    "message": "Who can look after Biscuit while I am in Porto?",
-    "budget": "500",
+    "message": "The report query is slow again after last night's backfill",
+    "budget": "700",
 }
 
 

@@ -48,6 +48,7 @@ def ui(
     with inspector(port, browser) as show:
         memory = call.open(background=not read_only, model=model)
         scope = call.scope  # a bad name fails here, and not in the page
+        _mention_other_tenants(memory, scope.tenant)
         named = {"user": call.user, "agent": scope.agent, "project": scope.project}
         opening = {name: value for name, value in named.items() if value is not None}
         show(memory, scope.tenant, opening, Grants(write=()) if read_only else _EVERYTHING)
@@ -85,6 +86,14 @@ def inspector(port: int, browser: bool) -> Iterator[Show]:
 
     with listen("127.0.0.1", port) as listener:
         yield show
+
+
+def _mention_other_tenants(memory: Memory, tenant: str) -> None:
+    with memory._runtime.backend.read() as tables:
+        is_empty = not tables.audiences.list(tenant)
+        others = sorted({one.tenant for one in tables.audiences.list()} - {""}) if is_empty else []
+    if others:
+        notify(f"The tenant {tenant!r} is empty. Name another, such as --tenant {others[0]}")
 
 
 def _owners_key(tenant: str, grants: Grants) -> Key:

@@ -25,7 +25,8 @@ _TOOLS: dict[str, tuple[str, list[tuple[dict[str, Any], float, float]]]] = {
         [({"max_stops": 0}, 0.85, 0.9), ({"max_stops": 1}, 0.35, 0.3)],
     ),
 }
-# An operation, an approach, what it taught, and its outcomes: + for success and - for failure.
+_OUTCOMES: dict[str, Outcome] = {"+": "success", "-": "failure"}
+# An operation, an approach, what it taught, and its outcomes.
 _PATTERNS = (
     ("backfill", "Load one day at a time", "Locks stay short, and little is lost", "+++++++"),
     ("backfill", "Load the whole range in one transaction", "It blocks the reports", "-+---"),
@@ -34,9 +35,13 @@ _PATTERNS = (
     ("summarise a meeting", "Lead with the decisions", "Marta skims the rest", "+-+"),
 )
 _WORKFLOWS = (
-    ("Book a flight for a trip", ("check_calendar", "search_flights", "hold_booking"), 4),
-    ("Find out why a report is slow", ("run_sql", "explain_query", "read_table_statistics"), 6),
-    ("File this month's expenses", ("list_receipts", "read_receipt", "submit_claim"), 3),
+    ("Book a flight for a trip", ("check_calendar", "search_flights", "hold_booking"), "++-++"),
+    (
+        "Find out why a report is slow",
+        ("run_sql", "explain_query", "read_table_statistics"),
+        "++++++",
+    ),
+    ("File this month's expenses", ("list_receipts", "read_receipt", "submit_claim"), "+-+"),
 )
 _TALK_STEPS: list[dict[str, Any]] = [
     {
@@ -83,12 +88,12 @@ def habits(scope: Scope) -> Story:
         yield 60 - 8 * week
         for operation, approach, insight, results in _PATTERNS:
             if week < len(results):
-                outcome: Outcome = "success" if results[week] == "+" else "failure"
+                outcome = _OUTCOMES[results[week]]
                 scope.patterns.record(operation, approach, outcome=outcome, insight=insight)
-        for request, tools, runs in _WORKFLOWS:
-            if week < runs:
+        for request, tools, results in _WORKFLOWS:
+            if week < len(results):
                 calls = [{"tool": tool, "arguments": {}, "success": True} for tool in tools]
-                scope.procedures.record(request, calls)
+                scope.procedures.record(request, calls, outcome=_OUTCOMES[results[week]])
 
 
 def goals(scope: Scope) -> Story:

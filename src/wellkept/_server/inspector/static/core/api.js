@@ -1,7 +1,7 @@
 // The public HTTP API, for the chosen user.
 
 import { access, keyWasRefused, scope } from "./access.js";
-import { useEffect, useState } from "./html.js";
+import { useEffect, useMemo, useState } from "./html.js";
 import { ApiError, request } from "./http.js";
 import { shared } from "./shared.js";
 
@@ -29,6 +29,17 @@ export async function call(method, route, options = {}) {
 
 export const get = async (route, query) => (await call("GET", route, { query })).json();
 
+/** Every page of a list that is known to be short. */
+export async function getAll(route, query) {
+  const items = [];
+  for (let offset = 0; offset !== null; ) {
+    const page = await get(route, { ...query, offset, limit: 1000 });
+    items.push(...page.items);
+    offset = page.next_offset;
+  }
+  return items;
+}
+
 /** A POST that only reads. */
 export const ask = async (route, json) => (await call("POST", route, { json })).json();
 
@@ -39,17 +50,17 @@ export const refresh = () => writes.set(writes.get() + 1);
 
 /** The result of `load`, run again when `inputs` change, after a write, and `every` so many ms. */
 export function useData(load, inputs, { every } = {}) {
-  const [result, setResult] = useState({ loading: true });
-  const written = writes.use();
+  const [result, setResult] = useState({});
+  const question = useMemo(() => ({}), [writes.use(), ...inputs]);
   useEffect(() => {
     let wanted = true;
     let timer;
     async function run() {
       try {
         const data = await load();
-        if (wanted) setResult({ data });
+        if (wanted) setResult({ question, data });
       } catch (error) {
-        if (wanted) setResult({ error });
+        if (wanted) setResult({ question, error });
       }
       if (wanted && every) timer = setTimeout(again, every);
     }
@@ -57,19 +68,17 @@ export function useData(load, inputs, { every } = {}) {
       if (document.hidden) timer = setTimeout(again, every);
       else run();
     }
-    // What is shown stays until its successor arrives, so that the page does not jump.
-    setResult(({ data }) => ({ data, loading: true }));
     run();
     return () => {
       wanted = false;
       clearTimeout(timer);
     };
-  }, [written, ...inputs]);
-  return result;
+  }, [question]);
+  // What is shown stays until its successor arrives, so that the page does not jump.
+  return result.question === question ? result : { data: result.data, loading: true };
 }
 
 /** For a part of a view that belongs to a store which may be switched off. */
 export function orNone(error) {
-  if (error.code === "store_disabled") return { items: [] };
-  throw error;
+  if (error.code !== "store_disabled") throw error;
 }

@@ -1,12 +1,14 @@
 const DAY = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", year: "numeric" });
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+const WEEKDAY = new Intl.DateTimeFormat(undefined, { weekday: "short", hour: "numeric", minute: "2-digit" });
 
 export const DAY_MS = 86_400_000;
 
 export const day = (time) => DAY.format(new Date(time));
 export const moment = (time) => MOMENT.format(new Date(time));
 export const clock = (time) => CLOCK.format(new Date(time));
+export const weekdayClock = (time) => WEEKDAY.format(new Date(time));
 export const number = (value) => value.toLocaleString();
 export const percent = (fraction) => `${Math.round(fraction * 100)}%`;
 export const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
@@ -21,8 +23,12 @@ export const span = (from, to) => `${day(from)} – ${to ? day(to) : "now"}`;
 export const plain = (value, indent) =>
   typeof value === "string" ? value : JSON.stringify(value, null, indent);
 
+/** The same on one line, with spaces at which it can wrap. */
+export const inline = (value) =>
+  typeof value === "string" ? value : plain(value, 1).replaceAll(/\n */g, " ");
+
 export function pairs(object) {
-  const shown = Object.entries(object).map(([name, value]) => `${name}: ${plain(value)}`);
+  const shown = Object.entries(object).map(([name, value]) => `${name}: ${inline(value)}`);
   return shown.join(", ");
 }
 

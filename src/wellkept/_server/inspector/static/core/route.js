@@ -1,9 +1,9 @@
 // The address, as in "#/memories/timeline?user=ann". It lies in the fragment, so no server sees it.
 
-import { useEffect, useState } from "./html.js";
+import { useLayoutEffect, useRef, useState } from "./html.js";
 import { shared } from "./shared.js";
 
-const TYPING_PAUSE_MS = 200;
+const TYPING_PAUSE_MS = 160;
 
 export const route = shared(read());
 addEventListener("hashchange", () => route.set(read()));
@@ -51,17 +51,26 @@ export function countFrom(text, fallback = 0) {
   return /^\d{1,9}$/.test(text ?? "") ? Number(text) : fallback;
 }
 
-/** A field's value, which reaches the address once the typing pauses. It also clears `resets`. */
-export function useTypedParam(name, resets = []) {
+/**
+ * A field's value, which reaches the address once the typing pauses, or if it is `sliding` at
+ * intervals while it moves. It also clears the parameters in `resets`.
+ */
+export function useTypedParam(name, { resets = [], sliding } = {}) {
   const settled = useParams()[name] ?? "";
   const [draft, setDraft] = useState(null);
-  useEffect(() => {
-    if (draft === null) return;
-    const timer = setTimeout(() => {
-      setParams({ ...Object.fromEntries(resets.map((one) => [one, null])), [name]: draft });
-      setDraft((latest) => (latest === draft ? null : latest));
-    }, TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [draft]);
-  return [draft ?? settled, setDraft];
+  const timer = useRef();
+  const latest = useRef();
+  useLayoutEffect(() => () => clearTimeout(timer.current), []);
+  function settle() {
+    timer.current = null;
+    setParams({ ...Object.fromEntries(resets.map((one) => [one, null])), [name]: latest.current });
+    setDraft(null);
+  }
+  function type(value) {
+    setDraft((latest.current = value));
+    if (sliding && timer.current) return;
+    clearTimeout(timer.current);
+    timer.current = setTimeout(settle, TYPING_PAUSE_MS);
+  }
+  return [draft ?? settled, type];
 }

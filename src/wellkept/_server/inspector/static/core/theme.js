@@ -30,4 +30,4 @@ export function colour(name) {
 export const fontFamily = () => getComputedStyle(document.body).fontFamily;
 
 /** For series that have no colour of their own, in the order in which they are used. */
-export const TONES = ["green", "blue", "amber", "violet", "pink", "teal", "orange", "lime"];
+export const TONES = ["green", "blue", "amber", "violet", "pink", "lime", "teal", "orange"];

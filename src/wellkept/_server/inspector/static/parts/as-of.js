@@ -8,7 +8,7 @@ export const useAsOf = () => endOf(useParams().as_of);
 
 /** The "as of" date. Given the `earliest` time of interest, it has a slider too. */
 export function AsOf({ earliest, resets }) {
-  const [date, setDate] = useTypedParam("as_of", resets);
+  const [date, setDate] = useTypedParam("as_of", { resets, sliding: true });
   const today = isoDay(Date.now());
   const dayNumber = (iso) => Date.parse(iso) / DAY_MS;
   function slide(event) {
@@ -25,7 +25,7 @@ export function AsOf({ earliest, resets }) {
           onChange=${({ target }) => target.value && setDate(target.value)}
         />
       </label>
-      ${earliest &&
+      ${Boolean(earliest) &&
       html`
         <input
           type="range"

@@ -1,4 +1,4 @@
-import { html } from "../core/html.js";
+import { html, useRef } from "../core/html.js";
 import { linkWith } from "../core/route.js";
 import { Button } from "./controls.js";
 
@@ -13,15 +13,31 @@ export const PageHeader = ({ title, about, children }) => html`
 `;
 
 /**
- * A list beside one of its items. A narrow screen shows the item if the address has `chosen`
- * it, and otherwise the list; `back` holds the changes that lead from one to the other.
+ * Which item of a list is open: the chosen one, else the first. It stays open when the list's
+ * order changes. Call `drop` after deleting it, since the list on hand still holds it.
+ */
+export function useOpenItem(chosen, page, idOf = (item) => item.id) {
+  const { current: held } = useRef({});
+  const all = page.data?.items.map(idOf) ?? [];
+  const ids = held.stale === page.data ? all.filter((id) => id !== held.dropped) : all;
+  if (!ids.includes(held.first)) held.first = ids[0];
+  const open = chosen ?? held.first;
+  return [open, () => Object.assign(held, { stale: page.data, dropped: open })];
+}
+
+/**
+ * A list beside its open item. A narrow screen shows the item if the address has `chosen` it, and
+ * otherwise the list; `back` holds the changes that lead from one to the other.
  */
 export const Split = ({ list, chosen, back, backText, children }) => html`
-  <div class="split ${chosen ? "chosen" : ""}">
+  <div class="split ${chosen ? "chosen" : ""} ${children ? "" : "alone"}">
     <div class="split-list">${list}</div>
-    <div class="split-item">
-      <${Button} look="quiet back" icon="chevron-left" href=${linkWith(back)}>${backText}<//>
-      ${children}
-    </div>
+    ${children &&
+    html`
+      <div class="split-item">
+        <${Button} look="quiet back" icon="chevron-left" href=${linkWith(back)}>${backText}<//>
+        ${children}
+      </div>
+    `}
   </div>
 `;

@@ -10,6 +10,11 @@ import { Icon } from "./icon.js";
 import { Loaded } from "./states.js";
 
 const SHOWN = 8;
+const HEADINGS = {
+  user: "User",
+  project: "Also show what a project shares",
+  agent: "Also show what an agent shares",
+};
 
 export const Avatar = ({ name }) =>
   html`<span class="avatar" aria-hidden="true">${[...name][0]?.toUpperCase()}</span>`;
@@ -40,7 +45,12 @@ export function ScopePicker() {
       <${Dialog} label="Whose memory" lightDismiss onClose=${close}>
         <div class="dialog-body">
           <h2>Whose memory</h2>
-          ${choices.filter(Boolean).map((part) => html`<${Names} part=${part} onChosen=${close} />`)}
+          ${choices.filter(Boolean).map((part) => html`
+            <section>
+              <h3 class="eyebrow">${HEADINGS[part]}</h3>
+              <${Names} part=${part} onChosen=${close} />
+            </section>
+          `)}
           <footer><${Button} onClick=${close}>Close<//></footer>
         </div>
       <//>

@@ -14,9 +14,9 @@ import { Loaded } from "../parts/states.js";
 import { Export, Import } from "./admin/transfer.js";
 
 export const Admin = () => html`
-  <${PageHeader} title="Admin" about="Users, storage and background work, and data in and out." />
+  <${PageHeader} title="Admin" about="Users, storage, jobs, and data in and out." />
   <div class="admin-columns">
-    <div class="stack"><${Storage} /><${Jobs} /><${Key} /></div>
+    <div class="stack"><${Jobs} /><${Storage} /></div>
     <div class="stack">
       ${!rights().user &&
       html`
@@ -27,6 +27,7 @@ export const Admin = () => html`
       ${mayWrite() && html`<${Import} />`}
       <${Export} />
       ${mayWrite() && html`<${Erase} />`}
+      <${Key} />
     </div>
   </div>
 `;
@@ -50,7 +51,7 @@ function Storage() {
         })}
       </ul>
       <footer class="reading">
-        <span class="meta">${embedder ? `Embedded with ${embedder}` : "No embedder: search is by keywords alone"}</span>
+        <span class="meta">${embedder ? `Embedder: ${embedder}` : "No embedder: search is by keywords alone"}</span>
       </footer>
     `;
   }

@@ -1,13 +1,13 @@
 // Conversations, with their summaries, tool calls and working notes.
 
 import { mayWrite } from "../core/access.js";
-import { change, get, orNone, path, useData } from "../core/api.js";
-import { capital, clock, count, plain, start } from "../core/format.js";
+import { change, get, getAll, orNone, path, useData } from "../core/api.js";
+import { capital, clock, count, inline, start } from "../core/format.js";
 import { html } from "../core/html.js";
 import { countFrom, linkWith, setParams, useParams } from "../core/route.js";
 import { Badge, Card, Day } from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
-import { PageHeader, Split } from "../parts/page.js";
+import { PageHeader, Split, useOpenItem } from "../parts/page.js";
 import { PAGE_SIZE, PagedList, Pager, usePage } from "../parts/paging.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { Transcript } from "./conversations/transcript.js";
@@ -19,7 +19,11 @@ export function Conversations() {
   const { session } = useParams();
   const page = usePage("/sessions");
   const sessions = page.data?.items ?? [];
-  const shown = session ?? sessions[0]?.id;
+  const [shown, drop] = useOpenItem(session, page);
+  function onGone() {
+    drop();
+    setParams(NOTHING_CHOSEN);
+  }
   const empty = html`
     <${Empty} icon="messages-square" title="No conversations yet">
       They appear as your agent stores messages. You can also import some under Admin.
@@ -46,13 +50,9 @@ export function Conversations() {
   `;
   return html`
     <${PageHeader} title="Conversations" about="What was said, with its summaries and tool calls." />
-    ${shown === undefined
-      ? list
-      : html`
-          <${Split} list=${list} chosen=${session} back=${NOTHING_CHOSEN} backText="All conversations">
-            <${Conversation} key=${shown} id=${shown} info=${sessions.find((one) => one.id === shown)} />
-          <//>
-        `}
+    <${Split} list=${list} chosen=${session} back=${NOTHING_CHOSEN} backText="All conversations">
+      ${shown && html`<${Conversation} key=${shown} id=${shown} info=${sessions.find((one) => one.id === shown)} onGone=${onGone} />`}
+    <//>
   `;
 }
 
@@ -61,23 +61,13 @@ async function load(id, from, wanted) {
   const first = target ? Math.max(target.position - LEAD_IN, 0) : from;
   const [page, summaries, notes] = await Promise.all([
     get(path`/sessions/${id}/messages`, { start: first, limit: PAGE_SIZE }),
-    summariesUpTo(id, first + PAGE_SIZE).catch(orNone),
+    getAll(path`/sessions/${id}/summaries`).catch(orNone),
     get(path`/sessions/${id}/notes`, { limit: 10 }).catch(orNone),
   ]);
-  return { ...page, first, summaries: summaries.items, notes: notes.items };
+  return { ...page, first, summaries: summaries ?? [], notes: notes?.items ?? [] };
 }
 
-async function summariesUpTo(id, position) {
-  const items = [];
-  for (let offset = 0; offset !== null && !(items.at(-1)?.first > position); ) {
-    const page = await get(path`/sessions/${id}/summaries`, { offset, limit: 1000 });
-    items.push(...page.items);
-    offset = page.next_offset;
-  }
-  return { items };
-}
-
-function Conversation({ id, info }) {
+function Conversation({ id, info, onGone }) {
   const { start: from, message } = useParams();
   const result = useData(() => load(id, countFrom(from), message), [from, message]);
   const turnTo = (position) => ({ session: id, message: null, start: position || null });
@@ -86,7 +76,7 @@ function Conversation({ id, info }) {
     <${Card}
       title=${info?.title ?? id}
       note=${info && count(info.messages, "message")}
-      actions=${mayWrite() && html`<${Delete} id=${id} />`}
+      actions=${mayWrite() && html`<${Delete} id=${id} then=${onGone} />`}
     >
       <${Loaded} from=${result} empty=${empty}>
         ${({ items, first, next_offset: more, summaries, notes }) => html`
@@ -111,7 +101,7 @@ const Notes = ({ notes }) => html`
       (note) => html`
         <li class="row" key=${note.id}>
           <${Badge} tone="blue">${capital(note.type)}<//>
-          <span class="row-text" dir="auto">${start(plain(note.content), 1000)}</span>
+          <span class="row-text" dir="auto">${start(inline(note.content), 1000)}</span>
           <span class="meta">${clock(note.at)}</span>
         </li>
       `,
@@ -119,10 +109,10 @@ const Notes = ({ notes }) => html`
   </ul>
 `;
 
-function Delete({ id }) {
+function Delete({ id, then }) {
   async function remove() {
     await change("DELETE", path`/sessions/${id}`);
-    setParams(NOTHING_CHOSEN);
+    then();
   }
   return html`
     <${FormButton}

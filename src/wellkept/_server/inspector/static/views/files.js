@@ -1,14 +1,14 @@
 // The files of Claude's memory tool, with their versions.
 
 import { mayChange, mayWrite } from "../core/access.js";
-import { change, get, path, useData } from "../core/api.js";
+import { change, get, getAll, path, useData } from "../core/api.js";
 import { bytes, count, moment } from "../core/format.js";
 import { html, useMemo } from "../core/html.js";
-import { countFrom, linkWith, setParams, useParams } from "../core/route.js";
+import { linkWith, setParams, useParams } from "../core/route.js";
 import { ActionButton, Card, Day, Field, Segments, Select, SharedBadge } from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
 import { KindIcon } from "../parts/icon.js";
-import { PageHeader, Split } from "../parts/page.js";
+import { PageHeader, Split, useOpenItem } from "../parts/page.js";
 import { PagedList, usePage } from "../parts/paging.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { diffLines } from "../vendor/diff/diff/line.js";
@@ -17,7 +17,6 @@ import { Forget } from "./record.js";
 const ROOT = "/memories/";
 const NOTHING_CHOSEN = { file: null, version: null, show: null };
 const MOST_LINES = 5000;
-const MOST_LISTED_VERSIONS = 200;
 const DIFF_MS = 500;
 const FORMS = [
   ["text", "Text"],
@@ -27,7 +26,11 @@ const FORMS = [
 export function Files() {
   const { file } = useParams();
   const page = usePage("/files");
-  const shown = file ?? page.data?.items[0]?.id;
+  const [shown, drop] = useOpenItem(file, page);
+  function onGone() {
+    drop();
+    setParams(NOTHING_CHOSEN);
+  }
   const empty = html`
     <${Empty} icon="file-text" title="No files yet">
       Claude keeps its notes here when it has the <code>memory</code> tool.
@@ -51,48 +54,39 @@ export function Files() {
     <//>
   `;
   return html`
-    <${PageHeader} title="Files" about="The notes of Claude's memory tool, with every version.">
+    <${PageHeader} title="Files" about="The notes of Claude's memory tool, with their versions.">
       ${mayWrite() && html`<${Write} />`}
     <//>
-    ${shown === undefined
-      ? list
-      : html`
-          <${Split} list=${list} chosen=${file} back=${NOTHING_CHOSEN} backText="All files">
-            <${File} key=${shown} id=${shown} />
-          <//>
-        `}
+    <${Split} list=${list} chosen=${file} back=${NOTHING_CHOSEN} backText="All files">
+      ${shown && html`<${File} key=${shown} id=${shown} onGone=${onGone} />`}
+    <//>
   `;
 }
 
-async function load(id, wanted) {
-  const latest = await get(path`/files/${id}`);
-  const read = (version) => get("/files/content", { path: latest.path, version });
-  const shown = wanted && wanted !== latest.version ? await read(wanted) : latest;
-  const before = shown.version > 1 ? await read(shown.version - 1).catch(unlessDropped) : null;
-  return { latest, shown, before };
+async function loadVersions(id) {
+  const file = await get(path`/files/${id}`);
+  return getAll("/files/versions", { path: file.path });
 }
 
-/** Only so many versions are kept. */
-function unlessDropped(error) {
-  if (error.code !== "not_found") throw error;
-}
-
-function File({ id }) {
+function File({ id, onGone }) {
   const { version, show = "text" } = useParams();
-  const result = useData(() => load(id, countFrom(version)), [version]);
-  const { latest, shown, before } = result.data ?? {};
+  const result = useData(() => loadVersions(id), []);
+  const versions = result.data ?? [];
+  const latest = versions.at(-1);
+  const shown = versions.find((one) => String(one.version) === version) ?? latest;
+  const before = versions[versions.indexOf(shown) - 1];
   const actions =
     latest && mayChange(latest) &&
     html`
       ${shown === latest ? html`<${Write} file=${latest} />` : html`<${Restore} file=${shown} over=${latest} />`}
-      <${Forget} id=${id} kind="file" compact then=${() => setParams(NOTHING_CHOSEN)} />
+      <${Forget} id=${id} kind="file" compact then=${onGone} />
     `;
   return html`
-    <${Card} title=${latest?.path} note=${latest && count(latest.version, "version")} actions=${actions}>
+    <${Card} title=${latest?.path} note=${latest && `${count(versions.length, "version")} kept`} actions=${actions}>
       <${Loaded} from=${result}>
         ${() => html`
           <div class="card-toolbar">
-            <${Versions} latest=${latest} shown=${shown} />
+            <${Versions} versions=${versions} shown=${shown} />
             <span class="meta grow">${moment(shown.written_at)} · ${bytes(shown.size)}</span>
             <${SharedBadge} of=${shown} />
             ${before &&
@@ -105,10 +99,10 @@ function File({ id }) {
   `;
 }
 
-function Versions({ latest, shown }) {
-  const length = Math.min(latest.version, MOST_LISTED_VERSIONS);
-  const numbers = new Set([...Array.from({ length }, (_, back) => latest.version - back), shown.version]);
-  const options = [...numbers].map((one) => [one, `Version ${one}${one === latest.version ? " (current)" : ""}`]);
+function Versions({ versions, shown }) {
+  const latest = versions.at(-1);
+  const name = (one) => `Version ${one.version}${one === latest ? " (current)" : ""}`;
+  const options = versions.toReversed().map((one) => [one.version, name(one)]);
   const choose = (one) => setParams({ file: latest.id, version: Number(one) === latest.version ? null : one });
   return html`<${Select} label="Version" value=${shown.version} options=${options} onChange=${choose} />`;
 }

@@ -2,12 +2,12 @@
 
 import { mayWrite } from "../core/access.js";
 import { change, get, path, useData } from "../core/api.js";
-import { capital, count, duration, number, plain, start } from "../core/format.js";
-import { html, useRef } from "../core/html.js";
+import { capital, count, duration, number, inline, start } from "../core/format.js";
+import { html } from "../core/html.js";
 import { linkWith, setParams, useParams } from "../core/route.js";
 import { ActionButton, Badge, Card, Meter, Rate, Select, Status, toneOf } from "../parts/controls.js";
 import { Icon } from "../parts/icon.js";
-import { PageHeader, Split } from "../parts/page.js";
+import { PageHeader, Split, useOpenItem } from "../parts/page.js";
 import { OffsetPager, PagedList, usePage } from "../parts/paging.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { Forget } from "./record.js";
@@ -28,7 +28,11 @@ const ICONS = {
 export function Goals() {
   const { goal, status } = useParams();
   const page = usePage("/goals", { status }, { every: 5000 });
-  const open = useOpenGoal(goal, page.data?.items ?? []);
+  const [open, drop] = useOpenItem(goal, page);
+  function onGone() {
+    drop();
+    setParams(NOTHING_CHOSEN);
+  }
   const empty = html`
     <${Empty} icon="target" title=${status ? `No ${status} goals` : "No goals yet"}>
       A goal is a plan that outlives a crash. A model makes one with <code>create_goal</code>.
@@ -63,24 +67,13 @@ export function Goals() {
         onChange=${(one) => setParams({ ...NOTHING_CHOSEN, status: one, offset: null })}
       />
     <//>
-    ${open === undefined
-      ? list
-      : html`
-          <${Split} list=${list} chosen=${goal} back=${NOTHING_CHOSEN} backText="All goals">
-            <${Goal} key=${open} id=${open} />
-          <//>
-        `}
+    <${Split} list=${list} chosen=${goal} back=${NOTHING_CHOSEN} backText="All goals">
+      ${open && html`<${Goal} key=${open} id=${open} onGone=${onGone} />`}
+    <//>
   `;
 }
 
-/** The chosen goal, else the first. The list's order changes as work goes on; this does not. */
-function useOpenGoal(chosen, goals) {
-  const first = useRef();
-  if (!goals.some((one) => one.id === first.current)) first.current = goals[0]?.id;
-  return chosen ?? first.current;
-}
-
-function Goal({ id }) {
+function Goal({ id, onGone }) {
   const result = useData(() => get(path`/goals/${id}`), [], LIVE);
   const steps = usePage(path`/goals/${id}/steps`, {}, { ...LIVE, name: "steps", size: 200 });
   const goal = result.data;
@@ -89,7 +82,7 @@ function Goal({ id }) {
     <${Card}
       title=${goal && start(goal.title, 300)}
       note=${goal?.request && `“${start(goal.request, 300)}”`}
-      actions=${goal && mayWrite() && html`<${Controls} goal=${goal} failed=${failed} />`}
+      actions=${goal && mayWrite() && html`<${Controls} goal=${goal} failed=${failed} onGone=${onGone} />`}
     >
       <${Loaded} from=${result}>
         ${() => html`
@@ -108,7 +101,7 @@ function Goal({ id }) {
   `;
 }
 
-function Controls({ goal: { id, status }, failed }) {
+function Controls({ goal: { id, status }, failed, onGone }) {
   const control = (verb, icon, text, done) => html`
     <${ActionButton} icon=${icon} action=${() => change("POST", path`/goals/${id}/${verb}`)} done=${done}>${text}<//>
   `;
@@ -118,7 +111,7 @@ function Controls({ goal: { id, status }, failed }) {
     ${status === "paused"
       ? control("resume", "play", "Resume", "Resumed")
       : ["active", "pending"].includes(status) && control("pause", "pause", "Pause", "Paused")}
-    <${Forget} id=${id} kind="goal" compact then=${() => setParams(NOTHING_CHOSEN)} />
+    <${Forget} id=${id} kind="goal" compact then=${onGone} />
   `;
 }
 
@@ -127,7 +120,7 @@ function Tree({ goal, steps }) {
   const unfinished = (step) =>
     step.depends_on
       .filter((id) => byId.get(id)?.status !== "completed")
-      .map((id) => byId.get(id)?.description || id);
+      .map((id) => `“${byId.get(id)?.description || id}”`);
   return html`
     <ol class="steps" aria-label="Steps">
       ${steps.map((one) => html`<${Step} key=${one.id} goal=${goal} step=${one} after=${unfinished(one)} />`)}
@@ -146,7 +139,7 @@ function Step({ goal, step, after }) {
   ].filter(Boolean);
   const saved = (label, value) =>
     value !== null &&
-    html`<p class="step-data"><span class="meta">${label}</span><code class="bare">${start(plain(value), 2000)}</code></p>`;
+    html`<p class="step-data"><span class="meta">${label}</span><code class="bare">${start(inline(value), 2000)}</code></p>`;
   const retry = () => change("POST", path`/goals/${goal}/retry`, { json: { step_id: id } });
   return html`
     <li

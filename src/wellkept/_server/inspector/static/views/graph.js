@@ -16,9 +16,14 @@ import { Picture } from "./graph/picture.js";
 const MOST_RECORDS = 300;
 const MOST_NEIGHBOURS = 100;
 
-function load(around, as_of) {
-  if (!around) return get("/graph", { as_of, limit: MOST_RECORDS });
-  return ask("/graph/traverse", { entity: around, as_of, depth: 2, limit: MOST_NEIGHBOURS });
+async function load(around, as_of) {
+  const near = (entity) => ask("/graph/traverse", { entity, as_of, depth: 2, limit: MOST_NEIGHBOURS });
+  if (around) return near(around);
+  const graph = await get("/graph", { as_of, limit: MOST_RECORDS });
+  if (!graph.truncated || graph.edges.length) return graph;
+  // A page of entities alone shows nothing of the graph's shape.
+  const [edge] = (await get("/graph/edges", { as_of, limit: 1 })).items;
+  return edge ? { ...(await near(edge.source_id)), truncated: true } : graph;
 }
 
 // Each type keeps the colour that it got when it was first seen.

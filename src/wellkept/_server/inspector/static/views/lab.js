@@ -36,7 +36,7 @@ export function Lab() {
       ${(context) => html`
         <${Usage} context=${context} />
         <div class="lab-columns">
-          <${Card} title="Given to the model" actions=${switcher}>
+          <${Card} title="Given to the model" note=${count(context.items.length, "item")} actions=${switcher}>
             <${Given} context=${context} message=${message} exact=${form === "text"} />
           <//>
           <${LeftOut} items=${context.omitted} />
@@ -48,7 +48,7 @@ export function Lab() {
 
 function Composer() {
   const [message, setMessage] = useTypedParam("message");
-  const [typed, setBudget] = useTypedParam("budget");
+  const [typed, setBudget] = useTypedParam("budget", { sliding: true });
   const onBudget = ({ target }) => target.value && setBudget(target.value);
   const budget = countFrom(typed, DEFAULT_BUDGET);
   return html`
@@ -171,10 +171,12 @@ function Given({ context, message, exact }) {
   `;
 }
 
+const bestFirst = (one, other) => (other.score ?? 0) - (one.score ?? 0);
+
 const Sections = ({ items, best }) =>
-  [...Map.groupBy(items, (one) => one.section)].map(
+  [...Map.groupBy(items.toSorted(bestFirst), (one) => one.section)].map(
     ([section, own]) => html`
-      <div class="section" key=${section} data-tone=${toneOf(own[0])}>
+      <div class="section ${own[0].tier}" key=${section} data-tone=${toneOf(own[0])}>
         <h4><i></i>${section}</h4>
         ${own.map((one) => html`<${Item} key=${one.id} item=${one} open=${one.score === best} />`)}
       </div>
@@ -211,10 +213,9 @@ function Item({ item, open, leftOut }) {
 }
 
 function LeftOut({ items }) {
-  const byScore = items.toSorted((one, other) => (other.score ?? 1) - (one.score ?? 1));
   return html`
     <${Card} title="Left out" note=${items.length > 0 && `${number(items.length)} considered and not given`}>
-      ${[...Map.groupBy(byScore, (one) => one.reason)].map(
+      ${[...Map.groupBy(items.toSorted(bestFirst), (one) => one.reason)].map(
         ([reason, own]) => html`<${Reason} key=${reason} reason=${reason} items=${own} />`,
       )}
       ${!items.length && html`<p class="nothing">Nothing was found and then left out.</p>`}

@@ -148,7 +148,7 @@ const Other = ({ name, text }) =>
 const PARTS = { text: Speech, call: Call, result: Result, other: Other };
 
 const Summary = ({ summary: { first, last, method, text } }) => html`
-  <li class="summary" data-tone="teal">
+  <li class="summary" data-tone="blue">
     <h3>
       <${Icon} name="scroll-text" />Summary of messages ${first + 1}–${last + 1}
       <span class="meta">${method === "model" ? "Written by a model" : "Quoted from them"}</span>

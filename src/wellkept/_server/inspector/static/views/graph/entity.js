@@ -2,7 +2,7 @@
 
 import { mayWrite } from "../../core/access.js";
 import { get, orNone, path, useData } from "../../core/api.js";
-import { capital, day, plain, start, words } from "../../core/format.js";
+import { capital, inline, span, start, words } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { linkWith, setParams } from "../../core/route.js";
 import { Button, Card, Properties } from "../../parts/controls.js";
@@ -19,8 +19,8 @@ async function load(id, as_of) {
     get("/graph/edges", { ...query, source: id }).catch(orNone),
     get("/graph/edges", { ...query, target: id }).catch(orNone),
   ]);
-  const more = [facts, outgoing, incoming].some((page) => page.next_offset);
-  return { entity, facts: facts.items, edges: [...outgoing.items, ...incoming.items], more };
+  const more = [facts, outgoing, incoming].some((page) => page?.next_offset);
+  return { entity, facts: facts.items, edges: [outgoing, incoming].flatMap((page) => page?.items ?? []), more };
 }
 
 export function Entity({ id, asOf }) {
@@ -30,7 +30,7 @@ export function Entity({ id, asOf }) {
     other === id ? name : html`<a href=${linkWith({ entity: other })}>${name}</a>`;
   const dates = (one) => html`
     <a class="meta" href=${linkWith({ record: one.id })} title="Open this memory">
-      Since ${day(one.valid_from)}${one.invalidated_at && `, until ${day(one.invalidated_at)}`}
+      ${span(one.valid_from, one.invalidated_at)}
     </a>
   `;
   const list = (title, items, text) => html`
@@ -54,7 +54,7 @@ export function Entity({ id, asOf }) {
             <${Properties}
               rows=${[
                 ["Also called", entity.aliases.join(", ")],
-                ...Object.entries(entity.properties).map(([name, value]) => [name, start(plain(value), 300)]),
+                ...Object.entries(entity.properties).map(([name, value]) => [name, start(inline(value), 300)]),
               ]}
             />
             ${list("Facts", facts, (one) => start(one.text, 300))}

@@ -6,9 +6,10 @@ import { html, useEffect, useRef } from "../../core/html.js";
 import { colour, fontFamily, theme } from "../../core/theme.js";
 import { Button } from "../../parts/controls.js";
 import { Loaded } from "../../parts/states.js";
+import { layOut } from "./layout.js";
 
-const PADDING = 36;
-const LARGEST_FIT = 1.25;
+const PADDING = 20;
+const LARGEST_FIT = 1.1;
 
 export function Picture(properties) {
   const library = useData(async () => {
@@ -53,14 +54,13 @@ function Canvas({ cytoscape, graph, ever, chosen, toneOf, onChoose }) {
 }
 
 /** Add what is new, and hide what does not hold. Nodes that were placed before stay in place. */
-function draw(cy, { entities, edges }, ever, toneOf) {
+function draw(cy, { entities, edges, truncated }, ever, toneOf) {
   const known = cy.nodes().length;
   const put = (data) => (cy.hasElementWithId(data.id) ? cy.$id(data.id).data(data) : cy.add({ data }));
   cy.batch(() => {
-    const isWhole = entities.length < 100;
     const ids = new Set(entities.map((one) => one.id));
     for (const { id, source_id: source, target_id: target, relation } of [...ever, ...edges]) {
-      if (!isWhole && !(ids.has(source) && ids.has(target))) continue;
+      if (truncated && !(ids.has(source) && ids.has(target))) continue;
       put({ id: source });
       put({ id: target });
       put({ id, source, target, label: words(relation) });
@@ -68,25 +68,12 @@ function draw(cy, { entities, edges }, ever, toneOf) {
     for (const { id, name, type } of entities) put({ id, label: start(name, 28), tone: toneOf(type) });
     cy.elements().removeClass("absent");
   });
-  if (cy.nodes().length > known) layOut(cy);
+  if (cy.nodes().length > known) {
+    layOut(cy);
+    fit(cy);
+  }
   const holding = new Set([...entities, ...edges].map((one) => one.id));
   cy.elements((one) => !holding.has(one.id())).addClass("absent");
-}
-
-function layOut(cy) {
-  // From a fixed start, the same graph gets much the same picture each time.
-  cy.layout({ name: "concentric", minNodeSpacing: 40, fit: false }).run();
-  cy.layout({
-    name: "cose",
-    animate: false,
-    fit: false,
-    idealEdgeLength: () => 90,
-    nodeRepulsion: () => 60_000,
-    nodeDimensionsIncludeLabels: true,
-    componentSpacing: 60,
-    numIter: cy.nodes().length > 60 ? 200 : 1000,
-  }).run();
-  fit(cy);
 }
 
 function fit(cy) {
@@ -129,6 +116,8 @@ function styles() {
       color: text,
       "font-size": 13,
       "font-weight": 500,
+      "text-wrap": "wrap",
+      "text-max-width": "84px",
       "text-valign": "bottom",
       "text-margin-y": 5,
     },

@@ -41,7 +41,7 @@ export function RateChart({ lines }) {
             return html`<li data-tone=${line.tone}><i></i>${line.name} <b>${rate === undefined ? "–" : percent(rate)}</b></li>`;
           })}
         </ul>
-        <span class="meta">${pointedAt ? moment(pointedAt) : "Latest"}</span>
+        <span class="meta">${pointedAt ? moment(pointedAt) : "After the latest call"}</span>
       </figcaption>
     </figure>
   `;
@@ -61,7 +61,7 @@ function options(lines, onCursor) {
       y: { range: [-0.02, 1.02] },
     },
     axes: [
-      { ...axis, grid: { show: false }, space: 90, size: 32, values: dates },
+      { ...axis, grid: { show: false }, space: 64, size: 32, values: dates },
       {
         ...axis,
         size: 46,

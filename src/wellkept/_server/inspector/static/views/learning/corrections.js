@@ -1,6 +1,6 @@
 import { mayChange } from "../../core/access.js";
 import { get, useData } from "../../core/api.js";
-import { number, plain, start } from "../../core/format.js";
+import { number, inline, start } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { linkWith, useParams } from "../../core/route.js";
 import { Badge, Card, Day, Meter, SharedBadge } from "../../parts/controls.js";
@@ -10,7 +10,7 @@ import { Empty, Loaded } from "../../parts/states.js";
 import { Forget } from "../record.js";
 
 const MOST_FIELDS = 30;
-const brief = (value) => start(plain(value), 300);
+const brief = (value) => start(inline(value), 300);
 
 export function Corrections() {
   const { field } = useParams();

@@ -4,17 +4,15 @@ import { ActionButton } from "../../parts/controls.js";
 
 /** Two buttons that tell a pattern or a procedure how following it went. */
 export function OutcomeButtons({ route }) {
-  const button = (outcome, icon, label) => html`
+  const button = (outcome, text) => html`
     <${ActionButton}
-      look="quiet"
-      icon=${icon}
-      label=${label}
+      look="small"
+      title="Record a ${outcome}"
       action=${() => change("POST", route, { json: { outcome } })}
       done="Recorded a ${outcome}"
-    />
+    >
+      ${text}
+    <//>
   `;
-  return html`
-    ${button("success", "circle-check", "Record that it worked")}
-    ${button("failure", "circle-x", "Record that it failed")}
-  `;
+  return html`${button("success", "Worked")}${button("failure", "Failed")}`;
 }

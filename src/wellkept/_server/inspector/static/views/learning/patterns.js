@@ -17,7 +17,7 @@ export function Patterns() {
     <//>
   `;
   return html`
-    <${Card} title="Patterns" note="By confidence in the lesson, with recent ones ahead">
+    <${Card} title="Patterns" note="Lessons by confidence, with recent ones ahead">
       <${PagedList} from=${usePage("/patterns")} empty=${empty}>
         ${(one) => html`<${Pattern} key=${one.id} pattern=${one} />`}
       <//>

@@ -17,7 +17,7 @@ export function Procedures() {
     <//>
   `;
   return html`
-    <${Card} title="Procedures" note="Chains of tool calls that worked, and how often they do">
+    <${Card} title="Procedures" note="Chains of tool calls, and how often they work">
       <${PagedList} from=${usePage("/procedures")} empty=${empty}>
         ${(one) => html`<${Procedure} key=${one.id} procedure=${one} />`}
       <//>

@@ -6,7 +6,7 @@ import { html, useMemo } from "../../core/html.js";
 import { linkWith, useParams } from "../../core/route.js";
 import { TONES } from "../../core/theme.js";
 import { Badge, Card, Day, Rate } from "../../parts/controls.js";
-import { Split } from "../../parts/page.js";
+import { Split, useOpenItem } from "../../parts/page.js";
 import { OffsetPager, PagedList, usePage } from "../../parts/paging.js";
 import { Empty, Loaded } from "../../parts/states.js";
 import { RateChart } from "./chart.js";
@@ -24,7 +24,7 @@ const identity = (parameters) => JSON.stringify(Object.entries(parameters).sort(
 export function Tools() {
   const { tool } = useParams();
   const page = usePage("/tool-memory");
-  const shown = tool ?? page.data?.items[0]?.tool;
+  const [shown] = useOpenItem(tool, page, (one) => one.tool);
   const empty = html`
     <${Empty} icon="wrench" title="No tool calls recorded">
       Record how calls went with <code>scope.tool_memory.record()</code> or <code>@adaptive_tool</code>.
@@ -47,10 +47,9 @@ export function Tools() {
       <//>
     <//>
   `;
-  if (shown === undefined) return list;
   return html`
     <${Split} list=${list} chosen=${tool} back=${NOTHING_CHOSEN} backText="All tools">
-      <${Tool} key=${shown} name=${shown} />
+      ${shown && html`<${Tool} key=${shown} name=${shown} />`}
     <//>
   `;
 }
@@ -82,8 +81,11 @@ function Tool({ name }) {
       <tr key=${entry.id}>
         <td data-tone=${lines.find((line) => line.id === id)?.tone ?? "faint"}>
           <span class="swatched">
-            <i class="dot"></i><code class="bare">${nameOf(entry.parameters)}</code>
-            ${id === best && html`<${Badge} tone="green">Best<//>`}
+            <i class="dot"></i>
+            <span class="titled">
+              <code class="bare">${nameOf(entry.parameters)}</code>
+              ${id === best && html`<${Badge} tone="green">Best<//>`}
+            </span>
           </span>
         </td>
         <td class="optional muted">${capital(entry.context.task_type)}, ${entry.context.complexity} complexity</td>

@@ -2,7 +2,7 @@
 
 import { reachable } from "../../core/access.js";
 import { ask, get, useData } from "../../core/api.js";
-import { capital, day, number, start } from "../../core/format.js";
+import { capital, day, start } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { KINDS, kindOf } from "../../core/kinds.js";
 import { countFrom, linkWith, setParams, useParams, useTypedParam } from "../../core/route.js";
@@ -30,7 +30,7 @@ const filterBy = (changes) => setParams({ ...changes, cursor: null, offset: null
 
 export function Browse() {
   const { q: query, kind, visibility, validity, cursor, offset: place } = useParams();
-  const [typed, setTyped] = useTypedParam("q", PLACE);
+  const [typed, setTyped] = useTypedParam("q", { resets: PLACE });
   const filters = { kinds: kind && [kind], visibility, as_of: useAsOf() };
   const offset = countFrom(place);
   const page = useData(
@@ -89,7 +89,7 @@ function KindFilter({ chosen }) {
       aria-pressed=${kind === chosen}
       onClick=${() => filterBy({ kind })}
     >
-      ${name} ${counts[kind] && html`<span class="meta">${number(counts[kind])}</span>`}
+      ${name}
     </button>
   `;
   const kinds = Object.keys(KINDS).filter((kind) => error || counts[kind] || kind === chosen);

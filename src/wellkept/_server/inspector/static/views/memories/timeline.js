@@ -1,7 +1,7 @@
 // Each fact that has changed, as a bar of its values over time.
 
-import { get, path, useData } from "../../core/api.js";
-import { DAY_MS, capital, day, span, start, words } from "../../core/format.js";
+import { get, getAll, path, useData } from "../../core/api.js";
+import { DAY_MS, capital, day, endOf, isoDay, span, start, weekdayClock, words } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { linkWith, useParams } from "../../core/route.js";
 import { AsOf, useAsOf } from "../../parts/as-of.js";
@@ -15,7 +15,8 @@ const MOST_VALUES = 1000;
 /** A fact with those before and after it. One without a key stands alone. */
 export async function historyOf({ id, key, visibility }) {
   if (!key) return [await get(path`/facts/${id}`)];
-  return (await get("/facts/history", { key, visibility, limit: MOST_VALUES })).items;
+  const facts = await getAll("/facts/history", { key, visibility });
+  return facts.slice(-MOST_VALUES);
 }
 
 async function loadChanges(cursor) {
@@ -45,42 +46,35 @@ export function Timeline() {
 }
 
 function Chart({ histories, asOf }) {
-  const now = Date.now();
-  const moment = asOf ? Date.parse(asOf) : Infinity;
-  const earliest = Math.min(...histories.map(([first]) => Date.parse(first.valid_from)));
-  const length = Math.max(now - earliest, DAY_MS);
-  // Some room after today, so that a value which has just begun can be seen.
-  const [from, to] = [now - length, now + length * 0.08];
+  const facts = histories.flat();
+  // The server's clock may be ahead of the browser's.
+  const now = facts.reduce((latest, one) => Math.max(latest, Date.parse(one.recorded_at)), Date.now());
+  const earliest = Math.min(now - 1, ...histories.map(([first]) => Date.parse(first.valid_from)));
+  const spansDays = now - earliest > 4 * DAY_MS;
+  // Over days, the axis has the slider's own ends, so that the marker lies under its handle.
+  const [from, to] = spansDays
+    ? [earliest - DAY_MS, now].map((time) => Date.parse(endOf(isoDay(time))))
+    : [earliest, now];
   const place = (time) => Math.min(Math.max((time - from) / (to - from), 0), 1) * 100;
-  const ticks = [0, 1, 2, 3].map((step) => from + (length * step) / 4);
+  const ticks = [0, 1, 2, 3].map((step) => from + ((to - from) * step) / 4);
+  const at = asOf ? Date.parse(asOf) : now;
   return html`
-    <div class="card-toolbar"><${AsOf} earliest=${earliest} /></div>
     <div class="timeline">
+      <${AsOf} earliest=${spansDays && earliest} />
       <div class="timeline-axis" aria-hidden="true">
-        ${length > 4 * DAY_MS &&
-        ticks.map((time) => html`<span style=${{ left: `${place(time)}%` }}>${day(time)}</span>`)}
-        <span style=${{ left: `${place(now)}%` }}>Today</span>
+        ${ticks.map((time) => html`<span style=${{ left: `${place(time)}%` }}>${(spansDays ? day : weekdayClock)(time)}</span>`)}
+        <span>Now</span>
       </div>
       ${histories.map(
-        (facts) => html`
-          <${History}
-            key=${facts[0].id}
-            facts=${facts}
-            moment=${moment}
-            marker=${place(asOf ? moment : now)}
-            place=${place}
-          />
-        `,
+        (own) => html`<${History} key=${own[0].id} facts=${own} at=${at} marker=${asOf ? place(at) : 100} place=${place} />`,
       )}
     </div>
   `;
 }
 
-function History({ facts, moment, marker, place }) {
+function History({ facts, at, marker, place }) {
   const begins = (fact) => Date.parse(fact.valid_from);
   const ends = (fact) => (fact.invalidated_at ? Date.parse(fact.invalidated_at) : Infinity);
-  // "Now" is the later of the two clocks: the server's may be ahead of the browser's.
-  const at = moment === Infinity ? Math.max(Date.now(), ...facts.map((one) => Date.parse(one.recorded_at))) : moment;
   const holding = facts.find((one) => begins(one) <= at && at < ends(one));
   const { key, topic, category } = facts.at(-1);
   const isNamed = key && !key.startsWith("fact."); // a correction gives a keyless fact such a key
@@ -94,19 +88,19 @@ function History({ facts, moment, marker, place }) {
         </p>
       </div>
       <div class="timeline-track">
+        <i style=${{ left: `${marker}%` }}></i>
         ${facts.map(
           (one) => html`
             <a
               href=${linkWith({ record: one.id })}
               aria-current=${one === holding}
               title="${start(one.text, 200)} (${span(one.valid_from, one.invalidated_at)})"
-              style=${{ left: `${place(begins(one))}%`, right: `${100 - place(ends(one))}%` }}
+              style=${{ left: `${place(begins(one))}%`, right: one.invalidated_at && `${100 - place(ends(one))}%` }}
             >
               <span>${start(one.text, 200)}</span>
             </a>
           `,
         )}
-        <i style=${{ left: `${marker}%` }}></i>
       </div>
     </section>
   `;

@@ -2,7 +2,7 @@
 
 import { mayWrite } from "../../core/access.js";
 import { change, path } from "../../core/api.js";
-import { moment, plain, start } from "../../core/format.js";
+import { moment, inline, start } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { setParams, useParams, useTypedParam } from "../../core/route.js";
 import { Badge, Card, Day, SearchBox, Select, SharedBadge } from "../../parts/controls.js";
@@ -15,7 +15,7 @@ const LIFETIMES = { "": "Any lifetime", session: "Session", project: "Project", 
 
 export function Values() {
   const { tag, lifetime } = useParams();
-  const [typed, setTyped] = useTypedParam("tag", ["offset"]);
+  const [typed, setTyped] = useTypedParam("tag", { resets: ["offset"] });
   const page = usePage("/values", { tag: tag?.trim(), lifetime });
   const empty = html`
     <${Empty} icon="braces" title=${tag || lifetime ? "Nothing matches" : "No values"}>
@@ -45,7 +45,7 @@ function Value({ entry }) {
       <${KindIcon} kind="value" />
       <div class="row-text">
         <b>${key}</b>
-        <code class="bare">${start(plain(value), 2000)}</code>
+        <code class="bare">${start(inline(value), 2000)}</code>
         <span class="meta dotted">
           <span>${LIFETIMES[lifetime]}</span>
           <${Day} of=${entry.updated_at} />
