@@ -1,7 +1,6 @@
 """The inspector in real Chromium: each view's main action, checked against the database."""
 
 import json
-import os
 import re
 import time
 
@@ -431,4 +430,4 @@ def test_the_demo_signs_in_once_by_its_link_and_fills_every_view(new_tab, tmp_pa
         expect(first.page.get_by_role("alert")).to_contain_text("used already")
         first.expect_refusals(401)
     assert secret not in log.read_text()
-    assert [name for name in os.listdir(tmp_path) if name.startswith("wellkept")] == []
+    assert [*tmp_path.glob("wellkept*")] == []
