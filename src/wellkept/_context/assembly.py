@@ -57,7 +57,11 @@ def build_context(
     held = {*said, *told} - {offer.id for offer in first.changes}
     in_core = {one.offer.id for one in first.block.placed}
 
-    sections = [section for section in SECTIONS if runtime.enabled(section.store)]
+    sections = [
+        one
+        for one in SECTIONS
+        if runtime.enabled(one.store) and (not one.needs or turn.access.may_have(*one.needs))
+    ]
     limits = {kind: n for one in sections for kind, n in one.searches(access.settings).items()}
     # The index knows sizes by our own counter only.
     fits = room_for_hits(budget, told.values()) if runtime.count_tokens is estimate_tokens else None

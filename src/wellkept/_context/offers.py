@@ -14,7 +14,7 @@ from wellkept._runtime.access import Access
 _BOOST = 2.0
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)  # not frozen, which is slow to build
 class Offer:
     id: str
     kind: str
@@ -86,5 +86,6 @@ class Turn:
 class Section:
     title: str
     store: str  # the section goes when this store is switched off
+    needs: tuple[str, ...] = ()  # it is skipped for a reader who has none of these kinds
     offers: Callable[[Turn], Iterable[Offer]]  # runs inside one read snapshot; it may not search
     searches: Callable[[Settings], Mapping[str, int]] = lambda _: {}  # most hits of each kind

@@ -1,7 +1,7 @@
 """Filling one block with lines, never past its budget."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from wellkept._context.offers import Offer
 from wellkept._core import blocks
@@ -15,8 +15,7 @@ _SPARSEST_TEXT = 6  # characters of an excerpt's allowance for each of its token
 _MISSES = 4  # stop rendering lines once this many in a row did not fit
 
 
-@dataclass(frozen=True, slots=True)
-class Placed:
+class Placed(NamedTuple):
     offer: Offer
     section: str
     line: str

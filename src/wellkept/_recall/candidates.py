@@ -18,6 +18,8 @@ _FEWEST_SEEDS = 40
 _SPARE_SEEDS = 10
 _SHORTLIST = 400  # passages compared exactly after the rough scan; more in a large set
 _SAMPLE_STEP = 13
+_ASSISTANT = Trait.ASSISTANT.value
+_BY_ROLE = np.array([0] * _ASSISTANT + [-0.2], np.float32)
 _WANTS_REPLIES = Asks.OF_ASSISTANT | Asks.RECAP
 
 
@@ -37,6 +39,7 @@ class Candidates:
         self.vector = vector
         # Worked out when first needed. `cached_property` has one lock for all threads in 3.11.
         self._words: Floats | None = None
+        self._by_speaker: Floats | None = None
         self._apart: Ints | None = None
         self._distances: NDArray[np.uint16] | None = None
 
@@ -128,25 +131,26 @@ class Candidates:
     def _favour(self, rows: Ints) -> Floats:
         """A rough stand-in for the signals of speaker, role and date."""
         columns, question = self.held.columns, self.question
-        favour = np.zeros(len(rows))
+        if self._by_speaker is None:
+            self._by_speaker = np.float32(0.2) * self.held.among_speakers(question.everyone_named)
+        favour = self._by_speaker.take(columns.speaker.take(rows))
         if not question.asks & _WANTS_REPLIES:
-            favour -= 0.2 * (columns.flags.take(rows) & Trait.ASSISTANT.value > 0)
-        if question.speakers:
-            favour += 0.2 * self.held.spoken_by(frozenset().union(*question.speakers), rows)
+            favour += _BY_ROLE.take(columns.flags.take(rows) & _ASSISTANT)
         if question.dates:
             favour += 0.5 / (1 + self._days_apart().take(rows) / 4)
         return favour
 
     def _shortlist(self, table: VectorTable, vector: Floats, group: Mask, size: int) -> Ints:
         columns = self.held.columns
-        if np.count_nonzero(group) <= 2 * size:
+        members = np.count_nonzero(group)
+        if members <= 2 * size:
             rows = group.nonzero()[0]
             counts = np.maximum(columns.passages.take(rows), 0).astype(np.intp)
             if counts.sum() <= 2 * size:
                 return ranges(columns.first_passage.take(rows), counts)
         if self._distances is None:
             self._distances = table.distances(vector)
-        if group[1:].all():
+        if members == len(group) - 1:
             return _smallest(self._distances, size)
         passages = group.take(table.owners[: table.size]).nonzero()[0]
         return passages.take(_smallest(self._distances.take(passages), size))

@@ -55,7 +55,7 @@ def resolve_relative(text: str, said_at: datetime) -> list[tuple[str, str]]:
 def relative_mentions(text: str, today: date) -> list[Mention]:
     lowered = text.lower()
     cues = {cue for cue in _CUES if cue in lowered}
-    if not cues:
+    if not cues or (cues <= _DIRECTION_CUES and not _DIRECTED.search(lowered)):
         return []
     start, end = 0, len(text)
     if len(lowered) == end:  # a few capitals have two small letters
@@ -167,7 +167,11 @@ _DIRECTION = (
     r"(?<!\bthe )(?<!\bmy )(?<!\bhis )(?<!\bher )(?<!\bour )(?<!\btheir )(?<!\byour )"
     rf"(?P<direction>{'|'.join(_DIRECTIONS)})"
 )
-_DIRECTION_CUES = ("last ", "this ", "next ")
+_DIRECTION_CUES = frozenset(("last ", "this ", "next "))
+# Those words are common, and seldom start a date.
+_DIRECTED = re.compile(
+    rf" (?:week|month|year|night|morning|afternoon|evening|{'|'.join(_WEEKDAYS)})"
+)
 _DAY_CUES = ("yesterday", "today", "tomorrow", "tonight", "last ", "this ")
 # Each rule runs only around its cues, which are far quicker to find.
 _RELATIVE: list[tuple[Iterable[str], _Rule]] = [

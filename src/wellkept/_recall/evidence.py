@@ -1,6 +1,5 @@
 """All that the signals may look at, gathered for the candidates into plain arrays."""
 
-import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -65,30 +64,31 @@ def gather(
 ) -> Evidence:
     columns, each = held.columns, np.arange(len(rows))
     around = _surroundings(held, rows, existing)
-    flags = columns.flags.take(around)
-    prompt, reply, lead_in = _partners(around, columns.speaker.take(around), flags)
-    slots = np.zeros(held.size, np.int32)  # small numbers for the rows in use; 0 for the rest
-    in_use = distinct(around.ravel())
-    slots[in_use] = np.arange(1, len(in_use) + 1)
-    repeats, strength = _term_tables(slots, len(in_use) + 1, len(terms.weights), found)
-    own_repeats = repeats.take(slots.take(rows), axis=1)
+    flags, speakers = columns.flags.take(around), columns.speaker.take(around)
+    not_user = (flags & _NOT_USER).astype(np.bool_)
+    compared = _partners(around, 2 * speakers + not_user)
+    # Small numbers for the rows in use, and 0 for the rest. Of a row's several, one sticks.
+    slots, size = np.zeros(held.size, np.int32), around.size + 1
+    slots[around.ravel()] = np.arange(1, size, dtype=np.int32)
+    slots[NOWHERE] = 0
+    repeats, strength = _term_tables(slots, size, len(terms.weights), found)
+    own_repeats = repeats.take(slots.take(rows), axis=1).astype(np.float32)
     has_term = own_repeats > 0
     is_note = columns.kind.take(rows) != 0
     # A speaker's name is a word like any other in a note, but not in their own messages.
     both = np.array([terms.weights * ~terms.is_name, terms.weights], np.float32).T
     weights = (both / np.maximum(both.sum(axis=0), 1e-9)).take(is_note, axis=1)
-    compared = np.array([rows, prompt, reply, lead_in])
-    meaning, passage = _meanings(held, compared, slots, len(in_use) + 1, vector)
+    prompt = compared[PROMPT]
+    meaning, passage = _meanings(held, compared, slots, size, vector)
     if vector is not None and held.pending:
         waiting = columns.passages.take(rows) < 0
         meaning[OWN, waiting] = 0.6 * (weights * has_term).sum(axis=0)[waiting]
     said_apart, told_apart = _dates(held, rows, question)
-    nobody = np.zeros(len(rows), np.bool_)
-    spoken = [held.spoken_by(speakers, rows) for speakers in question.speakers] or [nobody]
+    first_named = held.among_speakers(question.speakers[0] if question.speakers else ())
     session = columns.parent.take(rows)
     return Evidence(
         row=rows,
-        setting=np.where(is_note, NOTE, (flags & _NOT_USER).any(axis=0) * ASSISTANT),
+        setting=np.where(is_note, NOTE, not_user.any(axis=0) * ASSISTANT),
         weights=weights,
         repeats=own_repeats,
         window=strength.take(slots.take(around), axis=1),
@@ -104,8 +104,8 @@ def gather(
         you_share=columns.you_percent.take(rows) / 100,
         opens=~is_note & (around[SELF - 1] == NOWHERE),
         session=np.where(is_note | (session == 0), len(held.parents) + each, session),
-        first_named=spoken[0],
-        named=functools.reduce(np.logical_or, spoken),
+        first_named=first_named.take(speakers[SELF]),
+        named=held.among_speakers(question.everyone_named).take(speakers[SELF]),
         said_apart=said_apart,
         told_apart=told_apart,
         importance=columns.importance.take(rows),
@@ -130,27 +130,27 @@ def _surroundings(held: WorkingSet, rows: Ints, existing: Mask) -> Ints:
     return around
 
 
-def _partners(around: Ints, speakers: Ints, flags: Ints) -> tuple[Ints, Ints, Ints]:
-    """Go by speaker and not by place, since people often send several messages in a row."""
-    voices = 2 * speakers + (flags & _NOT_USER > 0)
-    other = voices != voices[SELF]
-    each, back, ahead = np.arange(around.shape[1]), slice(SELF - 1, None, -1), slice(SELF + 1, None)
+def _partners(around: Ints, voices: Ints) -> Ints:
+    """The rows of `Evidence.meaning`. Go by speaker, as people often send several in a row."""
+    others = around * (voices != voices[SELF])
+    own = around - others
+    by_distance = np.array([others[SELF - 1 :: -1], others[SELF + 1 :], own[SELF - 1 :: -1]])
+    partners = np.zeros((4, around.shape[1]), np.intp)
+    partners[OWN] = around[SELF]
+    for step in reversed(range(REACH)):
+        np.copyto(partners[PROMPT:], by_distance[:, step], where=by_distance[:, step] != NOWHERE)
+    return partners
 
-    def nearest(side: slice, fits: Mask) -> Ints:
-        rows: Ints = (around[side] * fits[side])[fits[side].argmax(axis=0), each]
-        return rows
 
-    return nearest(back, other), nearest(ahead, other), nearest(back, ~other)
-
-
-def _term_tables(slots: Ints, size: int, terms: int, found: Found) -> tuple[Floats, Floats]:
-    repeats, strength = np.zeros((2, terms, size), np.float32)
+def _term_tables(slots: Ints, size: int, terms: int, found: Found) -> tuple[Ints, Floats]:
+    repeats, strength = np.zeros((terms, size), np.uint8), np.zeros((terms, size), np.float32)
     slot = slots.take(found.related.row)
     used = slot.nonzero()[0]
     cells = found.related.term.take(used) * size + slot.take(used)
     np.maximum.at(strength.ravel(), cells, found.strength.take(used).astype(np.float32))
-    repeats.ravel()[found.exact.term * size + slots.take(found.exact.row)] = found.exact.repeats
-    return repeats, np.maximum(strength, repeats > 0)
+    cells = found.exact.term * size + slots.take(found.exact.row)
+    repeats.ravel()[cells], strength.ravel()[cells] = found.exact.repeats, 1
+    return repeats, strength
 
 
 def _meanings(

@@ -11,18 +11,23 @@ from wellkept._recall.working_set import WorkingSet
 
 def existing_rows(held: WorkingSet, request: Request) -> Mask:
     """Only these count in statistics, or lend their words to a neighbour."""
-    columns, rows = held.columns, slice(held.size)
-    return columns.alive[rows] & (columns.expires_at[rows] > to_micros(request.now))
+    columns, rows, now = held.columns, slice(held.size), to_micros(request.now)
+    if now < held.first_expiry:
+        return columns.alive[rows]
+    return columns.alive[rows] & (columns.expires_at[rows] > now)
 
 
 def allowed_rows(held: WorkingSet, request: Request, existing: Mask) -> Mask:
     columns, rows = held.columns, slice(held.size)
     valid_from, kind = columns.valid_from[rows], columns.kind[rows]
     moment = to_micros(request.as_of or request.now)
-    begun = valid_from <= moment
-    if request.as_of is None:
-        begun |= kind == 0  # the sender's clock may run ahead of ours
-    allowed = existing & begun & (columns.valid_to[rows] > moment)
+    allowed = existing.copy()
+    if request.as_of:
+        allowed &= valid_from <= moment
+    elif held.last_start_of_note > moment:
+        allowed &= (valid_from <= moment) | (kind == 0)  # a sender's clock may run ahead of ours
+    if held.first_end <= moment:
+        allowed &= columns.valid_to[rows] > moment
     for name, code in held.kinds.items():
         if not wants_kind(request, name):
             allowed &= kind != code

@@ -76,7 +76,7 @@ def term_hashes(terms: Sequence[str]) -> Hashes:
 
 
 def _among(matches: Matches, rows: Mask) -> Matches:
-    if rows[1:].all():
+    if np.count_nonzero(rows) == len(rows) - 1:  # all but the blank one
         return matches
     kept = rows.take(matches.row)
     return Matches(*(part[kept] for part in matches))
@@ -109,9 +109,11 @@ def _respell(
     names: list[str], unknown: Mask, question: Question, sets: Sequence[WorkingSet]
 ) -> dict[int, int]:
     """Map terms that are neither English nor in the memory to stored ones that are a slip away."""
-    respelt = {}
-    word_of = dict(zip(stems(question.words), question.words, strict=True)) if unknown.any() else {}
-    for place in np.flatnonzero(unknown)[:_MAX_RESPELT].tolist():
+    respelt: dict[int, int] = {}
+    if not (places := unknown.nonzero()[0].tolist()):
+        return respelt
+    word_of = dict(zip(stems(question.words), question.words, strict=True))
+    for place in places[:_MAX_RESPELT]:
         word = word_of.get(names[place], "")
         if 6 <= len(word) <= 16 and word.isascii() and word.isalpha():
             hashes = term_hashes(stems(slips_of(word)))

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from wellkept._recall.analysis import TERM
 from wellkept._recall.arrays import Ints, ranges
 
-MAX_ROWS = 2**24
+MAX_ROWS = 2**24 - 1
+_BOUNDS = np.array([0, 2**32 - 1], np.uint64)  # no row has the last number
 _MERGE_RATIO = 16
 
 
@@ -77,12 +78,13 @@ class Postings:
             return Matches(places[:0], places[:0], places[:0])
         packed = np.concatenate(found).view(np.int64)
         term = terms[0] if len(terms) == 1 else np.concatenate(terms)
-        return Matches(term, packed >> 8 & (MAX_ROWS - 1), packed.astype(np.uint8))
+        return Matches(term, packed >> 8 & MAX_ROWS, packed.astype(np.uint8))
 
     def _locate(self, hashes: NDArray[np.uint64]) -> list[tuple[NDArray[np.uint64], Ints, Ints]]:
-        lowest = hashes << 32
+        # Each term's two bounds lie side by side, so the second search follows the first's path.
+        bounds = (hashes << 32)[:, None] | _BOUNDS
         located: list[tuple[NDArray[np.uint64], Ints, Ints]] = []
         for run in self._runs:
-            starts = run.searchsorted(lowest)
-            located.append((run, starts, run.searchsorted(lowest | 0xFFFFFFFF, "right") - starts))
+            starts, ends = run.searchsorted(bounds).T
+            located.append((run, starts, ends - starts))
         return located

@@ -57,6 +57,10 @@ class Question:
     is_small_talk: bool
 
     @property
+    def everyone_named(self) -> frozenset[bytes]:
+        return frozenset().union(*self.speakers)
+
+    @property
     def has_subject(self) -> bool:
         """False if it holds only a frame and a date, as in "What did we discuss yesterday?"."""
         return any(emphasis == 1 for emphasis in self.emphasis.values())

@@ -55,7 +55,7 @@ class Sample(WorkingSet):
             counts=counts,
             mean_length=max(mirror.length / max(mirror.records, 1), 1),
             vector=vector,
-            speakers=sorted(frozenset().union(*question.speakers)),
+            speakers=sorted(question.everyone_named),
             assistant=0.0 if question.asks & (Asks.OF_ASSISTANT | Asks.RECAP) else -0.2,
             days=_days(request, question),
         )

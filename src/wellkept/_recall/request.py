@@ -37,7 +37,7 @@ class Request:
     relevant_only: bool = False
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)  # not frozen, which is slow to build
 class Ranked:
     record: Record
     score: float  # from 0 to 1

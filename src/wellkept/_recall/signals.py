@@ -16,6 +16,8 @@ from wellkept._recall.question import Asks, Question
 Group = Literal["words", "meaning", "neighbours", "speaker", "date", "answer type", "prior"]
 Values = Floats | Mask | None
 
+_TRAIT_BITS = np.array([[trait] for trait in Trait], np.uint16)
+
 
 class Case:
     """A question and its candidates, with the figures that several signals share."""
@@ -30,7 +32,8 @@ class Case:
         self.bm25 = self.weighed(evidence.repeats / (evidence.repeats + damping))
         self.size = np.log1p(evidence.length)
         self.excess: Floats = np.minimum(np.maximum(self.size - 3.3, 0), 3)  # 26 to 550 terms
-        self.by_assistant = self.has(Trait.ASSISTANT | Trait.TOOL)
+        self._traits = (evidence.flags & _TRAIT_BITS).astype(np.bool_)
+        self.by_assistant: Mask = self.has(Trait.ASSISTANT) | self.has(Trait.TOOL)
         self.was_asked: Mask = evidence.prompt_flags & Trait.ASKS.value > 0
         self.nearby = self.weighed(evidence.window.max(axis=1))
         # From 0 to 1. The right kind of answer is worth nothing on another subject.
@@ -46,7 +49,8 @@ class Case:
         return total
 
     def has(self, trait: Trait) -> Mask:
-        return self.evidence.flags & trait.value > 0
+        having: Mask = self._traits[trait.bit_length() - 1]
+        return having
 
     def asks(self, what: Asks) -> bool:
         return what in self.question.asks

@@ -93,6 +93,9 @@ class WorkingSet:
         self.speakers_called: dict[str, list[bytes]] = {}  # by each word of a name
         self.pending: set[int] = set()  # the rows without vectors
         self.messages = 0
+        # Bounds over all rows, dead ones too, which spare most searches a pass over a column.
+        self.first_expiry = self.first_end = NEVER
+        self.last_start_of_note = -NEVER
         self.total_length = 0.0
         self._row_of_serial: dict[int, int] = {}
         self._last_message: dict[int, int] = {}
@@ -107,10 +110,13 @@ class WorkingSet:
         names = _BYTES_PER_NAME * (self.size + len(self.parents) + len(self.speakers) + 50)
         return int(arrays + names + self.postings.nbytes + getattr(self.vectors, "nbytes", 0))
 
-    def spoken_by(self, names: Iterable[bytes], rows: Ints) -> Mask:
+    def among_speakers(self, names: Iterable[bytes]) -> Mask:
+        """For each speaker's number, whether it has one of these names."""
         wanted = np.zeros(len(self.speakers), np.bool_)
-        wanted[[self.speakers[name] for name in names if name in self.speakers]] = True
-        return wanted.take(self.columns.speaker.take(rows))
+        for name in names:
+            if name in self.speakers:
+                wanted[self.speakers[name]] = True
+        return wanted
 
     def span(self, passage: int) -> Span | None:
         if passage < 0 or self.vectors is None:
@@ -174,6 +180,7 @@ class WorkingSet:
         columns.valid_to[row] = or_never(entry.valid_to)
         columns.expires_at[row] = or_never(entry.expires_at)
         columns.importance[row] = entry.importance
+        self._widen_bounds(slice(row, row + 1))
         return True
 
     def _append(self, entries: Sequence[Entry]) -> None:
@@ -206,7 +213,15 @@ class WorkingSet:
         self.row_of_id.update(zip(ids, numbers, strict=True))
         self._row_of_serial.update(zip(serials, numbers, strict=True))
         self.pending.update(numbers)
+        self._widen_bounds(new)
         self._link_new(new)
+
+    def _widen_bounds(self, rows: slice) -> None:
+        columns = self.columns
+        self.first_expiry = int(columns.expires_at[rows].min(initial=self.first_expiry))
+        self.first_end = int(columns.valid_to[rows].min(initial=self.first_end))
+        starts = columns.valid_from[rows][columns.kind[rows] != 0]
+        self.last_start_of_note = int(starts.max(initial=self.last_start_of_note))
 
     def _number_speakers(self, names: list[bytes]) -> list[int]:
         for name in set(names).difference(self.speakers):

@@ -68,6 +68,7 @@ class Access:
             one for visibility, one in self._audiences.items() if visibility in self.grants.read
         ]
         self._kinds: dict[Audience, set[str]] | None = None
+        self._any_kinds: set[str] = set()
 
     def surveyed(self, audiences: Collection[Audience]) -> "Access":
         """A copy for one burst of reads. It looks for a kind only in those of `audiences` that
@@ -75,10 +76,11 @@ class Access:
         narrowed = copy.copy(self)
         with self.runtime.backend.read() as tables:
             narrowed._kinds = {one: tables.records.kinds(one) for one in audiences}
+        narrowed._any_kinds = set().union(*narrowed._kinds.values())
         return narrowed
 
     def may_have(self, *kinds: str) -> bool:
-        return self._kinds is None or any(not own.isdisjoint(kinds) for own in self._kinds.values())
+        return self._kinds is None or not self._any_kinds.isdisjoint(kinds)
 
     def audiences(self, visibility: object = None) -> list[Audience]:
         """The readable audiences: all, or that of one visibility."""

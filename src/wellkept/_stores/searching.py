@@ -46,7 +46,7 @@ def search(
     visibility: Visibility | None,
 ) -> list[Hit]:
     check, skipped = access.check, checks.count(offset, "offset")
-    wanted = access.metadata(metadata)[1]
+    wanted = () if metadata is None else access.metadata(metadata)[1]
     if category is not None:
         wanted = (*wanted, labels.category(check.id(category, "category")))
     chosen = set(SEARCHABLE_KINDS)

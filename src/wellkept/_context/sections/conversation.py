@@ -83,9 +83,14 @@ def _summaries(turn: Turn) -> Iterator[Offer]:
 MESSAGES = Section(
     title="Past messages",
     store="sessions",
+    needs=("message",),
     offers=_messages,
     searches=lambda settings: {"message": settings.recalled_messages},
 )
 SUMMARIES = Section(
-    title="Summaries", store="summaries", offers=_summaries, searches=lambda _: {"summary": 2}
+    title="Summaries",
+    store="summaries",
+    needs=("summary",),
+    offers=_summaries,
+    searches=lambda _: {"summary": 2},
 )

@@ -56,10 +56,15 @@ SECTIONS = (
     Section(
         title="Entities",
         store="entities",
+        needs=("entity",),
         offers=_entities,
         searches=lambda _: {"entity": _ENTITIES, "entity_fact": _EACH},
     ),
     Section(
-        title="Relationships", store="graph", offers=_edges, searches=lambda _: {"edge": _EACH}
+        title="Relationships",
+        store="graph",
+        needs=("edge",),
+        offers=_edges,
+        searches=lambda _: {"edge": _EACH},
     ),
 )

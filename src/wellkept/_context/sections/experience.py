@@ -82,8 +82,8 @@ def _patterns(turn: Turn) -> Iterator[Offer]:
 
 def _tool_parameters(turn: Turn) -> Iterator[Offer]:
     """Only the user's own: an entry that a full table drops is not taken out of old blocks."""
-    access = turn.access
-    if not access.may_have(entries.ENTRY) or not (asked := _asked(turn)):
+    access, asked = turn.access, _asked(turn)
+    if not asked:
         return
     candidates = access.find(
         entries.ENTRY,
@@ -112,18 +112,31 @@ def _asked(turn: Turn) -> set[str]:
 
 
 SECTIONS = (
-    Section(title="Active goal", store="goals", offers=_goal, searches=lambda _: {"goal": 3}),
+    Section(
+        title="Active goal",
+        store="goals",
+        needs=("goal",),
+        offers=_goal,
+        searches=lambda _: {"goal": 3},
+    ),
     Section(
         title="A procedure that worked",
         store="procedures",
+        needs=(procedures.KIND,),
         offers=_procedure,
         searches=lambda _: {procedures.KIND: _SEARCHED},
     ),
     Section(
         title="Patterns",
         store="patterns",
+        needs=(patterns.KIND,),
         offers=_patterns,
         searches=lambda _: {patterns.KIND: _SEARCHED},
     ),
-    Section(title="Tool parameters that worked", store="tool_memory", offers=_tool_parameters),
+    Section(
+        title="Tool parameters that worked",
+        store="tool_memory",
+        needs=(entries.ENTRY,),
+        offers=_tool_parameters,
+    ),
 )

@@ -64,7 +64,8 @@ def _topics(turn: Turn) -> Iterator[Offer]:
 FACTS = Section(
     title="Facts",
     store="facts",
+    needs=("fact",),
     offers=_facts,
     searches=lambda settings: {"fact": settings.relevant_facts},
 )
-TOPICS = Section(title="Related topics", store="facts", offers=_topics)
+TOPICS = Section(title="Related topics", store="facts", needs=("fact",), offers=_topics)

@@ -11,5 +11,11 @@ def _files(turn: Turn) -> list[Offer]:
 
 
 SECTIONS = (
-    Section(title="Files", store="files", offers=_files, searches=lambda _: {"file": _MOST_FILES}),
+    Section(
+        title="Files",
+        store="files",
+        needs=("file",),
+        offers=_files,
+        searches=lambda _: {"file": _MOST_FILES},
+    ),
 )

@@ -8,6 +8,7 @@ from wellkept._stores.corrections.correction import is_by_person
 from wellkept._stores.corrections.overruling import overruled
 from wellkept._stores.corrections.recalling import in_order, of_named_entities
 from wellkept._stores.decisions import OUTCOME, decisions_of, outcomes_of
+from wellkept._stores.links import KIND as LINK
 from wellkept._stores.links import LINKED_KINDS, linked
 
 _CORRECTIONS = 5
@@ -86,20 +87,23 @@ SECTIONS = (
     Section(
         title="Corrections",
         store="corrections",
+        needs=("correction",),
         offers=_corrections,
         searches=lambda _: {"correction": _CORRECTION_HITS},
     ),
     Section(
         title="Learnings",
         store="learnings",
+        needs=("learning",),
         offers=_learnings,
         searches=lambda _: {"learning": _LEARNINGS},
     ),
     Section(
         title="Decisions",
         store="decisions",
+        needs=("decision",),
         offers=_decisions,
         searches=lambda _: {"decision": _DECISIONS, OUTCOME: _DECISIONS},
     ),
-    Section(title="Related", store="facts", offers=_linked),
+    Section(title="Related", store="facts", needs=(LINK,), offers=_linked),
 )

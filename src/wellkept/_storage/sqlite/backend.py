@@ -4,7 +4,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from wellkept._core.forks import ForkAware
@@ -77,18 +77,14 @@ class SqliteBackend(ForkAware):
             self.close()
             raise
 
-    @contextmanager
-    def read(self) -> Iterator[Tables]:
-        if tables := getattr(self._open, "tables", None):
-            yield tables
-        else:
-            with self._transaction("BEGIN") as connection:
-                yield self._enter(connection)
+    def read(self) -> AbstractContextManager[Tables]:
+        tables = getattr(self._open, "tables", None)
+        return nullcontext(tables) if tables else self._transaction("BEGIN")
 
     @contextmanager
     def write(self, *audiences: Audience) -> Iterator[Tables]:
-        with self._turn_to_write(), self._transaction("BEGIN IMMEDIATE") as connection:
-            yield self._enter(connection)
+        with self._turn_to_write(), self._transaction("BEGIN IMMEDIATE") as tables:
+            yield tables
 
     def scrub(self) -> None:
         # `secure_delete` alone leaves copies in the unused parts of pages that were rebalanced.
@@ -149,7 +145,8 @@ class SqliteBackend(ForkAware):
                 applied = {name for (name,) in raw.execute("SELECT name FROM migrations")}
                 if applied >= {migration.name for migration in MIGRATIONS}:
                     return
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+        with self._transaction("BEGIN IMMEDIATE") as tables:
+            connection = tables._db
             migrate(connection, MIGRATIONS, self._where)
             connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
             connection.run(f"PRAGMA user_version = {FORMAT_VERSION}")
@@ -169,10 +166,6 @@ class SqliteBackend(ForkAware):
                         raise
                     time.sleep(0.01)
 
-    def _enter(self, connection: SqliteConnection) -> Tables:
-        self._open.tables = tables = Tables(connection)
-        return tables
-
     @contextmanager
     def _turn_to_write(self) -> Iterator[None]:
         if getattr(self._open, "tables", None):
@@ -186,16 +179,21 @@ class SqliteBackend(ForkAware):
             turn.release()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[SqliteConnection]:
-        with self._borrowed() as raw:
+    def _transaction(self, begin: str) -> Iterator[Tables]:
+        with translated(self._where):
+            raw = self._pool.borrow()
             try:
                 raw.execute(begin)
-                yield SqliteConnection(raw)
+                self._open.tables = tables = Tables(SqliteConnection(raw))
+                yield tables
                 raw.execute("COMMIT")
             finally:
                 self._open.tables = None
-                if raw.in_transaction:
-                    raw.rollback()
+                try:
+                    if raw.in_transaction:
+                        raw.rollback()
+                finally:
+                    self._pool.give_back(raw)
 
     @contextmanager
     def _borrowed(self) -> Iterator[sqlite3.Connection]:
