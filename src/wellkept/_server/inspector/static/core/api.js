@@ -32,7 +32,7 @@ export const get = async (route, query) => (await call("GET", route, { query }))
 /** Every page of a list that is known to be short. */
 export async function getAll(route, query) {
   const items = [];
-  for (let offset = 0; offset !== null; ) {
+  for (let offset = 0; offset !== null;) {
     const page = await get(route, { ...query, offset, limit: 1000 });
     items.push(...page.items);
     offset = page.next_offset;

@@ -37,6 +37,15 @@ const OTHERS = {
   tool_entry: kind("Tool parameters", "Tool parameters", "wrench", "slate"),
 };
 
+/** Who reads a record of each visibility. */
+export const AUDIENCES = {
+  user: "This user",
+  project: "The project",
+  agent: "The agent's users",
+  tenant: "The whole tenant",
+  global: "Every tenant",
+};
+
 export const isRecord = (name) => Object.hasOwn(KINDS, name);
 
 export function kindOf(name) {

@@ -25,20 +25,24 @@ export function AsOf({ earliest, resets }) {
           onChange=${({ target }) => target.value && setDate(target.value)}
         />
       </label>
-      ${Boolean(earliest) &&
-      html`
-        <input
-          type="range"
-          aria-label="Move through time"
-          aria-valuetext=${date || "today"}
-          min=${dayNumber(isoDay(earliest)) - 1}
-          max=${dayNumber(today)}
-          value=${dayNumber(date || today)}
-          onInput=${slide}
-        />
-      `}
-      ${(date || earliest) &&
-      html`<${Button} disabled=${!date} onClick=${() => setDate("")}>Today<//>`}
+      ${
+        Boolean(earliest) &&
+        html`
+          <input
+            type="range"
+            aria-label="Move through time"
+            aria-valuetext=${date || "today"}
+            min=${dayNumber(isoDay(earliest)) - 1}
+            max=${dayNumber(today)}
+            value=${dayNumber(date || today)}
+            onInput=${slide}
+          />
+        `
+      }
+      ${
+        (date || earliest) &&
+        html`<${Button} disabled=${!date} onClick=${() => setDate("")}>Today<//>`
+      }
     </div>
   `;
 }

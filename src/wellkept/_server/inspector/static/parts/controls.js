@@ -157,22 +157,29 @@ export const Day = ({ of }) => html`<time datetime=${of} title=${moment(of)}>${d
 /** `rows` is a list of [name, value]. Rows without a value are left out. */
 export const Properties = ({ rows }) => html`
   <dl class="properties">
-    ${rows.map(([name, value]) => value && html`<dt>${name}</dt><dd>${value}</dd>`)}
+    ${rows.map(
+      ([name, value]) =>
+        value &&
+        html`<dt>${name}</dt>
+          <dd>${value}</dd>`,
+    )}
   </dl>
 `;
 
 export const Card = ({ title, note, actions, look = "", children }) => html`
   <section class="card ${look}" aria-label=${typeof title === "string" ? title : undefined}>
-    ${title &&
-    html`
-      <header>
-        <div>
-          <h2>${title}</h2>
-          ${note && html`<p class="meta">${note}</p>`}
-        </div>
-        ${actions && html`<div class="actions">${actions}</div>`}
-      </header>
-    `}
+    ${
+      title &&
+      html`
+        <header>
+          <div>
+            <h2>${title}</h2>
+            ${note && html`<p class="meta">${note}</p>`}
+          </div>
+          ${actions && html`<div class="actions">${actions}</div>`}
+        </header>
+      `
+    }
     ${children}
   </section>
 `;

@@ -32,12 +32,14 @@ export function useOpenItem(chosen, page, idOf = (item) => item.id) {
 export const Split = ({ list, chosen, back, backText, children }) => html`
   <div class="split ${chosen ? "chosen" : ""} ${children ? "" : "alone"}">
     <div class="split-list">${list}</div>
-    ${children &&
-    html`
-      <div class="split-item">
-        <${Button} look="quiet back" icon="chevron-left" href=${linkWith(back)}>${backText}<//>
-        ${children}
-      </div>
-    `}
+    ${
+      children &&
+      html`
+        <div class="split-item">
+          <${Button} look="quiet back" icon="chevron-left" href=${linkWith(back)}>${backText}<//>
+          ${children}
+        </div>
+      `
+    }
   </div>
 `;

@@ -56,7 +56,10 @@ export function OffsetPager({ page }) {
 /** Draws a result of `usePage` as rows. Its child is a function of one item. */
 export const PagedList = ({ from, empty, children }) => html`
   <${Loaded} from=${from} empty=${empty}>
-    ${(page) => html`<ul class="rows">${page.items.map(children)}</ul>`}
+    ${(page) =>
+      html`<ul class="rows">
+        ${page.items.map(children)}
+      </ul>`}
   <//>
   ${from.data && html`<${OffsetPager} page=${from.data} />`}
 `;

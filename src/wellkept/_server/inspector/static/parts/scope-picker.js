@@ -40,21 +40,25 @@ export function ScopePicker() {
       </span>
       ${choices.some(Boolean) && html`<${Icon} name="chevrons-up-down" />`}
     </button>
-    ${open &&
-    html`
-      <${Dialog} label="Whose memory" lightDismiss onClose=${close}>
-        <div class="dialog-body">
-          <h2>Whose memory</h2>
-          ${choices.filter(Boolean).map((part) => html`
-            <section>
-              <h3 class="eyebrow">${HEADINGS[part]}</h3>
-              <${Names} part=${part} onChosen=${close} />
-            </section>
-          `)}
-          <footer><${Button} onClick=${close}>Close<//></footer>
-        </div>
-      <//>
-    `}
+    ${
+      open &&
+      html`
+        <${Dialog} label="Whose memory" lightDismiss onClose=${close}>
+          <div class="dialog-body">
+            <h2>Whose memory</h2>
+            ${choices.filter(Boolean).map(
+              (part) => html`
+                <section>
+                  <h3 class="eyebrow">${HEADINGS[part]}</h3>
+                  <${Names} part=${part} onChosen=${close} />
+                </section>
+              `,
+            )}
+            <footer><${Button} onClick=${close}>Close<//></footer>
+          </div>
+        <//>
+      `
+    }
   `;
 }
 
@@ -76,7 +80,11 @@ export function Names({ part, onChosen }) {
   `;
   return html`
     <div class="names">
-      <${SearchBox} label="Find ${part === "agent" ? "an" : "a"} ${part}" value=${typed} onChange=${setTyped} />
+      <${SearchBox}
+        label="Find ${part === "agent" ? "an" : "a"} ${part}"
+        value=${typed}
+        onChange=${setTyped}
+      />
       <${Loaded} from=${names}>
         ${({ items, next_offset: more }) => html`
           <ul aria-label="${part}s">

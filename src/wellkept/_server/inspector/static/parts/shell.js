@@ -96,9 +96,21 @@ function Sidebar({ current }) {
         )}
       </nav>
       <footer>
-        <${Segments} label="Theme" value=${theme.use().choice} options=${THEMES} onChange=${chooseTheme} />
-        ${!access.get().byLink &&
-        html`<${Button} look="quiet" icon="log-out" label="Sign out" onClick=${() => signOut()} />`}
+        <${Segments}
+          label="Theme"
+          value=${theme.use().choice}
+          options=${THEMES}
+          onChange=${chooseTheme}
+        />
+        ${
+          !access.get().byLink &&
+          html`<${Button}
+            look="quiet"
+            icon="log-out"
+            label="Sign out"
+            onClick=${() => signOut()}
+          />`
+        }
       </footer>
     </aside>
   `;

@@ -14,7 +14,9 @@ export const Empty = ({ icon = "search", title, action, children }) => html`
 `;
 
 export const Problem = ({ children }) => html`
-  <p class="problem" role="alert"><${Icon} name="circle-exclamation-point" /><span>${children}</span></p>
+  <p class="problem" role="alert">
+    <${Icon} name="circle-exclamation-point" /><span>${children}</span>
+  </p>
 `;
 
 export const Skeleton = () => html`

@@ -5,7 +5,15 @@ import { change, get, path, useData } from "../core/api.js";
 import { bytes, capital, count, number, sum, words } from "../core/format.js";
 import { html } from "../core/html.js";
 import { kindOf } from "../core/kinds.js";
-import { ActionButton, Card, Checkbox, Field, Meter, Properties, Status } from "../parts/controls.js";
+import {
+  ActionButton,
+  Card,
+  Checkbox,
+  Field,
+  Meter,
+  Properties,
+  Status,
+} from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
 import { PageHeader } from "../parts/page.js";
 import { PagedList, usePage } from "../parts/paging.js";
@@ -18,12 +26,14 @@ export const Admin = () => html`
   <div class="admin-columns">
     <div class="stack"><${Jobs} /><${Storage} /></div>
     <div class="stack">
-      ${!rights().user &&
-      html`
-        <${Card} title="Users" note="Every view shows the one that you choose">
-          <div class="card-body"><${Names} part="user" /></div>
-        <//>
-      `}
+      ${
+        !rights().user &&
+        html`
+          <${Card} title="Users" note="Every view shows the one that you choose">
+            <div class="card-body"><${Names} part="user" /></div>
+          <//>
+        `
+      }
       ${mayWrite() && html`<${Import} />`}
       <${Export} />
       ${mayWrite() && html`<${Erase} />`}
@@ -38,25 +48,45 @@ function Storage() {
     const rows = Object.entries(records).sort((one, other) => other[1] - one[1]);
     return html`
       <dl class="figures">
-        <div><dt>Records</dt><dd>${number(sum(Object.values(records)))}</dd></div>
-        <div><dt>Tokens of text</dt><dd>${number(tokens)}</dd></div>
-        ${size !== null && html`<div><dt>Whole database</dt><dd>${bytes(size)}</dd></div>`}
+        <div>
+          <dt>Records</dt>
+          <dd>${number(sum(Object.values(records)))}</dd>
+        </div>
+        <div>
+          <dt>Tokens of text</dt>
+          <dd>${number(tokens)}</dd>
+        </div>
+        ${
+          size !== null &&
+          html`<div>
+            <dt>Whole database</dt>
+            <dd>${bytes(size)}</dd>
+          </div>`
+        }
       </dl>
       <ul class="tallies">
         ${rows.map(([kind, total]) => {
           const { plural, tone } = kindOf(kind);
           return html`
-            <li class="tally"><span>${plural}</span><${Meter} value=${total / rows[0][1]} tone=${tone} /><b>${number(total)}</b></li>
+            <li class="tally">
+              <span>${plural}</span><${Meter} value=${total / rows[0][1]} tone=${tone} /><b
+                >${number(total)}</b
+              >
+            </li>
           `;
         })}
       </ul>
       <footer class="reading">
-        <span class="meta">${embedder ? `Embedder: ${embedder}` : "No embedder: search is by keywords alone"}</span>
+        <span class="meta"
+          >${embedder ? `Embedder: ${embedder}` : "No embedder: search is by keywords alone"}</span
+        >
       </footer>
     `;
   }
   return html`
-    <${Card} title="Storage" note="What ${scope().user} can read"><${Loaded} from=${result}>${show}<//><//>
+    <${Card} title="Storage" note="What ${scope().user} can read"
+      ><${Loaded} from=${result}>${show}<//><//
+    >
   `;
 }
 
@@ -65,17 +95,35 @@ function Jobs() {
   const page = usePage("/jobs", { user: null }, { every: 5000, size: 10 });
   const retry = (id) => change("POST", path`/jobs/${id}/retry`, { query: { user: null } });
   return html`
-    <${Card} title="Background jobs" note="Unfinished work, which runs in a process that has a chat model">
-      <${PagedList} from=${page} empty=${html`<p class="nothing">Nothing is waiting, and nothing has failed.</p>`}>
+    <${Card}
+      title="Background jobs"
+      note="Unfinished work, which runs in a process that has a chat model"
+    >
+      <${PagedList}
+        from=${page}
+        empty=${html`<p class="nothing">Nothing is waiting, and nothing has failed.</p>`}
+      >
         ${(job) => html`
           <li class="row" key=${job.id}>
             <div class="row-text">
-              <span class="titled"><b>${capital(words(job.kind))}</b><${Status} of=${job.state} /></span>
+              <span class="titled"
+                ><b>${capital(words(job.kind))}</b><${Status} of=${job.state}
+              /></span>
               ${job.error && html`<span>${job.error}</span>`}
-              <span class="meta">${[job.user, count(job.attempts, "attempt")].filter(Boolean).join(" · ")}</span>
+              <span class="meta"
+                >${[job.user, count(job.attempts, "attempt")].filter(Boolean).join(" · ")}</span
+              >
             </div>
-            ${job.state === "failed" && rights().write.length > 0 &&
-            html`<${ActionButton} icon="rotate-ccw" action=${() => retry(job.id)} done="Queued again">Retry<//>`}
+            ${
+              job.state === "failed" &&
+              rights().write.length > 0 &&
+              html`<${ActionButton}
+                icon="rotate-ccw"
+                action=${() => retry(job.id)}
+                done="Queued again"
+                >Retry<//
+              >`
+            }
           </li>
         `}
       <//>
@@ -92,7 +140,9 @@ function Key() {
     ["Writes", capital(write.join(", ")) || "Nothing"],
     ["Moderates", moderate && "May change what others have shared"],
   ];
-  return html`<${Card} title="This key"><div class="card-body"><${Properties} rows=${rows} /></div><//>`;
+  return html`<${Card} title="This key"
+    ><div class="card-body"><${Properties} rows=${rows} /></div
+  ><//>`;
 }
 
 function Erase() {

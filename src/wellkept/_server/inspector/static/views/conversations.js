@@ -34,7 +34,11 @@ export function Conversations() {
       <${PagedList} from=${page} empty=${empty}>
         ${(one) => html`
           <li key=${one.id}>
-            <a class="row" href=${linkWith({ ...NOTHING_CHOSEN, session: one.id })} aria-current=${one.id === shown}>
+            <a
+              class="row"
+              href=${linkWith({ ...NOTHING_CHOSEN, session: one.id })}
+              aria-current=${one.id === shown}
+            >
               <span class="row-text">
                 <b class="clamp" dir="auto">${one.title ?? one.id}</b>
                 <span class="meta dotted">
@@ -49,7 +53,10 @@ export function Conversations() {
     <//>
   `;
   return html`
-    <${PageHeader} title="Conversations" about="What was said, with its summaries and tool calls." />
+    <${PageHeader}
+      title="Conversations"
+      about="What was said, with its summaries and tool calls."
+    />
     <${Split} list=${list} chosen=${session} back=${NOTHING_CHOSEN} backText="All conversations">
       ${shown && html`<${Conversation} key=${shown} id=${shown} info=${sessions.find((one) => one.id === shown)} onGone=${onGone} />`}
     <//>
@@ -95,7 +102,10 @@ function Conversation({ id, info, onGone }) {
 }
 
 const Notes = ({ notes }) => html`
-  <div class="band"><h3>Working notes</h3><span class="meta">The latest; they expire</span></div>
+  <div class="band">
+    <h3>Working notes</h3>
+    <span class="meta">The latest; they expire</span>
+  </div>
   <ul class="rows">
     ${notes.map(
       (note) => html`

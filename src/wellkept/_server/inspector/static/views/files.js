@@ -5,14 +5,22 @@ import { change, get, getAll, path, useData } from "../core/api.js";
 import { bytes, count, moment } from "../core/format.js";
 import { html, useMemo } from "../core/html.js";
 import { linkWith, setParams, useParams } from "../core/route.js";
-import { ActionButton, Card, Day, Field, Segments, Select, SharedBadge } from "../parts/controls.js";
+import {
+  ActionButton,
+  Card,
+  Day,
+  Field,
+  Segments,
+  Select,
+  SharedBadge,
+} from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
+import { Forget } from "../parts/forget.js";
 import { KindIcon } from "../parts/icon.js";
 import { PageHeader, Split, useOpenItem } from "../parts/page.js";
 import { PagedList, usePage } from "../parts/paging.js";
 import { Empty, Loaded } from "../parts/states.js";
 import { diffLines } from "../vendor/diff/diff/line.js";
-import { Forget } from "./record.js";
 
 const ROOT = "/memories/";
 const NOTHING_CHOSEN = { file: null, version: null, show: null };
@@ -41,11 +49,17 @@ export function Files() {
       <${PagedList} from=${page} empty=${empty}>
         ${(one) => html`
           <li key=${one.id}>
-            <a class="row" href=${linkWith({ ...NOTHING_CHOSEN, file: one.id })} aria-current=${one.id === shown}>
+            <a
+              class="row"
+              href=${linkWith({ ...NOTHING_CHOSEN, file: one.id })}
+              aria-current=${one.id === shown}
+            >
               <${KindIcon} kind="file" />
               <span class="row-text">
                 <b class="clamp">${one.path.replace(ROOT, "")}</b>
-                <span class="meta dotted"><${Day} of=${one.written_at} /><span>${bytes(one.size)}</span></span>
+                <span class="meta dotted"
+                  ><${Day} of=${one.written_at} /><span>${bytes(one.size)}</span></span
+                >
               </span>
             </a>
           </li>
@@ -76,21 +90,33 @@ function File({ id, onGone }) {
   const shown = versions.find((one) => String(one.version) === version) ?? latest;
   const before = versions[versions.indexOf(shown) - 1];
   const actions =
-    latest && mayChange(latest) &&
+    latest &&
+    mayChange(latest) &&
     html`
       ${shown === latest ? html`<${Write} file=${latest} />` : html`<${Restore} file=${shown} over=${latest} />`}
       <${Forget} id=${id} kind="file" compact then=${onGone} />
     `;
   return html`
-    <${Card} title=${latest?.path} note=${latest && `${count(versions.length, "version")} kept`} actions=${actions}>
+    <${Card}
+      title=${latest?.path}
+      note=${latest && `${count(versions.length, "version")} kept`}
+      actions=${actions}
+    >
       <${Loaded} from=${result}>
         ${() => html`
           <div class="card-toolbar">
             <${Versions} versions=${versions} shown=${shown} />
             <span class="meta grow">${moment(shown.written_at)} · ${bytes(shown.size)}</span>
             <${SharedBadge} of=${shown} />
-            ${before &&
-            html`<${Segments} label="Form" value=${show} options=${FORMS} onChange=${(one) => setParams({ file: id, show: one })} />`}
+            ${
+              before &&
+              html`<${Segments}
+                label="Form"
+                value=${show}
+                options=${FORMS}
+                onChange=${(one) => setParams({ file: id, show: one })}
+              />`
+            }
           </div>
           <${Lines} text=${shown.text} before=${show === "changes" ? before?.text : undefined} />
         `}
@@ -103,8 +129,14 @@ function Versions({ versions, shown }) {
   const latest = versions.at(-1);
   const name = (one) => `Version ${one.version}${one === latest ? " (current)" : ""}`;
   const options = versions.toReversed().map((one) => [one.version, name(one)]);
-  const choose = (one) => setParams({ file: latest.id, version: Number(one) === latest.version ? null : one });
-  return html`<${Select} label="Version" value=${shown.version} options=${options} onChange=${choose} />`;
+  const choose = (one) =>
+    setParams({ file: latest.id, version: Number(one) === latest.version ? null : one });
+  return html`<${Select}
+    label="Version"
+    value=${shown.version}
+    options=${options}
+    onChange=${choose}
+  />`;
 }
 
 function linesOf(text, before) {
@@ -121,7 +153,11 @@ function linesOf(text, before) {
     value
       .replace(/\n$/, "")
       .split("\n")
-      .map((line) => ({ line, tag: added ? "ins" : removed ? "del" : "span", number: removed ? "" : ++number })),
+      .map((line) => ({
+        line,
+        tag: added ? "ins" : removed ? "del" : "span",
+        number: removed ? "" : ++number,
+      })),
   );
 }
 
@@ -131,13 +167,16 @@ function Lines({ text, before }) {
     <div class="lines" role="group" aria-label="Content">
       ${lines.slice(0, MOST_LINES).map(({ line, tag, number }) => html`<${tag} data-line=${number}>${line}<//>`)}
     </div>
-    ${lines.length > MOST_LINES &&
-    html`<p class="nothing">${count(lines.length - MOST_LINES, "more line")} not shown.</p>`}
+    ${
+      lines.length > MOST_LINES &&
+      html`<p class="nothing">${count(lines.length - MOST_LINES, "more line")} not shown.</p>`
+    }
   `;
 }
 
 // `expected_version` makes a write fail, rather than overwrite what the model wrote meanwhile.
-const save = (path, text, version) => change("PUT", "/files", { json: { path, text, expected_version: version } });
+const save = (path, text, version) =>
+  change("PUT", "/files", { json: { path, text, expected_version: version } });
 
 function Write({ file }) {
   async function write({ path = file.path, text, version }) {
@@ -156,7 +195,14 @@ function Write({ file }) {
     >
       <input type="hidden" name="version" value=${file?.version ?? 0} />
       ${!file && html`<${Field} label="Path" name="path" placeholder="notes/plan.md" required />`}
-      <${Field} as="textarea" class="mono" label="Text" name="text" rows="14" defaultValue=${file?.text} />
+      <${Field}
+        as="textarea"
+        class="mono"
+        label="Text"
+        name="text"
+        rows="14"
+        defaultValue=${file?.text}
+      />
     <//>
   `;
 }
@@ -167,6 +213,8 @@ function Restore({ file, over }) {
     setParams({ version: null });
   }
   return html`
-    <${ActionButton} icon="rotate-ccw" action=${restore} done="Restored as a new version">Restore this version<//>
+    <${ActionButton} icon="rotate-ccw" action=${restore} done="Restored as a new version"
+      >Restore this version<//
+    >
   `;
 }

@@ -5,12 +5,21 @@ import { change, get, path, useData } from "../core/api.js";
 import { capital, count, duration, number, inline, start } from "../core/format.js";
 import { html } from "../core/html.js";
 import { linkWith, setParams, useParams } from "../core/route.js";
-import { ActionButton, Badge, Card, Meter, Rate, Select, Status, toneOf } from "../parts/controls.js";
+import {
+  ActionButton,
+  Badge,
+  Card,
+  Meter,
+  Rate,
+  Select,
+  Status,
+  toneOf,
+} from "../parts/controls.js";
+import { Forget } from "../parts/forget.js";
 import { Icon } from "../parts/icon.js";
 import { PageHeader, Split, useOpenItem } from "../parts/page.js";
 import { OffsetPager, PagedList, usePage } from "../parts/paging.js";
 import { Empty, Loaded } from "../parts/states.js";
-import { Forget } from "./record.js";
 
 // Workers in other processes send no events here, so the view asks again.
 const LIVE = { every: 2000 };
@@ -43,7 +52,11 @@ export function Goals() {
       <${PagedList} from=${page} empty=${empty}>
         ${(one) => html`
           <li key=${one.id}>
-            <a class="row" href=${linkWith({ goal: one.id, steps: null })} aria-current=${one.id === open}>
+            <a
+              class="row"
+              href=${linkWith({ goal: one.id, steps: null })}
+              aria-current=${one.id === open}
+            >
               <span class="row-text spaced">
                 <b class="clamp" dir="auto">${start(one.title, 200)}</b>
                 <span class="goal-state">
@@ -77,7 +90,8 @@ function Goal({ id, onGone }) {
   const result = useData(() => get(path`/goals/${id}`), [], LIVE);
   const steps = usePage(path`/goals/${id}/steps`, {}, { ...LIVE, name: "steps", size: 200 });
   const goal = result.data;
-  const failed = goal?.status === "failed" || steps.data?.items.some((one) => one.status === "failed");
+  const failed =
+    goal?.status === "failed" || steps.data?.items.some((one) => one.status === "failed");
   return html`
     <${Card}
       title=${goal && start(goal.title, 300)}
@@ -89,7 +103,9 @@ function Goal({ id, onGone }) {
           <div class="card-toolbar">
             <${Status} of=${goal.status} />
             <span class="grow"><${Rate} value=${goal.progress} label="Progress" /></span>
-            <span class="meta">${number(goal.steps_done)} of ${count(goal.steps_total, "step")}</span>
+            <span class="meta"
+              >${number(goal.steps_done)} of ${count(goal.steps_total, "step")}</span
+            >
             ${goal.tags.map((tag) => html`<${Badge}>${tag}<//>`)}
           </div>
           <${Loaded} from=${steps} empty=${html`<p class="nothing">This goal has no steps.</p>`}>
@@ -103,14 +119,21 @@ function Goal({ id, onGone }) {
 
 function Controls({ goal: { id, status }, failed, onGone }) {
   const control = (verb, icon, text, done) => html`
-    <${ActionButton} icon=${icon} action=${() => change("POST", path`/goals/${id}/${verb}`)} done=${done}>${text}<//>
+    <${ActionButton}
+      icon=${icon}
+      action=${() => change("POST", path`/goals/${id}/${verb}`)}
+      done=${done}
+      >${text}<//
+    >
   `;
   // Resuming an active goal would end its workers' claims, so that is not offered.
   return html`
     ${failed && control("retry", "rotate-ccw", "Retry all failed", "The failed steps are on offer again")}
-    ${status === "paused"
-      ? control("resume", "play", "Resume", "Resumed")
-      : ["active", "pending"].includes(status) && control("pause", "pause", "Pause", "Paused")}
+    ${
+      status === "paused"
+        ? control("resume", "play", "Resume", "Resumed")
+        : ["active", "pending"].includes(status) && control("pause", "pause", "Pause", "Paused")
+    }
     <${Forget} id=${id} kind="goal" compact then=${onGone} />
   `;
 }
@@ -133,13 +156,17 @@ function Step({ goal, step, after }) {
   const isGroup = children.length > 0;
   const isWaiting = status === "blocked" || status === "pending";
   const notes = [
-    isWaiting && after.length && `${status === "blocked" ? "Blocked by" : "After"} ${start(after.join(", "), 200)}`,
+    isWaiting &&
+      after.length &&
+      `${status === "blocked" ? "Blocked by" : "After"} ${start(after.join(", "), 200)}`,
     attempts > 1 && count(attempts, "attempt"),
     took >= 1 && !isGroup && `Took ${duration(took)}`,
   ].filter(Boolean);
   const saved = (label, value) =>
     value !== null &&
-    html`<p class="step-data"><span class="meta">${label}</span><code class="bare">${start(inline(value), 2000)}</code></p>`;
+    html`<p class="step-data">
+      <span class="meta">${label}</span><code class="bare">${start(inline(value), 2000)}</code>
+    </p>`;
   const retry = () => change("POST", path`/goals/${goal}/retry`, { json: { step_id: id } });
   return html`
     <li
@@ -156,8 +183,18 @@ function Step({ goal, step, after }) {
         ${saved("Checkpoint", step.checkpoint)} ${saved("Result", step.result)}
       </div>
       <div class="row-end">
-        ${status === "failed" && !isGroup && mayWrite() &&
-        html`<${ActionButton} look="small" icon="rotate-ccw" action=${retry} done="The step is on offer again">Retry<//>`}
+        ${
+          status === "failed" &&
+          !isGroup &&
+          mayWrite() &&
+          html`<${ActionButton}
+            look="small"
+            icon="rotate-ccw"
+            action=${retry}
+            done="The step is on offer again"
+            >Retry<//
+          >`
+        }
         <${Status} of=${status} />
       </div>
     </li>

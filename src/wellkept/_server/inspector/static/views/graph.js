@@ -17,7 +17,8 @@ const MOST_RECORDS = 300;
 const MOST_NEIGHBOURS = 100;
 
 async function load(around, as_of) {
-  const near = (entity) => ask("/graph/traverse", { entity, as_of, depth: 2, limit: MOST_NEIGHBOURS });
+  const near = (entity) =>
+    ask("/graph/traverse", { entity, as_of, depth: 2, limit: MOST_NEIGHBOURS });
   if (around) return near(around);
   const graph = await get("/graph", { as_of, limit: MOST_RECORDS });
   if (!graph.truncated || graph.edges.length) return graph;
@@ -42,7 +43,10 @@ export function Graph() {
   const starts = ever.data?.items.map((one) => Date.parse(one.valid_from)) ?? [];
   const both = { ...graph, data: ever.data && graph.data, error: graph.error ?? ever.error };
   return html`
-    <${PageHeader} title="Graph" about="The people, places and things in this user's world, on any date." />
+    <${PageHeader}
+      title="Graph"
+      about="The people, places and things in this user's world, on any date."
+    />
     <div class="graph-columns">
       <${Card} look="graph-card">
         <div class="card-toolbar">
@@ -64,16 +68,21 @@ export function Graph() {
                   <${Legend} graph=${data} />
                 `
               : html`
-                  <${Empty} icon="waypoints" title=${asOf ? "Nothing was known then" : "No entities yet"}>
+                  <${Empty}
+                    icon="waypoints"
+                    title=${asOf ? "Nothing was known then" : "No entities yet"}
+                  >
                     A model adds them with <code>add_relationship</code>, and a program with${" "}
                     <code>scope.graph.add()</code>.
                   <//>
                 `}
         <//>
       <//>
-      ${entity
-        ? html`<${Entity} key=${entity} id=${entity} asOf=${asOf} />`
-        : html`<${Finder} shown=${graph.data?.entities ?? []} />`}
+      ${
+        entity
+          ? html`<${Entity} key=${entity} id=${entity} asOf=${asOf} />`
+          : html`<${Finder} shown=${graph.data?.entities ?? []} />`
+      }
     </div>
   `;
 }
@@ -81,9 +90,9 @@ export function Graph() {
 const Legend = ({ graph: { entities, edges, truncated } }) => html`
   <footer class="graph-footer">
     <ul class="legend">
-      ${[...new Set(entities.map((one) => one.type))].slice(0, TONES.length).map(
-        (type) => html`<li data-tone=${toneOf(type)}><i></i>${capital(type)}</li>`,
-      )}
+      ${[...new Set(entities.map((one) => one.type))]
+        .slice(0, TONES.length)
+        .map((type) => html`<li data-tone=${toneOf(type)}><i></i>${capital(type)}</li>`)}
     </ul>
     <span class="meta">
       ${count(entities.length, "entity", "entities")}, ${count(edges.length, "relationship")}
@@ -96,11 +105,18 @@ const Legend = ({ graph: { entities, edges, truncated } }) => html`
 function Finder({ shown }) {
   const { q: query } = useParams();
   const [typed, setTyped] = useTypedParam("q");
-  const found = useData(() => (query ? ask("/search/entities", { query, limit: 30 }) : null), [query]);
+  const found = useData(
+    () => (query ? ask("/search/entities", { query, limit: 30 }) : null),
+    [query],
+  );
   const drawn = new Set(shown.map((one) => one.id));
   const row = ({ id, name, type }) => html`
     <li key=${id}>
-      <a class="row compact" data-tone=${toneOf(type)} href=${linkWith({ entity: id, ...(!drawn.has(id) && { around: id }) })}>
+      <a
+        class="row compact"
+        data-tone=${toneOf(type)}
+        href=${linkWith({ entity: id, ...(!drawn.has(id) && { around: id }) })}
+      >
         <i class="dot"></i><span class="row-text" dir="auto">${name}</span>
         <span class="meta">${capital(type)}</span>
       </a>
@@ -108,12 +124,17 @@ function Finder({ shown }) {
   `;
   return html`
     <${Card} look="graph-side">
-      <div class="card-toolbar"><${SearchBox} label="Find an entity" value=${typed} onChange=${setTyped} /></div>
+      <div class="card-toolbar">
+        <${SearchBox} label="Find an entity" value=${typed} onChange=${setTyped} />
+      </div>
       <${Loaded} from=${found}>
         ${(hits) => {
-          const items = hits?.items ?? shown.toSorted((one, other) => one.name.localeCompare(other.name));
+          const items =
+            hits?.items ?? shown.toSorted((one, other) => one.name.localeCompare(other.name));
           return items.length
-            ? html`<ul class="rows unruled" aria-label="Entities">${items.map(row)}</ul>`
+            ? html`<ul class="rows unruled" aria-label="Entities">
+                ${items.map(row)}
+              </ul>`
             : html`<p class="nothing">${hits ? "No entity matches." : "No entities to list."}</p>`;
         }}
       <//>

@@ -27,16 +27,28 @@ export function Lab() {
   const budget = countFrom(asked, DEFAULT_BUDGET);
   const result = useData(() => ask("/context", { message, budget }), [message, budget]);
   const switcher = html`
-    <${Segments} label="Form" value=${form} options=${FORMS} onChange=${(one) => setParams({ form: one })} />
+    <${Segments}
+      label="Form"
+      value=${form}
+      options=${FORMS}
+      onChange=${(one) => setParams({ form: one })}
+    />
   `;
   return html`
-    <${PageHeader} title="Context lab" about="What the model would be given for a message, and why." />
+    <${PageHeader}
+      title="Context lab"
+      about="What the model would be given for a message, and why."
+    />
     <${Composer} />
     <${Loaded} from=${result}>
       ${(context) => html`
         <${Usage} context=${context} />
         <div class="lab-columns">
-          <${Card} title="Given to the model" note=${count(context.items.length, "item")} actions=${switcher}>
+          <${Card}
+            title="Given to the model"
+            note=${count(context.items.length, "item")}
+            actions=${switcher}
+          >
             <${Given} context=${context} message=${message} exact=${form === "text"} />
           <//>
           <${LeftOut} items=${context.omitted} />
@@ -88,9 +100,13 @@ function Suggestions() {
   const texts = new Set(["What do you know about me?", ...said.map((one) => one.text)]);
   return html`
     <div class="chips">
-      ${[...texts].filter(Boolean).slice(0, 3).map(
-        (text) => html`<a class="chip" href=${linkWith({ message: text })}>${start(text, 60)}</a>`,
-      )}
+      ${[...texts]
+        .filter(Boolean)
+        .slice(0, 3)
+        .map(
+          (text) =>
+            html`<a class="chip" href=${linkWith({ message: text })}>${start(text, 60)}</a>`,
+        )}
     </div>
   `;
 }
@@ -106,23 +122,30 @@ function Usage({ context: { tokens, items, stats } }) {
   const framing = tokens - sum(parts.map((one) => one.size));
   if (framing > 0) parts.push({ name: "Headings and tags", size: framing, tone: "faint" });
   const saved = stats.tokens_saved / stats.stored_tokens;
+  // Something was given, so this is never rounded up to all.
+  const saving = `${percent(Math.min(saved, 0.99))} fewer than the ${number(stats.stored_tokens)} stored`;
   return html`
     <section class="card usage" aria-label="Tokens by section">
       <div class="usage-head">
         <p><b>${number(tokens)}</b> of ${count(stats.budget, "token")}</p>
-        ${tokens > 0 && saved > 0 &&
-        html`<span class="meta">${percent(Math.min(saved, 0.99))} fewer than the ${number(stats.stored_tokens)} stored</span>`}
+        ${tokens > 0 && saved > 0 && html`<span class="meta">${saving}</span>`}
       </div>
       <div class="token-bar" aria-hidden="true">
         ${parts.map(
           ({ name, size, tone }) => html`
-            <i key=${name} data-tone=${tone} title="${name}: ${size}" style=${{ width: `${(size / stats.budget) * 100}%` }}></i>
+            <i
+              key=${name}
+              data-tone=${tone}
+              title="${name}: ${size}"
+              style=${{ width: `${(size / stats.budget) * 100}%` }}
+            ></i>
           `,
         )}
       </div>
       <ul class="legend">
         ${parts.map(
-          ({ name, size, tone }) => html`<li data-tone=${tone}><i></i>${name} <b>${number(size)}</b></li>`,
+          ({ name, size, tone }) =>
+            html`<li data-tone=${tone}><i></i>${name} <b>${number(size)}</b></li>`,
         )}
       </ul>
     </section>
@@ -150,24 +173,31 @@ function Given({ context, message, exact }) {
         <div class="band">
           <h3>${name}</h3>
           <span class="meta">${about}</span>
-          ${exact && context[tier] &&
-          html`<${CopyButton} text=${context[tier]} label="Copy the ${tier} text" />`}
+          ${
+            exact &&
+            context[tier] &&
+            html`<${CopyButton} text=${context[tier]} label="Copy the ${tier} text" />`
+          }
         </div>
-        ${!own.length
-          ? html`<p class="nothing">${nothing[tier]}</p>`
-          : exact
-            ? html`<pre class="prompt">${context[tier]}</pre>`
-            : html`<${Sections} items=${own} best=${best} />`}
+        ${
+          !own.length
+            ? html`<p class="nothing">${nothing[tier]}</p>`
+            : exact
+              ? html`<pre class="prompt">${context[tier]}</pre>`
+              : html`<${Sections} items=${own} best=${best} />`
+        }
       `;
     })}
-    ${stats.keywords.length + stats.intents.length > 0 &&
-    html`
-      <footer class="reading">
-        <span class="meta">Read from the message</span>
-        ${stats.intents.map((one) => html`<${Badge} tone="green">Intent: ${one}<//>`)}
-        ${stats.keywords.slice(0, 24).map((one) => html`<${Badge}>${one}<//>`)}
-      </footer>
-    `}
+    ${
+      stats.keywords.length + stats.intents.length > 0 &&
+      html`
+        <footer class="reading">
+          <span class="meta">Read from the message</span>
+          ${stats.intents.map((one) => html`<${Badge} tone="green">Intent: ${one}<//>`)}
+          ${stats.keywords.slice(0, 24).map((one) => html`<${Badge}>${one}<//>`)}
+        </footer>
+      `
+    }
   `;
 }
 
@@ -202,11 +232,17 @@ function Item({ item, open, leftOut }) {
         ${item.score !== null && html`<${Score} value=${item.score} tone=${leftOut ? "slate" : "green"} />`}
       </summary>
       <div class="item-why">
-        ${item.score === null
-          ? html`<p class="meta">A rule chose this, and not search, so it has no score.</p>`
-          : html`<${Signals} signals=${item.signals} score=${item.score} />`}
-        ${isRecord(item.kind) &&
-        html`<a class="more" href=${linkWith({ record: item.id })}>Open this memory<${Icon} name="arrow-right" /></a>`}
+        ${
+          item.score === null
+            ? html`<p class="meta">A rule chose this, and not search, so it has no score.</p>`
+            : html`<${Signals} signals=${item.signals} score=${item.score} />`
+        }
+        ${
+          isRecord(item.kind) &&
+          html`<a class="more" href=${linkWith({ record: item.id })}
+            >Open this memory<${Icon} name="arrow-right"
+          /></a>`
+        }
       </div>
     </details>
   `;
@@ -214,7 +250,10 @@ function Item({ item, open, leftOut }) {
 
 function LeftOut({ items }) {
   return html`
-    <${Card} title="Left out" note=${items.length > 0 && `${number(items.length)} considered and not given`}>
+    <${Card}
+      title="Left out"
+      note=${items.length > 0 && `${number(items.length)} considered and not given`}
+    >
       ${[...Map.groupBy(items.toSorted(bestFirst), (one) => one.reason)].map(
         ([reason, own]) => html`<${Reason} key=${reason} reason=${reason} items=${own} />`,
       )}
@@ -231,15 +270,17 @@ function Reason({ reason, items }) {
       <span class="meta">${number(items.length)}</span>
     </div>
     <div class="section">
-      ${items.slice(0, all ? undefined : LEFT_OUT_AT_FIRST).map(
-        (one) => html`<${Item} key=${one.id} item=${one} leftOut />`,
-      )}
-      ${items.length > LEFT_OUT_AT_FIRST &&
-      html`
-        <${Button} look="quiet" onClick=${() => setAll(!all)}>
-          ${all ? "Show fewer" : `Show ${items.length - LEFT_OUT_AT_FIRST} more`}
-        <//>
-      `}
+      ${items
+        .slice(0, all ? undefined : LEFT_OUT_AT_FIRST)
+        .map((one) => html`<${Item} key=${one.id} item=${one} leftOut />`)}
+      ${
+        items.length > LEFT_OUT_AT_FIRST &&
+        html`
+          <${Button} look="quiet" onClick=${() => setAll(!all)}>
+            ${all ? "Show fewer" : `Show ${items.length - LEFT_OUT_AT_FIRST} more`}
+          <//>
+        `
+      }
     </div>
   `;
 }

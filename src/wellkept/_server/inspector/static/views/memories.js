@@ -3,10 +3,11 @@
 import { reachable } from "../core/access.js";
 import { change } from "../core/api.js";
 import { html } from "../core/html.js";
+import { AUDIENCES } from "../core/kinds.js";
 import { Checkbox, Field, Tabs } from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
 import { PageHeader } from "../parts/page.js";
-import { AUDIENCES, Browse } from "./memories/browse.js";
+import { Browse } from "./memories/browse.js";
 import { Timeline } from "./memories/timeline.js";
 import { Values } from "./memories/values.js";
 
@@ -19,7 +20,10 @@ const TABS = [
 export function Memories({ path }) {
   const tab = TABS.find((one) => one.path === path) ?? TABS[0];
   return html`
-    <${PageHeader} title="Memories" about="All that is remembered, where it came from, and when it held.">
+    <${PageHeader}
+      title="Memories"
+      about="All that is remembered, where it came from, and when it held."
+    >
       ${reachable("write").length > 0 && html`<${AddFact} />`}
     <//>
     <${Tabs} tabs=${TABS} current=${tab.path} />
@@ -48,9 +52,21 @@ function AddFact() {
       action=${add}
       done="Remembered"
     >
-      <${Field} as="textarea" label="Fact" name="text" rows="3" placeholder="Is vegetarian" required />
+      <${Field}
+        as="textarea"
+        label="Fact"
+        name="text"
+        rows="3"
+        placeholder="Is vegetarian"
+        required
+      />
       <div class="field-pair">
-        <${Field} label="Key" name="key" placeholder="diet" hint="It replaces the fact with this key." />
+        <${Field}
+          label="Key"
+          name="key"
+          placeholder="diet"
+          hint="It replaces the fact with this key."
+        />
         <${Field} label="Category" name="category" placeholder="general" />
         <${Field} label="True since" name="since" type="date" hint="Now, if left empty." />
         <${Field} as="select" label="Visible to" name="visibility">

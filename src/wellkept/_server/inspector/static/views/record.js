@@ -4,13 +4,14 @@ import { mayChange } from "../core/access.js";
 import { change, get, orNone, path, useData } from "../core/api.js";
 import { capital, moment, pairs, percent, span, start } from "../core/format.js";
 import { html } from "../core/html.js";
-import { kindOf } from "../core/kinds.js";
+import { AUDIENCES, kindOf } from "../core/kinds.js";
 import { linkTo, linkWith, setParams } from "../core/route.js";
 import { ActionButton, Badge, Button, Day, Field, Properties } from "../parts/controls.js";
 import { Dialog, FormButton } from "../parts/dialog.js";
+import { Forget } from "../parts/forget.js";
 import { Icon, KindIcon } from "../parts/icon.js";
 import { Loaded } from "../parts/states.js";
-import { AUDIENCES, textOf } from "./memories/browse.js";
+import { textOf } from "./memories/browse.js";
 import { historyOf } from "./memories/timeline.js";
 
 const SHOWN_CHARS = 20_000;
@@ -22,14 +23,6 @@ const ENDINGS = {
   entity_fact: (id) => path`/entity-facts/${id}/retract`,
   edge: (id) => path`/graph/edges/${id}/retract`,
   learning: (id) => path`/learnings/${id}/retire`,
-};
-const ALSO_FORGOTTEN = {
-  fact: "The words that it came from are hidden from search too.",
-  message: "Facts that came only from it go too.",
-  entity: "Its facts and relationships go too.",
-  file: "All its versions go too.",
-  goal: "Its steps and checkpoints go too.",
-  decision: "Its outcomes go too.",
 };
 
 async function load(id) {
@@ -62,16 +55,23 @@ export function Record({ id }) {
           <h2>${kind ? kindOf(kind).name : "Memory"}</h2>
           <${Button} look="quiet" icon="x" label="Close" onClick=${close} />
         </header>
-        <${Loaded} from=${result}>${(data) => html`<${Details} key=${data.record.id} ...${data} />`}<//>
+        <${Loaded} from=${result}
+          >${(data) => html`<${Details} key=${data.record.id} ...${data} />`}<//
+        >
       </div>
     <//>
   `;
 }
 
 function Details({ record, related, fact, history, edge, source }) {
-  const home = edge ? linkTo("graph", { entity: edge.source_id }) : kindOf(record.kind).home?.(record);
+  const home = edge
+    ? linkTo("graph", { entity: edge.source_id })
+    : kindOf(record.kind).home?.(record);
   const rows = [
-    [record.role ? "Said" : "Holds", record.role ? moment(record.at) : span(record.at, record.invalidated_at)],
+    [
+      record.role ? "Said" : "Holds",
+      record.role ? moment(record.at) : span(record.at, record.invalidated_at),
+    ],
     ["Said by", record.role && capital(record.role)],
     ["Recorded", moment(record.recorded_at)],
     ["Expires", fact?.expires_at && moment(fact.expires_at)],
@@ -98,15 +98,17 @@ function Details({ record, related, fact, history, edge, source }) {
     </div>
     ${source && html`<${Source} message=${source} />`}
     ${history.length > 1 && html`<${History} facts=${history} current=${record.id} />`}
-    ${related.length > 0 &&
-    html`
-      <section>
-        <h3 class="eyebrow">Related</h3>
-        <ul class="plain-list">
-          ${related.map((one) => html`<li><a href=${linkWith({ record: one.id })}>${start(one.text, 200)}</a></li>`)}
-        </ul>
-      </section>
-    `}
+    ${
+      related.length > 0 &&
+      html`
+        <section>
+          <h3 class="eyebrow">Related</h3>
+          <ul class="plain-list">
+            ${related.map((one) => html`<li><a href=${linkWith({ record: one.id })}>${start(one.text, 200)}</a></li>`)}
+          </ul>
+        </section>
+      `
+    }
     <section>
       <h3 class="eyebrow">Details</h3>
       <${Properties} rows=${rows} />
@@ -120,8 +122,13 @@ const Source = ({ message }) => html`
     <figure class="quote">
       <blockquote dir="auto">${start(message.text, 1000)}</blockquote>
       <figcaption>
-        <span class="meta dotted"><span>${capital(message.role)}</span><${Day} of=${message.at} /></span>
-        <a class="more" href=${linkTo("conversations", { session: message.session, message: message.id })}>
+        <span class="meta dotted"
+          ><span>${capital(message.role)}</span><${Day} of=${message.at}
+        /></span>
+        <a
+          class="more"
+          href=${linkTo("conversations", { session: message.session, message: message.id })}
+        >
           Open the conversation<${Icon} name="arrow-right" />
         </a>
       </figcaption>
@@ -150,29 +157,36 @@ function Fixes({ record }) {
   const holds = !record.invalidated_at;
   return html`
     ${holds && kind === "fact" && html`<${Correct} record=${record} />`}
-    ${holds && kind === "fact" && record.visibility === "user" &&
-    html`
-      <${ActionButton}
-        icon=${pinned ? "pin-off" : "pin"}
-        action=${() => change("PATCH", path`/facts/${id}`, { json: { pinned: !pinned } })}
-        done=${pinned ? "Unpinned" : "Pinned"}
-      >
-        ${pinned ? "Unpin" : "Pin"}
-      <//>
-    `}
-    ${holds && ENDINGS[kind] &&
-    html`
-      <${FormButton}
-        button=${{ icon: "calendar-x" }}
-        text="Retire"
-        title="Is this no longer true?"
-        submit="Retire"
-        action=${() => change("POST", ENDINGS[kind](id))}
-        done="Retired"
-      >
-        <p>From now on it is not recalled. It stays in the history, with its dates.</p>
-      <//>
-    `}
+    ${
+      holds &&
+      kind === "fact" &&
+      record.visibility === "user" &&
+      html`
+        <${ActionButton}
+          icon=${pinned ? "pin-off" : "pin"}
+          action=${() => change("PATCH", path`/facts/${id}`, { json: { pinned: !pinned } })}
+          done=${pinned ? "Unpinned" : "Pinned"}
+        >
+          ${pinned ? "Unpin" : "Pin"}
+        <//>
+      `
+    }
+    ${
+      holds &&
+      ENDINGS[kind] &&
+      html`
+        <${FormButton}
+          button=${{ icon: "calendar-x" }}
+          text="Retire"
+          title="Is this no longer true?"
+          submit="Retire"
+          action=${() => change("POST", ENDINGS[kind](id))}
+          done="Retired"
+        >
+          <p>From now on it is not recalled. It stays in the history, with its dates.</p>
+        <//>
+      `
+    }
     <${Forget} id=${id} kind=${kind} then=${close} />
   `;
 }
@@ -204,30 +218,6 @@ function Correct({ record }) {
         hint="The old wording stays in the history."
         required
       />
-    <//>
-  `;
-}
-
-export function Forget({ id, kind, then, compact }) {
-  const name = kindOf(kind).name.toLowerCase();
-  async function forget() {
-    await change("DELETE", path`/records/${id}`);
-    then?.();
-  }
-  return html`
-    <${FormButton}
-      button=${compact ? { icon: "trash", look: "quiet", label: `Forget this ${name}` } : { icon: "trash", look: "wary" }}
-      text=${compact ? undefined : "Forget"}
-      title="Forget this ${name}?"
-      submit="Forget"
-      danger
-      action=${forget}
-      done="Forgotten"
-    >
-      <p>
-        It is deleted for good, and taken out of the stored prompts that showed it.
-        ${` ${ALSO_FORGOTTEN[kind] ?? ""}`}
-      </p>
     <//>
   `;
 }

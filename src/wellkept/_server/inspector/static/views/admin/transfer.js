@@ -35,7 +35,10 @@ export function Import() {
 
   const changes = report && sum([report.added, report.updated].flatMap(Object.values));
   return html`
-    <${Card} title="Import" note="Into the memory of ${scope().user}. Importing again adds only what is new">
+    <${Card}
+      title="Import"
+      note="Into the memory of ${scope().user}. Importing again adds only what is new"
+    >
       <div class="card-body">
         <label class="drop">
           <input type="file" aria-label="File to import" disabled=${busy} onChange=${onChosen} />
@@ -45,17 +48,19 @@ export function Import() {
             ${file ? bytes(file.size) : "A ChatGPT, Claude or wellkept export, JSON, CSV or Markdown"}
           </span>
         </label>
-        ${busy && html`<${Skeleton} />`}
-        ${error && html`<${Problem}>${error.message}<//>`}
+        ${busy && html`<${Skeleton} />`} ${error && html`<${Problem}>${error.message}<//>`}
         ${error?.status === 422 && html`<${Options} options=${options} onSubmit=${onOptions} />`}
         ${report && html`<${Report} report=${report} changes=${changes} />`}
-        ${report?.dry_run && changes > 0 &&
-        html`
-          <div class="actions">
-            <${Button} look="primary" onClick=${() => send(file, options, false)}>Import<//>
-            <${Button} onClick=${() => setState({})}>Cancel<//>
-          </div>
-        `}
+        ${
+          report?.dry_run &&
+          changes > 0 &&
+          html`
+            <div class="actions">
+              <${Button} look="primary" onClick=${() => send(file, options, false)}>Import<//>
+              <${Button} onClick=${() => setState({})}>Cancel<//>
+            </div>
+          `
+        }
       </div>
     <//>
   `;
@@ -95,15 +100,19 @@ function Report({ report, changes }) {
     ["Repaired", capital(reasons(report.repaired))],
     ["Unreadable", report.broken > 0 && count(report.broken, "part")],
   ];
-  const heading = !changes ? "Nothing new in this file" : report.dry_run ? "Ready to import" : "Imported";
+  const heading = !changes
+    ? "Nothing new in this file"
+    : report.dry_run
+      ? "Ready to import"
+      : "Imported";
   return html`
     <section role="status">
       <h3 class="eyebrow">${heading}</h3>
       <${Properties} rows=${rows} />
     </section>
-    ${report.problems.slice(0, MOST_PROBLEMS).map(
-      ({ file, place, reason }) => html`<${Problem}>${file}, ${place}: ${reason}<//>`,
-    )}
+    ${report.problems
+      .slice(0, MOST_PROBLEMS)
+      .map(({ file, place, reason }) => html`<${Problem}>${file}, ${place}: ${reason}<//>`)}
   `;
 }
 

@@ -69,10 +69,19 @@ export function Transcript({ messages, summaries, marked }) {
         const since = before ? before.position : message.position - 1;
         const own = parts[place].filter((part) => !part.paired);
         return html`
-          ${(!before || day(before.at) !== day(message.at)) &&
-          html`<li class="day-line">${day(message.at)}</li>`}
-          ${own.length > 0 &&
-          html`<${Message} key=${message.id} message=${message} parts=${own} marked=${message.id === marked} />`}
+          ${
+            (!before || day(before.at) !== day(message.at)) &&
+            html`<li class="day-line">${day(message.at)}</li>`
+          }
+          ${
+            own.length > 0 &&
+            html`<${Message}
+              key=${message.id}
+              message=${message}
+              parts=${own}
+              marked=${message.id === marked}
+            />`
+          }
           ${summaries
             .filter((one) => since < one.last && one.last <= message.position)
             .map((one) => html`<${Summary} key=${one.id} summary=${one} />`)}
@@ -91,12 +100,14 @@ function Message({ message, parts, marked }) {
   const side = isSpeech && message.role === "user" ? "from-user" : "";
   return html`
     <li class="message ${side}" ref=${element} aria-current=${marked}>
-      ${isSpeech &&
-      html`
-        <a class="meta" href=${linkWith({ record: message.id })} title="Open this message">
-          <b>${message.name ?? capital(message.role)}</b> ${clock(message.at)}
-        </a>
-      `}
+      ${
+        isSpeech &&
+        html`
+          <a class="meta" href=${linkWith({ record: message.id })} title="Open this message">
+            <b>${message.name ?? capital(message.role)}</b> ${clock(message.at)}
+          </a>
+        `
+      }
       ${parts.map((part) => html`<${PARTS[part.type]} ...${part} />`)}
     </li>
   `;
@@ -113,8 +124,10 @@ const Speech = ({ text }) => html`<p class="bubble" dir="auto"><${Long} text=${t
 const Folded = ({ icon, name, preview, badge, children }) => html`
   <details class="tool-call">
     <summary>
-      <${Icon} name=${icon} /><b>${name}</b><span class="meta">${start(preview ?? "", 200)}</span>
-      ${badge}<${Icon} name="chevron-down" />
+      <${Icon} name=${icon} /><b>${name}</b
+      ><span class="meta">${start(preview ?? "", 200)}</span> ${badge}<${Icon}
+        name="chevron-down"
+      />
     </summary>
     ${children}
   </details>
@@ -142,7 +155,9 @@ const Result = ({ text, failed }) => html`
 
 const Other = ({ name, text }) =>
   text
-    ? html`<${Folded} icon="brain" name=${name} preview=${text}><${Labelled} label=${name} text=${text} /><//>`
+    ? html`<${Folded} icon="brain" name=${name} preview=${text}
+        ><${Labelled} label=${name} text=${text}
+      /><//>`
     : html`<${Badge} icon="eye-off">${name}<//>`;
 
 const PARTS = { text: Speech, call: Call, result: Result, other: Other };

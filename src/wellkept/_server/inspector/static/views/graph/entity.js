@@ -6,8 +6,8 @@ import { capital, inline, span, start, words } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { linkWith, setParams } from "../../core/route.js";
 import { Button, Card, Properties } from "../../parts/controls.js";
+import { Forget } from "../../parts/forget.js";
 import { Loaded } from "../../parts/states.js";
-import { Forget } from "../record.js";
 
 const MOST = 50;
 
@@ -20,7 +20,12 @@ async function load(id, as_of) {
     get("/graph/edges", { ...query, target: id }).catch(orNone),
   ]);
   const more = [facts, outgoing, incoming].some((page) => page?.next_offset);
-  return { entity, facts: facts.items, edges: [outgoing, incoming].flatMap((page) => page?.items ?? []), more };
+  return {
+    entity,
+    facts: facts.items,
+    edges: [outgoing, incoming].flatMap((page) => page?.items ?? []),
+    more,
+  };
 }
 
 export function Entity({ id, asOf }) {
@@ -36,9 +41,13 @@ export function Entity({ id, asOf }) {
   const list = (title, items, text) => html`
     <section>
       <h3 class="eyebrow">${title}</h3>
-      ${items.length
-        ? html`<ul class="plain-list">${items.map((one) => html`<li key=${one.id}><span dir="auto">${text(one)}</span>${dates(one)}</li>`)}</ul>`
-        : html`<p class="muted">None ${asOf ? "on that date" : "known"}.</p>`}
+      ${
+        items.length
+          ? html`<ul class="plain-list">
+              ${items.map((one) => html`<li key=${one.id}><span dir="auto">${text(one)}</span>${dates(one)}</li>`)}
+            </ul>`
+          : html`<p class="muted">None ${asOf ? "on that date" : "known"}.</p>`
+      }
     </section>
   `;
   return html`
@@ -54,20 +63,29 @@ export function Entity({ id, asOf }) {
             <${Properties}
               rows=${[
                 ["Also called", entity.aliases.join(", ")],
-                ...Object.entries(entity.properties).map(([name, value]) => [name, start(inline(value), 300)]),
+                ...Object.entries(entity.properties).map(([name, value]) => [
+                  name,
+                  start(inline(value), 300),
+                ]),
               ]}
             />
             ${list("Facts", facts, (one) => start(one.text, 300))}
-            ${list(
-              "Relationships",
-              edges,
-              (one) => html`${end(one.source, one.source_id)} <span class="muted">${words(one.relation)}</span> ${end(one.target, one.target_id)}`,
-            )}
+            ${list("Relationships", edges, (one) => [
+              end(one.source, one.source_id),
+              html`<span class="muted"> ${words(one.relation)} </span>`,
+              end(one.target, one.target_id),
+            ])}
             ${more && html`<p class="meta">Only the first ${MOST} of each are listed.</p>`}
             <div class="actions">
               <${Button} icon="crosshair" href=${linkWith({ around: id })}>Focus<//>
-              ${mayWrite() &&
-              html`<${Forget} id=${id} kind="entity" then=${() => setParams({ entity: null, around: null })} />`}
+              ${
+                mayWrite() &&
+                html`<${Forget}
+                  id=${id}
+                  kind="entity"
+                  then=${() => setParams({ entity: null, around: null })}
+                />`
+              }
             </div>
           </div>
         `}

@@ -10,7 +10,10 @@ export function layOut(cy) {
   const attempts = cy.elements().length <= FEW_ELEMENTS ? ATTEMPTS : 1;
   const tried = Array.from({ length: attempts }, (_, attempt) => {
     settle(cy, attempt);
-    return { faults: attempts > 1 ? crossings(cy) - shortestEdge(cy) / 1000 : 0, places: nodes.map((one) => ({ ...one.position() })) };
+    return {
+      faults: attempts > 1 ? crossings(cy) - shortestEdge(cy) / 1000 : 0,
+      places: nodes.map((one) => ({ ...one.position() })),
+    };
   });
   const { places } = tried.reduce((best, one) => (one.faults < best.faults ? one : best));
   const stretched = stretch(places, cy.width(), cy.height());
@@ -21,8 +24,24 @@ function settle(cy, attempt) {
   const roots = cy.nodes().sort((one, other) => other.degree() - one.degree());
   const boundingBox = { x1: 0, y1: 0, w: 800, h: 800 };
   const common = { fit: false, boundingBox };
-  cy.layout({ ...common, name: "breadthfirst", circle: true, roots: roots[attempt % roots.length] }).run();
-  cy.layout({ ...common, name: "cose", animate: false, nodeRepulsion: 400_000, edgeElasticity: 20, gravity: 0.4, idealEdgeLength: 70, numIter: 250, coolingFactor: 0.975, initialTemp: 300 }).run();
+  cy.layout({
+    ...common,
+    name: "breadthfirst",
+    circle: true,
+    roots: roots[attempt % roots.length],
+  }).run();
+  cy.layout({
+    ...common,
+    name: "cose",
+    animate: false,
+    nodeRepulsion: 400_000,
+    edgeElasticity: 20,
+    gravity: 0.4,
+    idealEdgeLength: 70,
+    numIter: 250,
+    coolingFactor: 0.975,
+    initialTemp: 300,
+  }).run();
 }
 
 const linesOf = (cy) => cy.edges().map((one) => [one.source().position(), one.target().position()]);
@@ -36,7 +55,8 @@ function crossings(cy) {
   const lines = linesOf(cy);
   const side = ([a, b], point) => (b.x - a.x) * (point.y - a.y) - (b.y - a.y) * (point.x - a.x);
   const parts = (line, [a, b]) => side(line, a) * side(line, b) < 0;
-  return lines.flatMap((one) => lines.filter((other) => parts(one, other) && parts(other, one))).length;
+  return lines.flatMap((one) => lines.filter((other) => parts(one, other) && parts(other, one)))
+    .length;
 }
 
 /** Give the places the canvas's shape, and room enough for their labels. */

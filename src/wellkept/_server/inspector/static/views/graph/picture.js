@@ -17,7 +17,9 @@ export function Picture(properties) {
     return import("../../vendor/cytoscape/cytoscape.js");
   }, []);
   return html`
-    <${Loaded} from=${library}>${(module) => html`<${Canvas} cytoscape=${module.default} ...${properties} />`}<//>
+    <${Loaded} from=${library}
+      >${(module) => html`<${Canvas} cytoscape=${module.default} ...${properties} />`}<//
+    >
   `;
 }
 
@@ -27,7 +29,13 @@ function Canvas({ cytoscape, graph, ever, chosen, toneOf, onChoose }) {
   const shade = theme.use();
 
   useEffect(() => {
-    const cy = cytoscape({ container: container.current, minZoom: 0.1, maxZoom: 3, autounselectify: true, boxSelectionEnabled: false });
+    const cy = cytoscape({
+      container: container.current,
+      minZoom: 0.1,
+      maxZoom: 3,
+      autounselectify: true,
+      boxSelectionEnabled: false,
+    });
     cy.on("tap", ({ target }) => onChoose(target !== cy && target.isNode() ? target.id() : null));
     cy.on("resize", () => fit(cy));
     drawing.current = cy;
@@ -39,11 +47,18 @@ function Canvas({ cytoscape, graph, ever, chosen, toneOf, onChoose }) {
 
   function zoom(factor) {
     const cy = drawing.current;
-    cy.zoom({ level: cy.zoom() * factor, renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 } });
+    cy.zoom({
+      level: cy.zoom() * factor,
+      renderedPosition: { x: cy.width() / 2, y: cy.height() / 2 },
+    });
   }
   return html`
     <div class="picture">
-      <div ref=${container} role="img" aria-label="The graph. Its entities are also in the list."></div>
+      <div
+        ref=${container}
+        role="img"
+        aria-label="The graph. Its entities are also in the list."
+      ></div>
       <div class="picture-tools">
         <${Button} icon="zoom-in" label="Zoom in" onClick=${() => zoom(1.3)} />
         <${Button} icon="zoom-out" label="Zoom out" onClick=${() => zoom(1 / 1.3)} />
@@ -56,7 +71,8 @@ function Canvas({ cytoscape, graph, ever, chosen, toneOf, onChoose }) {
 /** Add what is new, and hide what does not hold. Nodes that were placed before stay in place. */
 function draw(cy, { entities, edges, truncated }, ever, toneOf) {
   const known = cy.nodes().length;
-  const put = (data) => (cy.hasElementWithId(data.id) ? cy.$id(data.id).data(data) : cy.add({ data }));
+  const put = (data) =>
+    cy.hasElementWithId(data.id) ? cy.$id(data.id).data(data) : cy.add({ data });
   cy.batch(() => {
     const ids = new Set(entities.map((one) => one.id));
     for (const { id, source_id: source, target_id: target, relation } of [...ever, ...edges]) {
@@ -65,7 +81,8 @@ function draw(cy, { entities, edges, truncated }, ever, toneOf) {
       put({ id: target });
       put({ id, source, target, label: words(relation) });
     }
-    for (const { id, name, type } of entities) put({ id, label: start(name, 28), tone: toneOf(type) });
+    for (const { id, name, type } of entities)
+      put({ id, label: start(name, 28), tone: toneOf(type) });
     cy.elements().removeClass("absent");
   });
   if (cy.nodes().length > known) {
@@ -135,7 +152,12 @@ function styles() {
       "text-rotation": "autorotate",
       "min-zoomed-font-size": 7,
     },
-    ".chosen": { "outline-width": 3, "outline-offset": 3, "outline-color": fill, "outline-opacity": 0.45 },
+    ".chosen": {
+      "outline-width": 3,
+      "outline-offset": 3,
+      "outline-color": fill,
+      "outline-opacity": 0.45,
+    },
     ".near": { "line-color": muted, "target-arrow-color": muted, color: text, width: 1.75 },
     ".far": { opacity: 0.25 },
     ".absent": { visibility: "hidden" },

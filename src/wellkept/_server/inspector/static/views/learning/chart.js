@@ -21,7 +21,11 @@ export function RateChart({ lines }) {
     });
     const size = () => ({ width: container.current.clientWidth, height: HEIGHT });
     const onCursor = ({ cursor }) => setPointedAt(times[cursor.idx] ?? null);
-    const chart = new uPlot({ ...size(), ...options(lines, onCursor) }, [times, ...columns], container.current);
+    const chart = new uPlot(
+      { ...size(), ...options(lines, onCursor) },
+      [times, ...columns],
+      container.current,
+    );
     const observer = new ResizeObserver(() => chart.setSize(size()));
     observer.observe(container.current);
     return () => {
@@ -33,12 +37,18 @@ export function RateChart({ lines }) {
   const rateOf = ({ points }) => points.findLast(([time]) => time <= (pointedAt ?? Infinity))?.[1];
   return html`
     <figure class="chart">
-      <div ref=${container} role="img" aria-label="Success over time. The latest figures follow."></div>
+      <div
+        ref=${container}
+        role="img"
+        aria-label="Success over time. The latest figures follow."
+      ></div>
       <figcaption>
         <ul class="legend">
           ${lines.map((line) => {
             const rate = rateOf(line);
-            return html`<li data-tone=${line.tone}><i></i>${line.name} <b>${rate === undefined ? "–" : percent(rate)}</b></li>`;
+            return html`<li data-tone=${line.tone}>
+              <i></i>${line.name} <b>${rate === undefined ? "–" : percent(rate)}</b>
+            </li>`;
           })}
         </ul>
         <span class="meta">${pointedAt ? moment(pointedAt) : "After the latest call"}</span>

@@ -4,10 +4,10 @@ import { number, inline, start } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { linkWith, useParams } from "../../core/route.js";
 import { Badge, Card, Day, Meter, SharedBadge } from "../../parts/controls.js";
+import { Forget } from "../../parts/forget.js";
 import { Icon } from "../../parts/icon.js";
 import { PagedList, usePage } from "../../parts/paging.js";
 import { Empty, Loaded } from "../../parts/states.js";
-import { Forget } from "../record.js";
 
 const MOST_FIELDS = 30;
 const brief = (value) => start(inline(value), 300);
@@ -31,7 +31,9 @@ export function Corrections() {
   return html`
     <div class="beside">
       <${Card} title="By field">
-        <${Loaded} from=${counts}>${(data) => html`<${Fields} counts=${data} chosen=${field} />`}<//>
+        <${Loaded} from=${counts}
+          >${(data) => html`<${Fields} counts=${data} chosen=${field} />`}<//
+        >
       <//>
       ${list}
     </div>
@@ -50,7 +52,9 @@ function Fields({ counts, chosen }) {
               href=${linkWith({ field: field === chosen ? null : field, offset: null })}
               aria-current=${field === chosen}
             >
-              <span>${field}</span><${Meter} value=${total / rows[0][1]} tone="blue" /><b>${number(total)}</b>
+              <span>${field}</span><${Meter} value=${total / rows[0][1]} tone="blue" /><b
+                >${number(total)}</b
+              >
             </a>
           </li>
         `,
@@ -64,7 +68,9 @@ const Correction = ({ correction }) => html`
     <div class="row-text spaced">
       <span class="titled">
         <${Badge}>${correction.field}<//>
-        <del>${brief(correction.original)}</del><${Icon} name="arrow-right" /><ins>${brief(correction.corrected)}</ins>
+        <del>${brief(correction.original)}</del><${Icon} name="arrow-right" /><ins
+          >${brief(correction.corrected)}</ins
+        >
         <${SharedBadge} of=${correction} />
       </span>
       ${correction.reason && html`<span dir="auto">${brief(correction.reason)}</span>`}

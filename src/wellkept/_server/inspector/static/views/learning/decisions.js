@@ -4,9 +4,9 @@ import { percent, start } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { Badge, Card, Day, Field, Properties, SharedBadge, Status } from "../../parts/controls.js";
 import { FormButton } from "../../parts/dialog.js";
+import { Forget } from "../../parts/forget.js";
 import { PagedList, usePage } from "../../parts/paging.js";
 import { Empty } from "../../parts/states.js";
-import { Forget } from "../record.js";
 
 const brief = (text) => text && start(text, 1000);
 
@@ -38,7 +38,14 @@ function Decision({ decision }) {
     ["Why", brief(decision.reasoning)],
     ["Rather than", brief(decision.alternatives.join("; "))],
     ["Situation", brief(decision.context)],
-    ["Outcome", outcomes.length ? html`<ul class="plain-list">${outcomes.map(outcome)}</ul>` : html`<${Badge}>Not known yet<//>`],
+    [
+      "Outcome",
+      outcomes.length
+        ? html`<ul class="plain-list">
+            ${outcomes.map(outcome)}
+          </ul>`
+        : html`<${Badge}>Not known yet<//>`,
+    ],
   ];
   return html`
     <li class="row wrapping top">

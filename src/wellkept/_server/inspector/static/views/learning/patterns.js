@@ -3,9 +3,9 @@ import { path } from "../../core/api.js";
 import { capital, count, day, start } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { Badge, Card, Rate, SharedBadge, toneOf } from "../../parts/controls.js";
+import { Forget } from "../../parts/forget.js";
 import { PagedList, usePage } from "../../parts/paging.js";
 import { Empty } from "../../parts/states.js";
-import { Forget } from "../record.js";
 import { OutcomeButtons } from "./outcomes.js";
 
 const TYPES = { success: "Advice", optimization: "Faster way", failure: "Warning" };
@@ -34,8 +34,9 @@ const Pattern = ({ pattern }) => html`
         <${SharedBadge} of=${pattern} />
       </span>
       ${pattern.insight && html`<span dir="auto">${start(pattern.insight, 500)}</span>`}
-      <span class="meta">
-        ${capital(pattern.operation)} · Seen ${count(pattern.occurrences, "time")}, last on ${day(pattern.last_seen)}
+      <span class="meta dotted">
+        <span>${capital(pattern.operation)}</span>
+        <span>Seen ${count(pattern.occurrences, "time")}, last on ${day(pattern.last_seen)}</span>
       </span>
     </div>
     <div class="row-end">

@@ -3,10 +3,10 @@ import { path } from "../../core/api.js";
 import { capital, count, day, start } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { Card, Rate, SharedBadge } from "../../parts/controls.js";
+import { Forget } from "../../parts/forget.js";
 import { Icon } from "../../parts/icon.js";
 import { PagedList, usePage } from "../../parts/paging.js";
 import { Empty } from "../../parts/states.js";
-import { Forget } from "../record.js";
 import { OutcomeButtons } from "./outcomes.js";
 import { toneOfRate } from "./tools.js";
 
@@ -30,7 +30,9 @@ function Procedure({ procedure }) {
   const step = ({ tool, arguments: names, repeats }, place) => html`
     <li>
       ${place > 0 && html`<${Icon} name="arrow-right" />`}
-      <code>${tool}${names.length > 0 && html`<span class="muted">(${names.join(", ")})</span>`}${repeats && " × n"}</code>
+      <code
+        >${tool}${names.length > 0 && html`<span class="muted">(${names.join(", ")})</span>`}${repeats && " × n"}</code
+      >
     </li>
   `;
   return html`
@@ -40,7 +42,9 @@ function Procedure({ procedure }) {
           <b dir="auto">${trigger ? capital(start(trigger, 300)) : "Someone else's request"}</b>
           <${SharedBadge} of=${procedure} />
         </span>
-        <ol class="chain">${steps.map(step)}</ol>
+        <ol class="chain">
+          ${steps.map(step)}
+        </ol>
         <span class="meta">${count(score.count, "run")}, last on ${day(procedure.last_seen)}</span>
       </div>
       <div class="row-end">

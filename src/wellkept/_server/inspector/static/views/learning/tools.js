@@ -27,7 +27,7 @@ export function Tools() {
   const [shown] = useOpenItem(tool, page, (one) => one.tool);
   const empty = html`
     <${Empty} icon="wrench" title="No tool calls recorded">
-      Record how calls went with <code>scope.tool_memory.record()</code> or <code>@adaptive_tool</code>.
+      Record how calls went with <code>scope.tool_memory.record()</code>.
     <//>
   `;
   const list = html`
@@ -35,7 +35,11 @@ export function Tools() {
       <${PagedList} from=${page} empty=${empty}>
         ${(one) => html`
           <li key=${one.tool}>
-            <a class="row" href=${linkWith({ tool: one.tool, entries: null })} aria-current=${one.tool === shown}>
+            <a
+              class="row"
+              href=${linkWith({ tool: one.tool, entries: null })}
+              aria-current=${one.tool === shown}
+            >
               <span class="row-text">
                 <b class="clamp">${one.tool}</b>
                 <span class="meta">${count(one.uses, "call")}</span>
@@ -88,16 +92,23 @@ function Tool({ name }) {
             </span>
           </span>
         </td>
-        <td class="optional muted">${capital(entry.context.task_type)}, ${entry.context.complexity} complexity</td>
+        <td class="optional muted">
+          ${capital(entry.context.task_type)}, ${entry.context.complexity} complexity
+        </td>
         <td class="optional muted"><${Day} of=${entry.last_used} /></td>
         <td class="figure">${number(entry.uses)}</td>
-        <td><${Rate} value=${entry.score} tone=${toneOfRate(entry.score)} label="Recent score" /></td>
+        <td>
+          <${Rate} value=${entry.score} tone=${toneOfRate(entry.score)} label="Recent score" />
+        </td>
       </tr>
     `;
   };
   return html`
     <${Card} title=${name} note="Success of each parameter set, over its last ${WINDOW} calls">
-      <${Loaded} from=${uses} empty=${html`<p class="nothing">No calls of this tool are recorded.</p>`}>
+      <${Loaded}
+        from=${uses}
+        empty=${html`<p class="nothing">No calls of this tool are recorded.</p>`}
+      >
         ${() => html`<${RateChart} lines=${lines} />`}
       <//>
       <${Loaded} from=${entries}>
@@ -112,7 +123,9 @@ function Tool({ name }) {
                 <th>Recent score</th>
               </tr>
             </thead>
-            <tbody>${page.items.map(row)}</tbody>
+            <tbody>
+              ${page.items.map(row)}
+            </tbody>
           </table>
           <${OffsetPager} page=${page} />
         `}

@@ -4,7 +4,7 @@ import { reachable } from "../../core/access.js";
 import { ask, get, useData } from "../../core/api.js";
 import { capital, day, start } from "../../core/format.js";
 import { html } from "../../core/html.js";
-import { KINDS, kindOf } from "../../core/kinds.js";
+import { AUDIENCES, KINDS, kindOf } from "../../core/kinds.js";
 import { countFrom, linkWith, setParams, useParams, useTypedParam } from "../../core/route.js";
 import { AsOf, useAsOf } from "../../parts/as-of.js";
 import { Badge, Card, Day, SearchBox, Select, SharedBadge } from "../../parts/controls.js";
@@ -13,13 +13,6 @@ import { CursorPager, OffsetPager, PAGE_SIZE } from "../../parts/paging.js";
 import { Score } from "../../parts/signals.js";
 import { Empty, Loaded } from "../../parts/states.js";
 
-export const AUDIENCES = {
-  user: "This user",
-  project: "The project",
-  agent: "The agent's users",
-  tenant: "The whole tenant",
-  global: "Every tenant",
-};
 const VALIDITIES = [
   ["", "Still true"],
   ["ended", "No longer true"],
@@ -57,8 +50,15 @@ export function Browse() {
         options=${[["", "Any visibility"], ...reachable("read").map((one) => [one, AUDIENCES[one]])]}
         onChange=${(one) => filterBy({ visibility: one })}
       />
-      ${!query &&
-      html`<${Select} label="Validity" value=${validity} options=${VALIDITIES} onChange=${(one) => filterBy({ validity: one })} />`}
+      ${
+        !query &&
+        html`<${Select}
+          label="Validity"
+          value=${validity}
+          options=${VALIDITIES}
+          onChange=${(one) => filterBy({ validity: one })}
+        />`
+      }
       <${AsOf} resets=${PLACE} />
     </div>
     <${KindFilter} chosen=${kind} />
@@ -70,10 +70,15 @@ export function Browse() {
           </ul>
         `}
       <//>
-      ${page.data &&
-      ("offset" in page.data
-        ? html`<${OffsetPager} page=${page.data} />`
-        : html`<${CursorPager} cursor=${cursor} next=${!page.loading && page.data.next_cursor} />`)}
+      ${
+        page.data &&
+        ("offset" in page.data
+          ? html`<${OffsetPager} page=${page.data} />`
+          : html`<${CursorPager}
+              cursor=${cursor}
+              next=${!page.loading && page.data.next_cursor}
+            />`)
+      }
     <//>
   `;
 }
@@ -101,7 +106,8 @@ function KindFilter({ chosen }) {
 }
 
 export const textOf = (record) =>
-  record.text || html`<span class="muted">A tool call, or other content that is not searched</span>`;
+  record.text ||
+  html`<span class="muted">A tool call, or other content that is not searched</span>`;
 
 function Row({ record }) {
   const { id, kind, role, text, invalidated_at: end } = record;
@@ -120,8 +126,10 @@ function Row({ record }) {
           ${record.pinned && html`<${Badge} tone="green" icon="pin">Pinned<//>`}
           ${end && html`<${Badge} tone="amber">Until ${day(end)}<//>`}
           <${SharedBadge} of=${record} />
-          ${record.score !== undefined &&
-          html`<${Score} value=${record.score} tone=${record.relevant ? "green" : "slate"} />`}
+          ${
+            record.score !== undefined &&
+            html`<${Score} value=${record.score} tone=${record.relevant ? "green" : "slate"} />`
+          }
         </span>
       </a>
     </li>

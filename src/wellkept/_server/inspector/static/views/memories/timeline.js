@@ -1,7 +1,17 @@
 // Each fact that has changed, as a bar of its values over time.
 
 import { get, getAll, path, useData } from "../../core/api.js";
-import { DAY_MS, capital, day, endOf, isoDay, span, start, weekdayClock, words } from "../../core/format.js";
+import {
+  DAY_MS,
+  capital,
+  day,
+  endOf,
+  isoDay,
+  span,
+  start,
+  weekdayClock,
+  words,
+} from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { linkWith, useParams } from "../../core/route.js";
 import { AsOf, useAsOf } from "../../parts/as-of.js";
@@ -20,8 +30,15 @@ export async function historyOf({ id, key, visibility }) {
 }
 
 async function loadChanges(cursor) {
-  const ended = await get("/records", { kinds: "fact", validity: "ended", cursor, limit: CHANGES_A_PAGE });
-  const changed = new Map(ended.items.map((one) => [`${one.visibility} ${one.key ?? one.id}`, one]));
+  const ended = await get("/records", {
+    kinds: "fact",
+    validity: "ended",
+    cursor,
+    limit: CHANGES_A_PAGE,
+  });
+  const changed = new Map(
+    ended.items.map((one) => [`${one.visibility} ${one.key ?? one.id}`, one]),
+  );
   const histories = await Promise.all([...changed.values()].map(historyOf));
   return { items: histories.filter((facts) => facts.length), next: ended.next_cursor };
 }
@@ -48,7 +65,10 @@ export function Timeline() {
 function Chart({ histories, asOf }) {
   const facts = histories.flat();
   // The server's clock may be ahead of the browser's.
-  const now = facts.reduce((latest, one) => Math.max(latest, Date.parse(one.recorded_at)), Date.now());
+  const now = facts.reduce(
+    (latest, one) => Math.max(latest, Date.parse(one.recorded_at)),
+    Date.now(),
+  );
   const earliest = Math.min(now - 1, ...histories.map(([first]) => Date.parse(first.valid_from)));
   const spansDays = now - earliest > 4 * DAY_MS;
   // Over days, the axis has the slider's own ends, so that the marker lies under its handle.
@@ -66,7 +86,14 @@ function Chart({ histories, asOf }) {
         <span>Now</span>
       </div>
       ${histories.map(
-        (own) => html`<${History} key=${own[0].id} facts=${own} at=${at} marker=${asOf ? place(at) : 100} place=${place} />`,
+        (own) =>
+          html`<${History}
+            key=${own[0].id}
+            facts=${own}
+            at=${at}
+            marker=${asOf ? place(at) : 100}
+            place=${place}
+          />`,
       )}
     </div>
   `;

@@ -11,7 +11,12 @@ import { KindIcon } from "../../parts/icon.js";
 import { PagedList, usePage } from "../../parts/paging.js";
 import { Empty } from "../../parts/states.js";
 
-const LIFETIMES = { "": "Any lifetime", session: "Session", project: "Project", longterm: "Long-term" };
+const LIFETIMES = {
+  "": "Any lifetime",
+  session: "Session",
+  project: "Project",
+  longterm: "Long-term",
+};
 
 export function Values() {
   const { tag, lifetime } = useParams();
@@ -33,7 +38,9 @@ export function Values() {
       />
     </div>
     <${Card}>
-      <${PagedList} from=${page} empty=${empty}>${(one) => html`<${Value} key=${one.id} entry=${one} />`}<//>
+      <${PagedList} from=${page} empty=${empty}
+        >${(one) => html`<${Value} key=${one.id} entry=${one} />`}<//
+      >
     <//>
   `;
 }
@@ -55,19 +62,21 @@ function Value({ entry }) {
       <div class="row-end">
         ${tags.map((tag) => html`<${Badge}>${tag}<//>`)}
         <${SharedBadge} of=${entry} />
-        ${mayWrite(visibility) &&
-        html`
-          <${FormButton}
-            button=${{ icon: "trash", look: "quiet", label: `Delete ${key}` }}
-            title="Delete this value?"
-            submit="Delete"
-            danger
-            action=${() => change("DELETE", path`/values/${key}`, { query: { visibility } })}
-            done="Deleted"
-          >
-            <p>Programs that read <code>${key}</code> will find nothing.</p>
-          <//>
-        `}
+        ${
+          mayWrite(visibility) &&
+          html`
+            <${FormButton}
+              button=${{ icon: "trash", look: "quiet", label: `Delete ${key}` }}
+              title="Delete this value?"
+              submit="Delete"
+              danger
+              action=${() => change("DELETE", path`/values/${key}`, { query: { visibility } })}
+              done="Deleted"
+            >
+              <p>Programs that read <code>${key}</code> will find nothing.</p>
+            <//>
+          `
+        }
       </div>
     </li>
   `;
