@@ -266,9 +266,9 @@ class Scope:
 
     def tools(self, names: Collection[str] | None = None) -> "ToolSet":
         """Tools for a model: those named, the "compact" few, or all of the enabled stores'."""
-        from wellkept._tools.toolset import ToolSet  # pydantic is slow to import
+        from wellkept._tools.toolset import ToolSet, chosen_operations  # pydantic is slow to import
 
-        return ToolSet(self._access, names)
+        return ToolSet(self._access, chosen_operations(self._access, names))
 
     def export(self, *, format: ExportFormat = "jsonl") -> Iterator[str]:
         """The lines of an export: the user's own records, and the shared ones that they wrote."""

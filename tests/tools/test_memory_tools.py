@@ -103,3 +103,11 @@ def test_forgetting_what_a_model_remembered_hides_the_sentence_it_came_from(alic
     alice.tools().call("memory_forget", {"id": code.id})
     assert alice.search("99173") == []
     assert texts(alice.search("tea")) == ["I like tea."]
+
+
+def test_changing_a_schema_leaves_the_next_one_alone(alice):
+    def properties():
+        return alice.tools(["memory_search"]).schemas()[0]["function"]["parameters"]["properties"]
+
+    properties().clear()
+    assert "query" in properties()

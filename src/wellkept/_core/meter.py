@@ -12,3 +12,7 @@ class Meter:
     def record(self, name: str, value: float = 1, /, **labels: str) -> None:
         for observer in self.observers:
             observer(name, value, labels)
+
+    def tool_call(self, tool: str, tenant: str, milliseconds: float, *, succeeded: bool) -> None:
+        success = str(succeeded).lower()
+        self.record("tool_execution", milliseconds, tool=tool, tenant=tenant, success=success)

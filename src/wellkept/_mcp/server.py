@@ -13,8 +13,7 @@ from wellkept import Scope, __version__
 from wellkept._context.assembly import build_context
 from wellkept._runtime.access import Access
 from wellkept._tools.operation import Operation, operation
-from wellkept._tools.registry import REGISTRY
-from wellkept._tools.toolset import ToolSet
+from wellkept._tools.toolset import ToolSet, chosen_operations
 
 CORE_URI = "wellkept://core"
 
@@ -40,15 +39,14 @@ def build_server(scope: Scope, names: Collection[str] | None = None) -> Server[A
     access = scope._access
     if names is not None and names != "compact":
         names = [name for name in names if name != memory_context.name]
-    tools = ToolSet(access, names)
-    tools._operations = {memory_context.name: memory_context} | {
-        name: REGISTRY[name]
-        for name in tools.names
-        if access.grants.write or REGISTRY[name].effect == "read"
-    }
+    chosen = chosen_operations(access, names)
+    offered = [
+        one for one in (memory_context, *chosen) if access.grants.write or one.effect == "read"
+    ]
+    tools = ToolSet(access, offered)
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_declared(one) for one in tools._operations.values()])
+        return types.ListToolsResult(tools=[_declared(one) for one in offered])
 
     async def call_tool(
         _context: object, call: types.CallToolRequestParams
@@ -89,8 +87,7 @@ def build_server(scope: Scope, names: Collection[str] | None = None) -> Server[A
 
 def measure_call(access: Access, tool: str, started: float, *, succeeded: bool) -> None:
     milliseconds = (time.perf_counter() - started) * 1000
-    labels = {"tool": tool, "tenant": access.author.tenant, "success": str(succeeded).lower()}
-    access.runtime.meter.record("tool_execution", milliseconds, **labels)
+    access.runtime.meter.tool_call(tool, access.author.tenant, milliseconds, succeeded=succeeded)
 
 
 def _declared(one: Operation) -> types.Tool:

@@ -122,12 +122,9 @@ class ToolHandler:
                 continue
             else:
                 run = self._run(call, adviser, deadline)
-            self._runtime.meter.record(
-                "tool_execution",
-                run.duration_ms,
-                tool=call.name if call.name in self._names else "unknown",  # labels stay bounded
-                tenant=self._scope.tenant,
-                success="false" if run.is_error else "true",
+            name = call.name if call.name in self._names else "unknown"  # labels stay bounded
+            self._runtime.meter.tool_call(
+                name, self._scope.tenant, run.duration_ms, succeeded=not run.is_error
             )
             yield run
             if self._is_applications(call.name):

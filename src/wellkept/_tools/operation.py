@@ -1,6 +1,7 @@
 """An operation: a named, typed action. Its schema comes from its function's signature."""
 
 import inspect
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,8 +45,13 @@ class Operation:
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 
     def schema(self) -> dict[str, Any]:
-        schema: dict[str, Any] = without_titles(self.arguments.model_json_schema())
+        """A copy each time, since callers and SDKs add to it."""
+        schema: dict[str, Any] = json.loads(self._schema_text)
         return schema
+
+    @cached_property
+    def _schema_text(self) -> str:
+        return json.dumps(without_titles(self.arguments.model_json_schema()))
 
     def run(self, access: Access, arguments: Mapping[str, Any]) -> str:
         try:

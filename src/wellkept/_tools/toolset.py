@@ -1,7 +1,7 @@
 """A scope's tools: their schemas for a request, and running the calls that come back."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -32,9 +32,9 @@ class ToolResult:
 
 
 class ToolSet:
-    def __init__(self, access: Access, names: Collection[str] | None) -> None:
+    def __init__(self, access: Access, operations: Iterable[Operation]) -> None:
         self._access = access
-        self._operations = {one.name: one for one in _chosen(access, names)}
+        self._operations = {one.name: one for one in operations}
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -78,7 +78,7 @@ def parsed_arguments(arguments: object) -> Mapping[str, Any]:
     return arguments or {}
 
 
-def _chosen(access: Access, names: Collection[str] | None) -> list[Operation]:
+def chosen_operations(access: Access, names: Collection[str] | None) -> list[Operation]:
     if names is None or names == "compact":
         offered = (REGISTRY[name] for name in (REGISTRY if names is None else COMPACT))
         return [one for one in offered if access.runtime.enabled(one.store)]
