@@ -220,3 +220,13 @@ READS = [
     lambda s: ("".join(s.export()), _exported(s)),
     *(lambda s, one=one: s.tools().call(*one) for one in _READING_TOOLS.items()),
 ]
+# The isolation test makes these with arguments of its own.
+OTHERS = [
+    lambda s: (s.search("thing"), s.corrections.counts(), s.tool_memory.stats("tool")),
+    lambda s: (s.values.get("zqvalue"), s.values.entry("zqvalue"), s.values.invalidate(["t"])),
+    lambda s: (s.values.delete("zqvalue"), s.tool_memory.clear("tool")),
+    lambda s: (s.files.write("a.md", "a"), s.files.read("a.md"), s.files.versions("a.md")),
+    lambda s: (s.files.rename("a.md", "b.md"), s.files.delete("b.md")),
+    lambda s: s.extraction.request(),
+    lambda s: s.forget(s.remember("Soon gone").id),
+]

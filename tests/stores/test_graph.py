@@ -5,6 +5,7 @@ import pytest
 
 from tests.helpers import day, texts, together, user
 from wellkept import Grants
+from wellkept._storage.records import RecordTable
 from wellkept._stores.graph.edge import add_edge
 from wellkept.errors import (
     Conflict,
@@ -240,3 +241,18 @@ def test_a_forgotten_edge_hides_its_passage_and_reopens_nothing(alice):
     alice.forget(edge.id)
     assert alice.graph.query() == []
     assert texts(alice.search("joined weather")) == ["The weather is mild."]
+
+
+@pytest.mark.parametrize("when", [None, day(1), day(15)])
+def test_a_new_value_reads_only_its_neighbours_in_a_long_history(alice, monkeypatch, when):
+    def state(value, at):
+        alice.graph.add("Ann", "works_at", value, valid_from=at)
+        alice.entities.add_fact("Ann", value, key="job", valid_from=at)
+        alice.remember(value, key="job", valid_from=at)
+
+    for number in range(2, 30):
+        state(f"Firm {number}", day(number))
+    read, find = [], RecordTable.find
+    monkeypatch.setattr(RecordTable, "find", lambda *a: read.extend(found := find(*a)) or found)
+    state("Another", when)
+    assert len(read) <= 10

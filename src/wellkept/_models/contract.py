@@ -22,6 +22,13 @@ class Usage:
     cache_write_tokens: int = 0
     cost: float | None = None  # None unless the model was given its prices
 
+    def __post_init__(self) -> None:
+        # A server's odd count must neither lose its reply nor spoil the totals.
+        for name in ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens"):
+            count = getattr(self, name)
+            if not isinstance(count, int | float) or not 0 <= count < 2**53:
+                object.__setattr__(self, name, 0)
+
     def __add__(self, other: "Usage") -> "Usage":
         costs = [cost for cost in (self.cost, other.cost) if cost is not None]
         return Usage(

@@ -26,6 +26,7 @@ class Filters(TypedDict, total=False):
     before_serial: int | None
     valid_at: datetime | None
     ended_by: datetime | None
+    begins_after: datetime | None  # and holds for some time, unlike one replaced at its start
     expired_by: datetime | None
     order: Order  # "serial" unless given; ties go by serial
     descending: bool

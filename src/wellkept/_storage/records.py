@@ -201,6 +201,10 @@ class RecordTable:
         if moment := filters.get("valid_at"):
             micros = to_micros(moment)
             require("valid_from <= ? AND (valid_to IS NULL OR valid_to > ?)", micros, micros)
+        if moment := filters.get("begins_after"):
+            require(
+                "valid_from > ? AND (valid_to IS NULL OR valid_to <> valid_from)", to_micros(moment)
+            )
         if moment := filters.get("ended_by"):
             require("valid_to <= ?", to_micros(moment))
         if moment := filters.get("expired_by"):

@@ -1,6 +1,6 @@
 """Placing an edge or an entity's fact in time. Valid time decides, not the order of arrival."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -27,19 +27,17 @@ class Claim:
     fields: Callable[[dict[str, Any]], Fields]
 
 
-def place(writer: Writer, claim: Claim, rivals: Sequence[Record] = ()) -> Record:
-    """Store a claim once. It never holds at the same time as one of its `rivals`."""
-    stated, until = writer.find(claim.kind, key=claim.key), claim.valid_to
+def place(writer: Writer, claim: Claim, rivals: Filters | None = None) -> Record:
+    """Store a claim once. It never holds at the same time as a record that `rivals` finds."""
+    until = claim.valid_to
     # An end with no start closes what is known to hold then.
-    starts = (one.valid_from for one in stated if until and one.holds_at(until))
-    at = claim.valid_from or next(starts, writer.now)
+    ending = until and writer.first(claim.kind, key=claim.key, valid_at=until)
+    at = claim.valid_from or (ending.valid_from if ending else writer.now)
     if until is not None and until <= at:
         raise InvalidInput("valid_to must be later than valid_from, which is now unless given.")
-    known = {one.id: one for one in (*rivals, *stated)}
-    # One that was replaced at the instant it began never held.
-    later = [one for one in known.values() if at < one.valid_from != one.valid_to]
+    holders, later = _around(writer, claim, rivals, at)
     same = None
-    for holder in (one for one in known.values() if one.holds_at(at)):
+    for holder in holders:
         if holder.key == claim.key:
             same = holder
         else:
@@ -79,6 +77,20 @@ def holding(access: Access, as_of: object, history: bool = False) -> Filters:
     if history and as_of is not None:
         raise InvalidInput("A history covers all times, so leave out as_of.")
     return {"valid_at": None if history else access.time(as_of, "as_of") or access.runtime.now()}
+
+
+def _around(
+    writer: Writer, claim: Claim, rivals: Filters | None, at: datetime
+) -> tuple[list[Record], list[Record]]:
+    """Those that hold at that time, and the next to begin. The rest of a history stays unread."""
+    stated: Filters = {"key": claim.key}
+    holders: dict[str, Record] = {}
+    later = []
+    for among in (rivals, stated) if rivals else (stated,):
+        holders |= {one.id: one for one in writer.find(claim.kind, **among | {"valid_at": at})}
+        following: Filters = {"begins_after": at, "order": "valid_from", "limit": 1}
+        later += writer.find(claim.kind, **among | following)
+    return [*holders.values()], later
 
 
 def _cut(writer: Writer, record: Record, at: datetime) -> list[Record]:

@@ -41,6 +41,10 @@ class _Broken(Exception):
     pass
 
 
+def _ran_out(error: json.JSONDecodeError) -> bool:
+    return error.msg.startswith("Unterminated") or error.pos > len(error.doc) - 12
+
+
 class JsonStream:
     def __init__(self, pieces: Iterator[str], on_broken: Callable[[str, str], None]) -> None:
         self._pieces = pieces
@@ -49,6 +53,7 @@ class JsonStream:
         self._at = 0
         self._line = 1
         self._arrays = 0
+        self._reach = _LOOK_AHEAD  # how much of the text the decoder is given
 
     def __iter__(self) -> Iterator[Element]:
         while start := self._next_character():
@@ -90,21 +95,38 @@ class JsonStream:
     def _value(self) -> Any:
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
+                value, length = self._decoded()
             except json.JSONDecodeError as error:
-                ran_out = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 12
-                if ran_out and self._read_more():
+                if _ran_out(error) and self._read_more():
                     continue
-                line = self._line + self._text.count("\n", self._at, error.pos)
-                if error.msg.startswith("Unterminated") or error.pos >= len(self._text):
+                line = self._line + error.lineno - 1
+                if error.msg.startswith("Unterminated") or error.pos >= len(error.doc):
                     raise _Broken(f"The JSON is cut short at line {line}.") from None
                 raise _Broken(f"It is not valid JSON at line {line}: {error.msg}.") from None
             except RecursionError:
                 raise _Broken("The JSON is nested too deeply.") from None
             except ValueError:
                 raise _Broken("The JSON holds a number that is too long.") from None
-            self._move_to(end)
+            self._move_to(self._at + length)
             return value
+
+    def _decoded(self) -> tuple[Any, int]:
+        """Each error counts the lines of all the text it is given, so it gets little to spare."""
+        while True:
+            text = self._text[self._at : self._at + self._reach]
+            try:
+                value, length = _DECODER.raw_decode(text)
+            except json.JSONDecodeError as error:
+                if not _ran_out(error):
+                    self._reach = _LOOK_AHEAD
+                    raise
+                if len(text) < self._reach:
+                    raise
+            else:
+                if length < self._reach:  # else a number may have been cut
+                    self._reach = max(4 * length, _LOOK_AHEAD)  # the next may well be as long
+                    return value, length
+            self._reach *= 4
 
     def _skip_element(self) -> bool:
         """Find the end of a broken element by its brackets."""

@@ -112,8 +112,7 @@ def add_entity_fact(
         valid_to=valid_to,
         fields=fields,
     )
-    rivals = writer.find("entity_fact", parent=entity.id, state=key) if key else []
-    return place(writer, claim, rivals)
+    return place(writer, claim, {"parent": entity.id, "state": key} if key else None)
 
 
 def _with_aliases(

@@ -118,10 +118,7 @@ def _following(writer: Writer, key: str | None, at: datetime) -> Record | None:
     latest = writer.first("fact", key=key, order="valid_from", descending=True)
     if latest is None or latest.valid_from <= at:
         return None
-    history = writer.find("fact", key=key, order="valid_from")
-    later = [one for one in history if one.valid_from > at]
-    # One that was replaced at the instant it began never held.
-    return next((one for one in later if one.valid_to != one.valid_from), later[-1])
+    return writer.first("fact", key=key, begins_after=at, order="valid_from") or latest
 
 
 def _split(writer: Writer, fact: Record, at: datetime) -> Record:

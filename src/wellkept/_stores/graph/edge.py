@@ -110,8 +110,7 @@ def add_edge(
         valid_to=valid_to,
         fields=fields,
     )
-    rivals = writer.find("edge", parent=start.id, state=relation) if single_valued else []
-    return place(writer, claim, rivals)
+    return place(writer, claim, {"parent": start.id, "state": relation} if single_valued else None)
 
 
 def edge_key(source_id: str, relation: str, target_id: str) -> str:
