@@ -251,12 +251,13 @@ def test_entities_edges_and_learnings(tell, ann):
             {"name": "Acme", "type": "company", "fact": "makes anvils"},
             {"name": "Acme", "type": "company", "fact": "Works at Acme"},
             {"name": "Globex", "type": "company"},
+            {"name": "Okafor", "type": "person"},
             {"name": "anvils", "type": "product"},
         ],
         "edges": [dict(zip(("source", "relation", "target"), one, strict=True)) for one in edges],
         "learnings": [{"text": "Always lint before deploying"}, {"text": "Acme makes anvils"}],
     }
-    tell(said, reply)
+    tell(f"{said} I met Ada Okafor.", reply)
     assert [one.name for one in ann.entities.list()] == ["Acme", "User", "Tom"]
     assert texts(ann.entities.facts("Acme")) == ["makes anvils"]
     assert [(one.source, one.relation, one.target) for one in ann.graph.query()] == edges[:2]

@@ -108,16 +108,21 @@ class Testimony:
             (Evidence(run) for run in runs if not run[0].conditional and test(run[0])), None
         )
 
-    def naming(self, name: str, cited: object) -> Evidence | None:
+    def naming(self, name: str, cited: object, *, in_part: bool = False) -> Evidence | None:
         """Where the user wrote this as a name: with a capital, if they use capitals at all."""
 
         def names(clause: Clause) -> bool:
             start = next(_whole_words(_lowered(name), _lowered(clause.text)), None)
             if start is None:
                 return False
-            return (
-                not clause.text[start : start + len(name)].islower() or clause.said.text.islower()
+            text, end = clause.text, start + len(name)
+            # Half of a full name would become a second entity.
+            goes_on = re.search(r" [A-Z][a-z]+ $", text[:start]) or re.match(
+                " [A-Z][a-z]", text[end:]
             )
+            if goes_on and clause.english and not in_part:
+                return False
+            return not text[start:end].islower() or clause.said.text.islower()
 
         return self.first(cited, names) if meaning(name) else None
 
@@ -131,7 +136,8 @@ class Testimony:
             starts = list(_whole_words(wanted, text))
             if clause.negative or _SOMEONE_ELSE.match(text) or not starts:
                 return False
-            if field == "name" and "name" not in text and not self.naming(value, cited):
+            is_bare = field == "name" and "name" not in text
+            if is_bare and not self.naming(value, cited, in_part=True):
                 return False  # "I'm vegetarian"
             return bool(
                 not clause.english
