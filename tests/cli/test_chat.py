@@ -34,7 +34,8 @@ def test_what_one_chat_learns_the_next_recalls(chat):
 
 def test_a_failure_ends_a_piped_chat(chat):
     api = FakeOpenAI(Fail(401, message=KEY), "Hello.", hosted=False)
-    result = chat(api, "Hi\nAnd?\n")
+    result = chat(api, "Hi\nAnd?\n", "--no-tools")
     assert (result.returncode, len(api.requests)) == (1, 1)
+    assert "tools" not in api.requests[0]
     assert result.stderr.splitlines()[1].endswith("HTTP 401. Check OPENAI_API_KEY.")
     assert KEY not in result.stderr

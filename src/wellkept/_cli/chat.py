@@ -14,6 +14,7 @@ from wellkept.errors import InvalidInput, ModelError
 commands = typer.Typer()
 
 _FLUSH_SECONDS = 60
+_WAITS_IN_A_TURN = 5  # so that a slow local model needs only the one setting
 _NOTICES: dict[TurnStop, str] = {
     "truncated": "The reply was cut short. WELLKEPT_BUDGET_TOTAL gives it more room.",
     "refused": "The model refused.",
@@ -33,6 +34,9 @@ def chat(
     ],
     session: Annotated[str | None, typer.Option(help="Go on with this session.")] = None,
     instructions: Annotated[str, typer.Option(help="The system prompt.")] = "",
+    no_tools: Annotated[
+        bool, typer.Option("--no-tools", help="For a model that cannot call tools.")
+    ] = False,
     native_memory: Annotated[
         bool, typer.Option("--native-memory", help="Add Claude's memory tool.")
     ] = False,
@@ -48,8 +52,10 @@ def chat(
         memory.user(mine.user, mine.tenant, mine.agent, mine.project),
         session=session,
         instructions=instructions,
+        memory_tools=[] if no_tools else "compact",
         native_memory=native_memory,
         clear_context=clear_context,
+        timeout=_WAITS_IN_A_TURN * memory.settings.model_timeout,
     )
     notify(f"Session {agent.session.id}")
     interactive, answered = sys.stdin.isatty(), True
