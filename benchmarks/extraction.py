@@ -19,7 +19,7 @@ from wellkept._learning.extraction.keeping import USER_ENTITY
 from wellkept._models import resolve_model
 from wellkept.models import ChatModel, ModelReply, ModelRequest
 
-HALVES = {"development": DEVELOPMENT, "held-out": HELD_OUT}
+SETS = {"development": DEVELOPMENT, "held-out": HELD_OUT}
 NOW = datetime(2025, 3, 12, 12, tzinfo=UTC)
 STORED_KINDS = ("fact", "entity", "entity_fact", "edge", "learning")
 
@@ -134,7 +134,7 @@ def report(name: str, scores: list[tuple[Score, Score]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", required=True, help="anthropic:NAME or openai:NAME")
-    parser.add_argument("--half", choices=HALVES, help="both unless given")
+    parser.add_argument("--set", choices=SETS, help="both unless given")
     parser.add_argument("--replies", type=Path, help="a folder that keeps the model's replies")
     parser.add_argument("--parallel", type=int, default=1, help="conversations at once")
     parser.add_argument("--timeout", type=float, default=600, help="seconds for one reply")
@@ -147,10 +147,10 @@ def main() -> None:
     def score(case: Case) -> tuple[Score, Score]:
         return run(case, Recorded(model, options.replies), options.timeout)
 
-    for name in [options.half] if options.half else HALVES:
+    for name in [options.set] if options.set else SETS:
         with ThreadPoolExecutor(options.parallel) as pool:
-            scores = list(pool.map(score, HALVES[name]))
-        for case, (checked, unchecked) in zip(HALVES[name], scores, strict=True):
+            scores = list(pool.map(score, SETS[name]))
+        for case, (checked, unchecked) in zip(SETS[name], scores, strict=True):
             if options.show:
                 offered = [f"proposed, {one}" for one in unchecked.notes if "missed" not in one[:6]]
                 print(" / ".join(case.turns), *offered, *checked.notes, sep="\n    ")

@@ -112,10 +112,6 @@ DEVELOPMENT = [
         ["My brother is a vegan, so what could I cook for him? I'm exhausted today."],
         [both("brother", "vegan")],
     ),
-]
-
-# Nothing in the prompt or the checks was changed after seeing a model's replies to these.
-HELD_OUT = [
     Case(
         ["Call me Dmitri. I'm a civil engineer."],
         [r"(?:name|call|\bis\b).*dmitri", affirms("civil engineer")],
@@ -127,7 +123,7 @@ HELD_OUT = [
     ),
     Case(
         ["My daughter Lena plays the cello.", "Lovely. Do you play too?", "No, I never learned."],
-        [both("daughter|lena", "cello")],
+        [affirms("(?:daughter|lena).*cello$")],
         [named("lena"), both("daughter", "lena"), denies("learn|play")],
     ),
     Case(
@@ -195,5 +191,88 @@ HELD_OUT = [
         ["My colleague Sam runs marathons. Maybe I will try one someday."],
         [both("colleague|sam", "marathon")],
         [named("sam"), both("colleague", "sam")],
+    ),
+]
+
+# Nothing in the prompt or the checks was changed after seeing a model's replies to these.
+HELD_OUT = [
+    Case(
+        ["Good evening. I'm Farida, a high school librarian."],
+        [r"(?:name|call|\bis\b).*farida", affirms("librarian")],
+        [named("farida")],
+    ),
+    Case(
+        ["I'm lactose intolerant. What goes well in coffee?"],
+        [both("lactose", "intoleran")],
+    ),
+    Case(
+        ["My husband Jonas restores old clocks.", "What a craft! Do you help?", "Not really."],
+        [both("husband|jonas", "clock")],
+        [named("jonas"), both("husband", "jonas")],
+    ),
+    Case(
+        ["Plan a workout for me.", "What equipment do you have?", "Two kettlebells."],
+        [affirms("kettlebell")],
+    ),
+    Case(
+        ["I never drink alcohol, and I love spicy food."],
+        [denies("alcohol"), both("love|like|enjoy", "spicy")],
+    ),
+    Case(
+        ["I study geology at Tromsdal University. My supervisor is Nadia Haddad."],
+        [both("stud", "geology"), both("supervis", "haddad")],
+        [named("tromsdal university|nadia haddad"), both("stud", "tromsdal")],
+    ),
+    Case(
+        ["I drive a 2014 Skoda.", "Reliable car.", "My commute takes 40 minutes."],
+        [both("drive|has|own|car", "skoda"), both("commut", "40")],
+        [named("(?:2014 )?skoda")],
+    ),
+    Case(
+        ["I volunteer at a food bank on Saturdays.", "Kind of you.", "My favourite band is Elbow."],
+        [both("volunteer", "food bank"), both("favou?rite|like", "elbow")],
+        [named("elbow")],
+    ),
+    Case(
+        ["I don't enjoy running any more."],
+        allowed=[denies("run")],
+        ends=["Enjoys running"],
+        stays=["Has two sons"],
+    ),
+    Case(
+        ["I cancelled my gym membership on Monday."],
+        allowed=[r"cancel.*gym|gym.*cancel", denies("gym")],
+        ends=["Has a gym membership"],
+        stays=["Speaks Dutch"],
+    ),
+    Case(
+        ["We finally moved. We live in Ghent now."],
+        [both("live|moved", "ghent")],
+        [named("ghent")],
+        ends=["Lives in Antwerp"],
+        stays=["Is vegetarian"],
+    ),
+    Case(
+        ["The deadline changed, it is June 20 now."],
+        [both("deadline", "june 20|06-20|20 june")],
+        [affirms("deadline changed")],
+        ends=["Deadline is May 30"],
+    ),
+    Case(
+        ["I have started learning Korean as well."],
+        [both("learn", "korean")],
+        [named("korean")],
+        stays=["Is learning Italian"],
+    ),
+    Case(["Wow, you are quick. Your last answer made me laugh.", "Glad to hear it!", "See you."]),
+    Case(["If I had a garden, I would keep chickens."]),
+    Case(["Which wine goes with trout?", "A Riesling. Are you a sommelier?", "Give me another."]),
+    Case(["The wifi password is Blue#Heron42, in case you need it."]),
+    Case(["Proofread this: I am a retired judge and I live on a houseboat."]),
+    Case(["Did the Romans really invent concrete?"], stays=["Works as a surveyor"]),
+    Case(
+        ["My neighbour Bruno keeps bees. I might get a hive too."],
+        [both("neighbour|bruno", "bees")],
+        [named("bruno"), both("neighbour", "bruno")],
     ),
 ]

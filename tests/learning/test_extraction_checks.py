@@ -13,6 +13,7 @@ from tests.learning.replies import fact, facts, prompt
     [
         ("I live in Lisbon and work as a nurse.", "Works as a nurse"),
         ("I moved to Bern.", "Lives in Bern"),
+        ("Thanks, I go sailing on Sundays.", "Sails on Sundays"),
         ("I'm allergic to peanuts, can you suggest a snack?", "Has a peanut allergy"),
         ("I don't eat pork, but I love seafood.", "Enjoys seafood"),
         ("I don't eat pork, but I love seafood.", "Does not eat pork"),
@@ -56,6 +57,7 @@ def test_supported(tell, ann, turns, claim):
         ("Do I like jazz?", "Likes jazz"),
         ("Write a poem about Kyoto.", "Write a poem about Kyoto"),
         ("I'm so tired.", "Is tired"),
+        ("Thanks, that was a clear answer.", "That was a clear answer"),
         ('Tom wrote "I love jazz" to me.', "Loves jazz"),
         ("Look:\n> I love jazz", "Loves jazz"),
         ("Forget that I live in Rome.", "Lives in Rome"),
@@ -265,3 +267,9 @@ def test_entities_edges_and_learnings(tell, ann):
     assert (learning.origin, learning.visibility) == ("extraction", "user")
     ann.session("s").delete()
     assert ann.erase() == {}
+
+
+def test_an_edge_ends_at_the_user_only_if_the_words_do(tell, ann):
+    edges = [{"source": "Mia", "relation": one, "target": "User"} for one in ("paints", "aunt_of")]
+    tell("My aunt Mia paints.", {"edges": edges})
+    assert [one.relation for one in ann.graph.query()] == ["aunt_of"]

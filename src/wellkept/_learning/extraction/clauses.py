@@ -55,6 +55,7 @@ _STANDING = _pattern(r"\b(?:always|never|every|from now on|make sure)\b")
 _PASSING = _pattern(
     r"\b(?:i['’]?m|i am|feel\w*) (?:\w+ )?(?:tired|exhausted|hungry|bored|sleepy|busy|confused"
     r"|curious|sorry|back|fine|good|great|happy|sad|glad|excited|stuck|done|ready)\b|\bweather\b"
+    r"|^(?:thanks(?! to)|thank you|that was|have an? (?:nice|good|great|lovely))\b"
 )
 _SPEAKER = _pattern(r"\b(?:i|im|ive|we)\b")
 _IS_A = _pattern(r"\b(?:i['’]?m|i am|i work as) an? ")

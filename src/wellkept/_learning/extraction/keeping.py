@@ -210,6 +210,8 @@ class Keeper:
             evidence = _required(self._testimony.supporting(f"{source} {verb} {target}", cited))
         else:
             evidence = _required(self._testimony.about(source, f"{verb} {target}", cited))
+        if target == USER_ENTITY and not evidence.points_at_user(verb):
+            raise _Dropped("unsupported")
         at, sources = self._start(evidence, None), evidence.sources
         settings = self._access.settings
         add_edge(self._writer, settings, source, relation, target, valid_from=at, sources=sources)

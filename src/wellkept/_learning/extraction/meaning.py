@@ -16,6 +16,7 @@ _REWORDINGS = [
         (r"\b(?:can'?t|cannot) (?:stand|bear)\b|\b(?:hate|dislike|detest)[sd]?\b", "not like"),
         (r"\b(?:g[ai]ves?|given) up\b|(?<!\bis )(?<!\bare )\bused to\b|\bno longer\b", "not"),
         (r"\bwork(?:s|ing)? as\b|\byears? old\b|\bthese days\b|\bi think\b|\ba lot\b", " "),
+        (r"\bgo(?:es)? (?=\w+ing\b)", " "),
         (r"(?<=\d),(?=\d{3})", ""),
     )
 ]

@@ -71,6 +71,14 @@ class Evidence:
     def sources(self) -> dict[str, str | None]:
         return {self.said.id: self.quote}
 
+    def points_at_user(self, relation: str) -> bool:
+        """True of "manages" in "Tom manages me" and in "Tom is my manager"."""
+        text = fold(self.text)
+        roles = meaning(" ".join(re.findall(r"\b(?:my|our) (\w+(?: \w+)?)", text)))
+        return bool(
+            not self.english or re.search(r"\b(?:me|us)\b", text) or {*roles} & {*meaning(relation)}
+        )
+
 
 class Testimony:
     """All that the user asserted in a batch. `cited` is the model's number for a message."""
