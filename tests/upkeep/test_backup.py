@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import stat
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -36,6 +37,17 @@ def test_a_backup_restores_whole_on_its_own_backend(request, url, run, doctor, f
         assert seen(restored) == before
         assert doctor(restored, "--dry-run").code == 0
     assert (list(folder.iterdir()), file.read_bytes()) == ([file], content)
+
+
+def test_a_log_left_behind_does_not_spoil_a_restore(tmp_path, run):
+    with opened(path := tmp_path / "memory.db") as memory:
+        memory.user("alice").remember("Likes tea")
+        run("backup", tmp_path / "old.db", "--db", path)
+        memory.user("alice").remember("Likes rum")
+        for suffix in ("-wal", "-shm"):
+            shutil.copy(f"{path}{suffix}", tmp_path / f"restored.db{suffix}")
+    assert run("copy", tmp_path / "old.db", tmp_path / "restored.db").code == 0
+    assert sql(tmp_path / "restored.db", "SELECT text FROM records") == [("Likes tea",)]
 
 
 def test_it_is_one_snapshot_while_writers_go_on(url, memory, run, doctor, folder, monkeypatch):

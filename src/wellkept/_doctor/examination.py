@@ -13,10 +13,12 @@ from wellkept._doctor.findings import RESTORE, Finding, fault
 from wellkept._doctor.index import check_index
 from wellkept._doctor.jobs import check_jobs
 from wellkept._storage.contract import Backend
+from wellkept._storage.damage import SEE_DOCTOR
 from wellkept._storage.health import Health
 from wellkept._storage.opening import file_named, open_backend
 from wellkept._storage.query import Query
 from wellkept._storage.sqlite import SqliteBackend
+from wellkept._storage.sqlite.file import NOT_OURS_ADVICE
 from wellkept._storage.sqlite.health import SqliteHealth
 from wellkept.errors import DamagedDatabase, InvalidInput, NotFound, WellkeptError
 
@@ -50,15 +52,15 @@ class Examination:
             settings = replace(settings, lock_timeout=min(settings.lock_timeout, _LONGEST_WAIT))
             with closing(open_backend(self.url, settings, existing=True)) as backend:
                 yield from self._of_open(backend, health_of(backend, self.url))
-        except DamagedDatabase as error:
-            what = str(error).partition(" Run `wellkept doctor`")[0]
-            yield Finding(database.CHECK, "problem", what, RESTORE)
         except WellkeptError as error:
             yield from self._of_unopened(error)
 
     def _of_unopened(self, error: WellkeptError) -> Iterator[Finding]:
-        what, is_foreign, _ = str(error).partition(" Choose another path")
-        if is_foreign:
+        # The errors' own advice is to come here.
+        what = str(error).removesuffix(SEE_DOCTOR).removesuffix(NOT_OURS_ADVICE).strip()
+        if isinstance(error, DamagedDatabase):
+            yield Finding(database.CHECK, "problem", what, RESTORE)
+        elif str(error).endswith(NOT_OURS_ADVICE):
             advice = f"Check the path. If it was one, its start is damaged. {RESTORE}"
             yield Finding(database.CHECK, "problem", what, advice)
         elif isinstance(error, NotFound) and self.url is None:

@@ -2,11 +2,12 @@
 
 import psycopg
 
+from wellkept._storage.damage import SEE_DOCTOR
 from wellkept._storage.postgres.address import Address
 from wellkept.errors import DamagedDatabase, StorageError
 
 _LOST = "The connection was lost; the next call connects again."
-_CORRUPT = "Its files are damaged. Run `wellkept doctor`, or restore a backup."
+_CORRUPT = f"Its files are damaged. {SEE_DOCTOR}"
 # By SQLSTATE, or by its first two characters.
 _ADVICE = {
     "08": _LOST,
@@ -14,7 +15,7 @@ _ADVICE = {
     "40": "Nothing was changed; try again.",
     "42501": "Grant the role CREATE on the database, or make it own the schema and its tables.",
     "42703": "A column is missing. Restore a backup.",
-    "42P01": "A table is missing. Run `wellkept doctor`, or restore a backup.",
+    "42P01": f"A table is missing. {SEE_DOCTOR}",
     "53100": "Free some disk space on the server and try again.",
     "53": "The server is short of memory or connections. See its log.",
     "55P03": "Another writer held it for too long; try again, or raise `lock_timeout`.",

@@ -14,6 +14,8 @@ from wellkept._storage.sqlite.failures import code
 from wellkept._storage.sqlite.schema import APPLICATION_ID
 from wellkept.errors import IncompatibleDatabase, NotFound, StorageError
 
+NOT_OURS_ADVICE = "Choose another path. If it was one, it is damaged: run `wellkept doctor`."
+
 _SMALLEST_DATABASE = 512
 
 # Closing any descriptor of a file drops the process's locks on it, so no other thread may
@@ -92,6 +94,5 @@ def _check_owner(path: Path, timeout: float) -> None:
 
 def _not_ours(path: Path) -> IncompatibleDatabase:
     return IncompatibleDatabase(
-        f"{path} is not a wellkept database, and was left untouched. Choose another path; "
-        "or if it was one, its start is damaged: run `wellkept doctor`."
+        f"{path} is not a wellkept database, and was left untouched. {NOT_OURS_ADVICE}"
     )
