@@ -175,7 +175,7 @@ _TOOL_ARGUMENTS = {
     "traverse_entity": {"entity": "Acme"},
     "memory": {"command": "view", "path": "/memories"},
 }
-_READING_TOOLS = {
+READING_TOOLS = {
     name: _TOOL_ARGUMENTS.get(name, _QUERY if "query" in one.arguments.model_fields else {})
     for name, one in REGISTRY.items()
     if one.effect == "read" or name == "memory"
@@ -218,7 +218,7 @@ READS = [
     lambda s: s.tool_memory.choose("tool", [{"n": 1}, {"n": 2}], seed=1, **_QUERY),
     lambda s: (s.tool_memory.list(), (goal := s.goals.active()) and goal.info()),
     lambda s: ("".join(s.export()), _exported(s)),
-    *(lambda s, one=one: s.tools().call(*one) for one in _READING_TOOLS.items()),
+    *(lambda s, one=one: s.tools().call(*one) for one in READING_TOOLS.items()),
 ]
 # The isolation test makes these with arguments of its own.
 OTHERS = [

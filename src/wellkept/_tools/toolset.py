@@ -10,7 +10,9 @@ from wellkept._runtime.access import Access
 from wellkept._stores.files.tree import writable_shared_folders
 from wellkept._tools.operation import Operation, declaration
 from wellkept._tools.registry import COMPACT, REGISTRY
-from wellkept.errors import InvalidInput, StoreDisabled, WellkeptError
+from wellkept.errors import InvalidInput, LimitExceeded, StoreDisabled, WellkeptError
+
+_TEXTS_IN_ARGUMENTS = 8  # JSON may spell one character with six
 
 _GUIDE = (
     "You have a memory that lasts between conversations. What was recalled for you stands in "
@@ -62,6 +64,11 @@ class ToolSet:
         if operation is None:
             return ToolResult(f"There is no such tool. Use: {', '.join(self.names)}.", True)
         try:
+            most = _TEXTS_IN_ARGUMENTS * self._access.settings.max_text_bytes
+            if isinstance(arguments, str) and len(arguments) > most:  # before it is parsed
+                raise LimitExceeded(
+                    f"The arguments are over {_TEXTS_IN_ARGUMENTS} times max_text_bytes. Send less."
+                )
             return ToolResult(operation.run(self._access, parsed_arguments(arguments)))
         except WellkeptError as error:
             return ToolResult(str(error), is_error=True)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from wellkept._transfer.sources import Unreadable
 
 LONGEST_RECORD = 64 * 2**20  # characters
+_MOST_MARKS = 4_000_000  # commas and opening brackets: each may cost 20 times its size in memory
 
 # The keys under which a file may hold its list of records.
 WRAPPERS = ("conversations", "results", "memories", "facts", "data", "items")
@@ -39,6 +40,12 @@ class Element(NamedTuple):
 
 class _Broken(Exception):
     pass
+
+
+def _affordable_start(text: str) -> str:
+    while len(text) > _MOST_MARKS and sum(map(text.count, ",[{")) > _MOST_MARKS:
+        text = text[: len(text) * 3 // 4]
+    return text
 
 
 def _ran_out(error: json.JSONDecodeError) -> bool:
@@ -113,13 +120,18 @@ class JsonStream:
     def _decoded(self) -> tuple[Any, int]:
         """Each error counts the lines of all the text it is given, so it gets little to spare."""
         while True:
-            text = self._text[self._at : self._at + self._reach]
+            offered = self._text[self._at : self._at + self._reach]
+            text = _affordable_start(offered)
             try:
                 value, length = _DECODER.raw_decode(text)
             except json.JSONDecodeError as error:
                 if not _ran_out(error):
                     self._reach = _LOOK_AHEAD
                     raise
+                if len(text) < len(offered):
+                    raise Unreadable(
+                        f"The record at line {self._line} holds too many values. Split it."
+                    ) from None
                 if len(text) < self._reach:
                     raise
             else:

@@ -27,7 +27,7 @@ def read_steps(access: Access, steps: object, existing: int) -> list[Draft]:
     """Flatten a tree of steps, parents first. A step without an id gets its number."""
     check, most = access.check, access.settings.max_goal_steps
     drafts: list[Draft] = []
-    waiting = _listed(steps, None)
+    waiting = _listed(steps, None, most)
     while waiting:
         given, parent = waiting.pop()
         if existing + len(drafts) + len(waiting) >= most:
@@ -54,7 +54,7 @@ def read_steps(access: Access, steps: object, existing: int) -> list[Draft]:
                 else checks.duration(estimate, "estimated_duration").total_seconds(),
             )
         )
-        waiting += _listed(step.get("children", ()), name)
+        waiting += _listed(step.get("children", ()), name, most)
     return drafts
 
 
@@ -89,7 +89,8 @@ def quoted(step_id: str) -> str:
     return repr(step_id[:40]).replace("<", "&lt;")
 
 
-def _listed(steps: object, parent: str | None) -> list[tuple[Any, str | None]]:
+def _listed(steps: object, parent: str | None, most: int) -> list[tuple[Any, str | None]]:
+    """Last first. One more than `most` is enough to be refused."""
     if not isinstance(steps, list | tuple):
         raise InvalidInput("steps, and a step's children, must be a list.")
-    return [(step, parent) for step in reversed(steps)]
+    return [(step, parent) for step in reversed(steps[: most + 1])]
