@@ -1,0 +1,1 @@
+"""What wellkept offers to programs. `python -m scripts.surface` writes it down again."""
