@@ -37,7 +37,11 @@ def attempts(scope):
     yield "query", "max_text_bytes", partial(scope.search, huge)
     yield "message for a context", "max_text_bytes", partial(scope.context, huge)
     yield "session id", "max_id_length", partial(scope.session, huge)
-    yield "note of many texts", "twice max_text_bytes", partial(chat.working.store, "plan", [huge[:60_000]] * 9)
+    yield (
+        "note of many texts",
+        "twice max_text_bytes",
+        partial(chat.working.store, "plan", [huge[:60_000]] * 9),
+    )
 
     deep, wide = nested(100_000, lambda one: [one]), nested(40, lambda one: [one, one])
     for name, value, limit in (("deep", deep, "max_json_depth"), ("2**40", wide, "max_text_bytes")):
@@ -45,7 +49,11 @@ def attempts(scope):
         yield f"{name} message", limit, partial(chat.add, user("Hi", extra=value))
         yield f"{name} filter", limit, partial(scope.search, "q", metadata={"a": value})
         yield f"{name} arguments", limit, partial(scope.tools().call, "memory", {"path": value})
-    yield "arguments as text", "max_text_bytes", partial(scope.tools().call, "memory", "[" + "[]," * 20 * MIB)
+    yield (
+        "arguments as text",
+        "max_text_bytes",
+        partial(scope.tools().call, "memory", "[" + "[]," * 20 * MIB),
+    )
     yield "steps", "max_goal_steps", partial(scope.goals.create, "G", ["step"] * 5_000_000)
     tree = nested(40, lambda one: [{"description": "step", "children": one}] * 2)
     yield "2**40 steps", "max_goal_steps", partial(scope.goals.create, "G", tree)
@@ -53,8 +61,16 @@ def attempts(scope):
     def file(content, name, **options):
         return lambda: load(scope, content(), name, **options)
 
-    yield "8 GiB of gzip", "max_bytes", file(partial(packed, b"", b"a", 8192), "a.gz", max_bytes=MIB)
-    yield "zip", "max_bytes", file(lambda: zipped({"a.md": huge[: 2 * MIB]}), "a.zip", max_bytes=MIB)
+    yield (
+        "8 GiB of gzip",
+        "max_bytes",
+        file(partial(packed, b"", b"a", 8192), "a.gz", max_bytes=MIB),
+    )
+    yield (
+        "zip",
+        "max_bytes",
+        file(lambda: zipped({"a.md": huge[: 2 * MIB]}), "a.zip", max_bytes=MIB),
+    )
     yield "archives in archives", "rchive", file(lambda: nested_zips(9), "a.zip")
     yield "JSON record", "longer than", file(partial(packed, b'[{"text": "', b"a", 80), "a.json.gz")
     yield "JSON values", "too many values", file(partial(packed, b"[[", b"[],", 60), "a.json.gz")
