@@ -1,5 +1,6 @@
 """Memory for LLM agents. Result and store types are in `wellkept.types`."""
 
+from wellkept._agent.adaptive import adaptive_tool
 from wellkept._agent.agent import Agent
 from wellkept._async.agent import AsyncAgent
 from wellkept._async.memory import AsyncMemory
@@ -11,7 +12,6 @@ from wellkept._core.settings import Settings
 from wellkept._memory import Memory
 from wellkept._scope import Scope, current_scope
 from wellkept._stores.sessions.session import Session
-from wellkept._stores.tool_memory.decorator import adaptive_tool
 
 __version__ = "0.1.0"
 

@@ -2,11 +2,11 @@
 
 from wellkept._agent.agent import Agent
 from wellkept._agent.conversation import Conversation
+from wellkept._agent.handler import HandledCalls, ToolHandler
 from wellkept._agent.reply import Reply
+from wellkept._agent.runs import ToolRun
+from wellkept._agent.tool import Tool
 from wellkept._async.agent import AsyncAgent, AsyncConversation, AsyncToolHandler
-from wellkept._tools.application import Tool
-from wellkept._tools.handler import HandledCalls, ToolHandler
-from wellkept._tools.runs import ToolRun
 
 __all__ = [
     "Agent",

@@ -8,7 +8,7 @@ import pytest
 from tests.fake_apis import APIS, KEY, Fail, FakeAnthropic, FakeOpenAI, Say, served
 from tests.helpers import python, together, user
 from wellkept._models import calling
-from wellkept._models.calling import UnusableReply, ask_json, ask_text, call_model
+from wellkept._runtime.model_calls import UnusableReply, ask_json, ask_text, call_model
 from wellkept.errors import InvalidInput, ModelError
 from wellkept.models import AnthropicModel, ModelRequest, OpenAIModel, Prices, Usage
 from wellkept.testing import ScriptedModel

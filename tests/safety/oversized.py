@@ -71,13 +71,14 @@ def attempts(scope):
         "max_bytes",
         file(lambda: zipped({"a.md": huge[: 2 * MIB]}), "a.zip", max_bytes=MIB),
     )
-    yield "archives in archives", "rchive", file(lambda: nested_zips(9), "a.zip")
+    yield "archives in archives", "one level", file(lambda: nested_zips(9), "a.zip")
     yield "JSON record", "longer than", file(partial(packed, b'[{"text": "', b"a", 80), "a.json.gz")
     yield "JSON values", "too many values", file(partial(packed, b"[[", b"[],", 60), "a.json.gz")
+    yield "broken JSON", "too many values", file(partial(packed, b"[[x,", b"[],", 60), "a.json.gz")
     yield "JSON depth", "too deeply", file(lambda: b"[" * 100_000 + b"]" * 100_000, "a.json")
     yield "JSON number", "too long", file(lambda: b'[{"text": ' + b"9" * MIB + b"}]", "a.json")
-    yield "CSV line", "", file(partial(packed, b"text\n", b"a", 80), "a.csv.gz")
-    yield "note", "", file(partial(packed, b"", b"a", 80), "a.md.gz")
+    yield "CSV line", "line of more than", file(partial(packed, b"text\n", b"a", 80), "a.csv.gz")
+    yield "note", "longer than", file(partial(packed, b"", b"a", 80), "a.md.gz")
 
 
 def nested_zips(levels):

@@ -15,5 +15,5 @@ def test_input_past_each_limit_is_refused_within_a_cap_on_memory():
     )
     assert child.returncode == 0, child.stdout[-300:] + child.stderr
     outcomes = [json.loads(line) for line in child.stdout.splitlines()]
-    assert len(outcomes) == 40
+    assert len(outcomes) == 41
     assert [(name, said) for name, limit, said in outcomes if not said or limit not in said] == []

@@ -19,8 +19,8 @@ from tests.helpers import assistant, user
 from tests.transfer.samples import load
 from wellkept import Grants, Memory, Settings
 from wellkept._core.records import VISIBILITIES
-from wellkept._integrations.items import Items, place_of
 from wellkept._recall.cache import LOOK_INTERVAL
+from wellkept._stores.adapted.items import Items, place_of
 from wellkept.integrations import mem0
 from wellkept.testing import HashEmbedder, ScriptedModel
 

@@ -1,1 +1,1 @@
-"""The model loop: `Conversation` does the work around one request, and `Agent` repeats it."""
+"""Running a model and its tools: `Conversation` does one request, and `Agent` repeats it."""

@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 
 from wellkept._agent.conversation import Conversation, UserMessage
 from wellkept._agent.experience import fault_of, step_message
+from wellkept._agent.handler import checked_scope
 from wellkept._agent.reply import Reply, TurnStop
 from wellkept._core import checks
 from wellkept._core.records import new_id
 from wellkept._models import ChatModel, resolve_model
-from wellkept._models.calling import OutOfTime, call_model
 from wellkept._models.responses import read_response
+from wellkept._runtime.model_calls import OutOfTime, call_model
 from wellkept._scope import Scope
 from wellkept._stores.goals.goal import Goal
 from wellkept._stores.sessions.session import Session
-from wellkept._tools.handler import checked_scope
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wellkept._tools.handler import ToolLike
+    from wellkept._agent.handler import ToolLike
 
 TextReader = Callable[[str], object]
 

@@ -6,28 +6,28 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from wellkept._agent.advice import Adviser
 from wellkept._agent.experience import Recorder
+from wellkept._agent.handler import ToolHandler, checked_scope
 from wellkept._agent.reply import NO_REPLY, Reply, TurnStop
 from wellkept._agent.request import Prepared, RequestBuilder
+from wellkept._agent.runs import ToolRun, not_run, result_messages
 from wellkept._core import checks
 from wellkept._core.records import Record
 from wellkept._messages import parts
 from wellkept._models.anthropic import anthropic_arguments
-from wellkept._models.calling import record_usage
 from wellkept._models.contract import FORMATS, Format, ModelReply
 from wellkept._models.openai import openai_arguments
 from wellkept._models.responses import read_response
+from wellkept._runtime.model_calls import record_usage
 from wellkept._scope import Scope
 from wellkept._stores.sessions.append import append, check_incoming
 from wellkept._stores.sessions.session import Session
 from wellkept._stores.sessions.state import SessionState
-from wellkept._tools.advice import Adviser
-from wellkept._tools.handler import ToolHandler, checked_scope
-from wellkept._tools.runs import ToolRun, not_run, result_messages
 from wellkept.errors import Conflict, InvalidInput, PermissionDenied
 
 if TYPE_CHECKING:
-    from wellkept._tools.handler import ToolLike
+    from wellkept._agent.handler import ToolLike
 
 UserMessage = str | Sequence[Mapping[str, Any]]
 

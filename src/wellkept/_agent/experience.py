@@ -10,6 +10,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from wellkept._agent.reply import Reply
+from wellkept._agent.runs import ToolRun
 from wellkept._core import blocks, checks
 from wellkept._core.records import Record
 from wellkept._scope import Scope
@@ -17,7 +18,6 @@ from wellkept._stores.goals.goal import Goal
 from wellkept._stores.goals.results import Step
 from wellkept._stores.outcomes import Outcome
 from wellkept._stores.sessions.session import Session
-from wellkept._tools.runs import ToolRun
 from wellkept._volatile.link import RedisUnavailable
 from wellkept.errors import NotFound
 

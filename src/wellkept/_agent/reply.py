@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from wellkept._agent.runs import ToolRun
 from wellkept._models.contract import Stop, Usage
-from wellkept._tools.runs import ToolRun
 
 TurnStop = Stop | Literal["max_steps", "timeout", "tool_failures"]
 

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from wellkept._agent.agent import Agent, TextReader
 from wellkept._agent.conversation import Conversation, UserMessage
+from wellkept._agent.handler import ToolHandler, checked_tools
 from wellkept._agent.reply import Reply
 from wellkept._async.caller import Abandonable, Caller, as_blocking, current_caller
 from wellkept._async.goals import AsyncGoal
 from wellkept._async.scope import AsyncScope, AsyncSession
 from wellkept._async.twin import Sync, Twin, threaded
 from wellkept._models.contract import ChatModel, Format
-from wellkept._tools.handler import ToolHandler, checked_tools
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wellkept._tools.handler import ToolLike
+    from wellkept._agent.handler import ToolLike
 
 _Result = TypeVar("_Result")
 

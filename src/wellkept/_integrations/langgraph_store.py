@@ -21,9 +21,9 @@ from langgraph.store.base import (
 from wellkept._core import blocks, checks
 from wellkept._core.records import Audience, Record
 from wellkept._integrations.item_filters import fields_test, has_end
-from wellkept._integrations.items import Items, Namespace, namespace_of, place_of, words_of
 from wellkept._integrations.scopes import AnyScope, ScopeSource
 from wellkept._runtime.writer import Fields
+from wellkept._stores.adapted.items import Items, Namespace, namespace_of, place_of, words_of
 from wellkept.errors import InvalidInput
 
 

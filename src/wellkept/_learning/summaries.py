@@ -7,7 +7,7 @@ from wellkept._core.records import Record
 from wellkept._core.secrets import redact
 from wellkept._core.tokens import TokenCounter, clip
 from wellkept._learning.jobs import access_for, may_call_model, unchanged
-from wellkept._models.calling import UnusableReply, ask_text
+from wellkept._runtime.model_calls import UnusableReply, ask_text
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.jobs import JobRow

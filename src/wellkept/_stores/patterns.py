@@ -17,10 +17,10 @@ from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores import outcomes, pooling
 from wellkept._stores.base import Store
-from wellkept._stores.facts.statement import normalised
 from wellkept._stores.forgetting import Removal
 from wellkept._stores.outcomes import Outcome, Score, Tally
 from wellkept._stores.pooling import Pool
+from wellkept._stores.wording import normalised
 from wellkept.errors import InvalidInput, PermissionDenied
 
 PatternType = Literal["success", "failure", "optimization"]

@@ -3,13 +3,13 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 from wellkept._core import blocks
 from wellkept._core.checks import Checks
-from wellkept._stores.facts.statement import normalised
 from wellkept.errors import InvalidInput
 
 _VALUE_CHARS = 2000
@@ -50,6 +50,10 @@ def own_json(check: Checks, value: object, name: str) -> Any:
 def checked_name(check: Checks, value: object, name: str) -> str:
     """A name on one line, with single spaces."""
     return " ".join(check.text(check.id(value, name), name).split())
+
+
+def normalised(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
 
 
 def fingerprint(text: str) -> str:

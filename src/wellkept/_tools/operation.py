@@ -55,7 +55,7 @@ class Operation:
 
     def run(self, access: Access, arguments: Mapping[str, Any]) -> str:
         try:
-            checked = self.arguments.model_validate(access.check.json(arguments, "The arguments"))
+            checked = self.arguments.model_validate(access.check.json(arguments, "The input"))
         except ValidationError as error:
             raise wrong_arguments(self.name, error, [*self.arguments.model_fields]) from None
         return self.perform(access, dict(checked))

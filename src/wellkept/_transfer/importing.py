@@ -34,6 +34,7 @@ from wellkept._transfer.times import Times
 from wellkept.errors import InvalidInput
 
 _SURVEY_SHARE = 0.1  # of the whole time, roughly
+_TOO_DEEP = "Archives inside archives are read to one level. Unpack the outer ones first."
 _KNOWN = (
     "It reads ChatGPT, Claude, mem0, MCP memory and wellkept exports, messages with a 'role' and "
     "'content', CSV with a 'text' column, and Markdown."
@@ -134,6 +135,7 @@ class _Import:
         """The files that hold something for us. Nothing is written."""
         known, links = [], False
         self._tally.skipped["files that are not text, or are hidden"] = self._sources.passed_over
+        self._tally.skipped["archives that lie too deep in others"] = self._sources.too_deep
         for source in self._sources.files:
             reading = Reading(source=source, tally=Tally(), times=Times(self._options.date_order))
             for item in self._items(reading):
@@ -146,7 +148,8 @@ class _Import:
             else:
                 known.append(reading)
         if all(one.format == ACCOUNTS for one in known):
-            cause = _ONLY_LINKS if links else next(iter(self._tally.problems), _KNOWN)
+            general = _TOO_DEEP if self._sources.too_deep else _KNOWN
+            cause = _ONLY_LINKS if links else next(iter(self._tally.problems), general)
             raise InvalidInput(f"Nothing to import was found. {cause}")
         return known
 

@@ -112,6 +112,8 @@ class JsonStream:
                 raise _Broken(f"It is not valid JSON at line {line}: {error.msg}.") from None
             except RecursionError:
                 raise _Broken("The JSON is nested too deeply.") from None
+            except Unreadable:
+                raise
             except ValueError:
                 raise _Broken("The JSON holds a number that is too long.") from None
             self._move_to(self._at + length)
@@ -129,9 +131,7 @@ class JsonStream:
                     self._reach = _LOOK_AHEAD
                     raise
                 if len(text) < len(offered):
-                    raise Unreadable(
-                        f"The record at line {self._line} holds too many values. Split it."
-                    ) from None
+                    raise self._too_many_values() from None
                 if len(text) < self._reach:
                     raise
             else:
@@ -144,7 +144,9 @@ class JsonStream:
         """Find the end of a broken element by its brackets."""
         while True:
             depth = 0
-            for token in _TOKEN.finditer(self._text, self._at):
+            for count, token in enumerate(_TOKEN.finditer(self._text, self._at)):
+                if count > _MOST_MARKS:
+                    raise self._too_many_values()
                 if token[0] == '"':
                     break
                 depth += (token[0] in "[{") - (token[0] in "]}")
@@ -153,6 +155,9 @@ class JsonStream:
                     return True
             if not self._read_more():
                 return False
+
+    def _too_many_values(self) -> Unreadable:
+        return Unreadable(f"The record at line {self._line} holds too many values. Split it.")
 
     def _skip_past(self, pattern: re.Pattern[str]) -> None:
         while not (found := pattern.search(self._text, self._at)):

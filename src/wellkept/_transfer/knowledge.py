@@ -14,12 +14,12 @@ from wellkept._runtime.writer import Writer
 from wellkept._stores.entities import Entities
 from wellkept._stores.entities.finding import name_label
 from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
-from wellkept._stores.facts.statement import Statement, _fingerprint, normalised, state_fact
+from wellkept._stores.facts.statement import Statement, state_fact, text_label
 from wellkept._stores.facts.store import Facts
 from wellkept._stores.facts.validity import revised
 from wellkept._stores.graph import Graph
 from wellkept._stores.graph.edge import add_edge, edge_key, relation_name
-from wellkept._stores.wording import checked_name, fingerprint, own_words
+from wellkept._stores.wording import checked_name, fingerprint, normalised, own_words
 from wellkept._transfer.items import NamedEntity, Reading, Relation, StatedFact
 from wellkept._transfer.rehearsal import undone_if
 from wellkept._transfer.repair import mended
@@ -87,7 +87,7 @@ class KnowledgeSink:
             self._steps.append(lambda writer: self._state(writer, statement, end))
 
     def _state(self, writer: Writer, statement: Statement, end: datetime | None) -> None:
-        same = writer.find("fact", label=_fingerprint(statement.text))
+        same = writer.find("fact", label=text_label(statement.text))
         if self._is_known(statement, [one for one in same if statement.key in (None, one.key)]):
             self._tally.unchanged["fact"] += 1
             return

@@ -64,6 +64,7 @@ class Sources:
     def __init__(self, closing: ExitStack, max_bytes: int) -> None:
         self.files: list[Source] = []
         self.passed_over = 0
+        self.too_deep = 0
         self._closing = closing
         self._max_bytes = max_bytes
         self._bytes = 0
@@ -119,7 +120,7 @@ class Sources:
                 self._spend(source.name, source.size)
                 self.files.append(source)
             elif depth >= _ARCHIVE_DEPTH:
-                self.passed_over += 1
+                self.too_deep += 1
             elif magic.startswith(b"PK"):
                 self._add_all(self._members(source), depth + 1)
             else:

@@ -11,10 +11,11 @@ from wellkept._core import checks
 from wellkept._core.checks import Checks
 from wellkept._core.records import Record
 from wellkept._core.secrets import redact
-from wellkept._integrations.mem0 import arguments, inferring, stored
+from wellkept._integrations.mem0 import arguments, inferring
 from wellkept._integrations.mem0.filters import Filter, read
 from wellkept._integrations.mem0.tenant import TenantMemories
 from wellkept._runtime.runtime import Runtime
+from wellkept._stores.adapted import mem0 as stored
 from wellkept.errors import InvalidInput, StoreDisabled
 
 __all__ = ["AsyncMemory", "Memory"]

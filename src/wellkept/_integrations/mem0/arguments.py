@@ -5,9 +5,9 @@ from datetime import date, datetime
 from typing import NamedTuple
 
 from wellkept._core.checks import Checks
-from wellkept._integrations.mem0.stored import IDS
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
+from wellkept._stores.adapted.mem0 import IDS
 from wellkept.errors import InvalidInput
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from wellkept._core import checks
 from wellkept._integrations.mem0.arguments import entity_id
-from wellkept._integrations.mem0.stored import IDS
 from wellkept._messages.parts import Json
+from wellkept._stores.adapted.mem0 import IDS
 from wellkept.errors import InvalidInput
 
 _Test = Callable[[Any], bool]

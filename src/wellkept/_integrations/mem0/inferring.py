@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from wellkept._core import blocks
 from wellkept._core.secrets import REDACTED, redact
 from wellkept._integrations.mem0.arguments import Said
-from wellkept._models.calling import ask_json
+from wellkept._runtime.model_calls import ask_json
 from wellkept._runtime.runtime import Runtime
 from wellkept.errors import InvalidInput, ModelError, WellkeptWarning
 

@@ -9,16 +9,16 @@ from itertools import islice
 
 from wellkept._core import labels
 from wellkept._core.records import Audience, Author, Record
-from wellkept._integrations.mem0 import stored
 from wellkept._integrations.mem0.filters import Filter
-from wellkept._integrations.mem0.stored import KIND, LIVE
-from wellkept._integrations.ranking import best_passing
 from wellkept._messages.parts import Json
+from wellkept._recall.passing import best_passing
 from wellkept._recall.request import Ranked, Request
 from wellkept._runtime.access import transaction
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.query import Filters, Query
+from wellkept._stores.adapted import mem0 as stored
+from wellkept._stores.adapted.mem0 import KIND, LIVE
 from wellkept._stores.forgetting import Removal
 from wellkept.errors import NotFound
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from wellkept._core.records import Record
 from wellkept._learning.consolidation.neighbours import Pair
-from wellkept._models.calling import UnusableReply, ask_json
+from wellkept._runtime.model_calls import UnusableReply, ask_json
 from wellkept._runtime.runtime import Runtime
 
 PAIRS_PER_CALL = 20

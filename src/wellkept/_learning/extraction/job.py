@@ -11,8 +11,8 @@ from wellkept._learning.extraction.progress import KIND, Progress, Span
 from wellkept._learning.extraction.prompt import EXAMPLES, SYSTEM, prompt_for, schema_for
 from wellkept._learning.extraction.support import Testimony
 from wellkept._learning.jobs import access_for, may_call_model, unchanged
-from wellkept._models.calling import UnusableReply, ask_json
 from wellkept._runtime.access import Access
+from wellkept._runtime.model_calls import UnusableReply, ask_json
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.jobs import JobRow

@@ -6,9 +6,8 @@ from wellkept._core import labels
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._stores.entities.entity import names_of
-from wellkept._stores.facts.statement import normalised
 from wellkept._stores.mentions import Mentions
-from wellkept._stores.wording import checked_name
+from wellkept._stores.wording import checked_name, normalised
 from wellkept.errors import NotFound
 
 _HITS_PER_ENTITY = 4

@@ -18,9 +18,8 @@ from wellkept._stores.entities.writing import (
     upsert_entity,
     write_own,
 )
-from wellkept._stores.facts.statement import normalised
 from wellkept._stores.timeline import end_record, holding
-from wellkept._stores.wording import checked_name, own_words
+from wellkept._stores.wording import checked_name, normalised, own_words
 from wellkept.errors import NotFound
 
 

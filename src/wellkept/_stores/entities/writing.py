@@ -14,10 +14,9 @@ from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.entities.entity import DEFAULT_TYPE
 from wellkept._stores.entities.finding import name_label, type_label
-from wellkept._stores.facts.statement import normalised
 from wellkept._stores.mentions import name_labels
 from wellkept._stores.timeline import Claim, Sources, place, with_sources
-from wellkept._stores.wording import fingerprint, listed, merged
+from wellkept._stores.wording import fingerprint, listed, merged, normalised
 from wellkept.errors import Conflict, PermissionDenied
 
 _SOURCES_KEPT = 100

@@ -1,8 +1,6 @@
 """Stating a fact: it is new, it repeats a stored one, or it takes its place in a key's history."""
 
-import hashlib
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -12,6 +10,7 @@ from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.facts.validity import revised
+from wellkept._stores.wording import fingerprint, normalised
 
 DEFAULT_CATEGORY = "general"
 PROFILE, PINNED, IDENTITY = "core:profile", "core:pinned", "core:identity"
@@ -33,10 +32,6 @@ class Statement:
     expires_at: datetime | None = None
 
 
-def normalised(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
-
-
 def hint(name: str) -> str:
     """A label that intents look up as if it were a category."""
     return f"hint:{name}"
@@ -45,7 +40,7 @@ def hint(name: str) -> str:
 def state_fact(writer: Writer, statement: Statement) -> Record:
     at = statement.valid_from or writer.now
     if statement.key is None:
-        same = writer.find("fact", label=_fingerprint(statement.text))
+        same = writer.find("fact", label=text_label(statement.text))
         if holding := [one for one in same if one.holds_at(at)]:
             return _restate(writer, holding[0], statement)
         if later := [one for one in same if one.key is None and one.valid_from > at]:
@@ -62,7 +57,7 @@ def as_stated(writer: Writer, statement: Statement) -> Record:
 def fact_fields(text: str, key: str | None, data: dict[str, Any]) -> Fields:
     """The fields that follow from a fact's text, key and data."""
     category, topic = data["category"], data.get("topic")
-    found = [_fingerprint(text), labels.category(category)]
+    found = [text_label(text), labels.category(category)]
     found += labels.metadata(data.get("metadata", {}))
     found += map(labels.derived_from, (*data.get("sources", ()), *data.get("continues", ())))
     if "value" in data:
@@ -93,7 +88,7 @@ def _state_keyed(writer: Writer, statement: Statement, at: datetime) -> Record:
     until = following.valid_from if following else None
     links = {"replaces": holder and holder.id, "replaced_by": following and following.id}
 
-    same = writer.find("fact", label=_fingerprint(statement.text), valid_at=at)
+    same = writer.find("fact", label=text_label(statement.text), valid_at=at)
     keyless = None if until else next((one for one in same if one.key is None), None)
     if keyless and not holder:
         fields: Fields = {"key": statement.key, "data": _restated(keyless.data, at)}
@@ -178,5 +173,5 @@ def _says_the_same(fact: Record, statement: Statement) -> bool:
     return normalised(fact.text) == normalised(statement.text)
 
 
-def _fingerprint(text: str) -> str:
-    return f"same:{hashlib.blake2b(normalised(text).encode(), digest_size=16).hexdigest()}"
+def text_label(text: str) -> str:
+    return f"same:{fingerprint(text)}"

@@ -9,7 +9,7 @@ from wellkept._core import checks
 from wellkept._runtime.access import paging
 from wellkept._stores.base import Store
 from wellkept._stores.facts.fact import Fact, to_fact
-from wellkept._stores.facts.statement import normalised
+from wellkept._stores.wording import normalised
 from wellkept.errors import NotFound
 
 

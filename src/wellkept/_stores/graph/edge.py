@@ -12,9 +12,8 @@ from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.entities.writing import upsert_entity
-from wellkept._stores.facts.statement import normalised
 from wellkept._stores.timeline import Claim, Sources, place, with_sources
-from wellkept._stores.wording import fingerprint, listed, merged
+from wellkept._stores.wording import fingerprint, listed, merged, normalised
 from wellkept.errors import InvalidInput
 
 Direction = Literal["out", "in", "both"]

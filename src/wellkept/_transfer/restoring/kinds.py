@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from wellkept._core import checks
 from wellkept._core.checks import Checks
 from wellkept._core.records import Record
-from wellkept._integrations import shapes as adapters
 from wellkept._messages.validate import checked_message
 from wellkept._stores.facts.profile import profile_statement
 from wellkept._stores.facts.statement import fact_fields
@@ -20,7 +19,7 @@ from wellkept._stores.learnings.learning import ORIGINS
 from wellkept._stores.links import LINKED_KINDS
 from wellkept._stores.sessions.stored import unpack
 from wellkept._stores.values.value import LIFETIMES, kind_of
-from wellkept._transfer.restoring import shapes
+from wellkept._transfer.restoring import adapted, shapes
 from wellkept.errors import InvalidInput
 
 Required = tuple[Literal["key", "parent", "state"], ...]
@@ -178,14 +177,14 @@ KINDS: dict[str, Kind] = {
     "folder": Kind(shapes.Data, (), _check_path, rivals=_PATHS, private=True, own_labels=("in:",)),
     "file_version": Kind(parent="file", expires=True, edited=False),
     "store_item": Kind(
-        adapters.StoreItem,
+        adapted.StoreItem,
         ("key", "parent"),
-        adapters.check_store_item,
+        adapted.check_store_item,
         rivals=("store_item",),
         private=True,
         expires=True,
     ),
-    "mem0": Kind(adapters.Mem0, ("key", "state"), adapters.check_mem0, private=True),
+    "mem0": Kind(adapted.Mem0, ("key", "state"), adapted.check_mem0, private=True),
     "value": _VALUE,
     "session_value": _VALUE,
     **_pooled("pattern", shapes.Pattern, grouped=True),

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from wellkept._agent.runs import ToolRun
 from wellkept._messages.parts import Json
 from wellkept._runtime.access import Access
 from wellkept._stores.tool_memory import ToolMemory
 from wellkept._stores.tool_memory.context import read_context
-from wellkept._tools.runs import ToolRun
 from wellkept.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
-    from wellkept._tools.application import Tool
+    from wellkept._agent.tool import Tool
 
 _PREVIOUS_TOOLS = 5
 

@@ -8,6 +8,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from wellkept._agent.advice import Adviser
+from wellkept._agent.runs import ToolRun, as_text, not_run, result_messages, run_of
 from wellkept._core import checks
 from wellkept._core.tokens import clip
 from wellkept._messages import parts
@@ -16,12 +18,10 @@ from wellkept._messages.validate import checked_message
 from wellkept._models.contract import FORMATS, Format
 from wellkept._models.responses import read_response
 from wellkept._scope import Scope
-from wellkept._tools.advice import Adviser
-from wellkept._tools.runs import ToolRun, as_text, not_run, result_messages, run_of
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wellkept._tools.application import Tool
+    from wellkept._agent.tool import Tool
 
     # A dict is a provider's own declaration, of a tool that the caller or the server runs.
     ToolLike = Tool | Callable[..., object] | Mapping[str, Any]
@@ -148,7 +148,7 @@ class ToolHandler:
         from wellkept._tools.toolset import parsed_arguments
 
         try:
-            arguments = self._runtime.check.json(parsed_arguments(call.arguments), "The arguments")
+            arguments = self._runtime.check.json(parsed_arguments(call.arguments), "The input")
             tool._checked(arguments)
         except InvalidInput as error:
             return not_run(call, str(error))
@@ -191,7 +191,7 @@ class ToolHandler:
 
 
 def checked_tools(tools: "Iterable[ToolLike]") -> "list[Tool | Mapping[str, Any]]":
-    from wellkept._tools.application import Tool  # pydantic is slow to import
+    from wellkept._agent.tool import Tool  # pydantic is slow to import
 
     if isinstance(tools, str | Mapping) or not isinstance(tools, Iterable):
         raise InvalidInput("tools must be a list of functions. Memory's go in memory_tools.")

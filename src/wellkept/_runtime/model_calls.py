@@ -12,15 +12,13 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, cycle
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wellkept._core.meter import Meter
 from wellkept._models.contract import ChatModel, ModelReply, ModelRequest, Usage
 from wellkept._models.failures import PassingFailure, type_and_place
+from wellkept._runtime.runtime import Runtime
 from wellkept.errors import InvalidInput, ModelError, WellkeptError
-
-if TYPE_CHECKING:
-    from wellkept._runtime.runtime import Runtime
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 8.0
 _LONGEST_RETRY_AFTER = 30.0
@@ -38,13 +36,13 @@ class OutOfTime(ModelError):
     """The caller's deadline passed."""
 
 
-def ask_text(runtime: "Runtime", *, system: str, prompt: str, max_tokens: int = 1024) -> str:
+def ask_text(runtime: Runtime, *, system: str, prompt: str, max_tokens: int = 1024) -> str:
     """One question to the `Memory`'s model. Raises `ModelError` unless the answer is whole."""
     return _ask(runtime, system, [prompt], max_tokens, None)
 
 
 def ask_json(
-    runtime: "Runtime",
+    runtime: Runtime,
     *,
     system: str,
     prompt: str,
@@ -76,7 +74,7 @@ def ask_json(
 
 
 def _ask(
-    runtime: "Runtime",
+    runtime: Runtime,
     system: str,
     turns: list[str],
     max_tokens: int,
@@ -96,7 +94,7 @@ def _ask(
 
 
 def call_model(
-    runtime: "Runtime",
+    runtime: Runtime,
     model: ChatModel,
     request: ModelRequest,
     *,

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from wellkept._core import checks
 from wellkept._core.records import Record
-from wellkept._integrations import items
-from wellkept._integrations.mem0 import stored
+from wellkept._stores.adapted import items
+from wellkept._stores.adapted import mem0 as stored
 from wellkept._transfer.restoring.shapes import Closed, Name
 from wellkept.errors import InvalidInput
 

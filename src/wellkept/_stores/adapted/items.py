@@ -8,7 +8,7 @@ from typing import Any
 from wellkept._core import labels
 from wellkept._core.checks import Checks
 from wellkept._core.records import Record
-from wellkept._integrations.ranking import best_passing
+from wellkept._recall.passing import best_passing
 from wellkept._recall.request import Ranked
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Query

@@ -1,0 +1,1 @@
+"""Records that the adapters keep for other libraries: LangGraph's items and mem0's memories."""
