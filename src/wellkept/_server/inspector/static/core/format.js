@@ -32,7 +32,7 @@ export const inline = (value) =>
   typeof value === "string" ? value : plain(value, 1).replaceAll(/\n */g, " ");
 
 export function pairs(object) {
-  const shown = Object.entries(object).map(([name, value]) => `${name}: ${inline(value)}`);
+  const shown = Object.entries(object).map(([name, value]) => `${name}:\u00a0${inline(value)}`);
   return shown.join(", ");
 }
 
