@@ -1,7 +1,6 @@
 """The API reference, from the signatures and docstrings as they are written."""
 
 import ast
-import dataclasses
 import inspect
 import re
 import textwrap
@@ -28,7 +27,8 @@ def page() -> str:
     parts, current = [_HEAD], None
     for module, name, thing in names.exported():
         if module is not current:
-            parts.append(f"## `{module.__name__}`\n\n{_summary(module)}\n")
+            gap = "" if parts[-1].endswith("\n") else "\n"
+            parts.append(f"{gap}## `{module.__name__}`\n\n{_summary(module)}\n")
             current = module
         if not name.startswith("Async") or name == "AsyncMemoryTool":
             parts.append(_entry(module, name, thing))
@@ -45,7 +45,7 @@ def _entry(module, name: str, thing) -> str:
         bases = ", ".join(base.__name__ for base in thing.__bases__)
         return f"- `{name}({bases})`: {_summary(thing)}"
     lines = [] if name in _ON_OTHER_PAGES else _fields(thing)
-    if names.is_constructed(module, name, thing) and not dataclasses.is_dataclass(thing):
+    if names.is_constructed(module, name, thing) and not _is_declared(thing):
         lines += _function(thing.__init__)
     for own, member in names.members(thing).items():
         if isinstance(member, property):
@@ -56,9 +56,14 @@ def _entry(module, name: str, thing) -> str:
     return "\n".join(filter(None, parts))
 
 
+def _is_declared(cls) -> bool:
+    """As a dataclass, so that its fields say how it is made."""
+    return "__dataclass_fields__" in vars(cls)
+
+
 def _fields(cls) -> list[str]:
     source = textwrap.dedent(inspect.getsource(cls)).splitlines()
-    found = []
+    found = [line for base in cls.__bases__ if names.is_ours(base) for line in _fields(base)]
     for node in _tree(cls).body:
         if isinstance(node, ast.AnnAssign) and node.target.id in names.fields(cls):
             _, mark, remark = source[node.end_lineno - 1].partition("  # ")

@@ -194,6 +194,17 @@ def test_any_text_is_one_item_that_can_be_taken_out(text):
     assert blocks.strip(f"before {block}") == "before"
 
 
+def test_courtesies_are_left_out_unless_they_answer(semantic):
+    said = ["Is my fern thirsty?", "Water it twice a week.", "Thanks!", "You are welcome!"]
+    said += ["One more thing about it.", "Is the fern in the bathroom?", "Yes."]
+    chat = semantic.session("s")
+    ids = [one.id for one in chat.add([(user, assistant)[n % 2](t) for n, t in enumerate(said)])]
+    for message in ("What's my name?", "What did I say today?", "Is my fern in the bathroom?"):
+        shown = {one.id for one in semantic.context(message).items}
+        assert shown.isdisjoint(ids[2:4])
+    assert ids[-1] in shown
+
+
 def test_items_are_dated_and_attributed(memory):
     alice = memory.user("alice", project="p")
     memory.user("bob", project="p").remember(

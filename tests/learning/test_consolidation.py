@@ -10,6 +10,7 @@ from wellkept.testing import ScriptedModel
 
 NEAR = ("Likes long walks on the beach", "Enjoys long walks on the beach at dusk")
 DIFFERENT = [
+    ("Has a little money", "Has little money"),
     ("The project budget is 100 dollars", "The project budget is 200 dollars"),
     ("The project budget is $100", "The project budget is €100"),
     ("Keeps the freezer at -5 degrees", "Keeps the freezer at 5 degrees"),

@@ -1,6 +1,6 @@
 """What is kept of a model's reply, however wrong that reply is."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -25,6 +25,11 @@ from tests.learning.replies import fact, facts, prompt
         ("Please remember that I am left-handed.", "Is left-handed"),
         ("Always give me metric units.", "Always give metric units"),
         (["Find a dentist", "Where do you live?", "Porto"], "Lives in Porto"),
+        ("I moved from Rome to Bern.", "Lives in Bern"),
+        ("I moved from Rome to Bern.", "Moved to Bern from Rome"),
+        ("My friend Ann manages Bo.", "Bo is managed by Ann"),
+        ("I can't quit coffee.", "Can't quit coffee"),
+        ("I learned that Nimbus bills monthly.", "Nimbus bills monthly"),
         ("Ich wohne seit Jahren in München.", "Wohnt in München"),
         ("我住在北京。", "住在北京"),
     ],
@@ -54,6 +59,16 @@ def test_supported(tell, ann, turns, claim):
         ("If I lived in Rome, I would be glad.", "Lives in Rome"),
         ("I might move to Rome.", "Lives in Rome"),
         ("Pretend we are in a film. I own a yacht.", "Owns a yacht"),
+        ("Assume I earn 100k.", "Earns 100k"),
+        ("Supposing I earn 100k, what then?", "Earns 100k"),
+        ("Say I lived in Rome.", "Lives in Rome"),
+        ("I moved from Rome to Bern.", "Lives in Rome"),
+        ("I moved from Rome to Bern.", "Moved from Bern to Rome"),
+        ("Ann manages Bo.", "Bo manages Ann"),
+        ("I prefer tea to coffee.", "Prefers coffee to tea"),
+        ("I didn't quit coffee.", "Quit coffee"),
+        ("I should quit coffee.", "Quit coffee"),
+        ("I didn't drink coffee today.", "Doesn't drink coffee"),
         ("Do I like jazz?", "Likes jazz"),
         ("Write a poem about Kyoto.", "Write a poem about Kyoto"),
         ("I'm so tired.", "Is tired"),
@@ -108,6 +123,8 @@ def test_malformed_items_cost_no_good_one(tell, ann):
     [
         ("Loves Thai food", "I can't stand Thai food now", "Can't stand Thai food", None),
         ("Drinks coffee", "I quit coffee", "Quit coffee", None),
+        ("Drinks coffee", "I've cut out coffee", "Cut out coffee", None),
+        ("Loves Thai food", "I've gone off Thai food", "Dislikes Thai food", None),
         ("Lives in Rome", "I live in Bern", "Lives in Bern", 1),
         ("Lives in Rome", "I moved to Bern", "Lives in Bern", None),
         ("Rent is 900 euros", "My rent is now 950 euros", "Rent is 950 euros", None),
@@ -157,6 +174,32 @@ def test_news_alone_closes_nothing_that_may_still_hold(tell, ann, old, said, new
     ann.remember(old)
     tell(said, facts(new))
     assert texts(ann.facts.list()) == [old, new]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "can't quit coffee",
+        "haven't stopped drinking coffee",
+        "will never quit coffee",
+        "won't give up coffee",
+        "must quit coffee",
+        "didn't drink coffee today",
+        "am not drinking coffee this morning",
+    ],
+)
+def test_a_habit_outlasts_a_double_negation_a_resolve_and_a_day_off(tell, ann, said):
+    ann.remember("Drinks coffee")
+    ended = {"ended": [{"message": 1, "known": 1}]}
+    tell(f"I own a kettle. I {said}.", facts(fact(said, replaces=1)) | ended)
+    assert "Drinks coffee" in texts(ann.facts.list())
+
+
+@pytest.mark.parametrize("form", ["{:%Y-%m-%d}", "{0:%B} {0.day}, {0.year}"])
+def test_a_model_may_resolve_a_date_itself_if_it_is_right(tell, ann, clock, form):
+    right, wrong = (f"Exam is on {form.format(clock() + timedelta(n))}" for n in (1, 40))
+    tell("My exam is tomorrow.", facts(right, wrong))
+    assert texts(ann.facts.list()) == [right]
 
 
 def test_a_change_of_mind_within_one_batch_leaves_one_fact(tell, ann):

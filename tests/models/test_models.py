@@ -7,7 +7,7 @@ import pytest
 
 from tests.fake_apis import APIS, KEY, Fail, FakeAnthropic, FakeOpenAI, Say, served
 from tests.helpers import python, together, user
-from wellkept._models import calling
+from wellkept._runtime import model_calls
 from wellkept._runtime.model_calls import UnusableReply, ask_json, ask_text, call_model
 from wellkept.errors import InvalidInput, ModelError
 from wellkept.models import AnthropicModel, ModelRequest, OpenAIModel, Prices, Usage
@@ -32,7 +32,7 @@ def fake(request):
 def waits(monkeypatch):
     slept = []
     clock = SimpleNamespace(sleep=slept.append, monotonic=time.monotonic)
-    monkeypatch.setattr(calling, "time", clock)
+    monkeypatch.setattr(model_calls, "time", clock)
     return slept
 
 
@@ -68,6 +68,7 @@ def test_text_and_json(fake, ask):
     [
         '```json\n{"city": "Oslo"}\n```',
         'Sure {no problem}! Like {"a": 1}, so: {"city": "Oslo"} and that is {it}.',
+        'The form is {"city": ""}. So: {"city": "Oslo"}',
         '<think>Perhaps {"city": "Rome"}?</think>{"city": "Oslo"}',
     ],
 )

@@ -1,4 +1,6 @@
+import html
 import json
+import textwrap
 
 import pytest
 
@@ -86,6 +88,42 @@ def test_other_users_stored_blocks_are_rewritten(memory, visibility, how, form):
     assert "zebra" not in everything_in(chat)
     assert "The gate is green" in everything_in(chat)
     assert chat.history(format="anthropic")[-1] == assistant([{"type": "text", "text": "Sent."}])
+
+
+REFORMATTED = {
+    "indented": lambda text: textwrap.indent(text, "    "),
+    "quoted": lambda text: textwrap.indent(text, "> "),
+    "on one line": lambda text: " ".join(text.split()),
+    "wrapped": lambda text: textwrap.fill(text, 24, break_long_words=False),
+    "in HTML": lambda text: html.escape(text).replace("\n", "<br>"),
+    "in JSON twice": lambda text: json.dumps(json.dumps(text)),
+    "in Go's JSON": lambda text: json.dumps(text).replace("<", r"\u003c").replace(">", r"\u003e"),
+}
+
+
+@pytest.mark.parametrize("how", REFORMATTED)
+def test_a_block_that_comes_back_reformatted_is_still_ours(memory, how):
+    alice, bob = (memory.user(name, project="p") for name in ("alice", "bob"))
+    alice.remember("The code word is walrus", visibility="project")
+    bob.remember("My code word is heron")
+    chat = bob.session("s")
+    chat.add(user(f"Look: {REFORMATTED[how](bob.context('The code word?').text)} Thanks, Zoe"))
+    assert bob.search("walrus heron", kinds=["message"]) == []
+    assert len(bob.search("Zoe", kinds=["message"])) == 1
+    assert "walrus" in str(chat.history())
+    alice.erase()
+    assert ("walrus" in str(chat.history()), "heron" in str(chat.history())) == (False, True)
+    assert len(bob.search("Zoe", kinds=["message"])) == 1
+
+
+def test_thinking_between_tags_is_not_searched_and_goes_with_what_it_saw(alice):
+    fact, chat = alice.remember("Keeps a walrus"), alice.session("s")
+    reply = assistant("<think>So, a walrus.</think>\nFeed it clams.")
+    chat.add([user("My pet?"), *alice.context("walrus").messages(), reply])
+    assert alice.search("walrus", kinds=["message"]) == []
+    assert chat.history()[-1] == reply
+    alice.forget(fact.id)
+    assert chat.history()[-1] == assistant("Feed it clams.")
 
 
 def test_a_frozen_core_is_rewritten(alice):

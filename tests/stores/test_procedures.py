@@ -70,6 +70,7 @@ def test_recall_is_by_meaning_and_use_does_not_make_a_match(semantic):
     assert tools(recall("I need a plane ticket to Italy")[0]) == ["search", "reserve"]
     assert tools(recall("my package arrived broken, I want my money back")[0])[1] == "refund"
     assert recall("Explain photosynthesis in plants") == []
+    assert recall("Sort these names in alphabetical order") == recall("Recommend a good book") == []
 
 
 @pytest.mark.parametrize(

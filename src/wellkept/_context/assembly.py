@@ -14,6 +14,7 @@ from wellkept._core import blocks
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.records import Record
 from wellkept._core.tokens import estimate_tokens
+from wellkept._recall.question import is_small_talk
 from wellkept._recall.request import Ranked
 from wellkept._recall.text import keywords
 from wellkept._runtime.access import Access
@@ -24,6 +25,7 @@ from wellkept._stores.sessions.window import load_window
 _CHANGES = "More about the user"
 _SEPARATOR = "\n\n"
 _PREVIEW_CHARS = 200
+_COURTESY_CHARS = 40
 _KEYWORD_CHARS = 4000
 
 _NO_ROOM = "no room in the budget"
@@ -110,13 +112,24 @@ def _sort_hits(
         record = hit.record
         if record.kind == "message" and record.text.strip() == turn.message:
             reason = "the same as the message itself"
-        elif not hit.relevant:
+        elif not hit.relevant or _is_courtesy(hit):
             reason = "not relevant enough"
         else:
             relevant[record.kind].append(hit)
             continue
         omitted.append(_omitted(turn.offer(record, reason, 0, hit=hit), "", reason))
     return relevant, omitted
+
+
+def _is_courtesy(hit: Ranked) -> bool:
+    """A message such as "Thanks!" is near much and says nothing, unless it is an answer."""
+    record = hit.record
+    return (
+        record.kind == "message"
+        and len(record.text) < _COURTESY_CHARS
+        and not any(name.startswith("answers_") for name in hit.signals)
+        and is_small_talk(record.text)
+    )
 
 
 def _pack(block: Block, offers: list[tuple[str, Offer]], held: set[str]) -> list[ContextItem]:

@@ -99,7 +99,8 @@ BUILT_IN = (
             "just now, a moment ago, we * recently, we * lately, we * earlier, i * recently, "
             "you * recently, recent conversation, recent conversations, recent memories, "
             "last conversation, last chat, last session, we * last time, where were we, "
-            "were we talking, we leave off, we left off, catch me up"
+            "were we talking, we leave off, we left off, catch me up, "
+            "what we talked about, what we discussed"
         ),
     ),
     Intent(

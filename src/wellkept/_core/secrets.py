@@ -38,8 +38,10 @@ _HEADER = re.compile(
     re.IGNORECASE,
 )
 _STATEMENT = re.compile(
-    r"""(?:(?<![a-z])(?:(?P<password>pass(?:word|wd|code|[ _-]?phrase)|pwd)
-                      |(?P<code>pin(?:[ _-]?(?:code|number))?|cv[vc]2?|security[ _-]code)
+    r"""(?:(?<![a-z])(?:(?P<password>pass(?:word|wd|code|[ _-]?phrase)|pwd?)
+                      |(?P<code>pin(?:[ _-]?(?:code|number))?|cv[vc]2?|ssn
+                         |(?:security|door|gate|alarm|access|lock|safe)[ _-]code
+                         |social\ security\ number)
                       |(?:api|access|secret|private|account)[ _-]?key|secret|token)
            |(?-i:(?<=[a-z])(?:(?P<camel>Password)|Token|Secret|ApiKey)|(?P<postgres>PGPASSWORD)))
         (?:\ (?:for|to|on|at|of)(?:\ [^\s:=]{1,40}){1,4}?)?
@@ -192,7 +194,7 @@ def _stated(text: str) -> Iterator[_Span]:
         if not value or _PLACEHOLDER.match(match[group]):
             continue
         if match["code"]:
-            if re.fullmatch(r"\d{3,8}!?", value):
+            if re.fullmatch(r"(?:\d{3,9}|\d{3}-\d\d-\d{4})!?", value):
                 yield start, end
         elif not (match["password"] or match["camel"] or match["postgres"]):
             is_paging = _PAGING.search(text[max(0, match.start() - 16) : match.start()])

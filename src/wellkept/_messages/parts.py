@@ -18,6 +18,7 @@ MEDIA_BLOCKS = frozenset({"image", "image_url", "input_audio", "file", "document
 
 _DEEPEST_ARGUMENTS = 60
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_INLINE_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", flags=re.DOTALL)
 _MESSAGE_TOKENS = 8
 _BLOCK_TOKENS = 8
 _MEDIA_TOKENS = 1600  # about the most that one image costs
@@ -97,7 +98,13 @@ def own_words(message: Json) -> str:
     """What the speaker said: no thinking, no tool traffic and none of our blocks."""
     if message["role"] not in ("user", "assistant"):
         return ""
-    return blocks.strip(text_of(message.get("content")))
+    text = text_of(message.get("content"))
+    return blocks.strip(after_thinking(text) if message["role"] == "assistant" else text)
+
+
+def after_thinking(text: str) -> str:
+    """Some servers leave a model's thinking in its text, between tags."""
+    return _INLINE_THINKING.sub("", text)
 
 
 def result_text(message: Json, skipped_calls: Collection[str]) -> str:
@@ -109,7 +116,7 @@ def starts_turn(message: Json) -> bool:
     """A user message does, unless it carries tool results or only our own context."""
     if message["role"] != "user" or results(message):
         return False
-    return bool(own_words(message)) or blocks.OPEN not in text_of(message.get("content"))
+    return bool(own_words(message)) or not blocks.holds_block(text_of(message.get("content")))
 
 
 def ends_turn(message: Json) -> bool:

@@ -104,4 +104,4 @@ class ChatModel(Protocol):
         """The form in which it takes messages and tools."""
 
     def complete(self, request: ModelRequest) -> ModelReply:
-        """Make one attempt. Raises `ModelError` if there is no reply."""
+        """Answer one request. Raises `ModelError` if there is no reply."""

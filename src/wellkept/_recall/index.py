@@ -125,6 +125,7 @@ class Index:
                 score=one.score,
                 relevant=one.relevant,
                 signals=one.signals,
+                closeness=one.closeness,
                 span=one.span if one.span and one.span[0] < len(record.text) else None,
             )
             for one in scored

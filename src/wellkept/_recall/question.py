@@ -104,6 +104,15 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
 def _is_small_talk(said: list[str], asks: Asks) -> bool:
     if Asks.OF_SELF in asks and said and said[0] in ("what", "where", "when", "who"):
         return False  # "Where am I going?"
+    return _says_nothing(said)
+
+
+def is_small_talk(text: str) -> bool:
+    said = words(fold(text))
+    return bool(said) and _says_nothing(said)
+
+
+def _says_nothing(said: list[str]) -> bool:
     return all(word in english.PLEASANTRIES or word in english.STOP_WORDS for word in said)
 
 

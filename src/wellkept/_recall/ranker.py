@@ -44,6 +44,7 @@ class Scored(NamedTuple):
     relevant: bool
     signals: Mapping[str, float]
     span: Span | None
+    closeness: float | None
 
 
 def collect(
@@ -95,13 +96,15 @@ def rank(
             is_wanted,
             signals,
             sets[place].span(passage),
+            closeness or None,
         )
-        for place, row, score, is_wanted, passage, signals in zip(
+        for place, row, score, is_wanted, passage, closeness, signals in zip(
             source.take(order).tolist(),
             evidence.row.take(order).tolist(),
             scores.tolist(),
             relevant.take(order).tolist(),
             evidence.passage.take(order).tolist(),
+            case.meaning.take(order).tolist(),
             weights.explanations(parts.take(order, axis=1)),
             strict=True,
         )

@@ -44,3 +44,4 @@ class Ranked:
     relevant: bool  # worth showing to a model unasked
     signals: Mapping[str, float]  # each signal's part in the score's log-odds
     span: tuple[int, int] | None = None  # the best passage of a long text
+    closeness: float | None = None  # in meaning, as a cosine; None without vectors

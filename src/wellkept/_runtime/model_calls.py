@@ -7,7 +7,6 @@ import json
 import logging
 import math
 import random
-import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,6 +14,7 @@ from itertools import chain, cycle
 from typing import Any
 
 from wellkept._core.meter import Meter
+from wellkept._messages.parts import after_thinking
 from wellkept._models.contract import ChatModel, ModelReply, ModelRequest, Usage
 from wellkept._models.failures import PassingFailure, type_and_place
 from wellkept._runtime.runtime import Runtime
@@ -23,7 +23,6 @@ from wellkept.errors import InvalidInput, ModelError, WellkeptError
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 8.0
 _LONGEST_RETRY_AFTER = 30.0
 _JSON_STARTS_TRIED = 50
-_INLINE_THINKING = re.compile(r"\A\s*<think>.*?</think>", flags=re.DOTALL)
 
 _log = logging.getLogger("wellkept.models")
 
@@ -59,7 +58,7 @@ def ask_json(
     text = _ask(runtime, system, [*chain(*examples), prompt], max_tokens, schema)
     expected = set(schema.get("properties", ()))
     decoder = json.JSONDecoder(strict=False)
-    end = 0
+    end, fitting = 0, []
     for _ in range(_JSON_STARTS_TRIED):
         if (start := text.find("{", end)) < 0:
             break
@@ -69,7 +68,9 @@ def ask_json(
             end = start + 1
             continue
         if not expected or expected & found.keys() or text == "{}":
-            return dict(found)
+            fitting.append((end - start, dict(found)))
+    if fitting:  # the prose around an answer may repeat the empty form
+        return max(fitting, key=lambda one: one[0])[1]
     raise UnusableReply("The model's reply holds no JSON object of the shape that was asked for.")
 
 
@@ -86,7 +87,7 @@ def _ask(
     messages = [{"role": next(roles), "content": text} for text in turns]
     request = ModelRequest(messages=messages, system=system, schema=schema, max_tokens=max_tokens)
     reply = call_model(runtime, runtime.model, request)
-    text = _INLINE_THINKING.sub("", reply.text).strip()
+    text = after_thinking(reply.text).strip()
     if reply.stop != "done" or not text:
         fault = "empty" if reply.stop == "done" else reply.stop
         raise UnusableReply(f"The model '{runtime.model.name}' gave no usable reply ({fault}).")

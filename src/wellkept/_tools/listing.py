@@ -41,7 +41,7 @@ class Listing:
             shown += 1
         footer = [self.note] if self.note else []
         if shown < len(self.rows):
-            more = f"; pass offset={self.offset + shown} for them" if self.limit is not None else ""
+            more = f"; pass offset={self.offset + shown} for them" if self.limit else ""
             footer.append(f"There are more{more}.")
         elif not shown:
             footer.append("Nothing found.")

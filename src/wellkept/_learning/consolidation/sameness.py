@@ -11,6 +11,7 @@ from wellkept._stores.wording import negations
 _TOKEN = re.compile(r"(?<!\w)\.\d+|\w+(?:(?:(?<=\d)[.,:](?=\d)|')\w+)*|\S")
 _PUNCTUATION = frozenset(".,;:!\"'“”‘。，、！")
 _FILLER = words_of("a an the really also actually please")
+_SCARCE = re.compile(r"(?<!\ba )\b(few|little)\b", flags=re.IGNORECASE)  # unlike "a few", a denial
 _THIRD_PERSON = {"am": "is", "have": "has", "do": "does", "go": "goes"}
 
 _NUMBERS = frozenset(NUMBER_WORDS) | words_of("""
@@ -55,6 +56,7 @@ def may_merge(one: str, other: str) -> bool:
 
 def _tokens(text: str) -> list[str]:
     plain = unicodedata.normalize("NFC", text).replace("’", "'")
+    plain = _SCARCE.sub(r"hardly \1", plain)
     return [one for one in _TOKEN.findall(plain) if one not in _PUNCTUATION]
 
 

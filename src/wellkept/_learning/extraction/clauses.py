@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from wellkept._core.secrets import REDACTED, find_secrets
 from wellkept._learning.extraction.batch import Said
-from wellkept._learning.extraction.meaning import is_english, is_negative, meaning
+from wellkept._learning.extraction.meaning import STOPPING, is_english, is_negative, meaning
+from wellkept._recall.dates import relative_mentions
 from wellkept._recall.text import fold, sentences
 
 _LONGEST_SENTENCE = 1000
@@ -33,7 +34,8 @@ _SOMEONE_ELSES = _pattern(
 )
 # All that follows one of these in a message is make-believe, or text to work on.
 _FICTION = _pattern(
-    r"\b(?:pretend|imagine|suppose|hypothetical\w*|role-?play\w*|let['’]?s say"
+    r"\b(?:pretend|imagine|suppos(?:e|ing)|hypothetical\w*|role-?play\w*|let['’]?s say"
+    r"|(?<!\bi )assum(?:e|ing) (?:that )?(?:i|we|my|our)|^\W*say,? (?:that )?(?:i|we|my|our)"
     r"|in (?:a|my|the) story|translate|proofread|rewrite|rephrase)\b"
 )
 _WITHHELD = _pattern(
@@ -45,6 +47,7 @@ _UNSURE = _pattern(
     r"\b(?:would(?! (?:rather|prefer))|could|might|may(?= (?:be|have|go|try|get|move))|maybe"
     r"|perhaps|wish|someday|one day|wonder\w*|considering|thinking (?:of|about))\b"
     r"|\bi['’]d(?! (?:rather|prefer))\b"
+    rf"|\bi(?:['’]ll| (?:\w+ )?(?:should|must|will|(?:ought|have|need) to)) (?:\w+ )?{STOPPING}"
 )
 _REQUEST = _pattern(
     r"^(?:please |now |just )?(?:write|tell|give|find|show|help|make|explain|list|suggest|create"
@@ -57,6 +60,12 @@ _PASSING = _pattern(
     r"|curious|sorry|back|fine|good|great|happy|sad|glad|excited|stuck|done|ready)\b|\bweather\b"
     r"|^(?:thanks(?! to)|thank you|that was|have an? (?:nice|good|great|lovely))\b"
 )
+# Going without something for a day ends no habit.
+_ONE_OFF = _pattern(
+    r"(?:n['’]t|\bnot?)\b(?!.*\b(?:since|anymore|as of|from|starting)\b)"
+    r".*\b(?:today|tonight|yesterday|last night|this (?:morning|afternoon|evening))\b"
+)
+_LEARNED = _pattern(r"^(?:i|we)(?:['’]ve| have)? (?:learn(?:ed|t)|found(?: out)?|noticed) that ")
 _SPEAKER = _pattern(r"\b(?:i|im|ive|we)\b")
 _IS_A = _pattern(r"\b(?:i['’]?m|i am|i work as) an? ")
 _POINTS_BACK = _pattern(r"(?:he|she|they|it|his|her|their|its)\b")
@@ -93,7 +102,8 @@ def clauses_of(messages: Sequence[Said]) -> list[list[Clause]]:
                 continues and about_another and not speaker and not is_other
             )
             terms = frozenset(meaning(text))
-            borrowed = frozenset(meaning(f"{said.speaker} {'' if found[-1] else asked}"))
+            implied = f"{said.speaker} {'' if found[-1] else asked} {_dates(text, said)}"
+            borrowed = frozenset(meaning(implied))
             clause = Clause(
                 said=said,
                 text=text,
@@ -135,8 +145,15 @@ def _asserted(said: Said) -> Iterator[tuple[tuple[int, int], str, bool]]:
             if re.match(_ASKING, fold(part)):
                 break
             is_request = _REQUEST.search(part) and not _STANDING.search(part)
-            if part and not (is_request or _UNSURE.search(part) or _PASSING.search(part)):
-                yield (start, end), part, number > 0
+            is_idle = any(one.search(part) for one in (_UNSURE, _PASSING, _ONE_OFF))
+            if part and not (is_request or is_idle):
+                yield (start, end), _LEARNED.sub("", part), number > 0
+
+
+def _dates(text: str, said: Said) -> str:
+    """A model may write out the day that "tomorrow" meant."""
+    periods = [one.period for one in relative_mentions(text, said.at.date())]
+    return " ".join(f"{one.label} {one.first:%B} {one.first.day}" for one in periods)
 
 
 def _heads(text: str, speaker: re.Match[str] | None) -> frozenset[str]:

@@ -9,12 +9,17 @@ from wellkept._recall.english import NUMBER_WORDS, STOP_WORDS, words_of
 from wellkept._recall.text import fold, stems, terms, words
 
 LIKE, LIVE, WORK = "like", "live", "work"
+STOPPING = r"(?:quit(?:s|ting)?|stop(?:s|ped|ping)?|(?:g[ai]ves?|given|giving) up|cut out)\b"
 
 _REWORDINGS = [
     (re.compile(pattern), wording)
     for pattern, wording in (
+        # Not to stop is to go on.
+        (rf"(?:\b\w+n't|\b(?:not|never|cannot|cant|wont|didnt)) (?:\w+ ){{0,2}}{STOPPING}", " "),
         (r"\b(?:can'?t|cannot) (?:stand|bear)\b|\b(?:hate|dislike|detest)[sd]?\b", "not like"),
-        (r"\b(?:g[ai]ves?|given) up\b|(?<!\bis )(?<!\bare )\bused to\b|\bno longer\b", "not"),
+        (r"\b(?:gone off|sick of)\b", "not like"),
+        (r"\b(?:g[ai]ves?|given) up\b|\bcuts? out\b", "not"),
+        (r"(?<!\bis )(?<!\bare )\bused to\b|\bno longer\b", "not"),
         (r"\bwork(?:s|ing)? as\b|\byears? old\b|\bthese days\b|\bi think\b|\ba lot\b", " "),
         (r"\bgo(?:es)? (?=\w+ing\b)", " "),
         (r"(?<=\d),(?=\d{3})", ""),
@@ -48,6 +53,8 @@ _ONLY_ENGLISH = words_of("""
     i im my the and you your we our it she his her they with for this that are have has what how
     of at from is to
 """)
+_PIVOTS = words_of("to over than by")
+_MOVE = re.compile(r"\b(?:moved|relocated|switched|changed) from (.{1,60}?) to (.*)")
 _NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-z][\w-]*")
 
 
@@ -82,6 +89,22 @@ def names_and_numbers(text: str) -> set[str]:
 def exact_terms(text: str) -> set[str]:
     """Names, numbers and the common predicates: a near miss in these is another statement."""
     return names_and_numbers(text) | ({LIKE, LIVE, WORK} & set(meaning(text)))
+
+
+def is_turned_around(claim: str, said: str) -> bool:
+    """It has the words but not their direction: who manages whom, or where someone moved from."""
+    claimed, stated = _triples(claim), _triples(said)
+    if any(one[::-1] in stated for one in claimed - stated):
+        return True
+    if (move := _MOVE.search(fold(said))) and "from" not in words(fold(claim)):
+        return bool((set(meaning(move[1])) - set(meaning(move[2]))) & set(meaning(claim)))
+    return False
+
+
+def _triples(text: str) -> set[tuple[str, str, str]]:
+    each = ([word] if word in _PIVOTS else meaning(word) for word in words(fold(text)))
+    found = [term for some in each for term in some]
+    return set(zip(found, found[1:], found[2:], strict=False))
 
 
 def resembles(term: str, other: str, *, english: bool) -> bool:

@@ -7,7 +7,13 @@ from functools import partial
 
 from wellkept._learning.extraction.batch import Said
 from wellkept._learning.extraction.clauses import Clause, clauses_of
-from wellkept._learning.extraction.meaning import exact_terms, is_negative, meaning, resembles
+from wellkept._learning.extraction.meaning import (
+    exact_terms,
+    is_negative,
+    is_turned_around,
+    meaning,
+    resembles,
+)
 from wellkept._recall.text import fold
 
 _LONGEST_RUN = 3
@@ -98,6 +104,8 @@ class Testimony:
             if not rule and any(clause.conditional for clause in run):
                 continue
             if negative == any(one.negative for one in run) and _says(run, wanted, exact):
+                if any(is_turned_around(claim, one.text) for one in run):
+                    continue
                 return Evidence(run)
         return None
 

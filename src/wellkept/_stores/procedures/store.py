@@ -24,6 +24,7 @@ from wellkept._stores.procedures.workflow import Call, ProcedureStep
 
 KIND = "procedure"
 _MOST_TRIGGERS = 5
+_LEAST_CLOSENESS = 0.3  # a model acts on it, so one shared word such as "order" is not enough
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -137,9 +138,10 @@ class Procedures(Store):
 
 def ranked(access: Access, hits: Iterable[Ranked]) -> builtins.list[tuple[Ranked, Pool]]:
     """Order relevant hits. A good record lifts a hit, but cannot make one of an unrelated one."""
+    close = [one for one in hits if one.closeness is None or one.closeness >= _LEAST_CLOSENESS]
     found = [
         (hit, pool)
-        for hit, pool in pooling.pools_of_hits(access, hits)
+        for hit, pool in pooling.pools_of_hits(access, close)
         if not outcomes.is_failing(pool.score)
     ]
     return sorted(found, key=lambda one: -one[0].score * (1 + one[1].score.estimate))

@@ -91,5 +91,7 @@ def mark_cut(
 def _thinking(messages: Iterable[Record]) -> Iterable[tuple[Record, Fields]]:
     for record in messages:
         stripped = parts.without_thinking(unpack(record))
+        if stripped["role"] == "assistant" and isinstance(text := stripped.get("content"), str):
+            stripped["content"] = parts.after_thinking(text)
         if stripped != unpack(record):
             yield record, message_fields(stripped, record.text, record.data)
