@@ -75,6 +75,6 @@ def cli_json(*arguments, run=cli):
 
 
 def subclasses(cls):
-    """Those of the library itself. An adapter's are private, and there only once it is imported."""
+    """Those of the library itself. An adapter's are private."""
     found = (one for child in cls.__subclasses__() for one in (child, *subclasses(child)))
-    return [one for one in found if "integrations" not in one.__module__]
+    return [one for one in found if not {"_integrations", "adapted"} & {*one.__module__.split(".")}]

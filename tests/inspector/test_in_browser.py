@@ -194,7 +194,7 @@ def test_a_conversation_shows_tool_calls_of_both_forms_and_is_forgotten(tab, ann
     forecast, book = (page.locator(".tool-call").nth(place) for place in (0, 1))
     forecast.locator("summary").click()
     expect(forecast.locator("pre")).to_have_text(['{ "city": "Leeds" }', "Dry all day"])
-    expect(book.locator("summary")).to_have_text("bookSold outFailed")
+    expect(book.locator("summary")).to_have_text("bookSold out Failed")
     expect(page.locator(".summary p")).to_have_text(texts(chat.summaries.list()))
     assert page.locator(".summary").count() > 0
 
