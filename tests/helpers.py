@@ -77,4 +77,4 @@ def cli_json(*arguments, run=cli):
 def subclasses(cls):
     """Those of the library itself. An adapter's are private."""
     found = (one for child in cls.__subclasses__() for one in (child, *subclasses(child)))
-    return [one for one in found if not {"_integrations", "adapted"} & {*one.__module__.split(".")}]
+    return [one for one in found if ".adapted." not in one.__module__]

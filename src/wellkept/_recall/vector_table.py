@@ -87,10 +87,8 @@ class VectorTable:
 
     def dot(self, passages: Ints, query: Floats) -> Floats:
         # Not `@`: BLAS would wait for its threads, which takes 30 times as long on a busy machine.
-        numbers = self._numbers.take(passages, axis=0)
-        products: Floats = np.einsum(
-            "ij,j->i", numbers, query, dtype=np.float32, casting="same_kind"
-        )
+        numbers = self._numbers.take(passages, axis=0).astype(np.float32)
+        products: Floats = np.vecdot(numbers, query)
         return products * self._scales.take(passages)
 
     def nearness(self, firsts: Ints, counts: Ints, query: Floats) -> Nearness:
