@@ -9,9 +9,9 @@ from tests.api_rules import MESSAGE_RULES
 from tests.helpers import assistant, texts, user
 from wellkept import current_scope
 from wellkept._core.tokens import estimate_tokens
-from wellkept.agent import Tool, ToolHandler
+from wellkept.agent import Agent, Tool, ToolHandler
 from wellkept.errors import InvalidInput
-from wellkept.testing import tool_calls
+from wellkept.testing import ScriptedModel, tool_calls
 
 
 class Seat(BaseModel):
@@ -139,3 +139,29 @@ def test_unusable_tools_are_refused_at_once(alice):
             ToolHandler(alice, tools)
     with pytest.raises(InvalidInput, match="defaults"):
         Tool(book, learnable=["day"])
+
+
+class AsyncObject:
+    async def __call__(self): ...
+
+
+def test_an_async_object_is_refused_as_a_tool_and_as_a_reader(alice):
+    with pytest.raises(InvalidInput, match="is async"):
+        ToolHandler(alice, [Tool(AsyncObject(), name="later")])
+    with pytest.raises(InvalidInput, match="is async"):
+        Agent(alice, ScriptedModel(["Hello."])).run("Hi", on_text=AsyncObject())
+
+
+def test_a_coroutine_that_nobody_awaits_is_no_success(alice):
+    done = run(alice, lambda: AsyncObject()())
+    assert done.is_error
+    assert "AsyncToolHandler" in done.content
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [{"function": "book"}, {"custom": ["book"]}, {"name": 7}, {"function": {"name": [7]}}],
+)
+def test_a_malformed_declaration_is_refused(alice, declared):
+    with pytest.raises(InvalidInput, match="declaration"):
+        ToolHandler(alice, [declared])

@@ -92,8 +92,7 @@ def adaptive_tool(
             await to_thread(call.record, rate(result))
             return result
 
-        is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
-        return cast(_Function, run_async if is_async else run)
+        return cast(_Function, run_async if checks.is_async(function) else run)
 
     return decorate
 

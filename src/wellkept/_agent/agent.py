@@ -1,6 +1,5 @@
 """A small loop for people without a framework."""
 
-import inspect
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
@@ -156,7 +155,7 @@ class _Paragraphs:
     def around(cls, reader: TextReader | None) -> "_Paragraphs | None":
         if reader is not None and not callable(reader):
             raise InvalidInput("on_text must be a function that takes a piece of text.")
-        if inspect.iscoroutinefunction(reader):
+        if checks.is_async(reader):
             raise InvalidInput("on_text is async, so use AsyncAgent.")
         return None if reader is None else cls(reader)
 

@@ -59,8 +59,8 @@ class ToolHandler:
         for given in checked_tools(tools):
             if isinstance(given, Mapping):
                 self._declared.append(self._runtime.check.json_object(given, "A tool"))
-                name = (given.get("function") or given.get("custom") or given).get("name")
-            elif inspect.iscoroutinefunction(given._function):
+                name = _declared_name(given)
+            elif checks.is_async(given._function):
                 raise InvalidInput(f"The tool {given.name} is async. {_ASYNC_TWINS}")
             else:
                 self._functions[name := given.name] = given
@@ -168,7 +168,11 @@ class ToolHandler:
     def _outcome(self, tool: "Tool", keywords: Json) -> object:
         try:
             with self._scope.activate():
-                return tool._function(**keywords)
+                result = tool._function(**keywords)
+            if inspect.iscoroutine(result):  # from a plain wrapper around an async function
+                result.close()
+                raise InvalidInput(f"The tool {tool.name} is async. {_ASYNC_TWINS}")
+            return result
         except Exception as error:  # noqa: BLE001 - the model is told, and the run keeps the error
             details = {"tool": tool.name, "error": type(error).__name__}
             _log.warning("The tool %s raised %s", *details.values(), extra=details)
@@ -188,6 +192,16 @@ class ToolHandler:
         if clip(text, most, count) != text:
             text = clip(text, max(0, most - count(_CUT_NOTICE)), count) + _CUT_NOTICE
         return run_of(call, arguments, text, error is not None, started, retries, error)
+
+
+def _declared_name(declaration: Mapping[str, Any]) -> str | None:
+    """Some of a server's own tools have none."""
+    named = declaration.get("function") or declaration.get("custom") or declaration
+    if not isinstance(named, Mapping) or not isinstance(name := named.get("name"), str | None):
+        raise InvalidInput(
+            "A tool's declaration must be in a provider's form, with its name as text."
+        )
+    return name
 
 
 def checked_tools(tools: "Iterable[ToolLike]") -> "list[Tool | Mapping[str, Any]]":

@@ -1,5 +1,6 @@
 """Checks on arguments. Messages name the argument and the limit, never the content."""
 
+import inspect
 import math
 from collections.abc import Collection, Mapping
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -133,6 +134,11 @@ def flag(value: object, name: str) -> bool:
     if not isinstance(value, bool):
         raise InvalidInput(f"{name} must be True or False.")
     return value
+
+
+def is_async(function: object) -> bool:
+    """Also true of an object whose `__call__` is."""
+    return any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
 
 
 def choice(value: object, name: str, options: Collection[_Choice]) -> _Choice:
