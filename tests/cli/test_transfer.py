@@ -44,6 +44,17 @@ def test_a_dry_run_creates_no_database(tmp_path):
     assert not (tmp_path / "new.db").exists()
 
 
+def test_a_dry_run_does_not_create_the_default_database(tmp_path, monkeypatch):
+    monkeypatch.delenv("WELLKEPT_URL")
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
+    saved(tmp_path, {"a.csv": "text\nKeeps bees"})
+    command = ("import", tmp_path / "a.csv", *KEYWORDS)
+    assert "Would add 1 fact" in cli(*command, "--dry-run").stdout
+    assert not (tmp_path / "data").exists()
+    cli(*command)
+    assert "Already known: 1 fact" in cli(*command, "--dry-run").stdout
+
+
 def test_export_and_import_of_a_user_and_of_a_tenant(tmp_path):
     with Memory(embedder=None) as memory:
         memory.user("ann").remember("Keeps bees")

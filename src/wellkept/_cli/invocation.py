@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -13,6 +12,7 @@ import typer
 from wellkept import Grants, Memory, Scope, Settings
 from wellkept._cli.output import notify, progress, show_json
 from wellkept._core.records import VISIBILITIES
+from wellkept._storage.opening import file_named
 from wellkept.errors import EmbedderError, NotFound
 
 DEFAULT_USER = "me"
@@ -53,14 +53,18 @@ class Invocation:
 
     def open(self, *, background: bool = False, **options: Any) -> Memory:
         """Open the database until the command ends. Most commands just use `memory`."""
-        is_file = self.db and self.db != ":memory:" and "://" not in self.db
-        if is_file and not self.creates and not Path(str(self.db)).expanduser().exists():
+        if self.db and not self.creates and self.lacks_file():
             raise NotFound(f"There is no database at {self.db}. Check --db.")
         embedder = None if self.embedder.lower() == "none" else self.embedder
         settings = Settings() if background else Settings(background_jobs=False)
         memory = Memory(self.db, embedder=embedder, settings=settings, **options)
         self.__dict__["memory"] = self.closing.enter_context(memory)
         return memory
+
+    def lacks_file(self) -> bool:
+        """Whether opening the database would create a SQLite file."""
+        path = file_named(self.db)
+        return path is not None and not path.exists()
 
     @cached_property
     def memory(self) -> Memory:

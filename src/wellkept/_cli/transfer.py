@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
@@ -71,7 +70,7 @@ def import_(
     if whole_tenant:
         reading = {"date_order": date_order, "encoding": encoding}
         _require_none(call, account=account, session=session, model=model, **reading)
-    if dry_run and call.db and "://" not in call.db and not Path(call.db).expanduser().exists():
+    if dry_run and call.lacks_file():
         call.db = ":memory:"  # a dry run creates no database
     call.open(model=model)
     with progress("Importing", 1) as advance:
