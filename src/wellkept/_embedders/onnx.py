@@ -6,11 +6,11 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wellkept._core.paths import user_path
 from wellkept._embedders import LOCAL
 from wellkept._embedders.files import model_file, present_file
 
@@ -26,7 +26,7 @@ class OnnxEmbedder:
     def __init__(
         self, source: str, *, name: str | None = None, weights: Sequence[str] = _WEIGHTS
     ) -> None:
-        folder = Path(source).expanduser()
+        folder = user_path(source)
         # The name is stored, so it must mean the same from any working directory.
         self._source = str(folder.resolve()) if folder.is_dir() else source
         self.name = name or f"onnx:{self._source}"

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from wellkept._core.extras import needs_extra
+from wellkept._core.paths import user_path
 from wellkept._core.settings import Settings
 from wellkept._storage.contract import Backend
 from wellkept._storage.sqlite import SqliteBackend
@@ -25,7 +26,7 @@ def default_url() -> str:
 def file_named(url: object) -> Path | None:
     """The SQLite file that a URL names, if it names one."""
     text = _checked(url)
-    return None if text == ":memory:" or _SCHEME.match(text) else Path(text).expanduser()
+    return None if text == ":memory:" or _SCHEME.match(text) else user_path(text)
 
 
 def open_backend(url: object, settings: Settings, *, existing: bool = False) -> Backend:

@@ -11,6 +11,7 @@ from typing import IO, get_args
 
 from wellkept._core import checks
 from wellkept._core.frozen import freeze
+from wellkept._core.paths import user_path
 from wellkept._runtime.access import Access
 from wellkept._runtime.runtime import Runtime
 from wellkept._storage.contract import Tables
@@ -84,7 +85,7 @@ def _opened(destination: Destination) -> Iterator[IO[bytes]]:
         return
     if not os.fspath(destination) or "\0" in os.fspath(destination):
         raise InvalidInput("The path to export to is not a file name.")
-    path = Path(destination).expanduser()
+    path = user_path(destination)
     if path.exists() and not path.is_file():  # a pipe or a device
         with path.open("wb") as stream:
             yield stream

@@ -16,6 +16,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from wellkept._core import checks
+from wellkept._core.paths import user_path
 from wellkept._transfer.options import IN_MEMORY_BYTES
 from wellkept._transfer.report import printable
 from wellkept.errors import InvalidInput, LimitExceeded, NotFound
@@ -72,7 +73,7 @@ class Sources:
     def add_path(self, given: str | os.PathLike[str]) -> None:
         name = printable(os.fspath(given))
         with _refusing(name):
-            path = Path(given).expanduser()
+            path = user_path(given)
             if not name or not path.exists():
                 raise NotFound(f"There is no file or folder at '{name}'.")
             if path.is_dir():

@@ -56,7 +56,7 @@ class SqliteBackend(ForkAware):
     ) -> None:
         """With `existing`, no database is created, and one of today's format is not changed."""
         in_memory = path == ":memory:"
-        self._where = str(path if in_memory else Path(path).expanduser().resolve())
+        self._where = str(path if in_memory else Path(path).resolve())
         self._durable = durable
         self._timeout = min(lock_timeout, LONGEST_WAIT)
         self._open = threading.local()
