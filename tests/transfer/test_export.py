@@ -94,6 +94,23 @@ def test_bad_destinations(alice, tmp_path):
             alice.export_to(path)
 
 
+def test_a_stream_that_takes_no_writes_is_refused(alice, tmp_path):
+    (path := tmp_path / "a.jsonl").touch()
+    with path.open("rb") as stream, pytest.raises(InvalidInput, match="'wb'"):
+        alice.export_to(stream)
+    with pytest.raises(InvalidInput, match="closed"):
+        alice.export_to(stream)
+
+
+def test_a_streams_own_failure_is_named(alice):
+    class Stalled(io.BytesIO):
+        def write(self, data):
+            raise TimeoutError
+
+    with pytest.raises(StorageError, match="TimeoutError"):
+        alice.export_to(Stalled())
+
+
 def test_markdown_shows_every_store(memory, clock):
     Life(memory, scope_of(memory), clock, 1).live()
     text = exported(scope_of(memory), "markdown")

@@ -59,9 +59,12 @@ def write(
                 stream.write(text.encode())
     except BrokenPipeError:
         raise
+    except io.UnsupportedOperation as error:
+        raise InvalidInput("That file is not open for writing. Open it with 'wb'.") from error
     except OSError as error:
         where = printable(str(getattr(destination, "name", destination)))
-        raise StorageError(f"Cannot write the export to {where}: {error.strerror}.") from error
+        cause = error.strerror or type(error).__name__
+        raise StorageError(f"Cannot write the export to {where}: {cause}.") from error
     result: Mapping[str, int] = freeze(dict(sorted(counts.items())))
     return result
 
@@ -81,6 +84,8 @@ def _opened(destination: Destination) -> Iterator[IO[bytes]]:
     if not isinstance(destination, str | os.PathLike):
         if isinstance(destination, io.TextIOBase) or not hasattr(destination, "write"):
             raise InvalidInput("Pass a path, or a file opened in binary mode.")
+        if isinstance(destination, io.IOBase) and destination.closed:
+            raise InvalidInput("That file is closed. Pass an open one, or a path.")
         yield destination
         return
     if not os.fspath(destination) or "\0" in os.fspath(destination):
