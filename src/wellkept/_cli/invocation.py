@@ -17,6 +17,8 @@ from wellkept.errors import EmbedderError, NotFound
 
 DEFAULT_USER = "me"
 
+Names = list[str] | None  # of an option that may be repeated
+
 
 def _option(kind: Any, name: str, help: str, envvar: str | None = None) -> Any:
     option = typer.Option(name, help=help, envvar=envvar, rich_help_panel="Shared options")

@@ -1,0 +1,83 @@
+"""Commands on the server's API keys: create, list and revoke."""
+
+from typing import Annotated
+
+import typer
+
+from wellkept import Grants, Memory
+from wellkept._cli.invocation import Invocation, Names, command, subcommands
+from wellkept._cli.output import notify, say, show_table
+from wellkept._core import checks
+from wellkept.errors import InvalidInput
+
+commands = typer.Typer()
+keys = subcommands(commands, "keys", "Manage the server's API keys.")
+
+_EXTRA_GRANTS = ("tenant", "global", "moderate", "share-patterns")
+
+
+@command(keys, "create", creates=True, shared=("db", "tenant", "json"))
+def create_key(
+    call: Invocation,
+    user: Annotated[str | None, typer.Option(help="Bind it to one user, not the tenant.")] = None,
+    name: Annotated[str | None, typer.Option(help="A note of what it is for.")] = None,
+    project: Annotated[Names, typer.Option(help="One that it may name, or *; repeatable.")] = None,
+    agent: Annotated[Names, typer.Option(help="One that it may name, or *; repeatable.")] = None,
+    read_only: Annotated[bool, typer.Option("--read-only", help="It may not write.")] = False,
+    grant: Annotated[Names, typer.Option(help=f"{', '.join(_EXTRA_GRANTS)}; repeatable.")] = None,
+    operator: Annotated[bool, typer.Option("--operator", help="It may read all metrics.")] = False,
+) -> None:
+    """Make a key and print it. It cannot be shown again."""
+    extra = {checks.choice(one, "--grant", _EXTRA_GRANTS) for one in grant or ()}
+    if read_only and extra:
+        raise InvalidInput("A --read-only key takes no --grant.")
+    grants = Grants(
+        write=() if read_only else {*Grants().write, *(extra & {"tenant", "global"})},
+        moderate="moderate" in extra,
+        share_patterns="share-patterns" in extra,
+    )
+    secret, key = _without_embedder(call).keys.create(
+        call.tenant,
+        user=user,
+        name=name,
+        grants=grants,
+        projects=project or None,
+        agents=agent or None,
+        operator=operator,
+    )
+    call.report({"secret": secret, "key": key}, lambda: print(secret))
+    notify(f"Made the key {key.id}. Keep it now: only its hash is stored.")
+
+
+@command(keys, "list", shared=("db", "json"))
+def list_keys(
+    call: Invocation, tenant: Annotated[str | None, typer.Option(help="Only this one's.")] = None
+) -> None:
+    """List the keys, without their secrets."""
+    found = _without_embedder(call).keys.list(tenant=tenant)
+    columns = ("Id", "Date", "Name", "Tenant", "User", "Writes", "Projects", "Agents")
+    rows = [
+        (
+            *(key.id, key.created_at, key.name, key.tenant, key.user or "(any)"),
+            *(", ".join(sorted(names)) for names in (key.grants.write, key.projects, key.agents)),
+        )
+        for key in found
+    ]
+    call.report(found, lambda: show_table(columns, rows, empty="No keys."))
+
+
+@command(keys, "revoke", shared=("db", "json"))
+def revoke_key(
+    call: Invocation, id: Annotated[str, typer.Argument(help="Its id, or the key.")]
+) -> None:
+    """Delete a key. Running servers refuse it at once."""
+    store = _without_embedder(call).keys
+    key = store._verify(id)
+    store.revoke(key.id if key else id)
+    call.report({"revoked": key.id if key else id}, lambda: say("Revoked."))
+
+
+def _without_embedder(call: Invocation) -> Memory:
+    """A key may be made first, and must not settle which embedder the database uses."""
+    call.embedder = "none"
+    return call.memory
