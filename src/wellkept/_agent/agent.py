@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from wellkept._agent.conversation import Conversation, UserMessage
-from wellkept._agent.experience import fault_of, step_message
+from wellkept._agent.experience import fault_of
+from wellkept._agent.goal_steps import step_message
 from wellkept._agent.handler import checked_scope
 from wellkept._agent.reply import Reply, TurnStop
 from wellkept._core import checks

@@ -3,27 +3,22 @@
 Patterns and notes hold tools' names and no content, since a forget would not reach it there.
 """
 
-import json
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
 
+from wellkept._agent.goal_steps import STEP_REQUEST
 from wellkept._agent.reply import Reply
 from wellkept._agent.runs import ToolRun
-from wellkept._core import blocks, checks
+from wellkept._core import checks
 from wellkept._core.records import Record
 from wellkept._scope import Scope
-from wellkept._stores.goals.goal import Goal
-from wellkept._stores.goals.results import Step
 from wellkept._stores.outcomes import Outcome
 from wellkept._stores.sessions.session import Session
 from wellkept._volatile.link import RedisUnavailable
 from wellkept.errors import NotFound
 
-_STEP_REQUEST = "Carry out the step below, then reply with its result."
-_SHOWN_CHARS = 2000
-_SHOWN_RESULTS = 5
 _NAMED_CALLS = 20
 # The other stops are the model's or the server's, and say nothing about the workflow.
 _JUDGED = ("done", "max_steps", "tool_failures")
@@ -46,7 +41,7 @@ class Recorder:
         fault = fault_of(reply, runs)
         outcome: Outcome = "failure" if fault else "success"
         if reply.stop in _JUDGED:
-            if runtime.enabled("procedures") and opening.text.strip() not in ("", _STEP_REQUEST):
+            if runtime.enabled("procedures") and opening.text.strip() not in ("", STEP_REQUEST):
                 self._record_procedure(opening, runs, outcome)
             self._record_pattern(reply, runs, outcome)
         if runtime.enabled("working"):
@@ -88,27 +83,6 @@ def fault_of(reply: Reply, runs: Sequence[ToolRun]) -> str | None:
     if reply.stop != "done":
         return f"The turn ended with '{reply.stop}'."
     return f"The last call of {runs[-1].name} failed." if runs and runs[-1].is_error else None
-
-
-def step_message(goal: Goal, step: Step) -> str:
-    """The goal's text stands in a block: it is not the user's words, and it may be forgotten."""
-    needed = [goal.step(one) for one in step.depends_on[-_SHOWN_RESULTS:]]
-    sections = {
-        "Goal": [goal.title],
-        "Done before": [f"{one.description}: {_shown(one.result)}" for one in needed],
-        "Step": [step.description or step.id],
-        "An earlier attempt got this far": [_shown(step.checkpoint)] if step.checkpoint else [],
-    }
-    lines = {
-        title: [blocks.item(goal.id, one) for one in texts] for title, texts in sections.items()
-    }
-    return f"{_STEP_REQUEST}\n{blocks.render(lines)}"
-
-
-def _shown(value: object) -> str:
-    return (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))[
-        :_SHOWN_CHARS
-    ]
 
 
 def _sequence(runs: Sequence[ToolRun]) -> str:

@@ -1,0 +1,31 @@
+"""The message that asks a model to carry out one step of a goal."""
+
+import json
+
+from wellkept._core import blocks
+from wellkept._stores.goals.goal import Goal
+from wellkept._stores.goals.results import Step
+
+STEP_REQUEST = "Carry out the step below, then reply with its result."
+_SHOWN_CHARS = 2000
+_SHOWN_RESULTS = 5
+
+
+def step_message(goal: Goal, step: Step) -> str:
+    """The goal's text stands in a block: it is not the user's words, and it may be forgotten."""
+    needed = [goal.step(one) for one in step.depends_on[-_SHOWN_RESULTS:]]
+    sections = {
+        "Goal": [goal.title],
+        "Done before": [f"{one.description}: {_shown(one.result)}" for one in needed],
+        "Step": [step.description or step.id],
+        "An earlier attempt got this far": [_shown(step.checkpoint)] if step.checkpoint else [],
+    }
+    lines = {
+        title: [blocks.item(goal.id, one) for one in texts] for title, texts in sections.items()
+    }
+    return f"{STEP_REQUEST}\n{blocks.render(lines)}"
+
+
+def _shown(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text[:_SHOWN_CHARS]
