@@ -103,7 +103,7 @@ class Agent:
 
         conversation._begin(step_message(goal, step), query=step.description)
         reply = self._take_turn(None, writer, checkpoint)
-        if fault := fault_of(reply, conversation._applications(reply)):
+        if fault := fault_of(reply, conversation._application_runs(reply)):
             goal.fail(step.id, fault, step.token)
         else:
             goal.complete(step.id, reply.text, step.token)

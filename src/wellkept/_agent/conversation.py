@@ -154,7 +154,7 @@ class Conversation:
         self._report_clearing(answer)
 
         before = self._reply
-        earlier = [one.name for one in self._applications(before) if not one.is_error]
+        earlier = [one.name for one in self._application_runs(before) if not one.is_error]
         adviser = Adviser(self._access, sent.opening.text, sent.opening.id, earlier)
         runs: list[ToolRun] = []
         try:
@@ -179,11 +179,11 @@ class Conversation:
     def _end(self, stop: TurnStop) -> Reply:
         self._reply = reply = replace(self._reply, stop=stop)
         self._state()
-        self._recorder.record(self._opening, reply, self._applications(reply))
+        self._recorder.record(self._opening, reply, self._application_runs(reply))
         return reply
 
-    def _applications(self, reply: Reply) -> list[ToolRun]:
-        return [one for one in reply.tool_runs if self._handler._is_applications(one.name)]
+    def _application_runs(self, reply: Reply) -> list[ToolRun]:
+        return [one for one in reply.tool_runs if self._handler._is_application_tool(one.name)]
 
     def _state(self) -> SessionState:
         record = self._access.first("session", "user", key=self._session.id)

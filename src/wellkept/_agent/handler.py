@@ -99,7 +99,7 @@ class ToolHandler:
         if not isinstance(results, Mapping) or results.keys() - {call.id for call in calls}:
             raise InvalidInput("results must be a dict whose keys are ids of the response's calls.")
         for call in calls:
-            is_callers = self._is_applications(call.name) and call.name not in self._functions
+            is_callers = self._is_application_tool(call.name) and call.name not in self._functions
             if is_callers and call.id not in results:
                 raise InvalidInput(
                     f"The tool {call.name} was declared without a function. "
@@ -127,10 +127,10 @@ class ToolHandler:
                 name, self._scope.tenant, run.duration_ms, succeeded=not run.is_error
             )
             yield run
-            if self._is_applications(call.name):
+            if self._is_application_tool(call.name):
                 adviser.learn(self._functions.get(call.name), run)
 
-    def _is_applications(self, name: str) -> bool:
+    def _is_application_tool(self, name: str) -> bool:
         return name in self._names and name not in self._ours.names
 
     def _run(self, call: parts.Call, adviser: Adviser, deadline: float) -> ToolRun:

@@ -1,1 +1,1 @@
-"""mem0's memories, kept as records."""
+"""The parts of the mem0 adapter. How a memory lies in a record is in `_stores.adapted.mem0`."""

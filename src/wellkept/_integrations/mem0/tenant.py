@@ -18,7 +18,7 @@ from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.query import Filters, Query
 from wellkept._stores.adapted import mem0 as stored
-from wellkept._stores.adapted.mem0 import KIND, LIVE
+from wellkept._stores.adapted.mem0 import DELETED, KIND, LIVE
 from wellkept._stores.forgetting import Removal
 from wellkept.errors import NotFound
 
@@ -111,7 +111,7 @@ class TenantMemories:
             writer.update(
                 record,
                 data=record.data | {"changes": changes},
-                state="deleted",
+                state=DELETED,
                 searchable=False,
                 valid_to=max(writer.now, record.valid_from),
             )

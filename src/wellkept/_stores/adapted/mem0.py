@@ -13,7 +13,7 @@ from wellkept._core.records import Record
 from wellkept._messages.parts import Json
 
 KIND = "mem0"
-LIVE = "live"
+LIVE, DELETED = "live", "deleted"
 IDS = ("user_id", "agent_id", "run_id")
 # Whose the memories without a `user_id` are. No id of mem0's may hold a space.
 NO_USER = "mem0 without a user"

@@ -7,8 +7,7 @@ from pydantic import Field
 
 from wellkept._core import checks
 from wellkept._core.records import Record
-from wellkept._stores.adapted import items
-from wellkept._stores.adapted import mem0 as stored
+from wellkept._stores.adapted import items, mem0
 from wellkept._transfer.restoring.shapes import Closed, Name
 from wellkept.errors import InvalidInput
 
@@ -41,9 +40,9 @@ def check_store_item(record: Record, check: checks.Checks) -> None:
 
 
 def check_mem0(record: Record, _check: checks.Checks) -> None:
-    if set(record.labels) != set(stored.labels_of(record.id, record.data)):
+    if set(record.labels) != set(mem0.labels_of(record.id, record.data)):
         raise InvalidInput("Its labels do not follow from its data.")
-    is_live = checks.choice(record.state, "Its state", (stored.LIVE, "deleted")) == stored.LIVE
+    is_live = checks.choice(record.state, "Its state", (mem0.LIVE, mem0.DELETED)) == mem0.LIVE
     if is_live != record.searchable:
         raise InvalidInput("It must be searchable until it is deleted, and no longer.")
     if (day := record.data["expiration_date"]) is not None:
