@@ -57,11 +57,14 @@ class Invocation:
         """Open the database until the command ends. Most commands just use `memory`."""
         if self.db and not self.creates and self.lacks_file():
             raise NotFound(f"There is no database at {self.db}. Check --db.")
-        embedder = None if self.embedder.lower() == "none" else self.embedder
         settings = Settings() if background else Settings(background_jobs=False)
-        memory = Memory(self.db, embedder=embedder, settings=settings, **options)
+        memory = Memory(self.db, embedder=self.chosen_embedder, settings=settings, **options)
         self.__dict__["memory"] = self.closing.enter_context(memory)
         return memory
+
+    @property
+    def chosen_embedder(self) -> str | None:
+        return None if self.embedder.lower() == "none" else self.embedder
 
     def lacks_file(self) -> bool:
         """Whether opening the database would create a SQLite file."""

@@ -51,7 +51,7 @@ def doctor(
     with progress("Checking", 1) as advance:
         findings = Examination(
             url=call.db,
-            embedder=None if call.embedder.lower() == "none" else call.embedder,
+            embedder=call.chosen_embedder,
             model=model,
             redis=redis,
             whose=None if call.user is None else Audience(call.tenant, "user", call.user),

@@ -13,7 +13,7 @@ from wellkept._messages.validate import checked_message
 from wellkept._stores.facts.profile import profile_statement
 from wellkept._stores.facts.statement import fact_fields
 from wellkept._stores.files.paths import parse_path
-from wellkept._stores.files.tree import inside
+from wellkept._stores.files.tree import ENTRY_KINDS, inside
 from wellkept._stores.graph.edge import end_labels, ends
 from wellkept._stores.learnings.learning import ORIGINS
 from wellkept._stores.links import LINKED_KINDS
@@ -133,7 +133,6 @@ _VALUE = Kind(
     expires=True,
     last_position=shapes.LAST_MICROS,
 )
-_PATHS = ("file", "folder")
 
 KINDS: dict[str, Kind] = {
     "session": Kind(shapes.Session, ("key",), _check_session, private=True, own_labels=("cites:",)),
@@ -173,8 +172,12 @@ KINDS: dict[str, Kind] = {
     "goal_step": Kind(
         shapes.Step, ("key",), parent="goal", private=True, last_position=shapes.LAST_MICROS
     ),
-    "file": Kind(shapes.Data, (), _check_path, rivals=_PATHS, expires=True, own_labels=("in:",)),
-    "folder": Kind(shapes.Data, (), _check_path, rivals=_PATHS, private=True, own_labels=("in:",)),
+    "file": Kind(
+        shapes.Data, (), _check_path, rivals=ENTRY_KINDS, expires=True, own_labels=("in:",)
+    ),
+    "folder": Kind(
+        shapes.Data, (), _check_path, rivals=ENTRY_KINDS, private=True, own_labels=("in:",)
+    ),
     "file_version": Kind(parent="file", expires=True, edited=False),
     "store_item": Kind(
         adapted.StoreItem,
