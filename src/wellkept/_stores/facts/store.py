@@ -19,10 +19,10 @@ from wellkept._stores.facts.statement import (
     Statement,
     as_stated,
     fact_fields,
-    normalised,
     state_fact,
 )
 from wellkept._stores.facts.validity import as_known_at, revised
+from wellkept._stores.wording import normalised
 from wellkept.errors import Conflict, InvalidInput
 
 
