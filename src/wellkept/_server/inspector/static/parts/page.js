@@ -1,5 +1,5 @@
 import { html, useRef } from "../core/html.js";
-import { linkWith } from "../core/route.js";
+import { linkWith, setParams } from "../core/route.js";
 import { Button } from "./controls.js";
 
 export const PageHeader = ({ title, about, children }) => html`
@@ -14,15 +14,20 @@ export const PageHeader = ({ title, about, children }) => html`
 
 /**
  * Which item of a list is open: the chosen one, else the first. It stays open when the list's
- * order changes. Call `drop` after deleting it, since the list on hand still holds it.
+ * order changes. Call `onGone` after deleting it, since the list on hand still holds it; that
+ * also makes the changes in `back` to the address.
  */
-export function useOpenItem(chosen, page, idOf = (item) => item.id) {
+export function useOpenItem(chosen, page, { back, idOf = (item) => item.id }) {
   const { current: held } = useRef({});
   const all = page.data?.items.map(idOf) ?? [];
   const ids = held.stale === page.data ? all.filter((id) => id !== held.dropped) : all;
   if (!ids.includes(held.first)) held.first = ids[0];
   const open = chosen ?? held.first;
-  return [open, () => Object.assign(held, { stale: page.data, dropped: open })];
+  function onGone() {
+    Object.assign(held, { stale: page.data, dropped: open });
+    setParams(back);
+  }
+  return [open, onGone];
 }
 
 /**

@@ -4,7 +4,7 @@ import { mayWrite } from "../core/access.js";
 import { change, get, getAll, orNone, path, useData } from "../core/api.js";
 import { capital, clock, count, inline, start } from "../core/format.js";
 import { html } from "../core/html.js";
-import { countFrom, linkWith, setParams, useParams } from "../core/route.js";
+import { countFrom, linkWith, useParams } from "../core/route.js";
 import { Badge, Card, Day } from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
 import { PageHeader, Split, useOpenItem } from "../parts/page.js";
@@ -19,11 +19,7 @@ export function Conversations() {
   const { session } = useParams();
   const page = usePage("/sessions");
   const sessions = page.data?.items ?? [];
-  const [shown, drop] = useOpenItem(session, page);
-  function onGone() {
-    drop();
-    setParams(NOTHING_CHOSEN);
-  }
+  const [shown, onGone] = useOpenItem(session, page, { back: NOTHING_CHOSEN });
   const empty = html`
     <${Empty} icon="messages-square" title="No conversations yet">
       They appear as your agent stores messages. You can also import some under Admin.

@@ -34,11 +34,7 @@ const FORMS = [
 export function Files() {
   const { file } = useParams();
   const page = usePage("/files");
-  const [shown, drop] = useOpenItem(file, page);
-  function onGone() {
-    drop();
-    setParams(NOTHING_CHOSEN);
-  }
+  const [shown, onGone] = useOpenItem(file, page, { back: NOTHING_CHOSEN });
   const empty = html`
     <${Empty} icon="file-text" title="No files yet">
       Claude keeps its notes here when it has the <code>memory</code> tool.

@@ -37,11 +37,7 @@ const ICONS = {
 export function Goals() {
   const { goal, status } = useParams();
   const page = usePage("/goals", { status }, { every: 5000 });
-  const [open, drop] = useOpenItem(goal, page);
-  function onGone() {
-    drop();
-    setParams(NOTHING_CHOSEN);
-  }
+  const [open, onGone] = useOpenItem(goal, page, { back: NOTHING_CHOSEN });
   const empty = html`
     <${Empty} icon="target" title=${status ? `No ${status} goals` : "No goals yet"}>
       A goal is a plan that outlives a crash. A model makes one with <code>create_goal</code>.

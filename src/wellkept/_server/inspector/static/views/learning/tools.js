@@ -24,7 +24,7 @@ const identity = (parameters) => JSON.stringify(Object.entries(parameters).sort(
 export function Tools() {
   const { tool } = useParams();
   const page = usePage("/tool-memory");
-  const [shown] = useOpenItem(tool, page, (one) => one.tool);
+  const [shown] = useOpenItem(tool, page, { idOf: (one) => one.tool });
   const empty = html`
     <${Empty} icon="wrench" title="No tool calls recorded">
       Record how calls went with <code>scope.tool_memory.record()</code>.
