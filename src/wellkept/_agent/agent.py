@@ -1,13 +1,13 @@
 """A small loop for people without a framework."""
 
-import inspect
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from wellkept._agent.conversation import Conversation, UserMessage
-from wellkept._agent.experience import fault_of, step_message
+from wellkept._agent.experience import fault_of
+from wellkept._agent.goal_steps import step_message
 from wellkept._agent.handler import checked_scope
 from wellkept._agent.reply import Reply, TurnStop
 from wellkept._core import checks
@@ -103,7 +103,7 @@ class Agent:
 
         conversation._begin(step_message(goal, step), query=step.description)
         reply = self._take_turn(None, writer, checkpoint)
-        if fault := fault_of(reply, conversation._applications(reply)):
+        if fault := fault_of(reply, conversation._application_runs(reply)):
             goal.fail(step.id, fault, step.token)
         else:
             goal.complete(step.id, reply.text, step.token)
@@ -156,7 +156,7 @@ class _Paragraphs:
     def around(cls, reader: TextReader | None) -> "_Paragraphs | None":
         if reader is not None and not callable(reader):
             raise InvalidInput("on_text must be a function that takes a piece of text.")
-        if inspect.iscoroutinefunction(reader):
+        if checks.is_async(reader):
             raise InvalidInput("on_text is async, so use AsyncAgent.")
         return None if reader is None else cls(reader)
 

@@ -11,6 +11,7 @@ from typing import IO, get_args
 
 from wellkept._core import checks
 from wellkept._core.frozen import freeze
+from wellkept._core.paths import user_path
 from wellkept._runtime.access import Access
 from wellkept._runtime.runtime import Runtime
 from wellkept._storage.contract import Tables
@@ -58,9 +59,12 @@ def write(
                 stream.write(text.encode())
     except BrokenPipeError:
         raise
+    except io.UnsupportedOperation as error:
+        raise InvalidInput("That file is not open for writing. Open it with 'wb'.") from error
     except OSError as error:
         where = printable(str(getattr(destination, "name", destination)))
-        raise StorageError(f"Cannot write the export to {where}: {error.strerror}.") from error
+        cause = error.strerror or type(error).__name__
+        raise StorageError(f"Cannot write the export to {where}: {cause}.") from error
     result: Mapping[str, int] = freeze(dict(sorted(counts.items())))
     return result
 
@@ -80,11 +84,13 @@ def _opened(destination: Destination) -> Iterator[IO[bytes]]:
     if not isinstance(destination, str | os.PathLike):
         if isinstance(destination, io.TextIOBase) or not hasattr(destination, "write"):
             raise InvalidInput("Pass a path, or a file opened in binary mode.")
+        if isinstance(destination, io.IOBase) and destination.closed:
+            raise InvalidInput("That file is closed. Pass an open one, or a path.")
         yield destination
         return
     if not os.fspath(destination) or "\0" in os.fspath(destination):
         raise InvalidInput("The path to export to is not a file name.")
-    path = Path(destination).expanduser()
+    path = user_path(destination)
     if path.exists() and not path.is_file():  # a pipe or a device
         with path.open("wb") as stream:
             yield stream
