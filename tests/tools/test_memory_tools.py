@@ -95,14 +95,23 @@ def test_results_are_bounded_and_paging_reaches_everything(alice):
 
 
 def test_forgetting_what_a_model_remembered_hides_the_sentence_it_came_from(alice):
-    alice.session("s").add(user("I like tea. Remember that my door code is 99173."))
-    for text in ("Door code is 99173", "Owns a bicycle"):
+    alice.session("s").add(user("I like tea. Remember that my staff number is 99173."))
+    for text in ("Staff number is 99173", "Owns a bicycle"):
         alice.tools().call("memory_remember", {"text": text})
-    code, bicycle = alice.facts.list()
+    number, bicycle = alice.facts.list()
     assert bicycle.source is None
-    alice.tools().call("memory_forget", {"id": code.id})
+    alice.tools().call("memory_forget", {"id": number.id})
     assert alice.search("99173") == []
     assert texts(alice.search("tea")) == ["I like tea."]
+
+
+def test_a_sentence_with_a_secret_is_not_quoted_so_forgetting_hides_its_whole_message(alice):
+    alice.session("s").add(user("I like tea. Remember that my door code is 99173."))
+    alice.tools().call("memory_remember", {"text": "Door code is 99173"})
+    (code,) = alice.facts.list()
+    assert "99173" not in repr(alice._access.get("fact", code.id))
+    alice.tools().call("memory_forget", {"id": code.id})
+    assert alice.search("99173") == alice.search("tea") == []
 
 
 def test_changing_a_schema_leaves_the_next_one_alone(alice):
