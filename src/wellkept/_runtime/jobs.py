@@ -1,5 +1,6 @@
 """Running durable jobs: leases, retries with back-off, and visible failure."""
 
+import builtins
 import logging
 import threading
 import time
@@ -64,7 +65,7 @@ class Jobs:
         self._check = check
         self._wake = wake
 
-    def list(self, *, tenant: str | None = None) -> list[Job]:
+    def list(self, *, tenant: str | None = None) -> builtins.list[Job]:
         with self._backend.read() as tables:
             return [*map(describe, tables.jobs.list(self._check.optional_id(tenant, "tenant")))]
 

@@ -1,5 +1,6 @@
 """One row for each audience: its sequence, its epoch and its size."""
 
+import builtins
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ class AudienceTable:
         rows = self._select("epoch, seq", audiences)
         return {audience: Head(*row) for audience, row in rows.items()}
 
-    def list(self, tenant: str | None = None) -> list[Audience]:
+    def list(self, tenant: str | None = None) -> builtins.list[Audience]:
         where, values = ("", ()) if tenant is None else ("WHERE tenant = ?", (tenant,))
         rows = self._db.rows(f"SELECT tenant, audience FROM audiences {where}", values)
         return sorted(audience_from(*row) for row in rows)

@@ -1,5 +1,6 @@
 """The durable job queue. Jobs hold ids, never content."""
 
+import builtins
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -114,7 +115,7 @@ class JobTable:
             (now, *audience_key(job.audience), job.id),
         )
 
-    def list(self, tenant: str | None = None) -> list[JobRow]:
+    def list(self, tenant: str | None = None) -> builtins.list[JobRow]:
         where, values = ("", ()) if tenant is None else ("WHERE tenant = ?", (tenant,))
         rows = self._db.rows(f"SELECT {_COLUMNS} FROM jobs {where} ORDER BY run_at", values)
         return [_to_job(row) for row in rows]

@@ -1,5 +1,6 @@
 """Reading an object's fields, however their names are spelled and whatever they hold."""
 
+import builtins
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -25,7 +26,7 @@ def plain_word(text: str) -> str:
 class Fields:
     """Methods take several names, and use the first that has a value. Null counts as absent."""
 
-    def __init__(self, value: object, what: str = "It") -> None:
+    def __init__(self, value: builtins.object, what: str = "It") -> None:
         if not isinstance(value, Mapping):
             raise InvalidInput(f"{what} must be an object, not {_described(value)}.")
         self.raw: Mapping[str, Any] = value
@@ -61,7 +62,7 @@ class Fields:
             raise InvalidInput(f"'{names[0]}' must be true or false.")
         return word in _YES
 
-    def list(self, *names: str) -> list[Any]:
+    def list(self, *names: str) -> builtins.list[Any]:
         value = self.get(*names)
         return value if isinstance(value, list) else [] if value is None else [value]
 

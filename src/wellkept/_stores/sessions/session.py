@@ -1,5 +1,6 @@
 """A conversation, and the list of a user's conversations."""
 
+import builtins
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -112,7 +113,7 @@ class Session(Store):
 class Sessions(Store):
     _store = "sessions"
 
-    def list(self, *, limit: int | None = None, offset: int = 0) -> list[SessionInfo]:
+    def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[SessionInfo]:
         """The user's conversations, the last written to first."""
         page = paging(limit, offset)
         page |= {"order": "updated_at", "descending": True}

@@ -1,5 +1,6 @@
 """Recaps of a session's oldest whole turns. The messages themselves stay as they are."""
 
+import builtins
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -36,7 +37,7 @@ class Summaries(Store):
         super().__init__(access)
         self._session = session_id
 
-    def list(self, *, limit: int | None = None, offset: int = 0) -> list[Summary]:
+    def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Summary]:
         """The session's summaries, oldest first."""
         page = paging(limit, offset)
         page |= {"parent": self._session, "order": "position"}

@@ -1,5 +1,6 @@
 """The store of values."""
 
+import builtins
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -103,7 +104,7 @@ class Values(Store):
         visibility: Visibility | None = None,
         limit: int | None = None,
         offset: int = 0,
-    ) -> list[Value]:
+    ) -> builtins.list[Value]:
         """The durable values, or those of one lifetime, the last written first."""
         filters: Filters = {"order": "updated_at", "descending": True}
         if lifetime is not None:
