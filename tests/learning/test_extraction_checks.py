@@ -161,6 +161,26 @@ def test_a_wrong_closing_is_refused(tell, ann, old, said, new):
 
 
 @pytest.mark.parametrize(
+    ("old", "said", "closes"),
+    [
+        ("Drinks coffee", "I switched from coffee to tea.", True),
+        ("Uses Vim", "I’ve finally changed from Vim to Emacs.", True),
+        ("Drinks tea", "I switched from coffee to tea.", False),
+        ("Likes coffee", "I switched from coffee to tea.", False),
+        ("Sells coffee", "I switched from coffee to tea.", False),
+        ("Drinks coffee", "My son switched from coffee to tea.", False),
+        ("Drinks coffee", "I haven't switched from coffee to tea.", False),
+        ("Drinks coffee", "I switched from coffee to tea after six.", False),
+        ("Drinks coffee", "I switched from black coffee to lattes.", False),
+    ],
+)
+def test_a_switch_ends_the_habit_that_it_leaves(tell, ann, old, said, closes):
+    ann.remember(old)
+    tell(said, {"ended": [{"message": 1, "known": 1}]})
+    assert texts(ann.facts.list()) == ([] if closes else [old])
+
+
+@pytest.mark.parametrize(
     ("old", "said", "new"),
     [
         ("Sister is a vet", "My sister is now vegan", "Sister is vegan"),

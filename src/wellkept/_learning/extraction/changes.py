@@ -34,6 +34,11 @@ _ENDING = re.compile(
     r"\b(?:left|lost|died|passed away|ended|finished|cancell?ed|broke up|divorced|retired"
     r"|graduated|resigned|dropped|moved (?:out|away)|got rid|is over)\b"
 )
+# With more after it ("to tea after six"), the old habit may go on.
+_SWITCH = re.compile(
+    r"\b(?:i|we)(?:'ve| have)? (?:\w+ly |just )?(?:switched|changed) from (.{1,60}?) to "
+    r"(?!.*\b(?:after|before|at|on|in|for|during|when\w*|back)\b)"
+)
 _BEGINNING = re.compile(r"\b(?:since|started|began|moved|joined|became|switched|bought|adopted)\b")
 _ONE_AT_A_TIME = re.compile(r"\b(?:liv(?:es?|ing)|moved|based|work(?:s|ing)?|joined)\b")
 _PLACE = re.compile(r"\b(?:(?:liv\w+|based) in|moved to|work\w* (?:at|for)|joined)\b")
@@ -101,6 +106,9 @@ def ends(clause: Clause, old: Record) -> bool:
         return False
     if not clause.english:
         return bool(subject & clause.terms)
+    if switch := _SWITCH.search(fold(clause.text)):
+        is_habit = not is_negative(old.text) and LIKE not in meaning(old.text)
+        return is_habit and subject == _subject(switch[1])
     if _ENDING.search(fold(clause.text)):
         return bool(subject & clause.terms) and bool(
             clause.heads & {*meaning(old.text), *meaning(_ending_words(clause))}

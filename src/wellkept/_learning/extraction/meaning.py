@@ -18,7 +18,7 @@ _REWORDINGS = [
         (rf"(?:\b\w+n't|\b(?:not|never|cannot|cant|wont|didnt)) (?:\w+ ){{0,2}}{STOPPING}", " "),
         (r"\b(?:can'?t|cannot) (?:stand|bear)\b|\b(?:hate|dislike|detest)[sd]?\b", "not like"),
         (r"\b(?:gone off|sick of)\b", "not like"),
-        (r"\b(?:g[ai]ves?|given) up\b|\bcuts? out\b", "not"),
+        (r"\b(?:g[ai]ves?|given) up\b|\bcuts? out\b|\bsold\b", "not"),
         (r"(?<!\bis )(?<!\bare )\bused to\b|\bno longer\b", "not"),
         (r"\bwork(?:s|ing)? as\b|\byears? old\b|\bthese days\b|\bi think\b|\ba lot\b", " "),
         (r"\bgo(?:es)? (?=\w+ing\b)", " "),
@@ -27,7 +27,7 @@ _REWORDINGS = [
 ]
 _NEGATIVE = words_of("""
     no not never none nor neither cannot dont doesnt didnt isnt cant wont avoid avoids quit quits
-    stop stops stopped sold former formerly ex
+    stop stops stopped former formerly ex
 """)
 _NEGATIVE_ELSEWHERE = re.compile(
     r"\b(?:nicht|keine?[mnrs]?|nie|pas|jamais|nunca|nao|non|niet|geen|inte|ikke|не|нет)\b"
