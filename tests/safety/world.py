@@ -149,6 +149,8 @@ class World:
         if not refusal:
             assert who.read or getattr(result, "author", None) in (None, who.user)
             item.writers += [who.person] if who.person not in item.writers else []
+            if item.kind == "fact" and item.is_by(who):  # an heir gives it a topic again
+                item.detail = item.detail or again.detail
             item.repeats += item.kind in ("pattern", "procedure", "tool_entry")
 
     def _by_id(self, kinds, needs, call, who, visibility):

@@ -126,6 +126,37 @@ def test_salvage_leaves_out_what_cannot_stand_alone_and_mends_conversations(path
     assert sessions(new)[-1] == before[-1]
 
 
+def test_salvage_rejoins_a_conversation_that_damage_hid_from_a_writer(tmp_path):
+    said = [say(f"Line {n}") for n in range(12) for say in (user, assistant)]
+    with opened(path := tmp_path / "memory.db") as memory:
+        scope_of(memory).session("s").add(said[:10])
+        sql(path, "UPDATE records SET key = 'hidden' WHERE kind = 'session'")
+        scope_of(memory).session("s").add(said[10:-1])
+        sql(path, "UPDATE records SET key = 's' WHERE kind = 'session'")
+    salvage(str(path), new := tmp_path / "new.db")
+    with opened(new) as memory:
+        chat = scope_of(memory).session("s")
+        chat.add(said[-1])
+        assert [(one.position, one.text) for one in chat.messages()] == [
+            (n, one["content"]) for n, one in enumerate(said)
+        ]
+        assert [one.messages for one in scope_of(memory).sessions.list()] == [len(said)]
+        assert chat.history()[-1] == said[-1]
+
+
+@pytest.mark.parametrize("later", ["records", "stray"])
+def test_of_a_repeated_row_salvage_keeps_the_later(tmp_path, later):
+    with opened(path := tmp_path / "memory.db", Clock()) as memory:
+        scope_of(memory).values.set("size", "old")
+    sql(path, "CREATE TABLE stray AS SELECT * FROM records")
+    change = "updated_at = updated_at + 1, data = replace(data, 'old', 'new')"
+    sql(path, f"UPDATE {later} SET {change}")
+    saved = salvage(str(path), new := tmp_path / "new.db")
+    assert saved.records == 1
+    with opened(new, Clock()) as memory:
+        assert scope_of(memory).values.get("size") == "new"
+
+
 @pytest.mark.parametrize(
     "change",
     [
@@ -142,3 +173,12 @@ def test_values_that_sqlite_cannot_check_give_the_typed_error_too(path, change):
     with pytest.raises(DamagedDatabase) as error, opened(path) as memory:
         scope_of(memory).search("About tea")
     assert "Private" not in f"{error.value} {error.value.__cause__}"
+
+
+def test_a_job_without_an_audience_gives_the_typed_error(path):
+    with opened(path) as memory:
+        with scope_of(memory)._access.write("user") as writer:
+            writer.enqueue("extract", "key", {})
+        sql(path, "UPDATE jobs SET audience = x'01'")
+        with pytest.raises(DamagedDatabase):
+            memory.jobs.list()

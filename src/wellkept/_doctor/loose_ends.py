@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import UTC, datetime
+from itertools import pairwise
 
 from wellkept._core.records import Audience, Record
 from wellkept._core.settings import Settings
@@ -29,6 +30,7 @@ def tie_up(tables: Tables, audience: Audience) -> Counter[str]:
             deleted[record.kind] += 1
     for kind in ("message", "summary"):
         for session in tables.records.tally(Query([audience], {"kind": kind}), "parent"):
+            _rejoin(writer, session)
             _recount(writer, session)
     return deleted
 
@@ -53,20 +55,42 @@ def _orphans(writer: Writer) -> list[Record]:
     ]
 
 
+def _rejoin(writer: Writer, session: str) -> None:
+    """A damaged index can hide a conversation, and a writer then numbers it from 0 again."""
+    for surplus in writer.find("session", key=session)[1:]:
+        writer.delete(surplus)
+    messages = writer.find("message", parent=session)
+    if len({one.position for one in messages}) == len(messages):
+        return
+    again = next(later for one, later in pairwise(messages) if later.position <= one.position)
+    for summary in writer.find("summary", parent=session):
+        if summary.serial > again.serial:  # the next turn writes it anew
+            writer.delete(summary)
+    last, *later = messages[messages.index(again) - 1 :]
+    for message in later:
+        data = {**message.data, "offset": _offset_after(last)}
+        last = writer.update(message, position=last.position + 1, data=data)
+
+
+def _offset_after(message: Record) -> int:
+    return int(message.data["offset"]) + message_tokens(unpack(message), estimate_tokens)
+
+
 def _recount(writer: Writer, session: str) -> None:
     """Bring a conversation's own record into line with its messages, or make it again."""
     record = writer.first("session", key=session)
     messages = writer.find("message", parent=session, order="position")
     state = SessionState.of(record)
-    if record and state.messages == len(messages):
+    is_behind = bool(messages) and state.next_position <= messages[-1].position
+    if record and state.messages == len(messages) and not is_behind:
         return
-    if messages and not record:
+    if is_behind:
         last = messages[-1]
         state.next_position, state.last_at = last.position + 1, last.valid_from.isoformat()
-        state.offset = last.data["offset"] + message_tokens(unpack(last), estimate_tokens)
+        state.offset = _offset_after(last)
         turns = (one.position for one in reversed(messages) if starts_turn(unpack(one)))
         state.last_turn = next(turns, 0)
-    if not record and (summaries := writer.find("summary", parent=session)):
+    if (is_behind or not record) and (summaries := writer.find("summary", parent=session)):
         state.summarised_position = first = max(one.position for one in summaries) + 1
         state.next_position = max(state.next_position, first)
         later = (one.data["offset"] for one in messages if one.position >= first)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wellkept._core.records import Audience
+from wellkept._core.records import Audience, Record
 from wellkept._core.settings import Settings
 from wellkept._doctor.index import audit, mend
 from wellkept._doctor.loose_ends import tie_up
@@ -20,6 +20,7 @@ from wellkept._storage.contract import Tables
 from wellkept._storage.damage import UNDECODABLE
 from wellkept._storage.health import Remains
 from wellkept._storage.opening import file_named, open_backend
+from wellkept._storage.query import Query
 from wellkept._storage.sqlite.drafts import new_database
 from wellkept._storage.sqlite.remains import remains
 from wellkept.errors import InvalidInput, NotFound
@@ -61,12 +62,20 @@ def _insert_records(tables: Tables, found: Remains) -> tuple[int, dict[Audience,
     """Returns the number of distinct rows, and the serials of those that were sound."""
     ids, serials = set(), dict[Audience, set[int]]()
     for row in found.records:
-        record, is_new = sound_record(row), row[:3] not in ids  # damage can repeat a page
+        record, is_repeat = sound_record(row), row[:3] in ids
         ids.add(row[:3])
-        if record and is_new and record.serial not in serials.setdefault(record.audience, set()):
+        if record and is_repeat and (other := _stored(tables, record)):
+            # Damage can repeat a page, and later writes then reach only one of the two.
+            if other.updated_at < record.updated_at:
+                tables.records.update(other, record)
+        elif record and record.serial not in serials.setdefault(record.audience, set()):
             serials[record.audience].add(record.serial)
             tables.records.insert([record])
     return len(ids), serials
+
+
+def _stored(tables: Tables, record: Record) -> Record | None:
+    return next(iter(tables.records.find(Query([record.audience], {"ids": [record.id]}))), None)
 
 
 @contextmanager

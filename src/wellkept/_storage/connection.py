@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import Any, Protocol, cast
 
 from wellkept._core.records import Audience, Visibility
+from wellkept._storage.damage import damaged
 
 Row = tuple[Any, ...]
 
@@ -35,6 +36,8 @@ def audience_key(audience: Audience) -> tuple[str, str]:
     return audience.tenant, f"{audience.visibility}:{audience.name}"
 
 
-def audience_from(tenant: str, column: str) -> Audience:
+def audience_from(tenant: object, column: object) -> Audience:
+    if not isinstance(tenant, str) or not isinstance(column, str):  # another table's page
+        raise damaged("The database", "a row has no audience")
     visibility, _, name = column.partition(":")
     return Audience(tenant, cast(Visibility, visibility), name)
