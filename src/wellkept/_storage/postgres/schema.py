@@ -48,7 +48,7 @@ _RECORDS = (
         twins="tenant audience key parent",
     ),
     f"CREATE INDEX records_by_kind ON records ({_PLACE}, kind, serial) WHERE {WHOLE_AUDIENCE}",
-    f"""CREATE INDEX records_by_key ON records ({_PLACE}, kind, short_key)
+    f"""CREATE INDEX records_by_key ON records ({_PLACE}, kind, short_key, valid_from)
         WHERE short_key IS NOT NULL""",
     f"""CREATE INDEX records_by_parent ON records ({_PLACE}, kind, short_parent, position, serial)
         WHERE short_parent IS NOT NULL""",

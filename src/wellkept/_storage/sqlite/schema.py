@@ -22,7 +22,8 @@ _RECORDS = (
     )""",
     "CREATE UNIQUE INDEX records_by_id ON records (tenant, audience, id)",
     "CREATE INDEX records_by_kind ON records (tenant, audience, kind, serial)",
-    "CREATE INDEX records_by_key ON records (tenant, audience, kind, key) WHERE key IS NOT NULL",
+    """CREATE INDEX records_by_key ON records (tenant, audience, kind, key, valid_from)
+        WHERE key IS NOT NULL""",
     """CREATE INDEX records_by_parent ON records (tenant, audience, kind, parent, position, serial)
         WHERE parent IS NOT NULL""",
     """CREATE INDEX records_by_state

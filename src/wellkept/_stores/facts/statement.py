@@ -9,6 +9,7 @@ from wellkept._core import labels
 from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record
 from wellkept._runtime.writer import Fields, Writer
+from wellkept._storage.query import Filters
 from wellkept._stores.facts.validity import revised
 from wellkept._stores.wording import fingerprint, normalised
 
@@ -78,7 +79,9 @@ def fact_fields(text: str, key: str | None, data: dict[str, Any]) -> Fields:
 
 
 def _state_keyed(writer: Writer, statement: Statement, at: datetime) -> Record:
-    holder = writer.first("fact", key=statement.key, valid_at=at)
+    # At most one holds. In this order it is found without reading the key's whole history.
+    latest_first: Filters = {"order": "valid_from", "descending": True}
+    holder = writer.first("fact", key=statement.key, valid_at=at, **latest_first)
     if holder and _says_the_same(holder, statement):
         return _restate(writer, holder, statement, data=_restated(holder.data, at))
     if holder and (again := [t for t in holder.data.get("restated", ()) if t > to_micros(at)]):
