@@ -233,3 +233,14 @@ def test_stating_a_fact_again_never_shortens_its_life(alice, clock):
         alice.remember("Allergic to nuts", ttl=ttl)
     clock.advance(hours=1)
     assert len(alice.facts.list()) == 1
+
+
+def test_an_old_fact_takes_no_key_that_had_another_value_meanwhile(alice):
+    alice.remember("York", valid_from=day(1))
+    leeds = alice.remember("Leeds", key="home", valid_from=day(2))
+    alice.facts.retract(leeds.id, at=day(4))
+    alice.remember("York", key="home")
+    assert [one.text for one in alice.facts.list(as_of=day(3)) if one.key] == ["Leeds"]
+    alice.remember("Hull", key="home", valid_from=day(3))
+    alice.remember("Bath", key="home")
+    assert texts(alice.facts.list()) == ["Bath"]

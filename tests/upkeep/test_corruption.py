@@ -144,6 +144,25 @@ def test_salvage_rejoins_a_conversation_that_damage_hid_from_a_writer(tmp_path):
         assert chat.history()[-1] == said[-1]
 
 
+def test_it_is_rejoined_in_order_when_its_first_positions_were_free(tmp_path):
+    with opened(path := tmp_path / "memory.db") as memory:
+        chat = scope_of(memory).session("s")
+        for message in chat.add([user(f"Old {n}") for n in range(4)])[:2]:
+            scope_of(memory).forget(message.id)
+        sql(path, "UPDATE records SET key = 'hidden' WHERE kind = 'session'")
+        chat.add([user("New 0"), user("New 1")])
+        sql(path, "UPDATE records SET key = 's' WHERE kind = 'session'")
+    saved = salvage(str(path), new := tmp_path / "new.db")
+    assert [(saved.records,)] == sql(new, "SELECT count(*) FROM records")
+    with opened(new) as memory:
+        assert texts(scope_of(memory).session("s").messages()) == [
+            "Old 2",
+            "Old 3",
+            "New 0",
+            "New 1",
+        ]
+
+
 @pytest.mark.parametrize("later", ["records", "stray"])
 def test_of_a_repeated_row_salvage_keeps_the_later(tmp_path, later):
     with opened(path := tmp_path / "memory.db", Clock()) as memory:

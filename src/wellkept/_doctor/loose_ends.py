@@ -30,7 +30,7 @@ def tie_up(tables: Tables, audience: Audience) -> Counter[str]:
             deleted[record.kind] += 1
     for kind in ("message", "summary"):
         for session in tables.records.tally(Query([audience], {"kind": kind}), "parent"):
-            _rejoin(writer, session)
+            deleted.update(one.kind for one in _rejoin(writer, session))
             _recount(writer, session)
     return deleted
 
@@ -55,18 +55,28 @@ def _orphans(writer: Writer) -> list[Record]:
     ]
 
 
-def _rejoin(writer: Writer, session: str) -> None:
-    """A damaged index can hide a conversation, and a writer then numbers it from 0 again."""
-    for surplus in writer.find("session", key=session)[1:]:
-        writer.delete(surplus)
+def _rejoin(writer: Writer, session: str) -> list[Record]:
+    """A damaged index can hide a conversation, and a writer then numbers it from 0 again.
+
+    Returns the records that it deleted.
+    """
+    surplus = writer.find("session", key=session)[1:]
     messages = writer.find("message", parent=session)
-    if len({one.position for one in messages}) == len(messages):
-        return
-    again = next(later for one, later in pairwise(messages) if later.position <= one.position)
-    for summary in writer.find("summary", parent=session):
-        if summary.serial > again.serial:  # the next turn writes it anew
-            writer.delete(summary)
-    last, *later = messages[messages.index(again) - 1 :]
+    if not surplus and len({one.position for one in messages}) == len(messages):
+        return []
+    again = next((new for old, new in pairwise(messages) if new.position <= old.position), None)
+    if again:
+        summaries = writer.find("summary", parent=session)
+        surplus += [one for one in summaries if one.serial > again.serial]  # written anew later
+        _renumber(writer, messages[messages.index(again) - 1 :])
+    for record in surplus:
+        writer.delete(record)
+    return surplus
+
+
+def _renumber(writer: Writer, messages: list[Record]) -> None:
+    """Let the others follow the first."""
+    last, *later = messages
     for message in later:
         data = {**message.data, "offset": _offset_after(last)}
         last = writer.update(message, position=last.position + 1, data=data)

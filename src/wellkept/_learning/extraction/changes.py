@@ -34,11 +34,12 @@ _ENDING = re.compile(
     r"\b(?:left|lost|died|passed away|ended|finished|cancell?ed|broke up|divorced|retired"
     r"|graduated|resigned|dropped|moved (?:out|away)|got rid|is over)\b"
 )
-# With more after it ("to tea after six"), the old habit may go on.
+# A whole sentence. With more in it ("to tea after six", "but went back"), the habit may go on.
 _SWITCH = re.compile(
-    r"\b(?:i|we)(?:'ve| have)? (?:\w+ly |just )?(?:switched|changed) from (.{1,60}?) to "
-    r"(?!.*\b(?:after|before|at|on|in|for|during|when\w*|back)\b)"
+    r"i(?:'ve| have)? (?:finally |recently |just )?(?:switched|changed) "
+    r"from (.{1,60}?) to ((?:\w+ )?\w+)\W*"
 )
+_HABITS = frozenset(meaning("drink eat drive"))
 _BEGINNING = re.compile(r"\b(?:since|started|began|moved|joined|became|switched|bought|adopted)\b")
 _ONE_AT_A_TIME = re.compile(r"\b(?:liv(?:es?|ing)|moved|based|work(?:s|ing)?|joined)\b")
 _PLACE = re.compile(r"\b(?:(?:liv\w+|based) in|moved to|work\w* (?:at|for)|joined)\b")
@@ -106,9 +107,8 @@ def ends(clause: Clause, old: Record) -> bool:
         return False
     if not clause.english:
         return bool(subject & clause.terms)
-    if switch := _SWITCH.search(fold(clause.text)):
-        is_habit = not is_negative(old.text) and LIKE not in meaning(old.text)
-        return is_habit and subject == _subject(switch[1])
+    if _switches_from(clause, old):
+        return True
     if _ENDING.search(fold(clause.text)):
         return bool(subject & clause.terms) and bool(
             clause.heads & {*meaning(old.text), *meaning(_ending_words(clause))}
@@ -155,6 +155,15 @@ def with_absolute_dates(text: str, today: date) -> str:
         )
         text = f"{before}{lead}{period.label}{rest}"
     return text
+
+
+def _switches_from(clause: Clause, old: Record) -> bool:
+    """A switch from Google to Bing ends using Google, and not working there."""
+    switch = _SWITCH.fullmatch(fold(clause.said.text[slice(*clause.sentence)]).strip())
+    if not switch or is_negative(old.text):
+        return False
+    left, taken_up = (set(meaning(one)) for one in switch.groups())
+    return set(meaning(old.text)) - _HABITS == left and not left <= taken_up
 
 
 def _subject(text: object) -> set[str]:

@@ -9,7 +9,6 @@ from wellkept._core import labels
 from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._storage.query import Filters
 from wellkept._stores.facts.validity import revised
 from wellkept._stores.wording import fingerprint, normalised
 
@@ -79,9 +78,10 @@ def fact_fields(text: str, key: str | None, data: dict[str, Any]) -> Fields:
 
 
 def _state_keyed(writer: Writer, statement: Statement, at: datetime) -> Record:
-    # At most one holds. In this order it is found without reading the key's whole history.
-    latest_first: Filters = {"order": "valid_from", "descending": True}
-    holder = writer.first("fact", key=statement.key, valid_at=at, **latest_first)
+    # In this order it is found without reading the key's whole history.
+    holder = writer.first(
+        "fact", key=statement.key, valid_at=at, order="valid_from", descending=True
+    )
     if holder and _says_the_same(holder, statement):
         return _restate(writer, holder, statement, data=_restated(holder.data, at))
     if holder and (again := [t for t in holder.data.get("restated", ()) if t > to_micros(at)]):
@@ -93,7 +93,7 @@ def _state_keyed(writer: Writer, statement: Statement, at: datetime) -> Record:
 
     same = writer.find("fact", label=text_label(statement.text), valid_at=at)
     keyless = None if until else next((one for one in same if one.key is None), None)
-    if keyless and not holder:
+    if keyless and not holder and not _held_since(writer, statement.key, keyless.valid_from):
         fields: Fields = {"key": statement.key, "data": _restated(keyless.data, at)}
         return _restate(writer, keyless, statement, **fields)
     if following and _says_the_same(following, statement):
@@ -110,6 +110,12 @@ def _state_keyed(writer: Writer, statement: Statement, at: datetime) -> Record:
         data = {**closed.data, "replaced_by": record.id}
         writer.update(closed, **revised(writer, closed, data, valid_to=at))
     return record
+
+
+def _held_since(writer: Writer, key: str | None, start: datetime) -> bool:
+    """A fact from then could not take the key without giving it two values at once."""
+    then = writer.first("fact", key=key, valid_at=start)
+    return bool(then or writer.first("fact", key=key, begins_after=start))
 
 
 def _following(writer: Writer, key: str | None, at: datetime) -> Record | None:
