@@ -28,10 +28,10 @@ def tie_up(tables: Tables, audience: Audience) -> Counter[str]:
         for record in doomed:
             writer.delete(record)
             deleted[record.kind] += 1
-    for kind in ("message", "summary"):
-        for session in tables.records.tally(Query([audience], {"kind": kind}), "parent"):
-            deleted.update(one.kind for one in _rejoin(writer, session))
-            _recount(writer, session)
+    in_sessions = Query([audience], {"kind": ["message", "summary"]})
+    for session in tables.records.tally(in_sessions, "parent"):
+        deleted.update(one.kind for one in _rejoin(writer, session))
+        _recount(writer, session)
     return deleted
 
 
@@ -64,20 +64,20 @@ def _rejoin(writer: Writer, session: str) -> list[Record]:
     messages = writer.find("message", parent=session)
     if not surplus and len({one.position for one in messages}) == len(messages):
         return []
-    again = next((new for old, new in pairwise(messages) if new.position <= old.position), None)
-    if again:
-        summaries = writer.find("summary", parent=session)
-        surplus += [one for one in summaries if one.serial > again.serial]  # written anew later
-        _renumber(writer, messages[messages.index(again) - 1 :])
+    for before, first_again in pairwise(messages):
+        if first_again.position <= before.position:
+            summaries = writer.find("summary", parent=session)  # later ones are written anew
+            surplus += [one for one in summaries if one.serial > first_again.serial]
+            _renumber(writer, [one for one in messages if one.serial > before.serial], before)
+            break
     for record in surplus:
         writer.delete(record)
     return surplus
 
 
-def _renumber(writer: Writer, messages: list[Record]) -> None:
-    """Let the others follow the first."""
-    last, *later = messages
-    for message in later:
+def _renumber(writer: Writer, messages: list[Record], last: Record) -> None:
+    """Let these follow `last`."""
+    for message in messages:
         data = {**message.data, "offset": _offset_after(last)}
         last = writer.update(message, position=last.position + 1, data=data)
 

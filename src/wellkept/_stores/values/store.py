@@ -30,8 +30,6 @@ from wellkept.errors import InvalidInput, PermissionDenied
 
 _PRUNED_AT_ONCE = 20
 
-Records = list[Record]  # inside the class, `list` is a method
-
 
 class Values(Store):
     _store = "values"
@@ -167,7 +165,9 @@ class Values(Store):
         wanted = [lifetime_label("session"), lifetime_label("project")]
         return len(self._across_tenant(wanted, renew))
 
-    def _put(self, writer: Writer, kind: str, fields: Fields) -> tuple[Record, Records]:
+    def _put(
+        self, writer: Writer, kind: str, fields: Fields
+    ) -> tuple[Record, builtins.list[Record]]:
         """Returns the new record, and those that it does away with."""
         table, here = writer.tables.records, [writer.audience]
         before = table.find(Query(here, {"kind": KINDS, "key": fields["key"]}))
@@ -196,7 +196,7 @@ class Values(Store):
 
     def _across_tenant(
         self, wanted: Sequence[str], change: Callable[[Writer, Record], None]
-    ) -> Records:
+    ) -> builtins.list[Record]:
         access = self._access
         access.writable("tenant")
         if not access.grants.moderate:
@@ -212,11 +212,11 @@ class Values(Store):
         self._discard(records)
         return records
 
-    def _discard(self, records: Records) -> None:
+    def _discard(self, records: builtins.list[Record]) -> None:
         if copies := self._reader.copies:
             copies.discard([(r.audience, r.state) for r in records if r.parent != "longterm"])
 
 
-def _find(writer: Writer, audiences: Sequence[Audience], filters: Filters) -> Records:
+def _find(writer: Writer, audiences: Sequence[Audience], filters: Filters) -> list[Record]:
     queries = (Query([one], {**filters, "kind": KINDS}, writer.now) for one in audiences)
     return [record for query in queries for record in writer.tables.records.find(query)]
