@@ -1,5 +1,56 @@
 """Names that the low layers must know without importing the stores and tools."""
 
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+
+import msgspec
+
+from wellkept._core.payloads import LAST_POSITION, Payload
+from wellkept._core.records import Record
+
+if TYPE_CHECKING:
+    from wellkept._core.checks import Checks
+
+_Payload = TypeVar("_Payload", bound=Payload, covariant=True)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RestoreRules:
+    """What a record in an export must satisfy, beyond decoding as its payload's type."""
+
+    requires: tuple[Literal["key", "parent", "state"], ...] = ()
+    check: Callable[[Record, "Checks"], object] = lambda _record, _check: None
+    parent_kind: str | None = None  # the kind of the record whose id is its parent
+    # Other ids that must be records of the same audience, each with the kinds that it may have.
+    references: Callable[[Record], Iterable[tuple[str, tuple[str, ...]]]] = lambda _record: ()
+    unique_key_among: tuple[str, ...] = ()  # the kinds among which its key may occur only once
+    key_per_author: bool = False  # or once for each author
+    user_only: bool = False  # it lies only in a user's own audience
+    may_expire: bool = False
+    editable: bool = True
+    joined_text: bool = False  # its text joins several, each of which is within the limit
+    reserved_labels: tuple[str, ...] = ()  # the reserved prefixes that its labels may have
+    last_position: int = LAST_POSITION
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class RecordKind(Generic[_Payload]):
+    """One value of `Record.kind`, declared beside the store that writes it."""
+
+    name: str
+    payload: type[_Payload]
+    searchable: bool = False
+    sends_events: bool = True
+    restore: RestoreRules | None = RestoreRules()  # None: it is never exported or restored
+
+    def read(self, record: Record) -> _Payload:
+        """The record's data as this kind's type. It is decoded once."""
+        if type(record.decoded) is not self.payload:
+            object.__setattr__(record, "decoded", msgspec.convert(record.data, self.payload))
+        return record.decoded  # type: ignore[return-value]
+
+
 # The kinds of record that search can return, and the store that each belongs to.
 SEARCHABLE_KINDS = {
     "message": "sessions",

@@ -66,6 +66,7 @@ class Record:
     expires_at: datetime | None = None
 
     serial: int = 0  # order of creation in the audience, from 1; 0 until stored
+    decoded: object = field(default=None, init=False, repr=False, compare=False)  # see `RecordKind`
 
     def holds_at(self, moment: datetime) -> bool:
         return self.valid_from <= moment and (self.valid_to is None or moment < self.valid_to)

@@ -1,0 +1,35 @@
+"""Payloads: the typed form of `Record.data`. Each kind of record has its own."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+LAST_MICROS = 253_370_764_800_000_000  # the end of the year 9998
+LAST_POSITION = 2**30
+
+Micros = Annotated[int, Meta(ge=-62_104_060_800_000_000, le=LAST_MICROS)]
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Position = Annotated[int, Meta(ge=0, le=LAST_POSITION)]
+Amount = Annotated[float, Meta(ge=0, le=1e300)]
+Fraction = Annotated[float, Meta(ge=0, le=1 + 1e-9)]
+Name = Annotated[str, Meta(min_length=1)]
+
+
+class Payload(msgspec.Struct, kw_only=True, frozen=True, omit_defaults=True):
+    """A field that has its default is not stored. Make a changed copy with `replace`."""
+
+    def to_data(self) -> dict[str, Any]:
+        data: dict[str, Any] = msgspec.to_builtins(self)
+        return data
+
+
+class CommonPayload(Payload, kw_only=True, frozen=True):
+    """What search, context and forgetting look for in a record of any kind."""
+
+    sources: dict[str, str | None] = {}  # the messages that it came from, each with a quote
+    stated: bool = False  # someone also stated it, so it outlives those messages
+    metadata: dict[str, Any] = {}
+
+
+replace = msgspec.structs.replace
