@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 from wellkept._core import checks
 from wellkept._core.budget import TokenBudget
 from wellkept._core.clock import Clock, system_clock
-from wellkept._core.events import EventBus
+from wellkept._core.events import EventBus, EventPublisher
 from wellkept._core.grants import Grants
 from wellkept._core.intents import Intent, with_built_in
 from wellkept._core.records import Author
@@ -72,7 +72,7 @@ class Memory:
             backend = open_backend(url, settings)
             closing.callback(backend.close)
             reindex_if_outdated(backend)
-            events = EventBus()
+            events = EventPublisher()
             vectors = Vectors(backend, embedder, reembed=checks.flag(reembed, "reembed"))
             jobs = JobRunner(backend, settings, events)
             index = open_index(backend, vectors, jobs, settings)
@@ -194,6 +194,11 @@ class Memory:
     def close(self) -> None:
         """Release the database. Background work that is left goes on at the next open."""
         self._closing.close()
+
+
+def runtime_of(memory: Memory) -> Runtime:
+    """The `Runtime` behind a `Memory`, which hides it from applications."""
+    return memory._runtime
 
 
 def _given_or_default(value: _Option | None, kind: type[_Option], name: str) -> _Option:

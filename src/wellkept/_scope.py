@@ -12,7 +12,7 @@ from wellkept._core import checks
 from wellkept._core.grants import Grants
 from wellkept._core.records import Visibility
 from wellkept._learning.extraction import Extraction
-from wellkept._runtime.access import Access
+from wellkept._runtime.access import Access, access_of
 from wellkept._stores.browsing import Records
 from wellkept._stores.corrections import Corrections
 from wellkept._stores.decisions import Decisions
@@ -226,7 +226,7 @@ class Scope:
             offset=offset,
             kinds=kinds,
             as_of=as_of,
-            session=self._session_id(session),
+            session=session_id_of(self, session),
             since=since,
             until=until,
             category=category,
@@ -254,7 +254,7 @@ class Scope:
             access,
             access.check.query(message, "message"),
             checks.count(budget, "budget"),
-            self._session_id(session),
+            session_id_of(self, session),
             checks.count(history_budget, "history_budget"),
         )
 
@@ -328,11 +328,16 @@ class Scope:
             _current.reset(token)
 
     def _session_id(self, session: str | SessionHandle | None) -> str | None:
-        if session is None:
-            return None
-        given: Any = getattr(session, "sync", session)  # an async session's twin
-        if not isinstance(given, Session):
-            return self.session(given).id
-        if given._access.author != self._access.author:
-            raise InvalidInput("That session belongs to another user. Use this scope's session().")
-        return given.id
+        return session_id_of(self, session)
+
+
+def session_id_of(scope: Scope, session: str | SessionHandle | None) -> str | None:
+    """The checked id of a session that was given by its id or by a handle."""
+    if session is None:
+        return None
+    given: Any = getattr(session, "sync", session)  # an async session's twin
+    if not isinstance(given, Session):
+        return scope.session(given).id
+    if access_of(given).author != access_of(scope).author:
+        raise InvalidInput("That session belongs to another user. Use this scope's session().")
+    return given.id

@@ -13,8 +13,9 @@ from wellkept._agent.reply import Reply
 from wellkept._async.caller import Abandonable, Caller, as_blocking, current_caller
 from wellkept._async.goals import AsyncGoal
 from wellkept._async.scope import AsyncScope, AsyncSession
-from wellkept._async.twin import Sync, Twin, threaded
+from wellkept._async.twin import Sync, Twin, threaded, threads_of
 from wellkept._models.contract import ChatModel, Format
+from wellkept._scope import session_id_of
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class _TurnTwin(Twin[Sync]):
                     made.append(make())
             return made[0]
 
-        super().__init__(scope._threads, make_once)
+        super().__init__(threads_of(scope), make_once)
         self._scope = scope
         # A cancelled call may still be winding up when the next one comes.
         self._busy: AbstractContextManager[object] = threading.Lock()
@@ -84,7 +85,7 @@ class AsyncAgent(_TurnTwin[Agent]):
             agent = Agent(
                 scope.sync,
                 model,
-                session=scope.sync._session_id(session),
+                session=session_id_of(scope.sync, session),
                 instructions=instructions,
                 tools=blocking,
                 memory_tools=memory_tools,
@@ -140,7 +141,7 @@ class AsyncConversation(_TurnTwin[Conversation]):
             scope,
             lambda: Conversation(
                 scope.sync,
-                scope.sync._session_id(session) or "",
+                session_id_of(scope.sync, session) or "",
                 format=format,
                 instructions=instructions,
                 tools=blocking,

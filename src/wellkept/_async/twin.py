@@ -60,6 +60,11 @@ class Twin(Generic[Sync]):
         return await self._threads.run(lambda: work(self._make()))
 
 
+def threads_of(twin: Twin[Any]) -> Threads:
+    """The pool of an `AsyncMemory` or of anything made from one, hidden from applications."""
+    return twin._threads
+
+
 def threaded(
     method: Callable[Concatenate[Sync, _Arguments], _Result],
 ) -> Callable[Concatenate[Twin[Sync], _Arguments], Coroutine[Any, Any, _Result]]:

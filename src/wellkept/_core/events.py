@@ -73,18 +73,28 @@ class EventBus:
 
         return unsubscribe
 
-    def _publish(self, events: Sequence[Event]) -> None:
+
+class EventPublisher(EventBus):
+    """The bus as our own code sees it. Applications only subscribe."""
+
+    def relay_through(self, relay: Relay) -> None:
+        self._relay = relay
+
+    def publish(self, events: Sequence[Event]) -> None:
         # Sent first, so that what a handler writes does not overtake its cause.
         if self._relay and events:
             self._relay.send(events)
-        self._dispatch(events)
+        self.dispatch(events)
 
-    def _dispatch(self, events: Iterable[Event]) -> None:
+    def dispatch(self, events: Iterable[Event]) -> None:
+        """Call this process's handlers, without relaying."""
         handlers = list(self._handlers.copy().values())
         for event in events if handlers else ():
             for handler, names in handlers:
                 if not names or event.name in names:
                     _deliver(handler, event)
+
+    _dispatch = dispatch
 
 
 def _deliver(handler: Handler, event: Event) -> None:

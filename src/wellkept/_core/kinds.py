@@ -4,9 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
-import msgspec
-
-from wellkept._core.payloads import LAST_POSITION, Payload
+from wellkept._core.payloads import LAST_POSITION, Payload, decode
 from wellkept._core.records import Record
 
 if TYPE_CHECKING:
@@ -47,7 +45,7 @@ class RecordKind(Generic[_Payload]):
     def read(self, record: Record) -> _Payload:
         """The record's data as this kind's type. It is decoded once."""
         if type(record.decoded) is not self.payload:
-            object.__setattr__(record, "decoded", msgspec.convert(record.data, self.payload))
+            object.__setattr__(record, "decoded", decode(record, self.payload))
         return record.decoded  # type: ignore[return-value]
 
 

@@ -1,9 +1,12 @@
 """Payloads: the typed form of `Record.data`. Each kind of record has its own."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta
+
+from wellkept._core.records import Record
+from wellkept.errors import DamagedDatabase
 
 LAST_MICROS = 253_370_764_800_000_000  # the end of the year 9998
 LAST_POSITION = 2**30
@@ -33,3 +36,16 @@ class CommonPayload(Payload, kw_only=True, frozen=True):
 
 
 replace = msgspec.structs.replace
+
+_Payload = TypeVar("_Payload", bound=Payload)
+
+
+def decode(record: Record, payload_type: type[_Payload]) -> _Payload:
+    """A stored record's data as that type. `RecordKind.read` also keeps the result."""
+    try:
+        return msgspec.convert(record.data, payload_type)
+    except msgspec.ValidationError as error:
+        raise DamagedDatabase(
+            f"The {record.kind} {record.id} is damaged: its data does not fit its kind. "
+            "Run `wellkept doctor`, or restore a backup."
+        ) from error

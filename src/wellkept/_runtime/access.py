@@ -4,7 +4,7 @@ import copy
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime, tzinfo
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Protocol, Unpack
 from zoneinfo import ZoneInfo
 
 from wellkept._core import checks, labels
@@ -34,7 +34,7 @@ def transaction(
         yield writer
     if writer.work_left:
         runtime.background.wake()
-    runtime.events._publish(writer.events)
+    runtime.events.publish(writer.events)
 
 
 class Access:
@@ -196,7 +196,7 @@ class Access:
     ) -> None:
         """Send an event that belongs to no write."""
         now = self.runtime.now()
-        self.runtime.events._publish([event(name, now, audience, self.author, kind, id, numbers)])
+        self.runtime.events.publish([event(name, now, audience, self.author, kind, id, numbers)])
 
     def zone(self) -> tzinfo:
         """The profile's time zone, else UTC."""
@@ -219,6 +219,15 @@ class Access:
         """Check a caller's metadata, and return it with the labels that search filters on."""
         pairs = self.check.json_object(value, "metadata")
         return pairs, labels.metadata(pairs)
+
+
+class _HoldsAccess(Protocol):
+    _access: Access
+
+
+def access_of(holder: _HoldsAccess) -> Access:
+    """The `Access` behind a `Scope`, a `Session` or a store, which hide it from applications."""
+    return holder._access
 
 
 def not_found(kind: str | None) -> NotFound:

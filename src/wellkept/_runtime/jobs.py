@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from wellkept._core.checks import Checks
-from wellkept._core.events import EventBus
+from wellkept._core.events import EventPublisher
 from wellkept._core.settings import Settings
 from wellkept._runtime.writer import event
 from wellkept._storage.contract import Backend
@@ -88,7 +88,7 @@ def safe_message(error: BaseException) -> str:
 class JobRunner:
     """Times here are the system's and not the injected clock's: other processes share them."""
 
-    def __init__(self, backend: Backend, settings: Settings, events: EventBus) -> None:
+    def __init__(self, backend: Backend, settings: Settings, events: EventPublisher) -> None:
         self._backend = backend
         self._settings = settings
         self._events = events
@@ -158,7 +158,7 @@ class JobRunner:
         _log.warning("Job %s (%s) failed: %s", job.id, job.kind, message, extra=details)
         numbers = {"attempts": float(job.attempts), "final": float(give_up)}
         now = datetime.now(UTC)
-        self._events._publish(
+        self._events.publish(
             [event("job_failed", now, job.audience, None, job.kind, job.id, numbers)]
         )
 

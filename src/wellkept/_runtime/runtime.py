@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from wellkept._core import checks
 from wellkept._core.budget import TokenBudget
 from wellkept._core.clock import Clock
-from wellkept._core.events import EventBus
+from wellkept._core.events import EventPublisher
 from wellkept._core.intents import Intent
 from wellkept._core.meter import Meter
 from wellkept._core.records import Audience, Record
@@ -35,7 +35,7 @@ class Runtime:
     budget: TokenBudget
     clock: Clock
     count_tokens: TokenCounter
-    events: EventBus
+    events: EventPublisher
     vectors: Vectors
     index: Index
     background: Background

@@ -11,6 +11,7 @@ from wellkept._core import labels
 from wellkept._core.events import Event, EventName
 from wellkept._core.frozen import freeze
 from wellkept._core.kinds import SILENT_KINDS
+from wellkept._core.payloads import Payload
 from wellkept._core.records import Audience, Author, Record, new_id
 from wellkept._core.tokens import estimate_tokens
 from wellkept._recall.analysis import analyze
@@ -25,6 +26,7 @@ class Fields(TypedDict, total=False):
     text: str
     hidden_text: str
     searchable: bool
+    payload: Payload  # stored as the record's `data`
     data: dict[str, Any]
     key: str | None
     parent: str | None
@@ -66,7 +68,11 @@ class Writer:
 
     def draft(self, kind: str, /, **fields: Unpack[Fields]) -> Record:
         """A new record with its id, to be stored by `insert`."""
-        values: dict[str, Any] = {"author": self.author, "valid_from": self.now, **fields}
+        values: dict[str, Any] = {
+            "author": self.author,
+            "valid_from": self.now,
+            **_record_values(fields),
+        }
         if self.audience.visibility != "user" and values["author"]:
             values["labels"] = (*values.get("labels", ()), labels.written_by(values["author"]))
         stamps: dict[str, Any] = {"recorded_at": self.now, "updated_at": self.now}
@@ -93,7 +99,7 @@ class Writer:
 
     def update(self, record: Record, /, **fields: Unpack[Fields]) -> Record:
         """Change a record that was read in this transaction."""
-        values: dict[str, Any] = dict(fields)
+        values = _record_values(fields)
         if "labels" in values and "author" not in values:
             kept = map(labels.written_by, labels.writers(record.labels))
             values["labels"] = tuple(dict.fromkeys([*values["labels"], *kept]))
@@ -170,6 +176,13 @@ def event(
         id=id,
         numbers=freeze(numbers),
     )
+
+
+def _record_values(fields: Fields) -> dict[str, Any]:
+    values: dict[str, Any] = dict(fields)
+    if "payload" in values:
+        values["data"] = values.pop("payload").to_data()
+    return values
 
 
 def searched_tokens(record: Record) -> int:
