@@ -9,6 +9,11 @@ from datetime import datetime
 from typing import Literal, get_args
 
 from wellkept._core import checks, labels
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import (
+    CommonPayload,
+    Fraction,
+)
 from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import Access, paging
 from wellkept._stores.base import Store
@@ -20,6 +25,30 @@ OUTCOME = "decision_outcome"
 
 _HITS_PER_DECISION = 4
 _QUOTED_CHARS = 80
+
+
+class DecisionPayload(CommonPayload, kw_only=True, frozen=True):
+    decision: str
+    reasoning: str | None
+    alternatives: tuple[str, ...]
+    context: str | None
+    confidence: Fraction | None
+
+
+class DecisionOutcomePayload(CommonPayload, kw_only=True, frozen=True):
+    text: str
+    result: Result | None
+
+
+DECISION = RecordKind(
+    name="decision", payload=DecisionPayload, searchable=True, restore=RestoreRules(editable=False)
+)
+DECISION_OUTCOME = RecordKind(
+    name="decision_outcome",
+    payload=DecisionOutcomePayload,
+    searchable=True,
+    restore=RestoreRules(parent_kind=DECISION.name, editable=False, joined_text=True),
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

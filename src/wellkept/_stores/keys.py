@@ -10,9 +10,14 @@ import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from wellkept._core import checks
 from wellkept._core.grants import Grants
+from wellkept._core.kinds import RecordKind
+from wellkept._core.payloads import (
+    CommonPayload,
+)
 from wellkept._core.plain import to_plain
 from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import transaction
@@ -26,6 +31,18 @@ ANY = "*"
 _KIND = "api_key"
 # The tenant is part of the key, so that looking one up stays inside that tenant.
 _FORM = re.compile(r"wk_([A-Za-z0-9_-]+)_[0-9a-f]{48}")
+
+
+class KeyPayload(CommonPayload, kw_only=True, frozen=True):
+    name: str | None
+    user: str | None
+    grants: dict[str, Any]  # the arguments of `Grants`
+    projects: tuple[str, ...]
+    agents: tuple[str, ...]
+    operator: bool
+
+
+API_KEY = RecordKind(name="api_key", payload=KeyPayload, sends_events=False, restore=None)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

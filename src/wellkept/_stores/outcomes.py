@@ -1,13 +1,27 @@
 """The outcome model that tool memory, patterns and procedures share. All of it is pure."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
+from msgspec import Meta, field
 
 from wellkept._core import checks
+from wellkept._core.checks import Checks
 from wellkept._core.clock import from_micros, to_micros
+from wellkept._core.kinds import RestoreRules
+from wellkept._core.payloads import (
+    Amount,
+    CommonPayload,
+    Fraction,
+    Micros,
+    Payload,
+)
+from wellkept._core.records import Record
 from wellkept._core.settings import Settings
+from wellkept.errors import InvalidInput
 
 Outcome = Literal["success", "partial", "failure"]
 VALUES: dict[Outcome, float] = {"success": 1.0, "partial": 0.5, "failure": 0.0}
@@ -26,17 +40,16 @@ class Score:
     recency: float  # 1 just after the last outcome, and half after each half-life
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Tally:
-    """Outcomes as they are stored. Times are in microseconds."""
+class Tally(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):
+    """Running totals of outcomes, as they are stored."""
 
-    count: int
-    total: float
-    recent: float
-    weight: float  # `count` and `total` again, with each outcome decayed until `last`
-    gain: float
-    first: int
-    last: int
+    count: Annotated[int, Meta(ge=1)]
+    total: Amount
+    recent: Fraction
+    weight: Amount  # `count` and `total` again, with each outcome decayed until `last`
+    gain: Amount
+    first: Micros
+    last: Micros
 
     @classmethod
     def of(cls, outcome: Outcome, at: datetime) -> Self:
@@ -58,7 +71,7 @@ class Tally:
         return from_micros(self.last)
 
     def stored(self) -> dict[str, Any]:
-        return {"tally": asdict(self)}
+        return {"tally": self.to_data()}
 
     def then(self, later: "Tally", settings: Settings) -> "Tally":
         """These outcomes, followed by those."""
@@ -85,6 +98,33 @@ class Tally:
             estimate=(self.gain * recency + 1) / (self.weight * recency + 2),
             recency=recency,
         )
+
+
+class OutcomesPayload(CommonPayload, kw_only=True, frozen=True):
+    """The base of every payload that counts outcomes."""
+
+    stats: Tally = field(name="tally")
+
+
+def outcome_rules(kind: str, *, has_parent: bool = False) -> RestoreRules:
+    """The rules for a kind that counts outcomes, of which each author has one record for a key."""
+    return RestoreRules(
+        requires=("key", "parent") if has_parent else ("key",),
+        check=_check_stats,
+        unique_key_among=(kind,),
+        key_per_author=True,
+        joined_text=True,
+    )
+
+
+def _check_stats(record: Record, _check: Checks) -> None:
+    stats, rounding = msgspec.convert(record.data, OutcomesPayload).stats, 1 + 1e-9
+    if not (
+        stats.total <= stats.count <= 2**53
+        and stats.weight <= stats.count * rounding
+        and stats.gain <= stats.weight * rounding
+    ):
+        raise InvalidInput("Its outcomes do not add up.")
 
 
 def checked(outcome: object) -> Outcome:

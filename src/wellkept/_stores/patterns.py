@@ -6,10 +6,16 @@ import builtins
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
+
+from msgspec import Meta
 
 from wellkept._core import blocks, checks
 from wellkept._core.frozen import freeze
+from wellkept._core.kinds import RecordKind
+from wellkept._core.payloads import (
+    Count,
+)
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
 from wellkept._core.secrets import redact
 from wellkept._core.settings import Settings
@@ -18,7 +24,7 @@ from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores import outcomes, pooling
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import Removal
-from wellkept._stores.outcomes import Outcome, Score, Tally
+from wellkept._stores.outcomes import Outcome, OutcomesPayload, Score, Tally, outcome_rules
 from wellkept._stores.pooling import Pool
 from wellkept._stores.wording import normalised
 from wellkept.errors import InvalidInput, PermissionDenied
@@ -28,6 +34,31 @@ PatternType = Literal["success", "failure", "optimization"]
 KIND = "pattern"
 _MOST_FILE_TYPES = 32
 _SHOWN_CHARS = 600
+
+Metric = tuple[Annotated[float, Meta(ge=0)], Annotated[int, Meta(ge=1)]]  # a total and a count
+
+
+class PatternPayload(OutcomesPayload, kw_only=True, frozen=True):
+    operation: str
+    approach: str
+    insight: str | None
+    input_signature: str | None
+    optimization: bool
+    file_types: list[str]
+    metrics: dict[str, Metric]
+    halvings: Count = 0  # how often `decay_stale` has halved its importance since it was last seen
+
+
+PATTERN = RecordKind(
+    name="pattern",
+    payload=PatternPayload,
+    searchable=True,
+    restore=outcome_rules("pattern", has_parent=True),
+)
+# One person's outcomes of a pattern that someone else wrote.
+PATTERN_OUTCOME = RecordKind(
+    name="pattern_outcome", payload=OutcomesPayload, restore=outcome_rules("pattern_outcome")
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

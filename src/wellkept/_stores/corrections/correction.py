@@ -11,12 +11,46 @@ from datetime import datetime
 from typing import Any, Literal
 
 from wellkept._core import labels
+from wellkept._core.checks import Checks
 from wellkept._core.frozen import freeze
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import (
+    CommonPayload,
+    Name,
+    Payload,
+)
 from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import Access
 from wellkept._stores.wording import shown
+from wellkept.errors import InvalidInput
 
 CorrectionOrigin = Literal["person", "model"]
+
+
+class PrivateInput(Payload, frozen=True):
+    input: Any = None
+
+
+class CorrectionPayload(CommonPayload, kw_only=True, frozen=True):
+    original: Any
+    corrected: Any
+    reason: str | None
+    entity_key: Name | None
+    origin: CorrectionOrigin
+    private: PrivateInput = PrivateInput()
+
+
+def _check_parent(record: Record, _check: Checks) -> None:
+    if bool(record.parent) != bool(CORRECTION.read(record).entity_key):
+        raise InvalidInput("Its parent is not its entity.")
+
+
+CORRECTION: RecordKind[CorrectionPayload] = RecordKind(
+    name="correction",
+    payload=CorrectionPayload,
+    searchable=True,
+    restore=RestoreRules(requires=("state",), check=_check_parent, joined_text=True),
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

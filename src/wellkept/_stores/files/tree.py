@@ -8,10 +8,15 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from wellkept._core import blocks, labels
+from wellkept._core.checks import Checks
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import (
+    CommonPayload,
+)
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._stores.files.paths import SHARED, FilePath, stored_path
+from wellkept._stores.files.paths import SHARED, FilePath, parse_path, stored_path
 from wellkept._stores.forgetting import remove
 from wellkept.errors import Conflict, InvalidInput, NotFound, PermissionDenied
 
@@ -21,6 +26,39 @@ VERSIONS_KEPT = 50
 
 def inside(folder: FilePath) -> str:
     return f"in:{folder}"
+
+
+def _check_path(record: Record, check: Checks) -> None:
+    path = parse_path(check, record.key, "Its key")
+    if str(path) != record.key or path.visibility != record.audience.visibility or path.is_top:
+        raise InvalidInput("Its path does not fit its visibility.")
+    folder_labels = {label for label in record.labels if label.startswith("in:")}
+    if folder_labels != set(map(inside, path.parents)):
+        raise InvalidInput("Its labels do not follow from its path.")
+
+
+FILE = RecordKind(
+    name="file",
+    payload=CommonPayload,
+    searchable=True,
+    restore=RestoreRules(
+        check=_check_path, unique_key_among=ENTRY_KINDS, may_expire=True, reserved_labels=("in:",)
+    ),
+)
+FOLDER = RecordKind(
+    name="folder",
+    payload=CommonPayload,
+    sends_events=False,
+    restore=RestoreRules(
+        check=_check_path, unique_key_among=ENTRY_KINDS, user_only=True, reserved_labels=("in:",)
+    ),
+)
+FILE_VERSION = RecordKind(
+    name="file_version",
+    payload=CommonPayload,
+    sends_events=False,
+    restore=RestoreRules(parent_kind=FILE.name, may_expire=True, editable=False),
+)
 
 
 def writable_shared_folders(access: Access) -> list[str]:

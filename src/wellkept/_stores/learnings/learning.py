@@ -4,17 +4,44 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, cast, get_args
 
-from wellkept._core import labels
+from wellkept._core import checks, labels
+from wellkept._core.checks import Checks
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import (
+    CommonPayload,
+    Micros,
+)
 from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.timeline import Sources, with_sources
 from wellkept._stores.wording import fingerprint
-from wellkept.errors import PermissionDenied
+from wellkept.errors import InvalidInput, PermissionDenied
 
 # From the most trusted to the least. "model" is a model's tool call.
 Origin = Literal["person", "code", "model", "extraction"]
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
+
+
+class LearningPayload(CommonPayload, kw_only=True, frozen=True):
+    revisions: tuple[tuple[Micros, Micros, Micros | None], ...] = ()
+    overruled_by: str | None = None
+    replaced_by: str | None = None
+
+
+def _check_learning(record: Record, check: Checks) -> None:
+    check.text(record.text, "Its text")
+    origin = checks.choice(record.state, "Its state", ORIGINS)
+    if origin == "extraction" and record.audience.visibility != "user":
+        raise InvalidInput("An extracted learning cannot be shared.")
+
+
+LEARNING = RecordKind(
+    name="learning",
+    payload=LearningPayload,
+    searchable=True,
+    restore=RestoreRules(requires=("key",), check=_check_learning),
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,9 +6,15 @@ import builtins
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from wellkept._core import blocks, checks
+from wellkept._core.kinds import RecordKind
+from wellkept._core.payloads import (
+    Payload,
+)
 from wellkept._core.plain import to_plain
 from wellkept._core.records import Record, Visibility
 from wellkept._recall.request import Ranked
@@ -16,7 +22,7 @@ from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores import outcomes, pooling
 from wellkept._stores.base import Store
-from wellkept._stores.outcomes import Outcome, Score, Tally
+from wellkept._stores.outcomes import Outcome, OutcomesPayload, Score, Tally, outcome_rules
 from wellkept._stores.pooling import Pool
 from wellkept._stores.procedures import workflow
 from wellkept._stores.procedures.trigger import Values
@@ -25,6 +31,29 @@ from wellkept._stores.procedures.workflow import Call, ProcedureStep
 KIND = "procedure"
 _MOST_TRIGGERS = 5
 _LEAST_CLOSENESS = 0.3  # a model acts on it, so one shared word such as "order" is not enough
+
+
+class Trigger(Payload, frozen=True):
+    text: str  # a request that led to the procedure, without its values
+    source: str | None  # the id of its message
+
+
+class PrivateTriggers(Payload, frozen=True):
+    triggers: tuple[Trigger, ...] = ()
+
+
+class ProcedurePayload(OutcomesPayload, kw_only=True, frozen=True):
+    steps: Annotated[tuple[ProcedureStep, ...], Meta(min_length=1)]
+    private: PrivateTriggers = PrivateTriggers()
+
+
+PROCEDURE = RecordKind(
+    name="procedure", payload=ProcedurePayload, searchable=True, restore=outcome_rules("procedure")
+)
+# One person's outcomes of a procedure that someone else wrote.
+PROCEDURE_OUTCOME = RecordKind(
+    name="procedure_outcome", payload=OutcomesPayload, restore=outcome_rules("procedure_outcome")
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -8,8 +8,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, cast, get_args
 
+from msgspec import UNSET
+
+from wellkept._core import checks
+from wellkept._core.checks import Checks
 from wellkept._core.frozen import freeze
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import (
+    LAST_MICROS,
+    CommonPayload,
+)
 from wellkept._core.records import Record, Visibility, new_id
+from wellkept.errors import InvalidInput
 
 Lifetime = Literal["session", "project", "longterm"]
 LIFETIMES: tuple[Lifetime, ...] = get_args(Lifetime)
@@ -17,6 +27,31 @@ LIFETIMES: tuple[Lifetime, ...] = get_args(Lifetime)
 DURABLE_KIND = "value"
 SESSION_KIND = "session_value"
 KINDS = (DURABLE_KIND, SESSION_KIND)
+
+
+class ValuePayload(CommonPayload, kw_only=True, frozen=True):
+    tags: tuple[str, ...]
+    value: Any = UNSET  # unset if it is in Redis
+
+
+def _check_value(record: Record, check: Checks) -> None:
+    check.id(record.key, "Its key")
+    if (content := VALUE.read(record).value) is UNSET:
+        raise InvalidInput("Its data.value is missing.")
+    check.json(content, "Its value")
+    if record.kind != kind_of(checks.choice(record.parent, "Its parent", LIFETIMES)):
+        raise InvalidInput("Its kind does not fit its lifetime.")
+
+
+_RULES = RestoreRules(
+    requires=("key", "parent"),
+    check=_check_value,
+    unique_key_among=KINDS,
+    may_expire=True,
+    last_position=LAST_MICROS,
+)
+VALUE: RecordKind[ValuePayload] = RecordKind(name="value", payload=ValuePayload, restore=_RULES)
+SESSION_VALUE = RecordKind(name="session_value", payload=ValuePayload, restore=_RULES)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,42 @@
+"""The records of tool memory. An entry is one set of parameters for a tool, in one context."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from wellkept._core.kinds import RecordKind
+from wellkept._core.payloads import Micros, Payload
+from wellkept._stores.outcomes import Outcome, OutcomesPayload, outcome_rules
+from wellkept._stores.tool_memory.context import ToolContext
+
+
+class Example(Payload, frozen=True):
+    query: str
+    outcome: Outcome
+    source: str | None  # the id of its message
+
+
+class PrivateExamples(Payload, frozen=True):
+    examples: tuple[Example, ...] = ()
+
+
+class ToolEntryPayload(OutcomesPayload, kw_only=True, frozen=True):
+    parameters: dict[str, Any]
+    context: ToolContext
+    # The time, outcome and duration of each of the latest calls.
+    history: list[tuple[Micros, Outcome, Annotated[float, Meta(ge=0)] | None]]
+    private: PrivateExamples = PrivateExamples()
+
+
+TOOL_ENTRY = RecordKind(
+    name="tool_entry",
+    payload=ToolEntryPayload,
+    restore=outcome_rules("tool_entry", has_parent=True),
+)
+# All of a tool's outcomes, including those of entries that were dropped to make room.
+TOOL_TOTALS = RecordKind(
+    name="tool_totals",
+    payload=OutcomesPayload,
+    sends_events=False,
+    restore=outcome_rules("tool_totals"),
+)
