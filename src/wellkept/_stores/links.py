@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wellkept._core import labels
-from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._core.kinds import SEARCHABLE_KINDS, RecordKind, RestoreRules
+from wellkept._core.payloads import CommonPayload
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.writer import Writer
@@ -12,6 +13,16 @@ from wellkept._runtime.writer import Writer
 KIND = "link"
 LINKED_KINDS = ("fact", "learning", "entity_fact")
 DISTINCT = "distinct"  # the state of a link whose records a model would not merge
+
+LINK = RecordKind(
+    name="link",
+    payload=CommonPayload,
+    sends_events=False,
+    restore=RestoreRules(
+        requires=("key",),
+        references=lambda link: [(end, LINKED_KINDS) for end in str(link.key).split()],
+    ),
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,8 +5,10 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
-from wellkept._core import labels
+from wellkept._core import checks, labels
 from wellkept._core.checks import Checks
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import Payload
 from wellkept._core.records import Record
 from wellkept._recall.passing import best_passing
 from wellkept._recall.request import Ranked
@@ -20,6 +22,35 @@ KIND = "store_item"
 Namespace = tuple[str, ...]
 
 _PAGE = 500
+
+
+class ItemPayload(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):
+    key: str
+    value: dict[str, Any]
+    ttl: float | None  # in seconds
+
+
+def _check_restored(record: Record, check: Checks) -> None:
+    item = STORE_ITEM.read(record)
+    place = place_of(check, namespace_of(record), item.key)
+    if record.key != place["key"] or set(record.labels) != set(place["labels"]):
+        raise InvalidInput("Its key or its labels do not follow from its namespace.")
+    if item.ttl is not None:
+        checks.duration(item.ttl, "Its ttl")
+
+
+STORE_ITEM = RecordKind(
+    name="store_item",
+    payload=ItemPayload,
+    searchable=True,
+    restore=RestoreRules(
+        requires=("key", "parent"),
+        check=_check_restored,
+        unique_key_among=("store_item",),
+        user_only=True,
+        may_expire=True,
+    ),
+)
 
 
 def place_of(check: Checks, namespace: Namespace, key: str) -> Fields:

@@ -6,11 +6,16 @@ record leaves nothing of it, while mem0's `delete` only closes it.
 
 import hashlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from wellkept._core import labels
+from msgspec import Meta
+
+from wellkept._core import checks, labels
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import Name, Payload
 from wellkept._core.records import Record
 from wellkept._messages.parts import Json
+from wellkept.errors import InvalidInput
 
 KIND = "mem0"
 LIVE, DELETED = "live", "deleted"
@@ -20,6 +25,39 @@ NO_USER = "mem0 without a user"
 ANY = "mem0:"
 
 _PROMOTED = ("actor_id", "role", "attributed_to", "created_at")
+
+
+class Change(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):
+    event: Literal["ADD", "UPDATE", "DELETE"]
+    text: str | None
+    at: str
+
+
+class Mem0Payload(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):
+    ids: dict[Literal["agent_id", "run_id"], Name]
+    metadata: dict[str, Any]
+    expiration_date: str | None
+    changes: Annotated[list[Change], Meta(min_length=1)]
+
+
+def _check_restored(record: Record, _check: checks.Checks) -> None:
+    payload = MEM0.read(record)
+    if set(record.labels) != set(labels_of(record.id, record.data)):
+        raise InvalidInput("Its labels do not follow from its data.")
+    is_live = checks.choice(record.state, "Its state", (LIVE, DELETED)) == LIVE
+    if is_live != record.searchable:
+        raise InvalidInput("It must be searchable until it is deleted, and no longer.")
+    day = payload.expiration_date
+    if day is not None and checks.parsed_time(day, "Its expiration_date").date().isoformat() != day:
+        raise InvalidInput("Its expiration_date must be written as YYYY-MM-DD.")
+
+
+MEM0 = RecordKind(
+    name="mem0",
+    payload=Mem0Payload,
+    searchable=True,
+    restore=RestoreRules(requires=("key", "state"), check=_check_restored, user_only=True),
+)
 
 
 def label(memory_id: str) -> str:

@@ -6,7 +6,10 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core.frozen import freeze
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import CommonPayload, Name
 from wellkept._core.records import Record
+from wellkept._stores.facts.validity import TimedPayload
 
 DEFAULT_TYPE = "thing"
 
@@ -31,6 +34,31 @@ class EntityFact:
     valid_from: datetime
     invalidated_at: datetime | None
     recorded_at: datetime
+
+
+class EntityPayload(CommonPayload, kw_only=True, frozen=True):
+    name: Name
+    type: Name
+    aliases: list[Name]
+    properties: dict[str, Any]
+
+
+class EntityFactPayload(TimedPayload, kw_only=True, frozen=True):
+    text: str  # without the entity's name, with which the record's text begins
+
+
+ENTITY = RecordKind(
+    name="entity",
+    payload=EntityPayload,
+    searchable=True,
+    restore=RestoreRules(user_only=True, joined_text=True),
+)
+ENTITY_FACT = RecordKind(
+    name="entity_fact",
+    payload=EntityFactPayload,
+    searchable=True,
+    restore=RestoreRules(requires=("key",), parent_kind="entity", user_only=True, joined_text=True),
+)
 
 
 def names_of(entity: Record) -> list[str]:

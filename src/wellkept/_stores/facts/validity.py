@@ -2,11 +2,29 @@
 
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
+
+import msgspec
 
 from wellkept._core.clock import from_micros, to_micros
+from wellkept._core.payloads import CommonPayload, Micros
 from wellkept._core.records import Record
 from wellkept._runtime.writer import Fields, Writer
+
+_RESTATEMENTS_KEPT = 100
+
+
+class TimedPayload(CommonPayload, kw_only=True, frozen=True):
+    """Of a record that holds for a time, and may be closed or replaced."""
+
+    # Each earlier validity: until when we believed it, then its start and its end.
+    revisions: list[tuple[Micros, Micros, Micros | None]] = []
+    restated: list[Micros] = []  # when it was stated again
+    replaced_by: str | None = None
+
+    def restated_at(self, moment: datetime) -> Self:
+        moments = sorted({*self.restated, to_micros(moment)})
+        return msgspec.structs.replace(self, restated=moments[-_RESTATEMENTS_KEPT:])
 
 
 def revised(

@@ -7,11 +7,15 @@ from datetime import datetime
 from typing import Any, Literal
 
 from wellkept._core import labels
+from wellkept._core.checks import Checks
 from wellkept._core.frozen import freeze
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import Name
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.entities.writing import upsert_entity
+from wellkept._stores.facts.validity import TimedPayload
 from wellkept._stores.timeline import Claim, Sources, place, with_sources
 from wellkept._stores.wording import fingerprint, listed, merged, normalised
 from wellkept.errors import InvalidInput
@@ -31,6 +35,36 @@ class Edge:
     valid_from: datetime
     invalidated_at: datetime | None
     recorded_at: datetime
+
+
+class EdgePayload(TimedPayload, kw_only=True, frozen=True):
+    source: Name  # the entity's name
+    target: Name
+    target_id: Name
+    properties: dict[str, Any]
+
+
+def _check_restored(record: Record, _check: Checks) -> None:
+    source, target = ends(record)
+    found = {label for label in record.labels if label.startswith(("out:", "in:"))}
+    if found != {*end_labels([source], "out"), *end_labels([target], "in")}:
+        raise InvalidInput("Its labels do not follow from its ends.")
+
+
+EDGE: RecordKind[EdgePayload] = RecordKind(
+    name="edge",
+    payload=EdgePayload,
+    searchable=True,
+    restore=RestoreRules(
+        requires=("key", "state"),
+        check=_check_restored,
+        parent_kind="entity",
+        references=lambda edge: [(EDGE.read(edge).target_id, ("entity",))],
+        user_only=True,
+        joined_text=True,
+        reserved_labels=("in:",),
+    ),
+)
 
 
 def to_edge(record: Record) -> Edge:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
 
@@ -82,7 +83,7 @@ def append(
                 drafts.append(record)
                 known |= {one.key: record} if one.key else {}
             elif not access.reads(record):
-                as_given = _draft(access, writer, session_id, replace(state), one, zone)
+                as_given = _draft(access, writer, session_id, copy(state), one, zone)
                 record = replace(as_given, id=record.id, position=record.position)
             records.append(record)
         new = writer.insert(drafts)

@@ -6,13 +6,20 @@ The record's text is the part that may be recalled. Its data holds the message a
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
 
 from wellkept._core import blocks, labels
+from wellkept._core.checks import Checks
 from wellkept._core.frozen import freeze
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import CommonPayload
 from wellkept._core.records import Record
 from wellkept._messages.parts import Json
+from wellkept._messages.validate import checked_message
 from wellkept._runtime.writer import Fields
+from wellkept.errors import InvalidInput
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,6 +34,53 @@ class Message:
     raw: Mapping[str, Any]  # as it was given
     metadata: Mapping[str, Any]
     external_id: str | None
+
+
+class MessageBody(CommonPayload, kw_only=True, frozen=True):
+    message: Json
+    plain: bool  # its content is the record's text, and is not stored a second time
+
+
+class MessagePayload(MessageBody, kw_only=True, frozen=True):
+    # A user's message that holds only the results of tools has the role "tool" here.
+    role: Literal["user", "assistant", "system", "developer", "tool"]
+    offset: Annotated[int, Meta(ge=0)]  # the tokens in the session's messages before it
+    name: str | None = None
+    utc_offset: Annotated[int, Meta(gt=-86_400, lt=86_400)] = 0  # the speaker's, in seconds
+    external_id: str | None = None
+    prefix: str = ""  # of a model's reply: a digest of the request that it answers
+    stop: str | None = None  # of a model's reply: why it ended
+
+
+def _check_restored(record: Record, check: Checks) -> None:
+    check.id(record.parent, "Its session")
+    _, extras = checked_message(unpack(record), check, "Its message")
+    if extras:
+        raise InvalidInput("Its message holds fields that belong to the record.")
+
+
+MESSAGE = RecordKind(
+    name="message",
+    payload=MessagePayload,
+    searchable=True,
+    restore=RestoreRules(
+        requires=("parent",),
+        check=_check_restored,
+        user_only=True,
+        editable=False,
+        joined_text=True,
+        reserved_labels=("cites:",),
+    ),
+)
+# What stays of a forgotten message that had an external id, so that it is not imported again.
+FORGOTTEN = RecordKind(
+    name="forgotten",
+    payload=MessageBody,
+    sends_events=False,
+    restore=RestoreRules(
+        requires=("key", "parent"), check=_check_restored, user_only=True, editable=False
+    ),
+)
 
 
 def message_fields(message: Json, text: str, data: Json) -> Fields:
@@ -44,8 +98,8 @@ def message_fields(message: Json, text: str, data: Json) -> Fields:
 
 
 def unpack(record: Record) -> Json:
-    message: Json = record.data["message"]
-    return {**message, "content": record.text} if record.data["plain"] else message
+    body = (FORGOTTEN if record.kind == FORGOTTEN.name else MESSAGE).read(record)
+    return {**body.message, "content": record.text} if body.plain else body.message
 
 
 def to_message(record: Record) -> Message:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import CommonPayload, Count
 from wellkept._core.records import Record
 from wellkept._messages import parts
 from wellkept._runtime.access import Access, paging
@@ -28,6 +30,19 @@ class Summary:
     last: int
     method: Literal["extractive", "model"]
     at: datetime  # when the first of them was said
+
+
+class SummaryPayload(CommonPayload, kw_only=True, frozen=True):
+    first: Count  # the position of the first message that it covers; the record's is the last
+    since: Count  # the position of the first turn whose history may show this text
+
+
+SUMMARY = RecordKind(
+    name="summary",
+    payload=SummaryPayload,
+    searchable=True,
+    restore=RestoreRules(requires=("parent",), user_only=True, editable=False),
+)
 
 
 class Summaries(Store):

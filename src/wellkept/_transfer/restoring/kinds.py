@@ -17,6 +17,7 @@ from wellkept._stores.files.tree import ENTRY_KINDS, inside
 from wellkept._stores.graph.edge import end_labels, ends
 from wellkept._stores.learnings.learning import ORIGINS
 from wellkept._stores.links import LINKED_KINDS
+from wellkept._stores.sessions.state import SESSION
 from wellkept._stores.sessions.stored import unpack
 from wellkept._stores.values.value import LIFETIMES, kind_of
 from wellkept._transfer.restoring import adapted, shapes
@@ -61,10 +62,7 @@ def _check_message(record: Record, check: Checks) -> None:
 
 
 def _check_session(record: Record, check: Checks) -> None:
-    check.id(record.key, "Its key")
-    if last := record.data.get("last_at"):
-        has_zone = checks.parsed_time(last, "last_at").tzinfo
-        require(has_zone and last == last.strip(), "last_at must be a time with its zone.")
+    SESSION.restore.check(record, check)  # type: ignore[union-attr]
 
 
 def _check_fact(record: Record, check: Checks) -> None:

@@ -1,13 +1,11 @@
 """What each kind of record must hold in its data, for its store to be able to read it."""
 
-from dataclasses import fields
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field
 
 from wellkept._stores.goals.rules import GoalStatus
 from wellkept._stores.outcomes import Outcome
-from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.tool_memory.context import Complexity, DataVolume, Length, TaskType
 
 LAST_MICROS = 253_370_764_800_000_000  # the end of the year 9998
@@ -53,16 +51,9 @@ class Data(Open):
     overruled_by: str | None = None
 
 
-def _session_field(name: str, kind: object) -> Any:
-    number = Count if name.endswith("offset") else Position
-    return number if kind is int else kind, getattr(SessionState(), name)
+class Session(Open):
+    pass
 
-
-Session = create_model(
-    "Session",
-    __base__=Closed,
-    **{one.name: _session_field(one.name, one.type) for one in fields(SessionState)},
-)
 
 Span = Annotated[list[Position], Field(min_length=2, max_length=2)]
 

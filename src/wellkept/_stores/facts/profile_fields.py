@@ -1,0 +1,46 @@
+"""A field of the profile is a fact with the key `profile.<name>` and a value."""
+
+import json
+from functools import cache
+from typing import Any
+from zoneinfo import available_timezones
+
+from wellkept._core.checks import Checks
+from wellkept.errors import InvalidInput
+
+STANDARD_FIELDS = ("name", "role", "company", "timezone", "language")
+PROFILE_PREFIX = "profile."
+
+
+def field_name(key: str | None) -> str | None:
+    """The field that a fact's key names, if it names one."""
+    return key.removeprefix(PROFILE_PREFIX) if key and key.startswith(PROFILE_PREFIX) else None
+
+
+def field_value(check: Checks, name: str, value: object) -> Any:
+    """The checked value, spelled as the profile stores it."""
+    check.id(name, "A field's name")
+    value = check.text(value, name) if name in STANDARD_FIELDS else check.json(value, name)
+    if name == "timezone":
+        value = _zone_names().get(str(value).strip().casefold())
+        if value is None:
+            raise InvalidInput("timezone must be an IANA name, such as 'Asia/Kolkata' or 'UTC'.")
+    return value
+
+
+def field_text(name: str, value: object) -> str:
+    label = name.replace("_", " ")
+    shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return f"{label[:1].upper()}{label[1:]}: {shown}"
+
+
+def value_in(name: str, text: str) -> str:
+    """Both `Company: Acme` and `Acme` give `Acme`."""
+    label, colon, value = text.partition(":")
+    is_labelled = colon and label.casefold() == name.replace("_", " ").casefold()
+    return value.strip() if is_labelled else text
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.casefold(): name for name in available_timezones() - {"localtime"}}
