@@ -1,7 +1,9 @@
 """What is particular to PostgreSQL."""
 
 import random
+import subprocess
 import sys
+import threading
 import traceback
 from dataclasses import replace
 
@@ -12,7 +14,7 @@ from tests.postgres_server import PostgresServer
 from tests.storage.samples import ALICE, BOB, add, find, put
 from wellkept import Memory
 from wellkept._core.records import GLOBAL, Audience
-from wellkept._storage.postgres.wire import Wire
+from wellkept._storage.postgres import transaction
 from wellkept.errors import IncompatibleDatabase, InvalidInput, MissingExtra, StorageError
 
 
@@ -178,12 +180,44 @@ def test_a_pooled_session_keeps_nothing_of_ours(postgres, pgbouncer, connect):
         assert [pgbouncer.sql(left) for _ in range(4)] == [[("on", 0)]] * 4
 
 
-def test_a_read_of_one_query_waits_for_the_server_once(backend, monkeypatch):
-    trips = []
-    exchange = Wire.exchange
-    monkeypatch.setattr(Wire, "exchange", lambda *call: trips.append(1) or exchange(*call))
+def test_a_transaction_begins_in_the_round_trip_of_its_first_query(backend, monkeypatch):
+    trips, send = [], transaction._send
+    monkeypatch.setattr(transaction, "_send", lambda *call: trips.append(1) or send(*call))
     find(backend, ALICE, BOB)
     assert len(trips) == 1
+
+
+def test_a_failed_statement_leaves_its_row_in_no_error_or_log(backend, caplog):
+    record = add(backend)
+    with pytest.raises(StorageError, match="23505") as raised, backend.write(ALICE) as tables:
+        tables.records.insert([record] * 500)
+    assert (raised.value.__context__, caplog.records) == (None, [])
+    assert find(backend) == [record]
+
+
+def test_a_short_lock_timeout_leaves_time_to_connect(postgres_url, connect):
+    backend = connect(postgres_url, lock_timeout=0)
+    with backend.write(ALICE):
+        assert together(1, lambda _: find(backend, BOB)) == [[]]
+
+
+def test_closing_ends_the_pools_threads(postgres_url, connect):
+    before = set(threading.enumerate())
+    connect(postgres_url).close()
+    assert set(threading.enumerate()) <= before
+
+
+def test_a_program_and_its_child_end_quietly_without_closing(postgres_url):
+    program = (
+        "import os, sys, wellkept\n"
+        "alice = wellkept.Memory(sys.argv[1], embedder=None).user('alice')\n"
+        "if hasattr(os, 'fork') and os.fork():\n"
+        "    os.wait()\n"
+        "print(alice.search('bees'))"
+    )
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", "-c", program, postgres_url]
+    ended = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert (set(ended.stdout.split()), ended.stderr) == ({"[]"}, "")
 
 
 @pytest.mark.parametrize("analyzed", [False, True])

@@ -14,6 +14,7 @@ from wellkept._storage.records import RecordTable
 AUDIENCE_TABLES = ("records", "labels", "entries", "removals", "jobs", "audiences")
 
 _LAST_ERASE = "last_erase"
+CLOSED = "This Memory is closed. Open a new one."
 LONGEST_WAIT = 2_000_000  # seconds; both databases, and Windows, count milliseconds in 32 bits
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from wellkept.errors import InvalidInput
 
@@ -27,6 +27,10 @@ _DEFAULTS = {
 class Address:
     options: dict[str, str] = field(repr=False)  # libpq's
     schema: str
+
+    @property
+    def conninfo(self) -> str:
+        return make_conninfo(**self.options)
 
     def __str__(self) -> str:
         host, port = self.options.get("host", "the default host"), self.options.get("port")

@@ -4,8 +4,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
-import psycopg
-
 from wellkept._core.records import Audience
 from wellkept._core.settings import Settings
 from wellkept._storage.contract import LONGEST_WAIT
@@ -18,7 +16,6 @@ from wellkept._storage.postgres.pool import Pool
 from wellkept._storage.postgres.schema import MARKER, MIGRATIONS
 from wellkept._storage.postgres.tables import PostgresTables
 from wellkept._storage.postgres.transaction import Transaction
-from wellkept._storage.postgres.wire import Wire
 from wellkept.errors import IncompatibleDatabase, InvalidInput, NotFound
 
 _OLDEST_SERVER = 15
@@ -34,7 +31,7 @@ class PostgresBackend:
         self._address = parse(url)
         self._schema = self._address.schema
         timeout = min(settings.lock_timeout, LONGEST_WAIT)
-        self._server_settings = {
+        server_settings = {
             "search_path": f"'\"{self._schema}\"'",
             "lock_timeout": f"'{max(1, round(timeout * 1000))}'",  # 0 would wait for ever
             "synchronous_commit": _DURABLE if settings.durable else "'off'",
@@ -45,7 +42,7 @@ class PostgresBackend:
         }
         self._mirror_above = settings.pgvector_above
         self._open = threading.local()
-        self._pool = Pool(self._connect, settings.pool_size, timeout)
+        self._pool = Pool(self._address, server_settings, settings.pool_size, timeout)
         try:
             self._migrate(existing)
         except BaseException:
@@ -57,7 +54,7 @@ class PostgresBackend:
         if tables := getattr(self._open, "tables", None):
             yield tables
         else:
-            with self._entered(writes=False) as tables:
+            with self._transaction(writes=False) as tables:
                 yield tables
 
     @contextmanager
@@ -69,7 +66,7 @@ class PostgresBackend:
         """
         if getattr(self._open, "tables", None):
             raise RuntimeError("A write cannot start inside another transaction.")
-        with self._entered(writes=True) as tables:
+        with self._transaction(writes=True) as tables:
             if audiences:
                 tables.transaction.last_rows(lock_audiences(self._schema, audiences))
             else:
@@ -91,7 +88,7 @@ class PostgresBackend:
         """Rewriting a table would stop every worker, so that is left to the administrator."""
 
     def size_bytes(self) -> int:
-        with closing(self._transaction(writes=False)) as transaction:
+        with closing(Transaction(self._pool, writes=False)) as transaction:
             [(size,)] = transaction.rows(
                 "SELECT sum(pg_total_relation_size(oid)) FROM pg_class "
                 "WHERE relnamespace = ?::regnamespace AND relkind = 'r'",
@@ -102,20 +99,10 @@ class PostgresBackend:
     def close(self) -> None:
         self._pool.close()
 
-    def _connect(self) -> Wire:
-        try:
-            return Wire(self._address, self._server_settings)
-        except psycopg.Error as error:
-            failure = failures.cannot_connect(self._address, error)
-        raise failure  # out here, so that it does not carry the driver's error and its password
-
-    def _transaction(self, *, writes: bool) -> Transaction:
-        return Transaction(self._pool, self._address, writes=writes)
-
     @contextmanager
-    def _entered(self, *, writes: bool) -> Iterator[PostgresTables]:
+    def _transaction(self, *, writes: bool) -> Iterator[PostgresTables]:
         above = self._mirror_above if self.has_pgvector else None
-        tables = PostgresTables(self._transaction(writes=writes), self._schema, above)
+        tables = PostgresTables(Transaction(self._pool, writes=writes), self._schema, above)
         self._open.tables = tables
         try:
             yield tables
@@ -125,7 +112,7 @@ class PostgresBackend:
             tables.transaction.close()
 
     def _migrate(self, existing: bool) -> None:
-        with closing(self._transaction(writes=False)) as transaction:
+        with closing(Transaction(self._pool, writes=False)) as transaction:
             self._check_server(transaction)
             self.has_pgvector = has_pgvector(transaction)
             if self._is_current(transaction):
@@ -134,7 +121,7 @@ class PostgresBackend:
                 raise NotFound(
                     f"The schema '{self._schema}' of {self._address} is empty. Check the URL."
                 )
-        with closing(self._transaction(writes=True)) as transaction:
+        with closing(Transaction(self._pool, writes=True)) as transaction:
             transaction.last_rows(lock_database(self._schema))
             if self._is_current(transaction):
                 return

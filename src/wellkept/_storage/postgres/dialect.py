@@ -3,11 +3,14 @@
 Two things that SQLite allows need care. Text cannot hold NUL, so it is escaped. An index entry
 cannot exceed 2,700 bytes, so each name that a user chooses has a `short_` twin, which the server
 generates and indexes, and conditions on the name are put to the twin.
+
+Regular expressions are enough to rewrite the SQL: they see only the few statement shapes that
+`_storage` writes, and never a value. A transpiler such as sqlglot would add a parser and replace
+none of them, since they express our own indexes and not the differences between SQL dialects.
 """
 
 import hashlib
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,7 +21,7 @@ _LONGEST_NAME = 120
 _NAME = r"\b(?:tenant|audience|key|parent)\b"
 _CONDITION = re.compile(rf"({_NAME}) (= \?|IN \(\?(?:, \?)*\))")
 _CONFLICT = re.compile(r"ON CONFLICT \([^)]*\)")
-_SEVERAL = re.compile(
+_LIST_CONDITION = re.compile(
     r"FROM (?P<table>records|labels) +WHERE "
     r"(?P<place>short_tenant = \$\d+(?: AND short_audience = \$\d+)?(?: AND kind IN \([^)]*\))?) "
     r"AND (?P<column>id|label|short_key) IN "
@@ -32,21 +35,26 @@ WHOLE_AUDIENCE = "audience <> ''"
 SCAN_HINT = "/* whole audience */"
 
 
-class Statement(NamedTuple):
-    sql: bytes
-    shortened: tuple[int, ...] = ()  # the places of the values that meet a twin
+class Call(NamedTuple):
+    """A statement and its values, as the server takes them."""
 
-    def encode(self, values: Sequence[object]) -> tuple[list[bytes | None], list[int]]:
-        """The values as they are sent, and the format of each. The server infers their types."""
-        encoded = list(map(_encode, values))
-        for place in self.shortened:
-            if (name := encoded[place]) and len(name) > _LONGEST_NAME:
-                encoded[place] = hashlib.sha512(name).hexdigest().encode()
-        return encoded, [isinstance(value, bytes) for value in values]
+    sql: str
+    values: list[str | bytes | None]
+
+
+def call(sql: str, *values: object) -> Call:
+    """All values but bytes are sent as text, and the server infers their types."""
+    translated, shortened = _translate(sql)
+    sent = list(map(_parameter, values))
+    for index in shortened:
+        if isinstance(name := sent[index], str) and len(name.encode()) > _LONGEST_NAME:
+            sent[index] = hashlib.sha512(name.encode()).hexdigest()
+    return Call(translated, sent)
 
 
 @lru_cache(maxsize=512)
-def translate(sql: str) -> Statement:
+def _translate(sql: str) -> tuple[str, tuple[int, ...]]:
+    """The SQL for PostgreSQL, and the indexes of the values that it compares with a twin."""
     sql = _CONFLICT.sub(lambda target: re.sub(_NAME, r"short_\g<0>", target[0]), sql)
     sql = re.sub(rf"{re.escape(SCAN_HINT)} WHERE", f"WHERE {WHOLE_AUDIENCE} AND", sql)
     start, where, conditions = sql.partition("WHERE")
@@ -56,23 +64,23 @@ def translate(sql: str) -> Statement:
     parts = re.split(f"([?{_SHORT}])", start + where + conditions)
     shortened = tuple(place for place, mark in enumerate(parts[1::2]) if mark == _SHORT)
     parts[1::2] = [f"${place + 1}" for place in range(len(parts) // 2)]
-    return Statement(_one_by_one("".join(parts)).encode(), shortened)
+    return _as_lookups("".join(parts)), shortened
 
 
-def _one_by_one(sql: str) -> str:
+def _as_lookups(sql: str) -> str:
     """Look up each value of a list. Given the list, the planner may scan the tenant instead."""
 
     def rewrite(found: re.Match[str]) -> str:
         table, column = found["table"], found["column"]
         kind = "bytea" if column == "label" else "text"
-        values = _one_by_one(found["query"] or f"SELECT unnest(ARRAY[{found['list']}]::{kind}[])")
+        values = _as_lookups(found["query"] or f"SELECT unnest(ARRAY[{found['list']}]::{kind}[])")
         return (
-            f"FROM (SELECT DISTINCT one FROM ({values}) AS given (one)) AS wanted, LATERAL "
-            f"(SELECT * FROM {table} WHERE {found['place']} AND {column} = one OFFSET 0) "
+            f"FROM (SELECT DISTINCT v FROM ({values}) AS given (v)) AS wanted, LATERAL "
+            f"(SELECT * FROM {table} WHERE {found['place']} AND {column} = v OFFSET 0) "
             f"AS {table} WHERE true"
         )
 
-    return _SEVERAL.sub(rewrite, sql)
+    return _LIST_CONDITION.sub(rewrite, sql)
 
 
 def twin(name: str) -> str:
@@ -84,7 +92,7 @@ def twin(name: str) -> str:
     )
 
 
-def decode(rows: list[Row]) -> list[Row]:
+def unescape_rows(rows: list[Row]) -> list[Row]:
     for number, row in enumerate(rows):
         for value in row:
             if type(value) is str and "\1" in value:
@@ -93,13 +101,13 @@ def decode(rows: list[Row]) -> list[Row]:
     return rows
 
 
-def _encode(value: object) -> bytes | None:
+def _parameter(value: object) -> str | bytes | None:
     if isinstance(value, str):
         # The escapes sort as the characters that they stand for.
-        return value.encode().replace(b"\1", b"\1\3").replace(b"\0", b"\1\2")
+        return value.replace("\1", "\1\3").replace("\0", "\1\2")
     if value is None or isinstance(value, bytes):
         return value
-    return str(int(value) if isinstance(value, bool) else value).encode()
+    return str(int(value) if isinstance(value, bool) else value)
 
 
 def _unescape(text: str) -> str:

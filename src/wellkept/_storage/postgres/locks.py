@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from wellkept._core.records import GLOBAL, Audience
 from wellkept._storage.connection import audience_key
-from wellkept._storage.postgres.wire import Call, call
+from wellkept._storage.postgres.dialect import Call, call
 
 # By default the server has room for about 6,400 locks in all.
 _MOST_LOCKS = 512

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from wellkept._core.records import Audience
 from wellkept._storage.connection import audience_key, placeholders
+from wellkept._storage.postgres.dialect import call
 from wellkept._storage.postgres.transaction import Transaction
-from wellkept._storage.postgres.wire import call
 
 MOST_DIMENSIONS = 4000  # that pgvector indexes
 _MOST_BUILD_MEGABYTES = 1024

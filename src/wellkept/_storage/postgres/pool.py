@@ -1,85 +1,140 @@
-"""A bounded pool of connections. It has no threads, and none is carried across a fork."""
+"""psycopg's connection pool, with our session settings, our errors, and safety across a fork."""
 
+import os
 import threading
-from collections.abc import Callable
+import weakref
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+
+import psycopg
+from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
 from wellkept._core.forks import ForkAware
-from wellkept._storage.postgres.wire import Wire
+from wellkept._storage.contract import CLOSED, LONGEST_WAIT
+from wellkept._storage.postgres import failures
+from wellkept._storage.postgres.address import Address
 from wellkept.errors import StorageError
+
+_CONNECT_SECONDS = 10
+
+
+class _Pool(ConnectionPool):
+    def __del__(self) -> None:
+        """psycopg's waits for the pool's threads, which are gone at exit and in a forked child."""
 
 
 class Pool(ForkAware):
-    def __init__(self, connect: Callable[[], Wire], size: int, timeout: float) -> None:
-        self._connect = connect
+    def __init__(
+        self, address: Address, settings: Mapping[str, str], size: int, timeout: float
+    ) -> None:
+        """`settings` maps the server's parameters to SQL expressions."""
+        self.address = address
+        self._settings = settings
+        self.local_settings = _set_config(settings, local=True)
         self._size = size
         self._timeout = timeout
         self._closed = False
-        self._start()
+        self._lock = threading.Lock()
+        self._pool: ConnectionPool | None = None
+        self._connections: weakref.WeakSet[psycopg.Connection] = weakref.WeakSet()
+        self._lenders: dict[psycopg.Connection, ConnectionPool] = {}
         self.watch_forks()
 
-    def borrow(self) -> Wire:
-        with self._changed:
-            # Newcomers queue behind those who wait, or a busy thread would never let go.
-            turn = object()
-            self._queue.append(turn)
-            try:
-                if not self._changed.wait_for(lambda: self._may_go(turn), self._timeout):
-                    raise StorageError(
-                        f"All {self._size} connections stayed busy. Try again, or raise pool_size."
-                    )
-            finally:
-                self._queue.remove(turn)
-                self._changed.notify_all()
-            if self._closed:
-                raise StorageError("This Memory is closed. Open a new one.")
-            self._lent += 1
-            if self._idle:
-                return self._idle.pop()
+    def borrow(self) -> psycopg.Connection:
+        pool = self._open()
+        # `timeout` limits the wait for other threads, and may be too short to connect in.
+        least = _CONNECT_SECONDS if len(self._lenders) < self._size else 0
         try:
-            wire = self._connect()
-        except BaseException:
-            with self._changed:
-                self._lent -= 1
-                self._changed.notify_all()
-            raise
-        self._all.add(wire)
-        return wire
+            connection = pool.getconn(max(self._timeout, least))
+        except PoolTimeout:
+            raise StorageError(
+                f"All {self._size} connections stayed busy. Try again, or raise pool_size."
+            ) from None
+        except PoolClosed:
+            self._discard(pool)
+            return self.borrow()
+        self._lenders[connection] = pool
+        return connection
 
-    def give_back(self, wire: Wire) -> None:
-        with self._changed:
-            if wire not in self._all:  # it was borrowed before a fork
-                return
-            self._lent -= 1
-            if wire.usable and not self._closed:
-                self._idle.append(wire)
-            else:
-                self._discard(wire)
-            self._changed.notify_all()
-
-    def drop_idle(self) -> None:
-        with self._changed:
-            while self._idle:
-                self._discard(self._idle.pop())
+    def give_back(self, connection: psycopg.Connection) -> None:
+        if pool := self._lenders.pop(connection, None):  # else it was borrowed before a fork
+            if connection.pgconn.transaction_status != psycopg.pq.TransactionStatus.IDLE:
+                self._discard(pool)  # it is broken, and after a restart so are all the others
+            pool.putconn(connection)
 
     def close(self) -> None:
-        self._closed = True
-        self.drop_idle()
+        with self._lock:
+            self._closed = True
+        if pool := self._pool:
+            self._discard(pool)
 
     def after_fork_in_child(self) -> None:
-        for wire in self._all:
-            wire.abandon()
-        self._start()
+        # The parent still uses these sockets, so the child drops them without telling the server.
+        with open(os.devnull, "rb+") as nowhere:  # noqa: PTH123
+            for connection in self._connections:
+                with suppress(psycopg.OperationalError):  # it is closed already
+                    os.dup2(nowhere.fileno(), connection.fileno(), inheritable=False)
+        if self._pool:
+            self._finalizer.detach()
+        self._pool, self._lenders, self._lock = None, {}, threading.Lock()
 
-    def _start(self) -> None:
-        self._changed = threading.Condition()
-        self._queue: list[object] = []
-        self._all: set[Wire] = set()
-        self._idle: list[Wire] = []
-        self._lent = 0
+    def _open(self) -> ConnectionPool:
+        if self._pool is None and not self._closed:
+            self._check_reachable()
+        with self._lock:
+            if self._closed:
+                raise StorageError(CLOSED)
+            if self._pool is None:
+                self._pool = _Pool(
+                    self.address.conninfo,
+                    kwargs={"autocommit": True, "cursor_factory": psycopg.RawCursor},
+                    configure=partial(_configure, self._settings, self._connections),
+                    min_size=1,
+                    max_size=self._size,
+                    max_lifetime=LONGEST_WAIT,
+                    num_workers=1,
+                    open=True,
+                )
+                self._finalizer = weakref.finalize(self, self._pool.close)
+                self._finalizer.atexit = False  # jobs are handed back at exit
+            return self._pool
 
-    def _may_go(self, turn: object) -> bool:
-        return self._queue[0] is turn and self._lent < self._size
+    def _check_reachable(self) -> None:
+        """The pool connects in the background, and would report any failure as a timeout."""
+        try:
+            return psycopg.connect(self.address.conninfo).close()
+        except psycopg.Error as error:
+            failure = failures.cannot_connect(self.address, error)
+        raise failure  # out here, so that it does not carry the driver's error and its password
 
-    def _discard(self, wire: Wire) -> None:
-        self._all.remove(wire)
-        wire.close()
+    def _discard(self, pool: ConnectionPool) -> None:
+        with self._lock:
+            if self._pool is pool:
+                self._pool = None
+                self._finalizer.detach()
+        pool.close()
+
+
+def is_behind_pooler(connection: psycopg.Connection) -> bool:
+    """Then each transaction may get another session, so nothing is prepared or set for longer."""
+    return connection.prepare_threshold is None
+
+
+def _configure(
+    settings: Mapping[str, str],
+    connections: weakref.WeakSet[psycopg.Connection],
+    connection: psycopg.Connection,
+) -> None:
+    connections.add(connection)
+    # A pooler such as PgBouncer makes up the process id that it announces.
+    if connection.execute("SELECT pg_backend_pid()").fetchone() == (connection.info.backend_pid,):
+        connection.prepare_threshold, connection.prepared_max = 1, 250
+        connection.execute(_set_config(settings, local=False))
+    else:
+        connection.prepare_threshold = None
+
+
+def _set_config(settings: Mapping[str, str], *, local: bool) -> str:
+    calls = [f"set_config('{name}', {value}, {local})" for name, value in settings.items()]
+    return f"SELECT {', '.join(calls)}"

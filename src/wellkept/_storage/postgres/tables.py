@@ -7,10 +7,9 @@ from wellkept._storage.audiences import AudienceTable, Head
 from wellkept._storage.connection import audience_key
 from wellkept._storage.contract import AUDIENCE_TABLES, Tables
 from wellkept._storage.entries import Analysis, EntryTable
-from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE
+from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE, Call, call
 from wellkept._storage.postgres.mirrors import MirrorTable
 from wellkept._storage.postgres.transaction import Transaction
-from wellkept._storage.postgres.wire import Call, call
 
 _CHANGES_PER_JOB = 128
 

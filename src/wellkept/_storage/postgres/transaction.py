@@ -1,33 +1,30 @@
 """One transaction, as the `Connection` that the tables run their SQL on."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 import psycopg
-from psycopg.pq.abc import PGresult
 
 from wellkept._storage.connection import Row
 from wellkept._storage.postgres import failures
-from wellkept._storage.postgres.address import Address
-from wellkept._storage.postgres.dialect import SCAN_HINT, translate
-from wellkept._storage.postgres.pool import Pool
-from wellkept._storage.postgres.wire import Call, Wire, call
+from wellkept._storage.postgres.dialect import SCAN_HINT, Call, call, unescape_rows
+from wellkept._storage.postgres.pool import Pool, is_behind_pooler
 from wellkept.errors import StorageError
 
 _CALLS_PER_TRIP = 1000
-_READ = call("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+_BEGIN_READ = call("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY")
 # A writer must see what was committed while it waited for its locks.
-_WRITE = call("BEGIN ISOLATION LEVEL READ COMMITTED")
+_BEGIN_WRITE = call("BEGIN ISOLATION LEVEL READ COMMITTED")
 
 
 class Transaction:
     """It takes a connection and begins only when its first statement is sent."""
 
-    def __init__(self, pool: Pool, address: Address, *, writes: bool) -> None:
+    def __init__(self, pool: Pool, *, writes: bool) -> None:
         self._pool = pool
-        self._address = address
         self.writes = writes
-        self._wire: Wire | None = None
+        self._connection: psycopg.Connection | None = None
         self._ended = False
         self._cursors = 0
         self.skip_locked = "FOR UPDATE SKIP LOCKED" if writes else ""
@@ -36,12 +33,12 @@ class Transaction:
         return SCAN_HINT if name == "records_by_kind" else ""
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
-        return self.last_rows([(translate(sql), values)])
+        return self.last_rows([call(sql, *values)])
 
     def last_rows(self, calls: Sequence[Call]) -> list[Row]:
         """Run several statements in one round trip, and return the rows of the last."""
-        wire, result = self._exchange(calls)
-        return wire.rows(result)
+        cursor = self._execute(calls)
+        return [] if cursor.rownumber is None else unescape_rows(cursor.fetchall())
 
     def batches(self, sql: str, values: Sequence[object], size: int) -> Iterator[list[Row]]:
         self._cursors += 1
@@ -54,56 +51,73 @@ class Transaction:
             rows = self.last_rows([fetch]) if more else []
 
     def run(self, sql: str, values: Sequence[object] = ()) -> int:
-        return self._exchange([(translate(sql), values)])[1].command_tuples or 0
+        return max(self._execute([call(sql, *values)]).rowcount, 0)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        statement = translate(sql)
-        calls = ((statement, row) for row in rows)
-        while some := list(islice(calls, _CALLS_PER_TRIP)):
-            self._exchange(some)
+        calls = (call(sql, *row) for row in rows)
+        while batch := list(islice(calls, _CALLS_PER_TRIP)):
+            self._execute(batch)
 
     def commit(self) -> None:
-        if self.writes and (self._wire or self._ended):
-            self._exchange([call("COMMIT")], committing=True)
-            self._let_go()
+        if self.writes and (self._connection or self._ended):
+            self._execute([call("COMMIT")], committing=True)
 
     def close(self) -> None:
-        """Undo whatever was not committed. There is no need to wait for the server to agree."""
-        try:
-            if self._wire and self._wire.usable:
-                self._wire.send([call("ROLLBACK")])
-        except psycopg.Error:
-            pass  # the pool closes a broken connection, which rolls back just the same
-        finally:
-            self._let_go()
+        """Undo whatever was not committed."""
+        connection, self._connection, self._ended = self._connection, None, True
+        if connection:
+            try:
+                # The pool closes a broken connection, which rolls back just the same.
+                with suppress(psycopg.Error):
+                    # A read commits, because psycopg forgets its prepared statements at a rollback.
+                    (connection.rollback if self.writes else connection.commit)()
+            finally:
+                self._pool.give_back(connection)
 
-    def _exchange(
-        self, calls: Sequence[Call], *, committing: bool = False
-    ) -> tuple[Wire, PGresult]:
-        if self._ended or (self._wire and not self._wire.usable):
-            raise StorageError(f"The transaction on {self._address} has ended. Try again.")
+    def _execute(
+        self, calls: Sequence[Call], *, committing: bool = False, may_retry: bool = True
+    ) -> psycopg.Cursor[Row]:
+        if self._ended:
+            raise StorageError(f"The transaction on {self._pool.address} has ended. Try again.")
+        opening = []
+        if self._connection is None:
+            self._connection = self._pool.borrow()
+            opening.append(_BEGIN_WRITE if self.writes else _BEGIN_READ)
+            if is_behind_pooler(self._connection):
+                opening.append(call(self._pool.local_settings))
         try:
-            if self._wire is None:
-                return self._begin(calls)
-            return self._wire, self._wire.exchange(calls)
+            return _send(self._connection, [*opening, *calls])
         except psycopg.Error as error:
-            self._let_go()
-            raise failures.cannot_use(self._address, error, committing=committing) from None
+            is_lost = failures.is_lost(error)
+            failure = failures.cannot_use(self._pool.address, error, committing=committing)
+        except BaseException:  # after an interruption, nobody knows which statements ran
+            self.close()
+            raise
+        self.close()
+        if opening and is_lost and may_retry:  # the server closed it while it lay idle
+            self._ended = False
+            return self._execute(calls, may_retry=False)
+        raise failure  # out here, so that it does not carry the server's message, which quotes rows
 
-    def _begin(self, calls: Sequence[Call], *, retry: bool = True) -> tuple[Wire, PGresult]:
-        wire = self._wire = self._pool.borrow()
-        try:
-            return wire, wire.exchange([_WRITE if self.writes else _READ, *wire.preamble, *calls])
-        except psycopg.Error as error:
-            if not (retry and failures.is_lost(error)):
-                raise
-        # The server closed it while it lay idle, and likely the others too. Nothing was done yet.
-        self._wire = None
-        self._pool.give_back(wire)
-        self._pool.drop_idle()
-        return self._begin(calls, retry=False)
 
-    def _let_go(self) -> None:
-        wire, self._wire, self._ended = self._wire, None, True
-        if wire:
-            self._pool.give_back(wire)
+def _send(connection: psycopg.Connection, calls: Sequence[Call]) -> psycopg.Cursor[Row]:
+    def execute(statement: Call) -> psycopg.Cursor[Row]:
+        # The columns of a FETCH depend on its cursor, so it is never prepared.
+        prepare = False if statement.sql.startswith("FETCH") else None
+        return connection.execute(*statement, prepare=prepare, binary=True)
+
+    if len(calls) == 1:
+        return execute(calls[0])
+    # Errors are raised outside the pipeline, which would else log the aborted statements.
+    errors = []
+    try:
+        with connection.pipeline():
+            try:
+                *_, cursor = map(execute, calls)
+            except psycopg.Error as error:
+                errors.append(error)
+    except psycopg.Error as error:
+        errors.append(error)
+    if errors:
+        raise errors[0]
+    return cursor

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 
 from wellkept._core.forks import ForkAware
+from wellkept._storage.contract import CLOSED
 from wellkept.errors import StorageError
 
 _MOST_IDLE = 8
@@ -28,7 +29,7 @@ class Pool(ForkAware):
             while self._paused or (self._single and self._lent):
                 self._changed.wait()
             if self._closed:
-                raise StorageError("This Memory is closed. Open a new one.")
+                raise StorageError(CLOSED)
             connection = self._idle.pop() if self._idle else self._connect()
             self._lent += 1
             return connection
