@@ -16,9 +16,9 @@ import numpy as np
 from benchmarks.embedding import DEFAULT_CACHE, CachedEmbedder
 from wellkept._embedders.files import model_file
 from wellkept._embedders.onnx import LOCAL_REPO
-from wellkept._recall.english import STOP_WORDS
+from wellkept._language.text import stems, term_hash
+from wellkept._language.word_lists import STOP_WORDS
 from wellkept._recall.lexicon import LEXICON_FILE
-from wellkept._recall.text import stems, term_hash
 
 NEIGHBOURS = 24
 LEAST_COSINE = 0.35

@@ -9,10 +9,11 @@ import numpy as np
 from benchmarks.datasets import Case
 from wellkept._core.clock import to_micros
 from wellkept._core.records import Audience, Record
+from wellkept._language.cues import Asks
 from wellkept._recall import advice
 from wellkept._recall.analysis import analyze
 from wellkept._recall.passages import passages
-from wellkept._recall.question import Asks, Question, read_question
+from wellkept._recall.question import Question, read_question
 from wellkept._recall.ranker import Meaning, Pool, collect
 from wellkept._recall.relevance import has_evidence
 from wellkept._recall.request import Request

@@ -12,8 +12,8 @@ import numpy as np
 
 from benchmarks.datasets import Item
 from wellkept import Memory, Scope
-from wellkept._recall.english import STOP_WORDS
-from wellkept._recall.text import terms
+from wellkept._language.text import terms
+from wellkept._language.word_lists import STOP_WORDS
 
 os.environ.update(MEM0_TELEMETRY="False", HF_HUB_DISABLE_TELEMETRY="1", LANGSMITH_TRACING="false")
 

@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 
 from benchmarks.datasets import Case, Item, Question
-from wellkept._recall.text import keywords, sentences, terms
+from wellkept._language.text import keywords, sentences, terms
 
 
 def in_bursts(case: Case) -> Case:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.helpers import texts, together, user
-from wellkept._learning.consolidation.sameness import may_merge
+from wellkept._language.sameness import may_merge
 from wellkept._stores.links import related
 from wellkept.errors import InvalidInput, ModelError, NotFound, WellkeptWarning
 from wellkept.testing import ScriptedModel

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wellkept._language.dates import absolute_mentions, resolve_relative
+from wellkept._language.text import keywords, sentences, terms
 from wellkept._recall.analysis import day_number
-from wellkept._recall.dates import absolute_mentions, resolve_relative
 from wellkept._recall.excerpt import excerpt
 from wellkept._recall.passages import MAX_PASSAGES, PASSAGE_CHARS, passages
 from wellkept._recall.periods import days_apart
-from wellkept._recall.text import keywords, sentences, terms
 
 SUNDAY = datetime(2023, 5, 7, 9, tzinfo=UTC)
 prose = st.lists(st.sampled_from(["cat", "x" * 90, " ", ". ", "\n", "北京。", "?"])).map("".join)

@@ -11,9 +11,9 @@ import numpy as np
 from wellkept._core.labels import FILTER_PREFIXES
 from wellkept._core.records import Record
 from wellkept._core.tokens import estimate_tokens
-from wellkept._recall import english
-from wellkept._recall.dates import relative_mentions
-from wellkept._recall.text import term_hash, terms, words
+from wellkept._language import word_lists
+from wellkept._language.dates import relative_mentions
+from wellkept._language.text import term_hash, terms, words
 from wellkept._storage.entries import Analysis
 
 # Raise it with any change to terms, traits or passages. Databases are then indexed again.
@@ -44,7 +44,7 @@ _OPENING_CHARS = 2000
 _DIGIT = re.compile(r"\d")
 _PROPER_NAME = re.compile(r"[a-z] [\"'“]?[A-Z][a-z]")
 _PAST_TENSE = re.compile(r"[a-z]{2}[a-df-z]ed\b")
-_NUMBERS = frozenset(english.NUMBER_WORDS) - {"one"}
+_NUMBERS = frozenset(word_lists.NUMBER_WORDS) - {"one"}
 
 
 class Trait(IntFlag):
@@ -76,7 +76,7 @@ def analyze(record: Record) -> Analysis:
         len(found),
         estimate_tokens(opening),
         _flags(opening, said, data.get("role"), told[0] != NO_DAY),
-        100 * sum(map(english.SECOND_PERSON.__contains__, said)) // (len(said) + 5),
+        100 * sum(map(word_lists.SECOND_PERSON.__contains__, said)) // (len(said) + 5),
         offset,
         *told,
     )
@@ -104,13 +104,13 @@ def _flags(text: str, said: list[str], role: object, dated: bool) -> int:
         (Trait.ASSISTANT, role == "assistant"),
         (Trait.TOOL, role == "tool"),
         (Trait.ASKS, "?" in text or "？" in text),
-        (Trait.FIRST_PERSON, used & english.FIRST_PERSON),
-        (Trait.PAST, _PAST_TENSE.search(text) or english.BASE_FORMS.keys() & used),
+        (Trait.FIRST_PERSON, used & word_lists.FIRST_PERSON),
+        (Trait.PAST, _PAST_TENSE.search(text) or word_lists.BASE_FORMS.keys() & used),
         (Trait.DATED, dated),
-        (Trait.TIME, dated or used & english.TIME_WORDS),
+        (Trait.TIME, dated or used & word_lists.TIME_WORDS),
         (Trait.NUMBER, used & _NUMBERS or _DIGIT.search(text)),
         (Trait.NAME, _PROPER_NAME.search(text)),
-        (Trait.RULE, used & english.RULE_WORDS),
+        (Trait.RULE, used & word_lists.RULE_WORDS),
     )
     return sum(trait for trait, holds in tests if holds)
 

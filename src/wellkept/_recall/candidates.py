@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from wellkept._language.cues import Asks
 from wellkept._recall.analysis import Trait
 from wellkept._recall.arrays import Floats, Ints, Mask, distinct, largest, ranges
 from wellkept._recall.matching import Found, Terms
 from wellkept._recall.periods import days_apart
-from wellkept._recall.question import Asks, Question
+from wellkept._recall.question import Question
 from wellkept._recall.request import Request
 from wellkept._recall.vector_table import VectorTable
 from wellkept._recall.working_set import WorkingSet

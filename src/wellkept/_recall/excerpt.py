@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 
+from wellkept._language.text import terms
 from wellkept._recall.passages import Span, pieces
-from wellkept._recall.text import terms
 
 _CUT = "…"
 _HINT_WEIGHT = 0.8  # of a word that only one sentence has

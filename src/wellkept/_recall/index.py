@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from wellkept._core.records import Audience, Record
+from wellkept._language.cues import Asks
 from wellkept._recall.arrays import Floats
 from wellkept._recall.cache import WorkingSets
 from wellkept._recall.passages import MAX_PASSAGES, PASSAGE_CHARS
-from wellkept._recall.question import Asks, Question, read_question
+from wellkept._recall.question import Question, read_question
 from wellkept._recall.ranker import Meaning, Scored, rank
 from wellkept._recall.request import Ranked, Request
 from wellkept._recall.vectors import Vectors

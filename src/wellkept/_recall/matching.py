@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wellkept._language.text import stems, term_hash
 from wellkept._recall.arrays import Floats, Ints, Mask, largest
 from wellkept._recall.lexicon import Hashes, lexicon
 from wellkept._recall.postings import Matches
 from wellkept._recall.question import Question
-from wellkept._recall.text import stems, term_hash
 from wellkept._recall.working_set import WorkingSet
 
 MAX_TERMS = 24

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from wellkept._recall.text import sentences
+from wellkept._language.text import sentences
 
 Span = tuple[int, int]
 

@@ -5,9 +5,9 @@ from datetime import date
 
 import numpy as np
 
+from wellkept._language.dates import Mention
 from wellkept._recall.analysis import day_number
 from wellkept._recall.arrays import Ints
-from wellkept._recall.dates import Mention
 
 FAR = 10**6
 

@@ -3,44 +3,20 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import Flag, auto
 
-from wellkept._recall import english
+from wellkept._language import word_lists
+from wellkept._language.cues import ASKS_ABOUT_THE_PAST, Asks, asks_nothing, what_is_asked
+from wellkept._language.cues import is_small_talk as is_small_talk
+from wellkept._language.dates import Mention, absolute_mentions, relative_mentions
+from wellkept._language.text import fold, stems, terms, words
 from wellkept._recall.analysis import MESSAGE
-from wellkept._recall.dates import Mention, absolute_mentions, relative_mentions
 from wellkept._recall.filters import wants_kind
 from wellkept._recall.request import Request
-from wellkept._recall.text import fold, stems, terms, words
 from wellkept._recall.working_set import WorkingSet
 
 _MAX_CHARS = 4000
-_FRAMING_TERMS = frozenset(stems(english.FRAMING_WORDS))
+_FRAMING_TERMS = frozenset(stems(word_lists.FRAMING_WORDS))
 _FRAMING_EMPHASIS = 0.3
-
-
-class Asks(Flag):
-    WHEN = auto()
-    AMOUNT = auto()
-    NAME = auto()
-    OF_ASSISTANT = auto()
-    OF_SELF = auto()
-    RECAP = auto()
-    ADVICE = auto()
-
-
-_CUES = {
-    Asks.WHEN: r"when (?:did|was|is|will|do|does|were|are|has|have)|how long"
-    r"|how many (?:days|weeks|months|years)|(?:what|which) (?:year|month|day|date|time)",
-    Asks.AMOUNT: r"how (?:many|much|long|old|often|far)",
-    Asks.NAME: r"where|who|which|names?|called",
-    Asks.OF_ASSISTANT: r"(?:did|have|had|were) you|you (?:[a-z]{3,}ed|said|told|gave|wrote)|your",
-    Asks.OF_SELF: r"i|my|mine",
-    Asks.RECAP: r"summar(?:y|i[sz]e)|recap|overview|sum up",
-    Asks.ADVICE: r"should (?:i|we)|(?:i|we) should|suggest(?:ions?)?|recommend(?:ations?)?"
-    r"|advi[cs]e|tips|ideas|help me|best|how (?:can|do) i",
-}
-_CUE_PATTERNS = [(asks, re.compile(rf"\b(?:{cue})\b")) for asks, cue in _CUES.items()]
-_PAST_TENSE = re.compile(r"\b(?:did|was|were|had|said|told|[a-z]{3,}ed)\b")
 _LETTERS = re.compile(r"([^\W\d_]+)(['’]s\b)?")
 
 
@@ -71,7 +47,7 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
     if len(text) > _MAX_CHARS:
         # Around a long paste, the request comes first or last.
         text = f"{text[: _MAX_CHARS // 2]}\n{text[-_MAX_CHARS // 2 :]}"
-    folded, said = fold(text), words(text)
+    said = words(text)
     today = request.now.astimezone(request.zone).date()
     relative = relative_mentions(text, today)
     absolute = absolute_mentions(text)
@@ -85,7 +61,6 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
     }
     name_terms = frozenset(stems(names))
     only_names = name_terms.issuperset(emphasis)
-    asks = Asks(sum(asks.value for asks, pattern in _CUE_PATTERNS if pattern.search(folded)))
     return Question(
         embedded_text=text if only_names or not names else _in_first_person(text, names),
         words=said,
@@ -95,25 +70,10 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
         dates=[*absolute, *relative][:4],
         looks_back=bool(absolute)
         or any(mention.period.last < today for mention in relative)
-        or bool(relative and _PAST_TENSE.search(folded)),
-        asks=asks,
-        is_small_talk=_is_small_talk(said, asks),
+        or bool(relative and ASKS_ABOUT_THE_PAST.search(text)),
+        asks=what_is_asked(text),
+        is_small_talk=asks_nothing(text),
     )
-
-
-def _is_small_talk(said: list[str], asks: Asks) -> bool:
-    if Asks.OF_SELF in asks and said and said[0] in ("what", "where", "when", "who"):
-        return False  # "Where am I going?"
-    return _says_nothing(said)
-
-
-def is_small_talk(text: str) -> bool:
-    said = words(fold(text))
-    return bool(said) and _says_nothing(said)
-
-
-def _says_nothing(said: list[str]) -> bool:
-    return all(word in english.PLEASANTRIES or word in english.STOP_WORDS for word in said)
 
 
 def _speakers_named(
@@ -122,7 +82,7 @@ def _speakers_named(
     named = {}
     for word in said:
         # "Will" may be a person, but "will" is not.
-        if word not in english.STOP_WORDS or word.title() in text[1:]:
+        if word not in word_lists.STOP_WORDS or word.title() in text[1:]:
             speakers = [one for held in sets for one in held.speakers_called.get(word, ())]
             if speakers:
                 named[word] = frozenset(speakers)

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from wellkept._language.cues import Asks
 from wellkept._recall.arrays import Floats, Mask
 from wellkept._recall.evidence import NOTE
 from wellkept._recall.matching import Terms
-from wellkept._recall.question import Asks
 from wellkept._recall.signals import Case
 
 # Strengths, on the scale of the default embedder's cosines.

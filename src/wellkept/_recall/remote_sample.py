@@ -7,16 +7,17 @@ import numpy as np
 
 from wellkept._core.clock import to_micros
 from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._language.cues import Asks
+from wellkept._language.text import stems, term_hash
 from wellkept._recall.analysis import MESSAGE, TERM, TRAITS, day_number, label_hash
 from wellkept._recall.arrays import Floats
 from wellkept._recall.evidence import REACH
 from wellkept._recall.filters import wants_kind
 from wellkept._recall.lexicon import Hashes, lexicon
 from wellkept._recall.matching import MAX_RELATED_POSTINGS, MAX_TERMS, slips_of, term_hashes
-from wellkept._recall.question import Asks, Question
+from wellkept._recall.question import Question
 from wellkept._recall.remote_upkeep import session_digest
 from wellkept._recall.request import Request
-from wellkept._recall.text import stems, term_hash
 from wellkept._recall.working_set import WorkingSet
 from wellkept._storage.entries import Entry
 from wellkept._storage.postgres import mirror_search

@@ -8,10 +8,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from wellkept._language.cues import Asks
 from wellkept._recall.analysis import Trait
 from wellkept._recall.arrays import Floats, Mask
 from wellkept._recall.evidence import LEAD_IN, OWN, PROMPT, REPLY, SELF, Evidence
-from wellkept._recall.question import Asks, Question
+from wellkept._recall.question import Question
 
 Group = Literal["words", "meaning", "neighbours", "speaker", "date", "answer type", "prior"]
 Values = Floats | Mask | None

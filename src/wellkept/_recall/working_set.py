@@ -7,11 +7,11 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from wellkept._core.records import ID_LENGTH, Audience
+from wellkept._language.text import words
 from wellkept._recall.analysis import MESSAGE, TRAITS, Trait
 from wellkept._recall.arrays import Ints, Mask, with_room
 from wellkept._recall.passages import Span
 from wellkept._recall.postings import MAX_ROWS, Postings
-from wellkept._recall.text import words
 from wellkept._recall.vector_table import VectorTable
 from wellkept._storage.damage import UNDECODABLE, damaged
 from wellkept._storage.entries import Entry, EntryTable

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from wellkept._core import labels
 from wellkept._core.records import Record
-from wellkept._learning.consolidation.sameness import may_merge, wording
+from wellkept._language.sameness import may_merge, statement_key
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.facts.statement import DEFAULT_CATEGORY, fact_fields
 from wellkept._stores.facts.validity import revised
@@ -32,7 +32,7 @@ class Duplicate(NamedTuple):
 def by_wording(records: Iterable[Record], now: datetime) -> Iterator[Duplicate]:
     kept: dict[tuple[str, ...], list[Record]] = defaultdict(list)
     for record in sorted(records, key=lambda one: (standing(one), one.serial)):
-        same = kept[wording(record.text)]
+        same = kept[statement_key(record.text)]
         if first := next((one for one in same if can_merge(one, record, now)), None):
             yield Duplicate(first, record)
         else:

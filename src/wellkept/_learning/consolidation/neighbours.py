@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellkept._core.records import Record
-from wellkept._recall.text import terms
+from wellkept._language.text import terms
 from wellkept._recall.vectors import Vectors
 
 _NEAREST = 3

@@ -7,8 +7,9 @@ from datetime import datetime, timedelta, timezone, tzinfo
 from wellkept._core.records import Record
 from wellkept._core.secrets import redact
 from wellkept._core.tokens import TokenCounter, clip
-from wellkept._recall.english import FIRST_PERSON, PLEASANTRIES, STOP_WORDS
-from wellkept._recall.text import sentences, words
+from wellkept._language.cues import has_no_content
+from wellkept._language.text import sentences, words
+from wellkept._language.word_lists import FIRST_PERSON
 from wellkept._runtime.access import Access
 
 # With the instructions and a reply, this fits the 4,096 tokens that local servers default to.
@@ -45,7 +46,7 @@ def take_batch(
     batch, room = Batch([], []), _BATCH_TOKENS
     zone, count = access.zone(), access.runtime.count_tokens
     for previous, message in zip([before, *messages], messages, strict=False):
-        if message.data["role"] == "user" and not _is_small_talk(message.text):
+        if message.data["role"] == "user" and not has_no_content(message.text):
             said = _said(message, previous, zone, count)
             room -= count(said.shown) + count(said.prompted_by)
             if batch.said and (room < 0 or len(batch.said) >= most):
@@ -76,7 +77,3 @@ def _said(message: Record, previous: Record | None, zone: tzinfo, count: TokenCo
         speaker=message.data.get("name", "")[:_NAME_CHARS],
         at=message.valid_from.astimezone(zone),
     )
-
-
-def _is_small_talk(text: str) -> bool:
-    return all(word in PLEASANTRIES or word in STOP_WORDS for word in words(text))

@@ -8,8 +8,8 @@ from datetime import UTC, date, datetime, time
 
 from wellkept._core.clock import from_micros
 from wellkept._core.records import Record
-from wellkept._learning.extraction.clauses import Clause
-from wellkept._learning.extraction.meaning import (
+from wellkept._language.dates import absolute_mentions, relative_mentions
+from wellkept._language.meaning import (
     LIKE,
     LIVE,
     WORK,
@@ -17,9 +17,9 @@ from wellkept._learning.extraction.meaning import (
     meaning,
     names_and_numbers,
 )
+from wellkept._language.text import fold
+from wellkept._learning.extraction.clauses import Clause
 from wellkept._learning.extraction.support import Evidence
-from wellkept._recall.dates import absolute_mentions, relative_mentions
-from wellkept._recall.text import fold
 
 # Verbs that say little without their object.
 _LIGHT = frozenset(

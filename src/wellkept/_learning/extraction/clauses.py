@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from wellkept._core.secrets import REDACTED, find_secrets
+from wellkept._language.dates import relative_mentions
+from wellkept._language.meaning import STOPPING, is_english, is_negative, meaning
+from wellkept._language.text import fold, sentences
 from wellkept._learning.extraction.batch import Said
-from wellkept._learning.extraction.meaning import STOPPING, is_english, is_negative, meaning
-from wellkept._recall.dates import relative_mentions
-from wellkept._recall.text import fold, sentences
 
 _LONGEST_SENTENCE = 1000
 

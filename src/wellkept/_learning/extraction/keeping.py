@@ -10,13 +10,14 @@ from typing import Any
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._core.secrets import REDACTED, find_secrets
+from wellkept._language.cues import has_no_content
+from wellkept._language.meaning import meaning
+from wellkept._language.sameness import same_statement
+from wellkept._language.text import fold, words
 from wellkept._learning.extraction import changes
 from wellkept._learning.extraction.batch import Batch
-from wellkept._learning.extraction.meaning import is_negative, meaning
 from wellkept._learning.extraction.prompt import CATEGORIES, MOST_ITEMS
 from wellkept._learning.extraction.support import Evidence, Testimony
-from wellkept._recall.english import PLEASANTRIES, STOP_WORDS
-from wellkept._recall.text import fold, words
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
@@ -119,7 +120,7 @@ class Keeper:
         holder = (
             self._writer.first("fact", key=key, valid_at=self._said_at(evidence)) if key else None
         )
-        same = next((one for one in current if _says_the_same(one.text, text)), None)
+        same = next((one for one in current if same_statement(one.text, text)), None)
         old = None if same else self._replaced(item, text, evidence, holder, current)
         at = self._start(evidence, self._optional(item, "since"), is_change=old is not None)
         if same:
@@ -130,7 +131,7 @@ class Keeper:
             key = old.key or (None if holder else key) or f"fact.{old.id}"
             if old.key is None:
                 self._writer.update(old, key=key)
-        elif holder and not _says_the_same(holder.text, text):
+        elif holder and not same_statement(holder.text, text):
             key = None
         category = (self._optional(item, "category") or "").lower()
         details = {"category": category} if category in CATEGORIES else {}
@@ -219,7 +220,7 @@ class Keeper:
     def _learning(self, item: _Item) -> None:
         text, evidence = self._supported(item, rule=True)
         is_lesson = not evidence.english or _LESSON.search(fold(evidence.quote))
-        if not is_lesson or any(_says_the_same(one.text, text) for one in self._stated):
+        if not is_lesson or any(same_statement(one.text, text) for one in self._stated):
             raise _Dropped("trivial")
         save_learning(self._writer, text, origin="extraction", sources=evidence.sources)
 
@@ -227,7 +228,7 @@ class Keeper:
         text = _THE_USER.sub("", self._text(item, "text"))
         every = words(text)
         is_one_word = len(every) == 1 and every[0].isascii()
-        if is_one_word or all(word in PLEASANTRIES or word in STOP_WORDS for word in every):
+        if is_one_word or has_no_content(text):
             raise _Dropped("trivial")
         evidence = _required(self._testimony.supporting(text, item.get("message"), rule=rule))
         return text[0].upper() + text[1:] if every[0] == text.split()[0] else text, evidence
@@ -281,7 +282,3 @@ def _required(evidence: Evidence | None) -> Evidence:
     if evidence is None:
         raise _Dropped("unsupported")
     return evidence
-
-
-def _says_the_same(one: str, other: str) -> bool:
-    return meaning(one) == meaning(other) and is_negative(one) == is_negative(other)

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from wellkept._learning.extraction.batch import Said
-from wellkept._learning.extraction.clauses import Clause, clauses_of
-from wellkept._learning.extraction.meaning import (
+from wellkept._language.meaning import (
     exact_terms,
     is_negative,
     is_turned_around,
     meaning,
     resembles,
 )
-from wellkept._recall.text import fold
+from wellkept._language.text import fold
+from wellkept._learning.extraction.batch import Said
+from wellkept._learning.extraction.clauses import Clause, clauses_of
 
 _LONGEST_RUN = 3
 _MOST_MENTIONS = 4

@@ -5,8 +5,9 @@ The lists are English. Other languages are compared by their words and their com
 
 import re
 
-from wellkept._recall.english import NUMBER_WORDS, STOP_WORDS, words_of
-from wellkept._recall.text import fold, stems, terms, words
+from wellkept._language.negation import DENIALS, ENGLISH_DENIAL, OTHER_DENIAL
+from wellkept._language.text import fold, stems, terms, words
+from wellkept._language.word_lists import NUMBER_WORDS, STOP_WORDS, words_of
 
 LIKE, LIVE, WORK = "like", "live", "work"
 STOPPING = r"(?:quit(?:s|ting)?|stop(?:s|ped|ping)?|(?:g[ai]ves?|given|giving) up|cut out)\b"
@@ -25,14 +26,6 @@ _REWORDINGS = [
         (r"(?<=\d),(?=\d{3})", ""),
     )
 ]
-_NEGATIVE = words_of("""
-    no not never none nor neither cannot dont doesnt didnt isnt cant wont avoid avoids quit quits
-    stop stops stopped former formerly ex
-""")
-_NEGATIVE_ELSEWHERE = re.compile(
-    r"\b(?:nicht|keine?[mnrs]?|nie|pas|jamais|nunca|nao|non|niet|geen|inte|ikke|не|нет)\b"
-    r"|[不没]|ない|ません"
-)
 _FILLERS = words_of("""
     user really actually currently now still usually always often recently anymore definitely
     absolutely totally quite pretty please named called name call own use get got today yes yeah
@@ -48,7 +41,7 @@ _SYNONYMS = {
     )
     for stem in stems(others.split())
 } | {stems([word])[0]: str(number) for word, number in NUMBER_WORDS.items()}
-_EMPTY = frozenset(stems(_FILLERS | _NEGATIVE | STOP_WORDS))
+_EMPTY = frozenset(stems(_FILLERS | DENIALS | STOP_WORDS))
 _ONLY_ENGLISH = words_of("""
     i im my the and you your we our it she his her they with for this that are have has what how
     of at from is to
@@ -72,9 +65,7 @@ def meaning(text: str) -> list[str]:
 
 def is_negative(text: str) -> bool:
     text = reworded(text)
-    if "n't" in text or _NEGATIVE.intersection(words(text)):
-        return True
-    return not is_english(text) and bool(_NEGATIVE_ELSEWHERE.search(text))
+    return bool(ENGLISH_DENIAL.search(text) or (OTHER_DENIAL.search(text) and not is_english(text)))
 
 
 def is_english(text: str) -> bool:
