@@ -62,7 +62,7 @@ _OPPOSING_PREFIXES = ("un", "in", "im", "ir", "il", "dis", "de", "non", "anti", 
 
 
 def same_statement(first: str, second: str) -> bool:
-    """Whether they differ only in form, such as case, punctuation, articles or `I` for `the user`."""
+    """Whether they differ only in form: case, punctuation, articles, `I` for `the user`."""
     return statement_key(first) == statement_key(second) and may_merge(first, second)
 
 
