@@ -107,7 +107,7 @@ def test_a_broken_item_or_a_cut_spares_the_other_conversations(alice, monkeypatc
         ("a.json", "<html>", "a.json, line 1: It is not valid JSON"),
         ("a.json", {"weather": "fine"}, "a.json holds nothing that wellkept can import"),
         ("a.csv", "name,age\nAnn,3", "CSV with a 'text' column"),
-        ("a.csv", "text\nПривет".encode("cp1251"), "Line 2 is not UTF-8"),
+        ("a.csv", "text\nHello".encode("utf-16")[:-1], "not valid utf-16 text"),
         ("a.zip", zipped({"a.md": "Note"})[:-30], "a.zip: It cannot be read"),
         ("a.xlsx", zipped({"[Content_Types].xml": ""}), "Save it as CSV"),
     ],

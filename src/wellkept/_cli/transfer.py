@@ -51,7 +51,7 @@ def import_(
     date_order: Annotated[
         str | None, typer.Option(metavar="dmy|mdy", help="How to read a date like 01/02/2024.")
     ] = None,
-    encoding: Annotated[str | None, typer.Option(help="Of files that are not Unicode.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as cp1250; else detected.")] = None,
     max_bytes: Annotated[int, typer.Option(help="The most to read, unpacked.")] = MAX_BYTES,
     all_shared: AllShared = False,
     whole_tenant: WholeTenant = False,

@@ -54,10 +54,12 @@ async def import_file(
     account: Annotated[str | None, Query(description="For an export of several accounts.")] = None,
     session: str | None = None,
     date_order: DateOrder | None = None,
+    encoding: Annotated[str | None, Query(description="Such as cp1250; else detected.")] = None,
     dry_run: bool = False,
 ) -> JSONResponse:
     """Import the file that is the body. Sending it again adds nothing."""
-    refuse_unknown_parameters(request, ["name", "account", "session", "date_order", "dry_run"])
+    known = ["name", "account", "session", "date_order", "encoding", "dry_run"]
+    refuse_unknown_parameters(request, known)
     scope, most = caller.scope, caller.admission.service.settings.max_upload_bytes
     caller.require_writing()
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as upload:
@@ -73,6 +75,7 @@ async def import_file(
             account=account,
             session=session,
             date_order=date_order,
+            encoding=encoding,
             dry_run=dry_run,
             max_bytes=8 * most,  # for what an archive unpacks to
         )

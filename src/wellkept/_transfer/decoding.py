@@ -1,25 +1,21 @@
-"""Bytes as text, however an editor, a shell or a spreadsheet saved them."""
+"""Bytes as text. chardet names the encoding, and Python's codecs decode."""
 
 import codecs
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from wellkept._transfer.sources import Unreadable
 from wellkept.errors import InvalidInput
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
-# Western text has an accent here and there. Other scripts fill whole words with high bytes.
-_OTHER_SCRIPT = re.compile("[\udc80-\udcff]{4}")
-_WINDOWS_1252 = {0xDC00 + n: bytes([n]).decode("cp1252", "replace") for n in range(128, 256)}
+WESTERN = "cp1252"
+WITH_BYTE_ORDER_MARK = ("utf-8-sig", "utf-16", "utf-32")
+UNICODE = (*WITH_BYTE_ORDER_MARK, "utf-8", "utf-16-le", "utf-16-be")
+# One encoding for each script. Given all the Latin ones, chardet misreads many short files.
+_LEGACY = ("ascii", WESTERN, "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030")
+_LEAST_CONFIDENCE = 0.1  # below it, chardet takes one accented word for Greek or Russian
+_LONG_ASCII_RUN = re.compile(rb"([\t-\r -~]{40})[\t-\r -~]{40,}")
 
 
 def checked_encoding(name: object) -> str:
@@ -30,52 +26,39 @@ def checked_encoding(name: object) -> str:
     return str(name)
 
 
-def decoded(
-    chunks: Iterator[bytes], encoding: str | None, on_guess: Callable[[], None] | None
-) -> Iterator[str]:
+def detect_encoding(chunks: Iterable[bytes]) -> str:
+    import chardet
+
+    # chardet reads only the start of its input, and a file's first accent may come much later.
+    sample = b""
+    for chunk in chunks:
+        if not sample or not chunk.isascii():
+            sample += _LONG_ASCII_RUN.sub(rb"\1", chunk)
+        if len(sample) > chardet.DEFAULT_MAX_BYTES:
+            break
+    found = chardet.detect(sample, include_encodings=UNICODE + _LEGACY, prefer_superset=True)
+    name = found["encoding"] if found["confidence"] >= _LEAST_CONFIDENCE else None
+    return codecs.lookup(name or WESTERN).name
+
+
+def decode(chunks: Iterable[bytes], encoding: str, errors: str = "strict") -> Iterator[str]:
     """The text in pieces, with `\\n` for every line end and no byte-order mark."""
-    first = next(chunks, b"")
-    marked = next((name for mark, name in _MARKS if first.startswith(mark)), None)
-    chosen = marked or encoding or _unmarked(first[:400])
-    guessing = chosen == "utf-8" and not encoding and on_guess is not None
-    decoder = codecs.getincrementaldecoder(chosen)("surrogateescape" if guessing else "strict")
-    lines = io.IncrementalNewlineDecoder(decoder, translate=True)
-    line, started, guessed = 1, False, False
-    for chunk in chain([first], chunks, [b""]):
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+    started = False
+    for chunk in chain(chunks, [b""]):
         try:
-            text = lines.decode(chunk, final=not chunk)
+            text = decoder.decode(chunk, final=not chunk)
         except UnicodeError:
-            raise Unreadable(f"It is not valid {chosen} text. Check --encoding.") from None
-        if guessing and not text.isascii() and _STRAY_BYTE.search(text):
-            if run := _OTHER_SCRIPT.search(text):
-                line += text.count("\n", 0, run.start())
-                raise Unreadable(
-                    f"Line {line} is not UTF-8. Save the file as UTF-8, or name its encoding "
-                    "with --encoding."
-                )
-            if on_guess and not guessed:
-                on_guess()
-            text, guessed = text.translate(_WINDOWS_1252), True
-        line += text.count("\n")
+            raise Unreadable(f"It is not valid {encoding} text. Check --encoding.") from None
         if text:
             yield text if started else text.lstrip("\ufeff")
             started = True
 
 
-def lines_of(pieces: Iterable[str], longest: int) -> Iterator[str]:
-    rest = ""
-    for piece in pieces:
-        *whole, rest = (rest + piece).split("\n")
-        yield from (line + "\n" for line in whole)
-        if len(rest) > longest:
-            raise Unreadable(f"It has a line of more than {longest:,} characters.")
-    if rest:
-        yield rest
+def decode_western(chunks: Iterable[bytes]) -> Iterator[str]:
+    """A UTF-8 file with a few stray bytes passes for Windows-1252 too; ftfy reads both parts."""
+    import ftfy
 
-
-def _unmarked(start: bytes) -> str:
-    """UTF-16 without its mark shows in the zero halves of its ASCII characters."""
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > len(start) / 4 and min(even, odd) < len(start) / 16:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
+    for text in decode(chunks, "sloppy-windows-1252"):
+        lines = text.split("\n")
+        yield "\n".join(line if line.isascii() else ftfy.fix_encoding(line) for line in lines)

@@ -29,7 +29,7 @@ from wellkept._transfer.restoring.reading import ExportFile
 from wellkept._transfer.restoring.restore import Restore
 from wellkept._transfer.restoring.target import IntoScope, IntoTenant
 from wellkept._transfer.sources import Source, Sources, Unreadable, find_sources
-from wellkept._transfer.texts import Progress, Texts
+from wellkept._transfer.texts import Progress, TextReader
 from wellkept._transfer.times import Times
 from wellkept.errors import InvalidInput
 
@@ -79,7 +79,7 @@ def import_files(
         dry_run=checks.flag(dry_run, "dry_run"),
         all_shared=all_shared,
     )
-    texts = Texts(encoding, progress)
+    texts = TextReader(encoding, progress)
     with ExitStack() as closing:
         sources = find_sources(closing, source, access.check.optional_id(name, "name"), max_bytes)
         return _Import(access, sources, texts, options).run()
@@ -96,7 +96,7 @@ def import_tenant(
 ) -> ImportReport:
     """Restore exports into a tenant, each record with its own audience and author."""
     target = IntoTenant(runtime, runtime.check.id(tenant, "tenant"))
-    dry_run, tally, texts = checks.flag(dry_run, "dry_run"), Tally(), Texts(None, progress)
+    dry_run, tally, texts = checks.flag(dry_run, "dry_run"), Tally(), TextReader(None, progress)
     with ExitStack() as closing:
         found = find_sources(closing, source, None, max_bytes).files
         if not found:
@@ -109,7 +109,9 @@ def import_tenant(
 
 
 class _Import:
-    def __init__(self, access: Access, sources: Sources, texts: Texts, options: _Options) -> None:
+    def __init__(
+        self, access: Access, sources: Sources, texts: TextReader, options: _Options
+    ) -> None:
         self._access = access
         self._sources = sources
         self._texts = texts

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from wellkept._runtime.runtime import Runtime
-from wellkept._transfer.decoding import checked_encoding, decoded
+from wellkept._transfer import decoding
 from wellkept._transfer.report import Tally
 from wellkept._transfer.restoring.reading import ExportFile
 from wellkept._transfer.sources import Source
@@ -12,13 +12,14 @@ from wellkept.errors import InvalidInput
 Progress = Callable[[float], None]  # is told the fraction done
 
 
-class Texts:
-    """Also tells of the progress through them."""
+class TextReader:
+    """Reads sources as text, and reports the progress through them."""
 
     def __init__(self, encoding: str | None, progress: Progress | None) -> None:
         if progress is not None and not callable(progress):
             raise InvalidInput("progress must be a function.")
-        self._encoding = None if encoding is None else checked_encoding(encoding)
+        self._given = None if encoding is None else decoding.checked_encoding(encoding)
+        self._detected: dict[Source, str] = {}
         self._progress = progress or (lambda _done: None)
         self._done = self._stage_end = self._share_of_byte = 0.0
 
@@ -28,17 +29,34 @@ class Texts:
         self._progress(self._done)
 
     def read(self, source: Source, tally: Tally) -> Iterator[str]:
-        def guessed() -> None:
-            tally.repaired["files that are not UTF-8 read as Windows-1252"] += 1
-
-        return decoded(self._chunks(source), self._encoding, guessed)
+        encoding, chunks = self._encoding(source), self._chunks(source)
+        if self._given:
+            pieces = decoding.decode(chunks, encoding)
+        elif encoding == decoding.WESTERN:
+            pieces = decoding.decode_western(chunks)
+        else:  # a stray byte becomes a lone surrogate, which `repair` replaces and counts
+            pieces = decoding.decode(chunks, encoding, "surrogateescape")
+        must_report = not self._given and encoding not in decoding.UNICODE
+        for piece in pieces:
+            if must_report and not piece.isascii():
+                tally.repaired[f"files read as {encoding}; if that is wrong, give --encoding"] += 1
+                must_report = False
+            yield piece
 
     def export_file(self, source: Source, runtime: Runtime) -> ExportFile:
         def read() -> Iterator[str]:
+            encoding = self._encoding(source)
             # In a file that we wrote, a stray byte is damage and not an accent.
-            return decoded(self._chunks(source), self._encoding, None)
+            is_known = self._given or encoding in decoding.UNICODE
+            yield from decoding.decode(self._chunks(source), encoding if is_known else "utf-8")
 
         return ExportFile(source.name, read, runtime.settings)
+
+    def _encoding(self, source: Source) -> str:
+        if source not in self._detected:
+            self._detected[source] = decoding.detect_encoding(source.chunks())
+        found = self._detected[source]
+        return found if found in decoding.WITH_BYTE_ORDER_MARK else self._given or found
 
     def _chunks(self, source: Source) -> Iterator[bytes]:
         for chunk in source.chunks():

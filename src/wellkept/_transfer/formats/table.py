@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from wellkept._transfer.decoding import lines_of
 from wellkept._transfer.fields import Fields, plain_name
 from wellkept._transfer.formats import facts, messages
 from wellkept._transfer.items import Item, Reading
@@ -23,7 +22,7 @@ _NO_VALUE = re.compile(r"null|n/a|#n/a|nan|na|none|\\n|-|–|—", flags=re.IGNO
 
 
 def read(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
-    lines = lines_of(pieces, LONGEST_RECORD)
+    lines = _lines(pieces)
     top = list(islice(lines, _HEADER_WITHIN))
     found = _header(top)
     if found is None:
@@ -60,8 +59,22 @@ def read(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
                 yield from facts.read(Fields({**row, "metadata": other}), element, reading)
 
 
+def _lines(pieces: Iterator[str]) -> Iterator[str]:
+    rest = ""
+    for piece in pieces:
+        *whole, rest = (rest + piece).split("\n")
+        yield from (line + "\n" for line in whole)
+        if len(rest) > LONGEST_RECORD:
+            raise Unreadable(f"It has a line of more than {LONGEST_RECORD:,} characters.")
+    if rest:
+        yield rest
+
+
 def _header(lines: list[str]) -> tuple[int, str, list[str]] | None:
-    """The line that names a text column and the most other columns that we know."""
+    """The line that names a text column and the most other columns that we know.
+
+    `csv.Sniffer` goes by counts of characters, which a title or a column of prose misleads.
+    """
     best, most = None, (0, 0)
     for index, line in enumerate(lines):
         for delimiter in _DELIMITERS:

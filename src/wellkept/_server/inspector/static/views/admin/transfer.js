@@ -1,4 +1,4 @@
-// A file in, after a rehearsal that changes nothing, and a file out.
+// A file in, after a dry run that changes nothing, and a file out.
 
 import { scope } from "../../core/access.js";
 import { call, change, refresh } from "../../core/api.js";
@@ -34,6 +34,8 @@ export function Import() {
   }
 
   const changes = report && sum([report.added, report.updated].flatMap(Object.values));
+  const isGuess = report?.dry_run && Object.keys(report.repaired).join().includes("--encoding");
+  const needsOptions = error?.status === 422 || isGuess;
   return html`
     <${Card}
       title="Import"
@@ -49,7 +51,7 @@ export function Import() {
           </span>
         </label>
         ${busy && html`<${Skeleton} />`} ${error && html`<${Problem}>${error.message}<//>`}
-        ${error?.status === 422 && html`<${Options} options=${options} onSubmit=${onOptions} />`}
+        ${needsOptions && html`<${Options} options=${options} onSubmit=${onOptions} />`}
         ${report && html`<${Report} report=${report} changes=${changes} />`}
         ${
           report?.dry_run &&
@@ -69,7 +71,7 @@ export function Import() {
 /** What some files cannot be read without. */
 const Options = ({ options, onSubmit }) => html`
   <details>
-    <summary class="more">If it asks for an account or a date order</summary>
+    <summary class="more">If it asks for an account, a date order or an encoding</summary>
     <form class="field-pair" onSubmit=${onSubmit}>
       <${Field} label="Account" name="account" defaultValue=${options.account} />
       <${Field} as="select" label="Date order" name="date_order">
@@ -77,6 +79,7 @@ const Options = ({ options, onSubmit }) => html`
         <option value="dmy">Day first</option>
         <option value="mdy">Month first</option>
       <//>
+      <${Field} label="Encoding" name="encoding" defaultValue=${options.encoding} />
       <div><${Button} type="submit">Read it again<//></div>
     </form>
   </details>
