@@ -26,8 +26,8 @@ from wellkept._core.records import new_id
 from wellkept._recall.analysis import analyze
 from wellkept._recall.vector_table import pack
 from wellkept._storage.connection import audience_key, placeholders
-from wellkept._storage.copying import _layout
 from wellkept._storage.entries import Entry
+from wellkept._storage.sqlite.schema import column_types
 
 MODEL_USERS, SESSIONS, MESSAGES = 25, 5, 20
 NEVER = 10**9
@@ -66,7 +66,7 @@ def fill_users(memory, items, users):
         session = memory.user(f"u{number // SESSIONS}", "model").session(f"s{number % SESSIONS}")
         add(session, items[number * MESSAGES :][:MESSAGES])
     memory.flush()
-    layout, size = _layout(), MESSAGES + 1
+    layout, size = column_types(), MESSAGES + 1
     parts = [("audiences", ""), ("labels", "")] + [
         (table, f"AND serial > {start} AND serial <= {start + size}")
         for start in range(0, SESSIONS * size, size)
@@ -77,7 +77,7 @@ def fill_users(memory, items, users):
             for copy in range(users // MODEL_USERS):
                 changed = {"tenant": f"'t{copy}'", "id": f"substr(id, 1, 7) || '{copy:05}'"}
                 columns = ", ".join(changed.get(name, name) for name in layout[table])
-                tables._db.run(
+                tables.connection.run(
                     f"INSERT INTO {table} ({', '.join(layout[table])}) "
                     f"SELECT {columns} FROM {table} WHERE tenant = ? {condition}",
                     ["model"],
@@ -152,7 +152,7 @@ def fill_large(memory, options, cases):
                 (*audience_key(model.audience), record.serial, *entry, *analyze(record), vector)
             )
         tables.records.insert(records)
-        tables._db.run_many(insert, entries)
+        tables.connection.run_many(insert, entries)
 
 
 def large_audience(options, cases):

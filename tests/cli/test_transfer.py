@@ -23,7 +23,9 @@ def test_what_is_imported_answers_a_paraphrased_question(tmp_path):
     assert result.returncode == 0
     assert "Read 1 file (chatgpt), with 2 conversations.\nAdded 3 messages" in result.stdout
     with Memory(embedder=None) as memory, memory._runtime.backend.read() as tables:
-        assert tables._db.rows("SELECT count(*) FROM entries WHERE vectors IS NULL") == [(0,)]
+        assert tables.connection.rows("SELECT count(*) FROM entries WHERE vectors IS NULL") == [
+            (0,)
+        ]
     assert "Biscuit" in cli("context", "What is the name of the dog?").stdout
 
 

@@ -305,7 +305,7 @@ def _old_database():
     memory.flush()
     with memory._runtime.backend.write() as tables:
         tables.set_meta("analyzer", "0")
-        tables._db.run("UPDATE entries SET terms = x''")
+        tables.connection.run("UPDATE entries SET terms = x''")
     return memory
 
 

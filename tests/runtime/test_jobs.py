@@ -128,7 +128,7 @@ def test_a_new_analyzer_rebuilds_the_index(open_memory, monkeypatch):
     alice = memory.user("alice")
     alice.remember("Likes tea")
     with memory._runtime.backend.write() as tables:
-        tables._db.run("DELETE FROM entries")
+        tables.connection.run("DELETE FROM entries")
     assert open_memory().user("alice").search("tea") == []
     monkeypatch.setattr(reindex, "ANALYZER_VERSION", reindex.ANALYZER_VERSION + 1)
     assert texts(open_memory().user("alice").search("tea")) == ["Likes tea"]

@@ -260,6 +260,13 @@ def test_export_and_import(site, client):
     assert bob.get("/v1/facts").json()["items"][0]["text"] == "The shed is green"
 
 
+def test_an_import_takes_an_encoding(client):
+    content = "text\nI live in Łódź".encode("cp1250")
+    assert code(client.post("/v1/import?encoding=nonsense", content=content))[0] == 422
+    assert client.post("/v1/import?encoding=cp1250", content=content).json()["repaired"] == {}
+    assert client.get("/v1/facts").json()["items"][0]["text"] == "I live in Łódź"
+
+
 def test_an_upload_has_its_own_limit(make_site):
     client = make_site(max_upload_bytes=1000).keyed(user="alice")
     assert code(client.post("/v1/import", content=iter([b"x" * 600] * 2))) == (413, "too_large")

@@ -100,7 +100,7 @@ class TestRecords:
         for key in keys:
             add(backend, key=key)
         with backend.read() as tables:
-            rows = tables._db.rows("SELECT key FROM records ORDER BY key")
+            rows = tables.connection.rows("SELECT key FROM records ORDER BY key")
         assert [key for (key,) in rows] == sorted(keys)
 
     def test_a_large_text_comes_back(self, backend):
@@ -165,7 +165,9 @@ class TestRecords:
             tables.drop_audience(ALICE)
             for table in ("records", "labels", "entries", "removals", "jobs", "audiences"):
                 assert table in AUDIENCE_TABLES
-                assert set(tables._db.rows(f"SELECT audience FROM {table}")) == {("user:bob",)}
+                assert set(tables.connection.rows(f"SELECT audience FROM {table}")) == {
+                    ("user:bob",)
+                }
         backend.scrub()
 
 
@@ -193,7 +195,7 @@ class TestEntries:
     def test_batches_hold_each_row_once(self, backend, size):
         made = {(add(backend).id,) for _ in range(6)}
         with backend.read() as tables:
-            batches = list(tables._db.batches("SELECT id FROM records", (), size))
+            batches = list(tables.connection.batches("SELECT id FROM records", (), size))
         assert sorted(row for batch in batches for row in batch) == sorted(made)
         assert max(map(len, batches)) == min(size, 6)
 
@@ -377,17 +379,17 @@ class TestOpening:
 
     def test_a_newer_format_is_refused(self, any_url, backend, connect):
         with backend.write() as tables:
-            tables._db.run("INSERT INTO migrations (name, version) VALUES ('future', 999)")
+            tables.connection.run("INSERT INTO migrations (name, version) VALUES ('future', 999)")
             if "://" not in any_url:
-                tables._db.run("PRAGMA user_version = 999")
+                tables.connection.run("PRAGMA user_version = 999")
         with pytest.raises(IncompatibleDatabase, match="Upgrade"):
             connect(any_url)
 
     def test_a_missing_migration_is_applied(self, any_url, backend, connect):
         record = add(backend)
         with backend.write() as tables:
-            tables._db.run("DROP TABLE jobs")
-            tables._db.run("DELETE FROM migrations WHERE name = 'jobs'")
+            tables.connection.run("DROP TABLE jobs")
+            tables.connection.run("DELETE FROM migrations WHERE name = 'jobs'")
         with connect(any_url).read() as tables:
             assert tables.jobs.list() == []
         assert find(backend) == [record]

@@ -170,7 +170,9 @@ def test_more_statements_than_stay_prepared(backend):
         for _ in range(2):
             assert find(backend, ids=[record.id, *["other"] * count]) == [record]
     with backend.read() as tables:
-        assert 0 < tables._db.rows("SELECT count(*) FROM pg_prepared_statements")[0][0] <= 256
+        assert (
+            0 < tables.connection.rows("SELECT count(*) FROM pg_prepared_statements")[0][0] <= 256
+        )
 
 
 def test_a_pooled_session_keeps_nothing_of_ours(postgres, pgbouncer, connect):
@@ -249,7 +251,7 @@ def test_one_record_is_reached_without_scanning_its_audience(request, connect, s
         return put(tables, key=name, parent="p", state=name, labels=(name,), searchable=True)
 
     def rows_read(tables):
-        return tables._db.rows(
+        return tables.connection.rows(
             "SELECT sum(pg_stat_get_xact_tuples_returned(oid))::bigint FROM pg_class "
             "WHERE relnamespace = current_schema()::regnamespace"
         )[0][0]

@@ -30,8 +30,8 @@ def files(path):
 
 def test_commits_are_synced_to_a_write_ahead_log(path):
     with Memory(path, embedder=None) as memory, memory._runtime.backend.read() as tables:
-        assert tables._db.rows("PRAGMA journal_mode") == [("wal",)]
-        assert tables._db.rows("PRAGMA synchronous") == [(2,)]
+        assert tables.connection.rows("PRAGMA journal_mode") == [("wal",)]
+        assert tables.connection.rows("PRAGMA synchronous") == [(2,)]
 
 
 @posix

@@ -12,7 +12,7 @@ from tests.helpers import Clock, assistant, texts, user
 from tests.transfer.lives import scope_of
 from tests.upkeep.patients import PAGE, lived_in, opened, overwrite, root_page, seen, sql
 from wellkept._doctor.salvage import salvage
-from wellkept._storage.sqlite.remains import remains
+from wellkept._storage.sqlite.salvage import salvage_file
 from wellkept.errors import DamagedDatabase, StorageError, WellkeptError
 
 ROUNDS = int(os.environ.get("WELLKEPT_TEST_CORRUPTIONS", "8"))
@@ -30,7 +30,7 @@ def path(sound, tmp_path):
 
 
 def legible(path):
-    return {row[:3] for row in remains(path).records}
+    return {row[:3] for row in salvage_file(path).records}
 
 
 def damage(path, chance):

@@ -12,6 +12,8 @@ import typer
 from wellkept._cli.invocation import Invocation, command
 from wellkept._cli.output import notify, progress, say
 from wellkept._core.plain import to_plain
+from wellkept._memory import runtime_of
+from wellkept._runtime.access import access_of
 from wellkept._transfer import exporting
 from wellkept._transfer.options import MAX_BYTES
 from wellkept._transfer.report import ImportReport
@@ -76,10 +78,10 @@ def import_(
     with progress("Importing", 1) as advance:
         common: dict[str, Any] = {"max_bytes": max_bytes, "dry_run": dry_run, "progress": advance}
         if whole_tenant:
-            report = import_tenant(call.memory._runtime, call.tenant, source, **common)
+            report = import_tenant(runtime_of(call.memory), call.tenant, source, **common)
         else:
             report = import_files(
-                call.scope._access,
+                access_of(call.scope),
                 source,
                 name="stdin",
                 account=account,
@@ -116,7 +118,7 @@ def _expanded(names: list[str]) -> list[str]:
 def _extract(call: Invocation, report: ImportReport) -> "ExtractionStatus":
     from wellkept._transfer import extracting
 
-    access, resume = call.scope._access, "Run the same command again to go on."
+    access, resume = access_of(call.scope), "Run the same command again to go on."
     try:
         with progress("Learning", 1) as advance:
             status = extracting.extract(access, report.sessions, advance)
@@ -153,9 +155,9 @@ def export(
     format = format or ("markdown" if (path or "").lower().endswith(".md") else "jsonl")
     if whole_tenant:
         _require_none(call)
-        chosen = everything = exporting.of_tenant(call.memory._runtime, call.tenant)
+        chosen = everything = exporting.of_tenant(runtime_of(call.memory), call.tenant)
     else:
-        everything = replace(chosen := exporting.of_scope(call.scope._access), within=None)
+        everything = replace(chosen := exporting.of_scope(access_of(call.scope)), within=None)
     counts = exporting.write(
         everything if all_shared else chosen, path or sys.stdout.buffer, cast(Any, format)
     )

@@ -32,13 +32,13 @@ def check_pages(backend: Backend, health: Health) -> Iterator[Finding]:
     else:
         size = f"{backend.size_bytes() / 1e6:,.1f} MB"
         yield Finding(CHECK, "ok", f"{health.describe()}: format {FORMAT_VERSION}, {size}.")
-        yield from (Finding(CHECK, "warning", *caution) for caution in health.cautions())
+        yield from (Finding(CHECK, "warning", *caution) for caution in health.warnings())
 
 
 def check_writing(backend: Backend) -> Iterator[Finding]:
     try:
         with backend.write() as tables:
-            AuditTable(tables._db).try_writing()
+            AuditTable(tables.connection).try_writing()
     except StorageError as error:
         yield Finding(CHECK, "problem", "It cannot be written.", str(error))
 
@@ -52,7 +52,7 @@ def check_tables(backend: Backend, health: Health, *, repair: bool) -> Iterator[
         with backend.write() as tables:
             for statements in missing.values():
                 for statement in statements:
-                    tables._db.run(statement)
+                    tables.connection.run(statement)
             tables.audiences.renew_epochs()  # processes may hold rows that went with a table
     losses = " ".join(_LOST_WITH[name] for name in missing if name in _LOST_WITH)
     message = f"Tables or indexes are missing: {', '.join(missing)}."

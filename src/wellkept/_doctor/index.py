@@ -53,7 +53,7 @@ def check_index(
     backend: Backend, *, repair: bool, progress: Callable[[float], None] = lambda _: None
 ) -> Iterator[Finding]:
     with backend.read() as tables:
-        audiences = AuditTable(tables._db).audiences()
+        audiences = AuditTable(tables.connection).audiences()
     records, faulty = 0, []
     for done, audience in enumerate(audiences, 1):
         found = _mended(backend, audience) if repair else _audited(backend, audience)
@@ -97,7 +97,7 @@ def _mended(backend: Backend, audience: Audience) -> Audit:
 
 
 def audit(tables: Tables, audience: Audience) -> Audit:
-    table, dimensions = AuditTable(tables._db), tables.get_meta("embedder_dimensions") or ""
+    table, dimensions = AuditTable(tables.connection), tables.get_meta("embedder_dimensions") or ""
     found = Audit(audience=audience, head=tables.audiences.heads([audience]).get(audience))
     entries: dict[int, int | None] = {}
     for seq, entry in table.entries(audience):
@@ -128,7 +128,7 @@ def audit(tables: Tables, audience: Audience) -> Audit:
 
 
 def mend(tables: Tables, found: Audit) -> None:
-    table, audience = AuditTable(tables._db), found.audience
+    table, audience = AuditTable(tables.connection), found.audience
     table.drop_entries(audience, found.stray_entries)
     table.drop_labels(audience, found.stray_labels)
     table.add_labels(audience, found.missing_labels)

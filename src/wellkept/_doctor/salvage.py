@@ -18,11 +18,11 @@ from wellkept._recall.analysis import ANALYZER_VERSION
 from wellkept._storage.connection import audience_from
 from wellkept._storage.contract import Tables
 from wellkept._storage.damage import UNDECODABLE
-from wellkept._storage.health import Remains
+from wellkept._storage.health import SalvagedData
 from wellkept._storage.opening import file_named, open_backend
 from wellkept._storage.query import Query
 from wellkept._storage.sqlite.drafts import new_database
-from wellkept._storage.sqlite.remains import remains
+from wellkept._storage.sqlite.salvage import salvage_file
 from wellkept.errors import InvalidInput, NotFound
 
 _KEPT_NOTES = ("embedder", "redis_namespace")
@@ -58,7 +58,7 @@ def salvage(url: str | None, path: Path) -> Salvaged:
     )
 
 
-def _insert_records(tables: Tables, found: Remains) -> tuple[int, dict[Audience, set[int]]]:
+def _insert_records(tables: Tables, found: SalvagedData) -> tuple[int, dict[Audience, set[int]]]:
     """Returns the number of distinct rows, and the serials of those that were sound."""
     ids, serials = set(), dict[Audience, set[int]]()
     for row in found.records:
@@ -79,14 +79,14 @@ def _stored(tables: Tables, record: Record) -> Record | None:
 
 
 @contextmanager
-def _remains(url: str | None) -> Iterator[Remains]:
+def _remains(url: str | None) -> Iterator[SalvagedData]:
     if url == ":memory:":
         raise InvalidInput("':memory:' ends with this command. Name a file or a URL.")
     if path := file_named(url):
-        yield remains(path)
+        yield salvage_file(path)
         return
     backend: Any = open_backend(url, Settings(), existing=True)
     with closing(backend):
         from wellkept._storage.postgres.health import PostgresHealth  # the driver is an extra
 
-        yield PostgresHealth(backend).remains()
+        yield PostgresHealth(backend).salvage()

@@ -12,10 +12,9 @@ from starlette.responses import JSONResponse, StreamingResponse
 from wellkept._core.plain import to_plain
 from wellkept._server.caller import CurrentCaller, refuse_unknown_parameters
 from wellkept._server.guards import too_large
-from wellkept._transfer.options import DateOrder, ExportFormat
+from wellkept._transfer.options import IN_MEMORY_BYTES, DateOrder, ExportFormat
 from wellkept._transfer.report import ImportReport
 
-_IN_MEMORY_BYTES = 8 * 2**20
 _LINES_A_CHUNK = 256
 _MEDIA = {"jsonl": "application/x-ndjson", "markdown": "text/markdown"}
 
@@ -62,7 +61,7 @@ async def import_file(
     refuse_unknown_parameters(request, known)
     scope, most = caller.scope, caller.admission.service.settings.max_upload_bytes
     caller.require_writing()
-    with SpooledTemporaryFile(_IN_MEMORY_BYTES) as upload:
+    with SpooledTemporaryFile(IN_MEMORY_BYTES) as upload:
         async for chunk in request.stream():
             if upload.tell() + len(chunk) > most:
                 raise too_large(most)

@@ -10,7 +10,7 @@ from wellkept._storage.damage import damaged
 
 
 class Head(NamedTuple):
-    """How far an audience has come. Under a new epoch, all that was cached of it is void."""
+    """An audience's latest sequence number. A new epoch makes every cache of it stale."""
 
     epoch: str
     seq: int

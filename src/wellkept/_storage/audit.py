@@ -1,4 +1,4 @@
-"""Reading whole audiences row by row, and mending what derives from their records."""
+"""Reading whole audiences row by row, and repairing what derives from their records."""
 
 from collections.abc import Iterable, Iterator
 

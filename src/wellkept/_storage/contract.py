@@ -22,18 +22,18 @@ class Tables:
     """The database as one transaction sees it."""
 
     def __init__(self, connection: Connection) -> None:
-        self._db = connection
+        self.connection = connection
         self.audiences = AudienceTable(connection)
         self.records = RecordTable(connection)
         self.entries = EntryTable(connection)
         self.jobs = JobTable(connection)
 
     def get_meta(self, name: str) -> str | None:
-        rows = self._db.rows("SELECT value FROM meta WHERE name = ?", (name,))
+        rows = self.connection.rows("SELECT value FROM meta WHERE name = ?", (name,))
         return rows[0][0] if rows else None
 
     def set_meta(self, name: str, value: str) -> None:
-        self._db.run(
+        self.connection.run(
             "INSERT INTO meta (name, value) VALUES (?, ?) "
             "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
             (name, value),
@@ -46,13 +46,13 @@ class Tables:
     def note_erase(self) -> None:
         self.set_meta(_LAST_ERASE, new_id())
 
-    def void_copies(self, audience: Audience) -> None:
+    def invalidate_caches(self, audience: Audience) -> None:
         """Make every process load the audience afresh. Catching up would leave dead rows."""
         self.audiences.renew_epoch(audience)
 
     def drop_audience(self, audience: Audience) -> None:
         for table in AUDIENCE_TABLES:
-            self._db.run(
+            self.connection.run(
                 f"DELETE FROM {table} WHERE tenant = ? AND audience = ?", audience_key(audience)
             )
 

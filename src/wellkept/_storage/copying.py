@@ -3,12 +3,11 @@
 import hashlib
 import marshal
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass
 
 from wellkept._storage.connection import Connection, Row, placeholders
 from wellkept._storage.contract import Backend
-from wellkept._storage.sqlite import SqliteBackend
+from wellkept._storage.sqlite.schema import column_types
 from wellkept.errors import Conflict, NotFound, StorageError
 
 _BATCH = 500
@@ -36,15 +35,15 @@ def copy_database(source: Backend, target: Backend, progress: Progress) -> dict[
 
     All is read back and compared before the commit, so `target` gets everything or nothing.
     """
-    layout = _layout()
+    layout = column_types()
     with source.read() as old, target.write() as new:
         new.get_meta("embedder")  # from here on there is no other writer
-        if any(_count(new._db, table) for table in layout if table != "meta"):
+        if any(_count(new.connection, table) for table in layout if table != "meta"):
             raise Conflict("The target already holds memories, and was left untouched.")
-        counts = {table: _count(old._db, table) for table in layout}
+        counts = {table: _count(old.connection, table) for table in layout}
         if not any(counts.values()):
             raise NotFound("The source is empty. Check its path or URL.")
-        new._db.run("DELETE FROM meta")
+        new.connection.run("DELETE FROM meta")
         done, total = 0, 2 * sum(counts.values())
 
         def read(connection: Connection, table: str, seen: _Fingerprint) -> Iterator[list[Row]]:
@@ -58,27 +57,15 @@ def copy_database(source: Backend, target: Backend, progress: Progress) -> dict[
         for table, columns in layout.items():
             sent, stored = _Fingerprint(), _Fingerprint()
             insert = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({placeholders(columns)})"
-            for rows in read(old._db, table, sent):
-                new._db.run_many(insert, rows)
-            for _ in read(new._db, table, stored):
+            for rows in read(old.connection, table, sent):
+                new.connection.run_many(insert, rows)
+            for _ in read(new.connection, table, stored):
                 continue
             if stored != sent or stored.rows != counts[table]:
                 raise StorageError(f"The copy of '{table}' differs from it, so nothing was kept.")
         # A restore may go back in time, so nothing that a process holds of the original is valid.
         new.audiences.renew_epochs()
     return counts
-
-
-def _layout() -> dict[str, list[str]]:
-    """Each table's columns, read from a new SQLite database so that none can be forgotten."""
-    layout: dict[str, list[str]] = {}
-    with closing(SqliteBackend(":memory:")) as backend, backend.read() as tables:
-        for table, column in tables._db.rows(
-            "SELECT one.name, field.name FROM sqlite_master AS one, pragma_table_info(one.name) "
-            "AS field WHERE one.type = 'table' AND one.name <> 'migrations'"
-        ):
-            layout.setdefault(table, []).append(column)
-    return layout
 
 
 def _count(connection: Connection, table: str) -> int:

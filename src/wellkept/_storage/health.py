@@ -7,8 +7,10 @@ from typing import NamedTuple, Protocol
 from wellkept._storage.connection import Row
 from wellkept._storage.migrations import Migration
 
+JOB_COLUMNS = "tenant, audience, kind, key, payload"
 
-class Caution(NamedTuple):
+
+class HealthWarning(NamedTuple):
     message: str
     advice: str
 
@@ -28,14 +30,14 @@ class Health(Protocol):
     def broken_mirrors(self, *, drop: bool) -> int:
         """How many mirrors lack a table. One that is dropped is built again."""
 
-    def cautions(self) -> list[Caution]: ...
+    def warnings(self) -> list[HealthWarning]: ...
 
 
 @dataclass(kw_only=True)
-class Remains:
-    """What can still be read of a damaged database. The rest is known once `records` is spent."""
+class SalvagedData:
+    """What can still be read of a damaged database. Read all of `records` before the rest."""
 
     records: Iterator[Row] = field(default_factory=lambda: iter(()))  # of `records.COLUMNS`
-    jobs: list[Row] = field(default_factory=list)  # tenant, audience, kind, key and payload
+    jobs: list[Row] = field(default_factory=list)  # of `JOB_COLUMNS`
     meta: dict[str, str] = field(default_factory=dict)
     known: int = 0  # it had at least so many records

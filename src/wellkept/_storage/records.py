@@ -27,8 +27,8 @@ _MUTABLE = (
 )
 COLUMNS = ", ".join(_FIXED + _MUTABLE)
 _INSERT = f"INSERT INTO records ({COLUMNS}) VALUES ({placeholders(_FIXED + _MUTABLE)})"
-_ONE = "tenant = ? AND audience = ? AND id = ?"
-_UPDATE = f"UPDATE records SET {', '.join(f'{name} = ?' for name in _MUTABLE)} WHERE {_ONE}"
+_BY_ID = "tenant = ? AND audience = ? AND id = ?"
+_UPDATE = f"UPDATE records SET {', '.join(f'{name} = ?' for name in _MUTABLE)} WHERE {_BY_ID}"
 
 # Drivers limit the values in one statement, so longer lists are asked for in parts.
 _LONGEST_LIST = 1000
@@ -52,7 +52,7 @@ class RecordTable:
         last = 2**62 if limit is None else min(limit + offset, 2**62)
         selects, values = [], []
         for audience in query.audiences:
-            source, bound = self._source(audience, query)
+            source, bound = self._from_where(audience, query)
             selects.append(f"SELECT {COLUMNS} {source} {order} LIMIT ?")
             values += [*bound, last]
         if len(selects) == 1:
@@ -70,7 +70,7 @@ class RecordTable:
         found: list[Record] = []
         for start in range(0, len(ids), _LONGEST_LIST):
             query = Query([audience], {"ids": ids[start : start + _LONGEST_LIST]}, now)
-            source, values = self._source(audience, query)
+            source, values = self._from_where(audience, query)
             rows = self._db.rows(f"SELECT {COLUMNS} {source}", values)
             found += [to_record(row, audience) for row in rows]
         return found
@@ -79,7 +79,7 @@ class RecordTable:
         """Count the matching records for each value of a column."""
         counts: dict[str, int] = {}
         for audience in query.audiences:
-            source, values = self._source(audience, query)
+            source, values = self._from_where(audience, query)
             for value, count in self._db.rows(
                 f"SELECT {by}, count(*) {source} GROUP BY {by}", values
             ):
@@ -87,7 +87,7 @@ class RecordTable:
         return counts
 
     def kinds(self, audience: Audience) -> set[str]:
-        """The kinds that an audience has. It hops from each to the next, and reads no others."""
+        """The kinds that an audience has. It reads one index entry for each, not every record."""
         first = (
             f"SELECT min(kind) FROM records {self._db.use_index('records_by_kind')} "
             "WHERE tenant = ? AND audience = ?"
@@ -117,23 +117,23 @@ class RecordTable:
         self._db.run_many(
             _INSERT,
             [
-                (*_place(record), record.serial, record.kind, *_mutable_values(record))
+                (*_primary_key(record), record.serial, record.kind, *_mutable_values(record))
                 for record in records
             ],
         )
         self._add_labels((record, label) for record in records for label in set(record.labels))
 
     def update(self, old: Record, new: Record) -> None:
-        self._db.run(_UPDATE, (*_mutable_values(new), *_place(old)))
+        self._db.run(_UPDATE, (*_mutable_values(new), *_primary_key(old)))
         self._remove_labels(old, set(old.labels) - set(new.labels))
         self._add_labels((new, label) for label in set(new.labels) - set(old.labels))
 
     def delete(self, record: Record) -> None:
-        self._db.run(f"DELETE FROM records WHERE {_ONE}", _place(record))
+        self._db.run(f"DELETE FROM records WHERE {_BY_ID}", _primary_key(record))
         self._remove_labels(record, set(record.labels))
 
     def _add_labels(self, pairs: Iterable[tuple[Record, str]]) -> None:
-        if rows := [(*_place(record), label_digest(label)) for record, label in pairs]:
+        if rows := [(*_primary_key(record), label_digest(label)) for record, label in pairs]:
             self._db.run_many(
                 "INSERT INTO labels (tenant, audience, id, label) VALUES (?, ?, ?, ?)", rows
             )
@@ -141,8 +141,8 @@ class RecordTable:
     def _remove_labels(self, record: Record, labels: set[str]) -> None:
         if labels:
             self._db.run_many(
-                f"DELETE FROM labels WHERE {_ONE} AND label = ?",
-                [(*_place(record), label_digest(label)) for label in labels],
+                f"DELETE FROM labels WHERE {_BY_ID} AND label = ?",
+                [(*_primary_key(record), label_digest(label)) for label in labels],
             )
 
     def _find_in_parts(self, query: Query, name: str) -> list[Record]:
@@ -157,7 +157,7 @@ class RecordTable:
         merged = sorted(found.values(), key=order, reverse=filters.get("descending", False))
         return merged[offset:][:limit]
 
-    def _source(self, audience: Audience, query: Query) -> tuple[str, list[object]]:
+    def _from_where(self, audience: Audience, query: Query) -> tuple[str, list[object]]:
         """The FROM and WHERE clauses for one audience, with their values."""
         filters = query.filters
         conditions = ["tenant = ? AND audience = ?"]
@@ -172,7 +172,7 @@ class RecordTable:
                 choices = _as_list(wanted)
                 require(f"{column} IN ({placeholders(choices) or 'NULL'})", *choices)
 
-        # The most telling come first: PostgreSQL's dialect looks up the list that follows the kind.
+        # Most selective first: PostgreSQL's dialect looks up the list that follows the kind.
         require_one_of("kind", filters.get("kind"))
         require_one_of("id", filters.get("ids"))
         if (labels := filters.get("label")) is not None:
@@ -234,7 +234,7 @@ def label_digest(label: str) -> bytes:
     return hashlib.blake2b(label.encode(), digest_size=16).digest()
 
 
-def _place(record: Record) -> tuple[str, str, str]:
+def _primary_key(record: Record) -> tuple[str, str, str]:
     return (*audience_key(record.audience), record.id)
 
 

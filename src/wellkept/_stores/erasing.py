@@ -91,7 +91,7 @@ def _clear(tables: Tables, erased: Iterable[Audience], shared: Iterable[Audience
         tables.drop_audience(audience)
     for audience in shared:
         if tables.records.find(Query([audience], {"limit": 1})):
-            tables.void_copies(audience)
+            tables.invalidate_caches(audience)
         else:  # a project or an agent that was theirs alone may be named after them
             tables.drop_audience(audience)
     tables.note_erase()

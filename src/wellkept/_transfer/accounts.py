@@ -17,7 +17,7 @@ class Accounts:
         self._by_source: defaultdict[Source, set[str]] = defaultdict(set)
         self._chosen: str | None = None
 
-    def see(self, item: Item, source: Source) -> None:
+    def count(self, item: Item, source: Source) -> None:
         if item.account and isinstance(item, AccountNames):
             self._names[item.account] = item.names
         elif item.account:
@@ -44,7 +44,7 @@ class Accounts:
         self._chosen = wanted if wanted in self._items else named[0]
         return self._chosen
 
-    def objection(self, item: Item, source: Source) -> str | None:
+    def reason_to_skip(self, item: Item, source: Source) -> str | None:
         """Why an item is left out, if it is."""
         if self._chosen is None or item.account == self._chosen:
             return None

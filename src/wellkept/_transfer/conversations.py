@@ -1,11 +1,11 @@
 """Storing imported conversations."""
 
 from wellkept._learning.jobs import without_model_calls
-from wellkept._runtime.access import Access
+from wellkept._runtime.access import Access, access_of
 from wellkept._stores.sessions.append import Incoming, append, check_incoming
 from wellkept._stores.sessions.session import Sessions
-from wellkept._transfer.items import Conversation, Reading
-from wellkept._transfer.repair import fitted, mended
+from wellkept._transfer.items import Conversation, FileReading
+from wellkept._transfer.repair import storable_messages, without_surrogates
 from wellkept._transfer.report import Tally
 
 _BATCH_MESSAGES = 500
@@ -25,19 +25,21 @@ class ConversationSink:
         self._count = self._characters = 0
         self._would_add: set[int] = set()
 
-    def add(self, item: Conversation, reading: Reading) -> None:
-        access = Sessions(self._access)._access  # unless the store is switched off
-        session = access.check.id(mended(item.session, self._tally), "The conversation's id")
+    def add(self, item: Conversation, reading: FileReading) -> None:
+        access = access_of(Sessions(self._access))  # raises if the store is switched off
+        session = access.check.id(
+            without_surrogates(item.session, self._tally), "The conversation's id"
+        )
         for given in item.messages:
             with reading.record(item.place):
-                pieces = fitted(given, access.settings.max_text_bytes, self._tally)
+                pieces = storable_messages(given, access.settings.max_text_bytes, self._tally)
                 for one in [check_incoming(access, session, one, "The message") for one in pieces]:
                     self._waiting.setdefault(session, []).append(one)
                     self._count += 1
                     self._characters += len(str(one.message["content"]))
                 self._tally.sessions[session] = None
                 if item.title and session not in self._titles:
-                    self._titles[session] = mended(item.title[:_LONGEST_TITLE], Tally())
+                    self._titles[session] = without_surrogates(item.title[:_LONGEST_TITLE], Tally())
             if self._count >= _BATCH_MESSAGES or self._characters >= _BATCH_CHARACTERS:
                 self.flush()
 

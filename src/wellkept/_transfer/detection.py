@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wellkept._transfer.fields import Fields
 from wellkept._transfer.formats import chatgpt, claude, facts, mcp, messages, table
-from wellkept._transfer.items import Item, Note, Reading
+from wellkept._transfer.items import FileReading, Item, Note
 from wellkept._transfer.json_stream import LONGEST_RECORD, WRAPPERS, Element, JsonStream
 from wellkept._transfer.lines import FORMAT
 from wellkept._transfer.sources import JSON_SUFFIXES, NOTE_SUFFIXES, TABLE_SUFFIXES, Unreadable
@@ -18,37 +18,39 @@ _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
 _GIVE_UP_AFTER = 1000  # records, none of them known
 
 
-class _Shape(NamedTuple):
+class _RecordFormat(NamedTuple):
     format: str
     needs: str
     matches: Callable[[Fields], bool]
-    read: Callable[[Fields, Element, Reading], Iterator[Item]]
+    read: Callable[[Fields, Element, FileReading], Iterator[Item]]
 
 
 _CHAT_EXPORTS = (
-    _Shape("chatgpt", "'mapping'", chatgpt.matches, chatgpt.read),
-    _Shape("claude", "'chat_messages'", claude.matches, claude.read),
-    _Shape("claude-memories", "any memory", claude.matches_memories, claude.read_memories),
-    _Shape(ACCOUNTS, "'uuid' or a name", claude.matches_user, claude.read_user),
+    _RecordFormat("chatgpt", "'mapping'", chatgpt.matches, chatgpt.read),
+    _RecordFormat("claude", "'chat_messages'", claude.matches, claude.read),
+    _RecordFormat("claude-memories", "any memory", claude.matches_memories, claude.read_memories),
+    _RecordFormat(ACCOUNTS, "'uuid' or a name", claude.matches_user, claude.read_user),
 )
 _SHAPES = (
     *_CHAT_EXPORTS,
-    _Shape("mcp-memory", "'type'", mcp.matches, mcp.read),
-    _Shape("messages", "'messages'", messages.matches_conversation, messages.read_conversation),
-    _Shape("messages", "'role' or 'content'", messages.matches, messages.read),
-    _Shape("mem0", "'memory'", facts.matches_mem0, facts.read_mem0),
-    _Shape("facts", "'fact'", facts.matches, facts.read),
+    _RecordFormat("mcp-memory", "'type'", mcp.matches, mcp.read),
+    _RecordFormat(
+        "messages", "'messages'", messages.matches_conversation, messages.read_conversation
+    ),
+    _RecordFormat("messages", "'role' or 'content'", messages.matches, messages.read),
+    _RecordFormat("mem0", "'memory'", facts.matches_mem0, facts.read_mem0),
+    _RecordFormat("facts", "'fact'", facts.matches, facts.read),
 )
 
 
-def read_items(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
+def read_items(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
     """Sets `reading.format`, unless the file is of no kind that we know."""
     source, start = reading.source, next(pieces, "")
     pieces = chain([start], pieces)
     is_json = source.suffix in JSON_SUFFIXES or (
         source.suffix not in NOTE_SUFFIXES[:2] and _LOOKS_LIKE_JSON.match(start[:10_000])
     )
-    if source.beside_chats and source.suffix not in JSON_SUFFIXES:
+    if source.in_chat_export and source.suffix not in JSON_SUFFIXES:
         return
     if is_json:
         yield from _read_json(pieces, reading)
@@ -58,7 +60,7 @@ def read_items(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
         yield from table.read(pieces, reading)
 
 
-def _read_note(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
+def _read_note(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
     text = ""
     for piece in pieces:
         if len(text := text + piece) > LONGEST_RECORD:
@@ -68,13 +70,13 @@ def _read_note(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
         yield Note(place="", path=str(reading.source.path).removeprefix("memories/"), text=text)
 
 
-def _read_json(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
-    shapes = _CHAT_EXPORTS if reading.source.beside_chats else _SHAPES
-    last: _Shape | None = None
-    strangers: list[str] = []  # broken only if the file turns out to be of a kind that we know
+def _read_json(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
+    shapes = _CHAT_EXPORTS if reading.source.in_chat_export else _SHAPES
+    last: _RecordFormat | None = None
+    unrecognised: list[str] = []  # broken only if the file turns out to be of a kind that we know
     for outer in JsonStream(pieces, reading.problem):
         for element, fields in _unwrapped(outer, shapes):
-            if fields and _is_ours(fields) and not reading.source.beside_chats:
+            if fields and _is_wellkept_export(fields) and not reading.source.in_chat_export:
                 reading.format = FORMAT  # it is restored whole, or refused
                 return
             shape = fields and next((one for one in shapes if one.matches(fields)), None)
@@ -87,18 +89,18 @@ def _read_json(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
             elif fields and "data_files" in fields:
                 reading.format = MANIFEST
             elif element.array or not last or not fields or not _is_trailer(fields):
-                strangers.append(element.place)
+                unrecognised.append(element.place)
             if last:
-                for place in strangers:
+                for place in unrecognised:
                     reading.problem(
                         place, f"It lacks {last.needs}, unlike the file's other records."
                     )
-                strangers.clear()
-            elif len(strangers) > _GIVE_UP_AFTER:
+                unrecognised.clear()
+            elif len(unrecognised) > _GIVE_UP_AFTER:
                 return
 
 
-def _is_ours(fields: Fields) -> bool:
+def _is_wellkept_export(fields: Fields) -> bool:
     """The header, or a record that has lost it and must not pass for a plain fact."""
     is_record = all(name in fields for name in ("kind", "visibility", "recorded_at", "updated_at"))
     return is_record or fields.get("format") == FORMAT
@@ -110,7 +112,7 @@ def _is_trailer(fields: Fields) -> bool:
 
 
 def _unwrapped(
-    element: Element, shapes: tuple[_Shape, ...]
+    element: Element, shapes: tuple[_RecordFormat, ...]
 ) -> Iterator[tuple[Element, Fields | None]]:
     """An object that only wraps lists of records gives those records."""
     fields = Fields(element.value) if isinstance(element.value, dict) else None

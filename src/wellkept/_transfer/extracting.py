@@ -44,14 +44,14 @@ def extract(
 
 
 def errors(access: Access) -> list[str]:
-    return list(dict.fromkeys(str(job.error) for job in _troubled_jobs(access)))
+    return list(dict.fromkeys(str(job.error) for job in _jobs_with_errors(access)))
 
 
 def _failures(access: Access) -> int:
-    return sum(job.attempts for job in _troubled_jobs(access))
+    return sum(job.attempts for job in _jobs_with_errors(access))
 
 
-def _troubled_jobs(access: Access) -> list[JobRow]:
+def _jobs_with_errors(access: Access) -> list[JobRow]:
     with access.runtime.backend.read() as tables:
         jobs = tables.jobs.list(access.author.tenant)
     return [job for job in jobs if job.audience == access.own and job.kind == KIND and job.error]

@@ -51,6 +51,11 @@ class Fields:
         """An id or a label, without the spaces around it."""
         return self.text(*names).strip() or None
 
+    def required(self, *names: str) -> str:
+        if value := self.name(*names):
+            return value
+        raise InvalidInput(f"It has no '{names[0]}'.")
+
     def word(self, *names: str) -> str:
         """One of a set of choices, such as a role."""
         return plain_word(self.text(*names))

@@ -13,10 +13,10 @@ from wellkept._transfer.conversations import ConversationSink
 from wellkept._transfer.detection import ACCOUNTS, MANIFEST, read_items
 from wellkept._transfer.items import (
     Conversation,
+    FileReading,
     Item,
     NamedEntity,
     Note,
-    Reading,
     Relation,
     StatedFact,
 )
@@ -30,10 +30,10 @@ from wellkept._transfer.restoring.restore import Restore
 from wellkept._transfer.restoring.target import IntoScope, IntoTenant
 from wellkept._transfer.sources import Source, Sources, Unreadable, find_sources
 from wellkept._transfer.texts import Progress, TextReader
-from wellkept._transfer.times import Times
+from wellkept._transfer.times import TimeParser
 from wellkept.errors import InvalidInput
 
-_SURVEY_SHARE = 0.1  # of the whole time, roughly
+_FIRST_PASS_SHARE = 0.1  # of the whole time, roughly
 _TOO_DEEP = "Archives inside archives are read to one level. Unpack the outer ones first."
 _KNOWN = (
     "It reads ChatGPT, Claude, mem0, MCP memory and wellkept exports, messages with a 'role' and "
@@ -120,8 +120,8 @@ class _Import:
         self._tally = Tally()
 
     def run(self) -> ImportReport:
-        self._texts.next_stage(sum(one.size for one in self._sources.files), _SURVEY_SHARE)
-        known = self._survey()
+        self._texts.next_stage(sum(one.size for one in self._sources.files), _FIRST_PASS_SHARE)
+        known = self._first_pass()
         exports = [self._export(one.source) for one in known if one.format == FORMAT]
         user = self._accounts.choose(self._options.account)
         target = IntoScope(self._access, user or "", self._options.all_shared)
@@ -133,18 +133,20 @@ class _Import:
         self._texts.next_stage(0, 1)
         return self._tally.report(dry_run=self._options.dry_run)
 
-    def _survey(self) -> list[Reading]:
+    def _first_pass(self) -> list[FileReading]:
         """The files that hold something for us. Nothing is written."""
         known, links = [], False
-        self._tally.skipped["files that are not text, or are hidden"] = self._sources.passed_over
+        self._tally.skipped["files that are not text, or are hidden"] = self._sources.not_text
         self._tally.skipped["archives that lie too deep in others"] = self._sources.too_deep
         for source in self._sources.files:
-            reading = Reading(source=source, tally=Tally(), times=Times(self._options.date_order))
+            reading = FileReading(
+                source=source, tally=Tally(), times=TimeParser(self._options.date_order)
+            )
             for item in self._items(reading):
-                self._accounts.see(item, source)
-            reading.times.require_settled(source.name)
+                self._accounts.count(item, source)
+            reading.times.require_known_order(source.name)
             if reading.format is None:
-                self._pass_over(reading)
+                self._skip_or_refuse(reading)
             elif reading.format == MANIFEST:
                 links = True
             else:
@@ -158,7 +160,7 @@ class _Import:
     def _export(self, source: Source) -> ExportFile:
         file = self._texts.export_file(source, self._access.runtime)
         if user := file.header().user:
-            self._accounts.see(Item(place="", account=user), source)
+            self._accounts.count(Item(place="", account=user), source)
         elif self._options.account is None:
             raise InvalidInput(
                 f"{source.name} is the export of a whole tenant. Restore it with --whole-tenant, "
@@ -168,10 +170,10 @@ class _Import:
             for _, record in file.records(self._access.author.tenant):
                 owners = [record.audience.name] if record.audience.visibility == "user" else []
                 for name in owners or [one.user for one in labels.writers(record.labels)]:
-                    self._accounts.see(Item(place="", account=name), source)
+                    self._accounts.count(Item(place="", account=name), source)
         return file
 
-    def _pass_over(self, reading: Reading) -> None:
+    def _skip_or_refuse(self, reading: FileReading) -> None:
         source, problem = reading.source, next(iter(reading.tally.problems), None)
         if source.named and problem:
             raise InvalidInput(str(problem))
@@ -179,26 +181,28 @@ class _Import:
             raise InvalidInput(f"{source.name} is empty.")
         if source.named:
             raise InvalidInput(f"{source.name} holds nothing that wellkept can import. {_KNOWN}")
-        if problem and not source.beside_chats:
+        if problem and not source.in_chat_export:
             self._tally.problem(problem.file, problem.place, problem.reason)
-        elif source.beside_chats:
+        elif source.in_chat_export:
             self._tally.skipped["other files of a chat export, which are read only if named"] += 1
         else:
             self._tally.skipped["files that are empty or of no known format"] += 1
 
-    def _store(self, known: list[Reading]) -> None:
+    def _store(self, known: list[FileReading]) -> None:
         access, tally, dry_run = self._access, self._tally, self._options.dry_run
         conversations = ConversationSink(access, tally, dry_run=dry_run)
         knowledge = KnowledgeSink(access, tally, dry_run=dry_run)
         notes = NoteSink(access, tally, dry_run=dry_run)
-        for surveyed in known:
-            tally.formats[str(surveyed.format)] += 1
-            source, session = surveyed.source, self._options.session
-            reading = Reading(source=source, tally=tally, times=surveyed.times, session=session)
+        for first_pass in known:
+            tally.formats[str(first_pass.format)] += 1
+            source, session = first_pass.source, self._options.session
+            reading = FileReading(
+                source=source, tally=tally, times=first_pass.times, session=session
+            )
             for item in self._items(reading):
                 with reading.record(item.place):
-                    if objection := self._accounts.objection(item, source):
-                        reading.skip(objection)
+                    if reason := self._accounts.reason_to_skip(item, source):
+                        reading.skip(reason)
                     elif isinstance(item, Conversation):
                         conversations.add(item, reading)
                     elif isinstance(item, Note):
@@ -208,7 +212,7 @@ class _Import:
         conversations.flush()
         knowledge.flush()
 
-    def _items(self, reading: Reading) -> Iterator[Item]:
+    def _items(self, reading: FileReading) -> Iterator[Item]:
         def pieces() -> Iterator[str]:
             for piece in self._texts.read(reading.source, reading.tally):
                 reading.has_text = reading.has_text or bool(piece.strip(" \t\n[]{}"))

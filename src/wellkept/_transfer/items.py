@@ -9,7 +9,7 @@ from typing import Any
 
 from wellkept._transfer.report import Tally
 from wellkept._transfer.sources import Source
-from wellkept._transfer.times import Times
+from wellkept._transfer.times import TimeParser
 from wellkept.errors import InvalidInput
 
 
@@ -35,7 +35,7 @@ class StatedFact(Item):
     category: str | None = None
     topic: str | None = None
     importance: float | None = None
-    pinned: bool = False
+    pinned: bool | None = None  # None keeps the pin of the key's earlier value
     metadata: dict[str, Any] = field(default_factory=dict)
     valid_from: datetime | None = None
     valid_to: datetime | None = None
@@ -70,12 +70,12 @@ class AccountNames(Item):
 
 
 @dataclass(kw_only=True)
-class Reading:
+class FileReading:
     """One pass over one file."""
 
     source: Source
     tally: Tally
-    times: Times
+    times: TimeParser
     session: str | None = None  # for messages that name none
     format: str | None = None  # once it is known
     has_text: bool = False

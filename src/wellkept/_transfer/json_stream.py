@@ -1,7 +1,7 @@
 """The records of a JSON or JSON Lines file, one at a time.
 
-This drives the standard decoder over a sliding window. ijson cannot serve: a lone surrogate or one
-broken record ends its whole parse, and its memory grows with the square of the nesting.
+This drives the standard decoder over a sliding window. ijson cannot serve: its whole parse ends
+at one broken record, at half of an emoji, at a tab typed into a string or at a trailing comma.
 """
 
 import json
@@ -24,7 +24,7 @@ _WRAPPER = re.compile(
 )
 _TOKEN = re.compile(rf'{_STRING}|[\[\]{{}},"]', flags=re.DOTALL)
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a\x1e]*")
-_REMARK = re.compile(r"//|#|```")  # a comment, or the fence around what was copied from a chat
+_COMMENT = re.compile(r"//|#|```")  # a comment, or the fence around what was copied from a chat
 _NEXT_LINE = re.compile(r"\n")
 _NEXT_OBJECT = re.compile(r"\n(?=\{)")
 _OPENS_BLOCK = re.compile(r"\{[ \t]*\n")
@@ -42,13 +42,13 @@ class _Broken(Exception):
     pass
 
 
-def _affordable_start(text: str) -> str:
+def _cut_to_mark_limit(text: str) -> str:
     while len(text) > _MOST_MARKS and sum(map(text.count, ",[{")) > _MOST_MARKS:
         text = text[: len(text) * 3 // 4]
     return text
 
 
-def _ran_out(error: json.JSONDecodeError) -> bool:
+def _needs_more_text(error: json.JSONDecodeError) -> bool:
     return error.msg.startswith("Unterminated") or error.pos > len(error.doc) - 12
 
 
@@ -60,7 +60,7 @@ class JsonStream:
         self._at = 0
         self._line = 1
         self._arrays = 0
-        self._reach = _LOOK_AHEAD  # how much of the text the decoder is given
+        self._window = _LOOK_AHEAD  # how much of the text the decoder is given
 
     def __iter__(self) -> Iterator[Element]:
         while start := self._next_character():
@@ -104,7 +104,7 @@ class JsonStream:
             try:
                 value, length = self._decoded()
             except json.JSONDecodeError as error:
-                if _ran_out(error) and self._read_more():
+                if _needs_more_text(error) and self._read_more():
                     continue
                 line = self._line + error.lineno - 1
                 if error.msg.startswith("Unterminated") or error.pos >= len(error.doc):
@@ -122,23 +122,23 @@ class JsonStream:
     def _decoded(self) -> tuple[Any, int]:
         """Each error counts the lines of all the text it is given, so it gets little to spare."""
         while True:
-            offered = self._text[self._at : self._at + self._reach]
-            text = _affordable_start(offered)
+            offered = self._text[self._at : self._at + self._window]
+            text = _cut_to_mark_limit(offered)
             try:
                 value, length = _DECODER.raw_decode(text)
             except json.JSONDecodeError as error:
-                if not _ran_out(error):
-                    self._reach = _LOOK_AHEAD
+                if not _needs_more_text(error):
+                    self._window = _LOOK_AHEAD
                     raise
                 if len(text) < len(offered):
                     raise self._too_many_values() from None
-                if len(text) < self._reach:
+                if len(text) < self._window:
                     raise
             else:
-                if length < self._reach:  # else a number may have been cut
-                    self._reach = max(4 * length, _LOOK_AHEAD)  # the next may well be as long
+                if length < self._window:  # else a number may have been cut
+                    self._window = max(4 * length, _LOOK_AHEAD)  # the next may well be as long
                     return value, length
-            self._reach *= 4
+            self._window *= 4
 
     def _skip_element(self) -> bool:
         """Find the end of a broken element by its brackets."""
@@ -173,7 +173,7 @@ class JsonStream:
             self._move_to(gap.end() if gap else self._at)
             if len(self._text) - self._at <= _LOOK_AHEAD and self._read_more():
                 continue
-            if not _REMARK.match(self._text, self._at):
+            if not _COMMENT.match(self._text, self._at):
                 return self._text[self._at : self._at + 1]
             self._skip_past(_NEXT_LINE)
 

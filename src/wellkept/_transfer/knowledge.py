@@ -20,9 +20,9 @@ from wellkept._stores.facts.validity import revised
 from wellkept._stores.graph import Graph
 from wellkept._stores.graph.edge import add_edge, edge_key, relation_name
 from wellkept._stores.wording import checked_name, fingerprint, normalised, own_words
-from wellkept._transfer.items import NamedEntity, Reading, Relation, StatedFact
-from wellkept._transfer.rehearsal import undone_if
-from wellkept._transfer.repair import mended
+from wellkept._transfer.dry_run import rolled_back_if
+from wellkept._transfer.items import FileReading, NamedEntity, Relation, StatedFact
+from wellkept._transfer.repair import without_surrogates
 from wellkept._transfer.report import Tally
 from wellkept.errors import InvalidInput
 
@@ -41,7 +41,7 @@ class KnowledgeSink:
         self._times_stated: Counter[int] = Counter()
         self._spellings: dict[str, str] = {}
 
-    def add(self, item: StatedFact | NamedEntity | Relation, reading: Reading) -> None:
+    def add(self, item: StatedFact | NamedEntity | Relation, reading: FileReading) -> None:
         if isinstance(item, StatedFact):
             self._add_fact(item, reading)
         elif isinstance(item, NamedEntity):
@@ -55,16 +55,16 @@ class KnowledgeSink:
     def flush(self) -> None:
         steps, self._steps = self._steps, []
         if steps:
-            with undone_if(self._dry_run, self._access.write("user")) as writer:
+            with rolled_back_if(self._dry_run, self._access.write("user")) as writer:
                 for step in steps:
                     step(writer)
                 created = (one.kind for one in writer.events if one.name == "memory_created")
                 self._tally.added.update(map(str, created))
 
-    def _add_fact(self, item: StatedFact, reading: Reading) -> None:
+    def _add_fact(self, item: StatedFact, reading: FileReading) -> None:
         access, facts = self._access, Facts(self._access)
         given = [item.text, item.key, item.category, item.topic, item.metadata]
-        text, key, category, topic, metadata = mended(given, self._tally)
+        text, key, category, topic, metadata = without_surrogates(given, self._tally)
         start, end = (
             access.time(item.valid_from, "valid_from"),
             access.time(item.valid_to, "valid_to"),
@@ -109,16 +109,18 @@ class KnowledgeSink:
             self._times_stated[words] += 1
         return len(same) >= self._times_stated[words]
 
-    def _add_entity(self, item: NamedEntity, reading: Reading) -> None:
+    def _add_entity(self, item: NamedEntity, reading: FileReading) -> None:
         check = Entities(self._access)._check
-        name = checked_name(check, mended(item.name, self._tally), "Its name")
+        name = checked_name(check, without_surrogates(item.name, self._tally), "Its name")
         type = (
-            checked_name(check, mended(item.type, self._tally), "Its type") if item.type else None
+            checked_name(check, without_surrogates(item.type, self._tally), "Its type")
+            if item.type
+            else None
         )
         if self._spellings.setdefault(normalised(name), name) != name:
             self._tally.repaired["entities joined whose names differ only in case or spacing"] += 1
         observations = []
-        for text in mended(item.observations, self._tally):
+        for text in without_surrogates(item.observations, self._tally):
             with reading.record(item.place):
                 observations.append(own_words(check, text, "An observation"))
 
@@ -137,7 +139,7 @@ class KnowledgeSink:
         check = Graph(self._access)._check
         source, relation, target = (
             checked_name(check, name, "Each name of a relation")
-            for name in mended([item.source, item.relation, item.target], self._tally)
+            for name in without_surrogates([item.source, item.relation, item.target], self._tally)
         )
         relation = relation_name(relation)
 

@@ -8,8 +8,8 @@ from wellkept._core import blocks
 from wellkept._runtime.access import Access
 from wellkept._stores.files.paths import SHARED, parse_path
 from wellkept._stores.files.store import Files
-from wellkept._transfer.items import Note, Reading
-from wellkept._transfer.repair import SPLIT, mended, split
+from wellkept._transfer.items import FileReading, Note
+from wellkept._transfer.repair import SPLIT, split, without_surrogates
 from wellkept._transfer.report import Tally, quoted
 from wellkept.errors import Conflict, InvalidInput, NotFound
 
@@ -21,7 +21,7 @@ class NoteSink:
         self._dry_run = dry_run
         self._written: dict[str, int] = {}
 
-    def add(self, item: Note, reading: Reading) -> None:
+    def add(self, item: Note, reading: FileReading) -> None:
         files = Files(self._access)
         for path, text in self._parts(item):
             if path in self._written:
@@ -48,7 +48,7 @@ class NoteSink:
             raise InvalidInput(str(error)) from error
 
     def _parts(self, item: Note) -> Iterator[tuple[str, str]]:
-        name, text = mended([item.path, item.text], self._tally)
+        name, text = without_surrogates([item.path, item.text], self._tally)
         path = parse_path(self._access.check, name, "Its path", relative=True)
         if path.names[:1] and path.names[0] in SHARED:  # a file does not choose who may read it
             self._tally.repaired["notes in shared folders kept private, under imported/"] += 1

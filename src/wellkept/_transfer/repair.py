@@ -9,15 +9,18 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 SPLIT = "texts over the size limit split into parts"
 
 
-def mended(value: Any, tally: Tally) -> Any:
+def without_surrogates(value: Any, tally: Tally) -> Any:
     """A JSON value with U+FFFD for each half of a character, as cutting an emoji leaves."""
     if isinstance(value, str) and not value.isascii():
         value, count = _SURROGATE.subn("\ufffd", value)
         tally.repaired["broken characters replaced"] += count
     elif isinstance(value, list):
-        return [mended(one, tally) for one in value]
+        return [without_surrogates(one, tally) for one in value]
     elif isinstance(value, dict):
-        return {mended(key, tally): mended(one, tally) for key, one in value.items()}
+        return {
+            without_surrogates(key, tally): without_surrogates(one, tally)
+            for key, one in value.items()
+        }
     return value
 
 
@@ -35,12 +38,14 @@ def split(text: str, most_bytes: int) -> list[str]:
         start += cut
 
 
-def fitted(message: dict[str, Any], most_bytes: int, tally: Tally) -> list[dict[str, Any]]:
+def storable_messages(
+    message: dict[str, Any], most_bytes: int, tally: Tally
+) -> list[dict[str, Any]]:
     """One message, or several in place of one that is too long."""
-    message = mended(message, tally)
+    message = without_surrogates(message, tally)
     content = message["content"]
     if isinstance(content, list):
-        blocks = [one for block in content for one in _fitted_block(block, most_bytes, tally)]
+        blocks = [one for block in content for one in _storable_blocks(block, most_bytes, tally)]
         return [{**message, "content": blocks}]
     if not isinstance(content, str) or len(parts := split(content, most_bytes)) == 1:
         return [message]
@@ -54,14 +59,16 @@ def fitted(message: dict[str, Any], most_bytes: int, tally: Tally) -> list[dict[
     ]
 
 
-def _fitted_block(block: Any, most_bytes: int, tally: Tally) -> list[Any]:
+def _storable_blocks(block: Any, most_bytes: int, tally: Tally) -> list[Any]:
     kind = block.get("type") if isinstance(block, dict) else None
     if kind == "text" and isinstance(block.get("text"), str):
         parts = split(block["text"], most_bytes)
         tally.repaired[SPLIT] += len(parts) > 1
         return [{**block, "text": part} for part in parts]
     if kind == "tool_result" and isinstance(block.get("content"), str | list):
-        [result] = fitted({"role": "tool", "content": block["content"]}, most_bytes, tally)
+        [result] = storable_messages(
+            {"role": "tool", "content": block["content"]}, most_bytes, tally
+        )
         return [{**block, "content": result["content"]}]
     if kind in ("image", "image_url", "input_audio", "file", "document") and (
         len(str(block)) > most_bytes

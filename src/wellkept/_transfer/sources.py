@@ -1,4 +1,7 @@
-"""Paths, folders, archives and streams, as one flat list of files. Nothing is unpacked to disk."""
+"""Paths, folders, archives and streams, as one flat list of files. Nothing is unpacked to disk.
+
+`zipfile` and `gzip` do the reading. This module adds the limits on size and nesting.
+"""
 
 import gzip
 import io
@@ -48,14 +51,14 @@ class Source:
     size: int
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     named: bool = True  # by the caller, and not just found in a folder or an archive
-    beside_chats: bool = False  # in a chat export, where it may be something the user uploaded
+    in_chat_export: bool = False  # in a chat export, where it may be something the user uploaded
 
     @property
     def suffix(self) -> str:
         return self.path.suffix.lower()
 
     def chunks(self) -> Iterator[bytes]:
-        with _reading(), self.open() as stream:
+        with _as_unreadable(), self.open() as stream:
             yield from iter(partial(stream.read, CHUNK), b"")
 
 
@@ -64,7 +67,7 @@ class Sources:
 
     def __init__(self, closing: ExitStack, max_bytes: int) -> None:
         self.files: list[Source] = []
-        self.passed_over = 0
+        self.not_text = 0
         self.too_deep = 0
         self._closing = closing
         self._max_bytes = max_bytes
@@ -72,7 +75,7 @@ class Sources:
 
     def add_path(self, given: str | os.PathLike[str]) -> None:
         name = printable(os.fspath(given))
-        with _refusing(name):
+        with _as_invalid_input(name):
             path = user_path(given)
             if not name or not path.exists():
                 raise NotFound(f"There is no file or folder at '{name}'.")
@@ -88,7 +91,7 @@ class Sources:
         """Files are read twice, so a stream is copied first."""
         copy = self._closing.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))  # noqa: SIM115
         name = printable(name)
-        with _refusing(name):
+        with _as_invalid_input(name):
             while chunk := stream.read(CHUNK):
                 if not isinstance(chunk, bytes):
                     raise InvalidInput("Open the file in binary mode, with 'rb'.")
@@ -108,17 +111,17 @@ class Sources:
             hidden = any(part.startswith((".", "__MACOSX")) for part in source.path.parts)
             beside = is_export and not _CONVERSATIONS.fullmatch(source.path.name)
             if hidden or source.suffix not in (*_READ_SUFFIXES, ".zip", ".gz"):
-                self.passed_over += 1
+                self.not_text += 1
             else:
-                beside = beside or source.beside_chats
-                self._add(replace(source, named=False, beside_chats=beside), depth)
+                beside = beside or source.in_chat_export
+                self._add(replace(source, named=False, in_chat_export=beside), depth)
 
     def _add(self, source: Source, depth: int) -> None:
-        with _refusing(source.name):
+        with _as_invalid_input(source.name):
             with source.open() as stream:
                 magic = stream.read(4)
             if not magic.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b")):
-                self._spend(source.name, source.size)
+                self._count_bytes(source.name, source.size)
                 self.files.append(source)
             elif depth >= _ARCHIVE_DEPTH:
                 self.too_deep += 1
@@ -142,7 +145,7 @@ class Sources:
                 raise Unreadable("It has a password. Unpack it first.")
             path = _inner_path(entry.filename)
             if path.suffix.lower() in (".zip", ".gz"):
-                self._spend(source.name, entry.file_size)
+                self._count_bytes(source.name, entry.file_size)
             if not entry.filename.endswith("/"):
                 name, opener = f"{source.name}/{printable(str(path))}", partial(archive.open, entry)
                 members.append(
@@ -162,7 +165,7 @@ class Sources:
             self._require_room(source.name, size := size + len(chunk))
         return replace(unzipped, size=size)
 
-    def _spend(self, name: str, size: int) -> None:
+    def _count_bytes(self, name: str, size: int) -> None:
         self._require_room(name, size)
         self._bytes += size
 
@@ -214,7 +217,7 @@ def _natural_order(path: PurePosixPath) -> str:
 
 
 @contextmanager
-def _reading() -> Iterator[None]:
+def _as_unreadable() -> Iterator[None]:
     try:
         yield
     except InvalidInput:
@@ -225,9 +228,9 @@ def _reading() -> Iterator[None]:
 
 
 @contextmanager
-def _refusing(name: str) -> Iterator[None]:
+def _as_invalid_input(name: str) -> Iterator[None]:
     try:
-        with _reading():
+        with _as_unreadable():
             yield
     except Unreadable as error:
         raise InvalidInput(f"{name}: {error}") from error

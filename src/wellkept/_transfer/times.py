@@ -1,4 +1,8 @@
-"""Times as files spell them. Where day and month could be swapped, nothing is guessed."""
+"""Times as files spell them.
+
+dateutil parses them. The code around it refuses what dateutil would guess, such as a missing year
+or the order of day and month.
+"""
 
 import re
 from contextlib import suppress
@@ -18,7 +22,7 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 
 
-class Times:
+class TimeParser:
     """Reads the times of one file. Its first pass learns the order of day and month."""
 
     def __init__(self, order: DateOrder | None) -> None:
@@ -41,7 +45,7 @@ class Times:
             pass
         raise InvalidInput(f"{quoted(text)} is not a time. Write it like 2024-05-07 14:30.")
 
-    def require_settled(self, file: str) -> None:
+    def require_known_order(self, file: str) -> None:
         if self._ambiguous and not self._given and len(self._seen) != 1:
             raise InvalidInput(
                 f"{file}, {self._ambiguous} could have the day or the month first. "

@@ -70,7 +70,7 @@ class PostgresBackend:
             if audiences:
                 tables.transaction.last_rows(lock_audiences(self._schema, audiences))
             else:
-                tables.before_meta = lock_database(self._schema)
+                tables.meta_locks = lock_database(self._schema)
             yield tables
 
     def ask_for_missing_mirrors(self) -> None:

@@ -1,8 +1,8 @@
 """From the SQL and the values that all backends share to what PostgreSQL takes.
 
 Two things that SQLite allows need care. Text cannot hold NUL, so it is escaped. An index entry
-cannot exceed 2,700 bytes, so each name that a user chooses has a `short_` twin, which the server
-generates and indexes, and conditions on the name are put to the twin.
+cannot exceed 2,700 bytes, so each name that a user chooses has a `short_` column, which the server
+generates and indexes, and conditions on the name are put to the short column.
 
 Regular expressions are enough to rewrite the SQL: they see only the few statement shapes that
 `_storage` writes, and never a value. A transpiler such as sqlglot would add a parser and replace
@@ -27,7 +27,7 @@ _LIST_CONDITION = re.compile(
     r"AND (?P<column>id|label|short_key) IN "
     r"\((?:(?P<list>\$\d+(?:, \$\d+)+)|(?P<query>SELECT [^()]*\([^()]*\)))\)"
 )
-_SHORT = "\0"  # marks a placeholder whose value is compared with a twin
+_SHORT = "\0"  # marks a placeholder that is compared with a short column
 
 # Always true. An index that spans an audience is limited to it, and so is used only when asked
 # for: the planner takes every audience for a small one, and would scan it to find one record.
@@ -54,7 +54,7 @@ def call(sql: str, *values: object) -> Call:
 
 @lru_cache(maxsize=512)
 def _translate(sql: str) -> tuple[str, tuple[int, ...]]:
-    """The SQL for PostgreSQL, and the indexes of the values that it compares with a twin."""
+    """The SQL for PostgreSQL, and which of its values it compares with a short column."""
     sql = _CONFLICT.sub(lambda target: re.sub(_NAME, r"short_\g<0>", target[0]), sql)
     sql = re.sub(rf"{re.escape(SCAN_HINT)} WHERE", f"WHERE {WHOLE_AUDIENCE} AND", sql)
     start, where, conditions = sql.partition("WHERE")
@@ -83,8 +83,8 @@ def _as_lookups(sql: str) -> str:
     return _LIST_CONDITION.sub(rewrite, sql)
 
 
-def twin(name: str) -> str:
-    """The definition of a column's `short_` twin."""
+def short_column(name: str) -> str:
+    """The definition of a column's `short_` column."""
     as_bytes = f"decode(replace({name}, chr(92), repeat(chr(92), 2)), 'escape')"
     return (
         f'short_{name} TEXT COLLATE "C" GENERATED ALWAYS AS (CASE WHEN octet_length({name}) <= '

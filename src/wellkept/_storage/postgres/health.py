@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from wellkept._storage.connection import Row, audience_from
 from wellkept._storage.contract import AUDIENCE_TABLES
-from wellkept._storage.health import Caution, Remains
+from wellkept._storage.health import JOB_COLUMNS, HealthWarning, SalvagedData
 from wellkept._storage.postgres.backend import PostgresBackend
 from wellkept._storage.postgres.schema import MIGRATIONS
 from wellkept._storage.records import COLUMNS
@@ -58,18 +58,18 @@ class PostgresHealth:
                         tables.transaction.run(f"DROP TABLE IF EXISTS {part}")
         return count
 
-    def cautions(self) -> list[Caution]:
+    def warnings(self) -> list[HealthWarning]:
         unsafe = self._rows(
             "SELECT name FROM pg_settings "
             "WHERE name IN ('fsync', 'full_page_writes') AND setting = 'off'"
         )
         advice = "Switch it on, or a power cut may damage the database."
-        return [Caution(f"The server has {name} off.", advice) for (name,) in unsafe]
+        return [HealthWarning(f"The server has {name} off.", advice) for (name,) in unsafe]
 
-    def remains(self) -> Remains:
-        found = Remains(
+    def salvage(self) -> SalvagedData:
+        found = SalvagedData(
             records=self._readable("records", COLUMNS),
-            jobs=[*self._readable("jobs", "tenant, audience, kind, key, payload")],
+            jobs=[*self._readable("jobs", JOB_COLUMNS)],
             meta=dict(self._readable("meta", "name, value")),
         )
         with suppress(DamagedDatabase):  # then the number is unknown

@@ -1,25 +1,27 @@
-"""The PostgreSQL schema, as migrations. It has SQLite's columns, and the twins of `dialect.py`.
+"""The PostgreSQL schema, as migrations. It has SQLite's columns, and `dialect.py`'s short ones.
 
 A primary key has the audience last, and an index that spans an audience is partial. That leaves
 the planner one good index for each query, whatever it believes about an audience's size.
 """
 
 from wellkept._storage.migrations import Migration
-from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE, twin
+from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE, short_column
 
-MARKER = "made_by_wellkept"  # an empty table that tells our schema from a stranger's
+MARKER = "made_by_wellkept"  # an empty table that tells our schema from another program's
 
 _PLACE = "short_tenant, short_audience"
 
 
-def table(name: str, columns: str, key: str, *, twins: str = "tenant audience") -> tuple[str, ...]:
+def table(
+    name: str, columns: str, key: str, *, shortened: str = "tenant audience"
+) -> tuple[str, ...]:
     """The statements that create a table whose text sorts by bytes, as SQLite's does."""
     definitions = [" ".join(one.split()) for one in columns.split(",")]
     # The planner's statistics would keep samples of names and content after an erase.
     private = [one.split()[0] for one in definitions if " TEXT" in one or " BYTEA" in one]
-    private += [f"short_{column}" for column in twins.split()]
+    private += [f"short_{column}" for column in shortened.split()]
     definitions = [one.replace(" TEXT", ' TEXT COLLATE "C"') for one in definitions]
-    definitions += [*map(twin, twins.split()), f"PRIMARY KEY ({key})"]
+    definitions += [*map(short_column, shortened.split()), f"PRIMARY KEY ({key})"]
     return (
         f"CREATE TABLE {name} ({', '.join(definitions)})",
         f"ALTER TABLE {name} {', '.join(f'ALTER {one} SET STATISTICS 0' for one in private)}",
@@ -28,7 +30,7 @@ def table(name: str, columns: str, key: str, *, twins: str = "tenant audience") 
 
 _RECORDS = (
     f"CREATE TABLE {MARKER} ()",
-    *table("meta", "name TEXT, value TEXT NOT NULL", "name", twins=""),
+    *table("meta", "name TEXT, value TEXT NOT NULL", "name", shortened=""),
     *table(
         "audiences",
         """tenant TEXT NOT NULL, audience TEXT NOT NULL, epoch TEXT NOT NULL, seq BIGINT NOT NULL,
@@ -45,7 +47,7 @@ _RECORDS = (
         searchable INTEGER NOT NULL, labels TEXT NOT NULL,
         text TEXT NOT NULL, hidden_text TEXT NOT NULL, data TEXT NOT NULL""",
         "short_tenant, id, short_audience",
-        twins="tenant audience key parent",
+        shortened="tenant audience key parent",
     ),
     f"CREATE INDEX records_by_kind ON records ({_PLACE}, kind, serial) WHERE {WHOLE_AUDIENCE}",
     f"""CREATE INDEX records_by_key ON records ({_PLACE}, kind, short_key, valid_from)
@@ -89,7 +91,7 @@ _JOBS = (
         attempts INTEGER NOT NULL DEFAULT 0, again INTEGER NOT NULL DEFAULT 0,
         failed INTEGER NOT NULL DEFAULT 0""",
         f"{_PLACE}, kind, short_key",
-        twins="tenant audience key",
+        shortened="tenant audience key",
     ),
     "CREATE INDEX jobs_due ON jobs (run_at) WHERE failed = 0",
 )

@@ -18,20 +18,20 @@ class PostgresTables(Tables):
     def __init__(self, transaction: Transaction, schema: str, mirror_above: int | None) -> None:
         super().__init__(transaction)
         self.transaction = transaction
-        self.before_meta: list[Call] = []  # runs before `meta` is first read or written
+        self.meta_locks: list[Call] = []  # runs before `meta` is first read or written
         self.mirrors = MirrorTable(transaction, schema)
         self.audiences = PostgresAudiences(transaction, self.mirrors, mirror_above)
         self.entries = MirroredEntries(transaction, self.mirrors)
 
     def get_meta(self, name: str) -> str | None:
-        self._reach_meta()
+        self._lock_for_meta()
         return super().get_meta(name)
 
     def set_meta(self, name: str, value: str) -> None:
-        self._reach_meta()
+        self._lock_for_meta()
         super().set_meta(name, value)
 
-    def void_copies(self, audience: Audience) -> None:
+    def invalidate_caches(self, audience: Audience) -> None:
         """A mirror loses its rows along with the entries, so one that is in use stays so."""
         head = self.audiences.heads([audience])[audience]
         self.transaction.run(
@@ -50,10 +50,10 @@ class PostgresTables(Tables):
         if mirror := self.mirrors.get(audience):
             mirror.drop()
 
-    def _reach_meta(self) -> None:
-        if self.before_meta:
-            self.transaction.last_rows(self.before_meta)
-            self.before_meta = []
+    def _lock_for_meta(self) -> None:
+        if self.meta_locks:
+            self.transaction.last_rows(self.meta_locks)
+            self.meta_locks = []
 
 
 class PostgresAudiences(AudienceTable):

@@ -83,13 +83,13 @@ class SqliteBackend(ForkAware):
 
     @contextmanager
     def write(self, *audiences: Audience) -> Iterator[Tables]:
-        with self._turn_to_write(), self._transaction("BEGIN IMMEDIATE") as tables:
+        with self._write_lock(), self._transaction("BEGIN IMMEDIATE") as tables:
             yield tables
 
     def scrub(self) -> None:
         # `secure_delete` alone leaves copies in the unused parts of pages that were rebalanced.
         try:
-            with self._turn_to_write(), self._borrowed() as raw:
+            with self._write_lock(), self._borrowed() as raw:
                 raw.execute("VACUUM")
         except StorageError as error:
             raise type(error)(
@@ -132,7 +132,7 @@ class SqliteBackend(ForkAware):
 
     def _empty_log(self) -> bool:
         """It keeps writers out while it waits for readers, such as a backup, so it waits little."""
-        with self._turn_to_write(), self._borrowed() as raw:
+        with self._write_lock(), self._borrowed() as raw:
             raw.execute(f"PRAGMA busy_timeout = {int(min(_READERS_WAIT, self._timeout) * 1000)}")
             try:
                 return not raw.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
@@ -146,10 +146,9 @@ class SqliteBackend(ForkAware):
                 if applied >= {migration.name for migration in MIGRATIONS}:
                     return
         with self._transaction("BEGIN IMMEDIATE") as tables:
-            connection = tables._db
-            migrate(connection, MIGRATIONS, self._where)
-            connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
-            connection.run(f"PRAGMA user_version = {FORMAT_VERSION}")
+            migrate(tables.connection, MIGRATIONS, self._where)
+            tables.connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
+            tables.connection.run(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _switch_to_wal(self) -> None:
         # This pragma ignores the busy timeout when processes start together.
@@ -167,7 +166,7 @@ class SqliteBackend(ForkAware):
                     time.sleep(0.01)
 
     @contextmanager
-    def _turn_to_write(self) -> Iterator[None]:
+    def _write_lock(self) -> Iterator[None]:
         if getattr(self._open, "tables", None):
             raise RuntimeError("A write cannot start inside another transaction.")
         turn = self._writing
@@ -180,8 +179,7 @@ class SqliteBackend(ForkAware):
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Tables]:
-        with translated(self._where):
-            raw = self._pool.borrow()
+        with self._borrowed() as raw:
             try:
                 raw.execute(begin)
                 self._open.tables = tables = Tables(SqliteConnection(raw))
@@ -189,11 +187,7 @@ class SqliteBackend(ForkAware):
                 raw.execute("COMMIT")
             finally:
                 self._open.tables = None
-                try:
-                    if raw.in_transaction:
-                        raw.rollback()
-                finally:
-                    self._pool.give_back(raw)
+                raw.rollback()  # it does nothing after a commit
 
     @contextmanager
     def _borrowed(self) -> Iterator[sqlite3.Connection]:

@@ -72,7 +72,7 @@ def _as_storage_error(path: Path) -> Iterator[None]:
 
 
 def _check_owner(path: Path, timeout: float) -> None:
-    # A writable connection would fold a stranger's log into the file when it closes;
+    # A writable connection would merge another program's log into its file when it closes;
     # a read-only one would leave behind the log that it has to create.
     mode = "ro" if logs(path)[0].exists() else "rw"
     try:

@@ -6,7 +6,7 @@ import sqlite3
 import stat
 from pathlib import Path
 
-from wellkept._storage.health import Caution
+from wellkept._storage.health import HealthWarning
 from wellkept._storage.sqlite.backend import SqliteBackend
 from wellkept._storage.sqlite.schema import MIGRATIONS
 
@@ -25,23 +25,27 @@ class SqliteHealth:
 
     def corruption(self) -> list[str]:
         with self._backend.read() as tables:
-            said = "\n".join(text for (text,) in tables._db.rows("PRAGMA integrity_check(20)"))
+            said = "\n".join(
+                text for (text,) in tables.connection.rows("PRAGMA integrity_check(20)")
+            )
         return [line for line in said.splitlines() if line != "ok" and not line.startswith("***")]
 
     def present(self) -> set[str]:
         with self._backend.read() as tables:
-            return {name for (name,) in tables._db.rows("SELECT name FROM sqlite_master")}
+            return {name for (name,) in tables.connection.rows("SELECT name FROM sqlite_master")}
 
     def broken_mirrors(self, *, drop: bool) -> int:
         return 0  # only PostgreSQL has mirrors
 
-    def cautions(self) -> list[Caution]:
+    def warnings(self) -> list[HealthWarning]:
         found, file = [], self._path.stat()
         free = shutil.disk_usage(self._path.parent).free
         if free < max(file.st_size, _LITTLE_ROOM):
             advice = "Free some space. An erase needs room for a copy of the file."
-            found.append(Caution(f"Its disk has only {free:,} bytes free.", advice))
+            found.append(HealthWarning(f"Its disk has only {free:,} bytes free.", advice))
         if os.name == "posix" and file.st_mode & stat.S_IRWXO:
             advice = "Unless that is meant, run `chmod 600` on it."
-            found.append(Caution("Every user of this machine has access to the file.", advice))
+            found.append(
+                HealthWarning("Every user of this machine has access to the file.", advice)
+            )
         return found

@@ -1,6 +1,7 @@
 """The rows in a SQLite file's pages, read without SQLite, which gives up on a damaged file.
 
 Each page is read by itself, so the header, the schema and the trees' upper pages may all be gone.
+SQLite's own `.recover` is part of its shell, and Python's `sqlite3` does not offer it.
 """
 
 import os
@@ -93,11 +94,11 @@ class Pages:
 
 
 def _checksum(data: bytes, order: str, sums: tuple[int, int]) -> tuple[int, int]:
-    one, two = sums
+    first, second = sums
     for even, odd in struct.iter_unpack(f"{order}II", data):
-        one = (one + even + two) & 0xFFFFFFFF
-        two = (two + odd + one) & 0xFFFFFFFF
-    return one, two
+        first = (first + even + second) & 0xFFFFFFFF
+        second = (second + odd + first) & 0xFFFFFFFF
+    return first, second
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:

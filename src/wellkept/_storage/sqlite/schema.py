@@ -1,7 +1,12 @@
 """The SQLite schema, as migrations."""
 
+import sqlite3
+from contextlib import closing
+from types import NoneType
+
 from wellkept._storage.migrations import Migration
 
+_TYPES = {"TEXT": (str,), "INTEGER": (int,), "REAL": (float, int), "BLOB": (bytes,)}
 APPLICATION_ID = int.from_bytes(b"wkpt")
 
 _RECORDS = (
@@ -68,3 +73,16 @@ MIGRATIONS = (
     Migration(1, "search_index", _SEARCH_INDEX),
     Migration(1, "jobs", _JOBS),
 )
+
+
+def column_types() -> dict[str, dict[str, tuple[type, ...]]]:
+    """Each table's columns in order, with the types that their values may have."""
+    tables: dict[str, dict[str, tuple[type, ...]]] = {}
+    with closing(sqlite3.connect(":memory:")) as empty:
+        empty.executescript(";".join(sql for step in MIGRATIONS for sql in step.statements))
+        for table, column, kind, required in empty.execute(
+            'SELECT t.name, c.name, c.type, c."notnull" '
+            "FROM sqlite_master AS t, pragma_table_info(t.name) AS c WHERE t.type = 'table'"
+        ):
+            tables.setdefault(table, {})[column] = _TYPES[kind] + (() if required else (NoneType,))
+    return tables

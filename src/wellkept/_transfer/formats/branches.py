@@ -6,10 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core import checks
-from wellkept._transfer.items import Reading
+from wellkept._transfer.items import FileReading
 from wellkept.errors import InvalidInput
 
 OTHER_BRANCH = "messages that were edited or regenerated"
+HIDDEN = "system prompts, custom instructions and hidden messages"
+UNKNOWN = "content of a kind that is not known"
 EMPTY = "messages with no text"
 MEDIA = "images, audio and files that have no text"
 THINKING = "the assistant's thinking"
@@ -39,7 +41,7 @@ def newest_leaf(
     return max(reversed(leaves), key=age, default=None)
 
 
-def time_or_none(reading: Reading, value: object, place: str) -> datetime | None:
+def time_or_none(reading: FileReading, value: object, place: str) -> datetime | None:
     try:
         return reading.times.read(value or None, place)
     except InvalidInput:
@@ -47,7 +49,7 @@ def time_or_none(reading: Reading, value: object, place: str) -> datetime | None
         return None
 
 
-def said(role: str, text: str, at: datetime | None, external_id: str) -> dict[str, Any]:
+def chat_message(role: str, text: str, at: datetime | None, external_id: str) -> dict[str, Any]:
     return {"role": role, "content": text, "at": at, "external_id": external_id}
 
 

@@ -7,15 +7,16 @@ from contextlib import suppress
 
 from wellkept._transfer.fields import Fields
 from wellkept._transfer.formats import branches
-from wellkept._transfer.items import Conversation, Item, Reading
+from wellkept._transfer.items import Conversation, FileReading, Item
 from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
 from wellkept.errors import InvalidInput
 
-_HIDDEN = "system prompts, custom instructions and hidden messages"
 _NOT_DIALOGUE = {
     **dict.fromkeys(("thoughts", "reasoning_recap"), branches.THINKING),
-    **dict.fromkeys(("user_editable_context", "model_editable_context", "system_error"), _HIDDEN),
+    **dict.fromkeys(
+        ("user_editable_context", "model_editable_context", "system_error"), branches.HIDDEN
+    ),
     **dict.fromkeys(("execution_output", "sonic_webpage", "tether_quote"), branches.TOOLS),
     "tether_browsing_display": branches.TOOLS,
 }
@@ -29,7 +30,7 @@ def matches(fields: Fields) -> bool:
     return "mapping" in fields
 
 
-def read(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
+def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
     if fields.flag("is_do_not_remember"):
         reading.skip("conversations marked 'do not remember'")
         return
@@ -58,12 +59,12 @@ def read(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
             message = messages[key]
             role = message.object("author").word("role")
             if text := _dialogue(message, role, reading):
-                kept.append(branches.said(role, text, at, key))
+                kept.append(branches.chat_message(role, text, at, key))
     session = fields.name("conversation_id", "id") or f"chatgpt-{branches.digest(path[:3])}"
     yield Conversation(place=place, session=session, title=fields.name("title"), messages=kept)
 
 
-def _dialogue(message: Fields, role: str, reading: Reading) -> str:
+def _dialogue(message: Fields, role: str, reading: FileReading) -> str:
     content = message.object("content")
     kind = content.word("content_type") or "text"
     is_call = role == "assistant" and message.word("recipient") not in ("", "all")
@@ -72,11 +73,11 @@ def _dialogue(message: Fields, role: str, reading: Reading) -> str:
     elif role == "system" or message.object("metadata").flag(
         "is_visually_hidden_from_conversation"
     ):
-        reason = _HIDDEN
+        reason = branches.HIDDEN
     elif role not in ("user", "assistant"):
         raise InvalidInput("Its author's role is not user, assistant, system or tool.")
     elif kind not in ("text", "multimodal_text", "code"):
-        reason = _NOT_DIALOGUE.get(kind, "content of a kind that is not known")
+        reason = _NOT_DIALOGUE.get(kind, branches.UNKNOWN)
     else:
         parts = (_part_text(part, reading) for part in content.list("parts", "text"))
         text = "\n".join(filter(None, parts))
@@ -89,7 +90,7 @@ def _dialogue(message: Fields, role: str, reading: Reading) -> str:
     return ""
 
 
-def _part_text(part: object, reading: Reading) -> str:
+def _part_text(part: object, reading: FileReading) -> str:
     if not isinstance(part, dict):
         return Fields({"parts": part}).text("parts")
     text = Fields(part).text("text")  # a voice message's transcription

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from wellkept._transfer.fields import Fields
 from wellkept._transfer.formats import branches
-from wellkept._transfer.items import AccountNames, Conversation, Item, Note, Reading
+from wellkept._transfer.items import AccountNames, Conversation, FileReading, Item, Note
 from wellkept._transfer.json_stream import Element
 from wellkept.errors import InvalidInput
 
@@ -14,7 +14,7 @@ _ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
 _NOT_DIALOGUE = {
     **dict.fromkeys(("thinking", "redacted_thinking"), branches.THINKING),
     **dict.fromkeys(("tool_use", "tool_result"), branches.TOOLS),
-    "injected_prompt_block": "system prompts, custom instructions and hidden messages",
+    "injected_prompt_block": branches.HIDDEN,
     "image": branches.MEDIA,
 }
 _INLINE_THINKING = re.compile(r"<antThinking>.*?(?:</antThinking>\s*|\Z)", flags=re.DOTALL)
@@ -26,7 +26,7 @@ def matches(fields: Fields) -> bool:
     return "chat_messages" in fields
 
 
-def read(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
+def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
     place = element.place
     messages: dict[str, tuple[str, Fields]] = {}
     parents: dict[str, str | None] = {}
@@ -58,7 +58,7 @@ def read(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
             if role is None:
                 raise InvalidInput("Its 'sender' is neither human nor assistant.")
             if text := _dialogue(message, role, reading):
-                kept.append(branches.said(role, text, at, key))
+                kept.append(branches.chat_message(role, text, at, key))
             else:
                 reading.skip(branches.EMPTY)
     yield Conversation(
@@ -78,7 +78,7 @@ def _bridge_gaps(parents: dict[str, str | None]) -> None:
             parents[key] = before
 
 
-def _dialogue(message: Fields, role: str, reading: Reading) -> str:
+def _dialogue(message: Fields, role: str, reading: FileReading) -> str:
     texts = []
     blocks = message.list("content") or [_PLACEHOLDER.sub("", message.text("text"))]
     for value in blocks:
@@ -87,7 +87,7 @@ def _dialogue(message: Fields, role: str, reading: Reading) -> str:
         if kind in ("text", "voice_note"):
             texts.append(block.text("text"))
         else:
-            reading.skip(_NOT_DIALOGUE.get(kind, "content of a kind that is not known"))
+            reading.skip(_NOT_DIALOGUE.get(kind, branches.UNKNOWN))
     if role == "assistant":
         texts = [_INLINE_THINKING.sub("", text) for text in texts]
     for attachment in (Fields(one, "An attachment") for one in message.list("attachments")):
@@ -101,7 +101,7 @@ def matches_memories(fields: Fields) -> bool:
     return any(key in fields for key in _MEMORY_KEYS)
 
 
-def read_memories(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
+def read_memories(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
     notes = {"claude/conversations.md": fields.text("conversations_memory")}
     for project, text in fields.object("project_memories").raw.items():
         notes[f"claude/projects/{project}.md"] = Fields({"memory": text}).text("memory")
@@ -122,6 +122,6 @@ def matches_user(fields: Fields) -> bool:
     return "uuid" in fields and ("email_address" in fields or "full_name" in fields)
 
 
-def read_user(fields: Fields, element: Element, _reading: Reading) -> Iterator[Item]:
+def read_user(fields: Fields, element: Element, _reading: FileReading) -> Iterator[Item]:
     names = tuple(filter(None, (fields.name("email_address"), fields.name("full_name"))))
     yield AccountNames(place=element.place, account=fields.name("uuid"), names=names)

@@ -1,9 +1,10 @@
 """Facts, from the rows of a table or from JSON objects, and mem0's memories."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from wellkept._transfer.fields import Fields, plain_word
-from wellkept._transfer.items import Item, Reading, Relation, StatedFact
+from wellkept._transfer.items import FileReading, Item, Relation, StatedFact
 from wellkept._transfer.json_stream import Element
 from wellkept.errors import InvalidInput
 
@@ -28,24 +29,23 @@ def matches(fields: Fields) -> bool:
     return "fact" in fields or ("text" in fields and filed)
 
 
-def read(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
-    times = {
-        name: reading.times.read(fields.get(*COLUMNS[name]), element.place)
-        for name in ("valid_from", "valid_to", "expires_at")
-    }
+def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
+    def time(name: str) -> datetime | None:
+        return reading.times.read(fields.get(*COLUMNS[name]), element.place)
+
     yield StatedFact(
         place=element.place,
         account=fields.name(*COLUMNS["account"]),
-        text=_text(fields, *TEXT),
+        text=fields.required(*TEXT),
         key=fields.name("key"),
         category=fields.name("category"),
         topic=fields.name("topic"),
         importance=_importance(fields.name("importance")),
-        pinned=fields.flag(*COLUMNS["pinned"]),
+        pinned=None if fields.get(*COLUMNS["pinned"]) is None else fields.flag(*COLUMNS["pinned"]),
         metadata=dict(fields.object("metadata").raw),
-        valid_from=times["valid_from"],
-        valid_to=times["valid_to"],
-        expires_at=times["expires_at"],
+        valid_from=time("valid_from"),
+        valid_to=time("valid_to"),
+        expires_at=time("expires_at"),
     )
 
 
@@ -53,11 +53,11 @@ def matches_mem0(fields: Fields) -> bool:
     return "memory" in fields or _is_relation(fields)
 
 
-def read_mem0(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
+def read_mem0(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
     place, account = element.place, fields.name("user_id")
     if _is_relation(fields):
-        source, target = _text(fields, "source"), _text(fields, "target", "destination")
-        relation = _text(fields, "relationship")
+        source, target = fields.required("source"), fields.required("target", "destination")
+        relation = fields.required("relationship")
         yield Relation(
             place=place, account=account, source=source, relation=relation, target=target
         )
@@ -70,7 +70,7 @@ def read_mem0(fields: Fields, element: Element, reading: Reading) -> Iterator[It
     yield StatedFact(
         place=place,
         account=account,
-        text=_text(fields, "memory"),
+        text=fields.required("memory"),
         category=Fields({"categories": categories[0]}).name("categories") if categories else None,
         metadata=metadata,
         # mem0 overwrites a memory, so its present text holds from the last change.
@@ -81,12 +81,6 @@ def read_mem0(fields: Fields, element: Element, reading: Reading) -> Iterator[It
 
 def _is_relation(fields: Fields) -> bool:
     return "source" in fields and "relationship" in fields
-
-
-def _text(fields: Fields, *names: str) -> str:
-    if text := fields.name(*names):
-        return text
-    raise InvalidInput(f"It has no '{names[0]}'.")
 
 
 def _importance(text: str | None) -> float | None:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from wellkept._transfer.fields import Fields, plain_word
-from wellkept._transfer.items import Item, NamedEntity, Reading, Relation
+from wellkept._transfer.items import FileReading, Item, NamedEntity, Relation
 from wellkept._transfer.json_stream import Element
-from wellkept.errors import InvalidInput
 
 
 def matches(fields: Fields) -> bool:
@@ -13,24 +12,18 @@ def matches(fields: Fields) -> bool:
     return kind in ("entity", "relation") or "entityType" in fields or "relationType" in fields
 
 
-def read(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
+def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
     kind = fields.word("type") or ("relation" if "relationType" in fields else "entity")
     if kind == "entity":
         texts = (Fields({"observations": one}) for one in fields.list("observations"))
         yield NamedEntity(
             place=element.place,
-            name=_required(fields, "name"),
+            name=fields.required("name"),
             type=fields.name("entityType"),
             observations=list(filter(None, (one.name("observations") for one in texts))),
         )
     elif kind == "relation":
-        source, relation, target = (_required(fields, n) for n in ("from", "relationType", "to"))
+        source, relation, target = map(fields.required, ("from", "relationType", "to"))
         yield Relation(place=element.place, source=source, relation=relation, target=target)
     else:
         reading.skip("lines that are neither an entity nor a relation")
-
-
-def _required(fields: Fields, name: str) -> str:
-    if value := fields.name(name):
-        return value
-    raise InvalidInput(f"It has no '{name}'.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from wellkept._transfer.fields import Fields, plain_word
 from wellkept._transfer.formats import branches
-from wellkept._transfer.items import Conversation, Item, Reading
+from wellkept._transfer.items import Conversation, FileReading, Item
 from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
 from wellkept.errors import InvalidInput
@@ -34,14 +34,14 @@ def matches_conversation(fields: Fields) -> bool:
     return isinstance(fields.get(*_LISTS), list)
 
 
-def read(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
+def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
     session = fields.name(*_SESSION) or reading.session or reading.source.path.stem
     if element.array > 1 and not fields.name(*_SESSION):  # a conversation on each line
         session = f"{session}-{element.array}"
-    yield from _one(fields, element.place, reading, session, None, None)
+    yield from _read_message(fields, element.place, reading, session, None, None)
 
 
-def read_conversation(fields: Fields, element: Element, reading: Reading) -> Iterator[Item]:
+def read_conversation(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
     values = fields.list(*_LISTS)
     names = [name for name in (*_SESSION, "id", "uuid") if name not in _LISTS]
     session = fields.name(*names) or _session_by_opening(values, reading)
@@ -50,21 +50,21 @@ def read_conversation(fields: Fields, element: Element, reading: Reading) -> Ite
     title, began = fields.name("title", "name"), fields.get(*_TIME)
     for number, value in enumerate(values, start=1):
         with reading.record(place := f"{element.place}, message {number}"):
-            yield from _one(Fields(value), place, reading, session, title, began)
+            yield from _read_message(Fields(value), place, reading, session, title, began)
 
 
-def _session_by_opening(values: list[Any], reading: Reading) -> str:
+def _session_by_opening(values: list[Any], reading: FileReading) -> str:
     """A conversation with no id is known by how it begins, wherever it stands in its file."""
     opening = []
     for fields in (Fields(value) for value in values if isinstance(value, dict)):
         opening.append(fields.get(*CONTENT))
         if _ROLES.get(_role_word(fields)) not in ("system", "developer"):
             break
-    return f"{reading.session or reading.source.path.stem}-{_numbered(reading, opening)}"
+    return f"{reading.session or reading.source.path.stem}-{_content_id(reading, opening)}"
 
 
-def _one(
-    fields: Fields, place: str, reading: Reading, session: str, title: str | None, began: object
+def _read_message(
+    fields: Fields, place: str, reading: FileReading, session: str, title: str | None, began: object
 ) -> Iterator[Item]:
     word, name = _role_word(fields), fields.name("name")
     if word in _ROLES:
@@ -91,7 +91,7 @@ def _one(
     at = reading.times.read(stamp or began, place)
     # Other ids may be mere row numbers, so they tell messages apart only along with the words.
     identity = (session, role, name, content, message.get("tool_calls"), fields.name("id", "uuid"))
-    external_id = fields.name("external_id") or _numbered(reading, (identity, at and str(at)))
+    external_id = fields.name("external_id") or _content_id(reading, (identity, at and str(at)))
     message |= {"at": at, "metadata": fields.get("metadata"), "external_id": external_id}
     if account := fields.name("user_id"):
         reading.accounts[session] = account
@@ -125,7 +125,7 @@ def _block(value: object) -> object:
     return value
 
 
-def _numbered(reading: Reading, identity: object) -> str:
+def _content_id(reading: FileReading, identity: object) -> str:
     """An id from the content, which tells the second "yes" of a conversation from the first."""
     digest = branches.digest(identity)
     reading.repeats[key := int(digest, 16)] += 1

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from wellkept._transfer.fields import Fields, plain_name
 from wellkept._transfer.formats import facts, messages
-from wellkept._transfer.items import Item, Reading
+from wellkept._transfer.items import FileReading, Item
 from wellkept._transfer.json_stream import LONGEST_RECORD, Element
 from wellkept._transfer.report import quoted
 from wellkept._transfer.sources import Unreadable
@@ -21,7 +21,7 @@ _SPEAKER_COLUMNS = frozenset({"role", "sender", "speaker"})
 _NO_VALUE = re.compile(r"null|n/a|#n/a|nan|na|none|\\n|-|–|—", flags=re.IGNORECASE)
 
 
-def read(pieces: Iterator[str], reading: Reading) -> Iterator[Item]:
+def read(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
     lines = _lines(pieces)
     top = list(islice(lines, _HEADER_WITHIN))
     found = _header(top)
@@ -90,7 +90,7 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]] | None:
 
 
 def _rows(
-    lines: Iterator[str], delimiter: str, line: int, reading: Reading
+    lines: Iterator[str], delimiter: str, line: int, reading: FileReading
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line on which it starts. A quote left open spoils only its own line."""
     again: list[str] = []
@@ -112,7 +112,7 @@ def _rows(
                 reading.problem(f"line {line}", "It has a cell that is too long.")
             elif taken[0].count('"') % 2:
                 reading.problem(f"line {line}", "A quote is opened and not closed.")
-            elif (cells := _loosely(taken[0], delimiter)) is not None:
+            elif (cells := _cells_without_padding(taken[0], delimiter)) is not None:
                 yield line, cells
             else:
                 reading.problem(f"line {line}", 'A quote inside a quoted text must be written "".')
@@ -123,7 +123,7 @@ def _rows(
         line += len(taken)
 
 
-def _loosely(line: str, delimiter: str) -> list[str] | None:
+def _cells_without_padding(line: str, delimiter: str) -> list[str] | None:
     """The cells of a line whose only fault is spaces after a closing quote."""
     tidy = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line)
     try:

@@ -11,7 +11,7 @@ from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Query
 from wellkept._stores.values.value import new_version
 from wellkept._transfer import lines
-from wellkept._transfer.rehearsal import undone_if
+from wellkept._transfer.dry_run import rolled_back_if
 from wellkept._transfer.report import Tally, quoted
 from wellkept._transfer.restoring import goals, merging, sessions
 from wellkept._transfer.restoring.ids import new_ids, renamed
@@ -58,7 +58,7 @@ class Restore:
                 self._ids = new_ids(tables, self._homes)
             self._ours = {self._ids.get(one, one) for one in self._homes}
             transaction = self._target.write(sorted(set(self._homes.values())))
-            with undone_if(dry_run, transaction) as writer:
+            with rolled_back_if(dry_run, transaction) as writer:
                 self._write_all(writer)
         for reason, count in self._refused.items():
             place = f"{count:,} record{'' if count == 1 else 's'}"

@@ -11,7 +11,7 @@ class _Undo(Exception):
 
 
 @contextmanager
-def undone_if(dry_run: bool, transaction: AbstractContextManager[Writer]) -> Iterator[Writer]:
+def rolled_back_if(dry_run: bool, transaction: AbstractContextManager[Writer]) -> Iterator[Writer]:
     with suppress(_Undo), transaction as writer:
         yield writer
         if dry_run:

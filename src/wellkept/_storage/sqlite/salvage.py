@@ -1,58 +1,46 @@
 """Telling our tables' rows apart, among all that lie in a damaged file, by their types."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from wellkept._storage.connection import Row
-from wellkept._storage.health import Remains
+from wellkept._storage.health import JOB_COLUMNS, SalvagedData
 from wellkept._storage.records import COLUMNS
-from wellkept._storage.sqlite.backend import SqliteBackend
 from wellkept._storage.sqlite.file import logs
 from wellkept._storage.sqlite.pages import Pages
+from wellkept._storage.sqlite.schema import column_types
 from wellkept.errors import NotFound, StorageError
 
-_TYPES: dict[str, tuple[type, ...]] = {"TEXT": (str,), "INTEGER": (int,), "REAL": (float, int)}
 _BY_ID = [str, str, str, int]  # a row of the index `records_by_id`
 
 
-class _Shape:
-    def __init__(self, table: str) -> None:
-        with closing(SqliteBackend(":memory:")) as backend, backend.read() as tables:
-            columns = tables._db.rows(f"PRAGMA table_info({table})")
-        self._types = {
-            name: (*_TYPES[kind], *(() if required else (type(None),)))
-            for _, name, kind, required, *_ in columns
-        }
-
-    def match(self, row: Row) -> dict[str, Any] | None:
-        if len(row) == len(self._types) and all(map(isinstance, row, self._types.values())):
-            return dict(zip(self._types, row, strict=True))
-        return None
-
-
-def remains(path: Path) -> Remains:
+def salvage_file(path: Path) -> SalvagedData:
     """The file and its log are only read."""
     if not path.is_file():
         raise NotFound(f"There is no database at {path}. Check the path.")
-    found = Remains()
+    found = SalvagedData()
 
     def records() -> Iterator[Row]:
-        record_shape, job_shape, meta_shape = map(_Shape, ("records", "jobs", "meta"))
+        tables = column_types()
         for row in _rows(path.resolve()):
-            if record := record_shape.match(row):
+            if record := _as_row_of(tables["records"], row):
                 yield tuple(record[name] for name in COLUMNS.split(", "))
-            elif job := job_shape.match(row):
-                names = ("tenant", "audience", "kind", "key", "payload")
-                found.jobs.append(tuple(job[name] for name in names))
-            elif meta := meta_shape.match(row):
+            elif job := _as_row_of(tables["jobs"], row):
+                found.jobs.append(tuple(job[name] for name in JOB_COLUMNS.split(", ")))
+            elif meta := _as_row_of(tables["meta"], row):
                 found.meta[meta["name"]] = meta["value"]
             elif [*map(type, row)] == _BY_ID:
                 found.known += 1
 
     found.records = records()
     return found
+
+
+def _as_row_of(columns: dict[str, tuple[type, ...]], row: Row) -> dict[str, Any] | None:
+    fits = len(row) == len(columns) and all(map(isinstance, row, columns.values()))
+    return dict(zip(columns, row, strict=True)) if fits else None
 
 
 def _rows(path: Path) -> Iterator[Row]:
