@@ -121,7 +121,7 @@ def test_extraction_is_interrupted_and_resumes(extraction):
         assert "again to go on" in process.communicate()[1]
     released.set()
     assert process.returncode == 130
-    assert [one["text"] for one in cli_json("facts", *KEYWORDS)] == ["Keeps bees in Porto"]
+    assert [fact["text"] for fact in cli_json("facts", *KEYWORDS)] == ["Keeps bees in Porto"]
     status = cli_json(*arguments)["extraction"]
     assert (status["done"], status["kept"], status["waiting"], len(api.requests)) == (2, 2, 0, 3)
 

@@ -73,7 +73,7 @@ class TestRecords:
         names = ["\0", "\1", "\1\2", "\1\3", "\\0", "", "a", "A", "a ", "é", "e\u0301"]
         for name in names:
             add(backend, key=name)
-        assert [[one.key for one in find(backend, key=[name])] for name in names] == [
+        assert [[found.key for found in find(backend, key=[name])] for name in names] == [
             [name] for name in names
         ]
 
@@ -375,7 +375,7 @@ class TestJobs:
 class TestOpening:
     def test_workers_may_start_together(self, any_url, connect):
         together(6, lambda _: add(connect(any_url)))
-        assert [one.serial for one in find(connect(any_url))] == [1, 2, 3, 4, 5, 6]
+        assert [found.serial for found in find(connect(any_url))] == [1, 2, 3, 4, 5, 6]
 
     def test_a_newer_format_is_refused(self, any_url, backend, connect):
         with backend.write() as tables:

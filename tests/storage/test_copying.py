@@ -76,7 +76,9 @@ def test_a_copy_that_differs_is_not_kept(tmp_path, postgres_url, connect, monkey
     run_many = Transaction.run_many
 
     def damage(self, sql, rows):
-        run_many(self, sql, [["wrong" if one == "right" else one for one in row] for row in rows])
+        run_many(
+            self, sql, [["wrong" if value == "right" else value for value in row] for row in rows]
+        )
 
     monkeypatch.setattr(Transaction, "run_many", damage)
     with pytest.raises(StorageError, match="'records' differs"):

@@ -105,7 +105,7 @@ def test_workers_pass_over_jobs_that_others_hold(postgres_url, backend, connect)
         for key, due in (("a", 1), ("b", 2), ("c", 50)):
             tables.jobs.enqueue(ALICE, "learn", key, {}, due)
     with backend.write() as mine, connect(postgres_url, lock_timeout=0.05).write() as theirs:
-        assert [one.jobs.claim(["learn"], 5, 35).key for one in (mine, theirs)] == ["a", "b"]
+        assert [worker.jobs.claim(["learn"], 5, 35).key for worker in (mine, theirs)] == ["a", "b"]
         mine.jobs.enqueue(ALICE, "learn", "c", {}, 50)
         theirs.jobs.hurry(["learn"], 5, retries=True)
 

@@ -21,11 +21,11 @@ def path(tmp_path):
 
 def sql(path, *statements):
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-        return [connection.execute(one).fetchall() for one in statements][-1]
+        return [connection.execute(statement).fetchall() for statement in statements][-1]
 
 
 def files(path):
-    return {one.name: one.read_bytes() for one in path.parent.iterdir()}
+    return {file.name: file.read_bytes() for file in path.parent.iterdir()}
 
 
 def test_commits_are_synced_to_a_write_ahead_log(path):
@@ -38,7 +38,7 @@ def test_commits_are_synced_to_a_write_ahead_log(path):
 def test_files_are_for_their_owner_alone(path):
     with Memory(path, embedder=None) as memory:
         memory.user("alice").remember("x")
-        modes = [stat.S_IMODE(one.stat().st_mode) for one in path.parent.iterdir()]
+        modes = [stat.S_IMODE(file.stat().st_mode) for file in path.parent.iterdir()]
     assert modes == [0o600] * 3
 
 
@@ -138,7 +138,7 @@ def test_threads_lose_nothing(path, in_memory):
 
         together(8, write)
         assert len(alice.facts.list()) == 120
-        assert [one.position for one in alice.session("s").messages()] == list(range(120))
+        assert [message.position for message in alice.session("s").messages()] == list(range(120))
 
 
 WRITER = """

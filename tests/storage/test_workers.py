@@ -170,7 +170,11 @@ def test_both_backends_rank_alike(tmp_path, postgres_url):
                 said = enumerate(lines[start : start + 20])
                 alice.session(f"s{start}").add([(user, assistant)[n % 2](text) for n, text in said])
             ids = [alice.remember(f"My {thing} is new.").id for thing in things]
-            ids += [one.id for n in range(0, 400, 20) for one in alice.session(f"s{n}").messages()]
+            ids += [
+                message.id
+                for n in range(0, 400, 20)
+                for message in alice.session(f"s{n}").messages()
+            ]
             alice.forget(ids[0])
             memory.flush()
             return [

@@ -31,9 +31,13 @@ def claude(id, *messages, account="acct-1", **more):
             "sender": ("human", "assistant")[n % 2],
             "created_at": f"2024-05-07T12:{n:02}:00Z",
             "parent_message_uuid": f"m{n - 1}" if n else CLAUDE_ROOT,
-            **({"content": [{"type": "text", "text": one}]} if isinstance(one, str) else one),
+            **(
+                {"content": [{"type": "text", "text": message}]}
+                if isinstance(message, str)
+                else message
+            ),
         }
-        for n, one in enumerate(messages)
+        for n, message in enumerate(messages)
     ]
     return {"uuid": id, "name": "", "account": {"uuid": account}, "chat_messages": listed, **more}
 
@@ -45,7 +49,7 @@ def as_bytes(content):
 
 
 def lines(*values):
-    return "\n".join(one if isinstance(one, str) else json.dumps(one) for one in values)
+    return "\n".join(value if isinstance(value, str) else json.dumps(value) for value in values)
 
 
 def zipped(files):
@@ -68,7 +72,7 @@ def load(scope, content, name="chat.json", **options):
 
 
 def said(scope, session):
-    return [(one.role, one.text) for one in scope.session(session).messages()]
+    return [(message.role, message.text) for message in scope.session(session).messages()]
 
 
 def words(scope, session):

@@ -28,11 +28,11 @@ def test_chatgpt_keeps_dialogue_times_and_title(alice):
 @pytest.mark.parametrize(
     "wrap",
     [
-        lambda one: one,
-        lambda one: [one],
-        lambda one: {"conversations": [one]},
-        lambda one: {"version": 2, "Conversations": [one], "count": 1},
-        lambda one: {"about": {"app": "x"}, "conversations": [one]},
+        lambda chat: chat,
+        lambda chat: [chat],
+        lambda chat: {"conversations": [chat]},
+        lambda chat: {"version": 2, "Conversations": [chat], "count": 1},
+        lambda chat: {"about": {"app": "x"}, "conversations": [chat]},
     ],
 )
 def test_one_conversation_or_many(alice, make, wrap):
@@ -54,7 +54,7 @@ def test_a_dry_run_reports_the_same_and_writes_nothing(alice):
     load(alice, [chatgpt("c1", "One")])
     export = [chatgpt("c1", "One", "Two"), chatgpt("c2", "Three"), chatgpt("c2", "Three")]
     dry = load(alice, export, dry_run=True)
-    assert [(one.id, one.messages) for one in alice.sessions.list()] == [("c1", 1)]
+    assert [(session.id, session.messages) for session in alice.sessions.list()] == [("c1", 1)]
     real = load(alice, export)
     assert (dry.added, dry.unchanged) == (real.added, real.unchanged)
     assert (dry.added, dry.unchanged) == ({"message": 2}, {"message": 2})
@@ -105,12 +105,12 @@ def test_chatgpt_survives_a_cycle_and_reports_a_missing_link(alice):
     del torn["mapping"]["n1"]
     report = load(alice, [looped, torn])
     assert (words(alice, "c1"), words(alice, "c2")) == (["A", "B"], ["C"])
-    assert [one.place for one in report.problems] == ["line 1, item 2"]
+    assert [problem.place for problem in report.problems] == ["line 1, item 2"]
 
 
 def test_a_message_without_a_time_takes_the_one_before(alice):
     load(alice, chatgpt("c1", "A", gpt_message("assistant", "B", create_time=None)))
-    assert {one.at.timestamp() for one in alice.session("c1").messages()} == {MAY_7}
+    assert {message.at.timestamp() for message in alice.session("c1").messages()} == {MAY_7}
 
 
 def test_claude_keeps_only_what_was_said(alice):
@@ -155,7 +155,7 @@ def test_mixed_accounts_are_refused_before_anything_is_written(alice, account):
 @pytest.mark.parametrize("account", ["a", "Ann@example.com"])
 def test_an_account_is_picked_by_id_or_address(alice, account):
     report = load(alice, zipped(TEAM), "team.zip", account=account)
-    assert [one.id for one in alice.sessions.list()] == ["c1"]
+    assert [session.id for session in alice.sessions.list()] == ["c1"]
     assert alice.files.read("claude/conversations.md").text == "a"
     assert report.skipped["records of other accounts"] == 2
 
@@ -173,7 +173,7 @@ def test_broken_characters_and_long_texts_are_repaired(open_memory):
     report = load(alice, export)
     first, *parts = words(alice, "c1")
     assert first == "Cut \ufffd emoji"
-    assert "".join(one.raw["content"] for one in alice.session("c1").messages()[1:]) == long
+    assert "".join(message.raw["content"] for message in alice.session("c1").messages()[1:]) == long
     assert len(parts) == 4
     assert list(report.repaired.values()) == [1, 1]
     assert load(alice, export).added == {}

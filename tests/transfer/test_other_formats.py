@@ -12,11 +12,11 @@ from wellkept.testing import ScriptedModel
 
 CHAT = [user("Café at 9?"), assistant("Yes")]
 SAID = [("user", "Café at 9?"), ("assistant", "Yes")]
-UNESCAPED = "\n".join(json.dumps(one, ensure_ascii=False) for one in CHAT)
+UNESCAPED = "\n".join(json.dumps(message, ensure_ascii=False) for message in CHAT)
 
 
 def problems(report):
-    return [str(one) for one in report.problems]
+    return [str(problem) for problem in report.problems]
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,8 @@ def problems(report):
         {"session": "chat", "messages": CHAT},
         "\n\n" + UNESCAPED.replace("\n", "\r\n \r\n"),
         *(
-            UNESCAPED.encode(one)
-            for one in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
+            UNESCAPED.encode(encoding)
+            for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
         ),
         gzip.compress(UNESCAPED.encode(), mtime=0),
         [{"Role": " USER", "Content": "Café at 9?"}, {"sender": "AI", "text": "Yes"}],
@@ -66,7 +66,7 @@ def test_messages_keep_their_session_speaker_time_and_tool_calls(alice):
 
 def test_conversations_without_ids_stay_apart(alice):
     export = lines({"messages": CHAT}, {"messages": [CHAT[0], assistant("No")]})
-    assert [words(alice, one)[1] for one in load(alice, export).sessions] == ["Yes", "No"]
+    assert [words(alice, session)[1] for session in load(alice, export).sessions] == ["Yes", "No"]
     assert load(alice, export).added == {}
 
 
@@ -80,7 +80,7 @@ def test_a_broken_record_is_reported_and_the_rest_is_kept(alice):
     bad = ['{"role": "user", "content": "cut', {"role": "king", "content": "?"}, 7, "{" * 9]
     report = load(alice, lines(CHAT[0], *bad, user("x", at="soon"), CHAT[1]), "chat.jsonl")
     assert said(alice, "chat") == SAID
-    assert [one.place for one in report.problems] == [f"line {n}" for n in range(2, 7)]
+    assert [problem.place for problem in report.problems] == [f"line {n}" for n in range(2, 7)]
     assert "chat.jsonl, line 3: The role 'king' is not known" in problems(report)[1]
 
 
@@ -135,7 +135,7 @@ def test_shards_are_read_and_uploads_beside_them_are_not(alice, tmp_path, packed
     assert sum(report.skipped.values()) == 3
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda one: zipped({"a.md": one})])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda note: zipped({"a.md": note})])
 def test_the_size_limit_counts_unpacked_bytes(alice, pack):
     with pytest.raises(LimitExceeded, match="10,000 bytes"):
         load(alice, pack(b"a" * 20_000), "a.md", max_bytes=10_000)
@@ -161,7 +161,7 @@ def test_broken_rows_are_reported_by_line(alice):
     table = 'text,key\n"Open,a\nTea, green,b\n"Two\nlines",c\n,d\nLast,e\n'
     report = load(alice, table, "facts.csv")
     assert texts(alice.facts.list()) == ["Two\nlines", "Last"]
-    assert [one.place for one in report.problems] == ["line 2", "line 3", "line 6"]
+    assert [problem.place for problem in report.problems] == ["line 2", "line 3", "line 6"]
 
 
 @pytest.mark.parametrize(
@@ -175,7 +175,7 @@ def test_broken_rows_are_reported_by_line(alice):
     ],
 )
 def test_dates_are_read_by_the_evidence_or_the_option(alice, dates, order, first):
-    table = lines("text,date", *(f"Fact {n},{one}" for n, one in enumerate(dates)))
+    table = lines("text,date", *(f"Fact {n},{day}" for n, day in enumerate(dates)))
     load(alice, table, "facts.csv", date_order=order)
     assert alice.facts.list()[0].valid_from.date() == first
 
@@ -223,7 +223,7 @@ def test_mem0(alice):
 def test_mem0_relations(alice):
     relation = {"source": "al", "relationship": "lives_in", "target": "porto"}
     load(alice, {"results": [{"memory": "Lives in Porto"}], "relations": [relation]})
-    assert [(one.source, one.target) for one in alice.graph.query()] == [("al", "porto")]
+    assert [(edge.source, edge.target) for edge in alice.graph.query()] == [("al", "porto")]
 
 
 def test_the_mcp_memory_server(alice):
@@ -239,7 +239,7 @@ def test_the_mcp_memory_server(alice):
     assert problems(report) == ["chat.json, line 5: It has no 'name'."]
     assert alice.entities.get("ann").type == "person"
     assert sorted(texts(alice.entities.facts("Ann"))) == ["Kind", "Tall"]
-    assert sorted(one.target for one in alice.graph.query(relation="works_at")) == [
+    assert sorted(edge.target for edge in alice.graph.query(relation="works_at")) == [
         "Acme",
         "Initech",
     ]
@@ -254,7 +254,7 @@ def test_a_folder_of_notes(memory, tmp_path):
     assert alice.files.list() == []
     alice.import_(folder)
     assert alice.files.read("a.md").text == "# Bees\n"
-    assert {one.visibility for one in alice.files.list()} == {"user"}
+    assert {file.visibility for file in alice.files.list()} == {"user"}
     alice.files.write("a.md", "Edited since")
     saved(folder, {"x/b.txt": "More hives"})
     report = alice.import_(folder)
@@ -264,7 +264,7 @@ def test_a_folder_of_notes(memory, tmp_path):
 
 def test_names_in_an_archive_stay_inside_the_memory_folder(alice):
     load(alice, zipped({"../../etc/a.md": "One", "/memories/b.md": "Two"}), "notes.zip")
-    assert [one.path for one in alice.files.list()] == ["/memories/b.md", "/memories/etc/a.md"]
+    assert [file.path for file in alice.files.list()] == ["/memories/b.md", "/memories/etc/a.md"]
 
 
 def test_claude_memories(alice):
@@ -275,7 +275,7 @@ def test_claude_memories(alice):
         "memory_files": [{"path": "/memories/me.md", "content": "Tall"}, {"path": "../x"}, {}],
     }
     assert load(alice, as_bytes([export])).broken == 1
-    assert {one.path: alice.files.read(one.path).text for one in alice.files.list()} == {
+    assert {file.path: alice.files.read(file.path).text for file in alice.files.list()} == {
         "/memories/claude/conversations.md": "Keeps bees",
         "/memories/claude/projects/p1.md": "Ships in May",
         "/memories/me.md": "Tall",

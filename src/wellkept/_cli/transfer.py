@@ -112,7 +112,7 @@ def _expanded(names: list[str]) -> list[str]:
     def matches(name: str) -> list[str]:
         return [] if os.path.lexists(name) else sorted(glob.glob(name))  # noqa: PTH207
 
-    return [one for name in names for one in matches(name) or [name]]
+    return [path for name in names for path in matches(name) or [name]]
 
 
 def _extract(call: Invocation, report: ImportReport) -> "ExtractionStatus":
@@ -175,7 +175,7 @@ def export(
 def _left_out(chosen: Selection, everything: Selection) -> int:
     with chosen.runtime.backend.read() as tables:
         others = set(everything.audiences(tables)) - set(chosen.audiences(tables))
-        return sum(sum(everything.kinds(tables, one).values()) for one in others)
+        return sum(sum(everything.kinds(tables, audience).values()) for audience in others)
 
 
 def _require_none(call: Invocation, **options: object) -> None:

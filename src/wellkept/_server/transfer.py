@@ -21,7 +21,7 @@ _MEDIA = {"jsonl": "application/x-ndjson", "markdown": "text/markdown"}
 
 def add_transfer_routes(api: APIRouter) -> None:
     files: dict[int | str, dict[str, Any]] = {
-        200: {"content": {one: {} for one in _MEDIA.values()}}
+        200: {"content": {media_type: {} for media_type in _MEDIA.values()}}
     }
     api.get("/export", tags=["Transfer"], response_class=StreamingResponse, responses=files)(export)
     upload = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}

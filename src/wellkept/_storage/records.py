@@ -59,7 +59,7 @@ class RecordTable:
             sql = selects[0]
             values[-1] = last - offset
         else:
-            union = " UNION ALL ".join(f"SELECT * FROM ({one}) AS part" for one in selects)
+            union = " UNION ALL ".join(f"SELECT * FROM ({select}) AS part" for select in selects)
             sql = f"{union} {order}, id LIMIT ?"
             values.append(last - offset)
         rows = self._db.rows(f"{sql} OFFSET ?", [*values, offset])

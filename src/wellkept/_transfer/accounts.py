@@ -36,7 +36,7 @@ class Accounts:
         named = [
             account
             for account in self._items
-            if wanted.casefold() in (one.casefold() for one in self._names.get(account, ()))
+            if wanted.casefold() in (name.casefold() for name in self._names.get(account, ()))
         ]
         if wanted not in self._items and len(named) != 1:
             choices = f"Pick one of: {self._listed()}." if self._items else "Leave out --account."

@@ -33,10 +33,12 @@ class ConversationSink:
         for given in item.messages:
             with reading.record(item.place):
                 pieces = storable_messages(given, access.settings.max_text_bytes, self._tally)
-                for one in [check_incoming(access, session, one, "The message") for one in pieces]:
-                    self._waiting.setdefault(session, []).append(one)
+                for incoming in [
+                    check_incoming(access, session, piece, "The message") for piece in pieces
+                ]:
+                    self._waiting.setdefault(session, []).append(incoming)
                     self._count += 1
-                    self._characters += len(str(one.message["content"]))
+                    self._characters += len(str(incoming.message["content"]))
                 self._tally.sessions[session] = None
                 if item.title and session not in self._titles:
                     self._titles[session] = without_surrogates(item.title[:_LONGEST_TITLE], Tally())
@@ -56,7 +58,7 @@ class ConversationSink:
             return len(append(self._access, session, incoming, title=self._titles.get(session)).new)
 
     def _count_new(self, incoming: list[Incoming]) -> int:
-        keys = {str(one.key) for one in incoming}
+        keys = {str(message.key) for message in incoming}
         for kind in ("message", "forgotten"):
             keys -= {str(record.key) for record in self._access.find(kind, "user", key=[*keys])}
         before = len(self._would_add)

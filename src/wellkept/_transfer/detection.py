@@ -79,7 +79,7 @@ def _read_json(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
             if fields and _is_wellkept_export(fields) and not reading.source.in_chat_export:
                 reading.format = FORMAT  # it is restored whole, or refused
                 return
-            shape = fields and next((one for one in shapes if one.matches(fields)), None)
+            shape = fields and next((known for known in shapes if known.matches(fields)), None)
             if fields and not shape and last and last.format not in ("chatgpt", "claude"):
                 shape = last  # its reader says best what is missing
             if fields and shape:

@@ -25,7 +25,7 @@ def extract(
 ) -> ExtractionStatus:
     """Oldest first, so that the model is shown the facts that a later conversation replaces."""
     found = access.find("session", "user", key=sessions) if sessions else []
-    for session in sorted(found, key=lambda one: one.data.get("last_at") or ""):
+    for session in sorted(found, key=lambda record: record.data.get("last_at") or ""):
         request_extraction(access, str(session.key))
     start = extraction_status(access)
     last_done, failures_then = start.done, _failures(access)

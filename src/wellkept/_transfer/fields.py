@@ -30,7 +30,7 @@ class Fields:
         if not isinstance(value, Mapping):
             raise InvalidInput(f"{what} must be an object, not {_described(value)}.")
         self.raw: Mapping[str, Any] = value
-        self._values = {plain_name(key): one for key, one in value.items() if one is not None}
+        self._values = {plain_name(key): item for key, item in value.items() if item is not None}
 
     def __contains__(self, name: str) -> bool:
         return plain_name(name) in self._values

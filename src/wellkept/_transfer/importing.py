@@ -101,8 +101,8 @@ def import_tenant(
         found = find_sources(closing, source, None, max_bytes).files
         if not found:
             raise InvalidInput("No export was found there.")
-        texts.next_stage(2 * sum(one.size for one in found), 1)
-        files = [texts.export_file(one, runtime) for one in found]
+        texts.next_stage(2 * sum(file.size for file in found), 1)
+        files = [texts.export_file(file, runtime) for file in found]
         for restore in [Restore(file, target, tally) for file in files]:
             restore.run(dry_run=dry_run)
     return tally.report(dry_run=dry_run)
@@ -120,16 +120,16 @@ class _Import:
         self._tally = Tally()
 
     def run(self) -> ImportReport:
-        self._texts.next_stage(sum(one.size for one in self._sources.files), _FIRST_PASS_SHARE)
+        self._texts.next_stage(sum(file.size for file in self._sources.files), _FIRST_PASS_SHARE)
         known = self._first_pass()
-        exports = [self._export(one.source) for one in known if one.format == FORMAT]
+        exports = [self._export(reading.source) for reading in known if reading.format == FORMAT]
         user = self._accounts.choose(self._options.account)
         target = IntoScope(self._access, user or "", self._options.all_shared)
         restores = [Restore(file, target, self._tally) for file in exports]
-        self._texts.next_stage(sum(one.source.size for one in known), 1)
+        self._texts.next_stage(sum(reading.source.size for reading in known), 1)
         for restore in restores:
             restore.run(dry_run=self._options.dry_run)
-        self._store([one for one in known if one.format != FORMAT])
+        self._store([reading for reading in known if reading.format != FORMAT])
         self._texts.next_stage(0, 1)
         return self._tally.report(dry_run=self._options.dry_run)
 
@@ -151,7 +151,7 @@ class _Import:
                 links = True
             else:
                 known.append(reading)
-        if all(one.format == ACCOUNTS for one in known):
+        if all(reading.format == ACCOUNTS for reading in known):
             general = _TOO_DEEP if self._sources.too_deep else _KNOWN
             cause = _ONLY_LINKS if links else next(iter(self._tally.problems), general)
             raise InvalidInput(f"Nothing to import was found. {cause}")
@@ -169,7 +169,7 @@ class _Import:
         else:
             for _, record in file.records(self._access.author.tenant):
                 owners = [record.audience.name] if record.audience.visibility == "user" else []
-                for name in owners or [one.user for one in labels.writers(record.labels)]:
+                for name in owners or [author.user for author in labels.writers(record.labels)]:
                     self._accounts.count(Item(place="", account=name), source)
         return file
 

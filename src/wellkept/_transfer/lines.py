@@ -42,7 +42,7 @@ def header_line(tenant: str, user: str | None, at: datetime) -> str:
 
 
 def record_line(record: Record) -> str:
-    others = [one.user for one in labels.writers(record.labels) if one != record.author]
+    others = [author.user for author in labels.writers(record.labels) if author != record.author]
     fields = {
         "id": record.id,
         "kind": record.kind,

@@ -60,7 +60,7 @@ def _shown(record: Record, tables: Tables, counts: Counter[str]) -> Iterator[str
         parent = record.key if record.kind == "session" else record.id
         query = Query([record.audience], {"kind": kind, "parent": parent, "order": "position"})
         found = tables.records.find(query)
-        counts.update(one.kind for one in found)
+        counts.update(child.kind for child in found)
         return found
 
     if record.kind == "session":
@@ -77,7 +77,7 @@ def _shown(record: Record, tables: Tables, counts: Counter[str]) -> Iterator[str
     else:
         yield _bullet(record)
         if record.kind == "goal":
-            for step in sorted(children("goal_step"), key=lambda one: one.data["number"]):
+            for step in sorted(children("goal_step"), key=lambda step: step.data["number"]):
                 status = _MARKS[record.data["marks"][step.data["number"]]]
                 yield f"  - {status}: {_inline(step.text or step.data['id'])}\n"
 
@@ -105,9 +105,9 @@ def _bullet(record: Record) -> str:
 def _message(record: Record) -> str:
     message = unpack(record)
     texts = [parts.text_of(message.get("content"))]
-    texts += [f"Calls {one.name}: {_json(one.as_dict())}" for one in parts.calls(message)]
-    results = (one for one in parts.results(message) if one is not message)
-    texts += [parts.text_of(one.get("content")) for one in results]
+    texts += [f"Calls {call.name}: {_json(call.as_dict())}" for call in parts.calls(message)]
+    results = (result for result in parts.results(message) if result is not message)
+    texts += [parts.text_of(result.get("content")) for result in results]
     heading = f"**{_inline(speaker(record))}**, {_time(record.valid_from)}"
     return f"{heading}\n\n" + _fenced("\n".join(filter(None, texts)))
 

@@ -31,7 +31,7 @@ class NoteSink:
                 continue
             versions = []
             with suppress(NotFound):
-                versions = [one.text for one in files.versions(path)]
+                versions = [version.text for version in files.versions(path)]
             # An earlier version counts too, so that importing again undoes no later edit.
             if text in versions:
                 self._tally.unchanged["file"] += 1

@@ -15,11 +15,11 @@ def without_surrogates(value: Any, tally: Tally) -> Any:
         value, count = _SURROGATE.subn("\ufffd", value)
         tally.repaired["broken characters replaced"] += count
     elif isinstance(value, list):
-        return [without_surrogates(one, tally) for one in value]
+        return [without_surrogates(item, tally) for item in value]
     elif isinstance(value, dict):
         return {
-            without_surrogates(key, tally): without_surrogates(one, tally)
-            for key, one in value.items()
+            without_surrogates(key, tally): without_surrogates(item, tally)
+            for key, item in value.items()
         }
     return value
 
@@ -45,7 +45,7 @@ def storable_messages(
     message = without_surrogates(message, tally)
     content = message["content"]
     if isinstance(content, list):
-        blocks = [one for block in content for one in _storable_blocks(block, most_bytes, tally)]
+        blocks = [part for block in content for part in _storable_blocks(block, most_bytes, tally)]
         return [{**message, "content": blocks}]
     if not isinstance(content, str) or len(parts := split(content, most_bytes)) == 1:
         return [message]

@@ -73,7 +73,7 @@ class Tally:
 
 def printable(text: str) -> str:
     """Names come from files and archives, and may be anything."""
-    return "".join(one if one.isprintable() else "\ufffd" for one in text)
+    return "".join(character if character.isprintable() else "\ufffd" for character in text)
 
 
 def quoted(value: object) -> str:

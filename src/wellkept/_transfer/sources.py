@@ -106,8 +106,8 @@ class Sources:
         self._add(Source(name=name, path=path, size=copy.tell(), open=rewound), depth=0)
 
     def _add_all(self, found: list[Source], depth: int) -> None:
-        is_export = any(_CONVERSATIONS.fullmatch(one.path.name) for one in found)
-        for source in sorted(found, key=lambda one: _natural_order(one.path)):
+        is_export = any(_CONVERSATIONS.fullmatch(file.path.name) for file in found)
+        for source in sorted(found, key=lambda file: _natural_order(file.path)):
             hidden = any(part.startswith((".", "__MACOSX")) for part in source.path.parts)
             beside = is_export and not _CONVERSATIONS.fullmatch(source.path.name)
             if hidden or source.suffix not in (*_READ_SUFFIXES, ".zip", ".gz"):
@@ -200,7 +200,9 @@ def _folder(root: Path) -> Iterator[Source]:
         raise error
 
     for folder, folders, names in os.walk(root, onerror=fail):
-        folders[:] = [one for one in folders if not one.startswith(".") and one != "node_modules"]
+        folders[:] = [
+            name for name in folders if not name.startswith(".") and name != "node_modules"
+        ]
         for path in (Path(folder, name) for name in names):
             # A link could pull in any file of this machine.
             if path.is_file() and path.resolve().is_relative_to(root.resolve()):

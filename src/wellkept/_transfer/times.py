@@ -61,7 +61,9 @@ class TimeParser:
         spelled = _YEAR_FIRST.sub(r"\1-\2-\3 ", spelled)
         # dateutil reads "GMT+2" as POSIX does, which is the opposite of what people mean.
         spelled = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)|\(.*\)$", "", spelled)
-        first, second = (parser.parse(spelled, default=one, tzinfos=_zone) for one in _DEFAULTS)
+        first, second = (
+            parser.parse(spelled, default=default, tzinfos=_zone) for default in _DEFAULTS
+        )
         # dateutil fills in what is missing, and takes 2024-13-05 for the 13th of May.
         iso = re.match(r"\d{4}[/.-](\d{1,2})[/.-]", spelled)
         if first != second or (iso and int(iso[1]) != first.month):

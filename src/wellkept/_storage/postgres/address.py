@@ -49,7 +49,9 @@ def parse(url: str) -> Address:
     schema = unquote(chosen[1]) if chosen else "wellkept"
     rest = _SCHEMA_OPTION.sub("", url).rstrip("?&").partition("://")[2]
     try:
-        given = {name: str(one) for name, one in conninfo_to_dict(f"postgresql://{rest}").items()}
+        given = {
+            name: str(value) for name, value in conninfo_to_dict(f"postgresql://{rest}").items()
+        }
     except (psycopg.Error, UnicodeError):
         given = None
     # A bare "@" or "/" in a password moves the rest of it into these, which errors do show.

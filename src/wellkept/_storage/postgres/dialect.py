@@ -96,7 +96,7 @@ def unescape_rows(rows: list[Row]) -> list[Row]:
     for number, row in enumerate(rows):
         for value in row:
             if type(value) is str and "\1" in value:
-                rows[number] = tuple(_unescape(one) if type(one) is str else one for one in row)
+                rows[number] = tuple(_unescape(cell) if type(cell) is str else cell for cell in row)
                 break
     return rows
 

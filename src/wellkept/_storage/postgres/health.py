@@ -47,7 +47,7 @@ class PostgresHealth:
         mirrors = self._rows("SELECT tenant, audience, name FROM mirrors")
         present, count = self.present(), 0
         for tenant, audience, name in mirrors:
-            parts = [f"{name}_{one}" for one in _MIRROR_TABLES]
+            parts = [f"{name}_{suffix}" for suffix in _MIRROR_TABLES]
             if present.issuperset(parts):
                 continue
             count += 1

@@ -16,15 +16,15 @@ def table(
     name: str, columns: str, key: str, *, shortened: str = "tenant audience"
 ) -> tuple[str, ...]:
     """The statements that create a table whose text sorts by bytes, as SQLite's does."""
-    definitions = [" ".join(one.split()) for one in columns.split(",")]
+    definitions = [" ".join(column.split()) for column in columns.split(",")]
     # The planner's statistics would keep samples of names and content after an erase.
-    private = [one.split()[0] for one in definitions if " TEXT" in one or " BYTEA" in one]
+    private = [sql.split()[0] for sql in definitions if " TEXT" in sql or " BYTEA" in sql]
     private += [f"short_{column}" for column in shortened.split()]
-    definitions = [one.replace(" TEXT", ' TEXT COLLATE "C"') for one in definitions]
+    definitions = [sql.replace(" TEXT", ' TEXT COLLATE "C"') for sql in definitions]
     definitions += [*map(short_column, shortened.split()), f"PRIMARY KEY ({key})"]
     return (
         f"CREATE TABLE {name} ({', '.join(definitions)})",
-        f"ALTER TABLE {name} {', '.join(f'ALTER {one} SET STATISTICS 0' for one in private)}",
+        f"ALTER TABLE {name} {', '.join(f'ALTER {column} SET STATISTICS 0' for column in private)}",
     )
 
 

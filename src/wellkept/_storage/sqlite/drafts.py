@@ -36,8 +36,8 @@ def new_database(path: Path, *, replace: bool = False) -> Iterator[SqliteBackend
             _require_free(path, replace)
             draft.replace(path)
         finally:
-            for one in (draft, *logs(draft), Path(f"{draft}-journal")):
-                one.unlink(missing_ok=True)
+            for file in (draft, *logs(draft), Path(f"{draft}-journal")):
+                file.unlink(missing_ok=True)
         with suppress(OSError):  # Windows and some file systems cannot sync a folder
             _sync(path.parent, os.O_RDONLY)
     except OSError as error:

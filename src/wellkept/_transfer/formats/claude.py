@@ -90,7 +90,7 @@ def _dialogue(message: Fields, role: str, reading: FileReading) -> str:
             reading.skip(_NOT_DIALOGUE.get(kind, branches.UNKNOWN))
     if role == "assistant":
         texts = [_INLINE_THINKING.sub("", text) for text in texts]
-    for attachment in (Fields(one, "An attachment") for one in message.list("attachments")):
+    for attachment in (Fields(raw, "An attachment") for raw in message.list("attachments")):
         if content := attachment.text("extracted_content"):
             texts.append(f"[Attached: {attachment.name('file_name') or 'text'}]\n{content}")
     reading.skip(branches.MEDIA, len(message.list("files")))

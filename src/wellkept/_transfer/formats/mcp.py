@@ -15,12 +15,12 @@ def matches(fields: Fields) -> bool:
 def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
     kind = fields.word("type") or ("relation" if "relationType" in fields else "entity")
     if kind == "entity":
-        texts = (Fields({"observations": one}) for one in fields.list("observations"))
+        texts = (Fields({"observations": value}) for value in fields.list("observations"))
         yield NamedEntity(
             place=element.place,
             name=fields.required("name"),
             type=fields.name("entityType"),
-            observations=list(filter(None, (one.name("observations") for one in texts))),
+            observations=list(filter(None, (text.name("observations") for text in texts))),
         )
     elif kind == "relation":
         source, relation, target = map(fields.required, ("from", "relationType", "to"))

@@ -112,7 +112,7 @@ def _content(value: object) -> object:
     if isinstance(value, dict):
         value = [value]
     if isinstance(value, list):
-        return [_block(one) for one in value]
+        return [_block(block) for block in value]
     return str(value) if type(value) in (int, float) else value
 
 

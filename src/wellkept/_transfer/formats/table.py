@@ -16,7 +16,7 @@ from wellkept.errors import InvalidInput
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30  # lines
 _TEXT_COLUMNS = frozenset(map(plain_name, (*facts.TEXT, "message")))
-_FACT_COLUMNS = frozenset(plain_name(one) for names in facts.COLUMNS.values() for one in names)
+_FACT_COLUMNS = frozenset(plain_name(name) for names in facts.COLUMNS.values() for name in names)
 _SPEAKER_COLUMNS = frozenset({"role", "sender", "speaker"})
 _NO_VALUE = re.compile(r"null|n/a|#n/a|nan|na|none|\\n|-|–|—", flags=re.IGNORECASE)
 
