@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
-from wellkept._context.assembly import build_context
+from wellkept._context.build import build_context
 from wellkept._context.result import Context
 from wellkept._core import checks
 from wellkept._core.grants import Grants

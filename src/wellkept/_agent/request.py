@@ -4,8 +4,7 @@ import json
 import warnings
 from dataclasses import dataclass
 
-from wellkept._context import core
-from wellkept._context.offers import Turn
+from wellkept._context.build import core_text
 from wellkept._core.records import Record
 from wellkept._messages import binding, parts
 from wellkept._messages.parts import Json
@@ -67,7 +66,8 @@ class RequestBuilder:
         least_reply = max(1, shares.response // 2)
         with access.snapshot():
             state = SessionState.of(access.first("session", "user", key=self._session_id))
-            system = "\n\n".join(filter(None, [self._instructions, self._core(state)]))
+            core = core_text(access, state, self.context_budget) if state.core else ""
+            system = "\n\n".join(filter(None, [self._instructions, core]))
             fixed = count(system) + self._tool_tokens
             free = access.runtime.budget.total - shares.buffer - fixed
             # With context clearing the server makes the room, which keeps the thinking valid.
@@ -102,20 +102,6 @@ class RequestBuilder:
         share = (fixed + used) / access.runtime.budget.total
         access.runtime.meter.record("token_budget_utilization", share)
         return Prepared(request, prefix, state.rewritten_before, history.turn[0])
-
-    def _core(self, state: SessionState) -> str:
-        if not state.core:
-            return ""
-        access = self._access
-        turn = Turn(
-            access=access,
-            message="",
-            now=access.runtime.now(),
-            zone=access.zone(),
-            session=self._session_id,
-            intents={},
-        )
-        return core.build_core(turn, self.context_budget, state, {}).block.text()
 
     def _clearing_edit(self) -> Json:
         """Clear once the input outgrows its part of the budget, and enough to be worth a miss."""

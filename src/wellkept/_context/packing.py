@@ -1,9 +1,10 @@
 """Filling one block with lines, never past its budget."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from wellkept._context.offers import Offer
+from wellkept._context.candidates import ContextCandidate
+from wellkept._context.lines import LineFormatter
 from wellkept._core import blocks
 from wellkept._core.tokens import TokenCounter, estimate_tokens
 from wellkept._recall.request import Room
@@ -12,13 +13,13 @@ _SHORTEST_LINE = 18  # tokens, of which the id and the date take most
 _WORTH_SHORTENING = 80
 _SHORTEST_TEXT = 16
 _SPARSEST_TEXT = 6  # characters of an excerpt's allowance for each of its tokens
-_MISSES = 4  # stop rendering lines once this many in a row did not fit
+_MISSES = 4  # stop formatting lines once this many in a row did not fit
 
 
-class Placed(NamedTuple):
-    offer: Offer
+class ChosenLine(NamedTuple):
+    candidate: ContextCandidate
     section: str
-    line: str
+    text: str
     tokens: int
 
 
@@ -32,44 +33,45 @@ def _longest_text(budget: int) -> int:
     return min(max(budget // 2, 300), 2000)
 
 
-class Block:
-    def __init__(self, budget: int, count: TokenCounter, titles: list[str]) -> None:
+def block_text(lines: Iterable[ChosenLine], titles: Sequence[str]) -> str:
+    by_section: dict[str, list[str]] = {title: [] for title in titles}
+    for line in sorted(lines, key=lambda line: line.candidate.order):
+        by_section[line.section].append(line.text)
+    return blocks.render(by_section)
+
+
+class BlockPacker:
+    def __init__(self, budget: int, count: TokenCounter, formatter: LineFormatter) -> None:
         self._count = count
-        self._titles = titles
+        self._formatter = formatter
         self._room = budget - count(f"{blocks.OPEN}\n{blocks.NOTICE}\n{blocks.CLOSE}")
         self._max_chars = _longest_text(budget)
         self._misses = 0
-        self._begun: set[str] = set()
-        self.placed: list[Placed] = []
+        self._begun_sections: set[str] = set()
+        self.lines: list[ChosenLine] = []
 
-    def place(self, section: str, offer: Offer, line: str | None = None) -> bool:
-        """Add an offer if it fits. A given `line` is used as it is."""
-        heading = 0 if section in self._begun else self._count(blocks.heading(section)) + 1
+    def add(self, section: str, candidate: ContextCandidate) -> bool:
+        """Add a candidate's line if it fits, shortened if need be."""
+        heading = 0 if section in self._begun_sections else self._count(blocks.heading(section)) + 1
         room = self._room - heading - 1
         if room < _SHORTEST_LINE or self._misses >= _MISSES:
             return False
-        line, tokens = (line, self._count(line)) if line else self._rendered(offer, room)
+        text, tokens = self._fitted_line(candidate, room)
         if tokens > room:
             self._misses += 1
             return False
         self._misses = 0
         self._room = room - tokens
-        self._begun.add(section)
-        self.placed.append(Placed(offer, section, line, tokens))
+        self._begun_sections.add(section)
+        self.lines.append(ChosenLine(candidate, section, text, tokens))
         return True
 
-    def text(self) -> str:
-        lines: dict[str, list[str]] = {title: [] for title in self._titles}
-        for one in sorted(self.placed, key=lambda one: (bool(one.offer.order), one.offer.order)):
-            lines[one.section].append(one.line)
-        return blocks.render(lines)
-
-    def _rendered(self, offer: Offer, room: int) -> tuple[str, int]:
-        chars = self._max_chars
+    def _fitted_line(self, candidate: ContextCandidate, room: int) -> tuple[str, int]:
+        chars, is_finished = self._max_chars, isinstance(candidate.content, str)
         while True:
-            line = blocks.item(offer.label or offer.id, offer.render(chars))
+            line = self._formatter.candidate_line(candidate, chars)
             tokens = self._count(line)
-            if tokens <= room or (self.placed and room < _WORTH_SHORTENING):
+            if tokens <= room or is_finished or (self.lines and room < _WORTH_SHORTENING):
                 return line, tokens
             chars = min(chars, len(line)) * (room - _SHORTEST_LINE) // tokens
             if chars < _SHORTEST_TEXT:

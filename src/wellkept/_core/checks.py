@@ -70,8 +70,10 @@ class Checks:
                 raise InvalidInput(f"{name} holds NaN or infinity, which JSON cannot.")
             if isinstance(item, int) and item.bit_length() > 4096:
                 raise InvalidInput(f"{name} holds a number too long for JSON. Pass it as text.")
-            if item is None or isinstance(item, int | float):
+            if item is None or isinstance(item, bool):
                 return item
+            if isinstance(item, int | float):  # a subclass, such as NumPy's, becomes plain
+                return int(item) if isinstance(item, int) else float(item)
             if not isinstance(item, Mapping | list | tuple):
                 raise InvalidInput(f"{name} must be JSON, but holds a {type(item).__name__}.")
             if depth >= deepest:

@@ -24,6 +24,9 @@ class RestoreRules:
     references: Callable[[Record], Iterable[tuple[str, tuple[str, ...]]]] = lambda _record: ()
     unique_key_among: tuple[str, ...] = ()  # the kinds among which its key may occur only once
     key_per_author: bool = False  # or once for each author
+    same_if_same_key: bool = False  # a stored record with its key says the same, and stands in
+    # Applied before it is written, to renew what a file must not choose.
+    prepare: Callable[[Record], Record] = lambda record: record
     user_only: bool = False  # it lies only in a user's own audience
     may_expire: bool = False
     editable: bool = True

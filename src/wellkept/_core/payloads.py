@@ -10,8 +10,10 @@ from wellkept.errors import DamagedDatabase
 
 LAST_MICROS = 253_370_764_800_000_000  # the end of the year 9998
 LAST_POSITION = 2**30
+_FIRST_MICROS = -62_104_060_800_000_000  # the start of the year 2
+_DAY_MICROS = 86_400_000_000  # a time may be given in any zone
 
-Micros = Annotated[int, Meta(ge=-62_104_060_800_000_000, le=LAST_MICROS)]
+Micros = Annotated[int, Meta(ge=_FIRST_MICROS - _DAY_MICROS, le=LAST_MICROS + _DAY_MICROS)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Position = Annotated[int, Meta(ge=0, le=LAST_POSITION)]
 Amount = Annotated[float, Meta(ge=0, le=1e300)]

@@ -68,5 +68,9 @@ class Record:
     serial: int = 0  # order of creation in the audience, from 1; 0 until stored
     decoded: object = field(default=None, init=False, repr=False, compare=False)  # see `RecordKind`
 
+    def author_name(self, reader_tenant: str) -> str | None:
+        """Who wrote it, unless they are in another tenant than the reader."""
+        return self.author.user if self.author and self.author.tenant == reader_tenant else None
+
     def holds_at(self, moment: datetime) -> bool:
         return self.valid_from <= moment and (self.valid_to is None or moment < self.valid_to)

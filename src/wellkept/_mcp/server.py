@@ -10,7 +10,7 @@ from mcp.server.lowlevel import Server
 from pydantic import Field
 
 from wellkept import Scope, __version__
-from wellkept._context.assembly import build_context
+from wellkept._context.build import build_context
 from wellkept._runtime.access import Access
 from wellkept._tools.operation import Operation, operation
 from wellkept._tools.toolset import ToolSet, chosen_operations

@@ -12,7 +12,7 @@ from wellkept._core.events import EventName
 from wellkept._core.grants import Grants
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.records import GLOBAL, VISIBILITIES, Audience, Author, Record, Visibility
-from wellkept._recall.dates import is_relative
+from wellkept._language.dates import is_relative
 from wellkept._recall.request import Ranked, Request
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer, event
@@ -67,20 +67,22 @@ class Access:
         self.readable = [
             one for visibility, one in self._audiences.items() if visibility in self.grants.read
         ]
-        self._kinds: dict[Audience, set[str]] | None = None
-        self._any_kinds: set[str] = set()
+        self.known_kinds: dict[Audience, set[str]] | None = None
+        self.any_known_kinds: set[str] = set()
 
-    def surveyed(self, audiences: Collection[Audience]) -> "Access":
+    def with_known_kinds(self, audiences: Collection[Audience]) -> "Access":
         """A copy for one burst of reads. It looks for a kind only in those of `audiences` that
         have it now, which spares most queries: few users have every kind of memory."""
         narrowed = copy.copy(self)
         with self.runtime.backend.read() as tables:
-            narrowed._kinds = {one: tables.records.kinds(one) for one in audiences}
-        narrowed._any_kinds = set().union(*narrowed._kinds.values())
+            narrowed.known_kinds = {
+                audience: tables.records.kinds(audience) for audience in audiences
+            }
+        narrowed.any_known_kinds = set().union(*narrowed.known_kinds.values())
         return narrowed
 
     def may_have(self, *kinds: str) -> bool:
-        return self._kinds is None or not self._any_kinds.isdisjoint(kinds)
+        return self.known_kinds is None or not self.any_known_kinds.isdisjoint(kinds)
 
     def audiences(self, visibility: object = None) -> list[Audience]:
         """The readable audiences: all, or that of one visibility."""
@@ -104,7 +106,7 @@ class Access:
     def find(
         self, kind: str | None, visibility: object = None, /, **filters: Unpack[Filters]
     ) -> list[Record]:
-        audiences, known = self.audiences(visibility), self._kinds
+        audiences, known = self.audiences(visibility), self.known_kinds
         if known is not None:
             audiences = [a for a in audiences if a in known and (kind is None or kind in known[a])]
             if not audiences:
@@ -187,9 +189,7 @@ class Access:
             )
 
     def author_name(self, record: Record) -> str | None:
-        """Who wrote a record, unless they are in another tenant."""
-        author = record.author
-        return author.user if author and author.tenant == self.author.tenant else None
+        return record.author_name(self.author.tenant)
 
     def emit(
         self, name: EventName, audience: Audience, kind: str, id: str | None, **numbers: float

@@ -11,7 +11,7 @@ from wellkept._context.sections.conversation import OUTDATED, outdated
 from wellkept._core import labels
 from wellkept._core.records import Record, Visibility
 from wellkept._core.secrets import find_secrets
-from wellkept._recall.text import sentences, terms
+from wellkept._language.text import sentences, terms
 from wellkept._runtime.access import Access
 from wellkept._stores.facts.store import Facts
 from wellkept._stores.facts.topics import Topics

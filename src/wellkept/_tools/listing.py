@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from wellkept._context.lines import describe
+from wellkept._context.lines import LineFormatter
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._core.tokens import TokenCounter, clip
@@ -57,12 +57,8 @@ def record_rows(
     notes: Mapping[str, str] | None = None,
 ) -> list[Row]:
     """Records as the context shows them. `notes` are by record id."""
-    zone, notes = access.zone(), notes or {}
+    formatter, notes = LineFormatter(access.author.tenant, access.zone(), query), notes or {}
     return [
-        Row(
-            section,
-            record.id,
-            describe(access, record, zone=zone, query=query, note=notes.get(record.id, "")),
-        )
+        Row(section, record.id, formatter.describe(record, notes.get(record.id, "")))
         for record in records
     ]

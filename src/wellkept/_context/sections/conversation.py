@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from wellkept._context.offers import Offer, Section, Turn
+from wellkept._context.candidates import ContextCandidate, candidate_for
+from wellkept._context.section import ContextRequest, Section
 from wellkept._core import labels
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
@@ -32,22 +33,24 @@ def _is_news(closed: Record) -> bool:
     return closed.kind in _CHANGING_KINDS and not is_merged
 
 
-def _messages(turn: Turn) -> Iterator[Offer]:
-    latest = _latest(turn) if "recent" in turn.intents else []
-    hits = [hit.record for hit in turn.relevant.get("message", ())]
-    stale = outdated(turn.access, [*latest, *hits])
+def _messages(request: ContextRequest) -> Iterator[ContextCandidate]:
+    latest = _latest(request) if "recent" in request.intents else []
+    hits = [hit.record for hit in request.relevant.get("message", ())]
+    stale = outdated(request.access, [*latest, *hits])
 
     def note(message: Record) -> str:
         return OUTDATED if message.id in stale else ""
 
     for place, message in enumerate(latest, start=1):
-        yield turn.offer(message, "the intent 'recent'", place / _RECENT_WEIGHT, note=note(message))
-    yield from turn.by_relevance("message", note=note)
+        yield candidate_for(
+            message, "the intent 'recent'", place / _RECENT_WEIGHT, note=note(message)
+        )
+    yield from request.by_relevance("message", note=note)
 
 
-def _latest(turn: Turn) -> list[Record]:
+def _latest(request: ContextRequest) -> list[Record]:
     """The last things said, apart from the question itself."""
-    access = turn.access
+    access = request.access
     sessions = access.find(
         "session", "user", order="valid_from", descending=True, limit=_RECENT_SESSIONS
     )
@@ -65,32 +68,34 @@ def _latest(turn: Turn) -> list[Record]:
     ]
     newest.sort(key=lambda message: (message.valid_from, message.serial), reverse=True)
     spoken = (one for one in newest if one.searchable and one.data["role"] != "tool")
-    return [one for one in spoken if one.text.strip() != turn.message][:_RECENT_MESSAGES]
+    return [one for one in spoken if one.text.strip() != request.message][:_RECENT_MESSAGES]
 
 
-def _summaries(turn: Turn) -> Iterator[Offer]:
-    for offer, hit in zip(
-        turn.by_relevance("summary", weight=0.5), turn.relevant.get("summary", ()), strict=True
+def _summaries(request: ContextRequest) -> Iterator[ContextCandidate]:
+    for candidate, hit in zip(
+        request.by_relevance("summary", weight=0.5),
+        request.relevant.get("summary", ()),
+        strict=True,
     ):
-        if hit.record.parent != turn.session:  # this session's history has its own recap
-            yield offer
-    if "recent" in turn.intents:
-        summary = turn.access.first("summary", "user", order="valid_from", descending=True)
-        if summary and summary.text and summary.parent != turn.session:
-            yield turn.offer(summary, "the intent 'recent'", _RECENT_MESSAGES)
+        if hit.record.parent != request.session:  # this session's history has its own recap
+            yield candidate
+    if "recent" in request.intents:
+        summary = request.access.first("summary", "user", order="valid_from", descending=True)
+        if summary and summary.text and summary.parent != request.session:
+            yield candidate_for(summary, "the intent 'recent'", _RECENT_MESSAGES)
 
 
 MESSAGES = Section(
     title="Past messages",
     store="sessions",
-    needs=("message",),
-    offers=_messages,
-    searches=lambda settings: {"message": settings.recalled_messages},
+    needs_kinds=("message",),
+    candidates=_messages,
+    search_limits=lambda settings: {"message": settings.recalled_messages},
 )
 SUMMARIES = Section(
     title="Summaries",
     store="summaries",
-    needs=("summary",),
-    offers=_summaries,
-    searches=lambda _: {"summary": 2},
+    needs_kinds=("summary",),
+    candidates=_summaries,
+    search_limits=lambda _: {"summary": 2},
 )

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 
-from wellkept._context.offers import Offer, Section, Turn
+from wellkept._context.candidates import ContextCandidate, candidate_for
+from wellkept._context.section import ContextRequest, Section
 from wellkept._core import labels
-from wellkept._stores.facts.statement import hint
+from wellkept._stores.facts.fact import hint
 
 _RELATED_TOPICS = 3
 _TOPIC_WEIGHT = 0.25
 _RECENT_WEIGHT = 0.5
 
 
-def _facts(turn: Turn) -> Iterator[Offer]:
-    yield from turn.by_relevance("fact")
-    access, settings = turn.access, turn.access.settings
-    for name, intent in turn.intents.items():
+def _facts(request: ContextRequest) -> Iterator[ContextCandidate]:
+    yield from request.by_relevance("fact")
+    access, settings = request.access, request.access.settings
+    for name, intent in request.intents.items():
         if not intent.categories:
             continue
         identity = name == "identity"
@@ -22,50 +23,50 @@ def _facts(turn: Turn) -> Iterator[Offer]:
             "fact",
             "user" if identity else None,  # a teammate's identity is not the user's
             label=[make(one) for one in intent.categories for make in (labels.category, hint)],
-            valid_at=turn.now,
+            valid_at=request.now,
             order="importance",
             descending=True,
             limit=settings.identity_facts if identity else settings.relevant_facts,
         )
         for place, fact in enumerate(facts, start=1):
-            yield turn.offer(fact, f"the intent '{name}'", place)
-    if "recent" in turn.intents:
+            yield candidate_for(fact, f"the intent '{name}'", place)
+    if "recent" in request.intents:
         facts = access.find(
             "fact",
-            valid_at=turn.now,
+            valid_at=request.now,
             order="recorded_at",
             descending=True,
             limit=settings.recent_facts,
         )
         for place, fact in enumerate(facts, start=1):
-            yield turn.offer(fact, "the intent 'recent'", place / _RECENT_WEIGHT)
+            yield candidate_for(fact, "the intent 'recent'", place / _RECENT_WEIGHT)
 
 
-def _topics(turn: Turn) -> Iterator[Offer]:
-    hits = turn.relevant.get("fact", ())
+def _topics(request: ContextRequest) -> Iterator[ContextCandidate]:
+    hits = request.relevant.get("fact", ())
     topics = dict.fromkeys(hit.record.parent for hit in hits if hit.record.parent)
     found = {hit.record.id for hit in hits}
     place = 0
     for topic in list(topics)[:_RELATED_TOPICS]:
-        for fact in turn.access.find(
+        for fact in request.access.find(
             "fact",
             parent=topic,
-            valid_at=turn.now,
+            valid_at=request.now,
             order="valid_from",
             descending=True,
-            limit=turn.access.settings.topic_entries,
+            limit=request.access.settings.topic_entries,
         ):
             if fact.id not in found:
                 place += 1
                 reason = "among the latest in a related topic"
-                yield turn.offer(fact, reason, place / _TOPIC_WEIGHT, note=fact.data["topic"])
+                yield candidate_for(fact, reason, place / _TOPIC_WEIGHT, note=fact.data["topic"])
 
 
 FACTS = Section(
     title="Facts",
     store="facts",
-    needs=("fact",),
-    offers=_facts,
-    searches=lambda settings: {"fact": settings.relevant_facts},
+    needs_kinds=("fact",),
+    candidates=_facts,
+    search_limits=lambda settings: {"fact": settings.relevant_facts},
 )
-TOPICS = Section(title="Related topics", store="facts", needs=("fact",), offers=_topics)
+TOPICS = Section(title="Related topics", store="facts", needs_kinds=("fact",), candidates=_topics)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from wellkept._context.offers import Offer, Section, Turn
+from wellkept._context.candidates import ContextCandidate, candidate_for
+from wellkept._context.section import ContextRequest, Section
 from wellkept._core.records import Record
 from wellkept._stores.corrections.correction import is_by_person
 from wellkept._stores.corrections.overruling import overruled
@@ -36,74 +37,76 @@ def decision_note(record: Record) -> str:
     return "" if confidence is None else f"confidence {confidence:.2g}"
 
 
-def _corrections(turn: Turn) -> Iterator[Offer]:
-    hits = {hit.record.id: hit for hit in turn.relevant.get("correction", ())}
-    same = of_named_entities(turn.access, turn.message)
+def _corrections(request: ContextRequest) -> Iterator[ContextCandidate]:
+    hits = {hit.record.id: hit for hit in request.relevant.get("correction", ())}
+    same = of_named_entities(request.access, request.message)
     chosen = in_order(same, (hit.record for hit in hits.values()))[:_CORRECTIONS]
     for place, record in enumerate(chosen, start=1):
         # Learnings rank from 1 to `_LEARNINGS`.
         rank = place / (_CORRECTIONS + 1) if is_by_person(record) else _LEARNINGS + place
         reason = "the message names its entity" if record in same else "a similar input"
         hit = hits.get(record.id)
-        yield turn.offer(record, reason, rank, hit=hit, note=correction_note(record))
+        yield candidate_for(record, reason, rank, hit=hit, note=correction_note(record))
 
 
-def _learnings(turn: Turn) -> Iterator[Offer]:
-    hits = turn.relevant.get("learning", ())
-    hidden = overruled(turn.access, [hit.record for hit in hits])
+def _learnings(request: ContextRequest) -> Iterator[ContextCandidate]:
+    hits = request.relevant.get("learning", ())
+    hidden = overruled(request.access, [hit.record for hit in hits])
     for place, hit in enumerate((one for one in hits if one.record.id not in hidden), start=1):
-        yield turn.offer(hit.record, "relevant", place, hit=hit, note=learning_note(hit.record))
+        yield candidate_for(hit.record, "relevant", place, hit=hit, note=learning_note(hit.record))
 
 
-def _decisions(turn: Turn) -> Iterator[Offer]:
-    found = [*turn.relevant.get("decision", ()), *turn.relevant.get(OUTCOME, ())]
+def _decisions(request: ContextRequest) -> Iterator[ContextCandidate]:
+    found = [*request.relevant.get("decision", ()), *request.relevant.get(OUTCOME, ())]
     hits = {hit.record.id: hit for hit in sorted(found, key=lambda hit: -hit.score)}
-    decisions = decisions_of(turn.access, [hit.record for hit in hits.values()])[:_DECISIONS]
-    outcomes = outcomes_of(turn.access, decisions)
+    decisions = decisions_of(request.access, [hit.record for hit in hits.values()])[:_DECISIONS]
+    outcomes = outcomes_of(request.access, decisions)
     for place, record in enumerate(decisions, start=1):
         rank, hit = place / _DECISION_WEIGHT, hits.get(record.id)
         reason = "relevant" if hit else "its outcome is relevant"
-        yield turn.offer(record, reason, rank, hit=hit, note=decision_note(record))
+        yield candidate_for(record, reason, rank, hit=hit, note=decision_note(record))
         for number, outcome in enumerate(outcomes[record.id]):
             hit = hits.get(outcome.id)
             if hit or number >= len(outcomes[record.id]) - _OUTCOMES:
-                yield turn.offer(outcome, "an outcome of a relevant decision", rank, hit=hit)
+                yield candidate_for(outcome, "an outcome of a relevant decision", rank, hit=hit)
 
 
-def _linked(turn: Turn) -> Iterator[Offer]:
+def _linked(request: ContextRequest) -> Iterator[ContextCandidate]:
     """What consolidation linked to the best hits. It ranks after nearly all else."""
-    hits = [turn.relevant.get(kind, ()) for kind in LINKED_KINDS]
+    hits = [request.relevant.get(kind, ()) for kind in LINKED_KINDS]
     found = {hit.record.id for one in hits for hit in one}
-    others = linked(turn.access, [hit.record.id for one in hits for hit in one[:_LINKED]])
+    others = linked(request.access, [hit.record.id for one in hits for hit in one[:_LINKED]])
     records = [one for one, _ in others if one.id not in found]
-    hidden = overruled(turn.access, [one for one in records if one.kind == "learning"])
+    hidden = overruled(request.access, [one for one in records if one.kind == "learning"])
     shown = [one for one in records if one.id not in hidden][:_LINKED]
     for place, record in enumerate(shown, start=1):
         note = learning_note(record) if record.kind == "learning" else ""
-        yield turn.offer(record, "linked to a relevant record", place / _LINKED_WEIGHT, note=note)
+        yield candidate_for(
+            record, "linked to a relevant record", place / _LINKED_WEIGHT, note=note
+        )
 
 
 SECTIONS = (
     Section(
         title="Corrections",
         store="corrections",
-        needs=("correction",),
-        offers=_corrections,
-        searches=lambda _: {"correction": _CORRECTION_HITS},
+        needs_kinds=("correction",),
+        candidates=_corrections,
+        search_limits=lambda _: {"correction": _CORRECTION_HITS},
     ),
     Section(
         title="Learnings",
         store="learnings",
-        needs=("learning",),
-        offers=_learnings,
-        searches=lambda _: {"learning": _LEARNINGS},
+        needs_kinds=("learning",),
+        candidates=_learnings,
+        search_limits=lambda _: {"learning": _LEARNINGS},
     ),
     Section(
         title="Decisions",
         store="decisions",
-        needs=("decision",),
-        offers=_decisions,
-        searches=lambda _: {"decision": _DECISIONS, OUTCOME: _DECISIONS},
+        needs_kinds=("decision",),
+        candidates=_decisions,
+        search_limits=lambda _: {"decision": _DECISIONS, OUTCOME: _DECISIONS},
     ),
-    Section(title="Related", store="facts", needs=(LINK,), offers=_linked),
+    Section(title="Related", store="facts", needs_kinds=(LINK,), candidates=_linked),
 )

@@ -1,0 +1,45 @@
+"""Building a context: freeze the session's core if it is new, then gather, select and render."""
+
+from wellkept._context.core import read_core
+from wellkept._context.gather import CurrentSession, gather
+from wellkept._context.lines import LineFormatter
+from wellkept._context.render import render
+from wellkept._context.result import Context
+from wellkept._context.sections import SECTIONS
+from wellkept._context.select import select, select_core
+from wellkept._core import blocks
+from wellkept._runtime.access import Access
+from wellkept._stores.sessions.state import SessionState
+
+
+def build_context(
+    access: Access, message: str, budget: int, session_id: str | None, history_budget: int
+) -> Context:
+    session = None
+    if session_id:
+        state = SessionState.of(access.first("session", "user", key=session_id))
+        if state.core is None and "user" in access.grants.write and access.own in access.readable:
+            state = freeze_core(access, session_id, budget)
+        session = CurrentSession(session_id, state, history_budget)
+    count = access.runtime.count_tokens
+    gathered = gather(access, blocks.strip(message).strip(), budget, session, SECTIONS)
+    return render(gathered, select(gathered, budget, count), budget, count)
+
+
+def freeze_core(access: Access, session_id: str, budget: int) -> SessionState:
+    """Keep the core as it is now, unless another caller just did. It is a context's only write."""
+    with access.write("user") as writer:
+        session = writer.first("session", key=session_id)
+        state = SessionState.of(session)
+        if state.core is None:
+            state.core = core_text(access, state, budget)
+            state.core_ids = list(blocks.items(state.core))
+            state.save(writer, session_id, session)
+    return state
+
+
+def core_text(access: Access, state: SessionState, budget: int) -> str:
+    """A session's core alone: as it was frozen, or else as it is now."""
+    core = read_core(access, access.runtime.now(), state, {})
+    formatter = LineFormatter(access.author.tenant, access.zone())
+    return select_core(core, budget, access.runtime.count_tokens, formatter).text()

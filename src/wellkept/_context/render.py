@@ -1,0 +1,86 @@
+"""Step 3 of a context, which is pure: the chosen lines as text, with an account of each."""
+
+from collections import Counter
+
+from wellkept._context.candidates import ContextCandidate, Omission
+from wellkept._context.gather import Gathered
+from wellkept._context.packing import ChosenLine, block_text
+from wellkept._context.result import Context, ContextItem, ContextStats, Tier
+from wellkept._context.select import NO_ROOM, SEPARATOR, Selection
+from wellkept._core.frozen import FrozenDict
+from wellkept._core.tokens import TokenCounter
+from wellkept._language.text import keywords
+
+_PREVIEW_CHARS = 200
+_KEYWORD_CHARS = 4000
+
+
+def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCounter) -> Context:
+    core_lines, recalled_lines = list(selection.core.lines), list(selection.recalled.lines)
+    omitted = [_omitted(omission, "recalled") for omission in selection.recalled.omitted]
+    omitted += [_omitted(omission, "core") for omission in selection.core.omitted]
+    while True:
+        core = block_text(core_lines, selection.core.titles)
+        recalled = block_text(recalled_lines, selection.recalled.titles)
+        text = SEPARATOR.join(filter(None, [core, recalled]))
+        tokens = count(text) if text else 0
+        if tokens <= budget:
+            break
+        # A plugged-in counter may give more for the whole than for its lines.
+        dropped = (recalled_lines or core_lines).pop()
+        omitted.append(_omitted(Omission(dropped.candidate, dropped.section, NO_ROOM), "recalled"))
+
+    shown = {line.candidate.id: _shown(line, "core") for line in core_lines}
+    shown |= {line.candidate.id: _shown(line, "recalled") for line in recalled_lines}
+    items = tuple(shown.values())
+    left_out = tuple({item.id: item for item in omitted if item.id not in shown}.values())
+    by_section: Counter[str] = Counter()
+    for item in items:
+        by_section[item.section] += item.tokens
+    stats = ContextStats(
+        budget=budget,
+        items=len(items),
+        omitted=len(left_out),
+        by_tier=FrozenDict({"core": 0, "recalled": 0, **Counter(item.tier for item in items)}),
+        by_kind=FrozenDict(Counter(item.kind for item in items)),
+        tokens_by_section=FrozenDict(by_section),
+        keywords=tuple(keywords(gathered.message[:_KEYWORD_CHARS])),
+        intents=gathered.intents,
+        stored_tokens=gathered.stored_tokens,
+        tokens_saved=max(0, gathered.stored_tokens - tokens),
+    )
+    return Context(
+        core=core,
+        recalled=recalled,
+        text=text,
+        tokens=tokens,
+        items=items,
+        omitted=left_out,
+        stats=stats,
+    )
+
+
+def _shown(line: ChosenLine, tier: Tier) -> ContextItem:
+    return _item(line.candidate, line.section, line.candidate.reason, tier, line.text, line.tokens)
+
+
+def _omitted(omission: Omission, tier: Tier) -> ContextItem:
+    candidate, section, reason = omission
+    return _item(candidate, section, reason, tier, candidate.preview[:_PREVIEW_CHARS], 0)
+
+
+def _item(
+    candidate: ContextCandidate, section: str, reason: str, tier: Tier, text: str, tokens: int
+) -> ContextItem:
+    hit = candidate.hit
+    return ContextItem(
+        id=candidate.id,
+        kind=candidate.kind,
+        reason=reason,
+        tier=tier,
+        section=section,
+        text=text,
+        tokens=tokens,
+        score=hit.score if hit else None,
+        signals=FrozenDict(hit.signals if hit else {}),
+    )
