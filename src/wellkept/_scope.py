@@ -26,7 +26,7 @@ from wellkept._stores.files import Files
 from wellkept._stores.forgetting import forget
 from wellkept._stores.goals import Goals
 from wellkept._stores.graph import Graph
-from wellkept._stores.learnings import Learnings
+from wellkept._stores.learnings.store import Learnings
 from wellkept._stores.links import Related, related
 from wellkept._stores.patterns import Patterns
 from wellkept._stores.procedures import Procedures

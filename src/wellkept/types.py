@@ -29,8 +29,8 @@ from wellkept._stores.goals.rules import GoalStatus, StepStatus
 from wellkept._stores.graph.edge import Edge
 from wellkept._stores.graph.store import Graph, Subgraph
 from wellkept._stores.keys import Key, Keys
-from wellkept._stores.learnings import Learnings
 from wellkept._stores.learnings.learning import Learning
+from wellkept._stores.learnings.store import Learnings
 from wellkept._stores.links import Related
 from wellkept._stores.outcomes import Outcome, Score
 from wellkept._stores.patterns import Pattern, Patterns, PatternType

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import goal_scaling, procedure_recall, tool_learning
 from wellkept import Memory
-from wellkept._stores.procedures.trigger import Values
+from wellkept._stores.procedures.trigger import ArgumentValues
 
 
 def test_tool_memory_recovers_from_the_change_better_than_the_baselines():
@@ -43,5 +43,5 @@ def test_the_replay_counts_right_workflows_and_would_see_a_leak(tmp_path, monkey
     runs = procedure_recall.read_runs(tmp_path / "runs.json")
     counts = procedure_recall.measure(runs, None)
     assert (counts["solved", "first"], counts["solved", "commonest"], counts["leaked"]) == (4, 2, 0)
-    monkeypatch.setattr(Values, "blanked", lambda self, request: request)
+    monkeypatch.setattr(ArgumentValues, "blanked", lambda self, request: request)
     assert procedure_recall.measure(runs, None)["leaked"] >= 4

@@ -12,8 +12,10 @@ from tests.transfer.lives import scope_of, view
 from tests.upkeep.patients import sql
 from wellkept._core.kinds import SEARCHABLE_KINDS, SILENT_KINDS
 from wellkept._doctor.examination import Examination
+from wellkept._memory import runtime_of
 from wellkept._storage.migrations import FORMAT_VERSION
 from wellkept._storage.query import Query
+from wellkept._stores.keys import verify_key
 from wellkept._transfer.lines import VERSION
 from wellkept._transfer.restoring.kinds import KINDS
 
@@ -68,7 +70,7 @@ def test_its_database_opens_whole(specimen, url):
     load(specimen, url)
     with open_specimen(url, model=scripted_model()) as memory:
         assert stored(memory) == exported(specimen)
-        assert memory.keys._verify(KEY).user == "bob"
+        assert verify_key(runtime_of(memory), KEY).user == "bob"
         assert [job.kind for job in memory.jobs.list()] == ["extraction"]
         findings = Examination(url=url, repair=False).run()
         assert [one for one in findings if one.status == "problem"] == []

@@ -6,15 +6,15 @@ from hypothesis import strategies as st
 
 from tests.helpers import day
 from wellkept import Settings
-from wellkept._stores.outcomes import VALUES, Tally, combined, is_failing
+from wellkept._stores.outcomes import VALUES, OutcomeStats, combined, is_failing
 
 NOW = day(1)
 
 
 def score(outcomes, days_later=0, **settings):
     chosen = Settings(**settings)
-    tally = combined([Tally.of(one, NOW) for one in outcomes], chosen)
-    return tally.score(NOW + timedelta(days=days_later), chosen)
+    stats = combined([OutcomeStats.of(one, NOW) for one in outcomes], chosen)
+    return stats.score(NOW + timedelta(days=days_later), chosen)
 
 
 def test_the_recent_score_the_mean_and_the_count_stand_side_by_side():

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.helpers import together, user
-from wellkept._stores.procedures.trigger import Values
+from wellkept._stores.procedures.trigger import ArgumentValues
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
 REQUEST = "Please refund my order ZX81Q, the parcel was damaged"
@@ -92,7 +92,7 @@ def test_recall_is_by_meaning_and_use_does_not_make_a_match(semantic):
     ids=lambda value: repr(value)[:20],
 )
 def test_a_trigger_loses_values_in_any_spelling(request_text, value, trigger):
-    assert Values([{"argument": value}]).blanked(request_text) == trigger
+    assert ArgumentValues([{"argument": value}]).blanked(request_text) == trigger
 
 
 def test_a_later_value_leaves_earlier_triggers_and_triggers_are_bounded(alice):

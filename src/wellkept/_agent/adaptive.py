@@ -14,9 +14,11 @@ from typing import Any, TypeVar, cast, get_args
 from wellkept._core import checks
 from wellkept._core.records import VISIBILITIES, Visibility
 from wellkept._core.secrets import looks_secret
+from wellkept._runtime.access import access_of
 from wellkept._scope import Scope, current_scope
 from wellkept._stores.outcomes import Outcome
 from wellkept._stores.tool_memory import choosing
+from wellkept._stores.tool_memory.advising import entries_of
 from wellkept._stores.tool_memory.context import TaskType, read_context
 from wellkept._stores.tool_memory.entries import learnable_part
 from wellkept.errors import InvalidInput, LimitExceeded, WellkeptError, WellkeptWarning
@@ -117,7 +119,7 @@ class _Parameters:
         if prod(map(len, candidates.values())) > _MOST_COMBINATIONS:
             raise LimitExceeded(f"candidates make more than {_MOST_COMBINATIONS:,} combinations.")
         for name, values in candidates.items():
-            if not all(map(_is_plain, values)) or looks_secret(str(name), list(values)):
+            if not all(map(_is_plain_json, values)) or looks_secret(str(name), list(values)):
                 raise InvalidInput(f"The candidates for {name!r} must be JSON, and not secrets.")
         if learnable is None:
             # A switch such as `force=True` must not carry over to calls that did not ask for it.
@@ -148,7 +150,8 @@ class _Call:
     ) -> None:
         self._scope, self._tool, self._parameters = scope, tool, parameters
         self._task_type, self._visibility = task_type, visibility
-        self._enabled = scope._access.runtime.enabled("tool_memory")
+        self._access = access_of(scope)
+        self._enabled = self._access.runtime.enabled("tool_memory")
 
     def fill(self, bound: inspect.BoundArguments, random: Random) -> None:
         self.bound, parameters = bound, self._parameters
@@ -182,45 +185,47 @@ class _Call:
             warnings.warn(message, WellkeptWarning, stacklevel=3)
 
     def _advice(self, omitted: list[str], random: Random) -> Mapping[str, Any]:
-        access, candidates = self._scope._access, self._parameters.candidates
+        access, candidates = self._access, self._parameters.candidates
         context = read_context(access, self._query, self._task_type)
-        matches = self._scope.tool_memory._matches(self._tool, context)
+        matches = choosing.nearest(entries_of(access, self._tool), context)
         given = self._learned()
         best = choosing.advised(matches.values(), self._query, given, access.settings)
-        advice: dict[str, Any] = best.record.data["parameters"] if best else {}
+        advice: dict[str, Any] = best.payload.parameters if best else {}
         free = {name: candidates[name] for name in omitted if name in candidates}
         if not free:
             return advice
         defaults = {name: self._parameters.signature.parameters[name].default for name in omitted}
         base = {**self._storable(defaults), **advice, **given}
         options = [{**base, **dict(zip(free, one, strict=True))} for one in product(*free.values())]
-        if best and base not in options:  # what it was shown competes too
+        if best and base not in options:  # the best known parameters are a candidate too
             options.append(base)
         return choosing.explored(options, matches, access.settings, random)
 
     def _learned(self) -> dict[str, Any]:
         arguments = self.bound.arguments
         return self._storable(
-            {n: arguments[n] for n in self._parameters.learnable if n in arguments}
+            {name: arguments[name] for name in self._parameters.learnable if name in arguments}
         )
 
     def _storable(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """Without secrets, and without what JSON would not give back as it was."""
         kept: dict[str, Any] = {}
         for name, value in arguments.items():
-            if _is_plain(value):
-                kept |= learnable_part(self._scope._access, {name: value}, None)
+            if _is_plain_json(value):
+                kept |= learnable_part(self._access, {name: value}, None)
         return kept
 
 
-def _is_plain(value: object, depth: int = 0) -> bool:
+def _is_plain_json(value: object, depth: int = 0) -> bool:
     if type(value) is dict:
         return depth < 8 and all(
-            type(key) is str and _is_plain(key) and _is_plain(one, depth + 1)
+            type(key) is str and _is_plain_json(key) and _is_plain_json(one, depth + 1)
             for key, one in value.items()
         )
     if type(value) is list:
-        return depth < 8 and len(value) < 1000 and all(_is_plain(one, depth + 1) for one in value)
+        return (
+            depth < 8 and len(value) < 1000 and all(_is_plain_json(one, depth + 1) for one in value)
+        )
     if type(value) is str:
         return len(value) <= 2000 and value.encode(errors="ignore").decode() == value
     if type(value) is int or type(value) is float:

@@ -8,6 +8,7 @@ from wellkept._agent.runs import ToolRun
 from wellkept._messages.parts import Json
 from wellkept._runtime.access import Access
 from wellkept._stores.tool_memory import ToolMemory
+from wellkept._stores.tool_memory.advising import best_entry
 from wellkept._stores.tool_memory.context import read_context
 from wellkept.errors import InvalidInput, NotFound
 
@@ -39,8 +40,8 @@ class Adviser:
         given = {name: arguments[name] for name in tool._learnable if name in arguments}
         previous = self._previous[-_PREVIOUS_TOOLS:]
         context = read_context(self._access, self._query, "query", None, None, previous)
-        best = self._memory._best(tool.name, self._query, context, given)
-        known = best.record.data["parameters"] if best else {}
+        best = best_entry(self._access, tool.name, self._query, context, given)
+        known = best.payload.parameters if best else {}
         advised = {**arguments, **{name: known[name] for name in omitted if name in known}}
         try:
             tool._checked(advised)

@@ -13,8 +13,10 @@ from wellkept._agent.reply import Reply
 from wellkept._agent.runs import ToolRun
 from wellkept._core import checks
 from wellkept._core.records import Record
+from wellkept._runtime.access import access_of
 from wellkept._scope import Scope
 from wellkept._stores.outcomes import Outcome
+from wellkept._stores.patterns import require_pattern_grants
 from wellkept._stores.sessions.session import Session
 from wellkept._volatile.link import RedisUnavailable
 from wellkept.errors import NotFound
@@ -32,12 +34,12 @@ class Recorder:
         self._session = session
         self._patterns = scope.patterns if checks.flag(learn_patterns, "learn_patterns") else None
         if self._patterns:
-            self._patterns._require_grants("user")
+            require_pattern_grants(access_of(scope), "user")
 
     def record(self, opening: Record, reply: Reply, runs: Sequence[ToolRun]) -> None:
         if not runs:
             return
-        runtime = self._scope._access.runtime
+        runtime = access_of(self._scope).runtime
         fault = fault_of(reply, runs)
         outcome: Outcome = "failure" if fault else "success"
         if reply.stop in _JUDGED:

@@ -7,8 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from wellkept._async.twin import Threads, Twin, threaded
 from wellkept._stores.goals import Goals
-from wellkept._stores.goals.goal import Goal
-from wellkept._stores.goals.results import to_info
+from wellkept._stores.goals.goal import Goal, info_when_found
 from wellkept._stores.goals.rules import GoalStatus
 from wellkept.errors import NotFound
 
@@ -24,7 +23,7 @@ class AsyncGoal(Twin[Goal]):
 
     def __init__(self, threads: Threads, goal: Goal) -> None:
         super().__init__(threads, lambda: goal)
-        self._seen = to_info(goal._as_found)
+        self._seen = info_when_found(goal)
 
     info = threaded(Goal.info)
     steps = threaded(Goal.steps)

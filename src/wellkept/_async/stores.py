@@ -13,7 +13,7 @@ from wellkept._stores.facts.topics import Topics
 from wellkept._stores.files import Files
 from wellkept._stores.graph import Graph
 from wellkept._stores.keys import Keys
-from wellkept._stores.learnings import Learnings
+from wellkept._stores.learnings.store import Learnings
 from wellkept._stores.patterns import Patterns
 from wellkept._stores.procedures import Procedures
 from wellkept._stores.sessions.session import Sessions

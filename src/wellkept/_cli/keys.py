@@ -8,6 +8,8 @@ from wellkept import Grants, Memory
 from wellkept._cli.invocation import Invocation, Names, command, subcommands
 from wellkept._cli.output import notify, say, show_table
 from wellkept._core import checks
+from wellkept._memory import runtime_of
+from wellkept._stores.keys import verify_key
 from wellkept.errors import InvalidInput
 
 commands = typer.Typer()
@@ -71,9 +73,9 @@ def revoke_key(
     call: Invocation, id: Annotated[str, typer.Argument(help="Its id, or the key.")]
 ) -> None:
     """Delete a key. Running servers refuse it at once."""
-    store = _without_embedder(call).keys
-    key = store._verify(id)
-    store.revoke(key.id if key else id)
+    memory = _without_embedder(call)
+    key = verify_key(runtime_of(memory), id)
+    memory.keys.revoke(key.id if key else id)
     call.report({"revoked": key.id if key else id}, lambda: say("Revoked."))
 
 

@@ -10,12 +10,13 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wellkept import Memory
+from wellkept._memory import runtime_of
 from wellkept._server import guards
 from wellkept._server.inspector.links import SIGN_IN_PATH, Links
 from wellkept._server.inspector.page import PAGE_FILES
 from wellkept._server.problems import Refusal, respond_to
 from wellkept._server.settings import ServerSettings
-from wellkept._stores.keys import Key
+from wellkept._stores.keys import Key, verify_key
 from wellkept._volatile import limiter
 
 _log = logging.getLogger("wellkept.server")
@@ -34,7 +35,7 @@ class Service:
     links: Links = field(default_factory=Links)
 
     def verify(self, secret: str) -> Key | None:
-        return self.links.key_for(secret) or self.memory.keys._verify(secret)
+        return self.links.key_for(secret) or verify_key(runtime_of(self.memory), secret)
 
 
 @dataclass(frozen=True)

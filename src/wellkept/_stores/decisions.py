@@ -21,7 +21,6 @@ from wellkept._stores.wording import optional_words, own_words
 from wellkept.errors import InvalidInput
 
 Result = Literal["success", "partial", "failure"]
-OUTCOME = "decision_outcome"
 
 _HITS_PER_DECISION = 4
 _QUOTED_CHARS = 80
@@ -95,18 +94,19 @@ class Decisions(Store):
         why = optional_words(check, reasoning, "reasoning")
         others = [own_words(check, one, "Each of alternatives") for one in alternatives]
         situation = optional_words(check, context, "context")
-        sureness = None if confidence is None else checks.fraction(confidence, "confidence")
+        confidence = None if confidence is None else checks.fraction(confidence, "confidence")
         parts = [chosen, why and f"Why: {why}", others and f"Not: {'; '.join(others)}"]
         parts.append(situation and f"When: {situation}")
         text = check.text(" | ".join(str(one) for one in parts if one), "The whole decision")
-        data = {"decision": chosen, "reasoning": why, "alternatives": others}
+        payload = DecisionPayload(
+            decision=chosen,
+            reasoning=why,
+            alternatives=tuple(others),
+            context=situation,
+            confidence=confidence,
+        )
         with self._access.write(visibility) as writer:
-            record = writer.create(
-                "decision",
-                text=text,
-                data={**data, "context": situation, "confidence": sureness},
-                searchable=True,
-            )
+            record = writer.create("decision", text=text, payload=payload, searchable=True)
         return _to_decision(self._access, record, [])
 
     def record_outcome(self, id: str, outcome: str, *, result: Result | None = None) -> Decision:
@@ -114,12 +114,12 @@ class Decisions(Store):
         said = own_words(self._check, outcome, "outcome")
         verdict = None if result is None else checks.choice(result, "result", get_args(Result))
         with self._access.edit("decision", id, author_only=False) as (writer, record):
-            chosen = record.data["decision"]
+            chosen = DECISION.read(record).decision
             about = chosen if len(chosen) <= _QUOTED_CHARS else f"{chosen[:_QUOTED_CHARS]}…"
             writer.create(
-                OUTCOME,
+                DECISION_OUTCOME.name,
                 text=f'After "{about}": {said}' + (f" ({verdict})" if verdict else ""),
-                data={"text": said, "result": verdict},
+                payload=DecisionOutcomePayload(text=said, result=verdict),
                 parent=record.id,
                 labels=(labels.derived_from(record.id),),
                 searchable=True,
@@ -141,18 +141,17 @@ class Decisions(Store):
     def search(self, query: str, *, limit: int = 10, offset: int = 0) -> builtins.list[Decision]:
         """Decisions by keywords and meaning, their outcomes' included; best first."""
         most = checks.count(limit, "limit") + checks.count(offset, "offset")
-        return self._results(self._search(query, most)[offset:])
-
-    def _search(self, query: object, most: int) -> builtins.list[Record]:
-        hits = self._access.search(
-            self._check.query(query),
-            kind_limits={"decision": most, OUTCOME: most * _HITS_PER_DECISION},
-        )
-        return decisions_of(self._access, [hit.record for hit in hits])[:most]
+        return self._results(find_decisions(self._access, query, most)[offset:])
 
     def _results(self, records: builtins.list[Record]) -> builtins.list[Decision]:
         outcomes = outcomes_of(self._access, records)
         return [_to_decision(self._access, one, outcomes[one.id]) for one in records]
+
+
+def find_decisions(access: Access, query: object, limit: int) -> list[Record]:
+    limits = {DECISION.name: limit, DECISION_OUTCOME.name: limit * _HITS_PER_DECISION}
+    hits = access.search(access.check.query(query), kind_limits=limits)
+    return decisions_of(access, [hit.record for hit in hits])[:limit]
 
 
 def decisions_of(access: Access, found: Sequence[Record]) -> list[Record]:
@@ -166,25 +165,27 @@ def outcomes_of(access: Access, decisions: Sequence[Record]) -> dict[str, list[R
     """Each decision's outcomes, oldest first."""
     outcomes: dict[str, list[Record]] = {one.id: [] for one in decisions}
     if outcomes:
-        for record in access.find(OUTCOME, label=[labels.derived_from(one) for one in outcomes]):
+        for record in access.find(
+            DECISION_OUTCOME.name, label=[labels.derived_from(one) for one in outcomes]
+        ):
             outcomes[str(record.parent)].append(record)
     return outcomes
 
 
 def _to_decision(access: Access, record: Record, outcomes: Sequence[Record]) -> Decision:
-    data = record.data
+    payload = DECISION.read(record)
     return Decision(
         id=record.id,
-        decision=data["decision"],
-        reasoning=data["reasoning"],
-        alternatives=tuple(data["alternatives"]),
-        context=data["context"],
-        confidence=data["confidence"],
+        decision=payload.decision,
+        reasoning=payload.reasoning,
+        alternatives=payload.alternatives,
+        context=payload.context,
+        confidence=payload.confidence,
         outcomes=tuple(
             DecisionOutcome(
                 id=one.id,
-                text=one.data["text"],
-                result=one.data["result"],
+                text=DECISION_OUTCOME.read(one).text,
+                result=DECISION_OUTCOME.read(one).result,
                 author=access.author_name(one),
                 recorded_at=one.recorded_at,
             )

@@ -28,7 +28,6 @@ from wellkept.errors import InvalidInput, NotFound
 
 ANY = "*"
 
-_KIND = "api_key"
 # The tenant is part of the key, so that looking one up stays inside that tenant.
 _FORM = re.compile(r"wk_([A-Za-z0-9_-]+)_[0-9a-f]{48}")
 
@@ -83,50 +82,56 @@ class Keys:
             raise InvalidInput("grants must be a Grants.")
         if operator and user is not None:
             raise InvalidInput("An operator's key cannot be bound to a user.")
-        data = {
-            "name": check.optional_id(name, "name"),
-            "user": check.optional_id(user, "user"),
-            "grants": to_plain(grants or Grants()),
-            "projects": check.ids(default if projects is None else projects, "projects"),
-            "agents": check.ids(default if agents is None else agents, "agents"),
-            "operator": checks.flag(operator, "operator"),
-        }
+        payload = KeyPayload(
+            name=check.optional_id(name, "name"),
+            user=check.optional_id(user, "user"),
+            grants=to_plain(grants or Grants()),
+            projects=tuple(check.ids(default if projects is None else projects, "projects")),
+            agents=tuple(check.ids(default if agents is None else agents, "agents")),
+            operator=checks.flag(operator, "operator"),
+        )
         prefix = base64.urlsafe_b64encode(check.id(tenant, "tenant").encode()).decode().rstrip("=")
         secret = f"wk_{prefix}_{secrets.token_hex(24)}"
         with transaction(self._runtime, None, keys_audience(tenant)) as writer:
-            return secret, _to_key(writer.create(_KIND, key=_hash(secret), parent=user, data=data))
+            record = writer.create(API_KEY.name, key=_hash(secret), parent=user, payload=payload)
+        return secret, _to_key(record)
 
     def list(self, *, tenant: str | None = None) -> builtins.list[Key]:
-        return [_to_key(record) for record in self._find(tenant, {})]
+        return [_to_key(record) for record in _find(self._runtime, tenant, {})]
 
     def revoke(self, id: str, *, tenant: str | None = None) -> None:
         """Delete a key. Every worker refuses it from its next request on."""
-        found = self._find(tenant, {"ids": [self._runtime.check.id(id, "id")]})
+        found = _find(self._runtime, tenant, {"ids": [self._runtime.check.id(id, "id")]})
         if not found:
             raise NotFound("There is no key with that id. See `wellkept keys list`.")
         with transaction(self._runtime, None, found[0].audience) as writer:
             writer.delete(found[0])
 
-    def _verify(self, secret: str) -> Key | None:
-        if not (match := _FORM.fullmatch(secret)):
-            return None
-        try:
-            tenant = base64.urlsafe_b64decode(match[1] + "==").decode()
-            found = self._find(tenant, {"key": _hash(secret)})
-        except ValueError:  # not base64, not UTF-8 or not an id, so not a key of ours
-            return None
-        return _to_key(found[0]) if found else None
 
-    def _find(self, tenant: str | None, filters: Filters) -> builtins.list[Record]:
-        with self._runtime.backend.read() as tables:
-            if tenant is None:
-                places = [
-                    one for one in tables.audiences.list() if one == keys_audience(one.tenant)
-                ]
-            else:
-                places = [keys_audience(self._runtime.check.id(tenant, "tenant"))]
-            queries = (Query([place], {**filters, "kind": _KIND}) for place in places)
-            return [record for query in queries for record in tables.records.find(query)]
+def verify_key(runtime: Runtime, secret: str) -> Key | None:
+    """The key that has this secret, if there is one."""
+    if not (match := _FORM.fullmatch(secret)):
+        return None
+    try:
+        tenant = base64.urlsafe_b64decode(match[1] + "==").decode()
+        found = _find(runtime, tenant, {"key": _hash(secret)})
+    except ValueError:  # not base64, not UTF-8 or not an id, so not a key of ours
+        return None
+    return _to_key(found[0]) if found else None
+
+
+def _find(runtime: Runtime, tenant: str | None, filters: Filters) -> list[Record]:
+    with runtime.backend.read() as tables:
+        if tenant is None:
+            audiences = [
+                audience
+                for audience in tables.audiences.list()
+                if audience == keys_audience(audience.tenant)
+            ]
+        else:
+            audiences = [keys_audience(runtime.check.id(tenant, "tenant"))]
+        queries = (Query([audience], {**filters, "kind": API_KEY.name}) for audience in audiences)
+        return [record for query in queries for record in tables.records.find(query)]
 
 
 def keys_audience(tenant: str) -> Audience:
@@ -135,7 +140,7 @@ def keys_audience(tenant: str) -> Audience:
 
 def keys_of(writer: Writer, own: Audience) -> list[Record]:
     """The keys that are bound to the user whose audience this is."""
-    return writer.on(keys_audience(own.tenant)).find(_KIND, parent=own.name)
+    return writer.on(keys_audience(own.tenant)).find(API_KEY.name, parent=own.name)
 
 
 def _hash(secret: str) -> str:
@@ -144,15 +149,15 @@ def _hash(secret: str) -> str:
 
 
 def _to_key(record: Record) -> Key:
-    data = record.data
+    payload = API_KEY.read(record)
     return Key(
         id=record.id,
-        name=data["name"],
+        name=payload.name,
         tenant=record.audience.tenant,
-        user=data["user"],
-        grants=Grants(**data["grants"]),
-        projects=tuple(data["projects"]),
-        agents=tuple(data["agents"]),
-        operator=data["operator"],
+        user=payload.user,
+        grants=Grants(**payload.grants),
+        projects=payload.projects,
+        agents=payload.agents,
+        operator=payload.operator,
         created_at=record.recorded_at,
     )

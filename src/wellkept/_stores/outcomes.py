@@ -1,11 +1,10 @@
 """The outcome model that tool memory, patterns and procedures share. All of it is pure."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-import msgspec
 from msgspec import Meta, field
 
 from wellkept._core import checks
@@ -18,6 +17,7 @@ from wellkept._core.payloads import (
     Fraction,
     Micros,
     Payload,
+    decode,
 )
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
@@ -40,14 +40,15 @@ class Score:
     recency: float  # 1 just after the last outcome, and half after each half-life
 
 
-class Tally(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):
+class OutcomeStats(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):
     """Running totals of outcomes, as they are stored."""
 
     count: Annotated[int, Meta(ge=1)]
     total: Amount
     recent: Fraction
-    weight: Amount  # `count` and `total` again, with each outcome decayed until `last`
-    gain: Amount
+    # `count` and `total` again, with each outcome decayed until `last`.
+    decayed_count: Amount = field(name="weight")
+    decayed_total: Amount = field(name="gain")
     first: Micros
     last: Micros
 
@@ -55,12 +56,14 @@ class Tally(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):
     def of(cls, outcome: Outcome, at: datetime) -> Self:
         value, micros = VALUES[outcome], to_micros(at)
         return cls(
-            count=1, total=value, recent=value, weight=1, gain=value, first=micros, last=micros
+            count=1,
+            total=value,
+            recent=value,
+            decayed_count=1.0,
+            decayed_total=value,
+            first=micros,
+            last=micros,
         )
-
-    @classmethod
-    def read(cls, data: Mapping[str, Any]) -> Self:
-        return cls(**data["tally"])
 
     @property
     def first_seen(self) -> datetime:
@@ -70,20 +73,17 @@ class Tally(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):
     def last_seen(self) -> datetime:
         return from_micros(self.last)
 
-    def stored(self) -> dict[str, Any]:
-        return {"tally": self.to_data()}
-
-    def then(self, later: "Tally", settings: Settings) -> "Tally":
+    def then(self, later: "OutcomeStats", settings: Settings) -> "OutcomeStats":
         """These outcomes, followed by those."""
         kept = (1 - min(settings.outcome_recent_weight, 1)) ** later.count
         last = max(self.last, later.last)
         old, new = (_decay(last - one.last, settings) for one in (self, later))
-        return Tally(
+        return OutcomeStats(
             count=self.count + later.count,
             total=self.total + later.total,
             recent=kept * self.recent + (1 - kept) * later.recent,
-            weight=old * self.weight + new * later.weight,
-            gain=old * self.gain + new * later.gain,
+            decayed_count=old * self.decayed_count + new * later.decayed_count,
+            decayed_total=old * self.decayed_total + new * later.decayed_total,
             first=min(self.first, later.first),
             last=last,
         )
@@ -95,7 +95,7 @@ class Tally(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):
             mean=self.total / self.count,
             count=self.count,
             # The prior is one success and one failure.
-            estimate=(self.gain * recency + 1) / (self.weight * recency + 2),
+            estimate=(self.decayed_total * recency + 1) / (self.decayed_count * recency + 2),
             recency=recency,
         )
 
@@ -103,7 +103,7 @@ class Tally(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):
 class OutcomesPayload(CommonPayload, kw_only=True, frozen=True):
     """The base of every payload that counts outcomes."""
 
-    stats: Tally = field(name="tally")
+    stats: OutcomeStats = field(name="tally")
 
 
 def outcome_rules(kind: str, *, has_parent: bool = False) -> RestoreRules:
@@ -118,27 +118,21 @@ def outcome_rules(kind: str, *, has_parent: bool = False) -> RestoreRules:
 
 
 def _check_stats(record: Record, _check: Checks) -> None:
-    stats, rounding = msgspec.convert(record.data, OutcomesPayload).stats, 1 + 1e-9
+    stats, rounding = decode(record, OutcomesPayload).stats, 1 + 1e-9
     if not (
         stats.total <= stats.count <= 2**53
-        and stats.weight <= stats.count * rounding
-        and stats.gain <= stats.weight * rounding
+        and stats.decayed_count <= stats.count * rounding
+        and stats.decayed_total <= stats.decayed_count * rounding
     ):
         raise InvalidInput("Its outcomes do not add up.")
 
 
-def checked(outcome: object) -> Outcome:
+def checked_outcome(outcome: object) -> Outcome:
     return checks.choice(outcome, "outcome", VALUES)
 
 
-def added(data: Mapping[str, Any], new: Tally, settings: Settings) -> dict[str, Any]:
-    """A record's data with more outcomes in its tally."""
-    tally = Tally.read(data).then(new, settings) if "tally" in data else new
-    return {**data, **tally.stored()}
-
-
-def combined(tallies: Iterable[Tally], settings: Settings) -> Tally:
-    first, *others = sorted(tallies, key=lambda one: one.last)
+def combined(parts: Iterable[OutcomeStats], settings: Settings) -> OutcomeStats:
+    first, *others = sorted(parts, key=lambda one: one.last)
     for other in others:
         first = first.then(other, settings)
     return first

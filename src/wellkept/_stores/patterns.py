@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+import dataclasses
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
@@ -15,23 +16,34 @@ from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RecordKind
 from wellkept._core.payloads import (
     Count,
+    replace,
 )
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
 from wellkept._core.secrets import redact
 from wellkept._core.settings import Settings
+from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._stores import outcomes, pooling
+from wellkept._stores import outcomes
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import Removal
-from wellkept._stores.outcomes import Outcome, OutcomesPayload, Score, Tally, outcome_rules
-from wellkept._stores.pooling import Pool
+from wellkept._stores.outcome_groups import (
+    OutcomeGroup,
+    add_outcome,
+    all_groups,
+    digest,
+    group_of,
+    groups_of_hits,
+    own_record,
+    relevant_hits,
+)
+from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats, Score, outcome_rules
+from wellkept._stores.paging import page
 from wellkept._stores.wording import normalised
 from wellkept.errors import InvalidInput, PermissionDenied
 
 PatternType = Literal["success", "failure", "optimization"]
 
-KIND = "pattern"
 _MOST_FILE_TYPES = 32
 _SHOWN_CHARS = 600
 
@@ -99,30 +111,31 @@ class Patterns(Store):
         visibility: Visibility = "user",
     ) -> Pattern:
         """Note how an approach went. The same approach to an operation is one pattern."""
-        self._require_grants(visibility)
-        measured = {"duration": duration, "retries": checks.optional_count(retries, "retries")}
-        lesson = {
-            "operation": redact(self._check.id(operation, "operation")),
-            "approach": self._text(approach, "approach"),
-            "insight": None if insight is None else self._text(insight, "insight"),
-            "input_signature": None
-            if input_signature is None
-            else self._text(input_signature, "input_signature"),
-            "optimization": checks.flag(optimization, "optimization"),
-            "file_types": self._file_types(file_types),
-            "metrics": {
-                name: [checks.number(value, name), 1]
-                for name, value in {**measured, "cost": cost}.items()
-                if value is not None
-            },
+        require_pattern_grants(self._access, visibility)
+        measured = {
+            "duration": duration,
+            "retries": checks.optional_count(retries, "retries"),
+            "cost": cost,
         }
-        result = outcomes.checked(outcome)
         with self._access.write(visibility) as writer:
-            lesson |= Tally.of(result, writer.now).stored()
+            lesson = PatternPayload(
+                operation=redact(self._check.id(operation, "operation")),
+                approach=self._text(approach, "approach"),
+                insight=self._optional_text(insight, "insight"),
+                input_signature=self._optional_text(input_signature, "input_signature"),
+                optimization=checks.flag(optimization, "optimization"),
+                file_types=self._file_types(file_types),
+                metrics={
+                    name: (checks.number(value, name), 1)
+                    for name, value in measured.items()
+                    if value is not None
+                },
+                stats=OutcomeStats.of(outcomes.checked_outcome(outcome), writer.now),
+            )
             record = _learn(writer, lesson, self._access.settings)
         if not self._access.reads(record):
-            record = replace(record, data=lesson)
-        return self._announced("pattern_learned", record)
+            record = dataclasses.replace(record, data=lesson.to_data())
+        return self._emit("pattern_learned", record)
 
     def find(
         self,
@@ -140,18 +153,18 @@ class Patterns(Store):
         if type is not None:
             checks.choice(type, "type", get_args(PatternType))
         if query is None:
-            pools = pooling.all_pools(access, KIND, parent=operation and normalised(operation))
+            groups = all_groups(access, PATTERN, parent=operation and normalised(operation))
         else:
-            hits = pooling.relevant(access, KIND, query)
+            hits = relevant_hits(access, PATTERN, query)
             if operation is not None:
                 hits = [hit for hit in hits if hit.record.parent == normalised(operation)]
-            pools = [pool for _, pool in pooling.pools_of_hits(access, hits)]
+            groups = [group for _, group in groups_of_hits(access, PATTERN, hits)]
         found = [
             pattern
-            for pattern in (to_pattern(access, pool) for pool in pools)
+            for pattern in (to_pattern(access, group) for group in groups)
             if type in (None, pattern.type) and (not wanted or wanted & {*pattern.file_types})
         ]
-        return pooling.page(sorted(found, key=strength, reverse=True), limit, offset)
+        return page(sorted(found, key=_strength, reverse=True), limit, offset)
 
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Pattern]:
         """Every pattern, by confidence × recency."""
@@ -159,7 +172,7 @@ class Patterns(Store):
 
     def get(self, id: str) -> Pattern:
         """One pattern by its id."""
-        return to_pattern(self._access, pooling.pool_of(self._access, self._access.get(KIND, id)))
+        return self._result(self._access.get(PATTERN.name, id))
 
     def render(
         self,
@@ -180,143 +193,159 @@ class Patterns(Store):
     def apply(self, id: str, *, outcome: Outcome | None = None) -> Pattern:
         """Say that a pattern was followed and, if it is known, how that went."""
         access = self._access
-        record = access.get(KIND, id)
+        record = access.get(PATTERN.name, id)
         if outcome is not None:
-            self._require_grants("user")
+            require_pattern_grants(self._access, "user")
             shares = access.grants.share_patterns
-            pooling.add_outcome(access, record, outcomes.checked(outcome), may_share=shares)
-        return self._announced("pattern_applied", record)
+            add_outcome(
+                access, PATTERN, record, outcomes.checked_outcome(outcome), may_share=shares
+            )
+        return self._emit("pattern_applied", record)
 
     def share(self, id: str, visibility: Visibility) -> Pattern:
         """Move a private pattern, with its outcomes, to where others read it. It gets a new id."""
         access = self._access
-        if access.get(KIND, id).audience != access.own or visibility == "user":
+        if access.get(PATTERN.name, id).audience != access.own or visibility == "user":
             raise InvalidInput("Only a pattern at 'user' visibility can be shared, to a wider one.")
-        self._require_grants(visibility)
+        require_pattern_grants(self._access, visibility)
         access.writable("user")
         with access.write(visibility, also=[access.own]) as writer:
-            private = writer.on(access.own).first(KIND, ids=[id])
+            private = writer.on(access.own).first(PATTERN.name, ids=[id])
             if private is None:
-                raise not_found(KIND)
+                raise not_found(PATTERN.name)
             Removal.plan(writer, [private]).apply(access.runtime, writer)
-            record = _learn(writer, private.data, access.settings)
-        return to_pattern(access, pooling.pool_of(access, record))
+            record = _learn(writer, PATTERN.read(private), access.settings)
+        return self._result(record)
 
-    def _announced(
+    def _result(self, record: Record) -> Pattern:
+        return to_pattern(self._access, group_of(self._access, PATTERN, record))
+
+    def _emit(
         self, event: Literal["pattern_learned", "pattern_applied"], record: Record
     ) -> Pattern:
-        one = to_pattern(self._access, pooling.pool_of(self._access, record))
+        one = self._result(record)
         numbers = {"confidence": one.confidence, "occurrences": one.occurrences}
-        self._access.emit(event, record.audience, KIND, record.id, **numbers)
+        self._access.emit(event, record.audience, PATTERN.name, record.id, **numbers)
         return one
-
-    def _require_grants(self, visibility: object) -> None:
-        grants = self._access.grants
-        if not grants.learn_patterns:
-            raise PermissionDenied("Learning patterns needs Grants(learn_patterns=True).")
-        if self._access.writable(visibility).visibility != "user" and not grants.share_patterns:
-            raise PermissionDenied("Sharing a pattern needs Grants(share_patterns=True).")
 
     def _text(self, value: object, name: str) -> str:
         return redact(self._check.text(blocks.strip(self._check.text(value, name)), name))
+
+    def _optional_text(self, value: object, name: str) -> str | None:
+        return None if value is None else self._text(value, name)
 
     def _file_types(self, given: object) -> builtins.list[str]:
         names = self._check.ids(given, "file_types")
         return [redact(one).lstrip("*.").casefold() for one in names]
 
 
-def to_pattern(access: Access, pool: Pool) -> Pattern:
-    record, score = pool.record, pool.score
-    lessons = [one.data for one in pool.members if one.kind == KIND]
-    sums = _summed([one["metrics"] for one in lessons])
-    kind = _type(record.data, score)
+def require_pattern_grants(access: Access, visibility: object) -> None:
+    if not access.grants.learn_patterns:
+        raise PermissionDenied("Learning patterns needs Grants(learn_patterns=True).")
+    if access.writable(visibility).visibility != "user" and not access.grants.share_patterns:
+        raise PermissionDenied("Sharing a pattern needs Grants(share_patterns=True).")
+
+
+def rank_patterns(access: Access, hits: Iterable[Ranked]) -> list[tuple[Ranked, Pattern]]:
+    """Order search hits by relevance × confidence × recency."""
+    found = [
+        (hit, to_pattern(access, group)) for hit, group in groups_of_hits(access, PATTERN, hits)
+    ]
+    return sorted(found, key=lambda pair: -pair[0].score * _strength(pair[1]))
+
+
+def to_pattern(access: Access, group: OutcomeGroup[PatternPayload]) -> Pattern:
+    record, payload, score = group.record, group.payload, group.score
+    sums = _sum_metrics(group.members)
+    kind: PatternType = "optimization" if payload.optimization else "success"
     confidence = score.estimate
-    if kind == "failure":
+    if outcomes.is_failing(score):
+        kind = "failure"
         confidence = 1 - (score.estimate if score.estimate < 0.5 else score.recent)
     return Pattern(
         id=record.id,
         type=kind,
-        operation=record.data["operation"],
-        approach=record.data["approach"],
-        insight=record.data["insight"],
-        input_signature=record.data["input_signature"],
-        file_types=tuple(sorted({name for one in lessons for name in one["file_types"]})),
+        operation=payload.operation,
+        approach=payload.approach,
+        insight=payload.insight,
+        input_signature=payload.input_signature,
+        file_types=tuple(sorted({name for member in group.members for name in member.file_types})),
         metrics=freeze({name: total / count for name, (total, count) in sums.items()}),
         confidence=confidence,
         score=score,
         occurrences=score.count,
-        first_seen=pool.tally.first_seen,
-        last_seen=pool.tally.last_seen,
+        first_seen=group.stats.first_seen,
+        last_seen=group.stats.last_seen,
         visibility=record.audience.visibility,
         author=access.author_name(record),
     )
 
 
-def strength(pattern: Pattern) -> float:
+def _strength(pattern: Pattern) -> float:
     return pattern.confidence * pattern.score.recency
 
 
 def shown_text(pattern: Pattern) -> str:
     verdict = {"success": "Works", "failure": "Avoid", "optimization": "Optimization"}[pattern.type]
-    return f"{verdict} for {_wording(pattern.operation, pattern.approach, pattern.insight)}"
+    return f"{verdict} for {_wording(pattern)}"
 
 
 def decay_stale(writer: Writer, settings: Settings, *, dry_run: bool) -> int:
-    """Halve a pattern's importance in search for each half-life unseen. Returns how many fell."""
-    fallen = 0
-    for record in writer.find(KIND) if settings.outcome_half_life else ():
-        unseen = (writer.now - Tally.read(record.data).last_seen).total_seconds()
+    """Halve each pattern's importance for each half-life unseen. Returns how many changed."""
+    decayed = 0
+    for record in writer.find(PATTERN.name) if settings.outcome_half_life else ():
+        payload = PATTERN.read(record)
+        unseen = (writer.now - payload.stats.last_seen).total_seconds()
         halvings = int(unseen / settings.outcome_half_life)
-        due = halvings - record.data.get("halvings", 0)
+        due = halvings - payload.halvings
         if due > 0:
-            fallen += 1
+            decayed += 1
             if not dry_run:
-                data = {**record.data, "halvings": halvings}
-                writer.update(record, data=data, importance=record.importance * 0.5**due)
-    return fallen
+                importance = record.importance * 0.5**due
+                writer.update(
+                    record, payload=replace(payload, halvings=halvings), importance=importance
+                )
+    return decayed
 
 
-def _learn(writer: Writer, lesson: Mapping[str, Any], settings: Settings) -> Record:
+def _learn(writer: Writer, lesson: PatternPayload, settings: Settings) -> Record:
     """Add a lesson, with its outcomes, to this person's record of the approach."""
-    operation = normalised(lesson["operation"])
-    key = pooling.digest(operation, normalised(lesson["approach"]))
-    old = pooling.own_record(writer, KIND, key)
-    data = dict(lesson)
-    if old:
-        data = outcomes.added(old.data, Tally.read(lesson), settings)
-        for name in ("insight", "input_signature", "optimization"):
-            data[name] = lesson[name] or data[name]
-        data["file_types"] = [*lesson["file_types"], *data["file_types"]]
-        data["metrics"] = _summed([data["metrics"], lesson["metrics"]])
-    data["file_types"] = sorted(list(dict.fromkeys(data["file_types"]))[:_MOST_FILE_TYPES])
-    data.pop("halvings", None)
+    operation = normalised(lesson.operation)
+    key = digest(operation, normalised(lesson.approach))
+    if old := own_record(writer, PATTERN.name, key):
+        known = PATTERN.read(old)
+        lesson = replace(
+            known,
+            stats=known.stats.then(lesson.stats, settings),
+            insight=lesson.insight or known.insight,
+            input_signature=lesson.input_signature or known.input_signature,
+            optimization=lesson.optimization or known.optimization,
+            file_types=[*lesson.file_types, *known.file_types],
+            metrics=_sum_metrics([known, lesson]),
+        )
+    file_types = sorted(list(dict.fromkeys(lesson.file_types))[:_MOST_FILE_TYPES])
     fields: Fields = {
         "key": key,
         "parent": operation,
         "searchable": True,
-        "data": data,
+        "payload": replace(lesson, file_types=file_types, halvings=0),
         # Its verdict depends on everyone's outcomes, so it is added when the pattern is shown.
-        "text": f"Tried for {_wording(data['operation'], data['approach'], data['insight'])}",
-        "hidden_text": " ".join(filter(None, [data["input_signature"], *data["file_types"]])),
+        "text": f"Tried for {_wording(lesson)}",
+        "hidden_text": " ".join(filter(None, [lesson.input_signature, *file_types])),
         "importance": max(old.importance if old else 0, DEFAULT_IMPORTANCE),
     }
-    return writer.update(old, **fields) if old else writer.create(KIND, **fields)
+    return writer.update(old, **fields) if old else writer.create(PATTERN.name, **fields)
 
 
-def _wording(operation: str, approach: str, insight: str | None) -> str:
-    return f"{operation}: {approach}" + (f" — {insight}" if insight else "")
+def _wording(pattern: Pattern | PatternPayload) -> str:
+    insight = f" — {pattern.insight}" if pattern.insight else ""
+    return f"{pattern.operation}: {pattern.approach}{insight}"
 
 
-def _type(data: Mapping[str, Any], score: Score) -> PatternType:
-    if outcomes.is_failing(score):
-        return "failure"
-    return "optimization" if data["optimization"] else "success"
-
-
-def _summed(metrics: builtins.list[Mapping[str, Any]]) -> dict[str, builtins.list[float]]:
-    """Each metric is a total and a count."""
-    names = {name for one in metrics for name in one}
-    return {
-        name: [sum(one[name][part] for one in metrics if name in one) for part in (0, 1)]
-        for name in sorted(names)
-    }
+def _sum_metrics(patterns: Iterable[PatternPayload]) -> dict[str, Metric]:
+    sums: dict[str, Metric] = {}
+    for pattern in patterns:
+        for name, (total, count) in pattern.metrics.items():
+            total_before, count_before = sums.get(name, (0.0, 0))
+            sums[name] = total_before + total, count_before + count
+    return dict(sorted(sums.items()))

@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
+
+import msgspec
 
 from wellkept._core import checks
 from wellkept._core.frozen import freeze
@@ -13,6 +15,7 @@ from wellkept._core.records import new_id
 from wellkept._recall.text import terms
 from wellkept._runtime.access import Access
 from wellkept._stores.base import Store
+from wellkept._stores.paging import page
 from wellkept._volatile.notes import Notebook, Pad
 from wellkept.errors import InvalidInput, LimitExceeded
 
@@ -59,7 +62,9 @@ class WorkingMemory(Store):
             id=new_id(),
             type=checks.choice(type, "type", get_args(NoteType)),
             content=freeze(content),
-            summary=_start(content) if summary is None else check.text(summary, "summary"),
+            summary=_default_summary(content)
+            if summary is None
+            else check.text(summary, "summary"),
             key_points=tuple(check.text(point, "Each of key_points") for point in key_points),
             at=now,
             expires_at=now + timedelta(seconds=access.settings.working_ttl),
@@ -83,11 +88,10 @@ class WorkingMemory(Store):
         offset: int = 0,
     ) -> list[Note]:
         """The notes, newest first: all, or those of one type or from a time on."""
-        page = _page(limit, offset)
         wanted = None if type is None else checks.choice(type, "type", get_args(NoteType))
         start = self._access.time(since, "since")
         notes = (note for note in self._notes() if wanted in (None, note.type))
-        return [note for note in notes if start is None or note.at >= start][page]
+        return page([note for note in notes if start is None or note.at >= start], limit, offset)
 
     def latest(self, type: NoteType | None = None) -> Note | None:
         """The newest note, or the newest of one type."""
@@ -95,8 +99,7 @@ class WorkingMemory(Store):
 
     def search(self, query: str, *, limit: int | None = None, offset: int = 0) -> list[Note]:
         """The notes whose texts have any of the query's words: most matches first, then newest."""
-        page = _page(limit, offset)
-        return matching(self._notes(), self._check.query(query))[page]
+        return page(matching(self._notes(), self._check.query(query)), limit, offset)
 
     def digest(self, limit: int | None = None) -> str:
         """The last few notes, oldest first, each as a line `[type] summary`."""
@@ -126,7 +129,7 @@ def full_text(note: Note) -> str:
     """All that a note says, without a summary that only repeats its start."""
     content = note.content
     shown = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-    summary = [] if note.summary == _start(content) else [note.summary]
+    summary = [] if note.summary == _default_summary(content) else [note.summary]
     return " | ".join([*summary, *note.key_points, shown])
 
 
@@ -144,25 +147,12 @@ def _texts(value: Any) -> Iterator[str]:
         yield str(value)  # an order number finds itself
 
 
-def _start(content: Any) -> str:
-    """Of the values alone: a summary is searched, and keys must not be."""
+def _default_summary(content: Any) -> str:
+    """The start of the content's values. Keys are left out, because a summary is searched."""
     text = " ".join("; ".join(_texts(content)).split())
     return text if len(text) <= _SUMMARY_CHARS else f"{text[: _SUMMARY_CHARS - 1]}…"
 
 
-def _page(limit: object, offset: object) -> slice:
-    first, most = checks.count(offset, "offset"), checks.optional_count(limit, "limit")
-    return slice(first, None if most is None else first + most)
-
-
 def _to_note(body: bytes) -> Note:
-    plain = json.loads(body)
-    return Note(
-        id=plain["id"],
-        type=plain["type"],
-        content=freeze(plain["content"]),
-        summary=plain["summary"],
-        key_points=tuple(plain["key_points"]),
-        at=datetime.fromisoformat(plain["at"]),
-        expires_at=datetime.fromisoformat(plain["expires_at"]),
-    )
+    note = msgspec.convert(json.loads(body), Note)
+    return replace(note, content=freeze(note.content))

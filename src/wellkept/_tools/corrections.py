@@ -7,7 +7,7 @@ from pydantic import Field
 from wellkept._context.sections.lessons import correction_note
 from wellkept._core.records import Visibility
 from wellkept._runtime.access import Access
-from wellkept._stores.corrections import Corrections
+from wellkept._stores.corrections import store
 from wellkept._stores.corrections.recalling import recall
 from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Limit, Offset, operation
@@ -27,9 +27,10 @@ def record_correction(
     visibility: Annotated[Visibility | None, Field(description="Who may read it.")] = None,
 ) -> str:
     """Record that the user corrected your output, so that the mistake is not repeated."""
-    store = Corrections(access)
-    fields = store._fields(input, field, original, corrected, reason, entity_key or None, "model")
-    return f"Recorded as {store._store_one(fields, visibility).id}."
+    correction = store.record_correction(
+        access, input, field, original, corrected, reason, entity_key or None, visibility, "model"
+    )
+    return f"Recorded as {correction.id}."
 
 
 @operation("corrections", "read")
@@ -41,7 +42,10 @@ def search_corrections(
     offset: Offset = 0,
 ) -> Listing:
     """Find what was corrected for similar inputs or the same entity. People's fixes come first."""
-    text, key = access.check.query(query), Corrections(access)._entity_key(entity_key or None)
+    text, key = (
+        access.check.query(query),
+        store.checked_entity_key(access.check, entity_key or None),
+    )
     found = recall(access, text, key, offset + limit + 1, relevant_only=False)[offset:]
     notes = {one.id: correction_note(one) for one in found}
     rows = record_rows(access, "Corrections", found, query=query, notes=notes)

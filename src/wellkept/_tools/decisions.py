@@ -7,7 +7,7 @@ from pydantic import Field
 from wellkept._context.sections.lessons import decision_note
 from wellkept._core.records import Visibility
 from wellkept._runtime.access import Access
-from wellkept._stores.decisions import Decisions, Result, outcomes_of
+from wellkept._stores.decisions import Decisions, Result, find_decisions, outcomes_of
 from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Limit, Offset, QueryText, operation
 
@@ -51,7 +51,7 @@ def search_decisions(
     access: Access, query: QueryText, limit: Limit = 10, offset: Offset = 0
 ) -> Listing:
     """Search earlier decisions. Each is followed by its outcomes."""
-    decisions = Decisions(access)._search(query, offset + limit + 1)
+    decisions = find_decisions(access, query, offset + limit + 1)
     outcomes = outcomes_of(access, decisions)
     lines = [line for one in decisions for line in (one, *outcomes[one.id])]
     notes = {one.id: decision_note(one) for one in decisions}

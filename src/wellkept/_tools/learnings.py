@@ -7,7 +7,7 @@ from pydantic import Field
 from wellkept._context.sections.lessons import learning_note
 from wellkept._core.records import Visibility
 from wellkept._runtime.access import Access
-from wellkept._stores.learnings import Learnings
+from wellkept._stores.learnings.store import find_learnings, save_text
 from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Limit, Offset, QueryText, operation
 
@@ -19,7 +19,7 @@ def save_learning(
     visibility: Annotated[Visibility, Field(description="Who may read it.")] = "user",
 ) -> str:
     """Save an insight that will help with later tasks of the same kind. Never store secrets."""
-    return f"Saved as {Learnings(access)._save(text, visibility, 'model').id}."
+    return f"Saved as {save_text(access, text, visibility, 'model').id}."
 
 
 @operation("learnings", "read")
@@ -27,7 +27,7 @@ def search_learnings(
     access: Access, query: QueryText, limit: Limit = 10, offset: Offset = 0
 ) -> Listing:
     """Search the insights from earlier tasks. Each shows who may read it and where it came from."""
-    found = Learnings(access)._search(query, None, offset + limit + 1)[offset:]
+    found = find_learnings(access, query, None, offset + limit + 1)[offset:]
     notes = {one.id: learning_note(one) for one in found}
     return Listing(record_rows(access, "Learnings", found, query=query, notes=notes), limit, offset)
 

@@ -1,8 +1,8 @@
 """The tool that recalls workflows."""
 
 from wellkept._runtime.access import Access
-from wellkept._stores import outcomes, pooling
-from wellkept._stores.procedures.store import KIND, ranked
+from wellkept._stores import outcomes
+from wellkept._stores.procedures.store import recall_procedures
 from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Limit, Offset, QueryText, operation
 
@@ -13,10 +13,10 @@ def recall_procedure(
 ) -> Listing:
     """Find the sequences of tool calls that worked for requests like this one.
     Use it before a task that takes several calls."""
-    found = ranked(access, pooling.relevant(access, KIND, query))
-    pools = [pool for _, pool in found[offset : offset + limit + 1]]
-    notes = {pool.record.id: outcomes.evidence(pool.score) for pool in pools}
-    rows = record_rows(access, "Procedures", (pool.record for pool in pools), notes=notes)
+    found = recall_procedures(access, query)
+    groups = [group for _, group in found[offset : offset + limit + 1]]
+    notes = {group.record.id: outcomes.evidence(group.score) for group in groups}
+    rows = record_rows(access, "Procedures", (group.record for group in groups), notes=notes)
     return Listing(rows, limit, offset)
 
 

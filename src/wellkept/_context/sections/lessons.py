@@ -8,7 +8,7 @@ from wellkept._core.records import Record
 from wellkept._stores.corrections.correction import is_by_person
 from wellkept._stores.corrections.overruling import overruled
 from wellkept._stores.corrections.recalling import in_order, of_named_entities
-from wellkept._stores.decisions import OUTCOME, decisions_of, outcomes_of
+from wellkept._stores.decisions import DECISION, DECISION_OUTCOME, decisions_of, outcomes_of
 from wellkept._stores.links import KIND as LINK
 from wellkept._stores.links import LINKED_KINDS, linked
 
@@ -33,7 +33,7 @@ def learning_note(record: Record) -> str:
 
 
 def decision_note(record: Record) -> str:
-    confidence = record.data["confidence"]
+    confidence = DECISION.read(record).confidence
     return "" if confidence is None else f"confidence {confidence:.2g}"
 
 
@@ -57,7 +57,10 @@ def _learnings(request: ContextRequest) -> Iterator[ContextCandidate]:
 
 
 def _decisions(request: ContextRequest) -> Iterator[ContextCandidate]:
-    found = [*request.relevant.get("decision", ()), *request.relevant.get(OUTCOME, ())]
+    found = [
+        *request.relevant.get("decision", ()),
+        *request.relevant.get(DECISION_OUTCOME.name, ()),
+    ]
     hits = {hit.record.id: hit for hit in sorted(found, key=lambda hit: -hit.score)}
     decisions = decisions_of(request.access, [hit.record for hit in hits.values()])[:_DECISIONS]
     outcomes = outcomes_of(request.access, decisions)
@@ -106,7 +109,7 @@ SECTIONS = (
         store="decisions",
         needs_kinds=("decision",),
         candidates=_decisions,
-        search_limits=lambda _: {"decision": _DECISIONS, OUTCOME: _DECISIONS},
+        search_limits=lambda _: {"decision": _DECISIONS, DECISION_OUTCOME.name: _DECISIONS},
     ),
     Section(title="Related", store="facts", needs_kinds=(LINK,), candidates=_linked),
 )

@@ -14,7 +14,7 @@ from wellkept._stores.facts.store import Facts
 from wellkept._stores.facts.topics import Topics
 from wellkept._stores.files import Files
 from wellkept._stores.graph import Graph
-from wellkept._stores.learnings import Learnings
+from wellkept._stores.learnings.store import Learnings
 
 scope = Group("Facts", lambda caller: caller.scope)
 facts = Group("Facts", lambda caller: caller.scope.facts)

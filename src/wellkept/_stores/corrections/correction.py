@@ -1,11 +1,11 @@
-"""A correction, and how it lies in a record: its field is the state, its entity the parent.
+"""A correction, and its record, whose `state` is the field and whose `parent` is the entity.
 
-The input is only in `hidden_text`, to be matched on, and in `data["private"]`, for its author.
+The input is kept only in `hidden_text`, for search, and in the payload's `private`, for its author.
 """
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -81,17 +81,17 @@ class RegressionCase:
 
 
 def to_correction(access: Access, record: Record) -> Correction:
-    data = record.data
+    payload = CORRECTION.read(record)
     return Correction(
         id=record.id,
         text=record.text,
         input=freeze(own_input(access, record)),
         field=record.state,
-        original=freeze(data["original"]),
-        corrected=freeze(data["corrected"]),
-        reason=data["reason"],
-        entity_key=data["entity_key"],
-        origin=data["origin"],
+        original=freeze(payload.original),
+        corrected=freeze(payload.corrected),
+        reason=payload.reason,
+        entity_key=payload.entity_key,
+        origin=payload.origin,
         visibility=record.audience.visibility,
         author=access.author_name(record),
         recorded_at=record.recorded_at,
@@ -100,24 +100,24 @@ def to_correction(access: Access, record: Record) -> Correction:
 
 def own_input(access: Access, record: Record) -> Any:
     """The one way to a correction's input. No grant opens it to others."""
-    return record.data.get("private", {}).get("input") if access.wrote(record) else None
+    return CORRECTION.read(record).private.input if access.wrote(record) else None
 
 
 def is_by_person(record: Record) -> bool:
-    return bool(record.data["origin"] == "person")
+    return CORRECTION.read(record).origin == "person"
 
 
 def origin_label(origin: CorrectionOrigin) -> str:
     return labels.metadata({"correction_origin": origin})[0]
 
 
-def correction_text(field: str, data: Mapping[str, Any]) -> str:
+def correction_text(field: str, payload: CorrectionPayload) -> str:
     """Joined by stop words, so that no query matches a correction by its wording alone."""
-    subject = f"{field} for {data['entity_key']}" if data["entity_key"] else field
-    text = f"{subject} should be {_quoted(data['corrected'])}, not {_quoted(data['original'])}."
-    if data["reason"]:
-        text += f" Why: {data['reason']}"
-    return text if data["origin"] == "person" else f"Unconfirmed: {text}"
+    subject = f"{field} for {payload.entity_key}" if payload.entity_key else field
+    text = f"{subject} should be {_quoted(payload.corrected)}, not {_quoted(payload.original)}."
+    if payload.reason:
+        text += f" Why: {payload.reason}"
+    return text if payload.origin == "person" else f"Unconfirmed: {text}"
 
 
 def key_names(entity_key: str | None) -> list[str]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._recall.text import terms
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
-from wellkept._stores.corrections.correction import flattened, key_names, own_input
+from wellkept._stores.corrections.correction import CORRECTION, flattened, key_names, own_input
 from wellkept._stores.facts.validity import revised
+from wellkept._stores.learnings.learning import LEARNING
 from wellkept._stores.mentions import Mentions, tokens
 from wellkept._stores.wording import negations
 
@@ -17,26 +19,26 @@ _READ_CHARS = 4000
 
 
 def rejection_labels(original: object) -> list[str]:
-    """By these a learning finds the corrections that reject a value which it holds."""
+    """Labels by which a learning that names the wrong value can find this correction."""
     value = tokens(flattened(original)[:_READ_CHARS])
     return [_rejects(max(value, key=len))] if value else []
 
 
 def contradicts(access: Access, correction: Record, learning: str) -> bool:
     """The learning affirms the rejected value, not the right one, and is on the same subject."""
-    data, mentions = correction.data, Mentions(learning)
-    wrong, right = flattened(data["original"]), flattened(data["corrected"])
+    payload, mentions = CORRECTION.read(correction), Mentions(learning)
+    wrong, right = flattened(payload.original), flattened(payload.corrected)
     if mentions.position([wrong]) is None or negations(learning) - negations(wrong):
         return False
     # With `Net 30` corrected to `Net`, a learning that says `Net 30` holds both.
     if mentions.position([right]) is not None and Mentions(wrong).position([right]) is None:
         return False
-    # Only its author's verdicts may depend on the input, or they would tell others of it.
-    about = [correction.state, data["entity_key"], data["reason"], own_input(access, correction)]
+    # The input counts only for its author. For anyone else, the result would reveal some of it.
+    about = [correction.state, payload.entity_key, payload.reason, own_input(access, correction)]
     subject = set(terms(flattened(about)[:_READ_CHARS]))
     rest = set(terms(learning[:_READ_CHARS])) - set(terms(wrong)) - _FILLER
     shared = len(rest & subject) / len(rest) if rest else 0
-    names_entity = mentions.position(key_names(data["entity_key"])) is not None
+    names_entity = mentions.position(key_names(payload.entity_key)) is not None
     return shared > 1 / 2 or (names_entity and shared >= 1 / 3)
 
 
@@ -44,7 +46,7 @@ def retire_contradicted(access: Access, writer: Writer, correction: Record) -> N
     """Close the author's own extracted learnings that a new correction contradicts."""
     for learning in writer.find("learning", state="extraction", valid_at=writer.now):
         if contradicts(access, correction, learning.text):
-            data = {**learning.data, "overruled_by": correction.id}
+            data = replace(LEARNING.read(learning), overruled_by=correction.id).to_data()
             writer.update(learning, **revised(writer, learning, data, valid_to=writer.now))
 
 

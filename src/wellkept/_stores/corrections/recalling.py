@@ -4,7 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
-from wellkept._stores.corrections.correction import is_by_person, key_names, origin_label
+from wellkept._stores.corrections.correction import (
+    CORRECTION,
+    is_by_person,
+    key_names,
+    origin_label,
+)
 from wellkept._stores.entities.entity import names_of
 from wellkept._stores.entities.finding import mentioned
 from wellkept._stores.mentions import Mentions
@@ -24,11 +29,12 @@ def of_named_entities(access: Access, text: str) -> list[Record]:
     found = access.find(
         "correction", label=wanted, order="recorded_at", descending=True, limit=_CANDIDATES
     )
-    return [
-        record
-        for record in found
-        if any(one.position(key_names(record.data["entity_key"])) is not None for one in readings)
-    ]
+
+    def is_named(record: Record) -> bool:
+        names = key_names(CORRECTION.read(record).entity_key)
+        return any(reading.position(names) is not None for reading in readings)
+
+    return list(filter(is_named, found))
 
 
 def recall(

@@ -8,15 +8,18 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from wellkept._core import blocks, checks
+from wellkept._core.checks import Checks
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
-from wellkept._runtime.access import paging
-from wellkept._runtime.writer import Fields
+from wellkept._runtime.access import Access, paging
 from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
 from wellkept._stores.corrections.correction import (
+    CORRECTION,
     Correction,
     CorrectionOrigin,
+    CorrectionPayload,
+    PrivateInput,
     RegressionCase,
     correction_text,
     flattened,
@@ -27,6 +30,7 @@ from wellkept._stores.corrections.correction import (
 from wellkept._stores.corrections.overruling import rejection_labels, retire_contradicted
 from wellkept._stores.corrections.recalling import recall
 from wellkept._stores.mentions import name_labels
+from wellkept._stores.paging import page
 from wellkept._stores.wording import checked_name, fingerprint, optional_words, own_json
 from wellkept.errors import InvalidInput
 
@@ -50,8 +54,17 @@ class Corrections(Store):
         visibility: Visibility | None = None,
     ) -> Correction:
         """Store a person's fix, for the scope's agent if it has one. Only they see the input."""
-        fields = self._fields(input, field, original, corrected, reason, entity_key, "person")
-        return self._store_one(fields, visibility)
+        return record_correction(
+            self._access,
+            input,
+            field,
+            original,
+            corrected,
+            reason,
+            entity_key,
+            visibility,
+            "person",
+        )
 
     def get(self, id: str) -> Correction:
         """One correction."""
@@ -67,9 +80,9 @@ class Corrections(Store):
         offset: int = 0,
     ) -> builtins.list[Correction]:
         """The corrections, the last recorded first."""
-        page = paging(limit, offset) | self._matching(field, entity_key)
-        page |= {"order": "recorded_at", "descending": True}
-        return self._results(self._access.find("correction", visibility, **page))
+        filters = paging(limit, offset) | self._matching(field, entity_key)
+        filters |= {"order": "recorded_at", "descending": True}
+        return self._results(self._access.find("correction", visibility, **filters))
 
     def recall(
         self, input: Any, *, entity_key: str | None = None, limit: int = 10, offset: int = 0
@@ -77,23 +90,26 @@ class Corrections(Store):
         """The corrections of the same entity or of a similar input. People's come first."""
         text = input if isinstance(input, str) else flattened(self._check.json(input, "input"))
         most = checks.count(limit, "limit") + checks.count(offset, "offset")
-        text, key = blocks.strip(self._check.query(text, "input")), self._entity_key(entity_key)
+        text, key = (
+            blocks.strip(self._check.query(text, "input")),
+            checked_entity_key(self._check, entity_key),
+        )
         return self._results(recall(self._access, text, key, most, relevant_only=True)[offset:])
 
     def counts(
         self, *, by: Literal["field", "entity"] = "field", limit: int | None = None, offset: int = 0
     ) -> Mapping[str, int]:
         """How many corrections each field or entity has, the most corrected first."""
-        access, page = self._access, paging(limit, offset)
+        access = self._access
         by_field = checks.choice(by, "by", ("field", "entity")) == "field"
         with access.snapshot():
-            tally = access.tally("correction", "state" if by_field else "parent")
-            names = sorted(filter(None, tally), key=lambda name: (-tally[name], name))
-            names = names[page["offset"] :][: page["limit"]]
+            counts = access.tally("correction", "state" if by_field else "parent")
+            names = sorted(filter(None, counts), key=lambda name: (-counts[name], name))
+            names = page(names, limit, offset)
             if by_field:
-                return FrozenDict({name: tally[name] for name in names})
+                return FrozenDict({name: counts[name] for name in names})
             return FrozenDict(
-                (first.data["entity_key"], tally[name])
+                (str(CORRECTION.read(first).entity_key), counts[name])
                 for name in names
                 for first in access.find("correction", parent=name, order="recorded_at", limit=1)
             )
@@ -107,9 +123,9 @@ class Corrections(Store):
         offset: int = 0,
     ) -> builtins.list[RegressionCase]:
         """The user's own corrections as test cases, oldest first. Others' inputs are private."""
-        page = paging(limit, offset) | self._matching(field, entity_key)
-        page |= {"author": self._access.author, "label": origin_label("person")}
-        page["order"] = "recorded_at"
+        filters = paging(limit, offset) | self._matching(field, entity_key)
+        filters |= {"author": self._access.author, "label": origin_label("person")}
+        filters["order"] = "recorded_at"
         return [
             RegressionCase(
                 id=one.id,
@@ -120,62 +136,66 @@ class Corrections(Store):
                 reason=one.reason,
                 entity_key=one.entity_key,
             )
-            for one in self._results(self._access.find("correction", **page))
+            for one in self._results(self._access.find("correction", **filters))
         ]
 
-    def _fields(
-        self,
-        input: object,
-        field: object,
-        original: object,
-        corrected: object,
-        reason: object,
-        entity_key: object,
-        origin: CorrectionOrigin,
-    ) -> Fields:
-        check = self._check
-        given = own_json(check, input, "input")
-        matched = check.text(flattened(given), "input")
-        name, key = checked_name(check, field, "field"), self._entity_key(entity_key)
-        wrong, right = (
-            own_json(check, original, "original"),
-            own_json(check, corrected, "corrected"),
-        )
-        if json.dumps(wrong, sort_keys=True) == json.dumps(right, sort_keys=True):
-            raise InvalidInput("corrected is the same as original, so nothing was corrected.")
-        data = {"original": wrong, "corrected": right, "entity_key": key, "origin": origin}
-        data |= {"reason": optional_words(check, reason, "reason"), "private": {"input": given}}
-        found = [origin_label(origin), *name_labels(key_names(key))]
-        found += rejection_labels(wrong) if origin == "person" else ()
-        return {
-            "text": correction_text(name, data),
-            "hidden_text": matched,
-            "data": data,
-            "state": name,
-            "parent": key and fingerprint(key),
-            "labels": tuple(dict.fromkeys(found)),
-            "importance": _IMPORTANCE_FROM_A_PERSON if origin == "person" else DEFAULT_IMPORTANCE,
-            "searchable": True,
-        }
-
-    def _store_one(self, fields: Fields, visibility: object) -> Correction:
-        access = self._access
-        if visibility is None:
-            visibility = "user" if access.agent is None else "agent"
-        retires = fields["data"]["origin"] == "person" and "user" in access.grants.write
-        with access.write(visibility, also=[access.own] if retires else ()) as writer:
-            record = writer.create("correction", **fields)
-            if retires and access.runtime.enabled("learnings"):
-                retire_contradicted(access, writer.on(access.own), record)
-            return to_correction(access, record)
-
     def _matching(self, field: object, entity_key: object) -> Filters:
-        key = self._entity_key(entity_key)
+        key = checked_entity_key(self._check, entity_key)
         state = None if field is None else checked_name(self._check, field, "field")
         return {"state": state, "parent": key and fingerprint(key)}
 
-    def _entity_key(self, key: object) -> str | None:
-        return None if key is None else checked_name(self._check, key, "entity_key")
-
     def _results(self, records: builtins.list[Record]) -> builtins.list[Correction]:
         return [to_correction(self._access, record) for record in records]
+
+
+def record_correction(
+    access: Access,
+    input: object,
+    field: object,
+    original: object,
+    corrected: object,
+    reason: object,
+    entity_key: object,
+    visibility: object,
+    origin: CorrectionOrigin,
+) -> Correction:
+    """Store a correction. One by a person also retires the extracted learnings it contradicts."""
+    check, by_person = access.check, origin == "person"
+    given = own_json(check, input, "input")
+    searched = check.text(flattened(given), "input")
+    name, key = checked_name(check, field, "field"), checked_entity_key(check, entity_key)
+    wrong, right = own_json(check, original, "original"), own_json(check, corrected, "corrected")
+    if json.dumps(wrong, sort_keys=True) == json.dumps(right, sort_keys=True):
+        raise InvalidInput("corrected is the same as original, so nothing was corrected.")
+    payload = CorrectionPayload(
+        original=wrong,
+        corrected=right,
+        entity_key=key,
+        origin=origin,
+        reason=optional_words(check, reason, "reason"),
+        private=PrivateInput(given),
+    )
+    labels = [origin_label(origin), *name_labels(key_names(key))]
+    labels += rejection_labels(wrong) if by_person else ()
+    if visibility is None:
+        visibility = "user" if access.agent is None else "agent"
+    retires = by_person and "user" in access.grants.write
+    with access.write(visibility, also=[access.own] if retires else ()) as writer:
+        record = writer.create(
+            "correction",
+            text=correction_text(name, payload),
+            hidden_text=searched,
+            payload=payload,
+            state=name,
+            parent=key and fingerprint(key),
+            labels=tuple(dict.fromkeys(labels)),
+            importance=_IMPORTANCE_FROM_A_PERSON if by_person else DEFAULT_IMPORTANCE,
+            searchable=True,
+        )
+        if retires and access.runtime.enabled("learnings"):
+            retire_contradicted(access, writer.on(access.own), record)
+        return to_correction(access, record)
+
+
+def checked_entity_key(check: Checks, key: object) -> str | None:
+    return None if key is None else checked_name(check, key, "entity_key")

@@ -9,10 +9,10 @@ from typing import Any
 
 from wellkept._core import checks
 from wellkept._core.records import Record, Visibility
-from wellkept._runtime.access import paging
 from wellkept._stores.base import Store
 from wellkept._stores.files import tree
 from wellkept._stores.files.paths import ROOT, FilePath, parse_path
+from wellkept._stores.paging import page
 from wellkept.errors import NotFound
 
 
@@ -76,20 +76,18 @@ class Files(Store):
         self, folder: str = ROOT, *, limit: int | None = None, offset: int = 0
     ) -> builtins.list[FileInfo]:
         """The files at any depth in a folder, by path, without their text."""
-        page = paging(limit, offset)
         files = self._access.find("file", label=tree.inside(self._path(folder, "folder")))
         files.sort(key=lambda file: str(file.key))
-        return [FileInfo(**self._info(one, one)) for one in files[page["offset"] :][:limit]]
+        return [FileInfo(**self._info(one, one)) for one in page(files, limit, offset)]
 
     def versions(
         self, path: str, *, limit: int | None = None, offset: int = 0
     ) -> builtins.list[File]:
         """A file's versions, oldest first. The last is the current one."""
-        page = paging(limit, offset)
         with self._access.snapshot():
             file = self._find(path)
             earlier = self._access.find("file_version", parent=file.id, order="position")
-        return [self._file(file, one) for one in [*earlier, file][page["offset"] :][:limit]]
+        return [self._file(file, one) for one in page([*earlier, file], limit, offset)]
 
     def rename(self, old_path: str, new_path: str) -> None:
         """Move a file or a folder, with its versions. Nothing is overwritten."""

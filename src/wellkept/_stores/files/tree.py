@@ -91,7 +91,7 @@ def write_file(
             if path.is_top or _subtree(writer, path, limit=1):
                 raise Conflict(f"The path {path} is a directory. Choose a name inside it.")
             _require_no_file_above(writer, path)
-            fields: Fields = {**_place(path), "text": text, "position": 1, "searchable": True}
+            fields: Fields = {**_path_fields(path), "text": text, "position": 1, "searchable": True}
             fields["expires_at"] = expires_at
             return writer.create("file", **fields)
         _require_own(access, current)
@@ -117,7 +117,7 @@ def delete_path(access: Access, path: FilePath) -> int:
     _require_not_top(path, "deleted")
 
     def select(writer: Writer) -> list[Record]:
-        entries = _changeable(access, writer, path)
+        entries = _entries_to_change(access, writer, path)
         _keep_parent(writer, path, entries)
         return entries
 
@@ -135,7 +135,7 @@ def move_path(access: Access, old: FilePath, new: FilePath) -> None:
             "A rename cannot change who may read a file. Create it at the new path instead."
         )
     with access.write(old.visibility) as writer:
-        entries = _changeable(access, writer, old)
+        entries = _entries_to_change(access, writer, old)
         if new.is_top or _subtree(writer, new, limit=1):
             raise Conflict(f"The destination {new} already exists")
         if old.holds(new):
@@ -145,7 +145,7 @@ def move_path(access: Access, old: FilePath, new: FilePath) -> None:
         for entry in entries:
             moved = FilePath(new.names + stored_path(entry.key).names[len(old.names) :])
             access.check.id(str(moved), "A path after the rename")
-            writer.update(entry, **_place(moved))
+            writer.update(entry, **_path_fields(moved))
 
 
 def _checked(access: Access, text: str) -> str:
@@ -156,7 +156,7 @@ def _checked(access: Access, text: str) -> str:
     return text
 
 
-def _place(path: FilePath) -> Fields:
+def _path_fields(path: FilePath) -> Fields:
     above = tuple(map(inside, path.parents))
     return {"key": str(path), "labels": above, "hidden_text": " ".join(path.names)}
 
@@ -186,7 +186,7 @@ def _subtree(writer: Writer, path: FilePath, limit: int | None = None) -> list[R
     return at + writer.find(None, label=inside(path), limit=limit)
 
 
-def _changeable(access: Access, writer: Writer, path: FilePath) -> list[Record]:
+def _entries_to_change(access: Access, writer: Writer, path: FilePath) -> list[Record]:
     entries = _subtree(writer, path)
     if not entries:
         raise NotFound(f"The path {path} does not exist")
@@ -201,7 +201,7 @@ def _keep_parent(writer: Writer, path: FilePath, leaving: list[Record]) -> None:
     if parent.is_top or path.visibility != "user":
         return
     if len(_subtree(writer, parent, limit=len(leaving) + 1)) == len(leaving):
-        writer.create("folder", **_place(parent))
+        writer.create("folder", **_path_fields(parent))
 
 
 def _require_own(access: Access, file: Record) -> None:

@@ -14,7 +14,7 @@ _NAMED = 5  # steps of a cycle, in the error
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Draft:
+class NewStep:
     id: str
     description: str
     parent: str | None
@@ -23,10 +23,10 @@ class Draft:
     estimated_duration: float | None
 
 
-def read_steps(access: Access, steps: object, existing: int) -> list[Draft]:
+def read_steps(access: Access, steps: object, existing: int) -> list[NewStep]:
     """Flatten a tree of steps, parents first. A step without an id gets its number."""
     check, most = access.check, access.settings.max_goal_steps
-    drafts: list[Draft] = []
+    drafts: list[NewStep] = []
     waiting = _listed(steps, None, most)
     while waiting:
         given, parent = waiting.pop()
@@ -43,7 +43,7 @@ def read_steps(access: Access, steps: object, existing: int) -> list[Draft]:
         name = check.id(step.get("id", str(existing + len(drafts) + 1)), "A step's id")
         estimate = step.get("estimated_duration")
         drafts.append(
-            Draft(
+            NewStep(
                 id=name,
                 description=check.text(step.get("description", name), "A step's description"),
                 parent=check.optional_id(step.get("parent", parent), "A step's parent"),
@@ -58,7 +58,7 @@ def read_steps(access: Access, steps: object, existing: int) -> list[Draft]:
     return drafts
 
 
-def extended(plan: Plan, ids: Sequence[str], drafts: Sequence[Draft]) -> Plan:
+def extend_plan(plan: Plan, ids: Sequence[str], drafts: Sequence[NewStep]) -> Plan:
     """The plan of the steps `ids`, with the drafts added."""
     names = [*ids, *(draft.id for draft in drafts)]
     numbers: dict[str, int] = {}
@@ -66,7 +66,7 @@ def extended(plan: Plan, ids: Sequence[str], drafts: Sequence[Draft]) -> Plan:
         if numbers.setdefault(name, number) != number:
             raise InvalidInput(f"Two steps have the id {quoted(name)}. Give each its own.")
 
-    def number_of(name: str, draft: Draft) -> int:
+    def number_of(name: str, draft: NewStep) -> int:
         if name not in numbers:
             raise InvalidInput(f"Step {quoted(draft.id)} names the unknown step {quoted(name)}.")
         return numbers[name]

@@ -10,10 +10,14 @@ from wellkept._core.records import Record, new_id
 from wellkept._runtime.access import Access
 from wellkept._stores.goals import rules
 from wellkept._stores.goals.drafts import quoted, read_steps
+from wellkept._stores.goals.payloads import (
+    GOAL,
+    GOAL_STEP,
+)
 from wellkept._stores.goals.results import GoalInfo, Step, to_info, to_step, to_steps
 from wellkept._stores.goals.rules import DONE, FAILED, GROUP, RUNNING, WAITING, GoalStatus
-from wellkept._stores.goals.stored import FINISHED, GOAL, LEASED, StoredGoal, editing, reading
-from wellkept._stores.pooling import page
+from wellkept._stores.goals.stored import FINISHED, LEASED, StoredGoal, editing, number_of, reading
+from wellkept._stores.paging import page
 from wellkept.errors import Conflict
 
 
@@ -21,8 +25,7 @@ class Goal:
     def __init__(self, access: Access, record: Record) -> None:
         self._access = access
         self._id = record.id
-        self._title = record.text
-        self._as_found = record
+        self._record = record  # as it was when the handle was made
 
     def __repr__(self) -> str:
         return f"Goal(id={self._id!r})"
@@ -33,7 +36,7 @@ class Goal:
 
     @property
     def title(self) -> str:
-        return self._title
+        return self._record.text
 
     @property
     def status(self) -> GoalStatus:
@@ -47,12 +50,12 @@ class Goal:
 
     def info(self) -> GoalInfo:
         """The goal as it stands now."""
-        return to_info(self._access.get(GOAL, self._id))
+        return to_info(self._access.get(GOAL.name, self._id))
 
     def steps(self, *, limit: int | None = None, offset: int = 0) -> list[Step]:
         """The steps in order, each followed by its descendants."""
         with reading(self._access, self._id) as goal:
-            return page(to_steps(goal.all_steps(), goal.plan, goal.marks), limit, offset)
+            return page(to_steps(goal.all_steps(), goal.plan, goal.states), limit, offset)
 
     def step(self, step_id: str) -> Step:
         """One step as it stands now."""
@@ -62,7 +65,7 @@ class Goal:
     def next_step(self) -> Step | None:
         """The step that `claim` would give, without taking it."""
         with reading(self._access, self._id) as goal:
-            step = goal.offered()
+            step = goal.next_step()
             return to_step(step, goal.plan, "pending") if step else None
 
     def claim(self, *, lease: timedelta | float | None = None) -> Step | None:
@@ -71,18 +74,18 @@ class Goal:
             self._access.settings.goal_lease if lease is None else lease, "lease"
         )
         with editing(self._access, self._id) as goal:
-            step = goal.offered()
+            step = goal.next_step()
             if step is None:
                 return None
-            token = new_id()
+            token, before = new_id(), GOAL_STEP.read(step)
             step = goal.change(
                 step,
                 RUNNING,
                 lease_end=to_micros(goal.now + span),
                 lease=span.total_seconds(),
                 token=token,
-                attempts=step.data.get("attempts", 0) + 1,
-                started=step.data.get("started") or to_micros(goal.now),
+                attempts=before.attempts + 1,
+                started=before.started or to_micros(goal.now),
             )
             goal.save("active")
             return to_step(step, goal.plan, "in-progress", token=token)
@@ -92,22 +95,22 @@ class Goal:
         saved = self._access.check.json(data, "data")
         with editing(self._access, self._id) as goal:
             step = self._step_to_write(goal, step_id, token)
-            mark = _open_mark(goal, step)
+            state = _workable_state(goal, step)
             lease_end = step.position if step.state == LEASED else None
-            if mark == RUNNING:
-                lease_end = to_micros(goal.now + timedelta(seconds=step.data["lease"]))
-            step = goal.change(step, mark, lease_end=lease_end, checkpoint=saved)
+            if state == RUNNING:
+                lease_end = to_micros(goal.now + timedelta(seconds=GOAL_STEP.read(step).lease))
+            step = goal.change(step, state, lease_end=lease_end, checkpoint=saved)
             goal.save()
-            return to_step(step, goal.plan, "in-progress" if mark == RUNNING else "pending")
+            return to_step(step, goal.plan, "in-progress" if state == RUNNING else "pending")
 
     def complete(self, step_id: str, result: Any = None, token: str | None = None) -> Step:
         """Finish a step. One with children finishes with them, and may then be given a result."""
         saved = self._access.check.json(result, "result")
         with editing(self._access, self._id) as goal:
             step = self._step_to_write(goal, step_id, token)
-            number = step.data["number"]
-            if goal.marks[number] == GROUP and all(
-                goal.marks[one] in (GROUP, DONE) for one in goal.plan.subtree(number)
+            number = number_of(step)
+            if goal.states[number] == GROUP and all(
+                goal.states[one] in (GROUP, DONE) for one in goal.plan.subtree(number)
             ):
                 step = goal.change(step, GROUP, result=saved)
                 goal.save()
@@ -129,8 +132,8 @@ class Goal:
         with editing(self._access, self._id) as goal:
             among = goal.plan.sequence
             if step_id is not None:
-                among = goal.plan.subtree(goal.step(step_id).data["number"])
-            failed = [number for number in among if goal.marks[number] == FAILED]
+                among = goal.plan.subtree(number_of(goal.step(step_id)))
+            failed = [number for number in among if goal.states[number] == FAILED]
             if not failed:
                 raise Conflict("Only a failed step can be retried, and there is none here.")
             for step in goal.numbered(failed):
@@ -143,7 +146,7 @@ class Goal:
         with editing(self._access, self._id) as goal:
             if goal.status == "completed":
                 raise Conflict("The goal is completed, so it takes no more steps. Create another.")
-            goal.add(read_steps(self._access, steps, len(goal.marks)))
+            goal.add(read_steps(self._access, steps, len(goal.states)))
             goal.save()
             return to_info(goal.record)
 
@@ -165,38 +168,43 @@ class Goal:
 
     def _step_to_write(self, goal: StoredGoal, step_id: object, token: object) -> Record:
         step = goal.step(step_id)
-        if self._access.check.optional_id(token, "token") not in (None, step.data.get("token")):
+        if self._access.check.optional_id(token, "token") not in (None, GOAL_STEP.read(step).token):
             raise Conflict("That claim has ended: the step was finished or offered again.")
         return step
 
 
-def _open_mark(goal: StoredGoal, step: Record) -> str:
-    """The mark of a step that can be worked on now."""
-    number, name = step.data["number"], quoted(step.data["id"])
-    mark = goal.marks[number]
-    if mark == GROUP:
+def info_when_found(goal: Goal) -> GoalInfo:
+    """The goal as it stood when the handle was made. This reads nothing from the database."""
+    return to_info(goal._record)
+
+
+def _workable_state(goal: StoredGoal, step: Record) -> str:
+    """The state of a step that can be worked on now."""
+    number, name = number_of(step), quoted(GOAL_STEP.read(step).id)
+    state = goal.states[number]
+    if state == GROUP:
         raise Conflict(f"Step {name} has children and follows them. Work on those.")
-    if mark == DONE:
+    if state == DONE:
         raise Conflict(f"Step {name} is already completed.")
-    if mark == FAILED:
+    if state == FAILED:
         raise Conflict(f"Step {name} has failed. Retry it first.")
-    if mark == WAITING and goal.plan.is_held_back(goal.marks, number):
+    if state == WAITING and goal.plan.is_held_back(goal.states, number):
         raise Conflict(f"Step {name} depends on steps that are not completed. Do those first.")
-    return mark
+    return state
 
 
-def _finish(goal: StoredGoal, step: Record, mark: str, **data: Any) -> Record:
-    _open_mark(goal, step)
-    step = goal.change(step, mark, token=None, finished=to_micros(goal.now), **data)
+def _finish(goal: StoredGoal, step: Record, state: str, **changes: Any) -> Record:
+    _workable_state(goal, step)
+    step = goal.change(step, state, token=None, finished=to_micros(goal.now), **changes)
     goal.save("active" if goal.status == "pending" else None)
     return step
 
 
 def _described(goal: StoredGoal, step: Record) -> Step:
-    number = step.data["number"]
-    if goal.marks[number] == GROUP:
-        return to_steps(goal.all_steps(), goal.plan, goal.marks)[goal.plan.sequence.index(number)]
-    return to_step(step, goal.plan, rules.step_statuses(goal.plan, goal.marks)[number])
+    number = number_of(step)
+    if goal.states[number] == GROUP:
+        return to_steps(goal.all_steps(), goal.plan, goal.states)[goal.plan.sequence.index(number)]
+    return to_step(step, goal.plan, rules.step_statuses(goal.plan, goal.states)[number])
 
 
 def _require_unfinished(goal: StoredGoal, done_to_it: str) -> None:

@@ -9,6 +9,10 @@ from wellkept._core.clock import from_micros
 from wellkept._core.frozen import freeze
 from wellkept._core.records import Record
 from wellkept._stores.goals import rules
+from wellkept._stores.goals.payloads import (
+    GOAL,
+    GOAL_STEP,
+)
 from wellkept._stores.goals.rules import GoalStatus, Plan, StepStatus
 
 
@@ -51,19 +55,19 @@ class Step:
 
 
 def to_info(goal: Record) -> GoalInfo:
-    data, marks = goal.data, goal.data["marks"]
+    payload = GOAL.read(goal)
     return GoalInfo(
         id=goal.id,
         title=goal.text,
         request=goal.hidden_text or None,
-        status=data["status"],
-        progress=rules.progress(marks),
-        steps_done=marks.count(rules.DONE),
-        steps_total=rules.leaves(marks),
-        priority=data["priority"],
-        tags=tuple(data["tags"]),
+        status=payload.status,
+        progress=rules.progress(payload.states),
+        steps_done=payload.states.count(rules.DONE),
+        steps_total=rules.leaves(payload.states),
+        priority=payload.priority,
+        tags=payload.tags,
         created_at=goal.recorded_at,
-        updated_at=from_micros(data["changed"]),
+        updated_at=from_micros(payload.changed),
     )
 
 
@@ -76,33 +80,34 @@ def to_step(
     children: Sequence[str] = (),
     times: tuple[int | None, int | None] | None = None,
 ) -> Step:
-    data = record.data
-    started, finished = times or (data.get("started"), data.get("finished"))
+    payload = GOAL_STEP.read(record)
+    started, finished = times or (payload.started, payload.finished)
     return Step(
-        id=data["id"],
+        id=payload.id,
         description=record.text,
         status=status,
-        parent=data["parent"],
+        parent=payload.parent,
         children=tuple(children),
-        depth=plan.depths[data["number"]],
-        depends_on=tuple(data["depends_on"]),
-        checkpoint=freeze(data.get("checkpoint")),
-        result=freeze(data.get("result")),
-        error=data.get("error"),
-        attempts=data.get("attempts", 0),
-        estimated_duration=data["estimated_duration"],
+        depth=plan.depths[payload.number],
+        depends_on=payload.depends_on,
+        checkpoint=freeze(payload.checkpoint),
+        result=freeze(payload.result),
+        error=payload.error,
+        attempts=payload.attempts,
+        estimated_duration=payload.estimated_duration,
         actual_duration=None if started is None or finished is None else (finished - started) / 1e6,
         started_at=None if started is None else from_micros(started),
         finished_at=None if finished is None else from_micros(finished),
-        lease_until=from_micros(record.position) if data.get("token") else None,
+        lease_until=from_micros(record.position) if payload.token else None,
         token=token,
     )
 
 
-def to_steps(records: Sequence[Record], plan: Plan, marks: str) -> list[Step]:
+def to_steps(records: Sequence[Record], plan: Plan, states: str) -> list[Step]:
     """Every step in the tree's order, given their records by number. A group spans its leaves."""
-    statuses = rules.step_statuses(plan, marks)
-    times = [(one.data.get("started"), one.data.get("finished")) for one in records]
+    statuses = rules.step_statuses(plan, states)
+    payloads = [GOAL_STEP.read(record) for record in records]
+    times = [(payload.started, payload.finished) for payload in payloads]
     for step in reversed(plan.sequence):
         if spans := [times[child] for child in plan.children.get(step, ())]:
             starts = [start for start, _ in spans if start is not None]
@@ -114,7 +119,7 @@ def to_steps(records: Sequence[Record], plan: Plan, marks: str) -> list[Step]:
             records[step],
             plan,
             statuses[step],
-            children=[records[child].data["id"] for child in plan.children.get(step, ())],
+            children=[payloads[child].id for child in plan.children.get(step, ())],
             times=times[step],
         )
         for step in plan.sequence

@@ -1,7 +1,7 @@
 """What may run, and what state a goal and its steps are in. All of it is pure.
 
-Steps are numbered as they were added. A goal's whole state is one mark for each step, and
-everything else follows from the marks and the plan. So no change touches a step's dependents,
+Steps are numbered as they were added. `states` is a string with one letter for each step, and
+everything else follows from it and from the plan. So no change touches a step's dependents,
 however many it has, and nothing recurses, however deep the tree.
 """
 
@@ -30,9 +30,7 @@ _LEAF_STATUS: dict[str, StepStatus] = {
 class Plan:
     """A goal's shape. In `sequence`, each step is followed by all of its descendants."""
 
-    def __init__(
-        self, parents: Sequence[int], needs: Sequence[Sequence[int]], orders: Sequence[int]
-    ) -> None:
+    def __init__(self, parents: list[int], needs: list[list[int]], orders: list[int]) -> None:
         self.parents, self.needs, self.orders = parents, needs, orders
         self.children: dict[int, list[int]] = {}
         for step in sorted(range(len(parents)), key=orders.__getitem__):
@@ -60,17 +58,17 @@ class Plan:
     def subtree(self, step: int) -> list[int]:
         return self.sequence[self._starts[step] : self._ends[step]]
 
-    def next_ready(self, marks: str) -> int | None:
-        ordered = self._ordered(marks)
+    def next_ready(self, states: str) -> int | None:
+        ordered = self._ordered(states)
         ready = (ordered == ord(WAITING)) & ~self._held_back(ordered)
         return self.sequence[ready.argmax()] if ready.any() else None
 
-    def is_held_back(self, marks: str, step: int) -> bool:
+    def is_held_back(self, states: str, step: int) -> bool:
         """Whether the step, or one of its ancestors, depends on something unfinished."""
-        return bool(self._held_back(self._ordered(marks))[self._starts[step]])
+        return bool(self._held_back(self._ordered(states))[self._starts[step]])
 
-    def _ordered(self, marks: str) -> NDArray[np.uint8]:
-        return np.frombuffer(marks.encode(), np.uint8).take(self._sequence)
+    def _ordered(self, states: str) -> NDArray[np.uint8]:
+        return np.frombuffer(states.encode(), np.uint8).take(self._sequence)
 
     def _held_back(self, ordered: NDArray[np.uint8]) -> NDArray[np.bool_]:
         """A subtree is a range of the sequence, so running sums answer for all steps at once."""
@@ -98,34 +96,34 @@ def find_cycle(parents: Sequence[int], needs: Sequence[Sequence[int]]) -> list[i
     return []
 
 
-def marked(marks: str, step: int, mark: str) -> str:
-    return marks[:step] + mark + marks[step + 1 :]
+def with_state(states: str, step: int, state: str) -> str:
+    return states[:step] + state + states[step + 1 :]
 
 
-def leaves(marks: str) -> int:
-    return len(marks) - marks.count(GROUP)
+def leaves(states: str) -> int:
+    return len(states) - states.count(GROUP)
 
 
-def progress(marks: str) -> float:
-    return marks.count(DONE) / leaves(marks) if marks else 0.0
+def progress(states: str) -> float:
+    return states.count(DONE) / leaves(states) if states else 0.0
 
 
-def goal_status(plan: Plan, marks: str, wanted: GoalStatus) -> GoalStatus:
+def goal_status(plan: Plan, states: str, wanted: GoalStatus) -> GoalStatus:
     """`wanted` is pending, active or paused, and holds unless the goal is finished."""
-    if not marks or RUNNING in marks:
+    if not states or RUNNING in states:
         return wanted
-    if FAILED in marks:
-        return "failed" if plan.next_ready(marks) is None else wanted
-    return wanted if WAITING in marks else "completed"
+    if FAILED in states:
+        return "failed" if plan.next_ready(states) is None else wanted
+    return wanted if WAITING in states else "completed"
 
 
-def step_statuses(plan: Plan, marks: str) -> list[StepStatus]:
-    blocked = _blocked(plan, marks)
-    statuses: list[StepStatus] = ["pending"] * len(marks)
-    below: list[set[StepStatus]] = [set() for _ in marks]  # the statuses of a step's leaves
+def step_statuses(plan: Plan, states: str) -> list[StepStatus]:
+    blocked = _blocked(plan, states)
+    statuses: list[StepStatus] = ["pending"] * len(states)
+    below: list[set[StepStatus]] = [set() for _ in states]  # the statuses of a step's leaves
     for step in reversed(plan.sequence):
-        if marks[step] != GROUP:
-            below[step] = {"blocked" if step in blocked else _LEAF_STATUS[marks[step]]}
+        if states[step] != GROUP:
+            below[step] = {"blocked" if step in blocked else _LEAF_STATUS[states[step]]}
         statuses[step] = _rolled_up(below[step])
         if plan.parents[step] != TOP:
             below[plan.parents[step]] |= below[step]
@@ -140,9 +138,9 @@ def _rolled_up(found: set[StepStatus]) -> StepStatus:
     return "failed" if "failed" in found else "blocked"
 
 
-def _blocked(plan: Plan, marks: str) -> set[int]:
+def _blocked(plan: Plan, states: str) -> set[int]:
     """The steps that cannot start until some failed step is retried."""
-    waiting = [(step, "end") for step, mark in enumerate(marks) if mark == FAILED]
+    waiting = [(step, "end") for step, state in enumerate(states) if state == FAILED]
     dependents: dict[int, list[int]] = {}
     for step, needed in enumerate(plan.needs if waiting else ()):
         for other in needed:

@@ -13,10 +13,14 @@ from wellkept._runtime.access import Access
 from wellkept._stores.base import Store
 from wellkept._stores.goals.drafts import read_steps
 from wellkept._stores.goals.goal import Goal
+from wellkept._stores.goals.payloads import (
+    GOAL,
+    GoalPayload,
+)
 from wellkept._stores.goals.results import GoalInfo, to_info
 from wellkept._stores.goals.rules import GoalStatus
-from wellkept._stores.goals.stored import GOAL, StoredGoal, status_label, tag_label
-from wellkept._stores.pooling import page
+from wellkept._stores.goals.stored import StoredGoal, status_label, tag_label
+from wellkept._stores.paging import page
 
 
 class Goals(Store):
@@ -34,25 +38,28 @@ class Goals(Store):
         """Store a plan. A step is a dict of id, description, depends_on and children, or a text."""
         access, title = self._access, self._check.text(title, "title")
         asked = "" if request is None else self._check.text(request, "request", blank=True)
-        data = {
-            "priority": checks.count(priority, "priority"),
-            "tags": self._check.ids(tags, "tags"),
-            "status": "pending",
-            "marks": "",
-            "plan": None,
-        }
+        payload = GoalPayload(
+            priority=checks.count(priority, "priority"),
+            tags=tuple(self._check.ids(tags, "tags")),
+            status="pending",
+            states="",
+            plan_version=None,
+            changed=0,
+        )
         drafts = read_steps(access, steps, 0)
         with access.write("user") as writer:
-            record = writer.create(GOAL, text=title, hidden_text=asked, searchable=True, data=data)
+            record = writer.create(
+                GOAL.name, text=title, hidden_text=asked, searchable=True, payload=payload
+            )
             goal = StoredGoal(access, writer, record)
             goal.add(drafts)
             goal.save()
-            (record,) = writer.find(GOAL, ids=[record.id])  # now with its counts and status
+            (record,) = writer.find(GOAL.name, ids=[record.id])  # now with its counts and status
         return Goal(access, record)
 
     def get(self, id: str) -> Goal:
         """The handle on a goal."""
-        return Goal(self._access, self._access.get(GOAL, id))
+        return Goal(self._access, self._access.get(GOAL.name, id))
 
     def active(self) -> Goal | None:
         """The goal to work on: an active one, else a pending one; by priority, then last change."""
@@ -76,13 +83,13 @@ class Goals(Store):
         if status is not None:
             wanted.append(status_label(checks.choice(status, "status", get_args(GoalStatus))))
         start, end = access.time(since, "since"), access.time(until, "until")
-        records = access.find(GOAL, "user", label=wanted[:1] or None)
+        records = access.find(GOAL.name, "user", label=wanted[:1] or None)
         if query is not None:
             hits = access.search(
                 self._check.query(query),
                 "user",
-                kinds=frozenset({GOAL}),
-                limit=access.tally(GOAL).get(GOAL, 0),
+                kinds=frozenset({GOAL.name}),
+                limit=access.tally(GOAL.name).get(GOAL.name, 0),
                 relevant_only=True,
             )
             matching = {hit.record.id for hit in hits}
@@ -100,10 +107,10 @@ class Goals(Store):
 
 def active_record(access: Access) -> Record | None:
     for status in ("active", "pending"):
-        if found := access.find(GOAL, "user", label=status_label(status)):
-            return max(found, key=lambda one: (one.data["priority"], _last_change(one)))
+        if found := access.find(GOAL.name, "user", label=status_label(status)):
+            return max(found, key=lambda one: (GOAL.read(one).priority, _last_change(one)))
     return None
 
 
 def _last_change(goal: Record) -> tuple[int, int]:
-    return goal.data["changed"], goal.serial
+    return GOAL.read(goal).changed, goal.serial

@@ -1,3 +1,1 @@
-from wellkept._stores.learnings.store import Learnings
-
-__all__ = ["Learnings"]
+"""Learnings: reusable insights."""

@@ -1,8 +1,8 @@
-"""A learning, and how it lies in a record: its origin is the state."""
+"""A learning, and its record, whose `state` is the origin."""
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, cast, get_args
+from typing import Literal, cast, get_args
 
 from wellkept._core import checks, labels
 from wellkept._core.checks import Checks
@@ -10,11 +10,12 @@ from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import (
     CommonPayload,
     Micros,
+    replace,
 )
 from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import Access
-from wellkept._runtime.writer import Fields, Writer
-from wellkept._stores.timeline import Sources, with_sources
+from wellkept._runtime.writer import Writer
+from wellkept._stores.timeline import Sources
 from wellkept._stores.wording import fingerprint
 from wellkept.errors import InvalidInput, PermissionDenied
 
@@ -59,17 +60,18 @@ class Learning:
 
 
 def to_learning(access: Access, record: Record, overruled_by: str | None = None) -> Learning:
+    payload = LEARNING.read(record)
     return Learning(
         id=record.id,
         text=record.text,
         visibility=record.audience.visibility,
         origin=cast(Origin, record.state),
         author=access.author_name(record),
-        source=next(iter(record.data.get("sources", ())), None) if access.wrote(record) else None,
+        source=next(iter(payload.sources), None) if access.wrote(record) else None,
         recorded_at=record.recorded_at,
         retired_at=record.valid_to,
-        overruled_by=record.data.get("overruled_by", overruled_by),
-        replaced_by=record.data.get("replaced_by"),
+        overruled_by=payload.overruled_by or overruled_by,
+        replaced_by=payload.replaced_by,
     )
 
 
@@ -85,21 +87,25 @@ def save_learning(
     if known is None and same and origin == "extraction":
         known = same[0]
     if known is None:
-        fields = _tied(with_sources({}, sources))
-        fields |= {"text": text, "key": key, "state": origin, "searchable": True}
-        return writer.create("learning", **fields)
+        payload = LearningPayload(sources=dict(sources or {}))
+        return writer.create(
+            "learning",
+            text=text,
+            key=key,
+            state=origin,
+            searchable=True,
+            payload=payload,
+            labels=_source_labels(payload),
+        )
     if known.author != writer.author:
         return writer.co_sign(known)
-    best = min(origin, cast(Origin, known.state), key=ORIGINS.index)
-    # Once someone vouches for it, it no longer depends on a message.
-    unsourced = {name: value for name, value in known.data.items() if name != "sources"}
-    data = with_sources(known.data, sources) if best == "extraction" else unsourced
-    if (best, data) == (known.state, known.data):
+    best, old = min(origin, cast(Origin, known.state), key=ORIGINS.index), LEARNING.read(known)
+    # Once it has been saved on purpose, it no longer depends on a message.
+    new = replace(old, sources={**old.sources, **(sources or {})} if best == "extraction" else {})
+    if (best, new) == (known.state, old):
         return known
-    fields = _tied(data)
-    fields["state"] = best
-    return writer.update(known, **fields)
+    return writer.update(known, state=best, payload=new, labels=_source_labels(new))
 
 
-def _tied(data: dict[str, Any]) -> Fields:
-    return {"data": data, "labels": tuple(map(labels.derived_from, data.get("sources", ())))}
+def _source_labels(payload: LearningPayload) -> tuple[str, ...]:
+    return tuple(map(labels.derived_from, payload.sources))

@@ -8,7 +8,7 @@ from typing import Literal
 
 from wellkept._core import checks
 from wellkept._core.records import Record, Visibility
-from wellkept._runtime.access import paging
+from wellkept._runtime.access import Access, paging
 from wellkept._stores.base import Store
 from wellkept._stores.corrections.overruling import overruled
 from wellkept._stores.learnings.learning import (
@@ -34,7 +34,7 @@ class Learnings(Store):
     ) -> Learning:
         """Store an insight. Saving the same text again gives the same learning."""
         allowed: tuple[Origin, ...] = ("person", "code")
-        return self._save(text, visibility, checks.choice(origin, "origin", allowed))
+        return save_text(self._access, text, visibility, checks.choice(origin, "origin", allowed))
 
     def get(self, id: str) -> Learning:
         """One learning, retired or not."""
@@ -63,7 +63,7 @@ class Learnings(Store):
     ) -> builtins.list[Learning]:
         """Learnings by keywords and meaning, best first, without those that were overruled."""
         most = checks.count(limit, "limit") + checks.count(offset, "offset")
-        found = self._search(query, visibility, most)[offset:]
+        found = find_learnings(self._access, query, visibility, most)[offset:]
         return [to_learning(self._access, one) for one in found]
 
     def retire(self, id: str) -> Learning:
@@ -71,26 +71,27 @@ class Learnings(Store):
         with self._access.edit("learning", id) as (writer, record):
             return to_learning(self._access, end_record(writer, record, writer.now))
 
-    def _save(self, text: object, visibility: object, origin: Origin) -> Learning:
-        checked = own_words(self._check, text, "A learning's text")
-        with self._access.write(visibility) as writer:
-            record = save_learning(writer, checked, origin=origin)
-            if not self._access.reads(record):
-                record = replace(writer.draft("learning", text=checked, state=origin), id=record.id)
-            return to_learning(self._access, record)
-
-    def _search(self, query: object, visibility: object, most: int) -> builtins.list[Record]:
-        access, asked = self._access, self._check.query(query)
-        hidden: frozenset[str] = frozenset()
-        while True:
-            hits = access.search(
-                asked, visibility, kinds=frozenset({"learning"}), limit=most, exclude_ids=hidden
-            )
-            records = [hit.record for hit in hits]
-            if not (more := overruled(access, records)):
-                return records
-            hidden = hidden.union(more)
-
     def _results(self, records: builtins.list[Record]) -> builtins.list[Learning]:
         by = overruled(self._access, records)
         return [to_learning(self._access, one, by.get(one.id)) for one in records]
+
+
+def save_text(access: Access, text: object, visibility: object, origin: Origin) -> Learning:
+    checked = own_words(access.check, text, "A learning's text")
+    with access.write(visibility) as writer:
+        record = save_learning(writer, checked, origin=origin)
+        if not access.reads(record):  # so that the result does not reveal a stored learning
+            record = replace(writer.draft("learning", text=checked, state=origin), id=record.id)
+        return to_learning(access, record)
+
+
+def find_learnings(access: Access, query: object, visibility: object, limit: int) -> list[Record]:
+    """Searches again until no learning among the best is overruled by a correction."""
+    asked, kinds = access.check.query(query), frozenset({"learning"})
+    hidden: frozenset[str] = frozenset()
+    while True:
+        hits = access.search(asked, visibility, kinds=kinds, limit=limit, exclude_ids=hidden)
+        records = [hit.record for hit in hits]
+        if not (more := overruled(access, records)):
+            return records
+        hidden = hidden.union(more)

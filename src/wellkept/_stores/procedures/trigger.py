@@ -17,20 +17,20 @@ _PART = re.compile(r"[^\W\d_]+|\d+")
 _TOKEN = re.compile(r"[\w@+#-]+(?:[./:,][\w@+#-]+)*", re.ASCII)
 
 
-class Values:
+class ArgumentValues:
     """The argument values of a run, in the forms in which a request may hold them."""
 
     def __init__(self, arguments: Iterable[Mapping[str, Any]]) -> None:
         self._anywhere: set[str] = set()
         self._as_names: set[str] = set()  # the "Ann" of ann_lee_42
         for value in _scalars(arguments):
-            self._anywhere.add(_squeezed(value[:_READ_CHARS]))
+            self._anywhere.add(_letters_and_digits(value[:_READ_CHARS]))
             if len(value) < 100 and " " not in value and _CODE.search(value):
                 for part in _PART.findall(value):
                     if part.isdigit():
                         self._anywhere |= {part, part.lstrip("0")}
                     else:
-                        self._as_names.add(_squeezed(part))
+                        self._as_names.add(_letters_and_digits(part))
 
     def blanked(self, request: str) -> str:
         """The start of the request, with a blank for each value, secret, address and number."""
@@ -48,7 +48,7 @@ class Values:
         return re.sub(rf"{BLANK}(?:[\W_]*{BLANK})+", BLANK, joined)[:_KEPT_CHARS]
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
-        pieces = [_squeezed(character) for character in text]
+        pieces = [_letters_and_digits(character) for character in text]
         places = [place for place, piece in enumerate(pieces) for _ in piece]
         squeezed = "".join(pieces)
         for value in filter(None, self._anywhere | self._as_names):
@@ -77,7 +77,7 @@ def _scalars(arguments: Iterable[Mapping[str, Any]]) -> Iterator[str]:
             yield str(value)
 
 
-def _squeezed(text: str) -> str:
+def _letters_and_digits(text: str) -> str:
     """Letters and digits alone, so that `basic_economy` is found in "Basic Economy"."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 

@@ -64,10 +64,6 @@ def merged(old: Sequence[ProcedureStep], new: Sequence[ProcedureStep]) -> list[P
     ]
 
 
-def stored_steps(data: Mapping[str, Any]) -> list[ProcedureStep]:
-    return [ProcedureStep(**{**one, "arguments": tuple(one["arguments"])}) for one in data["steps"]]
-
-
 def outline(steps: Iterable[ProcedureStep]) -> str:
     return " → ".join(
         f"{step.tool}({', '.join(step.arguments)}){' repeated' if step.repeats else ''}"

@@ -1,9 +1,9 @@
 """The context of a tool call, and how alike two of them are."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from wellkept._core import checks
 from wellkept._recall.text import terms
@@ -17,7 +17,7 @@ Complexity = Literal["low", "medium", "high"]
 
 QUERY_CHARS = 500  # of a query are kept and compared
 _PREVIOUS_TOOLS = 3
-_DEMANDING = re.compile(
+_COMPLEXITY_WORDS = re.compile(
     r"\b(?:and|or|then|but|if|unless|except|each|every|across|between|versus|why"
     r"|(?:compar|analy[sz]|aggregat|correlat|summari[sz]|forecast|optimi[sz])\w*)\b|[;；，]",
     re.IGNORECASE,
@@ -42,7 +42,11 @@ def read_context(
     previous_tools: object = (),
 ) -> ToolContext:
     settings, length = access.settings, len(query)
-    level = estimate(query) if complexity is None else checks.fraction(complexity, "complexity")
+    level = (
+        estimate_complexity(query)
+        if complexity is None
+        else checks.fraction(complexity, "complexity")
+    )
     if not isinstance(previous_tools, Sequence) or isinstance(previous_tools, str):
         raise InvalidInput("previous_tools must be a list of tool names, the latest last.")
     previous = [access.check.id(one, "Each of previous_tools") for one in previous_tools]
@@ -60,14 +64,9 @@ def read_context(
     )
 
 
-def stored_context(data: Mapping[str, Any]) -> ToolContext:
-    fields = data["context"]
-    return ToolContext(**{**fields, "previous_tools": tuple(fields["previous_tools"])})
-
-
-def estimate(query: str) -> float:
+def estimate_complexity(query: str) -> float:
     """Complexity from 0 to 1: half by length, half by clauses and words of analysis."""
-    demands = len(_DEMANDING.findall(query[:QUERY_CHARS]))
+    demands = len(_COMPLEXITY_WORDS.findall(query[:QUERY_CHARS]))
     return min(len(query) / 800, 0.5) + min(demands / 8, 0.5)
 
 

@@ -1,4 +1,4 @@
-"""An entry is one parameter set in one context. This is how it lies in a record."""
+"""An entry is one parameter set in one context. Here are its results and its writes."""
 
 import json
 from collections.abc import Collection, Mapping
@@ -8,26 +8,30 @@ from typing import Any
 
 from wellkept._core.clock import to_micros
 from wellkept._core.frozen import freeze
+from wellkept._core.payloads import replace
 from wellkept._core.plain import to_plain
 from wellkept._core.records import Record, Visibility
 from wellkept._core.secrets import looks_secret, redact
 from wellkept._core.settings import Settings
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
-from wellkept._stores.outcomes import Outcome, Tally, added
-from wellkept._stores.pooling import Pool, digest, own_record, source_labels
+from wellkept._stores.outcome_groups import digest, own_record, source_labels
+from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats
 from wellkept._stores.tool_memory import choosing
 from wellkept._stores.tool_memory.context import (
     QUERY_CHARS,
-    TaskType,
     ToolContext,
     query_terms,
-    stored_context,
+)
+from wellkept._stores.tool_memory.payloads import (
+    TOOL_ENTRY,
+    TOOL_TOTALS,
+    EntryGroup,
+    Example,
+    PrivateExamples,
+    ToolEntryPayload,
 )
 from wellkept.errors import InvalidInput
-
-ENTRY = "tool_entry"
-TOTALS = "tool_totals"  # outlives the entries that a full table drops
 
 _HISTORY = 100
 _LONGEST_VALUE = 2000  # characters of JSON; more is content, not a setting
@@ -102,69 +106,70 @@ def example_text(query: str) -> str:
 
 
 def write_call(writer: Writer, call: Call, settings: Settings) -> Record:
-    new = Tally.of(call.outcome, writer.now)
-    if totals := own_record(writer, TOTALS, call.tool):
-        writer.update(totals, data=added(totals.data, new, settings))
+    new = OutcomeStats.of(call.outcome, writer.now)
+    if totals := own_record(writer, TOOL_TOTALS.name, call.tool):
+        stats = TOOL_TOTALS.read(totals).stats.then(new, settings)
+        writer.update(totals, payload=OutcomesPayload(stats=stats))
     else:
-        writer.create(TOTALS, key=call.tool, data=new.stored())
+        writer.create(TOOL_TOTALS.name, key=call.tool, payload=OutcomesPayload(stats=new))
 
-    context = to_plain(call.context)
-    key = digest(call.tool, context, call.parameters)
-    old = own_record(writer, ENTRY, key)
-    data = old.data if old else {"parameters": call.parameters, "context": context, "history": []}
-    example = {"query": call.query, "outcome": call.outcome, "source": call.source}
-    examples = [*data.get("private", {}).get("examples", ()), example]
+    key = digest(call.tool, to_plain(call.context), call.parameters)
+    if old := own_record(writer, TOOL_ENTRY.name, key):
+        entry = TOOL_ENTRY.read(old)
+        entry = replace(entry, stats=entry.stats.then(new, settings))
+    else:
+        entry = ToolEntryPayload(
+            stats=new, parameters=call.parameters, context=call.context, history=[]
+        )
+    examples = (*entry.private.examples, Example(call.query, call.outcome, call.source))
     examples = examples[max(len(examples) - settings.tool_examples, 0) :]
-    history = [*data["history"], [to_micros(writer.now), call.outcome, call.duration]]
-    data = added(data, new, settings)
-    data |= {"history": history[-_HISTORY:], "private": {"examples": examples}}
-    found_by = source_labels(examples)
+    history = [*entry.history, (to_micros(writer.now), call.outcome, call.duration)]
+    entry = replace(entry, history=history[-_HISTORY:], private=PrivateExamples(examples))
+    labels = source_labels(example.source for example in examples)
     if writer.audience.visibility == "user":
-        found_by += _term_labels(examples)
+        labels += _term_labels(entry)
     if old:
-        return writer.update(old, data=data, labels=found_by)
-    text = describe(call.tool, call.context.task_type, call.parameters)
-    record = writer.create(ENTRY, key=key, parent=call.tool, text=text, data=data, labels=found_by)
+        return writer.update(old, payload=entry, labels=labels)
+    parameters = json.dumps(call.parameters, ensure_ascii=False)
+    text = f"{call.tool}, task type {call.context.task_type}: {parameters}"
+    record = writer.create(
+        TOOL_ENTRY.name, key=key, parent=call.tool, text=text, payload=entry, labels=labels
+    )
     _make_room(writer, call.tool, settings)
     return record
-
-
-def describe(tool: str, task_type: TaskType, parameters: Mapping[str, Any]) -> str:
-    return f"{tool}, task type {task_type}: {json.dumps(parameters, ensure_ascii=False)}"
 
 
 def term_label(term: str) -> str:
     return f"tool-query:{digest(term)}"
 
 
-def to_advice(access: Access, pool: Pool) -> ToolAdvice:
-    record = pool.record
+def to_advice(access: Access, entry: EntryGroup) -> ToolAdvice:
+    record = entry.record
     is_shown = access.wrote(record) and access.reads(record)
-    private = record.data.get("private", {}) if is_shown else {}
+    examples = entry.payload.private.examples if is_shown else ()
     return ToolAdvice(
         id=record.id,
         tool=str(record.parent),
-        parameters=freeze(record.data["parameters"]),
-        score=pool.score.recent,
-        mean=pool.score.mean,
-        uses=pool.score.count,
-        context=stored_context(record.data),
-        examples=tuple(one["query"] for one in private.get("examples", ())),
+        parameters=freeze(entry.payload.parameters),
+        score=entry.score.recent,
+        mean=entry.score.mean,
+        uses=entry.score.count,
+        context=entry.payload.context,
+        examples=tuple(example.query for example in examples),
         visibility=record.audience.visibility,
-        last_used=pool.tally.last_seen,
+        last_used=entry.stats.last_seen,
     )
 
 
-def _term_labels(examples: list[dict[str, Any]]) -> tuple[str, ...]:
+def _term_labels(entry: ToolEntryPayload) -> tuple[str, ...]:
     """Lets `context()` find the entries whose queries were like a message."""
-    worked = {one["query"]: 0 for one in reversed(examples) if one["outcome"] == "success"}
-    found = {term: 0 for query in worked for term in sorted(query_terms(query))}
+    found = {term: 0 for query in entry.successful_queries() for term in sorted(query_terms(query))}
     return tuple(map(term_label, list(found)[:_LABELLED_TERMS]))
 
 
 def _make_room(writer: Writer, tool: str, settings: Settings) -> None:
     author = None if writer.audience.visibility == "user" else writer.author
-    entries = writer.find(ENTRY, parent=tool, author=author)
-    scored = [(one, Tally.read(one.data).score(writer.now, settings)) for one in entries]
-    for record in choosing.surplus(scored, settings.tool_entries):
+    entries = writer.find(TOOL_ENTRY.name, parent=tool, author=author)
+    scored = [(one, TOOL_ENTRY.read(one).stats.score(writer.now, settings)) for one in entries]
+    for record in choosing.entries_to_drop(scored, settings.tool_entries):
         writer.delete(record)

@@ -6,6 +6,7 @@ from msgspec import Meta
 
 from wellkept._core.kinds import RecordKind
 from wellkept._core.payloads import Micros, Payload
+from wellkept._stores.outcome_groups import OutcomeGroup
 from wellkept._stores.outcomes import Outcome, OutcomesPayload, outcome_rules
 from wellkept._stores.tool_memory.context import ToolContext
 
@@ -27,6 +28,15 @@ class ToolEntryPayload(OutcomesPayload, kw_only=True, frozen=True):
     history: list[tuple[Micros, Outcome, Annotated[float, Meta(ge=0)] | None]]
     private: PrivateExamples = PrivateExamples()
 
+    def successful_queries(self) -> list[str]:
+        """The example queries on which it succeeded, the latest first and each once."""
+        examples = reversed(self.private.examples)
+        return list(
+            dict.fromkeys(example.query for example in examples if example.outcome == "success")
+        )
+
+
+EntryGroup = OutcomeGroup[ToolEntryPayload]
 
 TOOL_ENTRY = RecordKind(
     name="tool_entry",

@@ -12,23 +12,25 @@ from wellkept._core.clock import from_micros
 from wellkept._core.frozen import freeze
 from wellkept._core.records import Record, Visibility
 from wellkept._runtime.writer import Writer
-from wellkept._stores import outcomes, pooling
+from wellkept._stores import outcomes
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import remove
-from wellkept._stores.outcomes import Outcome
-from wellkept._stores.pooling import Pool
+from wellkept._stores.outcome_groups import OutcomeGroup, group_by_key, group_of, require_source
+from wellkept._stores.outcomes import Outcome, OutcomesPayload
+from wellkept._stores.paging import page
 from wellkept._stores.tool_memory import choosing, entries
+from wellkept._stores.tool_memory.advising import best_entry, entries_of
 from wellkept._stores.tool_memory.context import (
     DataVolume,
     TaskType,
-    ToolContext,
     read_context,
-    stored_context,
 )
-from wellkept._stores.tool_memory.entries import ENTRY, TOTALS, ToolAdvice, ToolStats, ToolUse
+from wellkept._stores.tool_memory.entries import ToolAdvice, ToolStats, ToolUse
+from wellkept._stores.tool_memory.payloads import (
+    TOOL_ENTRY,
+    TOOL_TOTALS,
+)
 from wellkept.errors import InvalidInput
-
-_MOST_READ = 10  # times one person's table, when many people share a tool's entries
 
 
 class ToolMemory(Store):
@@ -57,14 +59,14 @@ class ToolMemory(Store):
             parameters=entries.learnable_part(access, parameters, learnable),
             context=read_context(access, query, task_type, complexity, data_volume, previous_tools),
             query=entries.example_text(query),
-            outcome=outcomes.checked(outcome),
+            outcome=outcomes.checked_outcome(outcome),
             duration=None if duration is None else checks.number(duration, "duration"),
             source=self._check.optional_id(source, "source"),
         )
         with access.write(visibility, also=[access.own] if source else ()) as writer:
-            pooling.require_source(access, writer, call.source)
+            require_source(access, writer, call.source)
             record = entries.write_call(writer, call, access.settings)
-        return entries.to_advice(access, pooling.pool_of(access, record))
+        return entries.to_advice(access, group_of(access, TOOL_ENTRY, record))
 
     def best(
         self,
@@ -79,8 +81,8 @@ class ToolMemory(Store):
         """The parameters that have worked best in a context like this, if any have."""
         access, query = self._access, self._check.query(query)
         context = read_context(access, query, task_type, complexity, data_volume, previous_tools)
-        pool = self._best(tool, query, context, {})
-        return entries.to_advice(access, pool) if pool else None
+        entry = best_entry(access, tool, query, context, {})
+        return entries.to_advice(access, entry) if entry else None
 
     def choose(
         self,
@@ -98,7 +100,8 @@ class ToolMemory(Store):
         access, query = self._access, self._check.query(query)
         context = read_context(access, query, task_type, complexity, data_volume, previous_tools)
         random = Random(checks.optional_count(seed, "seed"))
-        options, matches = self._candidates(candidates), self._matches(tool, context)
+        options = self._candidates(candidates)
+        matches = choosing.nearest(entries_of(access, tool), context)
         option = choosing.explored(options, matches, access.settings, random)
         chosen: Mapping[str, Any] = freeze(option)
         return chosen
@@ -106,73 +109,52 @@ class ToolMemory(Store):
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[ToolStats]:
         """Statistics for each tool, the last used first."""
         with self._access.snapshot():
-            tools = pooling.pooled(self._access, TOTALS, self._access.find(TOTALS))
-            return [self._stats(one) for one in pooling.page(tools, limit, offset)]
+            tools = group_by_key(self._access, TOOL_TOTALS, self._access.find(TOOL_TOTALS.name))
+            return [self._stats(one) for one in page(tools, limit, offset)]
 
     def stats(self, tool: str) -> ToolStats | None:
         """A tool's uses, mean score and best context, or None if it was never recorded."""
         with self._access.snapshot():
-            found = self._access.find(TOTALS, key=self._check.id(tool, "tool"))
-            return next(map(self._stats, pooling.pooled(self._access, TOTALS, found)), None)
+            found = self._access.find(TOOL_TOTALS.name, key=self._check.id(tool, "tool"))
+            return next(map(self._stats, group_by_key(self._access, TOOL_TOTALS, found)), None)
 
     def entries(
         self, tool: str, *, limit: int | None = None, offset: int = 0
     ) -> builtins.list[ToolAdvice]:
         """Every parameter set kept for a tool, in each context, the best recent score first."""
-        pools = sorted(self._pools(tool), key=lambda one: (-one.score.recent, -one.score.count))
-        return [entries.to_advice(self._access, one) for one in pooling.page(pools, limit, offset)]
+        groups = sorted(
+            entries_of(self._access, tool), key=lambda one: (-one.score.recent, -one.score.count)
+        )
+        return [entries.to_advice(self._access, one) for one in page(groups, limit, offset)]
 
     def history(
         self, tool: str, *, limit: int | None = None, offset: int = 0
     ) -> builtins.list[ToolUse]:
         """The last 100 outcomes of each of a tool's entries, the latest first."""
         uses = []
-        for pool in self._pools(tool):
-            data = pool.record.data
-            shared = {"parameters": freeze(data["parameters"]), "context": stored_context(data)}
+        for entry in entries_of(self._access, tool):
+            shared = {
+                "parameters": freeze(entry.payload.parameters),
+                "context": entry.payload.context,
+            }
             uses += [
                 ToolUse(at=from_micros(at), outcome=outcome, duration=duration, **shared)
-                for member in pool.members
-                for at, outcome, duration in reversed(member.data["history"])
+                for member in entry.members
+                for at, outcome, duration in reversed(member.history)
             ]
-        return pooling.page(sorted(uses, key=lambda one: one.at, reverse=True), limit, offset)
+        return page(sorted(uses, key=lambda one: one.at, reverse=True), limit, offset)
 
     def clear(self, tool: str, *, visibility: Visibility = "user") -> int:
         """Forget what this user recorded of a tool, and return the number of entries removed."""
         access, name = self._access, self._check.id(tool, "tool")
 
         def select(writer: Writer) -> builtins.list[Record]:
-            found = writer.find(ENTRY, parent=name) + writer.find(TOTALS, key=name)
+            found = writer.find(TOOL_ENTRY.name, parent=name) + writer.find(
+                TOOL_TOTALS.name, key=name
+            )
             return [one for one in found if access.wrote(one) or access.grants.moderate]
 
-        return sum(one.kind == ENTRY for one in remove(access, visibility, select))
-
-    def _pools(self, tool: str, visibility: Visibility | None = None) -> builtins.list[Pool]:
-        records = self._access.find(
-            ENTRY,
-            visibility,
-            parent=self._check.id(tool, "tool"),
-            order="updated_at",
-            descending=True,
-            limit=max(self._access.settings.tool_entries, 1) * _MOST_READ,
-        )
-        return pooling.pooled(self._access, ENTRY, records)
-
-    def _matches(
-        self, tool: str, context: ToolContext, visibility: Visibility | None = None
-    ) -> dict[str, choosing.Match]:
-        return choosing.nearest(self._pools(tool, visibility), context)
-
-    def _best(
-        self,
-        tool: str,
-        query: str,
-        context: ToolContext,
-        given: Mapping[str, Any],
-        visibility: Visibility | None = None,
-    ) -> Pool | None:
-        matches = self._matches(tool, context, visibility)
-        return choosing.advised(matches.values(), query, given, self._access.settings)
+        return sum(one.kind == TOOL_ENTRY.name for one in remove(access, visibility, select))
 
     def _candidates(self, candidates: object) -> builtins.list[dict[str, Any]]:
         if not isinstance(candidates, builtins.list | tuple) or not candidates:
@@ -182,16 +164,18 @@ class ToolMemory(Store):
             raise InvalidInput("A candidate holds a secret or a long text, which is never learned.")
         return options
 
-    def _stats(self, totals: Pool) -> ToolStats:
+    def _stats(self, totals: OutcomeGroup[OutcomesPayload]) -> ToolStats:
         tool, settings = str(totals.record.key), self._access.settings
-        passing = [one for one in self._pools(tool) if choosing.passes(one.score, settings)]
+        passing = [
+            one for one in entries_of(self._access, tool) if choosing.passes(one.score, settings)
+        ]
         best = max(passing, key=lambda one: one.score.estimate, default=None)
         return ToolStats(
             tool=tool,
             uses=totals.score.count,
             mean=totals.score.mean,
             recent=totals.score.recent,
-            best_context=stored_context(best.record.data) if best else None,
-            best_parameters=freeze(best.record.data["parameters"]) if best else None,
-            last_used=totals.tally.last_seen,
+            best_context=best.payload.context if best else None,
+            best_parameters=freeze(best.payload.parameters) if best else None,
+            last_used=totals.stats.last_seen,
         )

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from msgspec import UNSET
+
 from wellkept._core.plain import to_plain
 from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import Access
 from wellkept._storage.query import Query
-from wellkept._stores.values.value import KINDS, Value, from_plain, is_cached, to_value
+from wellkept._stores.values.value import KINDS, VALUE, Value, from_plain, is_cached, to_value
 from wellkept._volatile.copies import Copies, Version
 from wellkept._volatile.link import RedisUnavailable, Slot
 from wellkept.errors import Conflict, StorageError
@@ -15,14 +17,14 @@ from wellkept.errors import Conflict, StorageError
 _ATTEMPTS = 20
 
 
-class Reader:
+class ValueReader:
     def __init__(self, access: Access) -> None:
         self._access = access
         self._runtime = access.runtime
         link = access.runtime.service(Slot).link
         self.copies = Copies(link) if link else None
 
-    def one(self, key: str, visibility: object) -> Value | None:
+    def find(self, key: str, visibility: object) -> Value | None:
         """The value in the narrowest audience that has one."""
         audiences = self._access.audiences(visibility)
         if self.copies and self._access.settings.project_value_cache:
@@ -35,14 +37,14 @@ class Reader:
         with self._runtime.backend.read() as tables:
             records = tables.records.find(query)
         for record in sorted(records, key=lambda one: audiences.index(one.audience)):
-            if values := self.whole([record]):
+            if values := self.with_content([record]):
                 self._cache(record, values[0])
                 return values[0]
         return None
 
-    def whole(self, records: Sequence[Record]) -> list[Value]:
-        """With their content. A session value that Redis has lost is left out."""
-        found = {one.id: to_value(one, one.data["value"]) for one in records if "value" in one.data}
+    def with_content(self, records: Sequence[Record]) -> list[Value]:
+        """The records' values. A session value that Redis has lost is left out."""
+        found = _stored_in_database(records)
         waiting = [one for one in records if one.id not in found]
         for _ in range(_ATTEMPTS):
             if not waiting:
@@ -61,7 +63,7 @@ class Reader:
             missed = {one.id: one.state for one in waiting if one.id not in found}
             again = self._access.find(None, ids=[*missed]) if missed else []
             newer = [one for one in again if one.state != missed[one.id]]
-            found |= {r.id: to_value(r, r.data["value"]) for r in newer if "value" in r.data}
+            found |= _stored_in_database(newer)
             waiting = [one for one in newer if one.id not in found]
         if waiting:
             raise Conflict("The value is being replaced faster than it can be read. Try again.")
@@ -99,3 +101,10 @@ class Reader:
 
     def _count(self, hit: bool, lifetime: str) -> None:
         self._runtime.meter.record("cache_lookup", int(hit), lifetime=lifetime)
+
+
+def _stored_in_database(records: Sequence[Record]) -> dict[str, Value]:
+    contents = ((record, VALUE.read(record).value) for record in records)
+    return {
+        record.id: to_value(record, content) for record, content in contents if content is not UNSET
+    }

@@ -13,13 +13,15 @@ from wellkept._runtime.access import Access, paging
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters, Query
 from wellkept._stores.base import Store
-from wellkept._stores.values.reading import Reader
+from wellkept._stores.paging import page
+from wellkept._stores.values.reading import ValueReader
 from wellkept._stores.values.value import (
     KINDS,
     LIFETIMES,
     SESSION_KIND,
     Lifetime,
     Value,
+    ValuePayload,
     kind_of,
     lifetime_label,
     new_version,
@@ -36,7 +38,7 @@ class Values(Store):
 
     def __init__(self, access: Access) -> None:
         super().__init__(access)
-        self._reader = Reader(access)
+        self._reader = ValueReader(access)
 
     def set(
         self,
@@ -52,7 +54,7 @@ class Values(Store):
         access, check = self._access, self._check
         key, content = check.id(key, "key"), check.json(value, "value")
         lifetime = checks.choice(lifetime, "lifetime", LIFETIMES)
-        names = check.ids(tags, "tags")
+        names = tuple(check.ids(tags, "tags"))
         if visibility is None:
             visibility = "project" if lifetime == "project" else "user"
         audience = access.writable(visibility)
@@ -64,14 +66,14 @@ class Values(Store):
             "key": key,
             "parent": lifetime,
             "state": version,
-            "data": {"tags": names, "value": content},
+            "payload": ValuePayload(tags=names, value=content),
             "labels": (lifetime_label(lifetime), *map(tag_label, names)),
         }
         copies = self._reader.copies
         if copies and span and lifetime == "session":
             # First, so that no reader finds a record whose content is yet to come.
             copies.put((audience, version), access.author, {"value": content}, span.total_seconds())
-            fields["data"] = {"tags": names}
+            fields["payload"] = ValuePayload(tags=names)
         try:
             with access.write(visibility) as writer:
                 if span:
@@ -92,7 +94,7 @@ class Values(Store):
 
     def entry(self, key: str, *, visibility: Visibility | None = None) -> Value | None:
         """Like `get`, with the value's lifetime, visibility, tags and times."""
-        return self._reader.one(self._check.id(key, "key"), visibility)
+        return self._reader.find(self._check.id(key, "key"), visibility)
 
     def list(
         self,
@@ -109,11 +111,13 @@ class Values(Store):
             filters["parent"] = checks.choice(lifetime, "lifetime", LIFETIMES)
         if tag is not None:
             filters["label"] = tag_label(self._check.id(tag, "tag"))
-        page = paging(limit, offset)
         if lifetime == "session":  # paged last, since Redis may have lost some
-            values = self._reader.whole(self._access.find(SESSION_KIND, visibility, **filters))
-            return values[page["offset"] :][: page["limit"]]
-        return self._reader.whole(self._access.find(kind_of(None), visibility, **filters | page))
+            values = self._reader.with_content(
+                self._access.find(SESSION_KIND, visibility, **filters)
+            )
+            return page(values, limit, offset)
+        filters |= paging(limit, offset)
+        return self._reader.with_content(self._access.find(kind_of(None), visibility, **filters))
 
     def delete(self, key: str, *, visibility: Visibility | None = None) -> bool:
         """Delete the value that `get` would return, and say whether there was one."""
@@ -168,7 +172,7 @@ class Values(Store):
     def _put(
         self, writer: Writer, kind: str, fields: Fields
     ) -> tuple[Record, builtins.list[Record]]:
-        """Returns the new record, and those that it does away with."""
+        """Returns the new record, and those that it replaces."""
         table, here = writer.tables.records, [writer.audience]
         before = table.find(Query(here, {"kind": KINDS, "key": fields["key"]}))
         current = None
@@ -214,7 +218,9 @@ class Values(Store):
 
     def _discard(self, records: builtins.list[Record]) -> None:
         if copies := self._reader.copies:
-            copies.discard([(r.audience, r.state) for r in records if r.parent != "longterm"])
+            copies.discard(
+                [(old.audience, old.state) for old in records if old.parent != "longterm"]
+            )
 
 
 def _find(writer: Writer, audiences: Sequence[Audience], filters: Filters) -> list[Record]:

@@ -1,13 +1,14 @@
 """A value, and how its record holds it.
 
 `key` is its key, `parent` its lifetime, `position` its expiry, and `state` its version. The record
-of a session value that lives in Redis has all of these, but no `data["value"]`.
+of a session value that lives in Redis has all of these, but its payload has no `value`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, cast, get_args
 
+import msgspec
 from msgspec import UNSET
 
 from wellkept._core import checks
@@ -50,8 +51,10 @@ _RULES = RestoreRules(
     may_expire=True,
     last_position=LAST_MICROS,
 )
-VALUE: RecordKind[ValuePayload] = RecordKind(name="value", payload=ValuePayload, restore=_RULES)
-SESSION_VALUE = RecordKind(name="session_value", payload=ValuePayload, restore=_RULES)
+VALUE: RecordKind[ValuePayload] = RecordKind(
+    name=DURABLE_KIND, payload=ValuePayload, restore=_RULES
+)
+SESSION_VALUE = RecordKind(name=SESSION_KIND, payload=ValuePayload, restore=_RULES)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -94,20 +97,12 @@ def to_value(record: Record, content: Any) -> Value:
         value=freeze(content),
         lifetime=cast(Lifetime, record.parent),
         visibility=record.audience.visibility,
-        tags=tuple(record.data["tags"]),
+        tags=VALUE.read(record).tags,
         updated_at=record.updated_at,
         expires_at=record.expires_at,
     )
 
 
 def from_plain(plain: dict[str, Any]) -> Value:
-    return Value(
-        id=plain["id"],
-        key=plain["key"],
-        value=freeze(plain["value"]),
-        lifetime=plain["lifetime"],
-        visibility=plain["visibility"],
-        tags=tuple(plain["tags"]),
-        updated_at=datetime.fromisoformat(plain["updated_at"]),
-        expires_at=plain["expires_at"] and datetime.fromisoformat(plain["expires_at"]),
-    )
+    value = msgspec.convert(plain, Value)
+    return replace(value, value=freeze(value.value))

@@ -5,11 +5,11 @@ from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept._runtime.writer import Writer
 from wellkept._stores.goals import rules
-from wellkept._stores.goals.stored import LEASED, PLAN, STEP
+from wellkept._stores.goals.stored import LEASED
 from wellkept._transfer.restoring.kinds import require
 from wellkept.errors import LimitExceeded
 
-PARTS = (PLAN, STEP)
+PARTS = PLAN, STEP = "goal_plan", "goal_step"
 
 
 def require_whole(writer: Writer, goal: Record, settings: Settings) -> None:
