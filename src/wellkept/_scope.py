@@ -20,8 +20,9 @@ from wellkept._stores.entities import Entities
 from wellkept._stores.erasing import erase_user
 from wellkept._stores.facts.fact import Fact
 from wellkept._stores.facts.profile import Profile
-from wellkept._stores.facts.store import Facts
+from wellkept._stores.facts.store import Facts, remember
 from wellkept._stores.facts.topics import Topics
+from wellkept._stores.facts.writing import NewFact
 from wellkept._stores.files import Files
 from wellkept._stores.forgetting import forget
 from wellkept._stores.goals import Goals
@@ -181,19 +182,19 @@ class Scope:
         `source` is the id of the message that it came from. The user's own `pinned` facts are in
         every context.
         """
-        return self.facts._remember(
-            text,
+        access = self._access
+        fact = NewFact(
+            text=text,
             key=key,
-            category=category,
+            category=access.check.id(category, "category"),
             topic=topic,
-            valid_from=valid_from,
-            visibility=visibility,
+            pinned=checks.flag(pinned, "pinned") or None,  # the default must not take a pin away
             importance=importance,
-            pinned=pinned,
-            ttl=ttl,
-            source=source,
             metadata=metadata,
+            valid_from=access.time(valid_from, "valid_from"),
+            expires_at=access.expiry(ttl),
         )
+        return remember(access, fact, visibility, source)
 
     def forget(self, id: str) -> None:
         """Delete a record, what was derived from it, and its copies in stored contexts."""

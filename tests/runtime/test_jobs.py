@@ -5,7 +5,8 @@ import pytest
 from tests.helpers import python, texts
 from wellkept._runtime import reindex
 from wellkept._runtime.access import Access
-from wellkept._stores.facts.store import Facts
+from wellkept._stores.facts.store import remember
+from wellkept._stores.facts.writing import NewFact
 from wellkept.errors import ModelError, NotFound
 
 
@@ -96,7 +97,8 @@ def test_a_job_that_ends_after_an_erase_writes_nothing(open_memory):
 
     def run(job):
         alice.erase()
-        Facts(Access(memory._runtime, alice._access.author, job=job))._remember("too late")
+        access = Access(memory._runtime, alice._access.author, job=job)
+        remember(access, NewFact(text="too late"), "user")
 
     handle(memory, run)
     enqueue(alice)

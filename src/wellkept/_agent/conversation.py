@@ -148,8 +148,8 @@ class Conversation:
         given = self._handler._checked_results(calls, results)
         if self._state().rewritten_before != sent.rewritten_before:
             message = parts.without_thinking(message)  # it may quote what was forgotten meanwhile
-        data = {"prefix": sent.prefix, "stop": answer.stop}
-        append(self._access, self._session.id, [replace(incoming, message=message, data=data)])
+        incoming = replace(incoming, message=message, prefix=sent.prefix, stop=answer.stop)
+        append(self._access, self._session.id, [incoming])
         self._sent = None
         self._report_clearing(answer)
 

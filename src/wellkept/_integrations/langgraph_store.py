@@ -22,8 +22,17 @@ from wellkept._core import blocks, checks
 from wellkept._core.records import Audience, Record
 from wellkept._integrations.item_filters import fields_test, has_end
 from wellkept._integrations.scopes import AnyScope, ScopeSource
-from wellkept._runtime.writer import Fields
-from wellkept._stores.adapted.items import Items, Namespace, namespace_of, place_of, words_of
+from wellkept._runtime.access import access_of
+from wellkept._stores.adapted.items import (
+    STORE_ITEM,
+    ItemChange,
+    ItemPayload,
+    Items,
+    Namespace,
+    namespace_of,
+    place_of,
+    words_of,
+)
 from wellkept.errors import InvalidInput
 
 
@@ -45,12 +54,13 @@ class WellkeptStore(BaseStore):
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         """Reads see the store as it was before the batch. One user's writes happen all or none."""
         listed = [_checked(op) for op in ops]
-        writes: dict[tuple[int, Audience], tuple[Items, list[Fields]]] = {}
+        writes: dict[tuple[int, Audience], tuple[Items, list[ItemChange]]] = {}
         for op in listed:
             if isinstance(op, PutOp):
                 items = self._items(op.namespace)
-                home = id(items._access.runtime), items._access.writable("user")
-                writes.setdefault(home, (items, []))[1].append(_change(items._check, op))
+                access = access_of(items)
+                home = id(access.runtime), access.writable("user")
+                writes.setdefault(home, (items, []))[1].append(_change(access.check, op))
         results = [self._read(op) for op in listed]
         for items, changes in writes.values():
             items.write(changes)
@@ -72,9 +82,9 @@ class WellkeptStore(BaseStore):
 
     def _search(self, op: SearchOp) -> list[SearchItem]:
         items = self._items(op.namespace_prefix)
-        test, page = fields_test(items._check.json_object(op.filter, "filter")), _page(op)
-        prefix = tuple(op.namespace_prefix)
-        found = items.search(prefix, op.query, lambda one: test(one.data["value"]), page.stop)[page]
+        test = fields_test(access_of(items).check.json_object(op.filter, "filter"))
+        prefix, page = tuple(op.namespace_prefix), _page(op)
+        found = items.search(prefix, op.query, test, page.stop)[page]
         items.renew([record for record, _ in found if op.refresh_ttl])
         return [SearchItem(**_fields(record), score=score) for record, score in found]
 
@@ -101,7 +111,7 @@ class WellkeptStore(BaseStore):
                 "That namespace is too short to say whose it is. A search or a listing covers "
                 "one user, so give a prefix that names them."
             ) from error
-        return Items(scope._access)
+        return Items(access_of(scope))
 
 
 def _checked(op: Op) -> Op:
@@ -131,10 +141,10 @@ def _seconds(minutes: object) -> float | None:
     return checks.duration(checks.number(minutes, "ttl") * 60, "ttl").total_seconds()
 
 
-def _change(check: checks.Checks, op: PutOp) -> Fields:
+def _change(check: checks.Checks, op: PutOp) -> ItemChange:
     place = place_of(check, tuple(op.namespace), op.key)
     if op.value is None:
-        return place
+        return place, None
     value = check.json_object(op.value, "The value")
     lines: Iterable[str] = ()
     if op.index is None:
@@ -143,8 +153,8 @@ def _change(check: checks.Checks, op: PutOp) -> Fields:
         paths = check.ids(op.index, "index")
         lines = (text for path in paths for text in get_text_at_path(value, path))
     text = check.text(blocks.strip("\n".join(lines)), "The text to index", blank=True)
-    data = {"key": op.key, "value": value, "ttl": _seconds(op.ttl)}
-    return place | {"text": text, "searchable": bool(text.strip()), "data": data}
+    item = ItemPayload(key=op.key, value=value, ttl=_seconds(op.ttl))
+    return place | {"text": text, "searchable": bool(text.strip())}, item
 
 
 def _page(op: SearchOp | ListNamespacesOp) -> slice:
@@ -155,8 +165,8 @@ def _page(op: SearchOp | ListNamespacesOp) -> slice:
 def _fields(record: Record) -> dict[str, Any]:
     return {
         "namespace": namespace_of(record),
-        "key": record.data["key"],
-        "value": record.data["value"],
+        "key": STORE_ITEM.read(record).key,
+        "value": STORE_ITEM.read(record).value,
         "created_at": record.recorded_at,
         "updated_at": record.valid_from,
     }

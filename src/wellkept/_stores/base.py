@@ -10,9 +10,11 @@ class Store:
     _store: ClassVar[str]  # its name in `Settings.disabled_stores`
 
     def __init__(self, access: Access) -> None:
-        if not access.runtime.enabled(self._store):
-            raise StoreDisabled(
-                f"The store '{self._store}' is switched off. Take it out of disabled_stores."
-            )
+        require_enabled(access, self._store)
         self._access = access
         self._check = access.check
+
+
+def require_enabled(access: Access, store: str) -> None:
+    if not access.runtime.enabled(store):
+        raise StoreDisabled(f"The store '{store}' is switched off. Take it out of disabled_stores.")

@@ -109,7 +109,7 @@ class Removal:
         for record in self.doomed:
             writer.delete(record)
             if record.kind == "message":
-                rewrite.leave_stub(writer, record)
+                rewrite.keep_external_key(writer, record)
         doomed_ids = {record.id for record in self.doomed}
         for record in self.spared:
             _drop_sources(writer, record, doomed_ids)

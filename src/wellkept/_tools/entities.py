@@ -8,10 +8,18 @@ from pydantic import Field
 
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access, paging
-from wellkept._stores.entities import Entities, finding
-from wellkept._stores.entities.writing import add_entity_fact, upsert_entity, write_own
+from wellkept._stores.entities import finding
+from wellkept._stores.entities.writing import (
+    add_entity_fact,
+    checked_entity,
+    upsert_entity,
+    write_own,
+)
 from wellkept._stores.graph import Graph
 from wellkept._stores.graph.edge import Direction
+from wellkept._stores.graph.store import find_edges
+from wellkept._stores.graph.walking import neighbourhood, new_walk
+from wellkept._stores.timeline import holding
 from wellkept._stores.wording import own_words
 from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Limit, Offset, QueryText, operation
@@ -26,7 +34,7 @@ def search_entities(
     access: Access, query: QueryText, type: str | None = None, limit: Limit = 20, offset: Offset = 0
 ) -> Listing:
     """Find people, companies, projects and other entities, each with its latest facts."""
-    kind = Entities(access)._type(type or None)
+    kind = finding.checked_type(access.check, type or None)
     found = finding.search_entities(access, access.check.query(query), kind, offset + limit + 1)
     now = access.runtime.now()
     lines = (line for one in found for line in (one, *finding.latest_facts(access, one, now)))
@@ -44,14 +52,13 @@ def create_entity(
     facts: Annotated[list[str] | None, Field(description="Short statements about it.")] = None,
 ) -> str:
     """Store a person, company, project or other entity, or add to the one with this name."""
-    name, kind, others, values = Entities(access)._checked(
-        name, type or None, [one for one in aliases or () if one], properties
-    )
+    aliases = [alias for alias in aliases or () if alias]
+    checked = checked_entity(access.check, name, type or None, aliases, properties)
     texts = [own_words(access.check, one, "Each of facts") for one in facts or () if one]
     with write_own(access) as writer:
-        entity = upsert_entity(writer, name, type=kind, aliases=others, properties=values)
+        entity = upsert_entity(writer, **checked)
         for text in texts:
-            add_entity_fact(writer, name, text)
+            add_entity_fact(writer, checked["name"], text)
     return f"Stored as {entity.id}."
 
 
@@ -66,9 +73,9 @@ def query_graph(
     offset: Offset = 0,
 ) -> Listing:
     """List relationships by their source, relation or target, now or at a past time."""
-    graph = Graph(access)
-    filters = paging(limit + 1, offset) | graph._matching(relation or None, as_of or None, False)
-    return _edges(access, graph._between(source or None, target or None, filters), limit, offset)
+    filters = paging(limit + 1, offset) | holding(access, as_of or None)
+    edges = find_edges(access, source or None, relation or None, target or None, filters)
+    return _edges(access, edges, limit, offset)
 
 
 @operation("graph", "read")
@@ -83,10 +90,9 @@ def traverse_entity(
     offset: Offset = 0,
 ) -> Listing:
     """List the relationships within a few steps of an entity, nearest first."""
-    graph = Graph(access)
-    walk = graph._walk(direction, relation or None, as_of or None, None)
+    walk = new_walk(access, direction, relation or None, as_of or None)
     with access.snapshot():
-        edges = list(graph._around(entity, depth, walk).edges.values())
+        edges = list(neighbourhood(walk, entity, depth).edges.values())
     note = "The walk was cut short. Name a relation or a direction." if walk.truncated else ""
     return _edges(access, edges[offset : offset + limit + 1], limit, offset, note)
 

@@ -13,8 +13,9 @@ from wellkept._core.records import Record, Visibility
 from wellkept._core.secrets import find_secrets
 from wellkept._language.text import sentences, terms
 from wellkept._runtime.access import Access
-from wellkept._stores.facts.store import Facts
+from wellkept._stores.facts.store import remember
 from wellkept._stores.facts.topics import Topics
+from wellkept._stores.facts.writing import NewFact
 from wellkept._stores.forgetting import forget
 from wellkept._tools.listing import Listing, Row, record_rows
 from wellkept._tools.operation import Limit, Offset, QueryText, operation
@@ -96,18 +97,15 @@ def memory_remember(
     visibility: Annotated[Visibility, Field(description="Who may read it.")] = "user",
 ) -> str:
     """Remember a lasting fact that the user stated. Never store guesses or secrets."""
-    source, quote = _just_said(access, text)
-    fact = Facts(access)._remember(
-        text,
+    new = NewFact(
+        text=text,
         # Models often send an empty text for an argument that they mean to leave out.
         key=key or None,
-        category=category or "general",
+        category=category or None,
         topic=topic or None,
         valid_from=access.time(valid_from or None, "valid_from"),
-        visibility=visibility,
-        source=source,
-        quote=quote,
     )
+    fact = remember(access, new, visibility, *_just_said(access, text))
     return f"Remembered as {fact.id}." + (f" It replaces {fact.replaces}." if fact.replaces else "")
 
 

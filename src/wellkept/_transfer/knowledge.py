@@ -6,25 +6,21 @@ that importing a file again reopens nothing.
 
 from collections import Counter
 from collections.abc import Callable
-from datetime import datetime
 
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
-from wellkept._stores.entities import Entities
+from wellkept._stores.base import require_enabled
 from wellkept._stores.entities.finding import name_label
-from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
-from wellkept._stores.facts.statement import Statement, state_fact, text_label
-from wellkept._stores.facts.store import Facts
-from wellkept._stores.facts.validity import revised
-from wellkept._stores.graph import Graph
+from wellkept._stores.entities.writing import add_entity_fact, entity_fact_key, upsert_entity
+from wellkept._stores.facts.fact import text_label
+from wellkept._stores.facts.writing import NewFact, checked_fact, write_fact
 from wellkept._stores.graph.edge import add_edge, edge_key, relation_name
-from wellkept._stores.wording import checked_name, fingerprint, normalised, own_words
+from wellkept._stores.wording import checked_name, normalised, own_words
+from wellkept._transfer.items import NamedEntity, FileReading, Relation, StatedFact
 from wellkept._transfer.dry_run import rolled_back_if
-from wellkept._transfer.items import FileReading, NamedEntity, Relation, StatedFact
 from wellkept._transfer.repair import without_surrogates
 from wellkept._transfer.report import Tally
-from wellkept.errors import InvalidInput
 
 _BATCH = 500
 
@@ -62,61 +58,55 @@ class KnowledgeSink:
                 self._tally.added.update(map(str, created))
 
     def _add_fact(self, item: StatedFact, reading: FileReading) -> None:
-        access, facts = self._access, Facts(self._access)
+        access = self._access
+        require_enabled(access, "facts")
         given = [item.text, item.key, item.category, item.topic, item.metadata]
         text, key, category, topic, metadata = without_surrogates(given, self._tally)
-        start, end = (
-            access.time(item.valid_from, "valid_from"),
-            access.time(item.valid_to, "valid_to"),
-        )
-        if start and end and end < start:
-            raise InvalidInput("It stops holding before it starts.")
-        if end and not start:
-            start = min(end, access.runtime.now())
-        statement = Statement(
-            text=facts._text(text),
-            key=access.check.optional_id(key, "key"),
-            details=facts._details(category, topic, item.pinned or None, metadata),
+        row = NewFact(
+            text=text,
+            key=key,
+            category=category,
+            topic=topic,
+            pinned=item.pinned,
             importance=item.importance,
-            valid_from=start,
+            metadata=metadata,
+            valid_from=access.time(item.valid_from, "valid_from"),
+            valid_to=access.time(item.valid_to, "valid_to"),
             expires_at=access.time(item.expires_at, "expires_at"),
         )
-        if statement.expires_at and statement.expires_at <= access.runtime.now():
+        fact = checked_fact(access, access.own, row)
+        if fact.expires_at and fact.expires_at <= access.runtime.now():
             reading.skip("facts that have expired")
         else:
-            self._steps.append(lambda writer: self._state(writer, statement, end))
+            self._steps.append(lambda writer: self._write_fact(writer, fact))
 
-    def _state(self, writer: Writer, statement: Statement, end: datetime | None) -> None:
-        same = writer.find("fact", label=text_label(statement.text))
-        if self._is_known(statement, [one for one in same if statement.key in (None, one.key)]):
+    def _write_fact(self, writer: Writer, fact: NewFact) -> None:
+        same = writer.find("fact", label=text_label(fact.text))
+        if self._is_known(fact, [stored for stored in same if fact.key in (None, stored.key)]):
             self._tally.unchanged["fact"] += 1
             return
-        fact = state_fact(writer, statement)
-        if fact.id in {one.id for one in same}:
-            (self._tally.unchanged if fact in same else self._tally.updated)["fact"] += 1
-        elif end and (fact.holds_at(end) or fact.valid_from == end):
-            writer.update(fact, **revised(writer, fact, valid_to=end))
+        written = write_fact(self._access, writer, fact)
+        if written.id in {stored.id for stored in same}:
+            (self._tally.unchanged if written in same else self._tally.updated)["fact"] += 1
 
-    def _is_known(self, statement: Statement, same: list[Record]) -> bool:
-        if at := statement.valid_from:
-            return any(one.holds_at(at) or one.valid_from == at for one in same)
-        if statement.key is None:
+    def _is_known(self, fact: NewFact, same: list[Record]) -> bool:
+        if at := fact.valid_from:
+            return any(stored.holds_at(at) or stored.valid_from == at for stored in same)
+        if fact.key is None:
             return bool(same)
         # Undated rows may give a key the values A, B, A: the second A is a fact of its own.
-        words = hash((statement.key, normalised(statement.text)))
-        if self._last_by_key.get(statement.key) != words:
-            self._last_by_key[statement.key] = words
+        words = hash((fact.key, normalised(fact.text)))
+        if self._last_by_key.get(fact.key) != words:
+            self._last_by_key[fact.key] = words
             self._times_stated[words] += 1
         return len(same) >= self._times_stated[words]
 
     def _add_entity(self, item: NamedEntity, reading: FileReading) -> None:
-        check = Entities(self._access)._check
-        name = checked_name(check, without_surrogates(item.name, self._tally), "Its name")
-        type = (
-            checked_name(check, without_surrogates(item.type, self._tally), "Its type")
-            if item.type
-            else None
-        )
+        require_enabled(self._access, "entities")
+        check = self._access.check
+        name, type = without_surrogates([item.name, item.type], self._tally)
+        name = checked_name(check, name, "Its name")
+        type = checked_name(check, type, "Its type") if type else None
         if self._spellings.setdefault(normalised(name), name) != name:
             self._tally.repaired["entities joined whose names differ only in case or spacing"] += 1
         observations = []
@@ -128,7 +118,7 @@ class KnowledgeSink:
             self._tally.unchanged["entity"] += bool(writer.first("entity", label=name_label(name)))
             entity = upsert_entity(writer, name, type=type)
             for text in observations:
-                if writer.first("entity_fact", key=f"{entity.id} {fingerprint(text)}"):
+                if writer.first("entity_fact", key=entity_fact_key(entity.id, text)):
                     self._tally.unchanged["entity_fact"] += 1
                 else:
                     add_entity_fact(writer, name, text)
@@ -136,7 +126,8 @@ class KnowledgeSink:
         self._steps.append(step)
 
     def _add_relation(self, item: Relation) -> None:
-        check = Graph(self._access)._check
+        require_enabled(self._access, "graph")
+        check = self._access.check
         source, relation, target = (
             checked_name(check, name, "Each name of a relation")
             for name in without_surrogates([item.source, item.relation, item.target], self._tally)

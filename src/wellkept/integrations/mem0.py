@@ -7,7 +7,7 @@ from typing import Any
 
 import wellkept
 from wellkept._async.twin import Threads, Twin, threaded
-from wellkept._core import checks
+from wellkept._core import checks, payloads
 from wellkept._core.checks import Checks
 from wellkept._core.records import Record
 from wellkept._core.secrets import redact
@@ -147,12 +147,12 @@ class Memory:
         if text is None and metadata is None and expiration_date is ...:
             raise InvalidInput("Give at least one of text, metadata and expiration_date.")
 
-        def change(record: Record) -> _Json:
+        def change(record: Record) -> stored.Mem0Payload:
             pairs = arguments.metadata(self._check, metadata, stored.ids_of(record))
-            changed: _Json = {"metadata": record.data["metadata"] | pairs}
-            if expiration_date is not ...:
-                changed["expiration_date"] = arguments.expiration(expiration_date)
-            return changed
+            old = stored.MEM0.read(record)
+            is_kept = expiration_date is ...
+            day = old.expiration_date if is_kept else arguments.expiration(expiration_date)
+            return payloads.replace(old, metadata=old.metadata | pairs, expiration_date=day)
 
         new_text = None if text is None else self._check.text(text, "text")
         self._memories.update(self._check.id(memory_id, "memory_id"), new_text, change)

@@ -1,13 +1,14 @@
 """Reading and writing the mem0 memories of one tenant."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import replace
 from functools import partial
 from heapq import merge
 from itertools import islice
 
 from wellkept._core import labels
+from wellkept._core.payloads import replace
 from wellkept._core.records import Audience, Author, Record
 from wellkept._integrations.mem0.filters import Filter
 from wellkept._messages.parts import Json
@@ -18,7 +19,15 @@ from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.query import Filters, Query
 from wellkept._stores.adapted import mem0 as stored
-from wellkept._stores.adapted.mem0 import DELETED, KIND, LIVE
+from wellkept._stores.adapted.mem0 import (
+    DELETED,
+    KIND,
+    LIVE,
+    MEM0,
+    Change,
+    ChangeEvent,
+    Mem0Payload,
+)
 from wellkept._stores.forgetting import Removal
 from wellkept.errors import NotFound
 
@@ -48,16 +57,20 @@ class TenantMemories:
         records = []
         with self._write(self._home(ids.get("user_id", stored.NO_USER))) as writer:
             for text, metadata in memories:
-                key = stored.sameness(text)
-                twins = writer.find(KIND, key=key) if only_new else []
-                if any(self._is_current(one) and one.data["ids"] == others for one in twins):
+                key = stored.text_key(text)
+                same_text = writer.find(KIND, key=key) if only_new else []
+                current = filter(self._is_current, same_text)
+                if any(MEM0.read(record).ids == others for record in current):
                     continue
-                data: Json = {"ids": others, "metadata": metadata}
-                data["expiration_date"] = expiration_date
-                data["changes"] = [_change(writer, "ADD", text)]
-                draft = writer.draft(KIND, text=text, searchable=True, key=key, state=LIVE)
-                labelled = replace(draft, data=data, labels=stored.labels_of(draft.id, data))
-                records += writer.insert([labelled])
+                added = [_change(writer, "ADD", text)]
+                payload = Mem0Payload(
+                    ids=others, metadata=metadata, expiration_date=expiration_date, changes=added
+                )
+                draft = writer.draft(
+                    KIND, text=text, searchable=True, key=key, state=LIVE, payload=payload
+                )
+                found_by = stored.labels_of(draft.id, payload)
+                records += writer.insert([dataclasses.replace(draft, labels=found_by)])
         return records
 
     def get(self, memory_id: str) -> Record | None:
@@ -79,21 +92,23 @@ class TenantMemories:
         )
 
         def search(among: Sequence[Audience], count: int) -> list[Ranked]:
-            return self._runtime.index.search(among, replace(request, limit=count))
+            return self._runtime.index.search(among, dataclasses.replace(request, limit=count))
 
         for start in range(0, len(homes), _SEARCHED_AT_ONCE):
             some = partial(search, homes[start : start + _SEARCHED_AT_ONCE])
             hits += best_passing(some, partial(self._passes, wanted, expired), limit)
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
-    def update(self, memory_id: str, text: str | None, change: Callable[[Record], Json]) -> None:
-        """`change` gives the parts of the record's data that are new."""
+    def update(
+        self, memory_id: str, text: str | None, change: Callable[[Record], Mem0Payload]
+    ) -> None:
+        """`change` gives the record's new payload."""
         with self._edit(memory_id) as (writer, record):
             text = record.text if text is None else text
-            data = record.data | change(record)
-            data["changes"] = [*data["changes"], _change(writer, "UPDATE", text)]
-            found_by = stored.labels_of(record.id, data)
-            writer.update(record, text=text, key=stored.sameness(text), data=data, labels=found_by)
+            payload = change(record)
+            payload = replace(payload, changes=[*payload.changes, _change(writer, "UPDATE", text)])
+            key, found_by = stored.text_key(text), stored.labels_of(record.id, payload)
+            writer.update(record, text=text, key=key, payload=payload, labels=found_by)
 
     def delete(self, memory_id: str) -> None:
         with self._edit(memory_id) as (writer, record):
@@ -107,10 +122,11 @@ class TenantMemories:
 
     def _close(self, writer: Writer, records: Sequence[Record]) -> None:
         for record in records:
-            changes = [*record.data["changes"], _change(writer, "DELETE", None)]
+            payload = MEM0.read(record)
+            changes = [*payload.changes, _change(writer, "DELETE", None)]
             writer.update(
                 record,
-                data=record.data | {"changes": changes},
+                payload=replace(payload, changes=changes),
                 state=DELETED,
                 searchable=False,
                 valid_to=max(writer.now, record.valid_from),
@@ -137,8 +153,8 @@ class TenantMemories:
         if "user_id" in wanted.ids:
             return [self._home(user) for user in sorted(wanted.ids["user_id"])]
         with self._runtime.backend.read() as tables:
-            clue = _labels(wanted)[-1:] or [stored.ANY]
-            return sorted(tables.records.audiences_with(self._tenant, clue))
+            label = _labels(wanted)[-1:] or [stored.ANY]
+            return sorted(tables.records.audiences_with(self._tenant, label))
 
     def _live(self, home: Audience, wanted: Filter) -> Iterator[Record]:
         filters: Filters = {"kind": KIND, "state": LIVE, "label": _labels(wanted)[-1:] or None}
@@ -155,7 +171,7 @@ class TenantMemories:
         return (expired or self._is_current(record)) and wanted.passes(stored.fields_of(record))
 
     def _is_current(self, record: Record) -> bool:
-        day = record.data["expiration_date"]
+        day = MEM0.read(record).expiration_date
         return record.state == LIVE and (not day or day >= self._runtime.now().date().isoformat())
 
 
@@ -165,5 +181,5 @@ def _labels(wanted: Filter) -> tuple[str, ...]:
     return labels.metadata({name: min(ids) for name, ids in only.items() if len(ids) == 1})
 
 
-def _change(writer: Writer, event: str, text: str | None) -> Json:
-    return {"event": event, "text": text, "at": writer.now.isoformat()}
+def _change(writer: Writer, event: ChangeEvent, text: str | None) -> Change:
+    return Change(event=event, text=text, at=writer.now.isoformat())

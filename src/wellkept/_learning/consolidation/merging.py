@@ -7,13 +7,13 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from wellkept._core import labels
+from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._language.sameness import may_merge, statement_key
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._stores.facts.statement import DEFAULT_CATEGORY, fact_fields
+from wellkept._stores.facts.fact import DEFAULT_CATEGORY, FACT, fact_fields
 from wellkept._stores.facts.validity import revised
 from wellkept._stores.learnings.learning import ORIGINS
-from wellkept._stores.timeline import with_sources
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,8 +95,12 @@ def _agree(one: Record, other: Record, name: str) -> bool:
 
 
 def _with_filing(kept: Record, duplicate: Record) -> Fields:
-    data = with_sources(kept.data, duplicate.data.get("sources"))
-    for name in ("category", "topic", "pinned"):
-        if duplicate.data.get(name) and data.get(name) in (None, False, DEFAULT_CATEGORY):
-            data[name] = duplicate.data[name]
-    return fact_fields(kept.text, kept.key, data)
+    ours, theirs = FACT.read(kept), FACT.read(duplicate)
+    payload = replace(
+        ours,
+        sources=ours.sources | theirs.sources,
+        category=theirs.category if ours.category == DEFAULT_CATEGORY else ours.category,
+        topic=ours.topic or theirs.topic,
+        pinned=ours.pinned or theirs.pinned,
+    )
+    return fact_fields(kept.text, kept.key, payload)

@@ -21,8 +21,9 @@ from wellkept._learning.extraction.support import Evidence, Testimony
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
-from wellkept._stores.facts.profile import STANDARD_FIELDS, profile_statement
-from wellkept._stores.facts.statement import Statement, fact_fields, state_fact
+from wellkept._stores.facts.fact import FACT, text_label
+from wellkept._stores.facts.profile_fields import PROFILE_PREFIX, STANDARD_FIELDS
+from wellkept._stores.facts.writing import NewFact, checked_fact, write_fact
 from wellkept._stores.graph.edge import add_edge
 from wellkept._stores.learnings.learning import save_learning
 from wellkept._stores.timeline import end_record
@@ -105,12 +106,13 @@ class Keeper:
             raise _Dropped("malformed")
         evidence = self._testimony.stating_profile(field, value, item.get("message"))
         evidence = _required(None if self._batch.is_group else evidence)
-        statement = profile_statement(self._access.check, field, value)
+        fact = NewFact(key=PROFILE_PREFIX + field, value=value, sources=evidence.sources)
+        fact = checked_fact(self._access, self._writer.audience, fact)
         at = self._start(evidence, None)
-        old = self._writer.first("fact", key=statement.key, valid_at=self._said_at(evidence))
+        old = self._writer.first("fact", key=fact.key, valid_at=self._said_at(evidence))
         at = changes.after(old, at, evidence) if old else at
-        same = old if old and old.text == statement.text else None
-        self._state(replace(statement, sources=evidence.sources, valid_from=at), same)
+        same = old if old and old.text == fact.text else None
+        self._state(replace(fact, valid_from=at), same)
 
     def _fact(self, item: _Item) -> None:
         text, evidence = self._supported(item)
@@ -127,19 +129,19 @@ class Keeper:
             text, key = same.text, same.key
         elif old:
             at = changes.after(old, at, evidence)
-            # A key ties the two together, and gives them a history.
-            key = old.key or (None if holder else key) or f"fact.{old.id}"
-            if old.key is None:
-                self._writer.update(old, key=key)
+            key = None if holder else key
         elif holder and not same_statement(holder.text, text):
             key = None
         category = (self._optional(item, "category") or "").lower()
-        details = {"category": category} if category in CATEGORIES else {}
-        if topic := self._optional(item, "topic"):
-            details["topic"] = topic
-        sources = evidence.sources
-        statement = Statement(text=text, key=key, details=details, sources=sources, valid_from=at)
-        self._state(statement, same or self._twin(text, at))
+        fact = NewFact(
+            text=text,
+            key=key,
+            category=category if category in CATEGORIES else None,
+            topic=self._optional(item, "topic"),
+            sources=evidence.sources,
+            valid_from=at,
+        )
+        self._state(fact, same or self._twin(text, at), old)
 
     def _replaced(
         self,
@@ -233,13 +235,13 @@ class Keeper:
         evidence = _required(self._testimony.supporting(text, item.get("message"), rule=rule))
         return text[0].upper() + text[1:] if every[0] == text.split()[0] else text, evidence
 
-    def _state(self, statement: Statement, same: Record | None) -> None:
-        if same and "sources" not in same.data:
+    def _state(self, fact: NewFact, same: Record | None, old: Record | None = None) -> None:
+        if same and not FACT.read(same).sources:
             return  # stored by a person or by code, so it must not come to depend on a message
         if same:
-            kept = {name: one for name, one in same.data.items() if name in ("category", "value")}
-            statement = replace(statement, details=kept, expires_at=same.expires_at)
-        self._stated.append(state_fact(self._writer, statement))
+            category = FACT.read(same).category
+            fact = replace(fact, category=category, topic=None, expires_at=same.expires_at)
+        self._stated.append(write_fact(self._access, self._writer, fact, replaces=old))
 
     def _current(self, evidence: Evidence) -> list[Record]:
         """The known and the newly stated facts that held when this was said, as they are now."""
@@ -247,9 +249,7 @@ class Keeper:
         return self._writer.find("fact", ids=ids, valid_at=self._said_at(evidence))
 
     def _twin(self, text: str, at: datetime) -> Record | None:
-        labels = fact_fields(text, None, {"category": ""})["labels"]
-        fingerprint = [label for label in labels if label.startswith("same:")]
-        alike = self._writer.find("fact", label=fingerprint)
+        alike = self._writer.find("fact", label=text_label(text))
         return next((one for one in alike if not one.valid_to or one.valid_to > at), None)
 
     def _numbered(self, number: object) -> Record | None:

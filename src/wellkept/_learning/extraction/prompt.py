@@ -8,7 +8,7 @@ from wellkept._core.blocks import one_line
 from wellkept._core.records import Record
 from wellkept._core.secrets import redact
 from wellkept._learning.extraction.batch import Batch
-from wellkept._stores.facts.profile import STANDARD_FIELDS
+from wellkept._stores.facts.profile_fields import STANDARD_FIELDS
 
 CATEGORIES = ("identity", "user", "preference", "schedule", "general")
 MOST_ITEMS = 100  # of each kind

@@ -18,7 +18,6 @@ from wellkept._stores.base import Store
 from wellkept._stores.forgetting import Removal
 from wellkept.errors import InvalidInput
 
-KIND = "store_item"
 Namespace = tuple[str, ...]
 
 _PAGE = 500
@@ -28,6 +27,9 @@ class ItemPayload(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True
     key: str
     value: dict[str, Any]
     ttl: float | None  # in seconds
+
+
+ItemChange = tuple[Fields, ItemPayload | None]  # None deletes the item
 
 
 def _check_restored(record: Record, check: Checks) -> None:
@@ -51,6 +53,7 @@ STORE_ITEM = RecordKind(
         may_expire=True,
     ),
 )
+KIND = STORE_ITEM.name
 
 
 def place_of(check: Checks, namespace: Namespace, key: str) -> Fields:
@@ -96,12 +99,18 @@ class Items(Store):
         return self._access.first(KIND, "user", key=place_of(self._check, namespace, key)["key"])
 
     def search(
-        self, prefix: Namespace, query: str | None, passes: Callable[[Record], bool], count: int
+        self, prefix: Namespace, query: str | None, test: Callable[[Any], bool], count: int
     ) -> list[tuple[Record, float | None]]:
-        """Those that match the query, best first, and then the others, oldest first."""
+        """Those that match the query, best first, and then the others, oldest first.
+
+        Only items whose value passes `test` count.
+        """
         if prefix:
             self._check.id(".".join(prefix), "The namespace")
         within = (_inside(prefix),) if prefix else ()
+
+        def passes(record: Record) -> bool:
+            return test(STORE_ITEM.read(record).value)
 
         def search(limit: int) -> list[Ranked]:
             words, kinds = self._check.query(query), frozenset([KIND])
@@ -117,11 +126,11 @@ class Items(Store):
         # Items are private, so the other audiences add nothing to the tally.
         return [tuple(path.split(".")) for path in self._access.tally(KIND, "parent")]
 
-    def write(self, changes: Sequence[Fields]) -> None:
-        """Apply all or none. Fields without `data` delete their item."""
+    def write(self, changes: Sequence[ItemChange]) -> None:
+        """Apply all or none."""
         with self._access.write("user") as writer:
-            for fields in changes:
-                self._write_one(writer, fields)
+            for fields, item in changes:
+                self._write_one(writer, fields, item)
 
     def renew(self, records: Sequence[Record]) -> None:
         """Start the lifetimes of these items again, if this scope may write."""
@@ -130,17 +139,17 @@ class Items(Store):
             return
         with self._access.write("user") as writer:
             for record in writer.find(KIND, ids=ids):
-                writer.update(record, **_expiry(writer, record.data))
+                writer.update(record, **_expiry(writer, STORE_ITEM.read(record)))
 
-    def _write_one(self, writer: Writer, fields: Fields) -> None:
+    def _write_one(self, writer: Writer, fields: Fields, item: ItemPayload | None) -> None:
         # Without a time, so that an expired item is replaced and does not linger as a twin.
         query = Query([writer.audience], {"kind": KIND, "key": fields["key"]})
         old = next(iter(writer.tables.records.find(query)), None)
-        if old and ("data" not in fields or (old.expires_at and old.expires_at <= writer.now)):
+        if old and (item is None or (old.expires_at and old.expires_at <= writer.now)):
             Removal.plan(writer, [old]).apply(self._access.runtime, writer)
             old = None
-        if "data" in fields:
-            fields = fields | _expiry(writer, fields["data"]) | {"valid_from": writer.now}
+        if item is not None:
+            fields = fields | _expiry(writer, item) | {"payload": item, "valid_from": writer.now}
             if old:
                 writer.update(old, **fields)
             else:
@@ -155,6 +164,5 @@ class Items(Store):
             last = page[-1].serial
 
 
-def _expiry(writer: Writer, data: dict[str, Any]) -> Fields:
-    seconds = data["ttl"]
-    return {"expires_at": None if seconds is None else writer.now + timedelta(seconds=seconds)}
+def _expiry(writer: Writer, item: ItemPayload) -> Fields:
+    return {"expires_at": None if item.ttl is None else writer.now + timedelta(seconds=item.ttl)}

@@ -10,7 +10,7 @@ from wellkept._stores.corrections.correction import (
     key_names,
     origin_label,
 )
-from wellkept._stores.entities.entity import names_of
+from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.entities.finding import mentioned
 from wellkept._stores.mentions import Mentions
 from wellkept._stores.wording import fingerprint
@@ -23,7 +23,7 @@ def of_named_entities(access: Access, text: str) -> list[Record]:
     if access.first("correction") is None:
         return []
     entities = mentioned(access, text) if access.runtime.enabled("entities") else []
-    names = (name for entity in entities for name in names_of(entity))
+    names = (name for entity in entities for name in ENTITY.read(entity).names)
     readings = [Mentions(one) for one in (text, *names)]
     wanted = list(dict.fromkeys(label for one in readings for label in one.labels()))
     found = access.find(

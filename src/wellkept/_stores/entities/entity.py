@@ -42,6 +42,10 @@ class EntityPayload(CommonPayload, kw_only=True, frozen=True):
     aliases: list[Name]
     properties: dict[str, Any]
 
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *self.aliases]
+
 
 class EntityFactPayload(TimedPayload, kw_only=True, frozen=True):
     text: str  # without the entity's name, with which the record's text begins
@@ -61,17 +65,14 @@ ENTITY_FACT = RecordKind(
 )
 
 
-def names_of(entity: Record) -> list[str]:
-    return [entity.data["name"], *entity.data["aliases"]]
-
-
 def to_entity(record: Record) -> Entity:
+    payload = ENTITY.read(record)
     return Entity(
         id=record.id,
-        name=record.data["name"],
-        type=record.data["type"],
-        aliases=tuple(record.data["aliases"]),
-        properties=freeze(record.data["properties"]),
+        name=payload.name,
+        type=payload.type,
+        aliases=tuple(payload.aliases),
+        properties=freeze(payload.properties),
         recorded_at=record.recorded_at,
         updated_at=record.updated_at,
     )
@@ -81,7 +82,7 @@ def to_entity_fact(record: Record) -> EntityFact:
     return EntityFact(
         id=record.id,
         entity_id=str(record.parent),
-        text=record.data["text"],
+        text=ENTITY_FACT.read(record).text,
         key=record.state or None,
         valid_from=record.valid_from,
         invalidated_at=record.valid_to,

@@ -3,9 +3,10 @@
 from datetime import datetime
 
 from wellkept._core import labels
+from wellkept._core.checks import Checks
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
-from wellkept._stores.entities.entity import names_of
+from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.mentions import Mentions
 from wellkept._stores.wording import checked_name, normalised
 from wellkept.errors import NotFound
@@ -20,6 +21,10 @@ def name_label(name: str) -> str:
 
 def type_label(type: str) -> str:
     return labels.metadata({"entity_type": normalised(type)})[0]
+
+
+def checked_type(check: Checks, type: object) -> str | None:
+    return None if type is None else checked_name(check, type, "type")
 
 
 def resolve(access: Access, entity: object, argument: str = "entity") -> Record:
@@ -38,10 +43,13 @@ def mentioned(access: Access, text: str) -> list[Record]:
         return []
     mentions = Mentions(text)
     candidates = access.find("entity", "user", label=mentions.labels())
-    placed = ((mentions.position(names_of(one)), one) for one in candidates)
-    # Of `Acme` and `Acme Labs`, the longer name is the likelier one.
-    found = [(at, -len(one.data["name"]), one.serial, one) for at, one in placed if at is not None]
-    return [one[-1] for one in sorted(found)]
+    found = []
+    for record in candidates:
+        entity = ENTITY.read(record)
+        if (at := mentions.position(entity.names)) is not None:
+            # Of `Acme` and `Acme Labs`, the longer name is the likelier one.
+            found.append((at, -len(entity.name), record.serial, record))
+    return [record for *_, record in sorted(found)]
 
 
 def latest_facts(access: Access, entity: Record, now: datetime) -> list[Record]:

@@ -8,12 +8,14 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core import checks
+from wellkept._core.payloads import replace
 from wellkept._runtime.access import paging
 from wellkept._stores.base import Store
-from wellkept._stores.entities.entity import Entity, EntityFact, to_entity, to_entity_fact
-from wellkept._stores.entities.finding import resolve, search_entities, type_label
+from wellkept._stores.entities.entity import ENTITY, Entity, EntityFact, to_entity, to_entity_fact
+from wellkept._stores.entities.finding import checked_type, resolve, search_entities, type_label
 from wellkept._stores.entities.writing import (
     add_entity_fact,
+    checked_entity,
     entity_fields,
     upsert_entity,
     write_own,
@@ -37,10 +39,9 @@ class Entities(Store):
         properties: Mapping[str, Any] | None = None,
     ) -> Entity:
         """Create an entity, or add to the one with this name. A property set to None is removed."""
-        name, kind, others, values = self._checked(name, type, aliases, properties)
+        checked = checked_entity(self._check, name, type, aliases, properties)
         with write_own(self._access) as writer:
-            record = upsert_entity(writer, name, type=kind, aliases=others, properties=values)
-            return to_entity(record)
+            return to_entity(upsert_entity(writer, **checked))
 
     def get(self, entity: str) -> Entity:
         """One entity, by its name, an alias or its id."""
@@ -50,7 +51,7 @@ class Entities(Store):
         self, *, type: str | None = None, limit: int | None = None, offset: int = 0
     ) -> builtins.list[Entity]:
         """The entities, in the order in which they were recorded."""
-        page, kind = paging(limit, offset), self._type(type)
+        page, kind = paging(limit, offset), checked_type(self._check, type)
         page["label"] = kind and type_label(kind)
         return [to_entity(one) for one in self._access.find("entity", "user", **page)]
 
@@ -59,7 +60,8 @@ class Entities(Store):
     ) -> builtins.list[Entity]:
         """The entities that the query names, then those that fit it by their facts or meaning."""
         most = checks.count(limit, "limit") + checks.count(offset, "offset")
-        found = search_entities(self._access, self._check.query(query), self._type(type), most)
+        query, type = self._check.query(query), checked_type(self._check, type)
+        found = search_entities(self._access, query, type, most)
         return [to_entity(one) for one in found[offset:]]
 
     def remove_alias(self, entity: str, alias: str) -> Entity:
@@ -67,10 +69,11 @@ class Entities(Store):
         unwanted = normalised(checked_name(self._check, alias, "alias"))
         with write_own(self._access) as writer:
             record = resolve(self._access, entity)
-            kept = [one for one in record.data["aliases"] if normalised(one) != unwanted]
-            if kept == record.data["aliases"]:
+            payload = ENTITY.read(record)
+            kept = [name for name in payload.aliases if normalised(name) != unwanted]
+            if kept == payload.aliases:
                 raise NotFound("The entity has no such alias.")
-            fields = entity_fields({**record.data, "aliases": kept})
+            fields = entity_fields(replace(payload, aliases=kept))
             return to_entity(writer.update(record, **fields))
 
     def add_fact(
@@ -111,14 +114,3 @@ class Entities(Store):
         moment = self._access.time(at, "at")
         with self._access.edit("entity_fact", id) as (writer, record):
             return to_entity_fact(end_record(writer, record, moment or writer.now))
-
-    def _checked(
-        self, name: object, type: object, aliases: object, properties: object
-    ) -> tuple[str, str | None, builtins.list[str], dict[str, Any]]:
-        check = self._check
-        others = [checked_name(check, one, "An alias") for one in check.ids(aliases, "aliases")]
-        values = check.json_object(properties, "properties")
-        return checked_name(check, name, "name"), self._type(type), others, values
-
-    def _type(self, type: object) -> str | None:
-        return None if type is None else checked_name(self._check, type, "type")

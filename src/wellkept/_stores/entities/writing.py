@@ -1,6 +1,6 @@
 """Writing entities and their facts inside a transaction on the user's own audience.
 
-Arguments are already checked. `sources` marks a write as extraction's.
+The functions that write take checked arguments. `sources` marks a write as extraction's.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,14 +9,22 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core import labels
+from wellkept._core.checks import Checks
+from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._stores.entities.entity import DEFAULT_TYPE
-from wellkept._stores.entities.finding import name_label, type_label
+from wellkept._stores.entities.entity import (
+    DEFAULT_TYPE,
+    ENTITY,
+    ENTITY_FACT,
+    EntityFactPayload,
+    EntityPayload,
+)
+from wellkept._stores.entities.finding import checked_type, name_label, type_label
 from wellkept._stores.mentions import name_labels
-from wellkept._stores.timeline import Claim, Sources, place, with_sources
-from wellkept._stores.wording import fingerprint, listed, merged, normalised
+from wellkept._stores.timeline import Claim, Sources, write_claim
+from wellkept._stores.wording import checked_name, fingerprint, listed, merged, normalised
 from wellkept.errors import Conflict, PermissionDenied
 
 _SOURCES_KEPT = 100
@@ -29,6 +37,20 @@ def write_own(access: Access) -> AbstractContextManager[Writer]:
             "Add 'user' to Grants(read=...)."
         )
     return access.write("user")
+
+
+def checked_entity(
+    check: Checks, name: object, type: object, aliases: object, properties: object
+) -> dict[str, Any]:
+    """A caller's arguments, as keywords for `upsert_entity`."""
+    return {
+        "name": checked_name(check, name, "name"),
+        "type": checked_type(check, type),
+        "aliases": [
+            checked_name(check, alias, "An alias") for alias in check.ids(aliases, "aliases")
+        ],
+        "properties": check.json_object(properties, "properties"),
+    }
 
 
 def upsert_entity(
@@ -47,39 +69,41 @@ def upsert_entity(
     state properties through `add_entity_fact`, which ties each one to its message.
     """
     old = writer.first("entity", label=name_label(name)) or writer.first("entity", ids=[name])
-    blank = {"name": name, "type": DEFAULT_TYPE, "aliases": [], "properties": {}}
-    data: dict[str, Any] = dict(old.data if old else blank)
-    if type and (not sources or data["type"] == DEFAULT_TYPE):
-        data["type"] = normalised(type)
-    data["aliases"] = _with_aliases(writer, data, aliases, strict=not sources)
-    data["properties"] = merged(data["properties"], properties or {})
+    blank = EntityPayload(name=name, type=DEFAULT_TYPE, aliases=[], properties={})
+    entity = ENTITY.read(old) if old else blank
+    if type and (not sources or entity.type == DEFAULT_TYPE):
+        entity = replace(entity, type=normalised(type))
+    entity = replace(
+        entity,
+        aliases=_with_aliases(writer, entity, aliases, strict=not sources),
+        properties=merged(entity.properties, properties or {}),
+    )
     if not sources:  # the caller vouches for it now, so it outlives the messages that named it
-        data.pop("sources", None)
-    elif old is None or "sources" in data:
+        entity = replace(entity, sources={})
+    elif old is None or entity.sources:
         # Its name is the quote: a longer one would outlive its message here.
-        named = with_sources(data, dict.fromkeys(sources, name))["sources"]
-        data["sources"] = dict(list(named.items())[-_SOURCES_KEPT:])
+        named = entity.sources | dict.fromkeys(sources, name)
+        entity = replace(entity, sources=dict(list(named.items())[-_SOURCES_KEPT:]))
 
-    fields = entity_fields(data)
+    fields = entity_fields(entity)
     fields["valid_from"] = min(since or writer.now, old.valid_from if old else writer.now)
     if old is None:
         return writer.create("entity", **fields)
-    unchanged = data == old.data and fields["valid_from"] == old.valid_from
+    unchanged = entity == ENTITY.read(old) and fields["valid_from"] == old.valid_from
     return old if unchanged else writer.update(old, **fields)
 
 
-def entity_fields(data: dict[str, Any]) -> Fields:
-    names = [data["name"], *data["aliases"]]
-    text = data["name"]
-    if data["type"] != DEFAULT_TYPE:
-        text += f" ({data['type']})"
-    if data["aliases"]:
-        text += f", or {', '.join(data['aliases'])}"
-    if data["properties"]:
-        text += f". {listed(data['properties'])}"
-    found = [*map(name_label, names), *name_labels(names), type_label(data["type"])]
-    found += map(labels.derived_from, data.get("sources", ()))
-    return {"text": text, "data": data, "labels": tuple(dict.fromkeys(found)), "searchable": True}
+def entity_fields(entity: EntityPayload) -> Fields:
+    text = entity.name
+    if entity.type != DEFAULT_TYPE:
+        text += f" ({entity.type})"
+    if entity.aliases:
+        text += f", or {', '.join(entity.aliases)}"
+    if entity.properties:
+        text += f". {listed(entity.properties)}"
+    found = [*map(name_label, entity.names), *name_labels(entity.names), type_label(entity.type)]
+    unique = tuple(dict.fromkeys([*found, *map(labels.derived_from, entity.sources)]))
+    return {"text": text, "payload": entity, "labels": unique, "searchable": True}
 
 
 def add_entity_fact(
@@ -95,30 +119,33 @@ def add_entity_fact(
     """State a fact about an entity, which is made if need be. It closes the last with its key."""
     entity = upsert_entity(writer, name, sources=sources, since=valid_from)
 
-    def fields(stored: dict[str, Any]) -> Fields:
-        data = with_sources({"text": text, **stored}, sources)
-        made: Fields = {"text": f"{entity.data['name']}: {data['text']}", "parent": entity.id}
-        made["labels"] = tuple(map(labels.derived_from, (entity.id, *data.get("sources", ()))))
-        made["data"] = data
+    def fields(stored: EntityFactPayload | None) -> Fields:
+        fact = stored or EntityFactPayload(text=text)
+        fact = replace(fact, sources={**fact.sources, **(sources or {})})
+        made: Fields = {"text": f"{ENTITY.read(entity).name}: {fact.text}", "payload": fact}
+        made["labels"] = tuple(map(labels.derived_from, (entity.id, *fact.sources)))
         if key:
             made["state"] = key
-        return made
+        return made | {"parent": entity.id}
 
     claim = Claim(
-        kind="entity_fact",
-        key=f"{entity.id} {fingerprint(text)}",
+        kind=ENTITY_FACT,
+        key=entity_fact_key(entity.id, text),
         valid_from=valid_from,
         valid_to=valid_to,
         fields=fields,
     )
-    return place(writer, claim, {"parent": entity.id, "state": key} if key else None)
+    return write_claim(writer, claim, {"parent": entity.id, "state": key} if key else None)
+
+
+def entity_fact_key(entity_id: str, text: str) -> str:
+    return f"{entity_id} {fingerprint(text)}"
 
 
 def _with_aliases(
-    writer: Writer, data: Mapping[str, Any], aliases: Sequence[str], *, strict: bool
+    writer: Writer, entity: EntityPayload, aliases: Sequence[str], *, strict: bool
 ) -> list[str]:
-    kept = list(data["aliases"])
-    known = {normalised(one) for one in (data["name"], *kept)}
+    kept, known = list(entity.aliases), set(map(normalised, entity.names))
     for alias in aliases:
         if normalised(alias) in known:
             continue

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from wellkept._core import checks
 from wellkept._runtime.access import paging
 from wellkept._stores.base import Store
-from wellkept._stores.facts.fact import Fact, to_fact
+from wellkept._stores.facts.fact import FACT, Fact, to_fact
 from wellkept._stores.wording import normalised
 from wellkept.errors import NotFound
 
@@ -53,4 +53,6 @@ class Topics(Store):
         if not records:
             return None
         facts = tuple(to_fact(self._access, record) for record in records[:most])
-        return Topic(name=records[0].data["topic"], count=count or len(records), entries=facts)
+        return Topic(
+            name=str(FACT.read(records[0]).topic), count=count or len(records), entries=facts
+        )

@@ -10,13 +10,15 @@ from wellkept._core import labels
 from wellkept._core.checks import Checks
 from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RecordKind, RestoreRules
-from wellkept._core.payloads import Name
+from wellkept._core.payloads import Name, replace
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept._runtime.writer import Fields, Writer
+from wellkept._storage.query import Filters
+from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.entities.writing import upsert_entity
 from wellkept._stores.facts.validity import TimedPayload
-from wellkept._stores.timeline import Claim, Sources, place, with_sources
+from wellkept._stores.timeline import Claim, Sources, write_claim
 from wellkept._stores.wording import fingerprint, listed, merged, normalised
 from wellkept.errors import InvalidInput
 
@@ -68,15 +70,15 @@ EDGE: RecordKind[EdgePayload] = RecordKind(
 
 
 def to_edge(record: Record) -> Edge:
-    source_id, target_id = ends(record)
+    payload = EDGE.read(record)
     return Edge(
         id=record.id,
-        source=record.data["source"],
+        source=payload.source,
         relation=record.state,
-        target=record.data["target"],
-        source_id=source_id,
-        target_id=target_id,
-        properties=freeze(record.data["properties"]),
+        target=payload.target,
+        source_id=str(record.parent),
+        target_id=payload.target_id,
+        properties=freeze(payload.properties),
         valid_from=record.valid_from,
         invalidated_at=record.valid_to,
         recorded_at=record.recorded_at,
@@ -84,7 +86,7 @@ def to_edge(record: Record) -> Edge:
 
 
 def ends(edge: Record) -> tuple[str, str]:
-    return str(edge.parent), edge.data["target_id"]
+    return str(edge.parent), EDGE.read(edge).target_id
 
 
 def relation_name(relation: str) -> str:
@@ -124,26 +126,30 @@ def add_edge(
     if single_valued is None:
         single_valued = relation in map(relation_name, settings.single_valued_relations)
 
-    def fields(stored: dict[str, Any]) -> Fields:
-        data = with_sources(stored, sources)
-        data |= {"source": start.data["name"], "target": end.data["name"], "target_id": end.id}
-        data["properties"] = merged(stored.get("properties", {}), properties or {})
-        text = f"{data['source']} {relation.replace('_', ' ')} {data['target']}"
-        if data["properties"]:
-            text += f" ({listed(data['properties'])})"
+    def fields(stored: EdgePayload | None) -> Fields:
+        source, target = ENTITY.read(start).name, ENTITY.read(end).name
+        edge = stored or EdgePayload(source=source, target=target, target_id=end.id, properties={})
+        edge = replace(
+            edge, source=source, target=target, sources={**edge.sources, **(sources or {})}
+        )
+        edge = replace(edge, properties=merged(edge.properties, properties or {}))
+        text = f"{source} {relation.replace('_', ' ')} {target}"
+        if edge.properties:
+            text += f" ({listed(edge.properties)})"
         found = [*end_labels([start.id], "out"), *end_labels([end.id], "in")]
-        found += map(labels.derived_from, (start.id, end.id, *data.get("sources", ())))
-        made: Fields = {"text": text, "data": data, "labels": tuple(dict.fromkeys(found))}
+        found += map(labels.derived_from, (start.id, end.id, *edge.sources))
+        made: Fields = {"text": text, "payload": edge, "labels": tuple(dict.fromkeys(found))}
         return made | {"parent": start.id, "state": relation}
 
     claim = Claim(
-        kind="edge",
+        kind=EDGE,
         key=edge_key(start.id, relation, end.id),
         valid_from=valid_from,
         valid_to=valid_to,
         fields=fields,
     )
-    return place(writer, claim, {"parent": start.id, "state": relation} if single_valued else None)
+    same_relation: Filters = {"parent": start.id, "state": relation}
+    return write_claim(writer, claim, same_relation if single_valued else None)
 
 
 def edge_key(source_id: str, relation: str, target_id: str) -> str:

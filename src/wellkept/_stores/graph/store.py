@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, get_args
+from typing import Any
 
 from wellkept._core import checks
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.records import Record
-from wellkept._runtime.access import paging
+from wellkept._runtime.access import Access, paging
 from wellkept._storage.query import Filters, Query
 from wellkept._stores.base import Store
 from wellkept._stores.cursors import read_cursor, write_cursor
@@ -23,7 +23,12 @@ from wellkept._stores.graph.edge import (
     relation_name,
     to_edge,
 )
-from wellkept._stores.graph.walking import Walk, neighbourhood, shortest_path
+from wellkept._stores.graph.walking import (
+    neighbourhood,
+    new_walk,
+    relation_filter,
+    shortest_path,
+)
 from wellkept._stores.timeline import end_record, holding
 from wellkept._stores.wording import checked_name
 
@@ -55,7 +60,8 @@ class Graph(Store):
     ) -> Edge:
         """State an edge, making unknown entities. A single-valued one closes its predecessor."""
         access, check = self._access, self._check
-        source, relation = checked_name(check, source, "source"), self._relation(relation)
+        source = checked_name(check, source, "source")
+        relation = relation_name(check.id(relation, "relation"))
         target = checked_name(check, target, "target")
         values = check.json_object(properties, "properties")
         start, end = access.time(valid_from, "valid_from"), access.time(valid_to, "valid_to")
@@ -96,8 +102,9 @@ class Graph(Store):
         offset: int = 0,
     ) -> list[Edge]:
         """The matching edges that hold now, that held at `as_of`, or of all times."""
-        filters = paging(limit, offset) | self._matching(relation, as_of, history)
-        return [to_edge(one) for one in self._between(source, target, filters)]
+        access = self._access
+        filters = paging(limit, offset) | holding(access, as_of, checks.flag(history, "history"))
+        return [to_edge(edge) for edge in find_edges(access, source, relation, target, filters)]
 
     def traverse(
         self,
@@ -111,7 +118,9 @@ class Graph(Store):
     ) -> Subgraph:
         """What lies within `depth` steps of an entity, nearest first; at most `limit` entities."""
         with self._access.snapshot():
-            walk = self._around(entity, depth, self._walk(direction, relation, as_of, limit))
+            walk = neighbourhood(
+                new_walk(self._access, direction, relation, as_of, limit), entity, depth
+            )
             found = {one.id: one for one in self._access.find("entity", "user", ids=[*walk.depths])}
         return Subgraph(
             entities=tuple(to_entity(found[one]) for one in walk.depths),
@@ -131,7 +140,7 @@ class Graph(Store):
         as_of: datetime | None = None,
     ) -> list[Edge] | None:
         """The edges of a shortest path, in order, or None if there is none within `max_depth`."""
-        access, walk = self._access, self._walk(direction, relation, as_of, None)
+        access, walk = self._access, new_walk(self._access, direction, relation, as_of)
         longest = checks.count(max_depth, "max_depth")
         with access.snapshot():
             start, end = resolve(access, source, "source"), resolve(access, target, "target")
@@ -168,32 +177,15 @@ class Graph(Store):
             next_cursor=write_cursor([shown[-1].serial]) if truncated and shown else None,
         )
 
-    def _between(self, source: object, target: object, filters: Filters) -> list[Record]:
-        access = self._access
-        with access.snapshot():
-            if source is not None:
-                filters["parent"] = resolve(access, source, "source").id
-            if target is not None:
-                filters["label"] = end_labels([resolve(access, target, "target").id], "in")
-            return access.find("edge", "user", **filters)
 
-    def _around(self, entity: object, depth: object, walk: Walk) -> Walk:
-        steps = checks.count(self._access.settings.graph_depth if depth is None else depth, "depth")
-        return neighbourhood(walk, resolve(self._access, entity).id, steps)
-
-    def _walk(self, direction: object, relation: object, as_of: object, limit: object) -> Walk:
-        most = self._access.settings.graph_most_nodes if limit is None else limit
-        return Walk(
-            access=self._access,
-            direction=checks.choice(direction, "direction", get_args(Direction)),
-            filters=self._matching(relation, as_of, False),
-            most=checks.count(most, "limit", least=1),
-        )
-
-    def _matching(self, relation: object, as_of: object, history: object) -> Filters:
-        filters = holding(self._access, as_of, checks.flag(history, "history"))
-        filters["state"] = None if relation is None else self._relation(relation)
-        return filters
-
-    def _relation(self, relation: object) -> str:
-        return relation_name(self._check.id(relation, "relation"))
+def find_edges(
+    access: Access, source: object, relation: object, target: object, filters: Filters
+) -> list[Record]:
+    """The edges that match `filters` and whichever of the three is not None."""
+    filters = filters | relation_filter(access, relation)
+    with access.snapshot():
+        if source is not None:
+            filters["parent"] = resolve(access, source, "source").id
+        if target is not None:
+            filters["label"] = end_labels([resolve(access, target, "target").id], "in")
+        return access.find("edge", "user", **filters)

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import get_args
 
+from wellkept._core import checks
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._storage.query import Filters
-from wellkept._stores.graph.edge import Direction, end_labels, ends
+from wellkept._stores.entities.finding import resolve
+from wellkept._stores.graph.edge import Direction, end_labels, ends, relation_name
+from wellkept._stores.timeline import holding
 from wellkept.errors import LimitExceeded
 
 _EDGES_PER_ENTITY = 10
@@ -64,9 +68,28 @@ class Walk:
             yield from found[:room]
 
 
-def neighbourhood(walk: Walk, start: str, depth: int) -> Walk:
-    walk.start(start)
-    for _ in range(depth):
+def relation_filter(access: Access, relation: object) -> Filters:
+    if relation is None:
+        return {}
+    return {"state": relation_name(access.check.id(relation, "relation"))}
+
+
+def new_walk(
+    access: Access, direction: object, relation: object, as_of: object, limit: object = None
+) -> Walk:
+    most = access.settings.graph_most_nodes if limit is None else limit
+    return Walk(
+        access=access,
+        direction=checks.choice(direction, "direction", get_args(Direction)),
+        filters=holding(access, as_of) | relation_filter(access, relation),
+        most=checks.count(most, "limit", least=1),
+    )
+
+
+def neighbourhood(walk: Walk, entity: object, depth: object) -> Walk:
+    steps = checks.count(walk.access.settings.graph_depth if depth is None else depth, "depth")
+    walk.start(resolve(walk.access, entity).id)
+    for _ in range(steps):
         if not walk.frontier or walk.truncated:
             break
         walk.step()

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 
 from wellkept._core import blocks, checks
@@ -19,7 +19,7 @@ from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._storage.query import Query
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import message_fields
+from wellkept._stores.sessions.stored import MessagePayload, message_fields
 from wellkept._stores.sessions.summaries import summarise_if_due
 from wellkept._stores.use import reward_use
 
@@ -29,9 +29,12 @@ _MOST_OPEN_CALLS = 256
 @dataclass(frozen=True, slots=True)
 class Incoming:
     message: Json
-    at: datetime | None  # may be naive
-    data: Json  # the caller's metadata and external id
-    key: str | None  # made from the external id
+    at: datetime | None = None  # may be naive
+    metadata: Json = field(default_factory=dict)
+    external_id: str | None = None
+    key: str | None = None  # made from the external id
+    prefix: str = ""  # this and `stop` are of a model's reply; see `MessagePayload`
+    stop: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,16 +45,14 @@ class Appended:
 
 def check_incoming(access: Access, session_id: str, given: object, where: str) -> Incoming:
     message, extras = checked_message(given, access.check, where)
-    data: Json = {}
-    at = key = None
+    at = external_id = key = None
     if "at" in extras:
         at = checks.parsed_time(extras["at"], f"The 'at' of {where.lower()}")
-    if "metadata" in extras:
-        data["metadata"], _ = access.metadata(extras["metadata"])
+    metadata = access.check.json_object(extras.get("metadata"), "metadata")
     if "external_id" in extras:
-        data["external_id"] = access.check.id(extras["external_id"], "external_id")
-        key = hashlib.sha256(json.dumps([session_id, data["external_id"]]).encode()).hexdigest()
-    return Incoming(message, at, data, key)
+        external_id = access.check.id(extras["external_id"], "external_id")
+        key = hashlib.sha256(json.dumps([session_id, external_id]).encode()).hexdigest()
+    return Incoming(message, at, metadata, external_id, key)
 
 
 def append(
@@ -109,22 +110,27 @@ def _draft(
     at = checks.aware(incoming.at, zone) if incoming.at else writer.now.astimezone(zone)
     words = parts.own_words(message)
     text = words or parts.result_text(message, state.memory_calls)
-    data = {**incoming.data, "offset": state.offset}
-    data["role"] = "tool" if parts.results(message) and not words else message["role"]
-    if message.get("name"):
-        data["name"] = message["name"]
-    if offset := at.utcoffset():
-        data["utc_offset"] = int(offset.total_seconds())
-    fields = message_fields(message, text, data)
+    payload = MessagePayload(
+        message=message,
+        plain=False,
+        role="tool" if parts.results(message) and not words else message["role"],
+        offset=state.offset,
+        name=message.get("name") or None,
+        utc_offset=int(offset.total_seconds()) if (offset := at.utcoffset()) else 0,
+        metadata=incoming.metadata,
+        external_id=incoming.external_id,
+        prefix=incoming.prefix,
+        stop=incoming.stop,
+    )
+    fields = message_fields(message, text, payload)
     fields |= {"key": incoming.key, "parent": session_id, "position": state.next_position}
     fields["valid_from"] = checks.in_utc(at)
 
     # What our own tools return is memory already, and must not come back as a new memory.
     ours = [call.id for call in parts.calls(message) if call.name in OWN_TOOLS]
     answered = set(map(parts.answered_id, parts.results(message)))
-    state.memory_calls = [one for one in [*state.memory_calls, *ours] if one not in answered][
-        -_MOST_OPEN_CALLS:
-    ]
+    unanswered = [call_id for call_id in [*state.memory_calls, *ours] if call_id not in answered]
+    state.memory_calls = unanswered[-_MOST_OPEN_CALLS:]
     if parts.starts_turn(message):
         state.last_turn = state.next_position
     state.messages += 1

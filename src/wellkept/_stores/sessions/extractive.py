@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wellkept._core.records import Record
 from wellkept._core.tokens import TokenCounter
 from wellkept._recall.text import sentences, terms
-from wellkept._stores.sessions.stored import speaker
+from wellkept._stores.sessions.stored import MESSAGE, speaker
 
 _SENTENCES_A_MESSAGE = 12
 _LONGEST_SENTENCE = 240
@@ -27,7 +27,7 @@ class Quote(NamedTuple):
 
 def quotes(messages: Sequence[Record], tokens: int, count: TokenCounter) -> list[Quote]:
     """Choose sentences within `tokens`, and return them in the order in which they were said."""
-    spoken = (message for message in messages if message.data["role"] != "tool")
+    spoken = (message for message in messages if MESSAGE.read(message).role != "tool")
     candidates = [quote for message in spoken for quote in _sentences(message)]
     frequency = Counter(term for quote in candidates for term in quote.terms)
     # A recurring word marks a theme, but once a chosen sentence has it, it adds nothing.
@@ -51,7 +51,7 @@ def quotes(messages: Sequence[Record], tokens: int, count: TokenCounter) -> list
 
 def _sentences(message: Record) -> Iterator[Quote]:
     opening = message.text[: _SENTENCES_A_MESSAGE * _LONGEST_SENTENCE]
-    by_role = _USER_WEIGHT if message.data["role"] == "user" else 1.0
+    by_role = _USER_WEIGHT if MESSAGE.read(message).role == "user" else 1.0
     for start, end in sentences(opening)[:_SENTENCES_A_MESSAGE]:
         sentence = opening[start:end]
         weight = by_role * _QUESTION_WEIGHT if sentence.endswith("?") else by_role

@@ -1,7 +1,6 @@
 """Changing stored conversations, because something that they show was forgotten."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import replace
+from collections.abc import Collection
 
 from wellkept._core import blocks
 from wellkept._core.records import Audience, Record
@@ -10,8 +9,8 @@ from wellkept._recall.text import sentences
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import message_fields, unpack
-from wellkept._stores.sessions.summaries import announce, extractive_fields
+from wellkept._stores.sessions.stored import MESSAGE, MessageBody, message_fields, unpack
+from wellkept._stores.sessions.summaries import SUMMARY, announce, extractive_fields
 
 
 def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
@@ -23,23 +22,23 @@ def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
         spans = [(a, b) for a, b in sentences(message.text) if b <= start or a >= end]
         others = (message.text[a:b] for a, b in spans)
         kept = "\n".join(one for one in others if quote.casefold() not in one.casefold())
-    writer.update(message, **message_fields(unpack(message), kept, message.data))
+    writer.update(message, **message_fields(unpack(message), kept, MESSAGE.read(message)))
 
 
-def leave_stub(writer: Writer, message: Record) -> None:
-    """Keep an imported message's key and nothing else, so that it is not imported again."""
+def keep_external_key(writer: Writer, message: Record) -> None:
+    """Keep a deleted message's key and nothing else, so that it is not imported again."""
     if message.key:
-        fields = message_fields({"role": message.data["message"]["role"], "content": ""}, "", {})
-        fields |= {"key": message.key, "parent": message.parent, "position": message.position}
-        stub = writer.on(message.audience).draft("forgotten", **fields)
-        writer.on(message.audience).insert([replace(stub, author=message.author)])
+        empty = MessageBody(message={"role": unpack(message)["role"], "content": ""}, plain=False)
+        fields: Fields = {"payload": empty, "author": message.author, "key": message.key}
+        fields |= {"parent": message.parent, "position": message.position}
+        writer.on(message.audience).create("forgotten", **fields)
 
 
 def summary_of(writer: Writer, message: Record) -> Record | None:
     summary = writer.on(message.audience).first(
         "summary", parent=message.parent, min_position=message.position, order="position"
     )
-    return summary if summary and summary.data["first"] <= message.position else None
+    return summary if summary and SUMMARY.read(summary).first <= message.position else None
 
 
 def rebuild_summary(runtime: Runtime, writer: Writer, summary: Record) -> None:
@@ -47,27 +46,27 @@ def rebuild_summary(runtime: Runtime, writer: Writer, summary: Record) -> None:
     covered = writer.find(
         "message",
         parent=summary.parent,
-        min_position=summary.data["first"],
+        min_position=SUMMARY.read(summary).first,
         max_position=summary.position,
         order="position",
     )
     if covered:
-        fields = extractive_fields(runtime, covered, summary.data["since"])
+        fields = extractive_fields(runtime, covered, SUMMARY.read(summary).since)
         announce(runtime, writer, writer.update(summary, **fields))
     else:
         writer.delete(summary)
 
 
-def remove_items(writer: Writer, holder: Record, record_ids: Collection[str]) -> None:
+def remove_items(writer: Writer, record: Record, record_ids: Collection[str]) -> None:
     """Take items out of the blocks in a message, or out of a session's frozen core."""
-    if holder.kind == "session":
-        state = SessionState.of(holder)
+    if record.kind == "session":
+        state = SessionState.of(record)
         core = blocks.without(state.core or "", record_ids)
         state.core = core if blocks.items(core) else ""
-        state.save(writer, str(holder.key), holder)
+        state.save(writer, str(record.key), record)
     else:
-        message = blocks.without(unpack(holder), record_ids)
-        writer.update(holder, **message_fields(message, holder.text, holder.data))
+        message = blocks.without(unpack(record), record_ids)
+        writer.update(record, **message_fields(message, record.text, MESSAGE.read(record)))
 
 
 def mark_cut(
@@ -78,20 +77,13 @@ def mark_cut(
     session = writer.first("session", key=session_id)
     if session is None:
         return
-    for record, fields in _thinking(
-        writer.find("message", parent=session_id, min_position=position)
-    ):
-        writer.update(record, **fields)
-    state = SessionState.of(session)
-    state.rewritten_before = state.next_position
-    state.messages -= deleted
-    state.save(writer, session_id, session)
-
-
-def _thinking(messages: Iterable[Record]) -> Iterable[tuple[Record, Fields]]:
-    for record in messages:
+    for record in writer.find("message", parent=session_id, min_position=position):
         stripped = parts.without_thinking(unpack(record))
         if stripped["role"] == "assistant" and isinstance(text := stripped.get("content"), str):
             stripped["content"] = parts.after_thinking(text)
         if stripped != unpack(record):
-            yield record, message_fields(stripped, record.text, record.data)
+            writer.update(record, **message_fields(stripped, record.text, MESSAGE.read(record)))
+    state = SessionState.of(session)
+    state.rewritten_before = state.next_position
+    state.messages -= deleted
+    state.save(writer, session_id, session)

@@ -14,7 +14,7 @@ from wellkept._core import blocks, labels
 from wellkept._core.checks import Checks
 from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RecordKind, RestoreRules
-from wellkept._core.payloads import CommonPayload
+from wellkept._core.payloads import CommonPayload, replace
 from wellkept._core.records import Record
 from wellkept._messages.parts import Json
 from wellkept._messages.validate import checked_message
@@ -83,43 +83,48 @@ FORGOTTEN = RecordKind(
 )
 
 
-def message_fields(message: Json, text: str, data: Json) -> Fields:
-    """The fields that follow from a message, its recallable text and its other data."""
+def message_fields(message: Json, text: str, payload: MessageBody) -> Fields:
+    """The fields that follow from a message, its recallable text and the rest of its payload."""
     plain = bool(text) and message.get("content") == text
-    # A plain text is kept once, in the record's text.
     body = {**message, "content": None} if plain else message
     cited = map(labels.cites, blocks.cited_ids(message))
     return {
         "text": text,
         "searchable": bool(text.strip()),
-        "data": {**data, "message": body, "plain": plain},
-        "labels": (*labels.metadata(data.get("metadata", {})), *cited),
+        "data": replace(payload, message=body, plain=plain).to_data(),
+        "labels": (*labels.metadata(payload.metadata), *cited),
     }
 
 
+def _body(record: Record) -> MessageBody:
+    return (FORGOTTEN if record.kind == FORGOTTEN.name else MESSAGE).read(record)
+
+
 def unpack(record: Record) -> Json:
-    body = (FORGOTTEN if record.kind == FORGOTTEN.name else MESSAGE).read(record)
+    body = _body(record)
     return {**body.message, "content": record.text} if body.plain else body.message
 
 
 def to_message(record: Record) -> Message:
+    body = _body(record)  # adding a forgotten message again answers with what stays of it
+    payload = body if isinstance(body, MessagePayload) else None
     return Message(
         id=record.id,
         session=str(record.parent),
         position=record.position,
-        role=record.data["message"]["role"],
-        name=record.data.get("name"),
+        role=body.message["role"],
+        name=payload.name if payload else None,
         text=record.text,
         at=record.valid_from,
         raw=freeze(unpack(record)),
-        metadata=freeze(record.data.get("metadata", {})),
-        external_id=record.data.get("external_id"),
+        metadata=freeze(body.metadata),
+        external_id=payload.external_id if payload else None,
     )
 
 
 def speaker(record: Record) -> str:
     """A name alone could pass a tool's or the assistant's words off as the user's."""
-    role, name = record.data["role"], record.data.get("name")
-    if not name:
-        return str(role)
-    return str(name) if role == "user" else f"{role} {name}"
+    payload = MESSAGE.read(record)
+    if not payload.name:
+        return payload.role
+    return payload.name if payload.role == "user" else f"{payload.role} {payload.name}"

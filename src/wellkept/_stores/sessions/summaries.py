@@ -16,7 +16,7 @@ from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.base import Store
 from wellkept._stores.sessions.extractive import quotes
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import unpack
+from wellkept._stores.sessions.stored import MESSAGE, unpack
 
 EXTRACTIVE_TOKENS = 120
 
@@ -88,7 +88,7 @@ def summarise_if_due(
         state.last_turn = state.summarised_position
     first = 0
     for n in turn_starts:
-        here = (tail[n].position, tail[n].data["offset"])
+        here = (tail[n].position, MESSAGE.read(tail[n]).offset)
         is_last = n == turn_starts[-1] or not exceeds(0.5, here, end)
         if is_last or exceeds(0.9, start, here):
             fields = extractive_fields(runtime, tail[first:n], since)
@@ -108,7 +108,7 @@ def extractive_fields(runtime: Runtime, messages: Sequence[Record], since: int) 
         "text": "\n".join(quote.text for quote in chosen),
         "searchable": False,  # it only repeats messages, which are searchable themselves
         "state": "extractive",
-        "data": {"first": messages[0].position, "since": since},
+        "data": SummaryPayload(first=messages[0].position, since=since).to_data(),
     }
 
 
@@ -122,7 +122,7 @@ def _to_summary(record: Record) -> Summary:
         id=record.id,
         session=str(record.parent),
         text=record.text,
-        first=record.data["first"],
+        first=SUMMARY.read(record).first,
         last=record.position,
         method="model" if record.state == "model" else "extractive",
         at=record.valid_from,

@@ -11,8 +11,8 @@ from wellkept._core.records import Record
 from wellkept._messages import parts
 from wellkept._runtime.access import Access
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import unpack
-from wellkept._stores.sessions.summaries import extractive_fields
+from wellkept._stores.sessions.stored import MESSAGE, unpack
+from wellkept._stores.sessions.summaries import SUMMARY, extractive_fields
 
 _PAGE = 64
 _SUMMARIES_READ = 24
@@ -45,7 +45,7 @@ def load_window(
     before: Record | None = None,
 ) -> Window:
     """With `before`, the first message of a turn, it is the window as that turn found it."""
-    end = before.data["offset"] if before else state.offset
+    end = MESSAGE.read(before).offset if before else state.offset
     last = before.position - 1 if before else None
     if before and not before.position:
         return Window([], 0, [], [], 0)
@@ -71,15 +71,15 @@ def load_window(
     starts = [one for one in tail if parts.starts_turn(unpack(one))] or tail[:1]
     if not starts:
         return Window([], 0, [], [], 0)
-    first = next((one for one in starts if one.data["offset"] >= cut), starts[-1]).position
+    first = next((one for one in starts if MESSAGE.read(one).offset >= cut), starts[-1]).position
     # A summary that arrives during a turn waits for the next one.
     this_turn = math.inf if parts.ends_turn(unpack(tail[-1])) else starts[-1].position
     this_turn = before.position if before else this_turn
     summaries = _summaries(access, session_id, first, this_turn) if recap_tokens else []
     first = max([first, *(one.position + 1 for one in summaries)])
 
-    since = max((one.data["since"] for one in summaries), default=0)
-    stable = [one.position for one in tail if cut_for(one.data["offset"]) == cut]
+    since = max((SUMMARY.read(one).since for one in summaries), default=0)
+    stable = [one.position for one in tail if cut_for(MESSAGE.read(one).offset) == cut]
     thinking_from = max(
         state.rewritten_before,
         next((one.position for one in starts if one.position >= since), state.next_position),
@@ -104,7 +104,7 @@ def _tail(access: Access, session_id: str, cut: float, last: int | None) -> list
         limit=_PAGE,
     ):
         for record in page:
-            if has_turn and record.data["offset"] < cut:
+            if has_turn and MESSAGE.read(record).offset < cut:
                 return tail[::-1]
             tail.append(record)
             has_turn = has_turn or parts.starts_turn(unpack(record))
@@ -117,7 +117,7 @@ def _opening_prompts(access: Access, session_id: str, most: int) -> tuple[list[R
     for record in access.find(
         "message", "user", parent=session_id, order="position", limit=_PROMPTS_READ
     ):
-        if record.data["role"] not in ("system", "developer"):
+        if MESSAGE.read(record).role not in ("system", "developer"):
             break
         cost = parts.message_tokens(unpack(record), access.runtime.count_tokens)
         if tokens + cost > most:
@@ -142,12 +142,12 @@ def _summaries(access: Access, session_id: str, first: int, this_turn: float) ->
         "summary", "user", parent=session_id, order="position", min_position=first
     )
     shown = [
-        one if one.data["since"] <= this_turn else _as_first_written(access, one)
+        one if SUMMARY.read(one).since <= this_turn else _as_first_written(access, one)
         for one in before
-        if one.data["since"] <= this_turn or one.state == "model"
+        if SUMMARY.read(one).since <= this_turn or one.state == "model"
     ]
-    if across and across.state == "model" and across.data["first"] < first:
-        return [across, *shown] if across.data["since"] <= this_turn else shown
+    if across and across.state == "model" and SUMMARY.read(across).first < first:
+        return [across, *shown] if SUMMARY.read(across).since <= this_turn else shown
     return shown
 
 
@@ -158,7 +158,8 @@ def _as_first_written(access: Access, summary: Record) -> Record:
         "user",
         parent=summary.parent,
         order="position",
-        min_position=summary.data["first"],
+        min_position=SUMMARY.read(summary).first,
         max_position=summary.position,
     )
-    return replace(summary, **extractive_fields(access.runtime, covered, since=0))
+    fields = extractive_fields(access.runtime, covered, since=0)
+    return replace(summary, text=fields["text"], state=fields["state"], data=fields["data"])

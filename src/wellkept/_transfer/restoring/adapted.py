@@ -40,7 +40,7 @@ def check_store_item(record: Record, check: checks.Checks) -> None:
 
 
 def check_mem0(record: Record, _check: checks.Checks) -> None:
-    if set(record.labels) != set(mem0.labels_of(record.id, record.data)):
+    if set(record.labels) != set(mem0.labels_of(record.id, mem0.MEM0.read(record))):
         raise InvalidInput("Its labels do not follow from its data.")
     is_live = checks.choice(record.state, "Its state", (mem0.LIVE, mem0.DELETED)) == mem0.LIVE
     if is_live != record.searchable:

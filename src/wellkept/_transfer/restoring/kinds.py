@@ -10,8 +10,7 @@ from wellkept._core import checks
 from wellkept._core.checks import Checks
 from wellkept._core.records import Record
 from wellkept._messages.validate import checked_message
-from wellkept._stores.facts.profile import profile_statement
-from wellkept._stores.facts.statement import fact_fields
+from wellkept._stores.facts.fact import FACT
 from wellkept._stores.files.paths import parse_path
 from wellkept._stores.files.tree import ENTRY_KINDS, inside
 from wellkept._stores.graph.edge import end_labels, ends
@@ -66,17 +65,7 @@ def _check_session(record: Record, check: Checks) -> None:
 
 
 def _check_fact(record: Record, check: Checks) -> None:
-    check.text(record.text, "Its text")
-    check.optional_id(record.key, "Its key")
-    expected = fact_fields(record.text, record.key, record.data)
-    core = {label for label in expected["labels"] if label.startswith("core:")}
-    is_filed = record.parent == expected["parent"] and _labels(record, "core:") == core
-    require(is_filed, "Its parent or its labels do not follow from its data.")
-    if "value" in record.data:
-        prefix, _, name = (record.key or "").partition(".")
-        require(prefix == "profile", "Only a field of the profile has a value.")
-        value = profile_statement(check, name, record.data["value"]).details["value"]
-        require(value == record.data["value"], "Its value is not spelled as a profile spells it.")
+    FACT.restore.check(record, check)  # type: ignore[union-attr]
 
 
 def _check_path(record: Record, check: Checks) -> None:

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 from wellkept._core.records import Audience, Record
 from wellkept._core.secrets import redact, redact_json
 from wellkept._messages.redacting import Redactor
-from wellkept._stores.sessions.stored import message_fields, unpack
+from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.stored import MESSAGE, message_fields, unpack
 
 
 class RecordRedactor:
@@ -20,9 +22,13 @@ class RecordRedactor:
             message = self._sessions[record.audience, record.parent].redacted(unpack(record))
             if message == unpack(record):
                 return record
-            return replace(record, **message_fields(message, redact_json(record.text), record.data))
+            text, payload = redact_json(record.text), MESSAGE.read(record)
+            fields: dict[str, Any] = {**message_fields(message, text, payload)}
+            return replace(record, **fields)
         if record.kind == "summary":
             return replace(record, text=redact(record.text))
-        if record.kind == "session" and (title := record.data.get("title")):
-            return replace(record, data={**record.data, "title": redact(title)})
+        if record.kind == "session":
+            state = SessionState.of(record)
+            state.title = state.title and redact(state.title)
+            return replace(record, data=state.to_data())
         return record

@@ -9,6 +9,8 @@ from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._stores.sessions.rewrite import rebuild_summary
 from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.stored import MESSAGE
+from wellkept._stores.sessions.summaries import SUMMARY
 from wellkept._transfer.restoring.kinds import require
 
 PARTS = ("session", "message", "summary")
@@ -38,10 +40,10 @@ class Transcript:
                 is_within and state.summarised_offset <= state.offset, "It is summarised too far."
             )
         elif record.kind == "summary":
-            self.summaries.append((record.data["first"], record.position))
+            self.summaries.append((SUMMARY.read(record).first, record.position))
         else:
             require(record.position not in self.messages, "Another message has its position.")
-            self.messages[record.position] = record.id, record.data["offset"]
+            self.messages[record.position] = record.id, MESSAGE.read(record).offset
 
     def require_whole(self) -> None:
         require(self.end is not None, "It has no record of the kind session.")
@@ -69,7 +71,7 @@ class Transcript:
             is_new = (self.end or 0) > self.stored.next_position
         elif record.kind == "summary":
             grows = (self.end or 0) > self.stored.next_position
-            is_new = grows and record.data["first"] >= self.stored.summarised_position
+            is_new = grows and SUMMARY.read(record).first >= self.stored.summarised_position
         else:  # one that is missing further back was forgotten here
             is_new = record.position >= self.stored.next_position
         self.grew = self.grew or is_new
