@@ -17,8 +17,8 @@ from wellkept._stores.facts.fact import text_label
 from wellkept._stores.facts.writing import NewFact, checked_fact, write_fact
 from wellkept._stores.graph.edge import add_edge, edge_key, relation_name
 from wellkept._stores.wording import checked_name, normalised, own_words
-from wellkept._transfer.items import NamedEntity, FileReading, Relation, StatedFact
 from wellkept._transfer.dry_run import rolled_back_if
+from wellkept._transfer.items import FileReading, NamedEntity, Relation, StatedFact
 from wellkept._transfer.repair import without_surrogates
 from wellkept._transfer.report import Tally
 
