@@ -17,7 +17,7 @@ _MOST_LOCKS = 512
 
 
 def lock_database(schema: str) -> list[Call]:
-    return [_lock(True, schema)]
+    return _take({(schema,): True})
 
 
 def lock_audiences(schema: str, audiences: Sequence[Audience]) -> list[Call]:
@@ -27,19 +27,32 @@ def lock_audiences(schema: str, audiences: Sequence[Audience]) -> list[Call]:
         return lock_database(schema)
     # An erase names GLOBAL first. It searches whole tenants, where nothing may appear meanwhile.
     whole_tenants = audiences[0] == GLOBAL or len(places) > _MOST_LOCKS
-    return [
-        _lock(False, schema),
-        *(_lock(whole_tenants, schema, tenant) for tenant in tenants),
-        *(_lock(True, schema, *place) for place in places if not whole_tenants),
-    ]
+    return _take(
+        {
+            (schema,): False,
+            **{(schema, tenant): whole_tenants for tenant in tenants},
+            **{(schema, *place): True for place in places if not whole_tenants},
+        }
+    )
 
 
 def lock_mirror(schema: str, audience: Audience) -> list[Call]:
     """Held by whoever builds the audience's mirror, and taken before any other."""
-    return [_lock(True, schema, *audience_key(audience), "mirror")]
+    return _take({(schema, *audience_key(audience), "mirror"): True})
 
 
-def _lock(exclusive: bool, *name: str) -> Call:
+def _take(is_exclusive: dict[tuple[str, ...], bool]) -> list[Call]:
+    """One statement that takes the named locks in their order."""
+    ids = [_lock_id(name) for name in is_exclusive]
+    sql = (
+        "SELECT CASE WHEN exclusive THEN pg_advisory_xact_lock(id) "
+        "ELSE pg_advisory_xact_lock_shared(id) END "
+        "FROM unnest(?::bigint[], ?::boolean[]) AS wanted (id, exclusive)"
+    )
+    arrays = (f"{{{','.join(map(str, values))}}}" for values in (ids, is_exclusive.values()))
+    return [call(sql, *arrays)]
+
+
+def _lock_id(name: tuple[str, ...]) -> int:
     digest = hashlib.blake2b(json.dumps(name).encode(), digest_size=8, person=b"wellkept").digest()
-    function = "pg_advisory_xact_lock" if exclusive else "pg_advisory_xact_lock_shared"
-    return call(f"SELECT {function}(?)", int.from_bytes(digest, signed=True))
+    return int.from_bytes(digest, signed=True)

@@ -26,7 +26,7 @@ class Transaction:
         self.writes = writes
         self._connection: psycopg.Connection | None = None
         self._ended = False
-        self._cursors = 0
+        self._server_cursors = 0
         self.skip_locked = "FOR UPDATE SKIP LOCKED" if writes else ""
 
     def use_index(self, name: str) -> str:
@@ -41,9 +41,11 @@ class Transaction:
         return [] if cursor.rownumber is None else unescape_rows(cursor.fetchall())
 
     def batches(self, sql: str, values: Sequence[object], size: int) -> Iterator[list[Row]]:
-        self._cursors += 1
-        fetch = call(f"FETCH {size} FROM batches_{self._cursors}")
-        declare = call(f"DECLARE batches_{self._cursors} NO SCROLL CURSOR FOR {sql}", *values)
+        self._server_cursors += 1
+        fetch = call(f"FETCH {size} FROM batches_{self._server_cursors}")
+        declare = call(
+            f"DECLARE batches_{self._server_cursors} NO SCROLL CURSOR FOR {sql}", *values
+        )
         rows = self.last_rows([declare, fetch])
         while rows:
             more = len(rows) == size
@@ -82,11 +84,12 @@ class Transaction:
         opening = []
         if self._connection is None:
             self._connection = self._pool.borrow()
+            self._cursor = self._connection.cursor(binary=True)
             opening.append(_BEGIN_WRITE if self.writes else _BEGIN_READ)
             if is_behind_pooler(self._connection):
                 opening.append(call(self._pool.local_settings))
         try:
-            return _send(self._connection, [*opening, *calls])
+            return _send(self._cursor, [*opening, *calls])
         except psycopg.Error as error:
             is_lost = failures.is_lost(error)
             failure = failures.cannot_use(self._pool.address, error, committing=committing)
@@ -100,20 +103,21 @@ class Transaction:
         raise failure  # out here, so that it does not carry the server's message, which quotes rows
 
 
-def _send(connection: psycopg.Connection, calls: Sequence[Call]) -> psycopg.Cursor[Row]:
-    def execute(statement: Call) -> psycopg.Cursor[Row]:
-        # The columns of a FETCH depend on its cursor, so it is never prepared.
-        prepare = False if statement.sql.startswith("FETCH") else None
-        return connection.execute(*statement, prepare=prepare, binary=True)
-
-    if len(calls) == 1:
-        return execute(calls[0])
+def _send(cursor: psycopg.Cursor[Row], calls: Sequence[Call]) -> psycopg.Cursor[Row]:
+    """Run the calls in one round trip. The cursor gets the result of the last."""
+    *earlier, last = calls
+    # The columns of a FETCH depend on its server-side cursor, so it is never prepared.
+    prepare = False if last.sql.startswith("FETCH") else None
+    if not earlier:
+        return cursor.execute(*last, prepare=prepare)
     # Errors are raised outside the pipeline, which would else log the aborted statements.
     errors = []
     try:
-        with connection.pipeline():
+        with cursor.connection.pipeline():
             try:
-                *_, cursor = map(execute, calls)
+                for statement in earlier:
+                    cursor.connection.execute(*statement, binary=True)
+                cursor.execute(*last, prepare=prepare)
             except psycopg.Error as error:
                 errors.append(error)
     except psycopg.Error as error:
