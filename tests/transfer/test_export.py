@@ -8,7 +8,7 @@ import pytest
 from tests.helpers import assistant, user
 from tests.transfer.lives import Life, exported, scope_of
 from wellkept import Grants
-from wellkept._transfer import exporting
+from wellkept._transfer import exporting, markdown
 from wellkept.errors import InvalidInput, StorageError
 
 
@@ -126,3 +126,10 @@ def test_markdown_keeps_text_as_text(alice):
     text = exported(alice, "markdown")
     assert r": !\[x\](http\://example.com/a.png) \# Big \<b\>bold\</b\>" in text
     assert "\n````text\n```\n<script>\n````\n" in text
+
+
+def test_markdown_shows_a_searchable_kind_that_has_no_heading(alice, monkeypatch):
+    monkeypatch.delitem(markdown._SECTIONS, "learning")
+    alice.learnings.save("Bees dislike rain")
+    assert "\n### Learning\n\n- " in (text := exported(alice, "markdown"))
+    assert ": Bees dislike rain\n" in text

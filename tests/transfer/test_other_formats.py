@@ -288,3 +288,10 @@ def test_progress_rises_to_the_end(alice, monkeypatch):
     load(alice, [chatgpt(str(n), "word " * 1000) for n in range(9)], progress=seen.append)
     assert seen == sorted(seen)
     assert (seen[0], seen[-1], len(set(seen)) > 10) == (0, 1, True)
+
+
+@pytest.mark.parametrize(("cell", "pinned"), [("", True), ("no", False)])
+def test_a_row_keeps_the_pin_of_its_key_unless_it_says_no(alice, cell, pinned):
+    load(alice, "text,key,pinned,date\nTea,drink,yes,2024-01-01", "a.csv")
+    load(alice, f"text,key,pinned,date\nCoffee,drink,{cell},2024-02-01", "b.csv")
+    assert [(fact.text, fact.pinned) for fact in alice.facts.list()] == [("Coffee", pinned)]

@@ -12,6 +12,7 @@ from wellkept._learning.extraction import (
 from wellkept._learning.extraction.progress import KIND
 from wellkept._runtime.access import Access
 from wellkept._storage.jobs import JobRow
+from wellkept._stores.sessions.state import SESSION
 
 _FAILURES_IN_A_ROW = 12
 
@@ -25,7 +26,7 @@ def extract(
 ) -> ExtractionStatus:
     """Oldest first, so that the model is shown the facts that a later conversation replaces."""
     found = access.find("session", "user", key=sessions) if sessions else []
-    for session in sorted(found, key=lambda record: record.data.get("last_at") or ""):
+    for session in sorted(found, key=lambda record: SESSION.read(record).last_at or ""):
         request_extraction(access, str(session.key))
     start = extraction_status(access)
     last_done, failures_then = start.done, _failures(access)

@@ -6,14 +6,22 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
+from wellkept._core.payloads import decode
 from wellkept._core.records import Audience, Record
 from wellkept._messages import parts
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Query
+from wellkept._stores.adapted.items import STORE_ITEM
+from wellkept._stores.corrections.correction import CORRECTION
+from wellkept._stores.facts.fact import FACT
+from wellkept._stores.goals.payloads import GOAL, GOAL_STEP
+from wellkept._stores.outcomes import OutcomesPayload
+from wellkept._stores.sessions.state import SESSION
 from wellkept._stores.sessions.stored import speaker, unpack
+from wellkept._stores.values.value import VALUE
 from wellkept._transfer.selection import Selection
 
-# Kinds that are not here are bookkeeping, or are shown with their parent.
+# The headings, in order. Any other kind follows under its name, if its records are searchable.
 _SECTIONS = {
     "fact": "Facts",
     "entity": "Entities",
@@ -35,7 +43,8 @@ _SECTIONS = {
     "file_version": "Earlier versions of files",
     "session": "Conversations",
 }
-_MARKS = {"d": "done", "f": "failed", "r": "in progress", "w": "to do", "g": "group"}
+_SHOWN_WITH_SESSION = {"message", "summary"}
+_STEP_STATES = {"d": "done", "f": "failed", "r": "in progress", "w": "to do", "g": "group"}
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -46,10 +55,13 @@ def markdown(selection: Selection, tables: Tables, counts: Counter[str]) -> Iter
     yield f"Exported {_time(selection.runtime.now())}. Times are in UTC.\n"
     for audience in selection.audiences(tables):
         kinds, heading = selection.kinds(tables, audience), f"\n## {_title(audience)}\n"
-        for kind in filter(kinds.__contains__, _SECTIONS):
-            for number, record in enumerate(selection.of_kind(tables, audience, kind)):
+        others = sorted(kinds.keys() - _SECTIONS.keys() - _SHOWN_WITH_SESSION)
+        for kind in (*filter(kinds.__contains__, _SECTIONS), *others):
+            records = selection.of_kind(tables, audience, kind)
+            shown = (record for record in records if kind in _SECTIONS or record.searchable)
+            for number, record in enumerate(shown):
                 if not number:
-                    yield f"{heading}\n### {_SECTIONS[kind]}\n\n"
+                    yield f"{heading}\n### {_SECTIONS.get(kind) or _inline(kind.capitalize())}\n\n"
                     heading = ""
                 counts[kind] += 1
                 yield from _shown(record, tables, counts)
@@ -64,7 +76,7 @@ def _shown(record: Record, tables: Tables, counts: Counter[str]) -> Iterator[str
         return found
 
     if record.kind == "session":
-        yield f"#### {_inline(record.data.get('title') or record.key)}\n\n"
+        yield f"#### {_inline(SESSION.read(record).title or record.key)}\n\n"
         for summary in children("summary"):
             yield f"Summary from {_time(summary.valid_from)}\n\n{_fenced(summary.text)}"
         yield from map(_message, children("message"))
@@ -77,22 +89,29 @@ def _shown(record: Record, tables: Tables, counts: Counter[str]) -> Iterator[str
     else:
         yield _bullet(record)
         if record.kind == "goal":
-            for step in sorted(children("goal_step"), key=lambda step: step.data["number"]):
-                status = _MARKS[record.data["marks"][step.data["number"]]]
-                yield f"  - {status}: {_inline(step.text or step.data['id'])}\n"
+            steps = {GOAL_STEP.read(step).number: step for step in children("goal_step")}
+            for number, step in sorted(steps.items()):
+                status = _STEP_STATES[GOAL.read(record).states[number]]
+                yield f"  - {status}: {_inline(step.text or GOAL_STEP.read(step).id)}\n"
 
 
 def _bullet(record: Record) -> str:
-    data, text = record.data, record.text
-    if record.kind in ("value", "session_value"):
-        text = f"{record.key}: {_json(data['value'])}"
-    if record.kind == "store_item":
-        text = f"{record.parent} {data['key']}: {_json(data['value'])}"
-    notes = [data.get("category"), data.get("topic"), data.get("status")]
-    if "input" in data.get("private", ()):
-        notes.append(f"input: {_json(data['private']['input'])}")
-    if "tally" in data:
-        notes.append(f"{data['tally']['total']:g} of {data['tally']['count']} succeeded")
+    text, notes = record.text, list[str | None]()
+    match record.kind:
+        case "value" | "session_value":
+            text = f"{record.key}: {_json(VALUE.read(record).value)}"
+        case "store_item":
+            item = STORE_ITEM.read(record)
+            text = f"{record.parent} {item.key}: {_json(item.value)}"
+        case "fact":
+            notes += [FACT.read(record).category, FACT.read(record).topic]
+        case "goal":
+            notes.append(GOAL.read(record).status)
+        case "correction" if (given := CORRECTION.read(record).private.input) is not None:
+            notes.append(f"input: {_json(given)}")
+        case "procedure" | "pattern" | "tool_entry":
+            stats = decode(record, OutcomesPayload).stats
+            notes.append(f"{stats.total:g} of {stats.count} succeeded")
     if record.author and record.audience.visibility != "user":
         notes.append(f"by {record.author.user}")
     span = f"{record.valid_from.date()}" + (
