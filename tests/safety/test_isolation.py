@@ -15,7 +15,7 @@ from wellkept._storage.query import Query
 from wellkept._stores import working
 from wellkept._stores.base import Store
 from wellkept._stores.goals.goal import Goal
-from wellkept._volatile.notes import Pad
+from wellkept._volatile.notes import NotesKey
 from wellkept.errors import NotFound
 
 LENGTH = 12
@@ -59,7 +59,11 @@ def an_agent_reads_the_project_of_its_name(patch):
 
 
 def notes_ignore_the_tenant(patch):
-    patch(working, "Pad", lambda author, session: Pad(author._replace(tenant="acme"), session))
+    patch(
+        working,
+        "NotesKey",
+        lambda author, session: NotesKey(author._replace(tenant="acme"), session),
+    )
 
 
 def everyone_passes_for_the_author(patch):

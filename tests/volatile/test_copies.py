@@ -4,7 +4,7 @@ import pytest
 
 from tests.redis_server import eventually
 from wellkept import Grants
-from wellkept._volatile.copies import Copies
+from wellkept._volatile.copies import RedisValues
 from wellkept.errors import PermissionDenied, StorageError
 
 ADMIN = Grants(write={"user", "project", "tenant"}, moderate=True)
@@ -34,14 +34,14 @@ def lookups_of(memory):
 
 
 def before_the_next(monkeypatch, method, action):
-    original = getattr(Copies, method)
+    original = getattr(RedisValues, method)
 
     def overtaken(*arguments):
-        monkeypatch.setattr(Copies, method, original)
+        monkeypatch.setattr(RedisValues, method, original)
         action()
         return original(*arguments)
 
-    monkeypatch.setattr(Copies, method, overtaken)
+    monkeypatch.setattr(RedisValues, method, overtaken)
 
 
 def test_workers_share_the_cache_and_a_version_bump_purges_it(worker, redis_server):

@@ -3,11 +3,11 @@
 import time
 import tracemalloc
 
-from wellkept._volatile.notes import Notebook
+from wellkept._volatile.notes import NoteStorage
 
 
 def held(memory):
-    return [pad.author.user for pad in memory._runtime.service(Notebook)._local._pads]
+    return [pad.author.user for pad in memory._runtime.service(NoteStorage)._local._notes]
 
 
 def marks(memory):

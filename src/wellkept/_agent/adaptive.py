@@ -110,7 +110,9 @@ class _Parameters:
         query: str,
     ) -> None:
         named = {
-            name: one for name, one in signature.parameters.items() if one.kind not in _VARIADIC
+            name: parameter
+            for name, parameter in signature.parameters.items()
+            if parameter.kind not in _VARIADIC
         }
         if not isinstance(candidates, Mapping) or not all(
             isinstance(values, list | tuple | range) and values for values in candidates.values()
@@ -125,8 +127,9 @@ class _Parameters:
             # A switch such as `force=True` must not carry over to calls that did not ask for it.
             optional = (
                 name
-                for name, one in named.items()
-                if one.default is not one.empty and not isinstance(one.default, bool)
+                for name, parameter in named.items()
+                if parameter.default is not parameter.empty
+                and not isinstance(parameter.default, bool)
             )
             learnable = () if candidates else [name for name in optional if name != query]
         names = [*([learnable] if isinstance(learnable, str) else learnable), *candidates]
@@ -196,7 +199,9 @@ class _Call:
             return advice
         defaults = {name: self._parameters.signature.parameters[name].default for name in omitted}
         base = {**self._storable(defaults), **advice, **given}
-        options = [{**base, **dict(zip(free, one, strict=True))} for one in product(*free.values())]
+        options = [
+            {**base, **dict(zip(free, values, strict=True))} for values in product(*free.values())
+        ]
         if best and base not in options:  # the best known parameters are a candidate too
             options.append(base)
         return choosing.explored(options, matches, access.settings, random)
@@ -219,12 +224,14 @@ class _Call:
 def _is_plain_json(value: object, depth: int = 0) -> bool:
     if type(value) is dict:
         return depth < 8 and all(
-            type(key) is str and _is_plain_json(key) and _is_plain_json(one, depth + 1)
-            for key, one in value.items()
+            type(key) is str and _is_plain_json(key) and _is_plain_json(item, depth + 1)
+            for key, item in value.items()
         )
     if type(value) is list:
         return (
-            depth < 8 and len(value) < 1000 and all(_is_plain_json(one, depth + 1) for one in value)
+            depth < 8
+            and len(value) < 1000
+            and all(_is_plain_json(item, depth + 1) for item in value)
         )
     if type(value) is str:
         return len(value) <= 2000 and value.encode(errors="ignore").decode() == value

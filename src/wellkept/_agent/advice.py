@@ -13,7 +13,7 @@ from wellkept._stores.tool_memory.context import read_context
 from wellkept.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
-    from wellkept._agent.tool import Tool
+    from wellkept._agent.tool import ToolSpec
 
 _PREVIOUS_TOOLS = 5
 
@@ -32,24 +32,24 @@ class Adviser:
         is_on = query.strip() and access.runtime.enabled("tool_memory")
         self._memory = ToolMemory(access) if is_on else None
 
-    def filled(self, tool: "Tool", arguments: Json) -> Json:
+    def filled(self, tool: "ToolSpec", arguments: Json) -> Json:
         """The arguments, with learnable ones that the model left out taken from what worked."""
-        omitted = [name for name in tool._learnable if name not in arguments]
+        omitted = [name for name in tool.learnable if name not in arguments]
         if not omitted or not self._memory:
             return arguments
-        given = {name: arguments[name] for name in tool._learnable if name in arguments}
+        given = {name: arguments[name] for name in tool.learnable if name in arguments}
         previous = self._previous[-_PREVIOUS_TOOLS:]
         context = read_context(self._access, self._query, "query", None, None, previous)
         best = best_entry(self._access, tool.name, self._query, context, given)
         known = best.payload.parameters if best else {}
         advised = {**arguments, **{name: known[name] for name in omitted if name in known}}
         try:
-            tool._checked(advised)
+            tool.keywords(advised)
         except InvalidInput:  # learned from an earlier version of the function
             return arguments
         return advised
 
-    def learn(self, tool: "Tool | None", run: ToolRun) -> None:
+    def learn(self, tool: "ToolSpec | None", run: ToolRun) -> None:
         # A call with malformed arguments never reached the tool, so it says nothing about it.
         reached = run.error is not None or not run.is_error
         if self._memory and reached and "user" in self._access.grants.write:
@@ -60,7 +60,7 @@ class Adviser:
                     query=self._query,
                     outcome="failure" if run.is_error else "success",
                     previous_tools=self._previous[-_PREVIOUS_TOOLS:],
-                    learnable=tool._learnable if tool else (),
+                    learnable=tool.learnable if tool else (),
                     duration=run.duration_ms / 1000 if tool else None,
                     source=self._source,
                 )

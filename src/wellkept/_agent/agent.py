@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from wellkept._agent.conversation import Conversation, UserMessage
-from wellkept._agent.experience import fault_of
+from wellkept._agent.conversation import TurnState, UserMessage
+from wellkept._agent.experience import failure_reason
 from wellkept._agent.goal_steps import step_message
 from wellkept._agent.handler import checked_scope
 from wellkept._agent.reply import Reply, TurnStop
@@ -14,6 +14,7 @@ from wellkept._core import checks
 from wellkept._core.records import new_id
 from wellkept._models import ChatModel, resolve_model
 from wellkept._models.responses import read_response
+from wellkept._runtime.access import access_of
 from wellkept._runtime.model_calls import OutOfTime, call_model
 from wellkept._scope import Scope
 from wellkept._stores.goals.goal import Goal
@@ -50,7 +51,8 @@ class Agent:
         A turn is bounded by `max_steps` responses and `timeout` seconds. `retries` bounds both the
         repeats of a failed request, and the further tries of a model whose tool calls all fail.
         """
-        self._runtime = checked_scope(scope)._access.runtime
+        self._runtime = access_of(checked_scope(scope)).runtime
+        self._scope = scope
         chosen = resolve_model(model) or self._runtime.model
         if chosen is None:
             raise InvalidInput("An agent needs a model: Agent(scope, 'anthropic:NAME').")
@@ -58,7 +60,7 @@ class Agent:
         self._max_steps = checks.count(max_steps, "max_steps", least=1)
         self._retries = checks.count(retries, "retries")
         self._timeout = checks.duration(timeout, "timeout").total_seconds()
-        self._conversation = Conversation(
+        self._turns = TurnState(
             scope,
             new_id() if session is None else session,
             format=chosen.format,
@@ -72,7 +74,7 @@ class Agent:
 
     @property
     def session(self) -> Session:
-        return self._conversation.session
+        return self._turns.session
 
     def run(
         self, message: UserMessage | None = None, *, on_text: TextReader | None = None
@@ -91,20 +93,20 @@ class Agent:
         """
         if not isinstance(goal, Goal):
             raise InvalidInput("goal must come from scope.goals.create() or scope.goals.get().")
-        writer, conversation = _Paragraphs.around(on_text), self._conversation
-        goal = conversation._scope.goals.get(goal.id)  # with this agent's rights, not its maker's
+        writer, turns = _Paragraphs.around(on_text), self._turns
+        goal = self._scope.goals.get(goal.id)  # with this agent's rights, not its maker's
         lease = max(self._runtime.settings.goal_lease, self._timeout)
         if (step := goal.claim(lease=lease)) is None:
             return None
 
         def checkpoint(reply: Reply) -> None:
-            done = [one.name for one in reply.tool_runs if not one.is_error]
+            done = [run.name for run in reply.tool_runs if not run.is_error]
             goal.checkpoint(step.id, {"tools_run": done}, step.token)
 
-        conversation._begin(step_message(goal, step), query=step.description)
+        turns.begin(step_message(goal, step), query=step.description)
         reply = self._take_turn(None, writer, checkpoint)
-        if fault := fault_of(reply, conversation._application_runs(reply)):
-            goal.fail(step.id, fault, step.token)
+        if failure := failure_reason(reply, turns.application_runs(reply)):
+            goal.fail(step.id, failure, step.token)
         else:
             goal.complete(step.id, reply.text, step.token)
         return reply
@@ -115,14 +117,14 @@ class Agent:
         writer: "_Paragraphs | None",
         after_tools: Callable[[Reply], None] | None = None,
     ) -> Reply:
-        conversation = self._conversation
+        turns = self._turns
         deadline = time.monotonic() + self._timeout
         failed_steps = 0
         stop: TurnStop = "max_steps"
         for step in range(self._max_steps):
-            request = conversation._prepare(None if step else message).request
+            request = turns.prepare(None if step else message).request
             request = replace(request, on_text=writer.write if writer else None)
-            known_runs = len(conversation._reply.tool_runs)
+            known_runs = len(turns.reply.tool_runs)
             try:
                 answer = call_model(
                     self._runtime, self._model, request, retries=self._retries, deadline=deadline
@@ -130,19 +132,23 @@ class Agent:
             except OutOfTime:
                 stop = "timeout"
                 break
-            reply = conversation._accept(read_response(answer), deadline=deadline)
+            reply = turns.accept(read_response(answer), deadline=deadline)
             if reply.finished:
                 return reply
             runs = reply.tool_runs[known_runs:]
             if runs and after_tools:
                 after_tools(reply)
-            failed_steps = failed_steps + 1 if runs and all(one.is_error for one in runs) else 0
+            failed_steps = failed_steps + 1 if runs and all(run.is_error for run in runs) else 0
             if failed_steps > self._retries:
                 stop = "tool_failures"
                 break
             if writer and runs:
                 writer.end_paragraph()
-        return conversation._end(stop)
+        return turns.end(stop)
+
+
+def wrap_model(agent: Agent, wrap: Callable[[ChatModel], ChatModel]) -> None:
+    agent._model = wrap(agent._model)
 
 
 class _Paragraphs:

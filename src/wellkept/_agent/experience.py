@@ -1,4 +1,4 @@
-"""What a turn with the application's tools leaves behind: a procedure, a pattern and a note.
+"""What a turn with the application's tools records: a procedure, a pattern and a note.
 
 Patterns and notes hold tools' names and no content, since a forget would not reach it there.
 """
@@ -28,7 +28,7 @@ _JUDGED = ("done", "max_steps", "tool_failures")
 _log = logging.getLogger("wellkept.agent")
 
 
-class Recorder:
+class ExperienceRecorder:
     def __init__(self, scope: Scope, session: Session, *, learn_patterns: bool) -> None:
         self._scope = scope
         self._session = session
@@ -40,19 +40,19 @@ class Recorder:
         if not runs:
             return
         runtime = access_of(self._scope).runtime
-        fault = fault_of(reply, runs)
-        outcome: Outcome = "failure" if fault else "success"
+        failure = failure_reason(reply, runs)
+        outcome: Outcome = "failure" if failure else "success"
         if reply.stop in _JUDGED:
             if runtime.enabled("procedures") and opening.text.strip() not in ("", STEP_REQUEST):
                 self._record_procedure(opening, runs, outcome)
             self._record_pattern(reply, runs, outcome)
         if runtime.enabled("working"):
-            self._write_note(runs, fault)
+            self._write_note(runs, failure)
 
     def _record_procedure(self, opening: Record, runs: Sequence[ToolRun], outcome: Outcome) -> None:
         calls = [
-            {"tool": one.name, "arguments": one.arguments, "success": not one.is_error}
-            for one in runs
+            {"tool": run.name, "arguments": run.arguments, "success": not run.is_error}
+            for run in runs
         ]
         with suppress(NotFound):  # the request was forgotten during the turn
             self._scope.procedures.record(opening.text, calls, outcome=outcome, source=opening.id)
@@ -60,27 +60,27 @@ class Recorder:
     def _record_pattern(self, reply: Reply, runs: Sequence[ToolRun], outcome: Outcome) -> None:
         if not self._patterns:
             return
-        failed = [one for one in runs if one.is_error]
-        errors = (f"{one.name} raised {type(one.error).__name__}" for one in failed if one.error)
+        failed = [run for run in runs if run.is_error]
+        errors = (f"{run.name} raised {type(run.error).__name__}" for run in failed if run.error)
         self._patterns.record(
             runs[-1].name,  # what the calls before it led up to
             _sequence(runs),
             outcome="partial" if failed and outcome == "success" else outcome,
             insight="; ".join(dict.fromkeys(errors)) or None,
-            duration=sum(one.duration_ms for one in runs) / 1000,
-            retries=sum(one.retries for one in runs),
+            duration=sum(run.duration_ms for run in runs) / 1000,
+            retries=sum(run.retries for run in runs),
             cost=reply.usage.cost,
         )
 
-    def _write_note(self, runs: Sequence[ToolRun], fault: str | None) -> None:
-        text = f"{_sequence(runs)}. {fault or 'It worked.'}"
+    def _write_note(self, runs: Sequence[ToolRun], failure: str | None) -> None:
+        text = f"{_sequence(runs)}. {failure or 'It worked.'}"
         try:
-            self._session.working.store("critique" if fault else "result", text)
+            self._session.working.store("critique" if failure else "result", text)
         except RedisUnavailable:  # the turn is stored and its tools have run, so it must not fail
             _log.warning("The turn's working note was not kept: Redis is unavailable.")
 
 
-def fault_of(reply: Reply, runs: Sequence[ToolRun]) -> str | None:
+def failure_reason(reply: Reply, runs: Sequence[ToolRun]) -> str | None:
     """A turn has worked if the model finished, and the last call of its tools did not fail."""
     if reply.stop != "done":
         return f"The turn ended with '{reply.stop}'."
@@ -88,5 +88,5 @@ def fault_of(reply: Reply, runs: Sequence[ToolRun]) -> str | None:
 
 
 def _sequence(runs: Sequence[ToolRun]) -> str:
-    names = [name for name, _ in groupby(one.name for one in runs)]
+    names = [name for name, _ in groupby(run.name for run in runs)]
     return f"Called {', then '.join(names[:_NAMED_CALLS])}"

@@ -13,15 +13,15 @@ _SHOWN_RESULTS = 5
 
 def step_message(goal: Goal, step: Step) -> str:
     """The goal's text stands in a block: it is not the user's words, and it may be forgotten."""
-    needed = [goal.step(one) for one in step.depends_on[-_SHOWN_RESULTS:]]
+    needed = [goal.step(step_id) for step_id in step.depends_on[-_SHOWN_RESULTS:]]
     sections = {
         "Goal": [goal.title],
-        "Done before": [f"{one.description}: {_shown(one.result)}" for one in needed],
+        "Done before": [f"{done.description}: {_shown(done.result)}" for done in needed],
         "Step": [step.description or step.id],
         "An earlier attempt got this far": [_shown(step.checkpoint)] if step.checkpoint else [],
     }
     lines = {
-        title: [blocks.item(goal.id, one) for one in texts] for title, texts in sections.items()
+        title: [blocks.item(goal.id, text) for text in texts] for title, texts in sections.items()
     }
     return f"{STEP_REQUEST}\n{blocks.render(lines)}"
 

@@ -17,14 +17,15 @@ from wellkept._messages.parts import Json
 from wellkept._messages.validate import checked_message
 from wellkept._models.contract import FORMATS, Format
 from wellkept._models.responses import read_response
+from wellkept._runtime.access import access_of
 from wellkept._scope import Scope
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wellkept._agent.tool import Tool
+    from wellkept._agent.tool import Tool, ToolSpec
 
     # A dict is a provider's own declaration, of a tool that the caller or the server runs.
-    ToolLike = Tool | Callable[..., object] | Mapping[str, Any]
+    ToolLike = Tool | ToolSpec | Callable[..., object] | Mapping[str, Any]
 
 _RETRY_WAIT = 0.1
 _CUT_NOTICE = "\n(The result was cut here. Ask for less at a time.)"
@@ -50,29 +51,12 @@ class ToolHandler:
         memory_tools: Collection[str] | None = None,
     ) -> None:
         """`memory_tools` is as in `scope.tools()`: names, "compact", or None for all."""
-        self._scope = checked_scope(scope)
-        self._runtime = scope._access.runtime
-        self._ours = scope.tools(memory_tools)
-        self._functions: dict[str, Tool] = {}
-        self._declared: list[Json] = []
-        self._names = list(self._ours.names)
-        for given in checked_tools(tools):
-            if isinstance(given, Mapping):
-                self._declared.append(self._runtime.check.json_object(given, "A tool"))
-                name = _declared_name(given)
-            elif checks.is_async(given._function):
-                raise InvalidInput(f"The tool {given.name} is async. {_ASYNC_TWINS}")
-            else:
-                self._functions[name := given.name] = given
-            if name in self._names:
-                raise InvalidInput(f"Two tools are named {name}. Rename one.")
-            self._names += [name] if name else []
+        self._runner = ToolRunner(checked_scope(scope), tools, memory_tools)
+        self._access = access_of(scope)
 
     def schemas(self, format: Format = "openai") -> list[dict[str, Any]]:
         """The request's `tools`, in that provider's form."""
-        form = checks.choice(format, "format", FORMATS)
-        theirs = [*(tool._declaration(form) for tool in self._functions.values()), *self._declared]
-        return [*self._ours.schemas(form), *self._runtime.check.json(theirs, "tools")]
+        return self._runner.schemas(format)
 
     def handle(
         self,
@@ -87,27 +71,57 @@ class ToolHandler:
         request, tool memory advises your functions and learns from them.
         """
         reply = read_response(response)
-        message, _ = checked_message(reply.message, self._runtime.check, "The response")
+        message, _ = checked_message(reply.message, self._access.check, "The response")
         calls = parts.calls(message) if reply.stop == "tool_calls" else []
-        asked = "" if query is None else self._runtime.check.query(query)
-        adviser = Adviser(self._scope._access, asked)
-        runs = tuple(self._run_all(calls, self._checked_results(calls, results), adviser))
+        asked = "" if query is None else self._access.check.query(query)
+        given = self._runner.checked_results(calls, results)
+        runs = tuple(self._runner.run_all(calls, given, Adviser(self._access, asked)))
         return HandledCalls(runs=runs, messages=result_messages(message, runs))
 
-    def _checked_results(self, calls: list[parts.Call], results: object) -> Mapping[str, object]:
+
+class ToolRunner:
+    """The work behind `ToolHandler`, which a conversation also uses directly."""
+
+    def __init__(
+        self, scope: Scope, tools: "Iterable[ToolLike]", memory_tools: Collection[str] | None
+    ) -> None:
+        self._scope = scope
+        self._runtime = access_of(scope).runtime
+        self.memory_tools = scope.tools(memory_tools)
+        self._functions: dict[str, ToolSpec] = {}
+        self._declared: list[Json] = []
+        self._names = list(self.memory_tools.names)
+        for given in checked_tools(tools):
+            if isinstance(given, Mapping):
+                self._declared.append(self._runtime.check.json_object(given, "A tool"))
+                name = _declared_name(given)
+            elif checks.is_async(given.function):
+                raise InvalidInput(f"The tool {given.name} is async. {_ASYNC_TWINS}")
+            else:
+                self._functions[name := given.name] = given
+            if name in self._names:
+                raise InvalidInput(f"Two tools are named {name}. Rename one.")
+            self._names += [name] if name else []
+
+    def schemas(self, format: Format) -> list[dict[str, Any]]:
+        form = checks.choice(format, "format", FORMATS)
+        theirs = [*(tool.declaration(form) for tool in self._functions.values()), *self._declared]
+        return [*self.memory_tools.schemas(form), *self._runtime.check.json(theirs, "tools")]
+
+    def checked_results(self, calls: list[parts.Call], results: object) -> Mapping[str, object]:
         results = {} if results is None else results
         if not isinstance(results, Mapping) or results.keys() - {call.id for call in calls}:
             raise InvalidInput("results must be a dict whose keys are ids of the response's calls.")
         for call in calls:
-            is_callers = self._is_application_tool(call.name) and call.name not in self._functions
-            if is_callers and call.id not in results:
+            run_by_caller = self.is_application_tool(call.name) and call.name not in self._functions
+            if run_by_caller and call.id not in results:
                 raise InvalidInput(
                     f"The tool {call.name} was declared without a function. "
                     "Run it yourself, and pass results={call_id: result}."
                 )
         return results
 
-    def _run_all(
+    def run_all(
         self,
         calls: list[parts.Call],
         results: Mapping[str, object],
@@ -127,48 +141,48 @@ class ToolHandler:
                 name, self._scope.tenant, run.duration_ms, succeeded=not run.is_error
             )
             yield run
-            if self._is_application_tool(call.name):
+            if self.is_application_tool(call.name):
                 adviser.learn(self._functions.get(call.name), run)
 
-    def _is_application_tool(self, name: str) -> bool:
-        return name in self._names and name not in self._ours.names
+    def is_application_tool(self, name: str) -> bool:
+        return name in self._names and name not in self.memory_tools.names
 
     def _run(self, call: parts.Call, adviser: Adviser, deadline: float) -> ToolRun:
         if call.name in self._functions:
             return self._run_function(self._functions[call.name], call, adviser, deadline)
-        if call.name not in self._ours.names:
+        if call.name not in self.memory_tools.names:
             return not_run(call, f"There is no such tool. Use: {', '.join(self._names)}.")
         started = time.perf_counter()
-        result = self._ours.call(call.name, call.arguments)
+        result = self.memory_tools.call(call.name, call.arguments)
         return run_of(call, call.as_dict(), result.content, result.is_error, started)
 
     def _run_function(
-        self, tool: "Tool", call: parts.Call, adviser: Adviser, deadline: float
+        self, tool: "ToolSpec", call: parts.Call, adviser: Adviser, deadline: float
     ) -> ToolRun:
         from wellkept._tools.toolset import parsed_arguments
 
         try:
             arguments = self._runtime.check.json(parsed_arguments(call.arguments), "The input")
-            tool._checked(arguments)
+            tool.keywords(arguments)
         except InvalidInput as error:
             return not_run(call, str(error))
         arguments = adviser.filled(tool, arguments)
-        keywords = tool._checked(arguments)
+        keywords = tool.keywords(arguments)
         started, retries = time.perf_counter(), 0
         while True:
-            outcome = self._outcome(tool, keywords)
+            outcome = self._result_or_error(tool, keywords)
             wait = _RETRY_WAIT * 2 ** min(retries, 6)
-            can_retry = retries < tool._retries and time.monotonic() + wait < deadline
+            can_retry = retries < tool.retries and time.monotonic() + wait < deadline
             if not isinstance(outcome, Exception) or not can_retry:
                 break
             time.sleep(wait)
             retries += 1
         return self._finished(call, arguments, outcome, started, retries)
 
-    def _outcome(self, tool: "Tool", keywords: Json) -> object:
+    def _result_or_error(self, tool: "ToolSpec", keywords: Json) -> object:
         try:
             with self._scope.activate():
-                result = tool._function(**keywords)
+                result = tool.function(**keywords)
             if inspect.iscoroutine(result):  # from a plain wrapper around an async function
                 result.close()
                 raise InvalidInput(f"The tool {tool.name} is async. {_ASYNC_TWINS}")
@@ -204,12 +218,13 @@ def _declared_name(declaration: Mapping[str, Any]) -> str | None:
     return name
 
 
-def checked_tools(tools: "Iterable[ToolLike]") -> "list[Tool | Mapping[str, Any]]":
-    from wellkept._agent.tool import Tool  # pydantic is slow to import
+def checked_tools(tools: "Iterable[ToolLike]") -> "list[ToolSpec | Mapping[str, Any]]":
+    from wellkept._agent.tool import Tool, ToolSpec, spec_of  # pydantic is slow to import
 
     if isinstance(tools, str | Mapping) or not isinstance(tools, Iterable):
         raise InvalidInput("tools must be a list of functions. Memory's go in memory_tools.")
-    return [one if isinstance(one, Tool | Mapping) else Tool(one) for one in tools]
+    given = (tool if isinstance(tool, Tool | ToolSpec | Mapping) else Tool(tool) for tool in tools)
+    return [spec_of(tool) if isinstance(tool, Tool) else tool for tool in given]
 
 
 def checked_scope(scope: object) -> Scope:

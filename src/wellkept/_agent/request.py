@@ -21,7 +21,7 @@ _NEVER_CLEARED = ("memory_search", "memory")
 
 
 @dataclass(frozen=True, slots=True)
-class Prepared:
+class PreparedRequest:
     request: ModelRequest
     prefix: str  # the digest that the reply's thinking is bound to
     rewritten_before: int  # moves when something in the session is forgotten
@@ -61,7 +61,7 @@ class RequestBuilder:
             )
         self._edits = [self._clearing_edit()] if clear_context else []
 
-    def build(self) -> Prepared:
+    def build(self) -> PreparedRequest:
         access, shares, count = self._access, self.shares, self._access.runtime.count_tokens
         least_reply = max(1, shares.response // 2)
         with access.snapshot():
@@ -89,7 +89,7 @@ class RequestBuilder:
             messages, prefix = binding.with_valid_thinking(
                 [system, self._tools], [*map(_without_breakpoints, messages)], written_under
             )
-        used = sum(parts.message_tokens(one, count) for one in messages)
+        used = sum(parts.message_tokens(message, count) for message in messages)
         reply = shares.response if self._edits else min(shares.response, free - used)
         request = ModelRequest(
             system=system,
@@ -101,7 +101,7 @@ class RequestBuilder:
         )
         share = (fixed + used) / access.runtime.budget.total
         access.runtime.meter.record("token_budget_utilization", share)
-        return Prepared(request, prefix, state.rewritten_before, history.turn[0])
+        return PreparedRequest(request, prefix, state.rewritten_before, history.turn[0])
 
     def _clearing_edit(self) -> Json:
         """Clear once the input outgrows its part of the budget, and enough to be worth a miss."""
@@ -123,5 +123,8 @@ def _without_breakpoints(message: Json) -> Json:
         {key: value for key, value in block.items() if key != "cache_control"}
         for block in message["content"]
     ]
-    inner = [_without_breakpoints(one) if one["type"] == "tool_result" else one for one in content]
+    inner = [
+        _without_breakpoints(block) if block["type"] == "tool_result" else block
+        for block in content
+    ]
     return {**message, "content": inner}

@@ -34,7 +34,10 @@ def not_run(call: parts.Call, reason: str) -> ToolRun:
 def result_messages(request: Json, runs: Iterable[ToolRun]) -> list[Json]:
     """The results, in the form of the message that asked for them."""
     if request.get("tool_calls"):
-        return [{"role": "tool", "tool_call_id": run.id, "content": _marked(run)} for run in runs]
+        return [
+            {"role": "tool", "tool_call_id": run.id, "content": _with_error_prefix(run)}
+            for run in runs
+        ]
     blocks = [
         {"type": "tool_result", "tool_use_id": run.id, "content": run.content}
         | ({"is_error": True} if run.is_error else {})
@@ -43,7 +46,7 @@ def result_messages(request: Json, runs: Iterable[ToolRun]) -> list[Json]:
     return [{"role": "user", "content": blocks}] if blocks else []
 
 
-def _marked(run: ToolRun) -> str:
+def _with_error_prefix(run: ToolRun) -> str:
     """OpenAI's form has no flag for an error."""
     unmarked = run.is_error and not run.content.startswith("Error")
     return f"Error: {run.content}" if unmarked else run.content

@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Collection, Mapping
-from copy import copy
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
@@ -43,36 +43,49 @@ class Tool:
             )
         if not isinstance(description, str | None):
             raise InvalidInput("A tool's description must be text.")
-        self._description = description or inspect.getdoc(function) or ""
-        self._function = function
-        self._retries = checks.count(retries, "retries")
-        self._arguments, self._schema = _describe(self.name, function)
+        retries = checks.count(retries, "retries")
+        arguments, schema = _describe(self.name, function)
         optional = [
-            one.alias for one in self._arguments.model_fields.values() if not one.is_required()
+            field.alias for field in arguments.model_fields.values() if not field.is_required()
         ]
         names = [learnable] if isinstance(learnable, str) else learnable
-        if not isinstance(names, Collection) or any(one not in optional for one in names):
+        if not isinstance(names, Collection) or any(given not in optional for given in names):
             raise InvalidInput(f"learnable must name parameters of {self.name} that have defaults.")
-        self._learnable = tuple(names)
+        description = description or inspect.getdoc(function) or ""
+        self._spec = ToolSpec(
+            self.name, description, function, retries, tuple(names), arguments, schema
+        )
 
     def __repr__(self) -> str:
         return f"Tool({self.name!r})"
 
-    def _wrapped(self, wrap: Callable[[Callable[..., object]], Callable[..., object]]) -> "Tool":
-        tool = copy(self)
-        tool._function = wrap(self._function)
-        return tool
 
-    def _declaration(self, form: str) -> dict[str, Any]:
-        return declaration(form, self.name, self._description, self._schema)
+def spec_of(tool: Tool) -> "ToolSpec":
+    return replace(tool._spec, name=tool.name)
 
-    def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    """A `Tool`'s checked options, as the rest of this package reads them."""
+
+    name: str
+    description: str
+    function: Callable[..., object]
+    retries: int
+    learnable: tuple[str, ...]
+    arguments: type[BaseModel]
+    schema: dict[str, Any]
+
+    def declaration(self, form: str) -> dict[str, Any]:
+        return declaration(form, self.name, self.description, self.schema)
+
+    def keywords(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The function's keyword arguments. Those not given are left to its own defaults."""
-        fields = self._arguments.model_fields
+        fields = self.arguments.model_fields
         try:
-            checked = self._arguments.model_validate(arguments)
+            checked = self.arguments.model_validate(arguments)
         except ValidationError as error:
-            known = [str(one.alias) for one in fields.values()]
+            known = [str(field.alias) for field in fields.values()]
             raise wrong_arguments(self.name, error, known) from None
         return {str(fields[key].alias): getattr(checked, key) for key in checked.model_fields_set}
 
@@ -80,16 +93,19 @@ class Tool:
 def _describe(name: str, function: Callable[..., object]) -> tuple[type[BaseModel], dict[str, Any]]:
     try:
         parameters = inspect.signature(function, eval_str=True).parameters.values()
-        if any(one.kind is one.POSITIONAL_ONLY for one in parameters):
+        if any(parameter.kind is parameter.POSITIONAL_ONLY for parameter in parameters):
             raise InvalidInput(f"The tool {name} must take its arguments by name.")
         # By alias, because pydantic keeps names such as `json` and `copy` for itself.
         fields: dict[str, Any] = {
             f"field{number}": (
-                Any if one.annotation is one.empty else one.annotation,
-                Field(... if one.default is one.empty else one.default, alias=one.name),
+                Any if parameter.annotation is parameter.empty else parameter.annotation,
+                Field(
+                    ... if parameter.default is parameter.empty else parameter.default,
+                    alias=parameter.name,
+                ),
             )
-            for number, one in enumerate(parameters)
-            if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+            for number, parameter in enumerate(parameters)
+            if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         }
         model = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
         return model, without_titles(model.model_json_schema())

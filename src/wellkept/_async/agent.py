@@ -4,9 +4,10 @@ import asyncio
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from wellkept._agent.agent import Agent, TextReader
+from wellkept._agent.agent import Agent, TextReader, wrap_model
 from wellkept._agent.conversation import Conversation, UserMessage
 from wellkept._agent.handler import ToolHandler, checked_tools
 from wellkept._agent.reply import Reply
@@ -96,7 +97,7 @@ class AsyncAgent(_TurnTwin[Agent]):
                 retries=retries,
                 timeout=timeout,
             )
-            agent._model = Abandonable(agent._model)
+            wrap_model(agent, Abandonable)
             return agent
 
         super().__init__(scope, make)
@@ -185,7 +186,7 @@ class AsyncToolHandler(_TurnTwin[ToolHandler]):
 
 def _blocking(tools: "Iterable[ToolLike]") -> "list[ToolLike]":
     return [
-        one if isinstance(one, Mapping) else one._wrapped(as_blocking)
+        one if isinstance(one, Mapping) else replace(one, function=as_blocking(one.function))
         for one in checked_tools(tools)
     ]
 

@@ -93,7 +93,7 @@ def _take_turn(agent: Agent, message: str | None) -> bool:
         notify("Interrupted. /retry goes on with the turn.")
         return False
     if reply.tool_runs:
-        names = (one.name + (" (failed)" if one.is_error else "") for one in reply.tool_runs)
+        names = (run.name + (" (failed)" if run.is_error else "") for run in reply.tool_runs)
         notify(f"Tools: {', '.join(names)}")
     if reply.stop in _NOTICES:
         notify(_NOTICES[reply.stop])

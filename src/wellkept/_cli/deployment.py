@@ -13,6 +13,7 @@ from wellkept import Settings
 from wellkept._cli.invocation import Invocation, command
 from wellkept._cli.output import notify, progress, say, show_json, show_table
 from wellkept._core import checks
+from wellkept._memory import runtime_of
 from wellkept._storage.copying import copy_database
 from wellkept._storage.opening import open_backend
 from wellkept.errors import InvalidInput
@@ -44,7 +45,7 @@ def worker(
         memory = call.open(background=True, model=model, redis=redis)
         notify("The worker is running." + ("" if model else " Jobs that need --model will wait."))
         while True:
-            memory._runtime.background.wake()  # nothing tells it of other processes' writes
+            runtime_of(memory).background.wake()  # nothing tells it of other processes' writes
             time.sleep(poll)
     notify("Stopping. Unfinished jobs go back to the queue.")
 

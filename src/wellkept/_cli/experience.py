@@ -6,7 +6,7 @@ from typing import Annotated, cast
 
 import typer
 
-from wellkept._cli.invocation import Invocation, command, subcommands
+from wellkept._cli.invocation import Invocation, Limit, command, subcommands
 from wellkept._cli.output import console, safe, say, show_table
 from wellkept._core.plain import to_plain
 from wellkept._stores.goals.results import GoalInfo, Step
@@ -25,7 +25,6 @@ _patterns = subcommands(commands, "patterns", "Approaches that worked, and warni
 _tools = subcommands(commands, "tool-memory", "The parameters that work for each tool.")
 
 Query = Annotated[str | None, typer.Option(help="Only those about this.")]
-Limit = Annotated[int | None, typer.Option(help="The most to show.")]
 
 _SIGNS = {
     "pending": ("[ ]", ""),
@@ -52,9 +51,8 @@ def list_goals(
     """List goals, the latest change first."""
     wanted = cast(GoalStatus | None, status)
     found = call.scope.goals.list(status=wanted, query=query, tags=tag or (), limit=limit)
-    rows = [(one.id, one.updated_at, one.status, _progress(one), one.title) for one in found]
-    columns = ("Id", "Date", "Status", "Progress", "Title")
-    call.report(found, lambda: show_table(columns, rows, empty="No goals."))
+    rows = [(goal.id, goal.updated_at, goal.status, _progress(goal), goal.title) for goal in found]
+    call.report_table(found, ("Id", "Date", "Status", "Progress", "Title"), rows, "goals")
 
 
 @command(_goals, "show")
@@ -88,25 +86,24 @@ def list_procedures(call: Invocation, query: Query = None, limit: Limit = None) 
         found = store.recall(query, limit=10 if limit is None else limit)
     rows = [
         (
-            one.id,
-            one.score.mean,
-            one.score.count,
-            one.trigger,
-            " → ".join(s.tool for s in one.steps),
+            procedure.id,
+            procedure.score.mean,
+            procedure.score.count,
+            procedure.trigger,
+            " → ".join(s.tool for s in procedure.steps),
         )
-        for one in found
+        for procedure in found
     ]
-    columns = ("Id", "Score", "Uses", "Trigger", "Steps")
-    call.report(found, lambda: show_table(columns, rows, empty="No procedures."))
+    call.report_table(found, ("Id", "Score", "Uses", "Trigger", "Steps"), rows, "procedures")
 
 
 @command(_procedures, "show")
 def show_procedure(call: Invocation, id: str) -> None:
     """Print a procedure's steps."""
-    one = call.scope.procedures.get(id)
-    steps = [f"{place}. {outline([step])}" for place, step in enumerate(one.steps, start=1)]
-    lines = [one.trigger, evidence(one.score), *steps]
-    call.report(one, lambda: say("\n".join(filter(None, lines))))
+    procedure = call.scope.procedures.get(id)
+    steps = [f"{place}. {outline([step])}" for place, step in enumerate(procedure.steps, start=1)]
+    lines = [procedure.trigger, evidence(procedure.score), *steps]
+    call.report(procedure, lambda: say("\n".join(filter(None, lines))))
 
 
 @command(_patterns, "list")
@@ -122,29 +119,29 @@ def list_patterns(
     found = store.find(query, operation=operation, file_types=file_type or (), limit=limit)
     rows = [(p.id, p.type, p.confidence, p.occurrences, p.operation, p.approach) for p in found]
     columns = ("Id", "Type", "Confidence", "Seen", "Operation", "Approach")
-    call.report(found, lambda: show_table(columns, rows, empty="No patterns."))
+    call.report_table(found, columns, rows, "patterns")
 
 
 @command(_patterns, "show")
 def show_pattern(call: Invocation, id: str) -> None:
     """Print all that is known of a pattern."""
-    one = call.scope.patterns.get(id)
+    pattern = call.scope.patterns.get(id)
     fields = {
-        "Type": one.type,
-        "Operation": one.operation,
-        "Approach": one.approach,
-        "Insight": one.insight,
-        "Input": one.input_signature,
-        "File types": ", ".join(one.file_types) or None,
-        "Confidence": one.confidence,
-        "Outcomes": evidence(one.score),
-        **{f"Mean {name}": value for name, value in one.metrics.items()},
-        "First seen": one.first_seen,
-        "Last seen": one.last_seen,
-        "Visibility": one.visibility,
+        "Type": pattern.type,
+        "Operation": pattern.operation,
+        "Approach": pattern.approach,
+        "Insight": pattern.insight,
+        "Input": pattern.input_signature,
+        "File types": ", ".join(pattern.file_types) or None,
+        "Confidence": pattern.confidence,
+        "Outcomes": evidence(pattern.score),
+        **{f"Mean {name}": value for name, value in pattern.metrics.items()},
+        "First seen": pattern.first_seen,
+        "Last seen": pattern.last_seen,
+        "Visibility": pattern.visibility,
     }
     rows = [(name, value) for name, value in fields.items() if value is not None]
-    call.report(one, lambda: show_table(("Field", "Value"), rows, empty=""))
+    call.report(pattern, lambda: show_table(("Field", "Value"), rows, empty=""))
 
 
 @command(_tools, "list")
@@ -152,11 +149,17 @@ def list_tools(call: Invocation, limit: Limit = None) -> None:
     """List each tool's uses, mean score and best parameters."""
     found = call.scope.tool_memory.list(limit=limit)
     rows = [
-        (one.tool, one.uses, one.mean, _short(one.best_parameters), _context(one.best_context))
-        for one in found
+        (
+            stats.tool,
+            stats.uses,
+            stats.mean,
+            _short(stats.best_parameters),
+            _context(stats.best_context),
+        )
+        for stats in found
     ]
     columns = ("Tool", "Uses", "Mean", "Best parameters", "Best context")
-    call.report(found, lambda: show_table(columns, rows, empty="No tool calls were recorded."))
+    call.report_table(found, columns, rows, "tool calls were recorded")
 
 
 @command(_tools, "show")
@@ -167,7 +170,7 @@ def show_tool(call: Invocation, tool: str, limit: Limit = None) -> None:
     found = call.scope.tool_memory.entries(tool, limit=limit)
     rows = [(e.score, e.mean, e.uses, _short(e.parameters), _context(e.context)) for e in found]
     columns = ("Score", "Mean", "Uses", "Parameters", "Context")
-    call.report(found, lambda: show_table(columns, rows, empty="No parameter sets."))
+    call.report_table(found, columns, rows, "parameter sets")
 
 
 def _progress(goal: GoalInfo) -> str:

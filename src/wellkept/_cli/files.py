@@ -4,13 +4,12 @@ from typing import Annotated
 
 import typer
 
-from wellkept._cli.invocation import Invocation, command
-from wellkept._cli.output import say, show_table
+from wellkept._cli.invocation import Invocation, command, subcommands
+from wellkept._cli.output import say
 from wellkept._stores.files.paths import ROOT
 
 commands = typer.Typer()
-_files = typer.Typer(help="The files that a model keeps as notes.", no_args_is_help=True)
-commands.add_typer(_files, name="files")
+_files = subcommands(commands, "files", "The files that a model keeps as notes.")
 
 
 @command(_files, "list")
@@ -18,8 +17,7 @@ def list_files(call: Invocation, folder: Annotated[str, typer.Argument()] = ROOT
     """List the files in a folder, at any depth."""
     found = call.scope.files.list(folder)
     rows = [(f.id, f.written_at, f.version, f.size, f.path) for f in found]
-    columns = ("Id", "Date", "Version", "Bytes", "Path")
-    call.report(found, lambda: show_table(columns, rows, empty="No files."))
+    call.report_table(found, ("Id", "Date", "Version", "Bytes", "Path"), rows, "files")
 
 
 @command(_files, "show")

@@ -18,6 +18,7 @@ from wellkept._cli.output import notify
 from wellkept._cli.serving import Model, address, listen, run
 from wellkept._core.extras import needs_extra
 from wellkept._core.records import VISIBILITIES
+from wellkept._memory import runtime_of
 from wellkept._stores.keys import ANY, Key
 
 commands = typer.Typer()
@@ -89,9 +90,13 @@ def inspector(port: int, browser: bool) -> Iterator[Show]:
 
 
 def _mention_other_tenants(memory: Memory, tenant: str) -> None:
-    with memory._runtime.backend.read() as tables:
+    with runtime_of(memory).backend.read() as tables:
         is_empty = not tables.audiences.list(tenant)
-        others = sorted({one.tenant for one in tables.audiences.list()} - {""}) if is_empty else []
+        others = (
+            sorted({audience.tenant for audience in tables.audiences.list()} - {""})
+            if is_empty
+            else []
+        )
     if others:
         notify(f"The tenant {tenant!r} is empty. Name another, such as --tenant {others[0]}")
 

@@ -1,23 +1,31 @@
 """The options that commands share, and the database and scope that they name."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property, wraps
 from typing import Annotated, Any
 
 import typer
 
 from wellkept import Grants, Memory, Scope, Settings
-from wellkept._cli.output import notify, progress, show_json
+from wellkept._cli.output import notify, progress, show_json, show_table
+from wellkept._core import checks
 from wellkept._core.records import VISIBILITIES
+from wellkept._memory import runtime_of
 from wellkept._storage.opening import file_named
 from wellkept.errors import EmbedderError, NotFound
 
 DEFAULT_USER = "me"
 
 Names = list[str] | None  # of an option that may be repeated
+Limit = Annotated[int | None, typer.Option(help="The most to show.")]
+
+
+def parsed_time(text: str | None, option: str) -> datetime | None:
+    return None if text is None else checks.parsed_time(text, option)
 
 
 def _option(kind: Any, name: str, help: str, envvar: str | None = None) -> Any:
@@ -88,12 +96,18 @@ class Invocation:
         else:
             for_people()
 
+    def report_table(
+        self, result: object, columns: Sequence[str], rows: Sequence[Sequence[object]], what: str
+    ) -> None:
+        """Print the result as JSON, or else a table. Without rows, it says "No <what>." instead."""
+        self.report(result, lambda: show_table(columns, rows, empty=f"No {what}."))
+
     def finish_embedding(self) -> None:
         embed_pending(self.memory)
 
 
 def embed_pending(memory: Memory) -> None:
-    runtime = memory._runtime
+    runtime = runtime_of(memory)
     waiting, done = runtime.vectors.pending(), 0
     try:
         if waiting:
@@ -129,7 +143,9 @@ def command(
             for key in shared
         ]
         run.__signature__ = inspect.Signature([*own, *common])  # type: ignore[attr-defined]
-        run.__annotations__ = {one.name: one.annotation for one in (*own, *common)}
+        run.__annotations__ = {
+            parameter.name: parameter.annotation for parameter in (*own, *common)
+        }
         group.command(name)(run)
 
     return register

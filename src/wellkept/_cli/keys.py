@@ -6,7 +6,7 @@ import typer
 
 from wellkept import Grants, Memory
 from wellkept._cli.invocation import Invocation, Names, command, subcommands
-from wellkept._cli.output import notify, say, show_table
+from wellkept._cli.output import notify, say
 from wellkept._core import checks
 from wellkept._memory import runtime_of
 from wellkept._stores.keys import verify_key
@@ -30,7 +30,7 @@ def create_key(
     operator: Annotated[bool, typer.Option("--operator", help="It may read all metrics.")] = False,
 ) -> None:
     """Make a key and print it. It cannot be shown again."""
-    extra = {checks.choice(one, "--grant", _EXTRA_GRANTS) for one in grant or ()}
+    extra = {checks.choice(given, "--grant", _EXTRA_GRANTS) for given in grant or ()}
     if read_only and extra:
         raise InvalidInput("A --read-only key takes no --grant.")
     grants = Grants(
@@ -65,7 +65,7 @@ def list_keys(
         )
         for key in found
     ]
-    call.report(found, lambda: show_table(columns, rows, empty="No keys."))
+    call.report_table(found, columns, rows, "keys")
 
 
 @command(keys, "revoke", shared=("db", "json"))

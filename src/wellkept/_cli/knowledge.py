@@ -2,23 +2,22 @@
 
 import json
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Annotated
 
 import typer
 
-from wellkept._cli.invocation import Invocation, command, subcommands
+from wellkept._cli.invocation import Invocation, Limit, command, parsed_time, subcommands
 from wellkept._cli.output import say, show_table
 from wellkept._core import checks
 from wellkept._core.plain import to_plain
+from wellkept._runtime.access import access_of
 from wellkept._stores.graph.edge import Edge
 from wellkept._stores.links import related as related_records
 from wellkept._stores.wording import listed, shown
 
 commands = typer.Typer()
 
-Most = Annotated[int | None, typer.Option(help="The most to list.")]
-Skip = Annotated[int, typer.Option(help="How many to skip.")]
+Offset = Annotated[int, typer.Option(help="How many to skip.")]
 AsOf = Annotated[str | None, typer.Option(metavar="TIME", help="What held then, in ISO 8601.")]
 History = Annotated[bool, typer.Option("--history", help="Also what no longer holds.")]
 Relation = Annotated[str | None, typer.Option(help="Only edges of this relation.")]
@@ -39,13 +38,13 @@ _decisions = subcommands(commands, "decisions", "The log of decisions and their 
 def list_entities(
     call: Invocation,
     type: Annotated[str | None, typer.Option(help="Only this type.")] = None,
-    limit: Most = None,
-    offset: Skip = 0,
+    limit: Limit = None,
+    offset: Offset = 0,
 ) -> None:
     """List the entities."""
     found = call.scope.entities.list(type=type, limit=limit, offset=offset)
     rows = [(e.id, e.name, e.type, ", ".join(e.aliases), listed(e.properties)) for e in found]
-    _report(call, found, ("Id", "Name", "Type", "Aliases", "Properties"), rows, "entities")
+    call.report_table(found, ("Id", "Name", "Type", "Aliases", "Properties"), rows, "entities")
 
 
 @command(_entities, "show")
@@ -54,12 +53,14 @@ def show_entity(
 ) -> None:
     """Show an entity with its facts."""
     found = call.scope.entities.get(entity)
-    facts = call.scope.entities.facts(found.id, as_of=_time(as_of), history=history)
+    facts = call.scope.entities.facts(
+        found.id, as_of=parsed_time(as_of, "--as-of"), history=history
+    )
     if not call.json:
         _show_fields(found)
     rows = [(f.id, f.valid_from, f.invalidated_at, f.key, f.text) for f in facts]
     result = {**to_plain(found), "facts": facts}
-    _report(call, result, ("Id", "Date", "Until", "Key", "Fact"), rows, "facts")
+    call.report_table(result, ("Id", "Date", "Until", "Key", "Fact"), rows, "facts")
 
 
 @command(_graph, "list")
@@ -70,15 +71,15 @@ def list_edges(
     target: Annotated[str | None, typer.Option(help="Only edges to this entity.")] = None,
     as_of: AsOf = None,
     history: History = False,
-    limit: Most = None,
-    offset: Skip = 0,
+    limit: Limit = None,
+    offset: Offset = 0,
 ) -> None:
     """List the edges."""
     found = call.scope.graph.query(
         source=source,
         relation=relation,
         target=target,
-        as_of=_time(as_of),
+        as_of=parsed_time(as_of, "--as-of"),
         history=history,
         limit=limit,
         offset=offset,
@@ -95,7 +96,9 @@ def show_neighbourhood(
     as_of: AsOf = None,
 ) -> None:
     """Show the edges around an entity, nearest first."""
-    found = call.scope.graph.traverse(entity, depth=depth, relation=relation, as_of=_time(as_of))
+    found = call.scope.graph.traverse(
+        entity, depth=depth, relation=relation, as_of=parsed_time(as_of, "--as-of")
+    )
     _report_edges(call, found, found.edges, "edges")
     if found.truncated and not call.json:
         say("There is more. Name a --relation or a smaller --depth.")
@@ -104,18 +107,20 @@ def show_neighbourhood(
 @command(_graph, "path")
 def show_path(call: Invocation, source: str, target: str, as_of: AsOf = None) -> None:
     """Show a shortest path between two entities."""
-    found = call.scope.graph.path(source, target, as_of=_time(as_of))
+    found = call.scope.graph.path(source, target, as_of=parsed_time(as_of, "--as-of"))
     _report_edges(call, found, found or (), "path")
 
 
 @command(_learnings, "list")
 def list_learnings(
-    call: Invocation, history: History = False, limit: Most = None, offset: Skip = 0
+    call: Invocation, history: History = False, limit: Limit = None, offset: Offset = 0
 ) -> None:
     """List the learnings, latest first."""
     found = call.scope.learnings.list(include_retired=history, limit=limit, offset=offset)
     rows = [(x.id, x.recorded_at, x.retired_at, x.visibility, x.origin, x.text) for x in found]
-    _report(call, found, ("Id", "Date", "Until", "Visibility", "Origin", "Text"), rows, "learnings")
+    call.report_table(
+        found, ("Id", "Date", "Until", "Visibility", "Origin", "Text"), rows, "learnings"
+    )
 
 
 @command(_learnings, "show")
@@ -130,13 +135,13 @@ def list_corrections(
     call: Invocation,
     field: OfField = None,
     entity: OfEntity = None,
-    limit: Most = None,
-    offset: Skip = 0,
+    limit: Limit = None,
+    offset: Offset = 0,
 ) -> None:
     """List the corrections, latest first."""
     found = call.scope.corrections.list(field=field, entity_key=entity, limit=limit, offset=offset)
     rows = [(c.id, c.recorded_at, c.author, c.origin, c.text) for c in found]
-    _report(call, found, ("Id", "Date", "Author", "Origin", "Text"), rows, "corrections")
+    call.report_table(found, ("Id", "Date", "Author", "Origin", "Text"), rows, "corrections")
 
 
 @command(_corrections, "show")
@@ -153,7 +158,7 @@ def count_corrections(
     """Count the corrections of each field or entity."""
     by_field = checks.choice(by, "--by", ("field", "entity")) == "field"
     counts = call.scope.corrections.counts(by="field" if by_field else "entity")
-    _report(call, counts, (by.title(), "Corrections"), [*counts.items()], "corrections")
+    call.report_table(counts, (by.title(), "Corrections"), [*counts.items()], "corrections")
 
 
 @command(_corrections, "cases")
@@ -165,11 +170,13 @@ def export_cases(call: Invocation, field: OfField = None, entity: OfEntity = Non
 
 
 @command(_decisions, "list")
-def list_decisions(call: Invocation, limit: Most = None, offset: Skip = 0) -> None:
+def list_decisions(call: Invocation, limit: Limit = None, offset: Offset = 0) -> None:
     """List the decisions, latest first."""
     found = call.scope.decisions.list(limit=limit, offset=offset)
     rows = [(d.id, d.recorded_at, d.confidence, len(d.outcomes), d.decision) for d in found]
-    _report(call, found, ("Id", "Date", "Confidence", "Outcomes", "Decision"), rows, "decisions")
+    call.report_table(
+        found, ("Id", "Date", "Confidence", "Outcomes", "Decision"), rows, "decisions"
+    )
 
 
 @command(_decisions, "show")
@@ -178,16 +185,19 @@ def show_decision(call: Invocation, id: str) -> None:
     found = call.scope.decisions.get(id)
     if not call.json:
         _show_fields(found, without="outcomes")
-    rows = [(one.id, one.recorded_at, one.author, one.result, one.text) for one in found.outcomes]
-    _report(call, found, ("Id", "Date", "Author", "Result", "Outcome"), rows, "outcomes")
+    rows = [
+        (outcome.id, outcome.recorded_at, outcome.author, outcome.result, outcome.text)
+        for outcome in found.outcomes
+    ]
+    call.report_table(found, ("Id", "Date", "Author", "Result", "Outcome"), rows, "outcomes")
 
 
 @command(commands)
 def related(call: Invocation, id: str) -> None:
     """List the records that consolidation linked to this one."""
-    found = related_records(call.scope._access, id, None, 0)
-    rows = [(one.id, one.similarity, one.kind, one.text) for one in found]
-    _report(call, found, ("Id", "Score", "Kind", "Text"), rows, "related records")
+    found = related_records(access_of(call.scope), id, None, 0)
+    rows = [(record.id, record.similarity, record.kind, record.text) for record in found]
+    call.report_table(found, ("Id", "Score", "Kind", "Text"), rows, "related records")
 
 
 @command(commands, shared=("db", "embedder", "json"))
@@ -208,7 +218,7 @@ def consolidate(
     def for_people() -> None:
         done = f"{report.merged} merged, {report.linked} linked, {report.decayed} decayed"
         say(f"{'Dry run, nothing changed: ' if dry_run else ''}{done}, {report.pruned} pruned.")
-        rows = [(one.kind, one.kept, one.duplicate, one.by) for one in report.merges]
+        rows = [(merge.kind, merge.kept, merge.duplicate, merge.by) for merge in report.merges]
         if rows:
             show_table(("Kind", "Kept", "Duplicate", "By"), rows, empty="")
 
@@ -219,30 +229,16 @@ def consolidate(
         raise typer.Exit(1)
 
 
-def _report(
-    call: Invocation,
-    result: object,
-    columns: Sequence[str],
-    rows: Sequence[Sequence[object]],
-    what: str,
-) -> None:
-    call.report(result, lambda: show_table(columns, rows, empty=f"No {what}."))
-
-
 def _report_edges(call: Invocation, result: object, edges: Sequence[Edge], what: str) -> None:
     rows = [
         (e.id, e.valid_from, e.invalidated_at, e.source, e.relation, e.target, listed(e.properties))
         for e in edges
     ]
     columns = ("Id", "Date", "Until", "Source", "Relation", "Target", "Properties")
-    _report(call, result, columns, rows, what)
+    call.report_table(result, columns, rows, what)
 
 
 def _show_fields(result: object, without: str = "") -> None:
     for name, value in to_plain(result).items():
         if name != without and value not in (None, [], {}):
             say(f"{name.replace('_', ' ').capitalize()}: {shown(value)}")
-
-
-def _time(text: str | None) -> datetime | None:
-    return None if text is None else checks.parsed_time(text, "--as-of")

@@ -2,15 +2,13 @@
 
 import sys
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Annotated, cast
 
 import typer
 
-from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.invocation import Invocation, command, parsed_time
 from wellkept._cli.output import notify, say, show, show_table, table
 from wellkept._context.result import Context
-from wellkept._core import checks
 from wellkept._core.records import Visibility
 from wellkept._recall.excerpt import excerpt
 from wellkept.errors import InvalidInput
@@ -44,7 +42,7 @@ def remember(
         key=key,
         category=category,
         topic=topic,
-        valid_from=_time(valid_from, "--valid-from"),
+        valid_from=parsed_time(valid_from, "--valid-from"),
         visibility=cast(Visibility, visibility),
         pinned=pin,
     )
@@ -62,14 +60,13 @@ def facts(
 ) -> None:
     """List the facts that hold now, or held at a time."""
     if key is None:
-        found = call.scope.facts.list(category=category, as_of=_time(as_of, "--as-of"))
+        found = call.scope.facts.list(category=category, as_of=parsed_time(as_of, "--as-of"))
     elif category is None and as_of is None:
         found = call.scope.facts.history(key)
     else:
         raise InvalidInput("--key shows a whole history, so leave out --category and --as-of.")
     rows = [(f.id, f.valid_from, f.invalidated_at, f.category, f.key, f.text) for f in found]
-    columns = ("Id", "Date", "Until", "Category", "Key", "Text")
-    call.report(found, lambda: show_table(columns, rows, empty="No facts."))
+    call.report_table(found, ("Id", "Date", "Until", "Category", "Key", "Text"), rows, "facts")
 
 
 @command(commands)
@@ -92,9 +89,9 @@ def search(
         kinds=kind or None,
         session=session,
         category=category,
-        since=_time(since, "--since"),
-        until=_time(until, "--until"),
-        as_of=_time(as_of, "--as-of"),
+        since=parsed_time(since, "--since"),
+        until=parsed_time(until, "--until"),
+        as_of=parsed_time(as_of, "--as-of"),
     )
     columns = ("Score", "Date", "Kind", "Text", "Id", "Why")[: 6 if explain else 5]
     rows = [
@@ -191,7 +188,3 @@ def _show_context(result: Context, explain: bool) -> None:
 def _strongest(signals: Mapping[str, float]) -> str:
     ranked = sorted(signals.items(), key=lambda signal: -abs(signal[1]))[:_SHOWN_SIGNALS]
     return ", ".join(f"{name} {part:+.1f}" for name, part in ranked)
-
-
-def _time(text: str | None, option: str) -> datetime | None:
-    return None if text is None else checks.parsed_time(text, option)

@@ -11,6 +11,7 @@ from wellkept import Grants, Memory
 from wellkept._cli.invocation import Invocation, Names, command
 from wellkept._cli.output import notify
 from wellkept._core.extras import needs_extra
+from wellkept._memory import runtime_of
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ def run(app: "FastAPI", listener: socket.socket, memory: Memory) -> None:
     import uvicorn
 
     # So that the first request does not wait for the embedder.
-    runtime = memory._runtime
+    runtime = runtime_of(memory)
     runtime.background.warm(partial(runtime.vectors.embed, ["warm"], query=True))
     # uvicorn raises the signal again once it has stopped; we still have a database to close.
     for stop in (signal.SIGINT, signal.SIGTERM):

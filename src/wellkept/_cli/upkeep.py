@@ -109,8 +109,8 @@ def _salvage(call: Invocation, path: Path) -> None:
 
 
 def _show(findings: list[Finding]) -> None:
-    for one in findings:
-        status = safe(f"{one.status:<10}", _STYLES[one.status])
-        console().print(status + safe(f"{one.check:<10}{one.message}"), soft_wrap=True)
-        if one.advice:
-            say(f"{'':<20}{one.advice}")
+    for finding in findings:
+        status = safe(f"{finding.status:<10}", _STYLES[finding.status])
+        console().print(status + safe(f"{finding.check:<10}{finding.message}"), soft_wrap=True)
+        if finding.advice:
+            say(f"{'':<20}{finding.advice}")

@@ -5,15 +5,14 @@ from typing import Annotated, cast
 
 import typer
 
-from wellkept._cli.invocation import Invocation, command
-from wellkept._cli.output import local_time, say, show_table
+from wellkept._cli.invocation import Invocation, Limit, command, subcommands
+from wellkept._cli.output import local_time, say
 from wellkept._core.records import Visibility
 from wellkept._stores.values import Lifetime, Value
 from wellkept.errors import NotFound
 
 commands = typer.Typer()
-values = typer.Typer(help="Values stored under keys.", no_args_is_help=True)
-commands.add_typer(values, name="values")
+values = subcommands(commands, "values", "Values stored under keys.")
 
 _SHOWN_CHARS = 80
 
@@ -26,7 +25,7 @@ def list_values(
     lifetime: Annotated[str | None, typer.Option(help="project, longterm or session.")] = None,
     tag: Annotated[str | None, typer.Option(help="Only values with this tag.")] = None,
     visibility: OneVisibility = None,
-    limit: Annotated[int | None, typer.Option(help="The most values to show.")] = None,
+    limit: Limit = None,
 ) -> None:
     """List the durable values, the last written first."""
     found = call.scope.values.list(
@@ -37,10 +36,17 @@ def list_values(
     )
     columns = ("Key", "Date", "Lifetime", "Visibility", "Tags", "Value")
     rows = [
-        (one.key, one.updated_at, one.lifetime, one.visibility, ", ".join(one.tags), _start(one))
-        for one in found
+        (
+            value.key,
+            value.updated_at,
+            value.lifetime,
+            value.visibility,
+            ", ".join(value.tags),
+            _start(value),
+        )
+        for value in found
     ]
-    call.report(found, lambda: show_table(columns, rows, empty="No values."))
+    call.report_table(found, columns, rows, "values")
 
 
 @command(values, "show")

@@ -7,6 +7,7 @@ from typing import Any
 from wellkept import Scope
 from wellkept._demo.stories import Story
 from wellkept._learning.extraction.progress import KIND as EXTRACTION
+from wellkept._runtime.access import access_of
 from wellkept._stores.goals.goal import Goal
 from wellkept._stores.outcomes import Outcome
 
@@ -132,10 +133,10 @@ def goals(scope: Scope) -> Story:
 def failed_job(scope: Scope) -> Story:
     """What a rate-limited model leaves behind. The demo has none, so the row is written here."""
     yield 0
-    with scope._access.write("user") as writer:
+    with access_of(scope).write("user") as writer:
         session, jobs = "trip-to-porto", writer.tables.jobs
         writer.enqueue(EXTRACTION, f"0:{session}", {"session": session, "lane": 0})
-        most = scope._access.settings.job_attempts
+        most = access_of(scope).settings.job_attempts
         while job := jobs.claim([EXTRACTION], time.time(), time.time()):
             error = "The model's API answered 429: too many requests."
             jobs.fail(job, error, 0, give_up=job.attempts >= most)

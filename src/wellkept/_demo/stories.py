@@ -1,4 +1,4 @@
-"""Invented months, lived in order, so that every record carries the time at which it happened."""
+"""The demo's invented events, played in order so that each record gets its event's time."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta

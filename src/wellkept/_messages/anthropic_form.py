@@ -51,7 +51,7 @@ def _with_server_tools_paired(messages: list[Json]) -> list[Json]:
     answered = {block["tool_use_id"] for block in spoken if "tool_use_id" in block}
     if called == answered:
         return messages
-    latest = max((n for n, one in enumerate(messages) if parts.starts_turn(one)), default=0)
+    latest = max((n for n, message in enumerate(messages) if parts.starts_turn(message)), default=0)
 
     def is_paired(block: Json, place: int) -> bool:
         if block["type"] in parts.SERVER_CALLS:

@@ -32,7 +32,9 @@ def with_valid_thinking(
     bare = [parts.without_thinking(message) for message in messages]
     first_valid = 0
     for place, message in enumerate(messages):
-        if any(written_under.get(one) != digest.hexdigest() for one in signatures(message)):
+        if any(
+            written_under.get(signature) != digest.hexdigest() for signature in signatures(message)
+        ):
             first_valid = place + 1  # the oldest blocks may be left out, but never a middle one
         digest.update(_bytes(bare[place]))
     return bare[:first_valid] + messages[first_valid:], digest.hexdigest()

@@ -18,7 +18,9 @@ class Exchange:
     follows_results: bool = False
 
     def tokens(self, count: TokenCounter) -> int:
-        return sum(parts.message_tokens(one, count) for one in (self.message, *self.results))
+        return sum(
+            parts.message_tokens(message, count) for message in (self.message, *self.results)
+        )
 
 
 def pair(messages: Iterable[Json]) -> list[Exchange]:
@@ -59,7 +61,9 @@ def _answered_calls_only(exchange: Exchange) -> Json:
 
     message = dict(exchange.message)
     if isinstance(content := message.get("content"), list):
-        message["content"] = [one for one in content if one["type"] != "tool_use" or keep(one)]
+        message["content"] = [
+            block for block in content if block["type"] != "tool_use" or keep(block)
+        ]
     if calls := [call for call in message.pop("tool_calls", None) or () if keep(call)]:
         message["tool_calls"] = calls
     return message

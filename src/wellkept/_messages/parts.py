@@ -52,7 +52,7 @@ def _is_sound(value: object, depth: int) -> bool:
     """JSON text can spell what no request may hold: infinity, half a character, endless depth."""
     if isinstance(value, dict | list):
         inner = [*value, *value.values()] if isinstance(value, dict) else value
-        return depth > 0 and all(_is_sound(one, depth - 1) for one in inner)
+        return depth > 0 and all(_is_sound(item, depth - 1) for item in inner)
     if isinstance(value, str):
         return not _SURROGATE.search(value)
     if isinstance(value, int):
@@ -87,7 +87,9 @@ def results(message: Json) -> list[Json]:
     """A tool message itself, or the `tool_result` blocks of a user message."""
     if message["role"] == "tool":
         return [message]
-    return [one for one in content_blocks(message.get("content")) if one["type"] == "tool_result"]
+    return [
+        block for block in content_blocks(message.get("content")) if block["type"] == "tool_result"
+    ]
 
 
 def answered_id(result: Json) -> str:
@@ -108,8 +110,8 @@ def after_thinking(text: str) -> str:
 
 
 def result_text(message: Json, skipped_calls: Collection[str]) -> str:
-    kept = (one for one in results(message) if answered_id(one) not in skipped_calls)
-    return blocks.strip("\n".join(text_of(one.get("content")) for one in kept))
+    kept = (result for result in results(message) if answered_id(result) not in skipped_calls)
+    return blocks.strip("\n".join(text_of(result.get("content")) for result in kept))
 
 
 def starts_turn(message: Json) -> bool:

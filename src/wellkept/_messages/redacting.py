@@ -22,4 +22,4 @@ class Redactor:
 def _thinking(message: Json) -> list[object]:
     blocks = parts.content_blocks(message.get("content"))
     kept_apart = map(message.get, parts.REASONING_KEYS)
-    return [*kept_apart, *(one for one in blocks if one["type"] in parts.THINKING_BLOCKS)]
+    return [*kept_apart, *(block for block in blocks if block["type"] in parts.THINKING_BLOCKS)]

@@ -36,11 +36,11 @@ def shrink(exchanges: list[Exchange], budget: int, count: TokenCounter) -> list[
     """Keep the latest turn's opening and its newest exchanges, with long texts cut short."""
     if not exchanges:
         return []
-    starts = [n for n, one in enumerate(exchanges) if parts.starts_turn(one.message)]
+    starts = [n for n, exchange in enumerate(exchanges) if parts.starts_turn(exchange.message)]
     opening, *rest = exchanges[starts[-1] if starts else 0 :]
 
     def cost(chosen: list[Exchange], cap: int) -> int:
-        return sum(_capped(one, cap, count).tokens(count) for one in chosen)
+        return sum(_capped(exchange, cap, count).tokens(count) for exchange in chosen)
 
     kept: list[Exchange] = []
     room = budget - cost([opening], _USEFUL_TEXT)
@@ -52,7 +52,7 @@ def shrink(exchanges: list[Exchange], budget: int, count: TokenCounter) -> list[
     kept.insert(0, opening)
 
     cap = _largest(budget, lambda cap: cost(kept, cap) <= budget)
-    return [_capped(one, cap, count) for one in kept] if cap else []
+    return [_capped(exchange, cap, count) for exchange in kept] if cap else []
 
 
 def _largest(most: int, fits: Callable[[int], bool]) -> int:
@@ -74,8 +74,8 @@ def _capped(exchange: Exchange, cap: int, count: TokenCounter) -> Exchange:
         if isinstance(item, str):
             return clip(item, cap, count)
         if isinstance(item, dict):
-            return {key: value(one) for key, one in item.items()}
-        return [value(one) for one in item] if isinstance(item, list) else item
+            return {key: value(inner) for key, inner in item.items()}
+        return [value(inner) for inner in item] if isinstance(item, list) else item
 
     def block(given: Json) -> Json:
         if given["type"] == "text":

@@ -19,22 +19,22 @@ def opening_length(turn: list[Exchange]) -> int:
         is_recall = any(call.id.startswith(RECALL_CALL) for call in parts.calls(message))
         return message["role"] == "assistant" and not is_recall
 
-    return next((n for n, one in enumerate(turn) if is_models(one.message)), len(turn))
+    return next((n for n, exchange in enumerate(turn) if is_models(exchange.message)), len(turn))
 
 
 def within(steps: list[Exchange], room: int, count: TokenCounter) -> list[Exchange]:
     """At a cut, the steps before the newest are shortened, and the oldest of those left out."""
     room_for_old = room // 4
-    steps = [with_results_within(one, room - room_for_old, count) for one in steps]
+    steps = [with_results_within(step, room - room_for_old, count) for step in steps]
     old: list[tuple[Exchange, int]] = []
     first_whole = used = 0
     for place, step in enumerate(steps):
         cost = step.tokens(count)
         if used + cost > room:
-            for one in steps[first_whole:place]:
-                old.append((short := shortened(one, count), short.tokens(count)))
+            for earlier in steps[first_whole:place]:
+                old.append((short := shortened(earlier, count), short.tokens(count)))
             first_whole, used = place, sum(tokens for _, tokens in old)
             while used > room_for_old:
                 used -= old.pop(0)[1]
         used += cost
-    return [one for one, _ in old] + steps[first_whole:]
+    return [step for step, _ in old] + steps[first_whole:]

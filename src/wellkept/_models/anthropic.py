@@ -7,9 +7,9 @@ from typing import Any
 from wellkept._core.frozen import freeze
 from wellkept._messages.parts import Json
 from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage
-from wellkept._models.failures import PassingFailure
+from wellkept._models.failures import TransientFailure
 from wellkept._models.schemas import without_list_bounds
-from wellkept._models.sdk import Pieces, SdkModel
+from wellkept._models.sdk import ReplyStream, SdkModel
 
 CONTEXT_EDITING_BETA = "context-management-2025-06-27"
 
@@ -34,7 +34,7 @@ class AnthropicModel(SdkModel):
     def _new_client(self, sdk: ModuleType) -> Any:
         return sdk.Anthropic()
 
-    def _send(self, client: Any, request: ModelRequest) -> Pieces:
+    def _send(self, client: Any, request: ModelRequest) -> ReplyStream:
         arguments = {"model": self._model, "timeout": request.timeout}
         arguments |= anthropic_arguments(request, self._options)
         messages = client.beta.messages if _BETA_ONLY & arguments.keys() else client.messages
@@ -47,7 +47,7 @@ class AnthropicModel(SdkModel):
                 ended = event.type == "message_stop"
                 yield event.text if event.type == "text" else ""
             if not ended:
-                raise PassingFailure(f"The model '{self.name}' broke off its reply.")
+                raise TransientFailure(f"The model '{self.name}' broke off its reply.")
             response = plain_response(stream.get_final_message())
         yield anthropic_reply(response)
 
@@ -92,7 +92,11 @@ def anthropic_reply(response: Json) -> ModelReply:
         for block in response["content"]
     ]
     counts = response.get("usage") or {}
-    compactions = [one for one in counts.get("iterations") or () if one["type"] == "compaction"]
+    compactions = [
+        iteration
+        for iteration in counts.get("iterations") or ()
+        if iteration["type"] == "compaction"
+    ]
     edits = (response.get("context_management") or {}).get("applied_edits") or ()
     return ModelReply(
         message=freeze({"role": "assistant", "content": content}),

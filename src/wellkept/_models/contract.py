@@ -54,13 +54,14 @@ class Prices:
             if (value := getattr(self, price.name)) is not None or price.default is not None:
                 checks.number(value, f"The price of {price.name}")
 
-    def _cost(self, usage: Usage) -> float:
-        total = usage.input_tokens * self.input + usage.output_tokens * self.output
-        if self.cache_read is not None:
-            total += usage.cache_read_tokens * (self.cache_read - self.input)
-        if self.cache_write is not None:
-            total += usage.cache_write_tokens * (self.cache_write - self.input)
-        return total / 1e6
+
+def cost_of(usage: Usage, prices: Prices) -> float:
+    total = usage.input_tokens * prices.input + usage.output_tokens * prices.output
+    if prices.cache_read is not None:
+        total += usage.cache_read_tokens * (prices.cache_read - prices.input)
+    if prices.cache_write is not None:
+        total += usage.cache_write_tokens * (prices.cache_write - prices.input)
+    return total / 1e6
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -41,7 +41,7 @@ _REASONS = {
 _REFUSALS = (400, 413, 422, 429, 500)
 
 
-class PassingFailure(ModelError):
+class TransientFailure(ModelError):
     """Another attempt may succeed."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
@@ -55,9 +55,9 @@ def translate(error: Exception, sdk: ModuleType, model: str) -> ModelError:
 
     prefix, subject = sdk.__name__.upper(), f"The model '{model}'"
     if isinstance(error, sdk.APITimeoutError | httpx2.TimeoutException):
-        return PassingFailure(f"{subject} timed out. If it is just slow, raise model_timeout.")
+        return TransientFailure(f"{subject} timed out. If it is just slow, raise model_timeout.")
     if isinstance(error, sdk.APIConnectionError | httpx2.TransportError):
-        return PassingFailure(
+        return TransientFailure(
             f"{subject} could not be reached. Check the network and {prefix}_BASE_URL."
         )
     if isinstance(error, sdk.APIStatusError):
@@ -66,13 +66,13 @@ def translate(error: Exception, sdk: ModuleType, model: str) -> ModelError:
         advice = advice or _ADVICE.get(status, "").format(prefix=prefix)
         how = "in the middle of its reply" if status == 200 else f"with HTTP {status}"
         message = f"{subject} failed {how}. {advice}".strip()
-        passing = status in _RETRIED or status >= 500
-        passing |= status == 200 and getattr(error, "type", None) in _RETRIED_TYPES
-        if {"true": True, "false": False}.get(headers.get("x-should-retry"), passing):
-            return PassingFailure(message, _retry_after(headers))
+        transient = status in _RETRIED or status >= 500
+        transient |= status == 200 and getattr(error, "type", None) in _RETRIED_TYPES
+        if {"true": True, "false": False}.get(headers.get("x-should-retry"), transient):
+            return TransientFailure(message, _retry_after(headers))
         return ModelError(message)
     if type(error) is sdk.APIError:
-        return PassingFailure(f"{subject} failed in the middle of its reply.")
+        return TransientFailure(f"{subject} failed in the middle of its reply.")
     return ModelError(
         f"{subject} failed with {type_and_place(error)}. "
         f"Check {prefix}_API_KEY, {prefix}_BASE_URL and the model's options."

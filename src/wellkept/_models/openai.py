@@ -10,9 +10,9 @@ from wellkept._core.records import new_id
 from wellkept._messages.parts import REASONING_KEYS, Json
 from wellkept._models.anthropic import plain_response
 from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage
-from wellkept._models.failures import PassingFailure
+from wellkept._models.failures import TransientFailure
 from wellkept._models.schemas import without_list_bounds
-from wellkept._models.sdk import Pieces, SdkModel
+from wellkept._models.sdk import ReplyStream, SdkModel
 
 _STOPS: dict[object, Stop] = {
     "stop": "done",
@@ -34,7 +34,7 @@ class OpenAIModel(SdkModel):
         keyless = os.environ.get("OPENAI_BASE_URL") and not os.environ.get("OPENAI_API_KEY")
         return sdk.OpenAI(api_key="unused" if keyless else None)
 
-    def _send(self, client: Any, request: ModelRequest) -> Pieces:
+    def _send(self, client: Any, request: ModelRequest) -> ReplyStream:
         if not request.on_text:
             yield openai_reply(plain_response(self._create(client, request)))
             return
@@ -50,9 +50,9 @@ class OpenAIModel(SdkModel):
                 finish, usage = choice.get("finish_reason") or finish, chunk.get("usage") or usage
                 yield delta.get("content") or ""
         if not finish:
-            raise PassingFailure(f"The model '{self.name}' broke off its reply.")
+            raise TransientFailure(f"The model '{self.name}' broke off its reply.")
         choice = {
-            "message": {**message, "tool_calls": [*map(_whole, calls)]},
+            "message": {**message, "tool_calls": [*map(_without_index, calls)]},
             "finish_reason": finish,
         }
         yield openai_reply({"choices": [choice], "usage": usage})
@@ -129,15 +129,15 @@ def _extend(message: Json, calls: list[Json], delta: Json) -> None:
             message[key] = message[key] + piece if key in message else piece
     for piece in delta.get("tool_calls") or ():
         place = piece.get("index")
-        call = next((one for one in reversed(calls) if place in (None, one["index"])), None)
+        call = next((known for known in reversed(calls) if place in (None, known["index"])), None)
         # Some servers give every call the index 0, or none, so a new id also starts a new call.
         if call is None or (piece.get("id") and call.get("id") not in (None, piece["id"])):
             calls.append(call := {"index": place, "function": {"name": "", "arguments": ""}})
-        call |= {key: one for key, one in piece.items() if one and key != "function"}
+        call |= {key: value for key, value in piece.items() if value and key != "function"}
         function = piece.get("function") or {}
         call["function"]["name"] = function.get("name") or call["function"]["name"]
         call["function"]["arguments"] += function.get("arguments") or ""
 
 
-def _whole(call: Json) -> Json:
+def _without_index(call: Json) -> Json:
     return {key: value for key, value in call.items() if key != "index"}

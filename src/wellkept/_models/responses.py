@@ -21,7 +21,7 @@ def read_response(response: object) -> ModelReply:
         if reply.message["role"] != "assistant":
             raise InvalidInput(_EXPECTED)
         content = parts.content_blocks(reply.message.get("content"))
-        kinds = [one["type"] if isinstance(one, Mapping) else one.type for one in content]
+        kinds = [block["type"] if isinstance(block, Mapping) else block.type for block in content]
     except (AttributeError, LookupError, TypeError):
         raise InvalidInput(_EXPECTED) from None
     if reply.stop not in ("done", "tool_calls"):

@@ -12,12 +12,12 @@ from typing import Any
 
 from wellkept._core.extras import needs_extra
 from wellkept._core.forks import ForkAware
-from wellkept._models.contract import Format, ModelReply, ModelRequest, Prices, Usage
+from wellkept._models.contract import Format, ModelReply, ModelRequest, Prices, Usage, cost_of
 from wellkept._models.failures import translate
 from wellkept.errors import InvalidInput, ModelError
 
 # Yields pieces of text as they arrive (an empty one for any other sign of life), then the reply.
-Pieces = Generator[str | ModelReply, None, None]
+ReplyStream = Generator[str | ModelReply, None, None]
 
 
 class _Shared(ForkAware):
@@ -80,12 +80,14 @@ class SdkModel(ABC):
                 if request.on_text:
                     request.on_text(reply)
         if self._prices:
-            reply = replace(reply, usage=replace(reply.usage, cost=self._prices._cost(reply.usage)))
+            reply = replace(
+                reply, usage=replace(reply.usage, cost=cost_of(reply.usage, self._prices))
+            )
         with self._shared.lock:
             self._shared.usage += reply.usage
         return reply
 
-    def _translated(self, request: ModelRequest) -> Pieces:
+    def _translated(self, request: ModelRequest) -> ReplyStream:
         with needs_extra(self.format):
             sdk = importlib.import_module(self.format)
         try:
@@ -110,4 +112,4 @@ class SdkModel(ABC):
     def _new_client(self, sdk: ModuleType) -> Any: ...
 
     @abstractmethod
-    def _send(self, client: Any, request: ModelRequest) -> Pieces: ...
+    def _send(self, client: Any, request: ModelRequest) -> ReplyStream: ...

@@ -16,7 +16,7 @@ from typing import Any
 from wellkept._core.meter import Meter
 from wellkept._messages.parts import after_thinking
 from wellkept._models.contract import ChatModel, ModelReply, ModelRequest, Usage
-from wellkept._models.failures import PassingFailure, type_and_place
+from wellkept._models.failures import TransientFailure, type_and_place
 from wellkept._runtime.runtime import Runtime
 from wellkept.errors import InvalidInput, ModelError, WellkeptError
 
@@ -110,7 +110,7 @@ def call_model(
         timeout = min(runtime.settings.model_timeout, listener.time_left())
         try:
             reply = _attempt(model, listener, timeout)
-        except PassingFailure as failure:
+        except TransientFailure as failure:
             listener.time_left()
             wait = failure.retry_after
             if wait is None:

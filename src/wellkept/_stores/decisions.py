@@ -92,12 +92,12 @@ class Decisions(Store):
             raise InvalidInput("alternatives must be a list of texts.")
         chosen = own_words(check, decision, "decision")
         why = optional_words(check, reasoning, "reasoning")
-        others = [own_words(check, one, "Each of alternatives") for one in alternatives]
+        others = [own_words(check, other, "Each of alternatives") for other in alternatives]
         situation = optional_words(check, context, "context")
         confidence = None if confidence is None else checks.fraction(confidence, "confidence")
         parts = [chosen, why and f"Why: {why}", others and f"Not: {'; '.join(others)}"]
         parts.append(situation and f"When: {situation}")
-        text = check.text(" | ".join(str(one) for one in parts if one), "The whole decision")
+        text = check.text(" | ".join(str(part) for part in parts if part), "The whole decision")
         payload = DecisionPayload(
             decision=chosen,
             reasoning=why,
@@ -145,7 +145,7 @@ class Decisions(Store):
 
     def _results(self, records: builtins.list[Record]) -> builtins.list[Decision]:
         outcomes = outcomes_of(self._access, records)
-        return [_to_decision(self._access, one, outcomes[one.id]) for one in records]
+        return [_to_decision(self._access, record, outcomes[record.id]) for record in records]
 
 
 def find_decisions(access: Access, query: object, limit: int) -> list[Record]:
@@ -156,17 +156,17 @@ def find_decisions(access: Access, query: object, limit: int) -> list[Record]:
 
 def decisions_of(access: Access, found: Sequence[Record]) -> list[Record]:
     """The decisions that these decisions and outcomes stand for, in order."""
-    ids = list(dict.fromkeys(one.parent or one.id for one in found))
-    records = {one.id: one for one in access.find("decision", ids=ids)} if ids else {}
-    return [records[one] for one in ids if one in records]
+    ids = list(dict.fromkeys(record.parent or record.id for record in found))
+    records = {record.id: record for record in access.find("decision", ids=ids)} if ids else {}
+    return [records[id] for id in ids if id in records]
 
 
 def outcomes_of(access: Access, decisions: Sequence[Record]) -> dict[str, list[Record]]:
     """Each decision's outcomes, oldest first."""
-    outcomes: dict[str, list[Record]] = {one.id: [] for one in decisions}
+    outcomes: dict[str, list[Record]] = {decision.id: [] for decision in decisions}
     if outcomes:
         for record in access.find(
-            DECISION_OUTCOME.name, label=[labels.derived_from(one) for one in outcomes]
+            DECISION_OUTCOME.name, label=[labels.derived_from(id) for id in outcomes]
         ):
             outcomes[str(record.parent)].append(record)
     return outcomes
@@ -183,13 +183,13 @@ def _to_decision(access: Access, record: Record, outcomes: Sequence[Record]) -> 
         confidence=payload.confidence,
         outcomes=tuple(
             DecisionOutcome(
-                id=one.id,
-                text=DECISION_OUTCOME.read(one).text,
-                result=DECISION_OUTCOME.read(one).result,
-                author=access.author_name(one),
-                recorded_at=one.recorded_at,
+                id=outcome.id,
+                text=DECISION_OUTCOME.read(outcome).text,
+                result=DECISION_OUTCOME.read(outcome).result,
+                author=access.author_name(outcome),
+                recorded_at=outcome.recorded_at,
             )
-            for one in outcomes
+            for outcome in outcomes
         ),
         visibility=record.audience.visibility,
         author=access.author_name(record),

@@ -77,7 +77,7 @@ class OutcomeStats(Payload, kw_only=True, frozen=True, forbid_unknown_fields=Tru
         """These outcomes, followed by those."""
         kept = (1 - min(settings.outcome_recent_weight, 1)) ** later.count
         last = max(self.last, later.last)
-        old, new = (_decay(last - one.last, settings) for one in (self, later))
+        old, new = (_decay(last - stats.last, settings) for stats in (self, later))
         return OutcomeStats(
             count=self.count + later.count,
             total=self.total + later.total,
@@ -132,7 +132,7 @@ def checked_outcome(outcome: object) -> Outcome:
 
 
 def combined(parts: Iterable[OutcomeStats], settings: Settings) -> OutcomeStats:
-    first, *others = sorted(parts, key=lambda one: one.last)
+    first, *others = sorted(parts, key=lambda stats: stats.last)
     for other in others:
         first = first.then(other, settings)
     return first

@@ -21,6 +21,7 @@ from wellkept._core.payloads import (
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
 from wellkept._core.secrets import redact
 from wellkept._core.settings import Settings
+from wellkept._language.text import normalised
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.writer import Fields, Writer
@@ -39,7 +40,6 @@ from wellkept._stores.outcome_groups import (
 )
 from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats, Score, outcome_rules
 from wellkept._stores.paging import page
-from wellkept._stores.wording import normalised
 from wellkept.errors import InvalidInput, PermissionDenied
 
 PatternType = Literal["success", "failure", "optimization"]
@@ -184,10 +184,10 @@ class Patterns(Store):
     ) -> str:
         """What `find` gives, as Markdown for a prompt: advice and warnings apart. Empty if none."""
         sections: dict[str, builtins.list[str]] = {"What worked": [], "Warnings": []}
-        for one in self.find(query, operation=operation, file_types=file_types, limit=limit):
-            text = f"({outcomes.evidence(one.score)}) {shown_text(one)[:_SHOWN_CHARS]}"
-            line = blocks.item(one.id, text)
-            sections["Warnings" if one.type == "failure" else "What worked"].append(line)
+        for pattern in self.find(query, operation=operation, file_types=file_types, limit=limit):
+            text = f"({outcomes.evidence(pattern.score)}) {shown_text(pattern)[:_SHOWN_CHARS]}"
+            line = blocks.item(pattern.id, text)
+            sections["Warnings" if pattern.type == "failure" else "What worked"].append(line)
         return blocks.render(sections)
 
     def apply(self, id: str, *, outcome: Outcome | None = None) -> Pattern:
@@ -223,10 +223,10 @@ class Patterns(Store):
     def _emit(
         self, event: Literal["pattern_learned", "pattern_applied"], record: Record
     ) -> Pattern:
-        one = self._result(record)
-        numbers = {"confidence": one.confidence, "occurrences": one.occurrences}
+        pattern = self._result(record)
+        numbers = {"confidence": pattern.confidence, "occurrences": pattern.occurrences}
         self._access.emit(event, record.audience, PATTERN.name, record.id, **numbers)
-        return one
+        return pattern
 
     def _text(self, value: object, name: str) -> str:
         return redact(self._check.text(blocks.strip(self._check.text(value, name)), name))
@@ -236,7 +236,7 @@ class Patterns(Store):
 
     def _file_types(self, given: object) -> builtins.list[str]:
         names = self._check.ids(given, "file_types")
-        return [redact(one).lstrip("*.").casefold() for one in names]
+        return [redact(name).lstrip("*.").casefold() for name in names]
 
 
 def require_pattern_grants(access: Access, visibility: object) -> None:

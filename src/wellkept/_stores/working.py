@@ -12,11 +12,11 @@ from wellkept._core import checks
 from wellkept._core.frozen import freeze
 from wellkept._core.plain import to_plain
 from wellkept._core.records import new_id
-from wellkept._recall.text import terms
+from wellkept._language.text import terms
 from wellkept._runtime.access import Access
 from wellkept._stores.base import Store
 from wellkept._stores.paging import page
-from wellkept._volatile.notes import Notebook, Pad
+from wellkept._volatile.notes import NotesKey, NoteStorage
 from wellkept.errors import InvalidInput, LimitExceeded
 
 NoteType = Literal["thought", "plan", "critique", "meta", "result"]
@@ -40,8 +40,8 @@ class WorkingMemory(Store):
 
     def __init__(self, access: Access, session_id: str) -> None:
         super().__init__(access)
-        self._pad = Pad(access.author, session_id)
-        self._notebook = access.runtime.service(Notebook)
+        self._notes_key = NotesKey(access.author, session_id)
+        self._storage = access.runtime.service(NoteStorage)
 
     def store(
         self,
@@ -75,7 +75,7 @@ class WorkingMemory(Store):
             raise LimitExceeded(
                 f"The note is larger than {most:,} bytes (twice max_text_bytes). Split it."
             )
-        self._notebook.add(self._pad, body, note.expires_at.timestamp())
+        self._storage.add(self._notes_key, body, note.expires_at.timestamp())
         access.emit("memory_created", access.own, "note", note.id)
         return note
 
@@ -104,24 +104,26 @@ class WorkingMemory(Store):
     def digest(self, limit: int | None = None) -> str:
         """The last few notes, oldest first, each as a line `[type] summary`."""
         notes = self.recall(limit=self._access.settings.working_digest if limit is None else limit)
-        return "\n".join(f"[{one.type}] {' '.join(one.summary.split())}" for one in reversed(notes))
+        return "\n".join(
+            f"[{note.type}] {' '.join(note.summary.split())}" for note in reversed(notes)
+        )
 
     def clear(self) -> int:
         """Drop this session's notes, and return how many there were."""
         own = self._access.writable("user")
-        if count := self._notebook.clear(self._pad):
+        if count := self._storage.clear(self._notes_key):
             self._access.emit("memory_deleted", own, "note", None, count=count)
         return count
 
     def _notes(self) -> list[Note]:
         if self._access.own not in self._access.readable:
             return []
-        return [_to_note(body) for body in reversed(self._notebook.read(self._pad))]
+        return [_to_note(body) for body in reversed(self._storage.read(self._notes_key))]
 
 
 def matching(notes: Sequence[Note], query: str) -> list[Note]:
     wanted = set(terms(query))
-    found = [(len(wanted.intersection(terms(_searched(one)))), one) for one in notes]
+    found = [(len(wanted.intersection(terms(_searched(note)))), note) for note in notes]
     return [note for count, note in sorted(found, key=lambda pair: -pair[0]) if count]
 
 
@@ -141,8 +143,8 @@ def _texts(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
-        for one in value.values() if isinstance(value, dict) else value:
-            yield from _texts(one)
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
     elif value is not None and not isinstance(value, bool):
         yield str(value)  # an order number finds itself
 

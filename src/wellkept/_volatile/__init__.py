@@ -8,11 +8,11 @@ from functools import partial
 
 from wellkept._core.records import Audience
 from wellkept._runtime.runtime import Runtime
-from wellkept._volatile.fanout import Fanout
+from wellkept._volatile.fanout import RedisEventRelay
 from wellkept._volatile.keys import has_namespace
 from wellkept._volatile.limits import Limiter
-from wellkept._volatile.link import Link, RedisUnavailable, Slot
-from wellkept._volatile.notes import Notebook
+from wellkept._volatile.link import RedisLink, RedisSlot, RedisUnavailable
+from wellkept._volatile.notes import NoteStorage
 from wellkept._volatile.sweep import sweep
 from wellkept.errors import StorageError, WellkeptWarning
 
@@ -23,13 +23,14 @@ def attach_volatile(runtime: Runtime, redis_url: str | None) -> Callable[[], Non
         redis_url = os.environ.get("WELLKEPT_REDIS", "").strip() or None
     with ExitStack() as closing:
         if redis_url is not None:
-            runtime.service(Slot).link = link = Link(redis_url, runtime.backend)
+            runtime.service(RedisSlot).link = link = RedisLink(redis_url, runtime.backend)
             closing.callback(link.close)
-            runtime.events._relay = fanout = Fanout(link, runtime.events)
+            fanout = RedisEventRelay(link, runtime.events)
+            runtime.events.relay_through(fanout)
             closing.callback(fanout.close)
-        notebook = runtime.service(Notebook)
-        notebook.erasures.open()
-        closing.callback(notebook.close)
+        storage = runtime.service(NoteStorage)
+        storage.erasures.open()
+        closing.callback(storage.close)
         runtime.on_erase.append(partial(_erase, runtime))
         return closing.pop_all().close
 
@@ -41,8 +42,8 @@ def limiter(runtime: Runtime) -> Limiter:
 def _erase(runtime: Runtime, whom: Audience) -> None:
     """`whom` is a user's own audience, or a tenant's for all of that tenant."""
     user = whom.name if whom.visibility == "user" else None
-    runtime.service(Notebook).erase(whom.tenant, user)
-    if link := runtime.service(Slot).link:
+    runtime.service(NoteStorage).erase(whom.tenant, user)
+    if link := runtime.service(RedisSlot).link:
         try:
             sweep(link, whom.tenant, user)
         except RedisUnavailable as error:

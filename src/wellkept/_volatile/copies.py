@@ -12,13 +12,13 @@ from typing import Any
 
 from wellkept._core.records import Audience, Author
 from wellkept._volatile.keys import digest
-from wellkept._volatile.link import Link, RedisUnavailable
+from wellkept._volatile.link import RedisLink, RedisUnavailable
 
 Version = tuple[Audience, str]
 
 
-class Copies:
-    def __init__(self, link: Link) -> None:
+class RedisValues:
+    def __init__(self, link: RedisLink) -> None:
         self._link = link
 
     def put(self, version: Version, author: Author | None, content: object, ttl: float) -> None:
@@ -34,10 +34,10 @@ class Copies:
     def get(self, versions: Sequence[Version]) -> list[Any]:
         """The content of each, or None."""
         with self._link.use() as client:
-            steps = client.pipeline(transaction=False)
+            pipeline = client.pipeline(transaction=False)
             for version in versions:
-                steps.hget(self._link.keys.value(*version), "json")
-            return [found and json.loads(found) for found in steps.execute()]
+                pipeline.hget(self._link.keys.value(*version), "json")
+            return [found and json.loads(found) for found in pipeline.execute()]
 
     def discard(self, versions: Sequence[Version]) -> None:
         """Free the room of what is no longer current. In an outage it is left to expire."""

@@ -15,7 +15,7 @@ _SHORTEST_KEEP = 3600.0  # another process may keep its notes for longer than th
 _log = logging.getLogger("wellkept.storage")
 
 
-class Erasures:
+class RecentErasures:
     """A digest of who was erased, and when. It is dropped once no note can be that old.
 
     Times are the system's, not the injected clock's, since they are compared between processes.
@@ -52,14 +52,14 @@ class Erasures:
         time.sleep(time.get_clock_info("time").resolution)
 
     def open(self) -> None:
-        """Learn the marks, and drop those that have served their time."""
+        """Read the recent erasures, and drop those that are older than any note can be."""
         self.catch_up()
-        marks = json.loads(self._row)
-        if marks != self._recent(marks):
+        erasures = json.loads(self._row)
+        if erasures != self._recent(erasures):
             try:
                 self._rewrite({})
             except StorageError as error:  # a database that cannot be written can still be read
-                _log.warning("Old marks of erases are left for later: %s", error)
+                _log.warning("Old records of erases are left for later: %s", error)
 
     def _read(self) -> str:
         with self._backend.read() as tables:
@@ -67,9 +67,9 @@ class Erasures:
 
     def _rewrite(self, added: dict[str, float]) -> None:
         with self._backend.write(GLOBAL) as tables:
-            marks = self._recent(json.loads(tables.get_meta(_ROW) or "{}"))
-            tables.set_meta(_ROW, json.dumps(marks | added))
+            erasures = self._recent(json.loads(tables.get_meta(_ROW) or "{}"))
+            tables.set_meta(_ROW, json.dumps(erasures | added))
 
-    def _recent(self, marks: dict[str, float]) -> dict[str, float]:
+    def _recent(self, erasures: dict[str, float]) -> dict[str, float]:
         oldest = time.time() - self._keep
-        return {name: at for name, at in marks.items() if at > oldest}
+        return {name: at for name, at in erasures.items() if at > oldest}

@@ -10,12 +10,12 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
-from wellkept._core.events import Event, EventBus
+from wellkept._core.events import Event, EventPublisher
 from wellkept._core.forks import ForkAware
 from wellkept._core.frozen import freeze
 from wellkept._core.plain import to_plain
 from wellkept._core.records import new_id
-from wellkept._volatile.link import RETRY_PAUSE, TIMEOUT, Link, RedisUnavailable
+from wellkept._volatile.link import RETRY_PAUSE, TIMEOUT, RedisLink, RedisUnavailable
 
 _BATCH = 500
 _POLL = 0.1
@@ -24,8 +24,8 @@ _QUIET = 5.0  # seconds of silence before a ping, and again before the connectio
 _log = logging.getLogger("wellkept.events")
 
 
-class Fanout(ForkAware):
-    def __init__(self, link: Link, bus: EventBus) -> None:
+class RedisEventRelay(ForkAware):
+    def __init__(self, link: RedisLink, bus: EventPublisher) -> None:
         self._link = link
         self._bus = bus
         self._closed = False
@@ -106,15 +106,17 @@ class Fanout(ForkAware):
         if origin == self._origin:
             return
         try:
-            events = [_to_event(one) for one in json.loads(batch)]
+            events = [_to_event(plain) for plain in json.loads(batch)]
         except (ValueError, TypeError, KeyError) as error:
             _log.warning("A message from Redis was not an event (%s).", type(error).__name__)
         else:
-            self._bus._dispatch(events)
+            self._bus.dispatch(events)
 
 
 def _to_event(plain: dict[str, Any]) -> Event:
     # A newer release in the same fleet may send more fields.
-    known = {one.name: freeze(plain[one.name]) for one in fields(Event) if one.name in plain}
+    known = {
+        field.name: freeze(plain[field.name]) for field in fields(Event) if field.name in plain
+    }
     known.update(at=datetime.fromisoformat(plain["at"]), remote=True)
     return Event(**known)

@@ -8,7 +8,7 @@ from wellkept._core import checks
 from wellkept._core.forks import ForkAware
 from wellkept._runtime.runtime import Runtime
 from wellkept._volatile.keys import digest
-from wellkept._volatile.link import RedisUnavailable, Slot
+from wellkept._volatile.link import RedisSlot, RedisUnavailable
 
 _MINUTE = 60.0
 _MOST_BUCKETS = 100_000
@@ -29,7 +29,7 @@ return '0'
 class Limiter(ForkAware):
     def __init__(self, runtime: Runtime) -> None:
         self._now = runtime.now
-        self._link = runtime.service(Slot).link
+        self._link = runtime.service(RedisSlot).link
         self._lock = threading.Lock()
         self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()  # the oldest first
         self.watch_forks()

@@ -31,14 +31,14 @@ class RedisUnavailable(StorageError):
     """Redis is down, or refused a command."""
 
 
-class Slot:
+class RedisSlot:
     """Where a `Memory` keeps its link, if it has one."""
 
     def __init__(self, _runtime: Runtime) -> None:
-        self.link: Link | None = None
+        self.link: RedisLink | None = None
 
 
-class Link(ForkAware):
+class RedisLink(ForkAware):
     def __init__(self, url: object, backend: Backend) -> None:
         self.client = _client(url)
         options = self.client.connection_pool.connection_kwargs

@@ -8,12 +8,12 @@ from typing import Any
 
 from wellkept._core.records import GLOBAL, Audience
 from wellkept._volatile.keys import digest
-from wellkept._volatile.link import Link
+from wellkept._volatile.link import RedisLink
 
 _BATCH = 2000
 
 
-def sweep(link: Link, tenant: str, user: str | None) -> None:
+def sweep(link: RedisLink, tenant: str, user: str | None) -> None:
     """Delete all that is theirs, and the values that they wrote to shared audiences."""
     keys = link.keys
     if user is None:
@@ -26,10 +26,10 @@ def sweep(link: Link, tenant: str, user: str | None) -> None:
             client.delete(*batch)
         for home in (tenant, GLOBAL.tenant):
             for batch in _scan(client, keys.values(home)):
-                steps = client.pipeline(transaction=False)
+                pipeline = client.pipeline(transaction=False)
                 for key in batch:
-                    steps.hget(key, field)
-                writers = zip(batch, steps.execute(), strict=True)
+                    pipeline.hget(key, field)
+                writers = zip(batch, pipeline.execute(), strict=True)
                 if theirs := [key for key, found in writers if found == writer]:
                     client.delete(*theirs)
 

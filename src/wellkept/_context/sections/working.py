@@ -7,13 +7,13 @@ from wellkept._context.section import ContextRequest, Section
 from wellkept._language.text import keywords
 from wellkept._stores.working import Note, WorkingMemory, full_text, matching
 from wellkept._volatile.link import RedisUnavailable
-from wellkept._volatile.notes import Notebook
+from wellkept._volatile.notes import NoteStorage
 
 _QUERY_CHARS = 4000
 
 
 def _notes(request: ContextRequest) -> Iterator[ContextCandidate]:
-    request.access.runtime.service(Notebook).catch_up()
+    request.access.runtime.service(NoteStorage).catch_up()
     if request.session is None:
         return
     try:

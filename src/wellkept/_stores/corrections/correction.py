@@ -135,8 +135,8 @@ def flattened(value: Any) -> str:
 
 def _leaves(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
-        for one in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(one)
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
     elif value is not None:
         yield value if isinstance(value, str) else json.dumps(value)
 

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
-from wellkept._recall.text import terms
+from wellkept._language.negation import negations
+from wellkept._language.text import stems, terms
+from wellkept._language.word_lists import RULE_FILLERS
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.corrections.correction import CORRECTION, flattened, key_names, own_input
 from wellkept._stores.facts.validity import revised
 from wellkept._stores.learnings.learning import LEARNING
 from wellkept._stores.mentions import Mentions, tokens
-from wellkept._stores.wording import negations
 
-# Words that any rule may hold, and so say nothing about its subject.
-_FILLER = frozenset(terms("always usually generally normally use set put go prefer default"))
+_FILLER = frozenset(stems(RULE_FILLERS))
 _READ_CHARS = 4000
 
 
@@ -46,7 +46,7 @@ def retire_contradicted(access: Access, writer: Writer, correction: Record) -> N
     """Close the author's own extracted learnings that a new correction contradicts."""
     for learning in writer.find("learning", state="extraction", valid_at=writer.now):
         if contradicts(access, correction, learning.text):
-            data = replace(LEARNING.read(learning), overruled_by=correction.id).to_data()
+            data = replace(LEARNING.read(learning), overruled_by=correction.id)
             writer.update(learning, **revised(writer, learning, data, valid_to=writer.now))
 
 
@@ -55,10 +55,17 @@ def overruled(access: Access, learnings: Sequence[Record]) -> dict[str, str]:
 
     A teammate cannot write to this user's records, so their corrections take effect on reading.
     """
-    extracted = [one for one in learnings if one.state == "extraction" and not one.valid_to]
+    extracted = [
+        learning
+        for learning in learnings
+        if learning.state == "extraction" and not learning.valid_to
+    ]
     if not extracted or not access.runtime.enabled("corrections"):
         return {}
-    wanted = {one.id: set(map(_rejects, tokens(one.text[:_READ_CHARS]))) for one in extracted}
+    wanted = {
+        learning.id: set(map(_rejects, tokens(learning.text[:_READ_CHARS])))
+        for learning in extracted
+    }
     corrections = access.find("correction", label=sorted(set().union(*wanted.values())))
     return {
         learning.id: correction.id

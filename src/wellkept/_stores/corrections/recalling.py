@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from wellkept._core.records import Record
+from wellkept._language.text import fingerprint
 from wellkept._runtime.access import Access
 from wellkept._stores.corrections.correction import (
     CORRECTION,
@@ -13,7 +14,6 @@ from wellkept._stores.corrections.correction import (
 from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.entities.finding import mentioned
 from wellkept._stores.mentions import Mentions
-from wellkept._stores.wording import fingerprint
 
 _CANDIDATES = 200
 
@@ -24,8 +24,8 @@ def of_named_entities(access: Access, text: str) -> list[Record]:
         return []
     entities = mentioned(access, text) if access.runtime.enabled("entities") else []
     names = (name for entity in entities for name in ENTITY.read(entity).names)
-    readings = [Mentions(one) for one in (text, *names)]
-    wanted = list(dict.fromkeys(label for one in readings for label in one.labels()))
+    readings = [Mentions(wording) for wording in (text, *names)]
+    wanted = list(dict.fromkeys(label for reading in readings for label in reading.labels()))
     found = access.find(
         "correction", label=wanted, order="recorded_at", descending=True, limit=_CANDIDATES
     )
@@ -61,8 +61,11 @@ def recall(
 
 def in_order(same_entity: Sequence[Record], similar: Iterable[Record]) -> list[Record]:
     """People's before models', and those that fit both ways first. No text comes twice."""
-    alike = {one.id: one for one in similar}
+    alike = {record.id: record for record in similar}
     distinct: dict[str, Record] = {}
-    for record in (*sorted(same_entity, key=lambda one: one.id not in alike), *alike.values()):
+    for record in (
+        *sorted(same_entity, key=lambda record: record.id not in alike),
+        *alike.values(),
+    ):
         distinct.setdefault(record.text, record)
-    return sorted(distinct.values(), key=lambda one: not is_by_person(one))
+    return sorted(distinct.values(), key=lambda record: not is_by_person(record))

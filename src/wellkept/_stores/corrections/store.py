@@ -11,6 +11,7 @@ from wellkept._core import blocks, checks
 from wellkept._core.checks import Checks
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
+from wellkept._language.text import fingerprint
 from wellkept._runtime.access import Access, paging
 from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
@@ -31,7 +32,7 @@ from wellkept._stores.corrections.overruling import rejection_labels, retire_con
 from wellkept._stores.corrections.recalling import recall
 from wellkept._stores.mentions import name_labels
 from wellkept._stores.paging import page
-from wellkept._stores.wording import checked_name, fingerprint, optional_words, own_json
+from wellkept._stores.wording import checked_name, optional_words, own_json
 from wellkept.errors import InvalidInput
 
 _IMPORTANCE_FROM_A_PERSON = 0.9
@@ -128,15 +129,15 @@ class Corrections(Store):
         filters["order"] = "recorded_at"
         return [
             RegressionCase(
-                id=one.id,
-                input=one.input,
-                field=one.field,
-                expected=one.corrected,
-                rejected=one.original,
-                reason=one.reason,
-                entity_key=one.entity_key,
+                id=correction.id,
+                input=correction.input,
+                field=correction.field,
+                expected=correction.corrected,
+                rejected=correction.original,
+                reason=correction.reason,
+                entity_key=correction.entity_key,
             )
-            for one in self._results(self._access.find("correction", **filters))
+            for correction in self._results(self._access.find("correction", **filters))
         ]
 
     def _matching(self, field: object, entity_key: object) -> Filters:

@@ -10,7 +10,9 @@ from wellkept.errors import InvalidInput
 
 ROOT = "/memories"
 # A model may well choose a name like "project" for private notes, but hardly "@project".
-SHARED: dict[str, Visibility] = {f"@{one}": one for one in VISIBILITIES if one != "user"}
+SHARED: dict[str, Visibility] = {
+    f"@{visibility}": visibility for visibility in VISIBILITIES if visibility != "user"
+}
 
 # A dot, slash, backslash or NUL, percent-encoded any number of times.
 _ENCODED = re.compile(r"%(?:25)*(?:2e|2f|5c|00)", flags=re.IGNORECASE)
@@ -53,7 +55,7 @@ def parse_path(check: Checks, value: object, name: str, *, relative: bool = Fals
         text = check.id(f"{ROOT}/{text}", name)
     if text != ROOT and not text.startswith(ROOT + "/"):
         raise InvalidInput(f"{name} must start with {ROOT}/, as in {ROOT}/notes.md.")
-    names = tuple(one for one in text.split("/")[2:] if one not in ("", "."))
+    names = tuple(part for part in text.split("/")[2:] if part not in ("", "."))
     if ".." in names or "\\" in text or _ENCODED.search(text):
         raise InvalidInput(
             f"{name} must stay in {ROOT}: no '..', backslash or percent-encoded dot or slash."

@@ -78,7 +78,7 @@ class Files(Store):
         """The files at any depth in a folder, by path, without their text."""
         files = self._access.find("file", label=tree.inside(self._path(folder, "folder")))
         files.sort(key=lambda file: str(file.key))
-        return [FileInfo(**self._info(one, one)) for one in page(files, limit, offset)]
+        return [FileInfo(**self._info(file, file)) for file in page(files, limit, offset)]
 
     def versions(
         self, path: str, *, limit: int | None = None, offset: int = 0
@@ -87,7 +87,7 @@ class Files(Store):
         with self._access.snapshot():
             file = self._find(path)
             earlier = self._access.find("file_version", parent=file.id, order="position")
-        return [self._file(file, one) for one in page([*earlier, file], limit, offset)]
+        return [self._file(file, version) for version in page([*earlier, file], limit, offset)]
 
     def rename(self, old_path: str, new_path: str) -> None:
         """Move a file or a folder, with its versions. Nothing is overwritten."""

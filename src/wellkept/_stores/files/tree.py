@@ -182,7 +182,7 @@ def _new_version(writer: Writer, current: Record, text: str) -> Record:
 
 def _subtree(writer: Writer, path: FilePath, limit: int | None = None) -> list[Record]:
     """What is at the path and below it."""
-    at = [one for kind in ENTRY_KINDS for one in writer.find(kind, key=str(path))]
+    at = [entry for kind in ENTRY_KINDS for entry in writer.find(kind, key=str(path))]
     return at + writer.find(None, label=inside(path), limit=limit)
 
 

@@ -110,7 +110,7 @@ class Goal:
             step = self._step_to_write(goal, step_id, token)
             number = number_of(step)
             if goal.states[number] == GROUP and all(
-                goal.states[one] in (GROUP, DONE) for one in goal.plan.subtree(number)
+                goal.states[descendant] in (GROUP, DONE) for descendant in goal.plan.subtree(number)
             ):
                 step = goal.change(step, GROUP, result=saved)
                 goal.save()

@@ -19,7 +19,9 @@ def step_line(step: Step) -> str:
         "result": step.result,
         "error": step.error,
     }
-    shown = "".join(f"; {name}: {_cut(one)}" for name, one in details.items() if one is not None)
+    shown = "".join(
+        f"; {name}: {_cut(value)}" for name, value in details.items() if value is not None
+    )
     return f"step {step.id} ({step.status}): {_cut(step.description)}{shown}"
 
 

@@ -50,8 +50,8 @@ class Plan:
         self._sequence = np.array(self.sequence, np.intp)
         self._starts = np.argsort(self._sequence)
         self._ends = self._starts + np.array(sizes, np.intp)
-        waiters = np.repeat(np.arange(len(needs)), [len(one) for one in needs])
-        needed = np.array([other for one in needs for other in one], np.intp)
+        waiters = np.repeat(np.arange(len(needs)), [len(step_needs) for step_needs in needs])
+        needed = np.array([other for step_needs in needs for other in step_needs], np.intp)
         self._waiters = self._starts[waiters], self._ends[waiters]
         self._needed = self._starts[needed], self._ends[needed]
 
@@ -149,10 +149,13 @@ def _blocked(plan: Plan, states: str) -> set[int]:
     while waiting:
         step, edge = waiting.pop()
         if edge == "start":
-            following = [(step, "end"), *((one, "start") for one in plan.children.get(step, ()))]
+            following = [
+                (step, "end"),
+                *((child, "start") for child in plan.children.get(step, ())),
+            ]
         else:
-            following = [(one, "start") for one in dependents.get(step, ())]
+            following = [(dependent, "start") for dependent in dependents.get(step, ())]
             following += [] if plan.parents[step] == TOP else [(plan.parents[step], "end")]
-        waiting += [one for one in following if one not in unreachable]
+        waiting += [event for event in following if event not in unreachable]
         unreachable.update(following)
     return {step for step, edge in unreachable if edge == "start"}

@@ -93,22 +93,22 @@ class Goals(Store):
                 relevant_only=True,
             )
             matching = {hit.record.id for hit in hits}
-            records = [one for one in records if one.id in matching]
+            records = [goal for goal in records if goal.id in matching]
         found = [
-            one
-            for one in records
-            if set(wanted) <= set(one.labels)
-            and (start is None or start <= one.recorded_at)
-            and (end is None or one.recorded_at <= end)
+            goal
+            for goal in records
+            if set(wanted) <= set(goal.labels)
+            and (start is None or start <= goal.recorded_at)
+            and (end is None or goal.recorded_at <= end)
         ]
         found.sort(key=_last_change, reverse=True)
-        return [to_info(one) for one in page(found, limit, offset)]
+        return [to_info(goal) for goal in page(found, limit, offset)]
 
 
 def active_record(access: Access) -> Record | None:
     for status in ("active", "pending"):
         if found := access.find(GOAL.name, "user", label=status_label(status)):
-            return max(found, key=lambda one: (GOAL.read(one).priority, _last_change(one)))
+            return max(found, key=lambda goal: (GOAL.read(goal).priority, _last_change(goal)))
     return None
 
 

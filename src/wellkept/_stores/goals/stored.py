@@ -80,7 +80,9 @@ class StoredGoal:
 
     def numbered(self, numbers: Sequence[int]) -> list[Record]:
         """These steps, in no particular order."""
-        return self._writer.find(GOAL_STEP.name, label=[self._number_label(one) for one in numbers])
+        return self._writer.find(
+            GOAL_STEP.name, label=[self._number_label(number) for number in numbers]
+        )
 
     def all_steps(self) -> list[Record]:
         records = self._writer.find(GOAL_STEP.name, parent=self.record.id)
@@ -121,14 +123,14 @@ class StoredGoal:
         known = self.all_steps() if self.states else []
         plan = extend_plan(self.plan, [GOAL_STEP.read(step).id for step in known], drafts)
         statuses = rules.step_statuses(self.plan, self.states)
-        for parent in {one for one in plan.parents[len(known) :] if 0 <= one < len(known)}:
+        for parent in {number for number in plan.parents[len(known) :] if 0 <= number < len(known)}:
             if statuses[parent] == "completed" or self.states[parent] == rules.FAILED:
                 name = quoted(GOAL_STEP.read(known[parent]).id)
                 raise Conflict(f"Step {name} is {statuses[parent]}, so it takes no children.")
             self.change(known[parent], rules.GROUP, token=None)
         numbers = range(len(known), len(plan.parents))
         self.states += "".join(
-            rules.GROUP if one in plan.children else rules.WAITING for one in numbers
+            rules.GROUP if number in plan.children else rules.WAITING for number in numbers
         )
         self._writer.insert([self._draft(*pair) for pair in zip(numbers, drafts, strict=True)])
         self._save_plan(plan)

@@ -8,15 +8,14 @@ from wellkept._core import checks, labels
 from wellkept._core.checks import Checks
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import (
-    CommonPayload,
-    Micros,
     replace,
 )
 from wellkept._core.records import Record, Visibility
+from wellkept._language.text import fingerprint
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
+from wellkept._stores.facts.validity import TimedPayload
 from wellkept._stores.timeline import Sources
-from wellkept._stores.wording import fingerprint
 from wellkept.errors import InvalidInput, PermissionDenied
 
 # From the most trusted to the least. "model" is a model's tool call.
@@ -24,10 +23,8 @@ Origin = Literal["person", "code", "model", "extraction"]
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
 
 
-class LearningPayload(CommonPayload, kw_only=True, frozen=True):
-    revisions: tuple[tuple[Micros, Micros, Micros | None], ...] = ()
-    overruled_by: str | None = None
-    replaced_by: str | None = None
+class LearningPayload(TimedPayload, kw_only=True, frozen=True):
+    overruled_by: str | None = None  # the id of a correction that contradicts it
 
 
 def _check_learning(record: Record, check: Checks) -> None:
@@ -83,7 +80,7 @@ def save_learning(
         raise PermissionDenied("Extraction writes only at 'user' visibility.")
     key = fingerprint(text)
     same = writer.find("learning", key=key, descending=True)
-    known = next((one for one in same if one.valid_to is None), None)
+    known = next((record for record in same if record.valid_to is None), None)
     if known is None and same and origin == "extraction":
         known = same[0]
     if known is None:

@@ -64,7 +64,7 @@ class Learnings(Store):
         """Learnings by keywords and meaning, best first, without those that were overruled."""
         most = checks.count(limit, "limit") + checks.count(offset, "offset")
         found = find_learnings(self._access, query, visibility, most)[offset:]
-        return [to_learning(self._access, one) for one in found]
+        return [to_learning(self._access, record) for record in found]
 
     def retire(self, id: str) -> Learning:
         """Stop recalling a learning. It stays in the history."""
@@ -73,7 +73,7 @@ class Learnings(Store):
 
     def _results(self, records: builtins.list[Record]) -> builtins.list[Learning]:
         by = overruled(self._access, records)
-        return [to_learning(self._access, one, by.get(one.id)) for one in records]
+        return [to_learning(self._access, record, by.get(record.id)) for record in records]
 
 
 def save_text(access: Access, text: object, visibility: object, origin: Origin) -> Learning:

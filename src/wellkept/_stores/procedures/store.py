@@ -193,13 +193,13 @@ def recall_procedures(access: Access, query: object) -> list[tuple[Ranked, Proce
 
 def rank_procedures(access: Access, hits: Iterable[Ranked]) -> list[tuple[Ranked, ProcedureGroup]]:
     """Order search hits. Good outcomes lift a relevant hit, but never an unrelated one."""
-    close = [one for one in hits if one.closeness is None or one.closeness >= _LEAST_CLOSENESS]
+    close = [hit for hit in hits if hit.closeness is None or hit.closeness >= _LEAST_CLOSENESS]
     found = [
         (hit, group)
         for hit, group in groups_of_hits(access, PROCEDURE, close)
         if not outcomes.is_failing(group.score)
     ]
-    return sorted(found, key=lambda one: -one[0].score * (1 + one[1].score.estimate))
+    return sorted(found, key=lambda pair: -pair[0].score * (1 + pair[1].score.estimate))
 
 
 def to_procedure(access: Access, group: ProcedureGroup) -> Procedure:

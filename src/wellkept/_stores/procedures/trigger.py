@@ -92,7 +92,10 @@ def _whole_word(text: str, start: int, end: int) -> tuple[int, int]:
 
 def _joins(outer: str, inner: str) -> bool:
     """Scripts without case mostly have no spaces either, so there a value ends where it ends."""
-    return all(one.isdigit() or one.lower() != one.upper() for one in (outer, inner))
+    return all(
+        character.isdigit() or character.lower() != character.upper()
+        for character in (outer, inner)
+    )
 
 
 def _is_number(text: str, start: int, end: int) -> bool:

@@ -56,11 +56,11 @@ def steps_of(calls: Iterable[Call]) -> list[ProcedureStep]:
 def merged(old: Sequence[ProcedureStep], new: Sequence[ProcedureStep]) -> list[ProcedureStep]:
     return [
         ProcedureStep(
-            tool=one.tool,
-            arguments=_distinct([*one.arguments, *other.arguments]),
-            repeats=one.repeats or other.repeats,
+            tool=step.tool,
+            arguments=_distinct([*step.arguments, *other.arguments]),
+            repeats=step.repeats or other.repeats,
         )
-        for one, other in zip(old, new, strict=True)
+        for step, other in zip(old, new, strict=True)
     ]
 
 

@@ -37,12 +37,12 @@ def nearest(entries: Sequence[EntryGroup], context: ToolContext) -> dict[str, Ma
 
     Only that entry counts, so a failure here is not outvoted by successes elsewhere.
     """
-    matches = [Match(one, similarity(context, one.payload.context)) for one in entries]
-    matches.sort(key=lambda one: (one.similarity, one.entry.stats.last))
+    matches = [Match(entry, similarity(context, entry.payload.context)) for entry in entries]
+    matches.sort(key=lambda match: (match.similarity, match.entry.stats.last))
     return {
-        digest(one.entry.payload.parameters): one
-        for one in matches
-        if one.similarity >= _LEAST_SIMILARITY
+        digest(match.entry.payload.parameters): match
+        for match in matches
+        if match.similarity >= _LEAST_SIMILARITY
     }
 
 
@@ -62,16 +62,20 @@ def advised(
         known = entry.payload.parameters
         return all(known.get(name, value) == value for name, value in given.items())
 
-    passing = [one for one in matches if passes(one.entry.score, settings) and agrees(one.entry)]
-    closest = max((one.similarity for one in passing), default=0)
+    passing = [
+        match for match in matches if passes(match.entry.score, settings) and agrees(match.entry)
+    ]
+    closest = max((match.similarity for match in passing), default=0)
     asked = query_terms(query)
 
     def preference(entry: EntryGroup) -> tuple[bool, float]:
-        same_query = any(query_overlap(one, asked) >= _SAME_QUERY for one in entry.members)
+        same_query = any(query_overlap(member, asked) >= _SAME_QUERY for member in entry.members)
         return same_query, entry.score.estimate
 
     return max(
-        (one.entry for one in passing if one.similarity == closest), key=preference, default=None
+        (match.entry for match in passing if match.similarity == closest),
+        key=preference,
+        default=None,
     )
 
 
@@ -101,10 +105,10 @@ def explored(
 def entries_to_drop(entries: Sequence[tuple[Record, Score]], room: int) -> list[Record]:
     """The weakest entries beyond `room`. The latest fifth are safe, so newcomers get a chance."""
     latest_last = sorted(
-        entries, key=lambda one: (TOOL_ENTRY.read(one[0]).stats.last, one[0].serial)
+        entries, key=lambda scored: (TOOL_ENTRY.read(scored[0]).stats.last, scored[0].serial)
     )
     droppable = latest_last[: len(entries) - max(room // 5, 1)]
-    droppable.sort(key=lambda one: one[1].estimate * one[1].recency)
+    droppable.sort(key=lambda scored: scored[1].estimate * scored[1].recency)
     return [record for record, _ in droppable[: max(len(entries) - room, 0)]]
 
 

@@ -1,12 +1,12 @@
 """The context of a tool call, and how alike two of them are."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from wellkept._core import checks
-from wellkept._recall.text import terms
+from wellkept._language.cues import COMPLEXITY_CUE
+from wellkept._language.text import terms
 from wellkept._runtime.access import Access
 from wellkept.errors import InvalidInput
 
@@ -17,11 +17,6 @@ Complexity = Literal["low", "medium", "high"]
 
 QUERY_CHARS = 500  # of a query are kept and compared
 _PREVIOUS_TOOLS = 3
-_COMPLEXITY_WORDS = re.compile(
-    r"\b(?:and|or|then|but|if|unless|except|each|every|across|between|versus|why"
-    r"|(?:compar|analy[sz]|aggregat|correlat|summari[sz]|forecast|optimi[sz])\w*)\b|[;；，]",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,7 +44,7 @@ def read_context(
     )
     if not isinstance(previous_tools, Sequence) or isinstance(previous_tools, str):
         raise InvalidInput("previous_tools must be a list of tool names, the latest last.")
-    previous = [access.check.id(one, "Each of previous_tools") for one in previous_tools]
+    previous = [access.check.id(tool, "Each of previous_tools") for tool in previous_tools]
     lengths = (length > settings.query_medium_length) + (length > settings.query_long_length)
     levels = (level > settings.complexity_medium) + (level > settings.complexity_high)
     volumes = get_args(DataVolume)
@@ -66,20 +61,20 @@ def read_context(
 
 def estimate_complexity(query: str) -> float:
     """Complexity from 0 to 1: half by length, half by clauses and words of analysis."""
-    demands = len(_COMPLEXITY_WORDS.findall(query[:QUERY_CHARS]))
+    demands = len(COMPLEXITY_CUE.findall(query[:QUERY_CHARS]))
     return min(len(query) / 800, 0.5) + min(demands / 8, 0.5)
 
 
-def similarity(one: ToolContext, other: ToolContext) -> float:
+def similarity(first: ToolContext, other: ToolContext) -> float:
     """From 0 to 1, field by field. Different task types have nothing in common."""
-    if one.task_type != other.task_type:
+    if first.task_type != other.task_type:
         return 0.0
-    same_tools = one.previous_tools == other.previous_tools
-    tools = 1 if same_tools else 0.8 * overlap({*one.previous_tools}, {*other.previous_tools})
+    same_tools = first.previous_tools == other.previous_tools
+    tools = 1 if same_tools else 0.8 * overlap({*first.previous_tools}, {*other.previous_tools})
     return round(
-        0.3 * _nearness(one.query_length, other.query_length, get_args(Length))
-        + 0.3 * _nearness(one.complexity, other.complexity, get_args(Complexity))
-        + 0.2 * _nearness(one.data_volume, other.data_volume, get_args(DataVolume))
+        0.3 * _nearness(first.query_length, other.query_length, get_args(Length))
+        + 0.3 * _nearness(first.complexity, other.complexity, get_args(Complexity))
+        + 0.2 * _nearness(first.data_volume, other.data_volume, get_args(DataVolume))
         + 0.2 * tools,
         6,
     )
@@ -89,13 +84,13 @@ def query_terms(query: str) -> set[str]:
     return set(terms(query[:QUERY_CHARS]))
 
 
-def overlap(one: set[str], other: set[str]) -> float:
-    return len(one & other) / len(one | other) if one or other else 0.0
+def overlap(first: set[str], other: set[str]) -> float:
+    return len(first & other) / len(first | other) if first or other else 0.0
 
 
-def _nearness(one: str | None, other: str | None, scale: Sequence[str]) -> float:
-    if one == other:
+def _nearness(first: str | None, other: str | None, scale: Sequence[str]) -> float:
+    if first == other:
         return 1.0
-    if one is None or other is None:
+    if first is None or other is None:
         return 0.5
-    return 1 - abs(scale.index(one) - scale.index(other)) / 2
+    return 1 - abs(scale.index(first) - scale.index(other)) / 2

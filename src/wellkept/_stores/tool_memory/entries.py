@@ -170,6 +170,8 @@ def _term_labels(entry: ToolEntryPayload) -> tuple[str, ...]:
 def _make_room(writer: Writer, tool: str, settings: Settings) -> None:
     author = None if writer.audience.visibility == "user" else writer.author
     entries = writer.find(TOOL_ENTRY.name, parent=tool, author=author)
-    scored = [(one, TOOL_ENTRY.read(one).stats.score(writer.now, settings)) for one in entries]
+    scored = [
+        (entry, TOOL_ENTRY.read(entry).stats.score(writer.now, settings)) for entry in entries
+    ]
     for record in choosing.entries_to_drop(scored, settings.tool_entries):
         writer.delete(record)

@@ -110,7 +110,7 @@ class ToolMemory(Store):
         """Statistics for each tool, the last used first."""
         with self._access.snapshot():
             tools = group_by_key(self._access, TOOL_TOTALS, self._access.find(TOOL_TOTALS.name))
-            return [self._stats(one) for one in page(tools, limit, offset)]
+            return [self._stats(totals) for totals in page(tools, limit, offset)]
 
     def stats(self, tool: str) -> ToolStats | None:
         """A tool's uses, mean score and best context, or None if it was never recorded."""
@@ -123,9 +123,10 @@ class ToolMemory(Store):
     ) -> builtins.list[ToolAdvice]:
         """Every parameter set kept for a tool, in each context, the best recent score first."""
         groups = sorted(
-            entries_of(self._access, tool), key=lambda one: (-one.score.recent, -one.score.count)
+            entries_of(self._access, tool),
+            key=lambda entry: (-entry.score.recent, -entry.score.count),
         )
-        return [entries.to_advice(self._access, one) for one in page(groups, limit, offset)]
+        return [entries.to_advice(self._access, entry) for entry in page(groups, limit, offset)]
 
     def history(
         self, tool: str, *, limit: int | None = None, offset: int = 0
@@ -142,7 +143,7 @@ class ToolMemory(Store):
                 for member in entry.members
                 for at, outcome, duration in reversed(member.history)
             ]
-        return page(sorted(uses, key=lambda one: one.at, reverse=True), limit, offset)
+        return page(sorted(uses, key=lambda use: use.at, reverse=True), limit, offset)
 
     def clear(self, tool: str, *, visibility: Visibility = "user") -> int:
         """Forget what this user recorded of a tool, and return the number of entries removed."""
@@ -152,24 +153,28 @@ class ToolMemory(Store):
             found = writer.find(TOOL_ENTRY.name, parent=name) + writer.find(
                 TOOL_TOTALS.name, key=name
             )
-            return [one for one in found if access.wrote(one) or access.grants.moderate]
+            return [record for record in found if access.wrote(record) or access.grants.moderate]
 
-        return sum(one.kind == TOOL_ENTRY.name for one in remove(access, visibility, select))
+        return sum(record.kind == TOOL_ENTRY.name for record in remove(access, visibility, select))
 
     def _candidates(self, candidates: object) -> builtins.list[dict[str, Any]]:
         if not isinstance(candidates, builtins.list | tuple) or not candidates:
             raise InvalidInput("candidates must be a list of one or more dicts of parameters.")
-        options = [entries.learnable_part(self._access, one, None) for one in candidates]
-        if any(len(kept) < len(one) for kept, one in zip(options, candidates, strict=True)):
+        options = [
+            entries.learnable_part(self._access, candidate, None) for candidate in candidates
+        ]
+        if any(len(kept) < len(given) for kept, given in zip(options, candidates, strict=True)):
             raise InvalidInput("A candidate holds a secret or a long text, which is never learned.")
         return options
 
     def _stats(self, totals: OutcomeGroup[OutcomesPayload]) -> ToolStats:
         tool, settings = str(totals.record.key), self._access.settings
         passing = [
-            one for one in entries_of(self._access, tool) if choosing.passes(one.score, settings)
+            entry
+            for entry in entries_of(self._access, tool)
+            if choosing.passes(entry.score, settings)
         ]
-        best = max(passing, key=lambda one: one.score.estimate, default=None)
+        best = max(passing, key=lambda entry: entry.score.estimate, default=None)
         return ToolStats(
             tool=tool,
             uses=totals.score.count,

@@ -10,8 +10,8 @@ from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import Access
 from wellkept._storage.query import Query
 from wellkept._stores.values.value import KINDS, VALUE, Value, from_plain, is_cached, to_value
-from wellkept._volatile.copies import Copies, Version
-from wellkept._volatile.link import RedisUnavailable, Slot
+from wellkept._volatile.copies import RedisValues, Version
+from wellkept._volatile.link import RedisSlot, RedisUnavailable
 from wellkept.errors import Conflict, StorageError
 
 _ATTEMPTS = 20
@@ -21,8 +21,8 @@ class ValueReader:
     def __init__(self, access: Access) -> None:
         self._access = access
         self._runtime = access.runtime
-        link = access.runtime.service(Slot).link
-        self.copies = Copies(link) if link else None
+        link = access.runtime.service(RedisSlot).link
+        self.copies = RedisValues(link) if link else None
 
     def find(self, key: str, visibility: object) -> Value | None:
         """The value in the narrowest audience that has one."""
@@ -36,7 +36,7 @@ class ValueReader:
         query = Query(audiences, {"kind": KINDS, "key": key}, self._runtime.now())
         with self._runtime.backend.read() as tables:
             records = tables.records.find(query)
-        for record in sorted(records, key=lambda one: audiences.index(one.audience)):
+        for record in sorted(records, key=lambda record: audiences.index(record.audience)):
             if values := self.with_content([record]):
                 self._cache(record, values[0])
                 return values[0]
@@ -45,7 +45,7 @@ class ValueReader:
     def with_content(self, records: Sequence[Record]) -> list[Value]:
         """The records' values. A session value that Redis has lost is left out."""
         found = _stored_in_database(records)
-        waiting = [one for one in records if one.id not in found]
+        waiting = [record for record in records if record.id not in found]
         for _ in range(_ATTEMPTS):
             if not waiting:
                 break
@@ -54,20 +54,20 @@ class ValueReader:
                     "Another worker keeps this session value in Redis. "
                     "Set WELLKEPT_REDIS or redis= to read it."
                 )
-            contents = self.copies.get([(one.audience, one.state) for one in waiting])
+            contents = self.copies.get([(record.audience, record.state) for record in waiting])
             for record, content in zip(waiting, contents, strict=True):
                 self._count(content is not None, "session")
                 if content is not None:
                     found[record.id] = to_value(record, content["value"])
             # One that was replaced since its record was read is not lost: follow it.
-            missed = {one.id: one.state for one in waiting if one.id not in found}
+            missed = {record.id: record.state for record in waiting if record.id not in found}
             again = self._access.find(None, ids=[*missed]) if missed else []
-            newer = [one for one in again if one.state != missed[one.id]]
+            newer = [record for record in again if record.state != missed[record.id]]
             found |= _stored_in_database(newer)
-            waiting = [one for one in newer if one.id not in found]
+            waiting = [record for record in newer if record.id not in found]
         if waiting:
             raise Conflict("The value is being replaced faster than it can be read. Try again.")
-        return [found[one.id] for one in records if one.id in found]
+        return [found[record.id] for record in records if record.id in found]
 
     def locate(self, key: str, audiences: Sequence[Audience]) -> Version | None:
         """Which version is current, without fetching its content."""
@@ -79,7 +79,7 @@ class ValueReader:
                     return audience, next(iter(versions))
         return None
 
-    def _from_cache(self, copies: Copies, version: Version) -> Value | None:
+    def _from_cache(self, copies: RedisValues, version: Version) -> Value | None:
         plain = None
         with suppress(RedisUnavailable):  # the link has logged it, and the database has the value
             (plain,) = copies.get([version])

@@ -143,15 +143,18 @@ class Values(Store):
         if checks.flag(whole_tenant, "whole_tenant"):
             return len(self._across_tenant(wanted, Writer.delete))
         mine = [
-            one
-            for one in access.readable
-            if one.visibility in access.grants.write and one.tenant == access.author.tenant
+            audience
+            for audience in access.readable
+            if audience.visibility in access.grants.write
+            and audience.tenant == access.author.tenant
         ]
         if not mine:
             raise PermissionDenied("This scope may change no value. Check its Grants.")
         with access.write(mine[0].visibility, also=mine[1:]) as writer:
             tagged = _find(writer, mine, {"label": wanted})
-            records = [one for one in tagged if access.grants.moderate or access.wrote(one)]
+            records = [
+                record for record in tagged if access.grants.moderate or access.wrote(record)
+            ]
             for record in records:
                 writer.delete(record)
         self._discard(records)
@@ -224,5 +227,5 @@ class Values(Store):
 
 
 def _find(writer: Writer, audiences: Sequence[Audience], filters: Filters) -> list[Record]:
-    queries = (Query([one], {**filters, "kind": KINDS}, writer.now) for one in audiences)
+    queries = (Query([audience], {**filters, "kind": KINDS}, writer.now) for audience in audiences)
     return [record for query in queries for record in writer.tables.records.find(query)]
