@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 
 from wellkept._context.build import build_context
 from wellkept._context.result import Context
@@ -41,9 +41,10 @@ from wellkept._transfer.options import MAX_BYTES, DateOrder, Destination, Export
 from wellkept._transfer.report import ImportReport
 from wellkept.errors import InvalidInput, NotFound
 
-if TYPE_CHECKING:
-    from wellkept._tools.toolset import ToolSet
+from wellkept._tools.toolset import ToolSet
+from wellkept._kinds.registry import chosen_tools, enabled_sections, store_class
 
+_Store = TypeVar("_Store")
 _current: ContextVar["Scope"] = ContextVar("wellkept_scope")
 
 
@@ -60,6 +61,21 @@ def current_scope() -> "Scope":
     if scope is None:
         raise NotFound("No scope is active here. Call this inside `with scope.activate():`.")
     return scope
+
+
+class _StoreProperty(property, Generic[_Store]):
+    """A property that gives a store, and tells type checkers and the reference its class."""
+
+    def __init__(self, store: Callable[[Access], _Store]) -> None:
+        def get(scope: "Scope") -> _Store:
+            return store(access_of(scope))
+
+        get.__annotations__["return"] = store
+        super().__init__(get)
+
+    if TYPE_CHECKING:
+
+        def __get__(self, scope: object, owner: type | None = None) -> _Store: ...  # type: ignore[override]
 
 
 class Scope:
@@ -91,73 +107,29 @@ class Scope:
     def grants(self) -> Grants:
         return self._access.grants
 
-    @property
-    def records(self) -> Records:
-        return Records(self._access)
+    records = _StoreProperty(Records)
+    facts = _StoreProperty(Facts)
+    topics = _StoreProperty(Topics)
+    profile = _StoreProperty(Profile)
+    sessions = _StoreProperty(Sessions)
+    values = _StoreProperty(Values)
+    entities = _StoreProperty(Entities)
+    graph = _StoreProperty(Graph)
+    learnings = _StoreProperty(Learnings)
+    corrections = _StoreProperty(Corrections)
+    decisions = _StoreProperty(Decisions)
+    tool_memory = _StoreProperty(ToolMemory)
+    patterns = _StoreProperty(Patterns)
+    procedures = _StoreProperty(Procedures)
+    goals = _StoreProperty(Goals)
+    files = _StoreProperty(Files)
+    extraction = _StoreProperty(Extraction)
 
-    @property
-    def facts(self) -> Facts:
-        return Facts(self._access)
+    if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
 
-    @property
-    def topics(self) -> Topics:
-        return Topics(self._access)
-
-    @property
-    def profile(self) -> Profile:
-        return Profile(self._access)
-
-    @property
-    def sessions(self) -> Sessions:
-        return Sessions(self._access)
-
-    @property
-    def values(self) -> Values:
-        return Values(self._access)
-
-    @property
-    def entities(self) -> Entities:
-        return Entities(self._access)
-
-    @property
-    def graph(self) -> Graph:
-        return Graph(self._access)
-
-    @property
-    def learnings(self) -> Learnings:
-        return Learnings(self._access)
-
-    @property
-    def corrections(self) -> Corrections:
-        return Corrections(self._access)
-
-    @property
-    def decisions(self) -> Decisions:
-        return Decisions(self._access)
-
-    @property
-    def tool_memory(self) -> ToolMemory:
-        return ToolMemory(self._access)
-
-    @property
-    def patterns(self) -> Patterns:
-        return Patterns(self._access)
-
-    @property
-    def procedures(self) -> Procedures:
-        return Procedures(self._access)
-
-    @property
-    def goals(self) -> Goals:
-        return Goals(self._access)
-
-    @property
-    def files(self) -> Files:
-        return Files(self._access)
-
-    @property
-    def extraction(self) -> Extraction:
-        return Extraction(self._access)
+        def __getattr__(self, name: str) -> Any:
+            """The store of a kind that has no property above."""
+            return store_class(name, self)(self._access)
 
     def session(self, id: str) -> Session:
         return Session(self._access, id)
@@ -253,6 +225,7 @@ class Scope:
             history_budget = access.runtime.budget.allocate().history
         return build_context(
             access,
+            enabled_sections(access),
             access.check.query(message, "message"),
             checks.count(budget, "budget"),
             session_id_of(self, session),
@@ -265,11 +238,9 @@ class Scope:
         with self._access.write("user") as writer:
             mark_used(writer, writer.find(None, ids=wanted))
 
-    def tools(self, names: Collection[str] | None = None) -> "ToolSet":
+    def tools(self, names: Collection[str] | None = None) -> ToolSet:
         """Tools for a model: those named, the "compact" few, or all of the enabled stores'."""
-        from wellkept._tools.toolset import ToolSet, chosen_operations  # pydantic is slow to import
-
-        return ToolSet(self._access, chosen_operations(self._access, names))
+        return ToolSet(self._access, chosen_tools(self._access, names))
 
     def export(self, *, format: ExportFormat = "jsonl") -> Iterator[str]:
         """The lines of an export: the user's own records, and the shared ones that they wrote."""

@@ -8,7 +8,7 @@ from typing import Self
 
 from wellkept._async.scope import AsyncScope
 from wellkept._async.stores import AsyncJobs, AsyncKeys
-from wellkept._async.twin import Threads, Twin, threaded
+from wellkept._async.twin import Threads, Twin, TwinProperty, threaded
 from wellkept._core.budget import TokenBudget
 from wellkept._core.clock import Clock, system_clock
 from wellkept._core.events import EventBus
@@ -90,14 +90,8 @@ class AsyncMemory(Twin[Memory]):
     def token_budget(self) -> TokenBudget:
         return self.sync.token_budget
 
-    @property
-    def jobs(self) -> AsyncJobs:
-        return self._child(AsyncJobs, lambda memory: memory.jobs)
-
-    @property
-    def keys(self) -> AsyncKeys:
-        return self._child(AsyncKeys, lambda memory: memory.keys)
-
+    jobs = TwinProperty(AsyncJobs)
+    keys = TwinProperty(AsyncKeys)
     def user(
         self,
         user: str,

@@ -4,19 +4,20 @@ from collections.abc import AsyncIterator, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from wellkept._async import stores
 from wellkept._async.goals import AsyncGoals
-from wellkept._async.twin import Twin, threaded
+from wellkept._async.twin import Twin, TwinProperty, threaded, twin_class
+from wellkept._kinds.registry import store_class
 from wellkept._core.grants import Grants
 from wellkept._scope import Scope
 from wellkept._stores.sessions.session import Session
 from wellkept._transfer.options import ExportFormat
 from wellkept.errors import NotFound
 
-if TYPE_CHECKING:
-    from wellkept._tools.toolset import ToolResult, ToolSet  # noqa: F401 - named in a base class
+from wellkept._tools.toolset import ToolResult, ToolSet
 
 _LINES_A_HOP = 256
 _current: ContextVar["AsyncScope"] = ContextVar("wellkept_async_scope")
@@ -44,16 +45,10 @@ class AsyncSession(Twin[Session]):
     def id(self) -> str:
         return self.sync.id
 
-    @property
-    def summaries(self) -> stores.AsyncSummaries:
-        return self._child(stores.AsyncSummaries, lambda session: session.summaries)
+    summaries = TwinProperty(stores.AsyncSummaries)
+    working = TwinProperty(stores.AsyncWorkingMemory)
 
-    @property
-    def working(self) -> stores.AsyncWorkingMemory:
-        return self._child(stores.AsyncWorkingMemory, lambda session: session.working)
-
-
-class AsyncToolSet(Twin["ToolSet"]):
+class AsyncToolSet(Twin[ToolSet]):
     @property
     def names(self) -> tuple[str, ...]:
         return self._make().names
@@ -68,7 +63,7 @@ class AsyncToolSet(Twin["ToolSet"]):
 
     async def call(
         self, name: str, arguments: Mapping[str, Any] | str | None = None
-    ) -> "ToolResult":
+    ) -> ToolResult:
         """Run one call; `arguments` may be JSON text. A bad call gives an error for the model."""
         return await self._run(lambda tools: tools.call(name, arguments))
 
@@ -111,73 +106,29 @@ class AsyncScope(Twin[Scope]):
     def grants(self) -> Grants:
         return self.sync.grants
 
-    @property
-    def records(self) -> stores.AsyncRecords:
-        return self._child(stores.AsyncRecords, lambda scope: scope.records)
+    records = TwinProperty(stores.AsyncRecords)
+    facts = TwinProperty(stores.AsyncFacts)
+    topics = TwinProperty(stores.AsyncTopics)
+    profile = TwinProperty(stores.AsyncProfile)
+    sessions = TwinProperty(stores.AsyncSessions)
+    values = TwinProperty(stores.AsyncValues)
+    entities = TwinProperty(stores.AsyncEntities)
+    graph = TwinProperty(stores.AsyncGraph)
+    learnings = TwinProperty(stores.AsyncLearnings)
+    corrections = TwinProperty(stores.AsyncCorrections)
+    decisions = TwinProperty(stores.AsyncDecisions)
+    tool_memory = TwinProperty(stores.AsyncToolMemory)
+    patterns = TwinProperty(stores.AsyncPatterns)
+    procedures = TwinProperty(stores.AsyncProcedures)
+    files = TwinProperty(stores.AsyncFiles)
+    extraction = TwinProperty(stores.AsyncExtraction)
+    goals = TwinProperty(AsyncGoals)
 
-    @property
-    def facts(self) -> stores.AsyncFacts:
-        return self._child(stores.AsyncFacts, lambda scope: scope.facts)
+    if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
 
-    @property
-    def topics(self) -> stores.AsyncTopics:
-        return self._child(stores.AsyncTopics, lambda scope: scope.topics)
-
-    @property
-    def profile(self) -> stores.AsyncProfile:
-        return self._child(stores.AsyncProfile, lambda scope: scope.profile)
-
-    @property
-    def sessions(self) -> stores.AsyncSessions:
-        return self._child(stores.AsyncSessions, lambda scope: scope.sessions)
-
-    @property
-    def values(self) -> stores.AsyncValues:
-        return self._child(stores.AsyncValues, lambda scope: scope.values)
-
-    @property
-    def entities(self) -> stores.AsyncEntities:
-        return self._child(stores.AsyncEntities, lambda scope: scope.entities)
-
-    @property
-    def graph(self) -> stores.AsyncGraph:
-        return self._child(stores.AsyncGraph, lambda scope: scope.graph)
-
-    @property
-    def learnings(self) -> stores.AsyncLearnings:
-        return self._child(stores.AsyncLearnings, lambda scope: scope.learnings)
-
-    @property
-    def corrections(self) -> stores.AsyncCorrections:
-        return self._child(stores.AsyncCorrections, lambda scope: scope.corrections)
-
-    @property
-    def decisions(self) -> stores.AsyncDecisions:
-        return self._child(stores.AsyncDecisions, lambda scope: scope.decisions)
-
-    @property
-    def tool_memory(self) -> stores.AsyncToolMemory:
-        return self._child(stores.AsyncToolMemory, lambda scope: scope.tool_memory)
-
-    @property
-    def patterns(self) -> stores.AsyncPatterns:
-        return self._child(stores.AsyncPatterns, lambda scope: scope.patterns)
-
-    @property
-    def procedures(self) -> stores.AsyncProcedures:
-        return self._child(stores.AsyncProcedures, lambda scope: scope.procedures)
-
-    @property
-    def files(self) -> stores.AsyncFiles:
-        return self._child(stores.AsyncFiles, lambda scope: scope.files)
-
-    @property
-    def extraction(self) -> stores.AsyncExtraction:
-        return self._child(stores.AsyncExtraction, lambda scope: scope.extraction)
-
-    @property
-    def goals(self) -> AsyncGoals:
-        return self._child(AsyncGoals, lambda scope: scope.goals)
+        def __getattr__(self, name: str) -> Any:
+            """The store of a kind that has no property above."""
+            return self._child(twin_class(store_class(name, self)), attrgetter(name))
 
     def session(self, id: str) -> AsyncSession:
         return self._child(AsyncSession, lambda scope: scope.session(id))

@@ -2,12 +2,14 @@
 
 import asyncio
 import contextvars
+import inspect
 import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from functools import wraps
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+from functools import cache, wraps
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from wellkept._core.forks import ForkAware
 from wellkept.errors import StorageError
@@ -60,9 +62,39 @@ class Twin(Generic[Sync]):
         return await self._threads.run(lambda: work(self._make()))
 
 
+def sync_of(twin: Twin[Sync]) -> Sync:
+    return twin._make()  # noqa: SLF001 - the one place that may
+
+
 def threads_of(twin: Twin[Any]) -> Threads:
     """The pool of an `AsyncMemory` or of anything made from one, hidden from applications."""
     return twin._threads
+
+
+class TwinProperty(property, Generic[_Child]):
+    """A property that gives the twin of the sync object's property with the same name."""
+
+    def __init__(self, twin: Callable[..., _Child]) -> None:
+        def get(parent: Twin[Any]) -> _Child:
+            return twin(threads_of(parent), lambda: getattr(sync_of(parent), self._name))
+
+        get.__annotations__["return"] = twin
+        super().__init__(get)
+
+    def __set_name__(self, _owner: type, name: str) -> None:
+        self._name = name
+
+    if TYPE_CHECKING:
+
+        def __get__(self, parent: object, owner: type | None = None) -> _Child: ...  # type: ignore[override]
+
+
+@cache
+def twin_class(sync: type) -> type[Twin[Any]]:
+    """A twin with a coroutine for each public method. Type checkers cannot see into it."""
+    methods = inspect.getmembers(sync, inspect.isfunction)
+    public = {name: threaded(method) for name, method in methods if not name.startswith("_")}
+    return type(f"Async{sync.__name__}", (Twin,), public)
 
 
 def threaded(

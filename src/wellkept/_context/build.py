@@ -1,11 +1,13 @@
 """Building a context: freeze the session's core if it is new, then gather, select and render."""
 
+from collections.abc import Sequence
+
 from wellkept._context.core import read_core
 from wellkept._context.gather import CurrentSession, gather
 from wellkept._context.lines import LineFormatter
 from wellkept._context.render import render
 from wellkept._context.result import Context
-from wellkept._context.sections import SECTIONS
+from wellkept._context.section import Section
 from wellkept._context.select import select, select_core
 from wellkept._core import blocks
 from wellkept._runtime.access import Access
@@ -13,7 +15,7 @@ from wellkept._stores.sessions.state import SessionState
 
 
 def build_context(
-    access: Access, message: str, budget: int, session_id: str | None, history_budget: int
+    access: Access, sections: Sequence[Section], message: str, budget: int, session_id: str | None, history_budget: int
 ) -> Context:
     session = None
     if session_id:
@@ -22,7 +24,7 @@ def build_context(
             state = freeze_core(access, session_id, budget)
         session = CurrentSession(session_id, state, history_budget)
     count = access.runtime.count_tokens
-    gathered = gather(access, blocks.strip(message).strip(), budget, session, SECTIONS)
+    gathered = gather(access, blocks.strip(message).strip(), budget, session, sections)
     return render(gathered, select(gathered, budget, count), budget, count)
 
 

@@ -63,8 +63,7 @@ def gather(
     sections = [
         section
         for section in sections
-        if runtime.enabled(section.store)
-        and (not section.needs_kinds or reader.may_have(*section.needs_kinds))
+        if not section.needs_kinds or reader.may_have(*section.needs_kinds)
     ]
     limits: dict[str, int] = {}
     for section in sections:

@@ -45,7 +45,7 @@ class ContextRequest:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Section:
     title: str
-    store: str  # the section goes when this store is switched off
+    position: int = 500  # sections are shown lowest first; ours run from 100 to 900
     needs_kinds: tuple[str, ...] = ()  # it is skipped for a reader who has none of these kinds
     # It runs inside one read snapshot, so it may read but not search.
     candidates: Callable[[ContextRequest], Iterable[ContextCandidate]]

@@ -1,4 +1,4 @@
-"""Names that the low layers must know without importing the stores and tools."""
+"""Kinds of record: how one is declared, and the tables of all that are registered."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -52,41 +52,10 @@ class RecordKind(Generic[_Payload]):
         return record.decoded  # type: ignore[return-value]
 
 
-# The kinds of record that search can return, and the store that each belongs to.
-SEARCHABLE_KINDS = {
-    "message": "sessions",
-    "summary": "summaries",
-    "fact": "facts",
-    "entity": "entities",
-    "entity_fact": "entities",
-    "edge": "graph",
-    "pattern": "patterns",
-    "procedure": "procedures",
-    "learning": "learnings",
-    "correction": "corrections",
-    "decision": "decisions",
-    "decision_outcome": "decisions",
-    "goal": "goals",
-    "file": "files",
-    "store_item": "values",
-    "mem0": "facts",
-}
-
-OWN_TOOLS = frozenset(
-    (
-        *("memory", "memory_context", "memory_search", "memory_get_category", "memory_get_recent"),
-        *("memory_get_all_topics", "memory_remember", "memory_forget"),
-        *("search_entities", "create_entity", "query_graph", "traverse_entity", "add_relationship"),
-        *("log_decision", "record_outcome", "search_decisions"),
-        *("save_learning", "search_learnings", "record_correction", "search_corrections"),
-        *("recall_procedure", "create_goal", "view_goal", "update_goal"),
-    )
-)
-
-# Bookkeeping. It sends no events.
-SILENT_KINDS = frozenset(
-    (
-        *("session", "forgotten", "extraction", "link", "folder", "file_version"),
-        *("goal_step", "goal_plan", "tool_totals", "api_key", "receipt"),
-    )
-)
+# `_kinds.registry` fills these while `wellkept` is imported, so that the layers below `_kinds` need
+# not import it. Read them inside functions, never at import time.
+STORES: list[str] = []  # the names that `Settings.disabled_stores` takes
+RECORD_KINDS: dict[str, RecordKind[Payload]] = {}
+SEARCHABLE_KINDS: dict[str, str] = {}  # each with the store that it belongs to
+SILENT_KINDS: set[str] = set()  # those that send no events
+OWN_TOOLS: dict[str, str] = {}  # the name of each of our tools, with its store

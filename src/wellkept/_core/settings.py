@@ -4,12 +4,9 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from wellkept._core.environment import check_types, defaults_from_environment
+from wellkept._core.kinds import STORES
 from wellkept.errors import InvalidInput
 
-STORES = (
-    *("sessions", "summaries", "facts", "working", "values", "entities", "graph", "tool_memory"),
-    *("patterns", "procedures", "learnings", "corrections", "decisions", "goals", "files"),
-)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,9 +11,10 @@ from pydantic import Field
 
 from wellkept import Scope, __version__
 from wellkept._context.build import build_context
-from wellkept._runtime.access import Access
-from wellkept._tools.operation import Operation, operation
-from wellkept._tools.toolset import ToolSet, chosen_operations
+from wellkept._runtime.access import Access, access_of
+from wellkept._tools.operation import Argument, Operation, operation
+from wellkept._tools.toolset import ToolSet
+from wellkept._kinds.registry import chosen_tools, enabled_sections
 
 CORE_URI = "wellkept://core"
 
@@ -23,23 +24,23 @@ _OPENING = (
 )
 
 
-@operation("context", "read")
+@operation("read")
 def memory_context(
     access: Access,
-    message: Annotated[str, Field(description="The user's latest message, as they wrote it.")],
-    budget: Annotated[int, Field(ge=0, le=32_000, description="The most tokens.")] = 1200,
+    message: Annotated[str, Argument("The user's latest message, as they wrote it.")],
+    budget: Annotated[int, Argument("The most tokens.", ge=0, le=32_000)] = 1200,
 ) -> str:
     """Get who the user is and what is remembered that bears on their message.
     Call it before you answer the first message, and when the subject changes."""
-    context = build_context(access, access.check.query(message), budget, None, 0)
+    context = build_context(access, enabled_sections(access), access.check.query(message), budget, None, 0)
     return context.text or "Nothing relevant is remembered."
 
 
 def build_server(scope: Scope, names: Collection[str] | None = None) -> Server[Any]:
-    access = scope._access
+    access = access_of(scope)
     if names is not None and names != "compact":
         names = [name for name in names if name != memory_context.name]
-    chosen = chosen_operations(access, names)
+    chosen = chosen_tools(access, names)
     offered = [
         one for one in (memory_context, *chosen) if access.grants.write or one.effect == "read"
     ]

@@ -15,7 +15,10 @@ from wellkept import Memory, __version__
 from wellkept._mcp.server import build_server, tool_names
 from wellkept._mcp.transports import answer_request
 from wellkept._server.caller import Caller, CurrentCaller, refuse_unknown_parameters
-from wellkept._server.endpoints import ENDPOINTS
+from wellkept._server.endpoints import all_endpoints
+from wellkept._kinds.declaration import MemoryKind
+from wellkept._kinds.registry import KINDS
+from wellkept._memory import runtime_of
 from wellkept._server.events import stream_events
 from wellkept._server.gate import PUBLIC_PATHS, Gate, Service
 from wellkept._server.inspector.links import SIGN_IN_PATH
@@ -62,7 +65,7 @@ def create_app(memory: Memory | None = None, *, settings: ServerSettings | None 
             CORSMiddleware, allow_origins=sorted(origins), allow_methods=["*"], allow_headers=["*"]
         )
 
-    app.router.routes.extend(_api().routes)
+    app.router.routes.extend(_api(*KINDS.values()).routes)
     _add_operations(app, service)
     add_page(app)
     app.add_route(SIGN_IN_PATH, service.links.sign_in, methods=["POST"], include_in_schema=False)
@@ -72,10 +75,10 @@ def create_app(memory: Memory | None = None, *, settings: ServerSettings | None 
 
 
 @cache
-def _api() -> APIRouter:
+def _api(*kinds: MemoryKind) -> APIRouter:
     """Slow to build, and the same for every app: routes find their memory through the gate."""
     api = APIRouter(prefix="/v1", responses=_ERRORS)
-    for endpoint in ENDPOINTS:
+    for endpoint in all_endpoints(kinds):
         add_endpoint(api, endpoint)
     add_transfer_routes(api)
     stream: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
@@ -89,7 +92,7 @@ def _add_operations(app: FastAPI, service: Service) -> None:
     @app.get("/healthz", tags=["Operations"], responses=_ERRORS)
     def health() -> dict[str, str]:
         """Succeeds while the database answers. It needs no key."""
-        with service.memory._runtime.backend.read() as tables:
+        with runtime_of(service.memory).backend.read() as tables:
             tables.get_meta("embedder")
         return {"status": "ok"}
 

@@ -1,4 +1,4 @@
-"""An endpoint: a method of the library at a path. Its types come from that method's signature."""
+"""An endpoint: a route, with the types and the call that follow from its function's signature."""
 
 import inspect
 import re
@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, Field
 
 from wellkept._core.checks import parsed_time
 from wellkept._core.plain import to_plain
+from wellkept._kinds.routes import Route
 from wellkept._server.caller import Caller
 
 DEFAULT_PAGE = 100
@@ -36,32 +37,25 @@ class Page(Generic[_Item]):
     next_offset: int | None  # None on the last page
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Endpoint:
-    method: str
-    path: str
-    tag: str
-    effect: Literal["read", "write"]
-    # Given the caller and the path's values that it names, gives `function` its first argument.
-    target: Callable[..., object]
-    function: Callable[..., Any]
-    keeps_answer: bool  # false where forget could not find the copy in a receipt
-    types: Mapping[str, Any]  # in place of the function's annotations; "returns" for its result
+    route: Route
+    subject: Callable[[Caller], object]  # gives the route's target its first argument
 
     @property
     def name(self) -> str:
-        return re.sub(r"\W+", "_", f"{self.method}{self.path}".lower()).strip("_")
+        return re.sub(r"\W+", "_", f"{self.route.method}{self.route.path}".lower()).strip("_")
 
     @cached_property
     def path_names(self) -> list[str]:
-        return re.findall(r"{(\w+)}", self.path)
+        return re.findall(r"{(\w+)}", self.route.path)
 
     @cached_property
     def parameters(self) -> dict[str, tuple[Any, Any]]:
         """The type and default of each argument that the query or the body gives."""
         found = {
             one.name: (_ON_THE_WIRE.get(self._hints[one.name], self._hints[one.name]), one.default)
-            for one in list(inspect.signature(self.function).parameters.values())[1:]
+            for one in list(inspect.signature(self.route.function).parameters.values())[1:]
             if one.name not in self.path_names
         }
         if self._is_list and {"limit", "offset"} <= found.keys():
@@ -76,19 +70,20 @@ class Endpoint:
 
     def call(self, caller: Caller, arguments: dict[str, Any]) -> Any:
         """Run it, and return plain JSON."""
-        target = self.target(caller, **{name: arguments.pop(name) for name in self._target_names})
+        path_values = {name: arguments.pop(name) for name in self._target_names}
+        target = self.route.target(self.subject(caller), **path_values)
         if not self._is_list:
-            return to_plain(self.function(target, **arguments))
+            return to_plain(self.route.function(target, **arguments))
         if "offset" not in self.parameters:
-            return to_plain(Page(self.function(target, **arguments), None))
+            return to_plain(Page(self.route.function(target, **arguments), None))
         limit, offset = arguments["limit"], arguments["offset"]
-        items = self.function(target, **{**arguments, "limit": limit + 1})
+        items = self.route.function(target, **{**arguments, "limit": limit + 1})
         return to_plain(Page(items[:limit], offset + limit if len(items) > limit else None))
 
     @cached_property
     def _hints(self) -> dict[str, Any]:
-        hints = {**get_type_hints(self.function, include_extras=True), **self.types}
-        return {**hints, "return": self.types.get("returns", hints["return"])}
+        hints = {**get_type_hints(self.route.function, include_extras=True), **self.route.types}
+        return {**hints, "return": self.route.types.get("returns", hints["return"])}
 
     @cached_property
     def _is_list(self) -> bool:
@@ -96,34 +91,4 @@ class Endpoint:
 
     @cached_property
     def _target_names(self) -> list[str]:
-        return list(inspect.signature(self.target).parameters)[1:]
-
-
-class Group:
-    """Makes the endpoints of one store."""
-
-    def __init__(self, tag: str, target: Callable[..., object]) -> None:
-        self._tag = tag
-        self._target = target
-
-    def __call__(
-        self,
-        route: str,
-        function: Callable[..., Any],
-        *,
-        reads: bool = False,
-        keeps_answer: bool = True,
-        **types: Any,
-    ) -> Endpoint:
-        """`reads` marks a POST that changes nothing: its body only keeps text out of URLs."""
-        method, path = route.split()
-        return Endpoint(
-            method=method,
-            path=path,
-            tag=self._tag,
-            effect="read" if reads or method == "GET" else "write",
-            target=self._target,
-            function=function,
-            keeps_answer=keeps_answer,
-            types=types,
-        )
+        return list(inspect.signature(self.route.target).parameters)[1:]

@@ -13,7 +13,7 @@ from wellkept import Memory
 from wellkept._memory import runtime_of
 from wellkept._server import guards
 from wellkept._server.inspector.links import SIGN_IN_PATH, Links
-from wellkept._server.inspector.page import PAGE_FILES
+from wellkept._server.inspector.page import PAGE_PATHS
 from wellkept._server.problems import Refusal, respond_to
 from wellkept._server.settings import ServerSettings
 from wellkept._stores.keys import Key, verify_key
@@ -22,7 +22,7 @@ from wellkept._volatile import limiter
 _log = logging.getLogger("wellkept.server")
 
 # Everything else needs a key, so a new route is closed unless it is named here.
-PUBLIC_PATHS = frozenset({"/healthz", "/openapi.json", *PAGE_FILES})
+PUBLIC_PATHS = frozenset({"/healthz", "/openapi.json", *PAGE_PATHS})
 UPLOAD_PATH = "/v1/import"
 
 

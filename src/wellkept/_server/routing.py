@@ -21,17 +21,18 @@ _IdempotencyKey = Annotated[
 
 
 def add_endpoint(router: APIRouter, endpoint: Endpoint) -> None:
-    in_body = endpoint.method not in ("GET", "DELETE")
+    route = endpoint.route
+    in_body = route.method not in ("GET", "DELETE")
     in_query = () if in_body else endpoint.parameters.keys()
     model = _body_model(endpoint) if in_body and endpoint.parameters else None
 
-    async def route(request: Request, caller: Caller, **given: Any) -> JSONResponse:
+    async def handle(request: Request, caller: Caller, **given: Any) -> JSONResponse:
         refuse_unknown_parameters(request, in_query)
         once = given.pop("idempotency_key", None)
         arguments = {name: unquote(given.pop(f"path_{name}")) for name in endpoint.path_names}
         arguments |= dict(given.pop("body") or model()) if model else given
         work = partial(endpoint.call, caller, arguments)
-        if endpoint.effect == "write":
+        if route.effect == "write":
             caller.require_writing()
         if once is not None:
             work = partial(
@@ -40,20 +41,20 @@ def add_endpoint(router: APIRouter, endpoint: Endpoint) -> None:
                 once,
                 f"{request.method} {request.url}",
                 work,
-                keep_answer=endpoint.keeps_answer,
+                keep_answer=route.keeps_answer,
             )
         return JSONResponse(await to_thread.run_sync(work))
 
-    route.__signature__ = _signature(endpoint, model, in_body)  # type: ignore[attr-defined]
+    handle.__signature__ = _signature(endpoint, model, in_body)  # type: ignore[attr-defined]
     router.add_api_route(
-        endpoint.path,
-        route,
-        methods=[endpoint.method],
+        route.path,
+        handle,
+        methods=[route.method],
         response_model=endpoint.result_type,
         operation_id=endpoint.name,
-        summary=(inspect.getdoc(endpoint.function) or endpoint.name).split("\n\n")[0],
-        description=inspect.getdoc(endpoint.function),
-        tags=[endpoint.tag],
+        summary=(inspect.getdoc(route.function) or endpoint.name).split("\n\n")[0],
+        description=inspect.getdoc(route.function),
+        tags=[route.tag],
     )
 
 
@@ -73,7 +74,7 @@ def _signature(endpoint: Endpoint, model: Any, in_body: bool) -> inspect.Signatu
     }
     for name in endpoint.path_names:
         declared[f"path_{name}"] = (Annotated[str, Path(alias=name)], REQUIRED)
-    if endpoint.effect == "write":
+    if endpoint.route.effect == "write":
         declared["idempotency_key"] = (_IdempotencyKey, None)
     if model and any(default is REQUIRED for _, default in endpoint.parameters.values()):
         declared["body"] = (Annotated[model, Body()], REQUIRED)

@@ -5,21 +5,37 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
-
+from wellkept._core.records import Visibility
 from wellkept._core.secrets import REDACTED, redact_json
 from wellkept._runtime.access import Access
 from wellkept._tools.listing import Listing
 from wellkept.errors import InvalidInput
 
+if TYPE_CHECKING:  # pydantic is slow to import, so it waits for a tool's first use
+    from pydantic import BaseModel, GetCoreSchemaHandler, ValidationError
+
+
+class Argument:
+    """Describes a tool's argument inside `Annotated`. `limits` are those of pydantic's `Field`."""
+
+    def __init__(self, description: str | None = None, **limits: Any) -> None:
+        self._options = {"description": description, **limits}
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: "GetCoreSchemaHandler") -> Any:
+        from pydantic import Field
+
+        return handler.generate_schema(Annotated[source, Field(**self._options)])
+
+
 Effect = Literal["read", "write", "delete"]
 Function = Callable[..., str | Listing]
 
-QueryText = Annotated[str, Field(description="What to look for, in plain words.")]
-Limit = Annotated[int, Field(ge=0, le=100, description="The most results to return.")]
-Offset = Annotated[int, Field(ge=0, le=10**9, description="Results to skip, for the next page.")]
+QueryText = Annotated[str, Argument("What to look for, in plain words.")]
+Limit = Annotated[int, Argument("The most results to return.", ge=0, le=100)]
+Offset = Annotated[int, Argument("Results to skip, for the next page.", ge=0, le=10**9)]
+WhoMayRead = Annotated[Visibility, Argument("Who may read it.")]
 
 _LOOKED_UP = ("id", "path", "old_path", "old_str")  # they must match what is stored
 _REDACTION_NOTICE = f"A secret in it was stored as {REDACTED}: memory does not keep secrets."
@@ -29,14 +45,17 @@ _REDACTION_NOTICE = f"A secret in it was stored as {REDACTED}: memory does not k
 class Operation:
     name: str
     description: str
-    store: str
     effect: Effect
     # Takes an `Access` first. Identity comes from that alone, never from an argument.
     function: Function
     anthropic_type: str | None = None  # Claude knows the tool by this type, and takes no schema
+    advice: str = ""  # a sentence for the system prompt, on when to call it
+    keeps_secrets: bool = False  # otherwise they are taken out of what it writes
 
     @cached_property
-    def arguments(self) -> type[BaseModel]:
+    def arguments(self) -> "type[BaseModel]":
+        from pydantic import ConfigDict, create_model
+
         hints = get_type_hints(self.function, include_extras=True)
         fields: dict[str, Any] = {
             one.name: (hints[one.name], ... if one.default is one.empty else one.default)
@@ -54,6 +73,8 @@ class Operation:
         return json.dumps(without_titles(self.arguments.model_json_schema()))
 
     def run(self, access: Access, arguments: Mapping[str, Any]) -> str:
+        from pydantic import ValidationError
+
         try:
             checked = self.arguments.model_validate(access.check.json(arguments, "The input"))
         except ValidationError as error:
@@ -68,22 +89,21 @@ class Operation:
         return result if safe == checked else f"{result}\n{_REDACTION_NOTICE}"
 
     def _without_secrets(self, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
-        """A goal's steps are work in progress, which may need its secrets to go on."""
-        if self.effect == "read" or self.store == "goals":
+        if self.effect == "read" or self.keeps_secrets:
             return arguments
         return {
             name: one if name in _LOOKED_UP else redact_json(one) for name, one in arguments.items()
         }
 
 
-def operation(store: str, effect: Effect) -> Callable[[Function], Operation]:
+def operation(effect: Effect, **options: Any) -> Callable[[Function], Operation]:
     """Make an operation of a function. Its docstring is the description that a model reads."""
 
     def decorate(function: Function) -> Operation:
         description = " ".join((function.__doc__ or "").split())
         name = function.__name__
         return Operation(
-            name=name, description=description, store=store, effect=effect, function=function
+            name=name, description=description, effect=effect, function=function, **options
         )
 
     return decorate
@@ -102,7 +122,7 @@ def without_titles(schema: Any) -> Any:
     }
 
 
-def wrong_arguments(name: str, error: ValidationError, known: list[str]) -> InvalidInput:
+def wrong_arguments(name: str, error: "ValidationError", known: list[str]) -> InvalidInput:
     faults = (f"{'.'.join(map(str, one['loc']))[:60]}: {one['msg']}" for one in error.errors()[:5])
     takes = ", ".join(known) or "no arguments"
     return InvalidInput(f"Wrong arguments for {name} ({'; '.join(faults)}). It takes: {takes}.")

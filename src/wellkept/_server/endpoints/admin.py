@@ -9,7 +9,9 @@ from wellkept._core.records import Visibility
 from wellkept._learning.consolidation import ConsolidationReport
 from wellkept._runtime.jobs import Job
 from wellkept._server.caller import Caller
-from wellkept._server.endpoint import Group
+from wellkept._kinds.routes import RouteGroup
+from wellkept._memory import runtime_of
+from wellkept._runtime.access import access_of
 from wellkept._storage.query import Query
 from wellkept._stores.keys import ANY
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
@@ -42,8 +44,8 @@ def _tenant_wide(caller: Caller) -> Caller:
     return caller
 
 
-anyone = Group("Admin", lambda caller: caller)
-tenant = Group("Admin", _tenant_wide)
+anyone = RouteGroup("Admin", lambda caller: caller)
+tenant = RouteGroup("Admin", _tenant_wide)
 
 
 def own_key(caller: Caller) -> KeyRights:
@@ -55,7 +57,7 @@ def own_key(caller: Caller) -> KeyRights:
 
 def storage(caller: Caller) -> Storage:
     """How much the user can read."""
-    access = caller.scope._access
+    access = access_of(caller.scope)
     with access.runtime.backend.read() as tables:
         counts = tables.records.tally(Query(access.readable, {}, access.runtime.now()), "kind")
         tokens = sum(tables.audiences.tokens(access.readable).values())
@@ -88,7 +90,7 @@ def agents(
 def _names(caller: Caller, visibility: Visibility, allowed: Sequence[str], part: str) -> list[str]:
     if not allowed or (visibility != "user" and visibility not in caller.key.grants.read):
         return []
-    with caller.memory._runtime.backend.read() as tables:
+    with runtime_of(caller.memory).backend.read() as tables:
         audiences = tables.audiences.list(caller.key.tenant)
     names = (one.name for one in audiences if one.visibility == visibility)
     return [
@@ -115,7 +117,7 @@ def retry_job(caller: Caller, id: str) -> None:
 
 def consolidate(caller: Caller, dry_run: bool = False) -> ConsolidationReport:
     """Merge duplicates and prune what expired, in the user's own records."""
-    access = caller.scope._access
+    access = access_of(caller.scope)
     access.writable("user")
     if access.own not in access.readable:
         raise PermissionDenied("The report shows the user's records, which this key may not read.")
@@ -135,7 +137,7 @@ def erase_tenant(caller: Caller, confirm: str, keep_shared: bool = False) -> Map
     return caller.memory.erase_tenant(caller.key.tenant, keep_shared=keep_shared)
 
 
-ENDPOINTS = (
+ROUTES = (
     anyone("GET /key", own_key),
     anyone("GET /storage", storage),
     anyone("GET /jobs", jobs),

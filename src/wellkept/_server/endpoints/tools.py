@@ -1,4 +1,4 @@
-"""The model's tools over HTTP: one typed endpoint for each operation in the registry."""
+"""The model's tools over HTTP: one typed endpoint for each."""
 
 import time
 from collections.abc import Callable
@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 from wellkept import Scope
 from wellkept._mcp.server import measure_call, tool_names
-from wellkept._server.endpoint import Endpoint, Group
+from wellkept._kinds.routes import Route, RouteGroup
+from wellkept._runtime.access import access_of
 from wellkept._tools.operation import Operation
-from wellkept._tools.registry import REGISTRY
 from wellkept._tools.toolset import ToolResult
 
-tools = Group("Tools", lambda caller: caller.scope)
+tools = RouteGroup("Tools", lambda caller: caller.scope)
 
 
 def list_tools(
@@ -28,7 +28,7 @@ def _runner(operation: Operation) -> Callable[..., ToolResult]:
     @wraps(operation.function)
     def run(scope: Scope, **arguments: Any) -> ToolResult:
         scope.tools([operation.name])  # refuses a tool whose store is switched off
-        access, started, succeeded = scope._access, time.perf_counter(), False
+        access, started, succeeded = access_of(scope), time.perf_counter(), False
         try:
             result = operation.perform(access, arguments)
             succeeded = True
@@ -39,11 +39,11 @@ def _runner(operation: Operation) -> Callable[..., ToolResult]:
     return run
 
 
-def _endpoint(operation: Operation) -> Endpoint:
+def route_to(operation: Operation) -> Route:
     reads = operation.effect == "read"
     return tools(
         f"POST /tools/{operation.name}", _runner(operation), reads=reads, returns=ToolResult
     )
 
 
-ENDPOINTS = (tools("GET /tools", list_tools), *map(_endpoint, REGISTRY.values()))
+LIST_ROUTE = tools("GET /tools", list_tools)

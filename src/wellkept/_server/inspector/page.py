@@ -1,11 +1,15 @@
 """The page's files. They are public: all data comes through the API, with a key."""
 
 import hashlib
+import json
 from pathlib import Path
 
 from fastapi import FastAPI, Request
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
+
+from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._kinds.registry import KINDS
 
 _FOLDER = Path(__file__).parent / "static"
 # Named here, because the system's own table is wrong for scripts on some machines.
@@ -42,6 +46,8 @@ PAGE_FILES = {
         if file.suffix in _MEDIA_TYPES and file.suffix != ".html"
     },
 }
+_KINDS_PATH = "/inspector/core/declared-kinds.js"
+PAGE_PATHS = frozenset({*PAGE_FILES, _KINDS_PATH})
 
 
 def add_page(app: FastAPI) -> None:
@@ -51,11 +57,22 @@ def add_page(app: FastAPI) -> None:
 
 def _serve(request: Request) -> Response:
     name = request.path_params.get("file")
-    file = PAGE_FILES.get("/" if name is None else f"/inspector/{name}")
-    if file is None:
+    path = "/" if name is None else f"/inspector/{name}"
+    if path == _KINDS_PATH:
+        content, suffix = _kinds_script().encode(), ".js"
+    elif file := PAGE_FILES.get(path):
+        content, suffix = file.read_bytes(), file.suffix
+    else:
         raise HTTPException(404)
-    content = file.read_bytes()
     headers = {**_HEADERS, "etag": f'"{hashlib.sha256(content).hexdigest()[:32]}"'}
     if request.headers.get("if-none-match") == headers["etag"]:
         return Response(status_code=304, headers=headers)
-    return Response(content, headers=headers, media_type=_MEDIA_TYPES[file.suffix])
+    return Response(content, headers=headers, media_type=_MEDIA_TYPES[suffix])
+
+
+def _kinds_script() -> str:
+    """The kinds of record that can be browsed, and how each kind asks to be shown."""
+    displays = {
+        name: display._asdict() for kind in KINDS.values() for name, display in kind.display.items()
+    }
+    return f"export default {json.dumps({'searchable': [*SEARCHABLE_KINDS], 'displays': displays})};"

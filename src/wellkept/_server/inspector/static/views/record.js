@@ -4,7 +4,7 @@ import { mayChange } from "../core/access.js";
 import { change, get, orNone, path, useData } from "../core/api.js";
 import { capital, moment, pairs, percent, span, start } from "../core/format.js";
 import { html } from "../core/html.js";
-import { AUDIENCES, kindOf } from "../core/kinds.js";
+import { AUDIENCES, kindOf, linkToView } from "../core/kinds.js";
 import { linkTo, linkWith, setParams } from "../core/route.js";
 import { ActionButton, Badge, Button, Day, Field, Properties } from "../parts/controls.js";
 import { Dialog, FormButton } from "../parts/dialog.js";
@@ -16,14 +16,6 @@ import { historyOf } from "./memories/timeline.js";
 
 const SHOWN_CHARS = 20_000;
 const PROFILE_KEY = "profile.";
-
-// How each kind that can stop holding is told so.
-const ENDINGS = {
-  fact: (id) => path`/facts/${id}/retract`,
-  entity_fact: (id) => path`/entity-facts/${id}/retract`,
-  edge: (id) => path`/graph/edges/${id}/retract`,
-  learning: (id) => path`/learnings/${id}/retire`,
-};
 
 async function load(id) {
   const record = await get(path`/records/${id}`);
@@ -64,9 +56,7 @@ export function Record({ id }) {
 }
 
 function Details({ record, related, fact, history, edge, source }) {
-  const home = edge
-    ? linkTo("graph", { entity: edge.source_id })
-    : kindOf(record.kind).home?.(record);
+  const home = edge ? linkTo("graph", { entity: edge.source_id }) : linkToView(record);
   const rows = [
     [
       record.role ? "Said" : "Holds",
@@ -173,14 +163,14 @@ function Fixes({ record }) {
     }
     ${
       holds &&
-      ENDINGS[kind] &&
+      kindOf(kind).retract_path &&
       html`
         <${FormButton}
           button=${{ icon: "calendar-x" }}
           text="Retire"
           title="Is this no longer true?"
           submit="Retire"
-          action=${() => change("POST", ENDINGS[kind](id))}
+          action=${() => change("POST", kindOf(kind).retract_path.replace("{id}", path`${id}`))}
           done="Retired"
         >
           <p>From now on it is not recalled. It stays in the history, with its dates.</p>

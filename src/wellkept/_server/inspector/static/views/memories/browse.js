@@ -97,10 +97,10 @@ function KindFilter({ chosen }) {
       ${name}
     </button>
   `;
-  const kinds = Object.keys(KINDS).filter((kind) => error || counts[kind] || kind === chosen);
+  const kinds = KINDS.filter((kind) => error || counts[kind] || kind === chosen);
   return html`
     <div class="chips scrolling" role="group" aria-label="Kind">
-      ${chip(undefined, "All")} ${kinds.map((kind) => chip(kind, KINDS[kind].plural))}
+      ${chip(undefined, "All")} ${kinds.map((kind) => chip(kind, kindOf(kind).plural))}
     </div>
   `;
 }

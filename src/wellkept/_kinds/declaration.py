@@ -1,0 +1,37 @@
+"""What a kind of memory declares about itself. The rest of the library derives from that."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from wellkept._context.section import Section
+from wellkept._core.kinds import RecordKind
+from wellkept._core.payloads import Payload
+from wellkept._kinds.routes import Route
+from wellkept._runtime.access import Access
+from wellkept._tools.operation import Operation
+
+
+class Display(NamedTuple):
+    """How the inspector shows one kind of record."""
+
+    name: str
+    plural: str
+    icon: str = "braces"  # a name in the inspector's vendor/lucide/icons.js
+    tone: str = "slate"  # a `data-tone` in its style sheets
+    view: str | None = None  # the page that shows such a record in full
+    # That page's parameters, each with the field of the record that gives its value.
+    view_params: Mapping[str, str] = {}
+    also_forgotten: str = ""  # a sentence for the dialog that asks before forgetting one
+    retract_path: str | None = None  # the route that says that one no longer holds
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MemoryKind:
+    name: str  # in `Settings.disabled_stores`, and as an attribute of a scope
+    store: Callable[[Access], object] | None = None  # the class behind that attribute
+    records: Sequence[RecordKind[Payload]] = ()
+    sections: Sequence[Section] = ()
+    tools: Sequence[Operation] = ()
+    routes: Sequence[Route] = ()
+    display: Mapping[str, Display] = field(default_factory=dict)  # by kind of record
