@@ -11,6 +11,7 @@ from wellkept._context.result import Context
 from wellkept._core import checks
 from wellkept._core.grants import Grants
 from wellkept._core.records import Visibility
+from wellkept._kinds.registry import chosen_tools, enabled_sections, store_class
 from wellkept._learning.extraction import Extraction
 from wellkept._runtime.access import Access, access_of
 from wellkept._stores.browsing import Records
@@ -36,13 +37,11 @@ from wellkept._stores.sessions.session import Session, Sessions
 from wellkept._stores.tool_memory import ToolMemory
 from wellkept._stores.use import mark_used
 from wellkept._stores.values import Values
+from wellkept._tools.toolset import ToolSet
 from wellkept._transfer import exporting
 from wellkept._transfer.options import MAX_BYTES, DateOrder, Destination, ExportFormat, Importable
 from wellkept._transfer.report import ImportReport
 from wellkept.errors import InvalidInput, NotFound
-
-from wellkept._tools.toolset import ToolSet
-from wellkept._kinds.registry import chosen_tools, enabled_sections, store_class
 
 _Store = TypeVar("_Store")
 _current: ContextVar["Scope"] = ContextVar("wellkept_scope")

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fake_apis import Say
 from wellkept import Grants
-from wellkept._core.settings import STORES
+from wellkept._core.kinds import STORES
 from wellkept.agent import Agent, Tool, ToolHandler
 from wellkept.errors import ModelError, NotFound, PermissionDenied
 from wellkept.testing import ScriptedModel, tool_calls

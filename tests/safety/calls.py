@@ -9,9 +9,9 @@ from typing import NamedTuple
 from tests.helpers import user
 from tests.transfer.samples import load
 from wellkept import Scope
+from wellkept._kinds.registry import TOOLS
 from wellkept._stores.base import Store
 from wellkept._stores.goals.goal import Goal
-from wellkept._tools.registry import REGISTRY
 from wellkept._tools.toolset import ToolSet
 
 
@@ -177,7 +177,7 @@ _TOOL_ARGUMENTS = {
 }
 READING_TOOLS = {
     name: _TOOL_ARGUMENTS.get(name, _QUERY if "query" in one.arguments.model_fields else {})
-    for name, one in REGISTRY.items()
+    for name, one in TOOLS.items()
     if one.effect == "read" or name == "memory"
 }
 

@@ -24,9 +24,9 @@ from tests.safety.traces import ALL
 from wellkept import Memory, Settings
 from wellkept._core import blocks
 from wellkept._integrations.item_filters import fields_test
+from wellkept._kinds.registry import TOOLS
 from wellkept._recall.dates import absolute_mentions, relative_mentions
 from wellkept._stores.files.paths import parse_path
-from wellkept._tools.registry import REGISTRY
 from wellkept.agent import Conversation
 from wellkept.errors import WellkeptError, WellkeptWarning
 from wellkept.integrations import mem0
@@ -183,8 +183,8 @@ def test_tool_arguments(ann, escapes, chance):
         [{"description": "x"}],
         SECRET,
     ]
-    for name in [*REGISTRY] * 12 * ROUNDS:
-        fields = REGISTRY[name].arguments.model_fields
+    for name in [*TOOLS] * 12 * ROUNDS:
+        fields = TOOLS[name].arguments.model_fields
         arguments = {
             field: chance.choice(
                 ODD if chance.random() < 0.2 else plausible[: chance.choice([3, 99])]

@@ -9,7 +9,7 @@ from tests.safety import calls
 from tests.safety.reference import Item
 from tests.safety.traces import ALL
 from wellkept._core import blocks
-from wellkept._tools.registry import REGISTRY
+from wellkept._kinds.registry import TOOLS
 from wellkept.testing import ScriptedModel
 
 BLOCK = re.compile(f"{blocks.OPEN}\n{re.escape(blocks.NOTICE)}\n(.*?)\n{blocks.CLOSE}", re.DOTALL)
@@ -89,6 +89,6 @@ def test_recalled_text_and_tool_results_are_not_learned_from(open_memory):
 
 
 def test_no_tool_takes_an_identity(alice):
-    for name, operation in REGISTRY.items():
+    for name, operation in TOOLS.items():
         assert not {"user", "tenant", "project", "agent"} & {*operation.arguments.model_fields}
         assert alice.tools().call(name, {"user": "bob"}).is_error

@@ -11,7 +11,7 @@ from tests.helpers import assistant, user
 from tests.transfer.samples import chatgpt, load
 from wellkept import Memory, Settings
 from wellkept._core.secrets import redact, redact_json
-from wellkept._tools.registry import REGISTRY
+from wellkept._kinds.registry import TOOLS
 from wellkept.agent import Agent
 from wellkept.errors import WellkeptWarning
 from wellkept.integrations import mem0
@@ -254,7 +254,7 @@ WRITES = {
 
 
 def test_a_model_cannot_write_a_secret_through_its_tools(alice):
-    writing = {name for name, one in REGISTRY.items() if one.effect != "read"}
+    writing = {name for name, one in TOOLS.items() if one.effect != "read"}
     assert writing == {*WRITES, "memory_forget", "create_goal", "update_goal"}
     (said,) = alice.session("s").add(user(SAID))
     decision = alice.decisions.log("Pay")

@@ -8,6 +8,7 @@ import pytest
 from tests.filling import fill
 from tests.helpers import subclasses
 from wellkept import Grants, Memory, Scope, Session
+from wellkept._kinds.registry import TOOLS
 from wellkept._runtime.access import transaction
 from wellkept._server.endpoints import ENDPOINTS
 from wellkept._server.gate import PUBLIC_PATHS
@@ -15,7 +16,6 @@ from wellkept._storage.query import Query
 from wellkept._stores.base import Store
 from wellkept._stores.goals.goal import Goal
 from wellkept._stores.keys import Keys
-from wellkept._tools.registry import REGISTRY
 from wellkept.server import create_app
 
 with Memory(":memory:", embedder=None) as _memory:
@@ -143,5 +143,5 @@ def test_every_method_of_every_store_and_every_tool_has_an_endpoint():
         *("Profile.update", "Values.get", "Goals.get"),
     }
     assert missing == reached_another_way
-    assert {one.function for one in REGISTRY.values()} <= served
+    assert {one.function for one in TOOLS.values()} <= served
     assert not {*vars(Keys).values()} & served

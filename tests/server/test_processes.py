@@ -15,7 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 from tests.helpers import cli, cli_json
 from tests.server.running import serving
 from wellkept import Grants, Memory
-from wellkept._tools.registry import REGISTRY
+from wellkept._kinds.registry import TOOLS
 
 
 def stdio(db, user, *more, env=None):
@@ -64,7 +64,7 @@ def test_two_clients_share_a_database_over_stdio(tmp_path):
     async def run():
         async with stdio(db, "alice") as alice, stdio(db, "bob", "--tools", "compact") as bob:
             tools = {tool.name: tool for tool in (await alice.list_tools()).tools}
-            assert tools.keys() == {"memory_context", *REGISTRY}
+            assert tools.keys() == {"memory_context", *TOOLS}
             assert tools["memory_search"].annotations.read_only_hint
             assert tools["memory_forget"].annotations.destructive_hint
             assert not tools["memory_remember"].annotations.destructive_hint
@@ -113,7 +113,7 @@ def test_two_keys_over_http(server):
             ) as reader,
         ):
             await check_two_users(alice, bob)
-            for name, operation in REGISTRY.items():
+            for name, operation in TOOLS.items():
                 if operation.effect != "read":
                     assert "no such tool" in await said(reader, name)
 

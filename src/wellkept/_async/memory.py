@@ -92,6 +92,7 @@ class AsyncMemory(Twin[Memory]):
 
     jobs = TwinProperty(AsyncJobs)
     keys = TwinProperty(AsyncKeys)
+
     def user(
         self,
         user: str,

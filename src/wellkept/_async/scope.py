@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from wellkept._async import stores
 from wellkept._async.goals import AsyncGoals
 from wellkept._async.twin import Twin, TwinProperty, threaded, twin_class
-from wellkept._kinds.registry import store_class
 from wellkept._core.grants import Grants
+from wellkept._kinds.registry import store_class
 from wellkept._scope import Scope
 from wellkept._stores.sessions.session import Session
+from wellkept._tools.toolset import ToolResult, ToolSet
 from wellkept._transfer.options import ExportFormat
 from wellkept.errors import NotFound
-
-from wellkept._tools.toolset import ToolResult, ToolSet
 
 _LINES_A_HOP = 256
 _current: ContextVar["AsyncScope"] = ContextVar("wellkept_async_scope")
@@ -48,6 +47,7 @@ class AsyncSession(Twin[Session]):
     summaries = TwinProperty(stores.AsyncSummaries)
     working = TwinProperty(stores.AsyncWorkingMemory)
 
+
 class AsyncToolSet(Twin[ToolSet]):
     @property
     def names(self) -> tuple[str, ...]:
@@ -61,9 +61,7 @@ class AsyncToolSet(Twin[ToolSet]):
         """The request's `tools`, in that provider's form."""
         return self._make().schemas(format)
 
-    async def call(
-        self, name: str, arguments: Mapping[str, Any] | str | None = None
-    ) -> ToolResult:
+    async def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
         """Run one call; `arguments` may be JSON text. A bad call gives an error for the model."""
         return await self._run(lambda tools: tools.call(name, arguments))
 

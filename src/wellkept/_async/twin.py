@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, wraps
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from wellkept._core.forks import ForkAware
@@ -63,7 +62,7 @@ class Twin(Generic[Sync]):
 
 
 def sync_of(twin: Twin[Sync]) -> Sync:
-    return twin._make()  # noqa: SLF001 - the one place that may
+    return twin._make()
 
 
 def threads_of(twin: Twin[Any]) -> Threads:

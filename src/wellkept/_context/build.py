@@ -15,7 +15,12 @@ from wellkept._stores.sessions.state import SessionState
 
 
 def build_context(
-    access: Access, sections: Sequence[Section], message: str, budget: int, session_id: str | None, history_budget: int
+    access: Access,
+    sections: Sequence[Section],
+    message: str,
+    budget: int,
+    session_id: str | None,
+    history_budget: int,
 ) -> Context:
     session = None
     if session_id:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from wellkept._core import checks
 from wellkept._core.kinds import SEARCHABLE_KINDS
@@ -59,64 +59,67 @@ def _phrases(text: str) -> list[str]:
     return [phrase.strip() for phrase in text.split(",")]
 
 
-BUILT_IN = (
-    Intent(
-        "schedule",
-        _phrases(
-            "calendar, schedule, scheduled, reschedule, agenda, meeting, meetings, appointment, "
-            "appointments, event, events, deadline, deadlines, availability, am i free, "
-            "am i available, am i busy, my plans, my day, my week"
+@cache
+def built_in() -> tuple[Intent, ...]:
+    """A function, because the kinds that they name are registered after this module loads."""
+    return (
+        Intent(
+            "schedule",
+            _phrases(
+                "calendar, schedule, scheduled, reschedule, agenda, meeting, meetings, appointment, "
+                "appointments, event, events, deadline, deadlines, availability, am i free, "
+                "am i available, am i busy, my plans, my day, my week"
+            ),
+            categories=("schedule", "timezone"),
         ),
-        categories=("schedule", "timezone"),
-    ),
-    Intent(
-        "identity",
-        _phrases(
-            "about me, about myself, who am i, who i am, know me, describe me, my background, "
-            "my details"
+        Intent(
+            "identity",
+            _phrases(
+                "about me, about myself, who am i, who i am, know me, describe me, my background, "
+                "my details"
+            ),
+            categories=("identity", "user"),
         ),
-        categories=("identity", "user"),
-    ),
-    Intent(
-        "recall",
-        _phrases(
-            "remember, recall, remind me, last time, we * discuss, we * discussed, we * talked, "
-            "we * talk about, we * decide, we * decided, you said, you told, you say, "
-            "you recommend, you recommended, you suggested, you mentioned, i told you, "
-            "did i tell, did i say, did i mention, i mentioned"
+        Intent(
+            "recall",
+            _phrases(
+                "remember, recall, remind me, last time, we * discuss, we * discussed, we * talked, "
+                "we * talk about, we * decide, we * decided, you said, you told, you say, "
+                "you recommend, you recommended, you suggested, you mentioned, i told you, "
+                "did i tell, did i say, did i mention, i mentioned"
+            ),
+            kinds=("message", "summary"),
         ),
-        kinds=("message", "summary"),
-    ),
-    Intent(
-        "file",
-        _phrases("file, files, document, documents, folder, folders, my notes"),
-        kinds=("file",),
-    ),
-    Intent(
-        "recent",
-        _phrases(
-            "we just, i just say, i just said, i just tell, i just told, i just ask, you just, "
-            "just now, a moment ago, we * recently, we * lately, we * earlier, i * recently, "
-            "you * recently, recent conversation, recent conversations, recent memories, "
-            "last conversation, last chat, last session, we * last time, where were we, "
-            "were we talking, we leave off, we left off, catch me up, "
-            "what we talked about, what we discussed"
+        Intent(
+            "file",
+            _phrases("file, files, document, documents, folder, folders, my notes"),
+            kinds=("file",),
         ),
-    ),
-    Intent(
-        "preference",
-        _phrases(
-            "prefer, prefers, preference, preferences, my favorite, my favourite, my favorites, "
-            "my favourites, my taste, do i like, do i enjoy, do i dislike, would i like, "
-            "what i like"
+        Intent(
+            "recent",
+            _phrases(
+                "we just, i just say, i just said, i just tell, i just told, i just ask, you just, "
+                "just now, a moment ago, we * recently, we * lately, we * earlier, i * recently, "
+                "you * recently, recent conversation, recent conversations, recent memories, "
+                "last conversation, last chat, last session, we * last time, where were we, "
+                "were we talking, we leave off, we left off, catch me up, "
+                "what we talked about, what we discussed"
+            ),
         ),
-        categories=("preference",),
-    ),
-)
+        Intent(
+            "preference",
+            _phrases(
+                "prefer, prefers, preference, preferences, my favorite, my favourite, my favorites, "
+                "my favourites, my taste, do i like, do i enjoy, do i dislike, would i like, "
+                "what i like"
+            ),
+            categories=("preference",),
+        ),
+    )
 
 
 def with_built_in(extra: object) -> tuple[Intent, ...]:
     """An intent with a built-in one's name takes its place."""
     if not isinstance(extra, Collection) or not all(isinstance(one, Intent) for one in extra):
         raise InvalidInput("intents must be a list of Intent.")
-    return tuple({one.name: one for one in (*BUILT_IN, *extra)}.values())
+    return tuple({one.name: one for one in (*built_in(), *extra)}.values())

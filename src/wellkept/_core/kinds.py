@@ -58,4 +58,4 @@ STORES: list[str] = []  # the names that `Settings.disabled_stores` takes
 RECORD_KINDS: dict[str, RecordKind[Payload]] = {}
 SEARCHABLE_KINDS: dict[str, str] = {}  # each with the store that it belongs to
 SILENT_KINDS: set[str] = set()  # those that send no events
-OWN_TOOLS: dict[str, str] = {}  # the name of each of our tools, with its store
+OWN_TOOLS: set[str] = set()  # the names of our tools

@@ -8,7 +8,6 @@ from wellkept._core.kinds import STORES
 from wellkept.errors import InvalidInput
 
 
-
 @dataclass(frozen=True, kw_only=True)
 @defaults_from_environment("WELLKEPT_")
 class Settings:

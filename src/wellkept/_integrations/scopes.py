@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from wellkept._async.scope import AsyncScope
 from wellkept._core import checks
+from wellkept._kinds.registry import COMPACT_TOOLS, TOOLS
 from wellkept._scope import Scope
 from wellkept._tools.operation import Operation
-from wellkept._tools.registry import COMPACT, REGISTRY
 from wellkept._tools.toolset import ToolResult
 from wellkept.errors import InvalidInput, StoreDisabled
 
@@ -42,9 +42,9 @@ class ScopeSource:
         if isinstance(self._given, Scope):
             names = self._given.tools(names).names
         elif names is None or names == "compact":
-            names = REGISTRY if names is None else COMPACT
+            names = TOOLS if names is None else COMPACT_TOOLS
         listed = dict.fromkeys([names] if isinstance(names, str) else names)
-        return [REGISTRY[checks.choice(name, "Each tool name", REGISTRY)] for name in listed]
+        return [TOOLS[checks.choice(name, "Each tool name", TOOLS)] for name in listed]
 
     def call(self, clue: object, name: str, arguments: Any) -> ToolResult:
         scope = self.get(clue)

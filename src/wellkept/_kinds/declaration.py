@@ -19,9 +19,7 @@ class Display(NamedTuple):
     plural: str
     icon: str = "braces"  # a name in the inspector's vendor/lucide/icons.js
     tone: str = "slate"  # a `data-tone` in its style sheets
-    view: str | None = None  # the page that shows such a record in full
-    # That page's parameters, each with the field of the record that gives its value.
-    view_params: Mapping[str, str] = {}
+    view: str | None = None  # the page that shows it in full; `{id}` stands for that field of it
     also_forgotten: str = ""  # a sentence for the dialog that asks before forgetting one
     retract_path: str | None = None  # the route that says that one no longer holds
 
@@ -34,4 +32,4 @@ class MemoryKind:
     sections: Sequence[Section] = ()
     tools: Sequence[Operation] = ()
     routes: Sequence[Route] = ()
-    display: Mapping[str, Display] = field(default_factory=dict)  # by kind of record
+    display: Mapping[RecordKind[Payload], Display] = field(default_factory=dict)

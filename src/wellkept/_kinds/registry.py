@@ -15,6 +15,7 @@ from wellkept.errors import StoreDisabled
 
 KINDS: dict[str, MemoryKind] = {}
 TOOLS: dict[str, Operation] = {}  # model tools, MCP and HTTP are all made from these
+_STORE_OF_TOOL: dict[str, str] = {}
 _SECTIONS: list[tuple[Section, str]] = []  # each with its store, in the order shown
 
 # Small models choose better among few tools.
@@ -45,7 +46,8 @@ def register(kinds: Sequence[MemoryKind]) -> None:
         KINDS[kind.name] = kind
         SEARCHABLE_KINDS.update({r.name: kind.name for r in kind.records if r.searchable})
         TOOLS.update({tool.name: tool for tool in kind.tools})
-        OWN_TOOLS.update({tool.name: kind.name for tool in kind.tools})
+        _STORE_OF_TOOL.update({tool.name: kind.name for tool in kind.tools})
+    OWN_TOOLS.update([*TOOLS, "memory_context"])  # that one is offered over MCP alone
     sections = [(section, kind.name) for kind in kinds for section in kind.sections]
     _SECTIONS[:] = sorted(sections, key=lambda pair: pair[0].position)
 
@@ -73,9 +75,11 @@ def chosen_tools(access: Access, names: Collection[str] | None) -> list[Operatio
     """Those named, the "compact" few, or all of the enabled stores'."""
     if names is None or names == "compact":
         offered = TOOLS if names is None else COMPACT_TOOLS
-        return [TOOLS[name] for name in offered if access.runtime.enabled(OWN_TOOLS[name])]
-    wanted = [checks.choice(name, "Each tool name", TOOLS) for name in access.check.ids(names, "names")]
+        return [TOOLS[name] for name in offered if access.runtime.enabled(_STORE_OF_TOOL[name])]
+    wanted = [
+        checks.choice(name, "Each tool name", TOOLS) for name in access.check.ids(names, "names")
+    ]
     for name in wanted:
-        if not access.runtime.enabled(store := OWN_TOOLS[name]):
+        if not access.runtime.enabled(store := _STORE_OF_TOOL[name]):
             raise StoreDisabled(f"{name} needs the store '{store}', which is switched off.")
     return [TOOLS[name] for name in wanted]

@@ -7,14 +7,13 @@ from typing import Annotated, Any
 from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
-from pydantic import Field
 
 from wellkept import Scope, __version__
 from wellkept._context.build import build_context
+from wellkept._kinds.registry import chosen_tools, enabled_sections
 from wellkept._runtime.access import Access, access_of
 from wellkept._tools.operation import Argument, Operation, operation
 from wellkept._tools.toolset import ToolSet
-from wellkept._kinds.registry import chosen_tools, enabled_sections
 
 CORE_URI = "wellkept://core"
 
@@ -32,7 +31,9 @@ def memory_context(
 ) -> str:
     """Get who the user is and what is remembered that bears on their message.
     Call it before you answer the first message, and when the subject changes."""
-    context = build_context(access, enabled_sections(access), access.check.query(message), budget, None, 0)
+    context = build_context(
+        access, enabled_sections(access), access.check.query(message), budget, None, 0
+    )
     return context.text or "Nothing relevant is remembered."
 
 

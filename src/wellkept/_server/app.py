@@ -12,13 +12,13 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from wellkept import Memory, __version__
-from wellkept._mcp.server import build_server, tool_names
-from wellkept._mcp.transports import answer_request
-from wellkept._server.caller import Caller, CurrentCaller, refuse_unknown_parameters
-from wellkept._server.endpoints import all_endpoints
 from wellkept._kinds.declaration import MemoryKind
 from wellkept._kinds.registry import KINDS
+from wellkept._mcp.server import build_server, tool_names
+from wellkept._mcp.transports import answer_request
 from wellkept._memory import runtime_of
+from wellkept._server.caller import Caller, CurrentCaller, refuse_unknown_parameters
+from wellkept._server.endpoints import all_endpoints
 from wellkept._server.events import stream_events
 from wellkept._server.gate import PUBLIC_PATHS, Gate, Service
 from wellkept._server.inspector.links import SIGN_IN_PATH

@@ -2,29 +2,27 @@
 
 from typing import Annotated
 
-from pydantic import Field
-
 from wellkept._context.sections.lessons import correction_note
 from wellkept._core.records import Visibility
 from wellkept._runtime.access import Access
 from wellkept._stores.corrections import store
 from wellkept._stores.corrections.recalling import recall
 from wellkept._tools.listing import Listing, record_rows
-from wellkept._tools.operation import Limit, Offset, operation
+from wellkept._tools.operation import Argument, Limit, Offset, operation
 
-EntityKey = Annotated[str | None, Field(description="The customer, vendor or the like concerned.")]
+EntityKey = Annotated[str | None, Argument("The customer, vendor or the like concerned.")]
 
 
-@operation("corrections", "write")
+@operation("write")
 def record_correction(
     access: Access,
-    input: Annotated[str, Field(description="What you were working on. Others never see it.")],
-    field: Annotated[str, Field(description="The part of your output that was wrong.")],
+    input: Annotated[str, Argument("What you were working on. Others never see it.")],
+    field: Annotated[str, Argument("The part of your output that was wrong.")],
     original: str,
     corrected: str,
     reason: str | None = None,
     entity_key: EntityKey = None,
-    visibility: Annotated[Visibility | None, Field(description="Who may read it.")] = None,
+    visibility: Annotated[Visibility | None, Argument("Who may read it.")] = None,
 ) -> str:
     """Record that the user corrected your output, so that the mistake is not repeated."""
     correction = store.record_correction(
@@ -33,10 +31,10 @@ def record_correction(
     return f"Recorded as {correction.id}."
 
 
-@operation("corrections", "read")
+@operation("read", advice="Before a task, see what people corrected: search_corrections.")
 def search_corrections(
     access: Access,
-    query: Annotated[str, Field(description="The input that you are about to work on.")],
+    query: Annotated[str, Argument("The input that you are about to work on.")],
     entity_key: EntityKey = None,
     limit: Limit = 10,
     offset: Offset = 0,
@@ -50,6 +48,3 @@ def search_corrections(
     notes = {one.id: correction_note(one) for one in found}
     rows = record_rows(access, "Corrections", found, query=query, notes=notes)
     return Listing(rows, limit, offset)
-
-
-OPERATIONS = (record_correction, search_corrections)

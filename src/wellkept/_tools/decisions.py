@@ -2,25 +2,23 @@
 
 from typing import Annotated
 
-from pydantic import Field
-
 from wellkept._context.sections.lessons import decision_note
 from wellkept._core.records import Visibility
 from wellkept._runtime.access import Access
 from wellkept._stores.decisions import Decisions, Result, find_decisions, outcomes_of
 from wellkept._tools.listing import Listing, record_rows
-from wellkept._tools.operation import Limit, Offset, QueryText, operation
+from wellkept._tools.operation import Argument, Limit, Offset, QueryText, operation
 
 
-@operation("decisions", "write")
+@operation("write")
 def log_decision(
     access: Access,
     decision: str,
     reasoning: str | None = None,
-    alternatives: Annotated[list[str] | None, Field(description="What was not chosen.")] = None,
-    context: Annotated[str | None, Field(description="The situation.")] = None,
-    confidence: Annotated[float | None, Field(ge=0, le=1)] = None,
-    visibility: Annotated[Visibility, Field(description="Who may read it.")] = "user",
+    alternatives: Annotated[list[str] | None, Argument("What was not chosen.")] = None,
+    context: Annotated[str | None, Argument("The situation.")] = None,
+    confidence: Annotated[float | None, Argument(ge=0, le=1)] = None,
+    visibility: Annotated[Visibility, Argument("Who may read it.")] = "user",
 ) -> str:
     """Log a choice that matters later, with its reasons. It cannot be edited."""
     logged = Decisions(access).log(
@@ -34,11 +32,11 @@ def log_decision(
     return f"Logged as {logged.id}."
 
 
-@operation("decisions", "write")
+@operation("write")
 def record_outcome(
     access: Access,
-    id: Annotated[str, Field(description="The decision's id.")],
-    outcome: Annotated[str, Field(description="What came of it.")],
+    id: Annotated[str, Argument("The decision's id.")],
+    outcome: Annotated[str, Argument("What came of it.")],
     result: Result | None = None,
 ) -> str:
     """Add what came of a logged decision."""
@@ -46,7 +44,7 @@ def record_outcome(
     return "Outcome recorded."
 
 
-@operation("decisions", "read")
+@operation("read")
 def search_decisions(
     access: Access, query: QueryText, limit: Limit = 10, offset: Offset = 0
 ) -> Listing:
@@ -57,6 +55,3 @@ def search_decisions(
     notes = {one.id: decision_note(one) for one in decisions}
     page = lines[offset : offset + limit + 1]
     return Listing(record_rows(access, "Decisions", page, query=query, notes=notes), limit, offset)
-
-
-OPERATIONS = (log_decision, record_outcome, search_decisions)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Annotated, Any
 
-from pydantic import Field
-
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access, paging
 from wellkept._stores.entities import finding
@@ -22,14 +20,14 @@ from wellkept._stores.graph.walking import neighbourhood, new_walk
 from wellkept._stores.timeline import holding
 from wellkept._stores.wording import own_words
 from wellkept._tools.listing import Listing, record_rows
-from wellkept._tools.operation import Limit, Offset, QueryText, operation
+from wellkept._tools.operation import Argument, Limit, Offset, QueryText, operation
 
-Name = Annotated[str, Field(description="An entity's name or alias.")]
-Relation = Annotated[str, Field(description="Such as works_at or knows.")]
-AsOf = Annotated[str | None, Field(description="A past time, in ISO 8601. Now if left out.")]
+Name = Annotated[str, Argument("An entity's name or alias.")]
+Relation = Annotated[str, Argument("Such as works_at or knows.")]
+AsOf = Annotated[str | None, Argument("A past time, in ISO 8601. Now if left out.")]
 
 
-@operation("entities", "read")
+@operation("read")
 def search_entities(
     access: Access, query: QueryText, type: str | None = None, limit: Limit = 20, offset: Offset = 0
 ) -> Listing:
@@ -42,14 +40,14 @@ def search_entities(
     return Listing(record_rows(access, "Entities", page, query=query), limit, offset)
 
 
-@operation("entities", "write")
+@operation("write")
 def create_entity(
     access: Access,
     name: str,
-    type: Annotated[str | None, Field(description="person, company, project, product...")] = None,
+    type: Annotated[str | None, Argument("person, company, project, product...")] = None,
     aliases: list[str] | None = None,
     properties: dict[str, Any] | None = None,
-    facts: Annotated[list[str] | None, Field(description="Short statements about it.")] = None,
+    facts: Annotated[list[str] | None, Argument("Short statements about it.")] = None,
 ) -> str:
     """Store a person, company, project or other entity, or add to the one with this name."""
     aliases = [alias for alias in aliases or () if alias]
@@ -62,7 +60,7 @@ def create_entity(
     return f"Stored as {entity.id}."
 
 
-@operation("graph", "read")
+@operation("read")
 def query_graph(
     access: Access,
     source: Name | None = None,
@@ -78,11 +76,11 @@ def query_graph(
     return _edges(access, edges, limit, offset)
 
 
-@operation("graph", "read")
+@operation("read")
 def traverse_entity(
     access: Access,
     entity: Name,
-    depth: Annotated[int | None, Field(ge=1, le=6, description="Steps to follow.")] = None,
+    depth: Annotated[int | None, Argument("Steps to follow.", ge=1, le=6)] = None,
     direction: Direction = "both",
     relation: Relation | None = None,
     as_of: AsOf = None,
@@ -97,15 +95,15 @@ def traverse_entity(
     return _edges(access, edges[offset : offset + limit + 1], limit, offset, note)
 
 
-@operation("graph", "write")
+@operation("write")
 def add_relationship(
     access: Access,
     source: Name,
     relation: Relation,
     target: Name,
     properties: dict[str, Any] | None = None,
-    valid_from: Annotated[str | None, Field(description="Since when, in ISO 8601.")] = None,
-    valid_to: Annotated[str | None, Field(description="Until when, if it has ended.")] = None,
+    valid_from: Annotated[str | None, Argument("Since when, in ISO 8601.")] = None,
+    valid_to: Annotated[str | None, Argument("Until when, if it has ended.")] = None,
 ) -> str:
     """Store a relationship from one entity to another. Unknown entities are created.
     One with a single value at a time, like works_at, replaces the last."""
@@ -128,6 +126,3 @@ def _edges(
         one.id: f"until {one.valid_to.astimezone(zone).date()}" for one in edges if one.valid_to
     }
     return Listing(record_rows(access, "Relationships", edges, notes=until), limit, offset, note)
-
-
-OPERATIONS = (search_entities, create_entity, query_graph, traverse_entity, add_relationship)

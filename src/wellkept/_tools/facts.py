@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Annotated
 
-from pydantic import Field
-
 from wellkept._context.sections.conversation import OUTDATED, outdated
 from wellkept._core import labels
 from wellkept._core.records import Record, Visibility
@@ -18,7 +16,7 @@ from wellkept._stores.facts.topics import Topics
 from wellkept._stores.facts.writing import NewFact
 from wellkept._stores.forgetting import forget
 from wellkept._tools.listing import Listing, Row, record_rows
-from wellkept._tools.operation import Limit, Offset, QueryText, operation
+from wellkept._tools.operation import Argument, Limit, Offset, QueryText, operation
 
 _SEARCHED = {"fact": "Facts", "message": "Past messages", "summary": "Summaries", "file": "Files"}
 _MESSAGES_BACK = 20
@@ -27,7 +25,7 @@ _JUST_NOW = timedelta(minutes=10)
 _CATEGORIES = "identity, user, preference, schedule, general or any other"
 
 
-@operation("facts", "read")
+@operation("read", advice="If an answer may depend on something said before, call memory_search.")
 def memory_search(
     access: Access, query: QueryText, limit: Limit = 10, offset: Offset = 0
 ) -> Listing:
@@ -50,10 +48,10 @@ def memory_search(
     return Listing(rows, limit, offset, note=f"Totals: {found}." if found else "")
 
 
-@operation("facts", "read")
+@operation("read")
 def memory_get_category(
     access: Access,
-    category: Annotated[str, Field(description=_CATEGORIES)],
+    category: Annotated[str, Argument(_CATEGORIES)],
     limit: Limit = 20,
     offset: Offset = 0,
 ) -> Listing:
@@ -62,13 +60,13 @@ def memory_get_category(
     return _latest_facts(access, label, limit, offset)
 
 
-@operation("facts", "read")
+@operation("read")
 def memory_get_recent(access: Access, limit: Limit = 10, offset: Offset = 0) -> Listing:
     """List the facts that were remembered last, with their topics."""
     return _latest_facts(access, None, limit, offset)
 
 
-@operation("facts", "read")
+@operation("read")
 def memory_get_all_topics(access: Access, limit: Limit = 20, offset: Offset = 0) -> Listing:
     """List the topics that facts are grouped in, each with its count and its latest fact."""
     rows = [
@@ -81,20 +79,22 @@ def memory_get_all_topics(access: Access, limit: Limit = 20, offset: Offset = 0)
     return Listing(rows, limit, offset)
 
 
-@operation("facts", "write")
+@operation(
+    "write", advice="When the user states a lasting fact or preference, call memory_remember."
+)
 def memory_remember(
     access: Access,
-    text: Annotated[str, Field(description="One lasting fact, as a short statement.")],
+    text: Annotated[str, Argument("One lasting fact, as a short statement.")],
     key: Annotated[
         str | None,
-        Field(
+        Argument(
             description="For what has one value at a time, like home_city. It replaces the last."
         ),
     ] = None,
-    category: Annotated[str, Field(description=_CATEGORIES)] = "general",
+    category: Annotated[str, Argument(_CATEGORIES)] = "general",
     topic: str | None = None,
-    valid_from: Annotated[str | None, Field(description="Since when, in ISO 8601.")] = None,
-    visibility: Annotated[Visibility, Field(description="Who may read it.")] = "user",
+    valid_from: Annotated[str | None, Argument("Since when, in ISO 8601.")] = None,
+    visibility: Annotated[Visibility, Argument("Who may read it.")] = "user",
 ) -> str:
     """Remember a lasting fact that the user stated. Never store guesses or secrets."""
     new = NewFact(
@@ -109,9 +109,9 @@ def memory_remember(
     return f"Remembered as {fact.id}." + (f" It replaces {fact.replaces}." if fact.replaces else "")
 
 
-@operation("facts", "delete")
+@operation("delete", advice="Call memory_forget only when the user asks you to forget something.")
 def memory_forget(
-    access: Access, id: Annotated[str, Field(description="The id shown in square brackets.")]
+    access: Access, id: Annotated[str, Argument("The id shown in square brackets.")]
 ) -> str:
     """Delete a memory for good, when the user asks for that.
     Past messages that say the same have ids of their own. For a fact that has changed,
@@ -160,13 +160,3 @@ def _filing(records: Iterable[Record]) -> dict[str, str]:
         for record in records
         if record.kind == "fact"
     }
-
-
-OPERATIONS = (
-    memory_search,
-    memory_get_category,
-    memory_get_recent,
-    memory_get_all_topics,
-    memory_remember,
-    memory_forget,
-)

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Literal, TypeVar
-
-from pydantic import Field
 
 from wellkept._runtime.access import Access
 from wellkept._stores.files import tree
 from wellkept._stores.files.paths import FilePath, parse_path
 from wellkept._tools.file_views import directory_view, file_view, numbered
-from wellkept._tools.operation import operation
+from wellkept._tools.operation import Argument, operation
 from wellkept.errors import InvalidInput, NotFound, WellkeptError
 
 Command = Literal["view", "create", "str_replace", "insert", "delete", "rename"]
@@ -25,22 +22,20 @@ _NO_SUCH_PATH = "The path {} does not exist. Please provide a valid path."
 _UNPREFIXED = "No replacement was performed"
 
 
-@operation("files", "delete")
+@operation("delete", anthropic_type="memory_20250818")
 def memory(
     access: Access,
     command: Command,
-    path: Annotated[str | None, Field(description="Like /memories/notes.md.")] = None,
+    path: Annotated[str | None, Argument("Like /memories/notes.md.")] = None,
     view_range: Annotated[
-        list[int] | None, Field(description="view: the first and last line; -1 is the end.")
+        list[int] | None, Argument("view: the first and last line; -1 is the end.")
     ] = None,
-    file_text: Annotated[str | None, Field(description="create: the whole text.")] = None,
-    old_str: Annotated[str | None, Field(description="str_replace: must occur once.")] = None,
+    file_text: Annotated[str | None, Argument("create: the whole text.")] = None,
+    old_str: Annotated[str | None, Argument("str_replace: must occur once.")] = None,
     new_str: str | None = None,
-    insert_line: Annotated[
-        int | None, Field(description="insert: after this line; 0 is the top.")
-    ] = None,
+    insert_line: Annotated[int | None, Argument("insert: after this line; 0 is the top.")] = None,
     insert_text: str | None = None,
-    old_path: Annotated[str | None, Field(description="rename: from here to new_path.")] = None,
+    old_path: Annotated[str | None, Argument("rename: from here to new_path.")] = None,
     new_path: str | None = None,
 ) -> str:
     """Keep notes in text files under /memories, which last between conversations.
@@ -147,6 +142,3 @@ def _insert(access: Access, path: FilePath, after: int, inserted: str) -> str:
     if tree.edit_file(access, path, change) is None:
         raise NotFound(f"The path {path} does not exist")
     return f"The file {path} has been edited."
-
-
-OPERATIONS = (replace(memory, anthropic_type="memory_20250818"),)

@@ -1,8 +1,7 @@
 """Tools to create, view and update a goal. Each row has the goal's id, so `forget` finds it."""
 
+from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal
-
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
 from wellkept._runtime.access import Access
 from wellkept._stores.goals.goal import Goal
@@ -10,44 +9,44 @@ from wellkept._stores.goals.lines import goal_line, step_line
 from wellkept._stores.goals.results import Step
 from wellkept._stores.goals.store import Goals
 from wellkept._tools.listing import Listing, Row
-from wellkept._tools.operation import Limit, Offset, operation
+from wellkept._tools.operation import Argument, InPlace, Limit, Offset, operation
 from wellkept.errors import InvalidInput, NotFound
 
 Action = Literal["start", "checkpoint", "complete", "fail", "retry", "add_steps", "pause", "resume"]
-GoalId = Annotated[str | None, Field(description="Leave it out for the active goal.")]
+GoalId = Annotated[str | None, Argument("Leave it out for the active goal.")]
 
 
-class _Step(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+@dataclass(kw_only=True)
+class _Step:
+    __pydantic_config__ = {"extra": "forbid", "coerce_numbers_to_str": True}
 
     id: str | None = None
     description: str
-    depends_on: list[str] | None = Field(None, description="Ids of steps.")
-    parent: str | None = Field(None, description="The id of the step that it is part of.")
+    depends_on: Annotated[list[str] | None, Argument("Ids of steps.")] = None
+    parent: Annotated[str | None, Argument("The id of the step that it is part of.")] = None
 
 
-# Written out in place, since not every server follows a `$ref`.
-NewStep = Annotated[_Step, WithJsonSchema(_Step.model_json_schema())]
+NewStep = Annotated[_Step, InPlace()]
 
 
-@operation("goals", "write")
+@operation("write", keeps_secrets=True)
 def create_goal(
     access: Access,
     title: str,
     steps: list[NewStep],
-    request: Annotated[str | None, Field(description="What the user asked for.")] = None,
+    request: Annotated[str | None, Argument("What the user asked for.")] = None,
 ) -> Listing:
     """Save the plan for a task of several steps, so that it can be picked up again later."""
     goal = Goals(access).create(title, _given(steps), request=request)
     return _state(goal, "Created.")
 
 
-@operation("goals", "read")
+@operation("read")
 def view_goal(
     access: Access,
     id: GoalId = None,
     query: Annotated[
-        str | None, Field(description="To list matching goals instead, paused and finished too.")
+        str | None, Argument("To list matching goals instead, paused and finished too.")
     ] = None,
     limit: Limit = 30,
     offset: Offset = 0,
@@ -65,16 +64,14 @@ def view_goal(
     return Listing(rows[offset:], limit, offset)
 
 
-@operation("goals", "write")
+@operation("write", keeps_secrets=True)
 def update_goal(
     access: Access,
     action: Action,
     id: GoalId = None,
-    step_id: Annotated[str | None, Field(coerce_numbers_to_str=True)] = None,
-    note: Annotated[
-        str | None, Field(description="The step's checkpoint, result or error.")
-    ] = None,
-    steps: Annotated[list[NewStep] | None, Field(description="For add_steps.")] = None,
+    step_id: Annotated[str | None, Argument(coerce_numbers_to_str=True)] = None,
+    note: Annotated[str | None, Argument("The step's checkpoint, result or error.")] = None,
+    steps: Annotated[list[NewStep] | None, Argument("For add_steps.")] = None,
 ) -> Listing:
     """Record progress on a goal. start takes the next ready step.
     checkpoint, complete and fail need a step_id. retry offers failed steps again."""
@@ -110,7 +107,7 @@ def _goal(access: Access, id: str | None) -> Goal:
 
 def _given(steps: list[NewStep]) -> list[dict[str, Any]]:
     # Models often send an empty text for an argument that they mean to leave out.
-    return [{name: value for name, value in step if value} for step in steps]
+    return [{name: value for name, value in asdict(step).items() if value} for step in steps]
 
 
 def _state(goal: Goal, note: str, started: Step | None = None) -> Listing:
@@ -118,6 +115,3 @@ def _state(goal: Goal, note: str, started: Step | None = None) -> Listing:
     if step := started or goal.next_step():
         rows.append(Row("Started" if started else "Next", goal.id, step_line(step)))
     return Listing(rows, note=note)
-
-
-OPERATIONS = (create_goal, view_goal, update_goal)

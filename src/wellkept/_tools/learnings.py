@@ -2,27 +2,25 @@
 
 from typing import Annotated
 
-from pydantic import Field
-
 from wellkept._context.sections.lessons import learning_note
 from wellkept._core.records import Visibility
 from wellkept._runtime.access import Access
 from wellkept._stores.learnings.store import find_learnings, save_text
 from wellkept._tools.listing import Listing, record_rows
-from wellkept._tools.operation import Limit, Offset, QueryText, operation
+from wellkept._tools.operation import Argument, Limit, Offset, QueryText, operation
 
 
-@operation("learnings", "write")
+@operation("write")
 def save_learning(
     access: Access,
-    text: Annotated[str, Field(description="The insight, in a sentence that stands alone.")],
-    visibility: Annotated[Visibility, Field(description="Who may read it.")] = "user",
+    text: Annotated[str, Argument("The insight, in a sentence that stands alone.")],
+    visibility: Annotated[Visibility, Argument("Who may read it.")] = "user",
 ) -> str:
     """Save an insight that will help with later tasks of the same kind. Never store secrets."""
     return f"Saved as {save_text(access, text, visibility, 'model').id}."
 
 
-@operation("learnings", "read")
+@operation("read")
 def search_learnings(
     access: Access, query: QueryText, limit: Limit = 10, offset: Offset = 0
 ) -> Listing:
@@ -30,6 +28,3 @@ def search_learnings(
     found = find_learnings(access, query, None, offset + limit + 1)[offset:]
     notes = {one.id: learning_note(one) for one in found}
     return Listing(record_rows(access, "Learnings", found, query=query, notes=notes), limit, offset)
-
-
-OPERATIONS = (save_learning, search_learnings)

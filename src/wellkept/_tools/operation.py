@@ -14,7 +14,7 @@ from wellkept._tools.listing import Listing
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:  # pydantic is slow to import, so it waits for a tool's first use
-    from pydantic import BaseModel, GetCoreSchemaHandler, ValidationError
+    from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
 
 
 class Argument:
@@ -27,6 +27,13 @@ class Argument:
         from pydantic import Field
 
         return handler.generate_schema(Annotated[source, Field(**self._options)])
+
+
+class InPlace:
+    """Inside `Annotated`, writes a class's schema out, since not every server follows a `$ref`."""
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: "GetJsonSchemaHandler") -> Any:
+        return handler.resolve_ref_schema(handler(schema))
 
 
 Effect = Literal["read", "write", "delete"]

@@ -7,7 +7,7 @@ from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Limit, Offset, QueryText, operation
 
 
-@operation("procedures", "read")
+@operation("read", advice="Before a task of several steps, see what worked: recall_procedure.")
 def recall_procedure(
     access: Access, query: QueryText, limit: Limit = 3, offset: Offset = 0
 ) -> Listing:
@@ -18,6 +18,3 @@ def recall_procedure(
     notes = {group.record.id: outcomes.evidence(group.score) for group in groups}
     rows = record_rows(access, "Procedures", (group.record for group in groups), notes=notes)
     return Listing(rows, limit, offset)
-
-
-OPERATIONS = (recall_procedure,)

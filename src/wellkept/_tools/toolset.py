@@ -1,7 +1,7 @@
 """A scope's tools: their schemas for a request, and running the calls that come back."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,7 +9,7 @@ from wellkept._core import blocks, checks
 from wellkept._runtime.access import Access
 from wellkept._stores.files.tree import writable_shared_folders
 from wellkept._tools.operation import Operation, declaration
-from wellkept.errors import InvalidInput, LimitExceeded, StoreDisabled, WellkeptError
+from wellkept.errors import InvalidInput, LimitExceeded, WellkeptError
 
 _TEXTS_IN_ARGUMENTS = 8  # JSON may spell one character with six
 

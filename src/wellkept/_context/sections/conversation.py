@@ -87,14 +87,14 @@ def _summaries(request: ContextRequest) -> Iterator[ContextCandidate]:
 
 MESSAGES = Section(
     title="Past messages",
-    store="sessions",
+    position=800,
     needs_kinds=("message",),
     candidates=_messages,
     search_limits=lambda settings: {"message": settings.recalled_messages},
 )
 SUMMARIES = Section(
     title="Summaries",
-    store="summaries",
+    position=750,
     needs_kinds=("summary",),
     candidates=_summaries,
     search_limits=lambda _: {"summary": 2},

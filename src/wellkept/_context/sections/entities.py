@@ -55,19 +55,17 @@ def _says_more_than_its_name(entity: Record) -> bool:
     return bool(entity.text != entity.data["name"])
 
 
-SECTIONS = (
-    Section(
-        title="Entities",
-        store="entities",
-        needs_kinds=("entity",),
-        candidates=_entities,
-        search_limits=lambda _: {"entity": _ENTITIES, "entity_fact": _EACH},
-    ),
-    Section(
-        title="Relationships",
-        store="graph",
-        needs_kinds=("edge",),
-        candidates=_edges,
-        search_limits=lambda _: {"edge": _EACH},
-    ),
+ENTITIES = Section(
+    title="Entities",
+    position=400,
+    needs_kinds=("entity",),
+    candidates=_entities,
+    search_limits=lambda _: {"entity": _ENTITIES, "entity_fact": _EACH},
+)
+RELATIONSHIPS = Section(
+    title="Relationships",
+    position=450,
+    needs_kinds=("edge",),
+    candidates=_edges,
+    search_limits=lambda _: {"edge": _EACH},
 )

@@ -70,32 +70,30 @@ def _asked(request: ContextRequest) -> set[str]:
     return set() if has_no_content(request.message[:QUERY_CHARS]) else query_terms(request.message)
 
 
-SECTIONS = (
-    Section(
-        title="Active goal",
-        store="goals",
-        needs_kinds=("goal",),
-        candidates=_goal,
-        search_limits=lambda _: {"goal": 3},
-    ),
-    Section(
-        title="A procedure that worked",
-        store="procedures",
-        needs_kinds=(procedures.PROCEDURE.name,),
-        candidates=_procedure,
-        search_limits=lambda _: {procedures.PROCEDURE.name: _SEARCHED},
-    ),
-    Section(
-        title="Patterns",
-        store="patterns",
-        needs_kinds=(patterns.PATTERN.name,),
-        candidates=_patterns,
-        search_limits=lambda _: {patterns.PATTERN.name: _SEARCHED},
-    ),
-    Section(
-        title="Tool parameters that worked",
-        store="tool_memory",
-        needs_kinds=(TOOL_ENTRY.name,),
-        candidates=_tool_parameters,
-    ),
+ACTIVE_GOAL = Section(
+    title="Active goal",
+    position=520,
+    needs_kinds=("goal",),
+    candidates=_goal,
+    search_limits=lambda _: {"goal": 3},
+)
+BEST_PROCEDURE = Section(
+    title="A procedure that worked",
+    position=550,
+    needs_kinds=(procedures.PROCEDURE.name,),
+    candidates=_procedure,
+    search_limits=lambda _: {procedures.PROCEDURE.name: _SEARCHED},
+)
+PATTERNS = Section(
+    title="Patterns",
+    position=600,
+    needs_kinds=(patterns.PATTERN.name,),
+    candidates=_patterns,
+    search_limits=lambda _: {patterns.PATTERN.name: _SEARCHED},
+)
+TOOL_PARAMETERS = Section(
+    title="Tool parameters that worked",
+    position=650,
+    needs_kinds=(TOOL_ENTRY.name,),
+    candidates=_tool_parameters,
 )

@@ -64,9 +64,9 @@ def _topics(request: ContextRequest) -> Iterator[ContextCandidate]:
 
 FACTS = Section(
     title="Facts",
-    store="facts",
+    position=100,
     needs_kinds=("fact",),
     candidates=_facts,
     search_limits=lambda settings: {"fact": settings.relevant_facts},
 )
-TOPICS = Section(title="Related topics", store="facts", needs_kinds=("fact",), candidates=_topics)
+TOPICS = Section(title="Related topics", position=150, needs_kinds=("fact",), candidates=_topics)

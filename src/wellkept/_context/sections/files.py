@@ -11,12 +11,10 @@ def _files(request: ContextRequest) -> list[ContextCandidate]:
     return request.by_relevance("file", weight=_WEIGHT, note=lambda file: str(file.key))
 
 
-SECTIONS = (
-    Section(
-        title="Files",
-        store="files",
-        needs_kinds=("file",),
-        candidates=_files,
-        search_limits=lambda _: {"file": _MOST_FILES},
-    ),
+FILES = Section(
+    title="Files",
+    position=700,
+    needs_kinds=("file",),
+    candidates=_files,
+    search_limits=lambda _: {"file": _MOST_FILES},
 )

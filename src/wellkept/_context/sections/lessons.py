@@ -89,27 +89,25 @@ def _linked(request: ContextRequest) -> Iterator[ContextCandidate]:
         )
 
 
-SECTIONS = (
-    Section(
-        title="Corrections",
-        store="corrections",
-        needs_kinds=("correction",),
-        candidates=_corrections,
-        search_limits=lambda _: {"correction": _CORRECTION_HITS},
-    ),
-    Section(
-        title="Learnings",
-        store="learnings",
-        needs_kinds=("learning",),
-        candidates=_learnings,
-        search_limits=lambda _: {"learning": _LEARNINGS},
-    ),
-    Section(
-        title="Decisions",
-        store="decisions",
-        needs_kinds=("decision",),
-        candidates=_decisions,
-        search_limits=lambda _: {"decision": _DECISIONS, DECISION_OUTCOME.name: _DECISIONS},
-    ),
-    Section(title="Related", store="facts", needs_kinds=(LINK,), candidates=_linked),
+CORRECTIONS = Section(
+    title="Corrections",
+    position=200,
+    needs_kinds=("correction",),
+    candidates=_corrections,
+    search_limits=lambda _: {"correction": _CORRECTION_HITS},
 )
+LEARNINGS = Section(
+    title="Learnings",
+    position=250,
+    needs_kinds=("learning",),
+    candidates=_learnings,
+    search_limits=lambda _: {"learning": _LEARNINGS},
+)
+DECISIONS = Section(
+    title="Decisions",
+    position=300,
+    needs_kinds=("decision",),
+    candidates=_decisions,
+    search_limits=lambda _: {"decision": _DECISIONS, DECISION_OUTCOME.name: _DECISIONS},
+)
+RELATED = Section(title="Related", position=350, needs_kinds=(LINK,), candidates=_linked)

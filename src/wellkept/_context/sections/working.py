@@ -44,4 +44,4 @@ def _candidate(note: Note, reason: str, rank: float) -> ContextCandidate:
     )
 
 
-SECTIONS = (Section(title="Working notes", store="working", candidates=_notes),)
+WORKING_NOTES = Section(title="Working notes", position=900, candidates=_notes)

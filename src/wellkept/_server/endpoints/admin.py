@@ -6,12 +6,12 @@ from dataclasses import dataclass, fields
 from wellkept._core.kinds import SILENT_KINDS
 from wellkept._core.plain import to_plain
 from wellkept._core.records import Visibility
-from wellkept._learning.consolidation import ConsolidationReport
-from wellkept._runtime.jobs import Job
-from wellkept._server.caller import Caller
 from wellkept._kinds.routes import RouteGroup
+from wellkept._learning.consolidation import ConsolidationReport
 from wellkept._memory import runtime_of
 from wellkept._runtime.access import access_of
+from wellkept._runtime.jobs import Job
+from wellkept._server.caller import Caller
 from wellkept._storage.query import Query
 from wellkept._stores.keys import ANY
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied

@@ -6,8 +6,8 @@ from functools import wraps
 from typing import Any, Literal
 
 from wellkept import Scope
-from wellkept._mcp.server import measure_call, tool_names
 from wellkept._kinds.routes import Route, RouteGroup
+from wellkept._mcp.server import measure_call, tool_names
 from wellkept._runtime.access import access_of
 from wellkept._tools.operation import Operation
 from wellkept._tools.toolset import ToolResult

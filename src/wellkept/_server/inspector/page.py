@@ -73,6 +73,9 @@ def _serve(request: Request) -> Response:
 def _kinds_script() -> str:
     """The kinds of record that can be browsed, and how each kind asks to be shown."""
     displays = {
-        name: display._asdict() for kind in KINDS.values() for name, display in kind.display.items()
+        record.name: display._asdict()
+        for kind in KINDS.values()
+        for record, display in kind.display.items()
     }
-    return f"export default {json.dumps({'searchable': [*SEARCHABLE_KINDS], 'displays': displays})};"
+    declared = {"searchable": [*SEARCHABLE_KINDS], "displays": displays}
+    return f"export default {json.dumps(declared)};"

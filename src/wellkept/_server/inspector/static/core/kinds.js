@@ -27,8 +27,12 @@ export function kindOf(name) {
 
 /** The link to the view that shows a record in full, if its kind has one. */
 export function linkToView(record) {
-  const { view, view_params } = kindOf(record.kind);
+  const { view } = kindOf(record.kind);
   if (!view) return undefined;
-  const params = Object.entries(view_params).map(([name, field]) => [name, record[field]]);
-  return linkTo(view, Object.fromEntries(params));
+  const [page, query] = view.split("?");
+  const params = [...new URLSearchParams(query)].map(([name, field]) => [
+    name,
+    record[field.slice(1, -1)],
+  ]);
+  return linkTo(page, Object.fromEntries(params));
 }
