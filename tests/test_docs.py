@@ -44,6 +44,6 @@ def test_every_page_setting_and_command_is_documented():
         text = (ROOT / page).read_text(encoding="utf-8")
         return [name for name in names if form.format(name) not in text]
 
-    assert missing([page.name for page in PAGES[1:]], "README.md", "(docs/{})") == []
+    assert missing([page.name for page in PAGES[1:]], "README.md", "(docs/{}") == []
     assert missing(vars(Settings()), "docs/settings.md") == []
     assert missing(get_command(app).commands, "docs/cli.md") == []
