@@ -10,14 +10,13 @@ from tests.formats.specimen import FOLDER, KEY, PARROT, SCHEMA, open_specimen, s
 from tests.helpers import texts, user
 from tests.transfer.lives import scope_of, view
 from tests.upkeep.patients import sql
-from wellkept._core.kinds import SEARCHABLE_KINDS, SILENT_KINDS
+from wellkept._core.kinds import RECORD_KINDS
 from wellkept._doctor.examination import Examination
 from wellkept._memory import runtime_of
 from wellkept._storage.migrations import FORMAT_VERSION
 from wellkept._storage.query import Query
 from wellkept._stores.keys import verify_key
 from wellkept._transfer.lines import VERSION
-from wellkept._transfer.restoring.kinds import KINDS
 
 SPECIMENS = sorted(FOLDER.glob("database-*-export-*"))
 NOT_EXPORTED = {"api_key", "receipt"}
@@ -62,7 +61,7 @@ def test_every_version_has_a_specimen():
 def test_the_newest_has_every_kind_of_record():
     newest = FOLDER / f"database-{FORMAT_VERSION}-export-{VERSION}"
     kinds = {kind for kind, _ in exported(newest).values()}
-    assert kinds | NOT_EXPORTED == {*KINDS, *SEARCHABLE_KINDS, *SILENT_KINDS}
+    assert kinds | NOT_EXPORTED == set(RECORD_KINDS)
 
 
 @each_specimen

@@ -13,8 +13,8 @@ from tests.postgres_server import PostgresServer
 from tests.safety import traces
 from tests.safety.traces import found_in, leave_traces, needles, neighbour, rows_by_table
 from wellkept import Memory, Settings
+from wellkept._core.kinds import RECORD_KINDS
 from wellkept._storage.contract import AUDIENCE_TABLES
-from wellkept._transfer.restoring.kinds import KINDS
 from wellkept.errors import StorageError
 from wellkept.server import create_app
 from wellkept.testing import HashEmbedder, ScriptedModel
@@ -56,7 +56,7 @@ def test_every_table_is_as_if_they_had_never_been(opened, url, redis_server, who
         # A new table or kind fails here, until `leave_traces` puts something in it.
         assert full.keys() - NOBODYS_TABLES == set(AUDIENCE_TABLES)
         assert all(WORD in str(full[table]) for table in AUDIENCE_TABLES)
-        assert {row["kind"] for row in full["records"]} == {*KINDS, "api_key", "receipt"}
+        assert {row["kind"] for row in full["records"]} == set(RECORD_KINDS)
         assert WORD in str(redis_server.contents())
         if is_file := not url.startswith("postgresql"):
             assert found_in(traces.file_bytes(Path(url).parent), wanted) == set(wanted)

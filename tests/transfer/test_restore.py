@@ -7,8 +7,8 @@ from tests.helpers import assistant, day, texts, user
 from tests.transfer.lives import ALL, Life, exported, scope_of, view
 from tests.transfer.samples import lines, load, words
 from wellkept import Grants, Memory, Settings
+from wellkept._core.kinds import RECORD_KINDS
 from wellkept._learning.extraction import extraction_status
-from wellkept._transfer.restoring.kinds import KINDS
 from wellkept.errors import InvalidInput, LimitExceeded, PermissionDenied
 from wellkept.testing import ScriptedModel
 
@@ -95,7 +95,7 @@ def test_the_property_tests_reach_the_kinds_that_can_be_restored(origin, clock):
     Life(origin, scope_of(origin), clock, 0).live(steps=15)
     reached = {one.get("kind") for one in parsed(exported(scope_of(origin)))}
     needs_others = {"pattern_outcome", "procedure_outcome", "extraction", "store_item", "mem0"}
-    assert set(KINDS) - reached == needs_others
+    assert {name for name, kind in RECORD_KINDS.items() if kind.restore} - reached == needs_others
 
 
 def test_what_a_model_learned_is_restored_and_not_learned_again(open_memory, origin, clock):

@@ -111,6 +111,11 @@ def _encoded_size(text: str, name: str) -> int:
         ) from None
 
 
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise InvalidInput(message)
+
+
 def count(value: object, name: str, *, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, int) or value < least:
         raise InvalidInput(f"{name} must be a whole number of {least} or more.")

@@ -34,6 +34,11 @@ class RestoreRules:
     reserved_labels: tuple[str, ...] = ()  # the reserved prefixes that its labels may have
     last_position: int = LAST_POSITION
 
+    def needed_records(self, record: Record) -> list[tuple[str, tuple[str, ...]]]:
+        """Its parent and its `references`: the ids of the records that it cannot stand without."""
+        parent = [(str(record.parent), (self.parent_kind,))] if self.parent_kind else []
+        return [*parent, *self.references(record)]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class RecordKind(Generic[_Payload]):
@@ -59,3 +64,8 @@ RECORD_KINDS: dict[str, RecordKind[Payload]] = {}
 SEARCHABLE_KINDS: dict[str, str] = {}  # each with the store that it belongs to
 SILENT_KINDS: set[str] = set()  # those that send no events
 OWN_TOOLS: set[str] = set()  # the names of our tools
+
+
+def restore_rules(kind: str) -> RestoreRules | None:
+    """None for a kind that no file may bring in, or that this release does not know."""
+    return RECORD_KINDS[kind].restore if kind in RECORD_KINDS else None

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Callable, Iterator
+from itertools import chain
 
+from wellkept._core.checks import require
 from wellkept._doctor.findings import RESTORE, Finding, fault
 from wellkept._storage.audit import AuditTable
 from wellkept._storage.contract import Backend
@@ -22,6 +24,10 @@ _NOTES: dict[str, tuple[Callable[[str], object], str]] = {
     "embedder_dimensions": (int, "0"),
     "recent_erasures": (lambda text: [*map(float, dict(json.loads(text)).values())], "{}"),
 }
+
+
+def require_lasting(url: str | None) -> None:
+    require(url != ":memory:", "':memory:' ends with this command. Name a file or a URL.")
 
 
 def check_pages(backend: Backend, health: Health) -> Iterator[Finding]:
@@ -45,14 +51,15 @@ def check_writing(backend: Backend) -> Iterator[Finding]:
 
 def check_tables(backend: Backend, health: Health, *, repair: bool) -> Iterator[Finding]:
     present = health.present()
-    missing = {k: v for k, v in definitions(health.migrations).items() if k not in present}
+    missing = {
+        name: sql for name, sql in definitions(health.migrations).items() if name not in present
+    }
     if not missing:
         return
     if repair:
         with backend.write() as tables:
-            for statements in missing.values():
-                for statement in statements:
-                    tables.connection.run(statement)
+            for statement in chain.from_iterable(missing.values()):
+                tables.connection.run(statement)
             tables.audiences.renew_epochs()  # processes may hold rows that went with a table
     losses = " ".join(_LOST_WITH[name] for name in missing if name in _LOST_WITH)
     message = f"Tables or indexes are missing: {', '.join(missing)}."

@@ -20,7 +20,7 @@ from wellkept._storage.query import Query
 from wellkept._storage.sqlite import SqliteBackend
 from wellkept._storage.sqlite.file import NOT_OURS_ADVICE
 from wellkept._storage.sqlite.health import SqliteHealth
-from wellkept.errors import DamagedDatabase, InvalidInput, NotFound, WellkeptError
+from wellkept.errors import DamagedDatabase, NotFound, WellkeptError
 
 _LONGEST_WAIT = 10.0  # a lock that is held for longer is worth reporting
 
@@ -37,25 +37,24 @@ class Examination:
     progress: Callable[[float], None] = lambda _: None
 
     def run(self) -> list[Finding]:
-        if self.url == ":memory:":
-            raise InvalidInput("':memory:' ends with this command. Name a file or a URL.")
-        findings = [*self._of_database(), *installation.check_packages()]
+        database.require_lasting(self.url)
+        findings = [*self._check_database(), *installation.check_packages()]
         if self.model:
             findings += installation.check_model(self.model)
         if self.redis:
             findings += installation.check_redis(self.redis)
         return findings
 
-    def _of_database(self) -> Iterator[Finding]:
+    def _check_database(self) -> Iterator[Finding]:
         try:
             settings = Settings()
             settings = replace(settings, lock_timeout=min(settings.lock_timeout, _LONGEST_WAIT))
             with closing(open_backend(self.url, settings, existing=True)) as backend:
-                yield from self._of_open(backend, health_of(backend, self.url))
+                yield from self._check_contents(backend, health_of(backend, self.url))
         except WellkeptError as error:
-            yield from self._of_unopened(error)
+            yield from self._explain_failure(error)
 
-    def _of_unopened(self, error: WellkeptError) -> Iterator[Finding]:
+    def _explain_failure(self, error: WellkeptError) -> Iterator[Finding]:
         # The errors' own advice is to come here.
         what = str(error).removesuffix(SEE_DOCTOR).removesuffix(NOT_OURS_ADVICE).strip()
         if isinstance(error, DamagedDatabase):
@@ -70,7 +69,7 @@ class Examination:
         else:
             yield Finding(database.CHECK, "problem", "It cannot be checked.", str(error))
 
-    def _of_open(self, backend: Backend, health: Health) -> Iterator[Finding]:
+    def _check_contents(self, backend: Backend, health: Health) -> Iterator[Finding]:
         # Nothing is written to damaged pages: that could lose more.
         yield from (found := [*database.check_pages(backend, health)])
         if has_problem(found):
@@ -87,7 +86,7 @@ class Examination:
         if broken := health.broken_mirrors(drop=repair):
             yield fault("index", f"Mirrors that lack a table: {broken:,}.", repaired=repair)
         if self.whose:
-            yield _of_user(backend, self.whose)
+            yield _check_user(backend, self.whose)
         yield from check_embedder(backend, self.embedder, repair=repair, progress=self.progress)
         yield from check_jobs(backend, retry=repair and self.retry_jobs)
 
@@ -104,7 +103,7 @@ def health_of(backend: Any, url: str | None) -> Health:
     return PostgresHealth(backend)
 
 
-def _of_user(backend: Backend, whose: Audience) -> Finding:
+def _check_user(backend: Backend, whose: Audience) -> Finding:
     with backend.read() as tables:
         count = sum(tables.records.tally(Query([whose], {}), "kind").values())
     message = f"Records of {whose.name!r} in the tenant {whose.tenant!r}: {count:,}."

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from wellkept._core.records import Audience, Record
 from wellkept._doctor.findings import RESTORE, Finding, fault, some_of
-from wellkept._doctor.records import sound_record
+from wellkept._doctor.records import readable_record
 from wellkept._recall.analysis import TERM, analyze
 from wellkept._recall.vector_table import is_packed
 from wellkept._runtime.writer import searched_tokens
@@ -56,44 +56,34 @@ def check_index(
         audiences = AuditTable(tables.connection).audiences()
     records, faulty = 0, []
     for done, audience in enumerate(audiences, 1):
-        found = _mended(backend, audience) if repair else _audited(backend, audience)
+        with backend.read() as tables:
+            found = audit(tables, audience)
+        if repair and found.needs_repair:  # a sound one is only read, so its writers do not wait
+            with backend.write(audience) as tables:
+                found = audit(tables, audience)
+                repair_audience(tables, found)
         records += found.records
         if found.needs_repair or found.unreadable:
             faulty.append(found)
         progress(done / len(audiences))
-    if unreadable := [name for one in faulty for name in one.unreadable]:
+    if unreadable := [name for found in faulty for name in found.unreadable]:
         message = f"Records that cannot be read: {len(unreadable):,} ({some_of(unreadable)})."
         yield Finding("records", "problem", message, RESTORE)
     else:
         yield Finding("records", "ok", f"All can be read: {records:,}.")
-    if wrong := [name for one in faulty for name in one.misindexed]:
+    if wrong := [name for found in faulty for name in found.misindexed]:
         message = f"Records that differ from their entries: {len(wrong):,} ({some_of(wrong)})."
         yield fault(CHECK, message, repaired=repair, advice=_SUSPECT)
     for what, count in (
-        ("Records that search cannot find", sum(len(one.unindexed) for one in faulty)),
-        ("Entries of records that are gone", sum(len(one.stray_entries) for one in faulty)),
-        ("Wrong labels", sum(len(one.missing_labels | one.stray_labels) for one in faulty)),
-        ("Audiences with wrong counters", sum(one.miscounted for one in faulty)),
+        ("Records that search cannot find", sum(len(found.unindexed) for found in faulty)),
+        ("Entries of records that are gone", sum(len(found.stray_entries) for found in faulty)),
+        ("Wrong labels", sum(len(found.missing_labels | found.stray_labels) for found in faulty)),
+        ("Audiences with wrong counters", sum(found.miscounted for found in faulty)),
     ):
         if count:
             yield fault(CHECK, f"{what}: {count:,}.", repaired=repair)
-    if not any(one.needs_repair for one in faulty):
+    if not any(found.needs_repair for found in faulty):
         yield Finding(CHECK, "ok", "It agrees with the records.")
-
-
-def _audited(backend: Backend, audience: Audience) -> Audit:
-    with backend.read() as tables:
-        return audit(tables, audience)
-
-
-def _mended(backend: Backend, audience: Audience) -> Audit:
-    """A sound audience is only read, so that its writers do not wait."""
-    found = _audited(backend, audience)
-    if found.needs_repair:
-        with backend.write(audience) as tables:
-            found = audit(tables, audience)
-            mend(tables, found)
-    return found
 
 
 def audit(tables: Tables, audience: Audience) -> Audit:
@@ -107,7 +97,7 @@ def audit(tables: Tables, audience: Audience) -> Audit:
     labels, tokens = set[Label](), 0
     for row in table.records(audience):
         found.records += 1
-        if (record := sound_record(row)) is None:
+        if (record := readable_record(row)) is None:
             found.unreadable.append(str(row[2]))
             entries.pop(row[3], None)
             continue
@@ -127,7 +117,7 @@ def audit(tables: Tables, audience: Audience) -> Audit:
     return found
 
 
-def mend(tables: Tables, found: Audit) -> None:
+def repair_audience(tables: Tables, found: Audit) -> None:
     table, audience = AuditTable(tables.connection), found.audience
     table.drop_entries(audience, found.stray_entries)
     table.drop_labels(audience, found.stray_labels)
@@ -143,7 +133,7 @@ def mend(tables: Tables, found: Audit) -> None:
 
 def _is_well_formed(seq: object, entry: Entry, dimensions: int) -> bool:
     blobs = (entry.terms, entry.traits, b"" if entry.vectors is None else entry.vectors)
-    if not isinstance(seq, int) or seq < 1 or not all(isinstance(one, bytes) for one in blobs):
+    if not isinstance(seq, int) or seq < 1 or not all(isinstance(blob, bytes) for blob in blobs):
         return False
     return not entry.vectors or is_packed(entry.vectors, dimensions)
 

@@ -33,7 +33,7 @@ def check_packages() -> Iterator[Finding]:
                 lacking.add(extra)
             elif version is None or not needed.specifier.contains(version, prereleases=True):
                 wrong[f"{needed.name}{needed.specifier}"] = version or "none"
-    message = f"Installed: {', '.join(one for one in extras if one not in lacking) or 'none'}."
+    message = f"Installed: {', '.join(name for name in extras if name not in lacking) or 'none'}."
     if lacking:
         message += f" Not installed: {', '.join(sorted(lacking))}."
     yield Finding(CHECK, "ok", message)

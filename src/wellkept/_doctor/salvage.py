@@ -9,21 +9,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wellkept._core.records import Audience, Record
+from wellkept._core.records import Audience
 from wellkept._core.settings import Settings
-from wellkept._doctor.index import audit, mend
-from wellkept._doctor.loose_ends import tie_up
-from wellkept._doctor.records import sound_record
+from wellkept._doctor.consistency import make_consistent
+from wellkept._doctor.database import require_lasting
+from wellkept._doctor.index import audit, repair_audience
+from wellkept._doctor.records import readable_record
 from wellkept._recall.analysis import ANALYZER_VERSION
 from wellkept._storage.connection import audience_from
 from wellkept._storage.contract import Tables
 from wellkept._storage.damage import UNDECODABLE
 from wellkept._storage.health import SalvagedData
 from wellkept._storage.opening import file_named, open_backend
-from wellkept._storage.query import Query
 from wellkept._storage.sqlite.drafts import new_database
 from wellkept._storage.sqlite.salvage import salvage_file
-from wellkept.errors import InvalidInput, NotFound
+from wellkept._stores.base import find_by_id
+from wellkept.errors import NotFound
 
 _KEPT_NOTES = ("embedder", "redis_namespace")
 
@@ -37,14 +38,14 @@ class Salvaged:
 
 def salvage(url: str | None, path: Path) -> Salvaged:
     """The damaged database is only read. The index is made anew, without vectors."""
-    with _remains(url) as found, new_database(path) as target, target.write() as tables:
+    with _salvaged_data(url) as found, new_database(path) as target, target.write() as tables:
         seen, serials = _insert_records(tables, found)
         if not serials:
             raise NotFound("No record could be read there. Restore a backup.")
         left_out: Counter[str] = Counter()
         for audience in serials:
-            mend(tables, audit(tables, audience))
-            left_out += tie_up(tables, audience)
+            repair_audience(tables, audit(tables, audience))
+            left_out += make_consistent(tables, audience)
         for tenant, name, kind, key, payload in found.jobs:
             if (audience := audience_from(tenant, name)) in serials:
                 with suppress(*UNDECODABLE):
@@ -62,9 +63,9 @@ def _insert_records(tables: Tables, found: SalvagedData) -> tuple[int, dict[Audi
     """Returns the number of distinct rows, and the serials of those that were sound."""
     ids, serials = set(), dict[Audience, set[int]]()
     for row in found.records:
-        record, is_repeat = sound_record(row), row[:3] in ids
+        record, is_repeat = readable_record(row), row[:3] in ids
         ids.add(row[:3])
-        if record and is_repeat and (other := _stored(tables, record)):
+        if record and is_repeat and (other := find_by_id(tables, record.audience, record.id)):
             # Damage can repeat a page, and later writes then reach only one of the two.
             if other.updated_at < record.updated_at:
                 tables.records.update(other, record)
@@ -74,14 +75,9 @@ def _insert_records(tables: Tables, found: SalvagedData) -> tuple[int, dict[Audi
     return len(ids), serials
 
 
-def _stored(tables: Tables, record: Record) -> Record | None:
-    return next(iter(tables.records.find(Query([record.audience], {"ids": [record.id]}))), None)
-
-
 @contextmanager
-def _remains(url: str | None) -> Iterator[SalvagedData]:
-    if url == ":memory:":
-        raise InvalidInput("':memory:' ends with this command. Name a file or a URL.")
+def _salvaged_data(url: str | None) -> Iterator[SalvagedData]:
+    require_lasting(url)
     if path := file_named(url):
         yield salvage_file(path)
         return

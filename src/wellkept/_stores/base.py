@@ -2,7 +2,10 @@
 
 from typing import ClassVar
 
+from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import Access
+from wellkept._storage.contract import Tables
+from wellkept._storage.query import Query
 from wellkept.errors import StoreDisabled
 
 
@@ -18,3 +21,8 @@ class Store:
 def require_enabled(access: Access, store: str) -> None:
     if not access.runtime.enabled(store):
         raise StoreDisabled(f"The store '{store}' is switched off. Take it out of disabled_stores.")
+
+
+def find_by_id(tables: Tables, audience: Audience, record_id: str) -> Record | None:
+    """A record of any kind, even if it has expired."""
+    return next(iter(tables.records.find(Query([audience], {"ids": [record_id]}))), None)

@@ -20,6 +20,7 @@ LINK = RecordKind(
     sends_events=False,
     restore=RestoreRules(
         requires=("key",),
+        same_if_same_key=True,
         references=lambda link: [(end, LINKED_KINDS) for end in str(link.key).split()],
     ),
 )

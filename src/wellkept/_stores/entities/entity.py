@@ -61,7 +61,13 @@ ENTITY_FACT = RecordKind(
     name="entity_fact",
     payload=EntityFactPayload,
     searchable=True,
-    restore=RestoreRules(requires=("key",), parent_kind="entity", user_only=True, joined_text=True),
+    restore=RestoreRules(
+        requires=("key",),
+        parent_kind="entity",
+        same_if_same_key=True,
+        user_only=True,
+        joined_text=True,
+    ),
 )
 
 

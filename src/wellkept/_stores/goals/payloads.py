@@ -1,5 +1,6 @@
 """The three kinds of record that make up a goal: the goal itself, its plan and its steps."""
 
+import dataclasses
 import re
 from typing import Annotated, Any
 
@@ -16,8 +17,9 @@ from wellkept._core.payloads import (
     Name,
     Payload,
     Position,
+    replace,
 )
-from wellkept._core.records import Record
+from wellkept._core.records import Record, new_id
 from wellkept._stores.goals.rules import GoalStatus
 from wellkept.errors import InvalidInput
 
@@ -61,11 +63,19 @@ def _check_states(record: Record, _check: Checks) -> None:
         raise InvalidInput("Its marks hold a letter that is not a step's state.")
 
 
+def _with_new_plan_version(record: Record) -> Record:
+    """Plans are cached by their version, so a file must not choose it."""
+    goal = GOAL.read(record)
+    if goal.plan_version is None:
+        return record
+    return dataclasses.replace(record, data=replace(goal, plan_version=new_id()).to_data())
+
+
 GOAL: RecordKind[GoalPayload] = RecordKind(
     name="goal",
     payload=GoalPayload,
     searchable=True,
-    restore=RestoreRules(check=_check_states, user_only=True),
+    restore=RestoreRules(check=_check_states, prepare=_with_new_plan_version, user_only=True),
 )
 GOAL_PLAN = RecordKind(
     name="goal_plan",

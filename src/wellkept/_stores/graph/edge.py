@@ -62,6 +62,7 @@ EDGE: RecordKind[EdgePayload] = RecordKind(
         check=_check_restored,
         parent_kind="entity",
         references=lambda edge: [(EDGE.read(edge).target_id, ("entity",))],
+        same_if_same_key=True,
         user_only=True,
         joined_text=True,
         reserved_labels=("in:",),

@@ -38,7 +38,7 @@ LEARNING = RecordKind(
     name="learning",
     payload=LearningPayload,
     searchable=True,
-    restore=RestoreRules(requires=("key",), check=_check_learning),
+    restore=RestoreRules(requires=("key",), check=_check_learning, same_if_same_key=True),
 )
 
 

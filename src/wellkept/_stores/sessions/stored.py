@@ -78,7 +78,11 @@ FORGOTTEN = RecordKind(
     payload=MessageBody,
     sends_events=False,
     restore=RestoreRules(
-        requires=("key", "parent"), check=_check_restored, user_only=True, editable=False
+        requires=("key", "parent"),
+        check=_check_restored,
+        same_if_same_key=True,
+        user_only=True,
+        editable=False,
     ),
 )
 

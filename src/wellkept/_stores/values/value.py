@@ -48,6 +48,8 @@ _RULES = RestoreRules(
     requires=("key", "parent"),
     check=_check_value,
     unique_key_among=KINDS,
+    # Values are cached by their version, so a file must not choose it.
+    prepare=lambda record: replace(record, state=new_version(str(record.parent))),
     may_expire=True,
     last_position=LAST_MICROS,
 )

@@ -20,19 +20,19 @@ _ID = re.compile(f"(?<![a-z])[a-z]{{{ID_LENGTH}}}(?![a-z])")
 _ASKED_AT_ONCE = 1000
 
 
-def new_ids(tables: Tables, homes: Mapping[str, Audience]) -> dict[str, str]:
+def new_ids(tables: Tables, audiences: Mapping[str, Audience]) -> dict[str, str]:
     """For the ids that are taken. They follow from the old, so a second import finds the first."""
     chosen: dict[str, str] = {}
-    tried, attempt = {one: one for one in homes}, 0
+    tried, attempt = {old: old for old in audiences}, 0
     while tried:
         attempt += 1
-        others = {old: _derived(old, homes[old], attempt) for old in tried}
+        others = {old: _derived(old, audiences[old], attempt) for old in tried}
         places = _places(tables, {*tried.values(), *others.values()})
         moving = {
             old
             for old, current in tried.items()
-            if homes[old] not in places.get(current, ())
-            and (current in places or homes[old] in places.get(others[old], ()))
+            if audiences[old] not in places.get(current, ())
+            and (current in places or audiences[old] in places.get(others[old], ()))
         }
         chosen |= {old: new for old, new in tried.items() if old not in moving and old != new}
         tried = {old: others[old] for old in moving}
@@ -46,19 +46,21 @@ def renamed(record: Record, ids: Mapping[str, str]) -> Record:
         if isinstance(value, str):
             return _ID.sub(lambda found: ids.get(found[0], found[0]), value)
         if isinstance(value, dict):
-            return {within(key): within(one) for key, one in value.items()}
-        return [within(one) for one in value] if isinstance(value, list) else value
+            return {within(key): within(item) for key, item in value.items()}
+        return [within(item) for item in value] if isinstance(value, list) else value
 
     if not ids:
         return record
     changed = {name: within(getattr(record, name)) for name in ("id", "key", "parent", "data")}
     # A signature is a person's name, whatever it looks like.
-    found = tuple(one if one.startswith("by:") else within(one) for one in record.labels)
+    found = tuple(label if label.startswith("by:") else within(label) for label in record.labels)
     return replace(record, labels=found, **changed)
 
 
-def _derived(old: str, home: Audience, attempt: int) -> str:
-    digest = hashlib.blake2b(ascii((old, *home, attempt)).encode(), digest_size=ID_LENGTH).digest()
+def _derived(old: str, audience: Audience, attempt: int) -> str:
+    digest = hashlib.blake2b(
+        ascii((old, *audience, attempt)).encode(), digest_size=ID_LENGTH
+    ).digest()
     return "".join(string.ascii_lowercase[byte % 26] for byte in digest)
 
 

@@ -2,55 +2,58 @@
 
 from collections.abc import Callable
 
+from wellkept._core.kinds import RestoreRules
+from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept._runtime.writer import Writer
+from wellkept._stores.facts.fact import FACT, text_label
 from wellkept._stores.facts.validity import revised
 from wellkept._stores.files.paths import stored_path
 from wellkept._stores.files.tree import inside
-from wellkept._transfer.restoring.kinds import KINDS
 
-IsOlder = Callable[[Record], bool]  # true of a record that did not come from the file
+WasHere = Callable[[Record], bool]  # true of a record that did not come from the file
 
 
-def twin(writer: Writer, record: Record, is_older: IsOlder) -> Record | None:
-    """One that says the same, and can stand in for it."""
+def equivalent(
+    writer: Writer, record: Record, rules: RestoreRules, was_here: WasHere
+) -> Record | None:
+    """A stored record that says the same, and can stand in for it."""
     if record.kind == "entity":
         names = [label for label in record.labels if label.startswith("name:")]
-        return next(filter(is_older, writer.find("entity", label=names)), None)
+        return next(filter(was_here, writer.find("entity", label=names)), None)
     if record.kind == "fact":
-        same = writer.find("fact", label=[one for one in record.labels if one.startswith("same:")])
-    elif record.kind in ("entity_fact", "edge", "learning", "link", "forgotten"):
+        same = writer.find("fact", label=text_label(record.text))
+    elif rules.same_if_same_key:
         same = writer.find(record.kind, key=record.key)
     else:
         return None
     # A fact's key may have had other values between two that say the same.
     has_history = record.kind == "fact" and record.key
-    for other in filter(is_older, same):
+    for other in filter(was_here, same):
         both_hold = not (other.valid_to or record.valid_to or has_history)
         if other.key == record.key and (both_hold or other.valid_from == record.valid_from):
             return other
     return None
 
 
-def has_rival(writer: Writer, record: Record) -> bool:
+def is_key_taken(writer: Writer, record: Record, rules: RestoreRules) -> bool:
     """Another record has its key, where only one may."""
-    kind = KINDS[record.kind]
-    is_shared = record.audience.visibility != "user"
-    if kind.pooled and is_shared and record.author is None:
+    per_author = rules.key_per_author and record.audience.visibility != "user"
+    if per_author and record.author is None:
         return False  # several people may have been erased from theirs
-    author = record.author if kind.pooled and is_shared else None
-    found = [
-        one for name in kind.rivals for one in writer.find(name, key=record.key, author=author)
-    ]
+    author = record.author if per_author else None
+    found = []
+    for kind in rules.unique_key_among:
+        found += writer.find(kind, key=record.key, author=author)
     if record.kind in ("file", "folder"):
         path = stored_path(record.key)
-        found += writer.find("file", key=[str(one) for one in path.parents])
+        found += writer.find("file", key=[str(parent) for parent in path.parents])
         found += writer.find(None, label=inside(path), limit=1) if record.kind == "file" else []
-    return any(one.id != record.id for one in found)
+    return any(other.id != record.id for other in found)
 
 
-def close_overlaps(writer: Writer, record: Record, is_older: IsOlder, settings: Settings) -> None:
+def close_overlaps(writer: Writer, record: Record, was_here: WasHere, settings: Settings) -> None:
     """Of two values that one key would have at once, the later closes the earlier."""
     if record.kind == "fact" and record.key:
         others = writer.find("fact", key=record.key)
@@ -60,14 +63,15 @@ def close_overlaps(writer: Writer, record: Record, is_older: IsOlder, settings: 
         others = writer.find(record.kind, parent=record.parent, state=record.state)
     else:
         return
-    for other in filter(is_older, others):
+    for other in filter(was_here, others):
         if other.valid_from == other.valid_to or record.valid_from == record.valid_to:
             continue
         if record.holds_at(other.valid_from):
-            data = {**record.data, "replaced_by": other.id} if record.kind == "fact" else None
-            record = writer.update(
-                record, **revised(writer, record, data, valid_to=other.valid_from)
-            )
+            record = _closed_by(writer, record, other)
         elif other.holds_at(record.valid_from):
-            data = {**other.data, "replaced_by": record.id} if record.kind == "fact" else None
-            writer.update(other, **revised(writer, other, data, valid_to=record.valid_from))
+            _closed_by(writer, other, record)
+
+
+def _closed_by(writer: Writer, record: Record, later: Record) -> Record:
+    payload = replace(FACT.read(record), replaced_by=later.id) if record.kind == "fact" else None
+    return writer.update(record, **revised(writer, record, payload, valid_to=later.valid_from))

@@ -6,110 +6,118 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from wellkept._core import labels
-from wellkept._core.records import Audience, Record, new_id
+from wellkept._core.checks import require
+from wellkept._core.kinds import RestoreRules, restore_rules
+from wellkept._core.records import Audience, Record
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._storage.query import Query
-from wellkept._stores.values.value import new_version
+from wellkept._stores.base import find_by_id
+from wellkept._stores.goals.payloads import GOAL
 from wellkept._transfer import lines
 from wellkept._transfer.dry_run import rolled_back_if
 from wellkept._transfer.report import Tally, quoted
 from wellkept._transfer.restoring import goals, merging, sessions
 from wellkept._transfer.restoring.ids import new_ids, renamed
 from wellkept._transfer.restoring.inserting import Inserter
-from wellkept._transfer.restoring.kinds import KINDS, references, require
 from wellkept._transfer.restoring.reading import ExportFile
 from wellkept._transfer.restoring.redacting import RecordRedactor
-from wellkept._transfer.restoring.target import Target
-from wellkept.errors import InvalidInput
+from wellkept._transfer.restoring.target import IntoTenant
+from wellkept.errors import InvalidInput, LimitExceeded
 
 _FIELDS = (*lines.AS_STORED, "labels", "importance", "valid_from", "valid_to", "expires_at")
+_DERIVED = "records that derive from one that was forgotten or left out"
+_ORPHAN = "The record that it belongs to is not here."
 
 
 class Restore:
-    def __init__(self, file: ExportFile, target: Target, tally: Tally) -> None:
+    def __init__(self, file: ExportFile, target: IntoTenant, tally: Tally) -> None:
         """Reads the whole file, and raises if any of it is malformed."""
         self._file = file
         self._target = target
         self._tally = tally
-        self._homes: dict[str, Audience] = {}
+        self._audiences: dict[str, Audience] = {}
         self._transcripts: dict[tuple[Audience, str], sessions.Transcript]
         self._transcripts = defaultdict(sessions.Transcript)
         self._ids: dict[str, str] = {}  # those that change
-        self._ours: set[str] = set()  # the ids of the file's records, once changed
+        self._restored_ids: set[str] = set()  # the ids of the file's records, once changed
         self._left_out: set[str] = set()
         self._goals: dict[str, tuple[str, Record]] = {}  # that are written, with their places
         self._refused: Counter[str] = Counter()
-        self._new: Inserter
+        self._inserter: Inserter
         file.header()
         tally.formats[lines.FORMAT] += 1
-        for place, record in self._records(first=True):
+        for place, record, _ in self._records(first=True):
             with self._at(place):
-                require(record.id not in self._homes, "Its id is in the file twice.")
-                self._homes[record.id] = record.audience
+                require(record.id not in self._audiences, "Its id is in the file twice.")
+                self._audiences[record.id] = record.audience
                 if record.kind in sessions.PARTS:
-                    self._transcript(record).see(record)
+                    self._transcript(record).add(record)
         for (_, session), transcript in self._transcripts.items():
             with self._at(f"conversation {quoted(session)}"):
                 transcript.require_whole()
 
     def run(self, *, dry_run: bool) -> None:
-        if self._homes:
+        if self._audiences:
             with self._target.runtime.backend.read() as tables:
-                self._ids = new_ids(tables, self._homes)
-            self._ours = {self._ids.get(one, one) for one in self._homes}
-            transaction = self._target.write(sorted(set(self._homes.values())))
+                self._ids = new_ids(tables, self._audiences)
+            self._restored_ids = {self._ids.get(old, old) for old in self._audiences}
+            transaction = self._target.write(sorted(set(self._audiences.values())))
             with rolled_back_if(dry_run, transaction) as writer:
                 self._write_all(writer)
         for reason, count in self._refused.items():
             place = f"{count:,} record{'' if count == 1 else 's'}"
             self._tally.problem(self._file.name, place, reason, count)
 
-    def _records(self, *, first: bool) -> Iterator[tuple[str, Record]]:
+    def _records(self, *, first: bool) -> Iterator[tuple[str, Record, RestoreRules]]:
         redactor = RecordRedactor() if self._target.runtime.settings.redact_messages else None
         # Checked again on the second reading, since the file may have changed in between.
         for place, record in self._file.records(self._target.tenant):
-            objection = self._target.objection(record)
-            if record.kind not in KINDS:
-                objection = f"This release cannot restore the kind {quoted(record.kind)}."
+            rules = restore_rules(record.kind)
             if not self._target.wants(record):
                 self._tally.skipped["records of other accounts"] += first
-            elif objection:
+            elif rules is None:
+                objection = f"This release cannot restore the kind {quoted(record.kind)}."
                 self._refused[objection] += first
+            elif reason := self._target.objection(record):
+                self._refused[reason] += first
             else:
-                yield place, self._target.placed(redactor.redacted(record) if redactor else record)
+                redacted = redactor.redacted(record) if redactor else record
+                yield place, self._target.placed(redacted), rules
 
     def _write_all(self, writer: Writer) -> None:
         runtime = self._target.runtime
-        self._new = Inserter(writer)
+        self._inserter = Inserter(writer)
         for (audience, session), transcript in self._transcripts.items():
             transcript.compare(writer.on(audience), session, self._ids)
             self._tally.sessions[session] = None
-        for place, record in self._records(first=False):
+        for place, record, rules in self._records(first=False):
             with self._at(place):
-                require(self._homes.get(record.id) == record.audience, "The file has changed.")
-                self._write(writer.on(record.audience), record, place)
-        self._new.flush()
+                require(self._audiences.get(record.id) == record.audience, "The file has changed.")
+                self._write(writer.on(record.audience), record, rules, place)
+        self._inserter.flush()
         for (audience, session), transcript in self._transcripts.items():
-            transcript.settle(runtime, writer.on(audience), session)
+            transcript.recount(runtime, writer.on(audience), session)
         for place, goal in self._goals.values():
             with self._at(place):
-                goals.require_whole(writer.on(goal.audience), goal, runtime.settings)
+                if len(GOAL.read(goal).states) > (most := runtime.settings.max_goal_steps):
+                    raise LimitExceeded(f"It has more than {most:,} steps (max_goal_steps).")
+                goals.require_whole(writer.on(goal.audience), goal)
 
-    def _write(self, writer: Writer, given: Record, place: str) -> None:
-        record = _with_own_versions(renamed(given, self._ids))
+    def _write(self, writer: Writer, given: Record, rules: RestoreRules, place: str) -> None:
+        record = rules.prepare(renamed(given, self._ids))
         if record.kind in sessions.PARTS:
             record = replace(record, key=given.key, parent=given.parent)  # its name is no id
             self._write_to_session(writer, record)
             return
-        self._new.flush()
-        stored = _stored(writer, record.id)
+        self._inserter.flush()
+        stored = find_by_id(writer.tables, writer.audience, record.id)
         if (record.kind in goals.PARTS and record.parent not in self._goals) or (
-            stored and not _is_newer(record, stored)
+            stored and not (rules.editable and _is_newer(record, stored))
         ):
             self._tally.unchanged[record.kind] += 1
-        elif objection := self._objection(writer, record):
-            self._leave_out(record, objection)
-        elif not stored and (same := merging.twin(writer, record, self._is_older)):
+        elif objection := self._objection(writer, record, rules):
+            self._left_out.add(record.id)
+            (self._tally.skipped if objection is _DERIVED else self._refused)[objection] += 1
+        elif not stored and (same := merging.equivalent(writer, record, rules, self._was_here)):
             self._ids[given.id] = same.id
             self._tally.unchanged[record.kind] += 1
         else:
@@ -119,16 +127,16 @@ class Restore:
                     for part in writer.find(kind, parent=record.id):
                         writer.delete(part)
             written = self._store(writer, record, stored)
-            merging.close_overlaps(writer, written, self._is_older, self._target.runtime.settings)
+            merging.close_overlaps(writer, written, self._was_here, self._target.runtime.settings)
 
     def _write_to_session(self, writer: Writer, record: Record) -> None:
         verdict = self._transcript(record).verdict(record)
-        if verdict == "clash":
+        if verdict == "conflict":
             session = quoted(sessions.session_of(record))
             self._refused[f"The conversation {session} here has other messages, and stays."] += 1
             self._left_out.update([record.id] if record.kind == "session" else ())
             return
-        stored = _stored(writer, record.id)
+        stored = find_by_id(writer.tables, writer.audience, record.id)
         if record.kind == "session":
             stored = writer.first("session", key=record.key) or stored
         if verdict == "known":
@@ -136,52 +144,43 @@ class Restore:
             self._left_out.update(() if stored else [record.id])
         elif record.kind == "message" and not stored:
             self._tally.added["message"] += 1
-            self._new.queue(record)
+            self._inserter.queue(record)
         else:
-            is_same = (
-                stored and stored.kind == record.kind == "session" and stored.key == record.key
-            )
-            require(is_same or not stored, "Another record here has its id.")
-            self._new.flush()
+            if stored:
+                is_same = stored.kind == record.kind == "session" and stored.key == record.key
+                require(is_same, "Another record here has its id.")
+            self._inserter.flush()
             self._store(writer, record, stored)
 
     def _store(self, writer: Writer, record: Record, stored: Record | None) -> Record:
         if stored is None:
             self._tally.added[record.kind] += 1
-            return self._new.insert(record)
+            return self._inserter.insert(record)
         self._tally.updated[record.kind] += 1
         fields: Fields = {name: getattr(record, name) for name in _FIELDS}  # type: ignore[assignment]
         then = writer.on(record.audience)
         then.now = record.updated_at
         return then.update(stored, **fields)
 
-    def _objection(self, writer: Writer, record: Record) -> str | None:
-        sources = {label.removeprefix("from:") for label in record.labels}
-        if record.kind != "entity" and not sources.isdisjoint(self._left_out):
+    def _objection(self, writer: Writer, record: Record, rules: RestoreRules) -> str | None:
+        origins = labels.origins(record.labels)
+        if record.kind != "entity" and not self._left_out.isdisjoint(origins):
             return _DERIVED
-        if merging.has_rival(writer, record):
+        if merging.is_key_taken(writer, record, rules):
             return f"Another record of the kind {record.kind} has its key here, and stays."
-        for needed, kinds in references(record):
-            other = _stored(writer, needed)
+        for needed, kinds in rules.needed_records(record):
+            other = find_by_id(writer.tables, writer.audience, needed)
             is_foreign = record.kind == "file_version" and other and other.author != record.author
             if other is None or other.kind not in kinds or is_foreign:
                 return _ORPHAN
             is_tied = labels.derived_from(needed) in record.labels
             require(is_tied, "It is not labelled with the record that it belongs to.")
         if record.kind == "decision_outcome" or record.kind.startswith("goal_"):
-            ties = [label for label in record.labels if label.startswith("from:")]
-            require(len(ties) == 1, "It is labelled with a record that it does not belong to.")
+            require(len(origins) == 1, "It is labelled with a record that it does not belong to.")
         return None
 
-    def _leave_out(self, record: Record, objection: str) -> None:
-        self._left_out.add(record.id)
-        if objection is _DERIVED:
-            self._tally.skipped[_DERIVED] += 1
-        else:
-            self._refused[objection] += 1
-
-    def _is_older(self, record: Record) -> bool:
-        return record.id not in self._ours
+    def _was_here(self, record: Record) -> bool:
+        return record.id not in self._restored_ids
 
     def _transcript(self, record: Record) -> sessions.Transcript:
         return self._transcripts[record.audience, sessions.session_of(record)]
@@ -194,28 +193,9 @@ class Restore:
             self._file.refuse(place, error)
 
 
-_DERIVED = "records that derive from one that was forgotten or left out"
-_ORPHAN = "The record that it belongs to is not here."
-
-
-def _stored(writer: Writer, record_id: str) -> Record | None:
-    """Expired or not."""
-    found = writer.tables.records.find(Query([writer.audience], {"ids": [record_id]}))
-    return found[0] if found else None
-
-
 def _is_newer(record: Record, stored: Record) -> bool:
     is_same = (stored.kind, stored.author) == (record.kind, record.author)
-    if not is_same or not KINDS[record.kind].edited or record.updated_at <= stored.updated_at:
+    if not is_same or record.updated_at <= stored.updated_at:
         return False
     # Others have stated these words, and would be made to vouch for different ones.
     return record.text == stored.text or len(labels.writers(stored.labels)) <= 1
-
-
-def _with_own_versions(record: Record) -> Record:
-    """Caches are keyed by these, so a file must not choose them."""
-    if record.kind == "goal" and record.data["plan"] is not None:
-        return replace(record, data={**record.data, "plan": new_id()})
-    if record.kind in ("value", "session_value"):
-        return replace(record, state=new_version(str(record.parent)))
-    return record

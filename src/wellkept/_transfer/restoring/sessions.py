@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from wellkept._core.checks import require
 from wellkept._core.records import Record
 from wellkept._learning.jobs import without_model_calls
 from wellkept._runtime.runtime import Runtime
@@ -11,11 +12,10 @@ from wellkept._stores.sessions.rewrite import rebuild_summary
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import MESSAGE
 from wellkept._stores.sessions.summaries import SUMMARY
-from wellkept._transfer.restoring.kinds import require
 
 PARTS = ("session", "message", "summary")
 
-Verdict = Literal["write", "known", "clash"]
+Verdict = Literal["write", "known", "conflict"]
 
 
 @dataclass(slots=True)
@@ -27,18 +27,16 @@ class Transcript:
     messages: dict[int, tuple[str, int]] = field(default_factory=dict)  # id and offset
     summaries: list[tuple[int, int]] = field(default_factory=list)
     stored: SessionState | None = None
-    clashes: bool = False
+    conflicts: bool = False
     grew: bool = False
 
-    def see(self, record: Record) -> None:
+    def add(self, record: Record) -> None:
         if record.kind == "session":
             require(self.end is None, "Its conversation is in the file twice.")
             state = SessionState.of(record)
             self.end, self.offset = state.next_position, state.offset
-            is_within = state.summarised_position <= self.end
-            require(
-                is_within and state.summarised_offset <= state.offset, "It is summarised too far."
-            )
+            fits = state.summarised_position <= self.end and state.summarised_offset <= self.offset
+            require(fits, "It is summarised too far.")
         elif record.kind == "summary":
             self.summaries.append((SUMMARY.read(record).first, record.position))
         else:
@@ -55,34 +53,34 @@ class Transcript:
         require(spans_fit, "One of its summaries covers messages that it does not have.")
 
     def compare(self, writer: Writer, session_id: str, ids: dict[str, str]) -> None:
-        """Note what is there. It clashes if another message has the place of one of ours."""
+        """Note what is there. It conflicts if another message has the place of one of ours."""
         session = writer.first("session", key=session_id)
         self.stored = SessionState.of(session) if session else None
         for stored in writer.find("message", parent=session_id) if session else ():
             ours, _ = self.messages.get(stored.position, (stored.id, 0))
-            self.clashes = self.clashes or ids.get(ours, ours) != stored.id
+            self.conflicts = self.conflicts or ids.get(ours, ours) != stored.id
 
     def verdict(self, record: Record) -> Verdict:
-        if self.clashes:
-            return "clash"
+        if self.conflicts:
+            return "conflict"
         if self.stored is None:
             return "write"
+        grows = (self.end or 0) > self.stored.next_position
         if record.kind == "session":
-            is_new = (self.end or 0) > self.stored.next_position
+            is_new = grows
         elif record.kind == "summary":
-            grows = (self.end or 0) > self.stored.next_position
             is_new = grows and SUMMARY.read(record).first >= self.stored.summarised_position
         else:  # one that is missing further back was forgotten here
             is_new = record.position >= self.stored.next_position
         self.grew = self.grew or is_new
         return "write" if is_new else "known"
 
-    def settle(self, runtime: Runtime, writer: Writer, session_id: str) -> None:
+    def recount(self, runtime: Runtime, writer: Writer, session_id: str) -> None:
         """Messages that were forgotten on one side only must not be counted or quoted."""
         session = writer.first("session", key=session_id)
         if not (self.grew and self.stored and session):
             return
-        present = {one.position for one in writer.find("message", parent=session_id)}
+        present = {message.position for message in writer.find("message", parent=session_id)}
         state = SessionState.of(session)
         if present != self.messages.keys():
             state.messages, state.rewritten_before = len(present), state.next_position

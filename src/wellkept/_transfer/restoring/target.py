@@ -1,8 +1,7 @@
 """Where a file's records go, and as whom."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
-from typing import Protocol
+from dataclasses import replace
 
 from wellkept._core import labels
 from wellkept._core.records import Audience, Author, Record
@@ -14,34 +13,18 @@ from wellkept._transfer.report import quoted
 from wellkept._transfer.selection import without_private_parts
 
 
-class Target(Protocol):
-    @property
-    def runtime(self) -> Runtime: ...
-
-    @property
-    def tenant(self) -> str: ...
-
-    def wants(self, record: Record) -> bool: ...
-
-    def objection(self, record: Record) -> str | None:
-        """Why a wanted record may not be written, if so."""
-
-    def placed(self, record: Record) -> Record: ...
-
-    def write(self, audiences: list[Audience]) -> AbstractContextManager[Writer]: ...
-
-
-@dataclass(frozen=True, slots=True)
 class IntoTenant:
     """Every record keeps its audience and its author."""
 
-    runtime: Runtime
-    tenant: str
+    def __init__(self, runtime: Runtime, tenant: str) -> None:
+        self.runtime = runtime
+        self.tenant = tenant
 
     def wants(self, record: Record) -> bool:
         return True
 
     def objection(self, record: Record) -> str | None:
+        """Why a wanted record may not be written, if so."""
         return None
 
     def placed(self, record: Record) -> Record:
@@ -51,21 +34,14 @@ class IntoTenant:
         return transaction(self.runtime, None, *audiences)
 
 
-@dataclass(frozen=True, slots=True)
-class IntoScope:
+class IntoScope(IntoTenant):
     """The records of the file's `user` become those of the scope's user, under its grants."""
 
-    access: Access
-    user: str
-    all_shared: bool = False  # also into projects and agents that the scope does not name
-
-    @property
-    def runtime(self) -> Runtime:
-        return self.access.runtime
-
-    @property
-    def tenant(self) -> str:
-        return self.access.author.tenant
+    def __init__(self, access: Access, user: str, all_shared: bool = False) -> None:
+        super().__init__(access.runtime, access.author.tenant)
+        self.access = access
+        self.user = user
+        self.all_shared = all_shared  # also into projects and agents that the scope does not name
 
     def wants(self, record: Record) -> bool:
         if record.audience.visibility == "user":

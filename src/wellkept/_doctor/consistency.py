@@ -4,33 +4,31 @@ from collections import Counter
 from datetime import UTC, datetime
 from itertools import pairwise
 
+from wellkept._core.kinds import restore_rules
+from wellkept._core.payloads import replace
 from wellkept._core.records import Audience, Record
-from wellkept._core.settings import Settings
 from wellkept._core.tokens import estimate_tokens
 from wellkept._messages.parts import message_tokens, starts_turn
 from wellkept._runtime.writer import Writer
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Query
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import unpack
+from wellkept._stores.sessions.stored import MESSAGE, unpack
 from wellkept._transfer.restoring.goals import require_whole
-from wellkept._transfer.restoring.kinds import KINDS, references
 from wellkept.errors import InvalidInput
 
-_DEPENDENT = ["link", *(name for name, kind in KINDS.items() if kind.parent)]
 
-
-def tie_up(tables: Tables, audience: Audience) -> Counter[str]:
+def make_consistent(tables: Tables, audience: Audience) -> Counter[str]:
     """Delete what cannot stand without a lost record. Returns counts of that, by kind."""
     writer = Writer(tables, audience, None, datetime.now(UTC))
     deleted: Counter[str] = Counter()
-    while doomed := [*_broken_goals(writer), *_orphans(writer)]:
-        for record in doomed:
+    while to_delete := [*_broken_goals(writer), *_orphans(writer)]:
+        for record in to_delete:
             writer.delete(record)
             deleted[record.kind] += 1
     in_sessions = Query([audience], {"kind": ["message", "summary"]})
     for session in tables.records.tally(in_sessions, "parent"):
-        deleted.update(one.kind for one in _rejoin(writer, session))
+        deleted.update(record.kind for record in _rejoin(writer, session))
         _recount(writer, session)
     return deleted
 
@@ -39,7 +37,7 @@ def _broken_goals(writer: Writer) -> list[Record]:
     broken = []
     for goal in writer.find("goal"):
         try:
-            require_whole(writer, goal, Settings(max_goal_steps=len(goal.data["marks"])))
+            require_whole(writer, goal)
         except InvalidInput:
             broken.append(goal)
     return broken
@@ -50,8 +48,10 @@ def _orphans(writer: Writer) -> list[Record]:
     present = table.tally(Query(audiences, {}), "id")
     return [
         record
-        for record in table.find(Query(audiences, {"kind": _DEPENDENT}))
-        if any(needed not in present for needed, _ in references(record))
+        for kind in table.kinds(writer.audience)
+        if (rules := restore_rules(kind)) and (rules.parent_kind or kind == "link")
+        for record in table.find(Query(audiences, {"kind": kind}))
+        if any(needed not in present for needed, _ in rules.needed_records(record))
     ]
 
 
@@ -62,13 +62,13 @@ def _rejoin(writer: Writer, session: str) -> list[Record]:
     """
     surplus = writer.find("session", key=session)[1:]
     messages = writer.find("message", parent=session)
-    if not surplus and len({one.position for one in messages}) == len(messages):
+    if not surplus and len({message.position for message in messages}) == len(messages):
         return []
     for before, first_again in pairwise(messages):
         if first_again.position <= before.position:
             summaries = writer.find("summary", parent=session)  # later ones are written anew
-            surplus += [one for one in summaries if one.serial > first_again.serial]
-            _renumber(writer, [one for one in messages if one.serial > before.serial], before)
+            surplus += [summary for summary in summaries if summary.serial > first_again.serial]
+            _renumber(writer, [later for later in messages if later.serial > before.serial], before)
             break
     for record in surplus:
         writer.delete(record)
@@ -78,12 +78,12 @@ def _rejoin(writer: Writer, session: str) -> list[Record]:
 def _renumber(writer: Writer, messages: list[Record], last: Record) -> None:
     """Let these follow `last`."""
     for message in messages:
-        data = {**message.data, "offset": _offset_after(last)}
-        last = writer.update(message, position=last.position + 1, data=data)
+        payload = replace(MESSAGE.read(message), offset=_offset_after(last))
+        last = writer.update(message, position=last.position + 1, payload=payload)
 
 
 def _offset_after(message: Record) -> int:
-    return int(message.data["offset"]) + message_tokens(unpack(message), estimate_tokens)
+    return MESSAGE.read(message).offset + message_tokens(unpack(message), estimate_tokens)
 
 
 def _recount(writer: Writer, session: str) -> None:
@@ -98,12 +98,12 @@ def _recount(writer: Writer, session: str) -> None:
         last = messages[-1]
         state.next_position, state.last_at = last.position + 1, last.valid_from.isoformat()
         state.offset = _offset_after(last)
-        turns = (one.position for one in reversed(messages) if starts_turn(unpack(one)))
+        turns = (message.position for message in reversed(messages) if starts_turn(unpack(message)))
         state.last_turn = next(turns, 0)
     if (is_behind or not record) and (summaries := writer.find("summary", parent=session)):
-        state.summarised_position = first = max(one.position for one in summaries) + 1
+        state.summarised_position = first = max(summary.position for summary in summaries) + 1
         state.next_position = max(state.next_position, first)
-        later = (one.data["offset"] for one in messages if one.position >= first)
+        later = (MESSAGE.read(message).offset for message in messages if message.position >= first)
         state.summarised_offset = next(later, state.offset)
     state.messages, state.rewritten_before = len(messages), state.next_position
     state.save(writer, session, record)
