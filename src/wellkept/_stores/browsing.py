@@ -17,12 +17,16 @@ from wellkept._core.records import VISIBILITIES, Record, Visibility
 from wellkept._runtime.access import not_found
 from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
-from wellkept._stores.cursors import read_cursor, write_cursor
+from wellkept._stores.facts.fact import FACT
+from wellkept._stores.paging import read_cursor, write_cursor
+from wellkept._stores.results import as_result
+from wellkept._stores.searching import checked_kinds
+from wellkept._stores.sessions.stored import MESSAGE
 
 Validity = Literal["holding", "ended", "any"]
 
-_PARTS_OF_SOMETHING = ("message", "summary", "entity_fact", "decision_outcome")
-_MOST = 1000
+_KINDS_WITH_PARENT = ("message", "summary", "entity_fact", "decision_outcome")
+_LARGEST_PAGE = 1000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,7 +72,7 @@ class Records(Store):
         Pass a page's `next_cursor` for the next, which costs the same however deep it lies.
         """
         access, wanted = self._access, self._kinds(kinds)
-        most = min(checks.count(limit, "limit", least=1), _MOST)
+        most = min(checks.count(limit, "limit", least=1), _LARGEST_PAGE)
         filters = self._valid(validity, as_of)
         filters |= {"descending": True, "limit": most + 1}
         reached = dict(zip(VISIBILITIES, read_cursor(cursor, len(VISIBILITIES)), strict=True))
@@ -76,14 +80,14 @@ class Records(Store):
         def newest(place: Visibility) -> builtins.list[Record]:
             # The index is in order within one kind, so each is asked for alone.
             rest = filters | {"before_serial": reached[place] or None}
-            found = [one for kind in wanted for one in access.find(kind, place, **rest)]
+            found = [record for kind in wanted for record in access.find(kind, place, **rest)]
             return sorted(found, key=attrgetter("serial"), reverse=True)
 
         with access.snapshot():
-            lists = [newest(one.visibility) for one in access.audiences(visibility)]
+            lists = [newest(audience.visibility) for audience in access.audiences(visibility)]
         # Merging keeps each list's own order, so one serial for each says where a page ends.
         shown = [*islice(merge(*lists, key=attrgetter("recorded_at"), reverse=True), most)]
-        reached |= {one.audience.visibility: one.serial for one in shown}
+        reached |= {record.audience.visibility: record.serial for record in shown}
         is_last = sum(map(len, lists)) <= most
         return RecordPage(
             items=tuple(map(self._info, shown)),
@@ -98,8 +102,7 @@ class Records(Store):
         return self._info(record)
 
     def _kinds(self, kinds: Collection[str] | None) -> builtins.list[str]:
-        named = SEARCHABLE_KINDS if kinds is None else self._check.ids(kinds, "kinds")
-        chosen = {checks.choice(kind, "Each of kinds", SEARCHABLE_KINDS) for kind in named}
+        chosen = checked_kinds(self._check, kinds)
         return [kind for kind in chosen if self._access.runtime.enabled(SEARCHABLE_KINDS[kind])]
 
     def _valid(self, validity: object, as_of: object) -> Filters:
@@ -112,17 +115,12 @@ class Records(Store):
 
     def _info(self, record: Record) -> RecordInfo:
         is_fact = record.kind == "fact"
-        return RecordInfo(
-            id=record.id,
-            kind=record.kind,
-            text=record.text,
-            at=record.valid_from,
-            invalidated_at=record.valid_to,
-            recorded_at=record.recorded_at,
-            visibility=record.audience.visibility,
+        return as_result(
+            RecordInfo,
+            record,
             author=self._access.author_name(record),
-            part_of=record.parent if record.kind in _PARTS_OF_SOMETHING else None,
-            role=record.data.get("role") if record.kind == "message" else None,
+            part_of=record.parent if record.kind in _KINDS_WITH_PARENT else None,
+            role=MESSAGE.read(record).role if record.kind == "message" else None,
             key=record.key if is_fact else None,
-            pinned=is_fact and record.data.get("pinned", False),
+            pinned=is_fact and FACT.read(record).pinned,
         )

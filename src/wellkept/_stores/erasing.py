@@ -2,20 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import filterfalse
 
 from wellkept._core import labels
 from wellkept._core.frozen import freeze
+from wellkept._core.payloads import replace
 from wellkept._core.records import GLOBAL, Audience, Author, Record
 from wellkept._runtime.access import transaction
 from wellkept._runtime.runtime import Runtime
-from wellkept._runtime.writer import Writer
+from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Query
-from wellkept._stores.forgetting import Removal
+from wellkept._stores.facts.fact import FACT
+from wellkept._stores.forgetting import RemovalPlan
 from wellkept._stores.keys import keys_of
+from wellkept._stores.sources import without_private_parts
 
-# The parts of a shared record's data that only its author sees.
-_PRIVATE_DATA = ("sources", "private")
 _UNCOUNTED = ("forgotten", "receipt")
 
 
@@ -30,7 +32,7 @@ def erase_user(runtime: Runtime, author: Author, *, keep_shared: bool) -> Mappin
         ]
 
     own = Audience(author.tenant, "user", author.user)
-    return _erase(runtime, own, shared, lambda one: one == author, keep_shared)
+    return _erase(runtime, own, shared, lambda other: other == author, keep_shared)
 
 
 def erase_tenant(runtime: Runtime, tenant: str, *, keep_shared: bool) -> Mapping[str, int]:
@@ -38,8 +40,8 @@ def erase_tenant(runtime: Runtime, tenant: str, *, keep_shared: bool) -> Mapping
         return author.tenant == tenant
 
     def shared(writer: Writer) -> list[Record]:
-        everything = writer.tables.records.find(Query([GLOBAL], {}))
-        return [one for one in everything if any(map(is_erased, labels.writers(one.labels)))]
+        records = writer.tables.records.find(Query([GLOBAL], {}))
+        return [record for record in records if any(map(is_erased, labels.writers(record.labels)))]
 
     return _erase(runtime, Audience(tenant, "tenant", ""), shared, is_erased, keep_shared)
 
@@ -63,16 +65,16 @@ def _erase(
             kept = [record for record in shared if survives(record)]
             # Blocks show a shared record with its author's name.
             named = [record for record in kept if record.author and is_erased(record.author)]
-            doomed = [record for record in shared if not survives(record)]
-            doomed += keys_of(writer, whom) if is_user else ()
-            removal = Removal.plan(writer, doomed, withdrawn=named)
+            to_delete = [record for record in shared if not survives(record)]
+            to_delete += keys_of(writer, whom) if is_user else ()
+            removal = RemovalPlan(writer, to_delete, withdrawn=named)
             touched = {*audiences, *removal.audiences(), *(record.audience for record in kept)}
             if touched <= locks | {GLOBAL}:
-                counts = _count(writer, audiences, doomed)
+                counts = _count(writer, audiences, to_delete)
                 for record in kept:
-                    _disown(writer, record, is_erased)
+                    _pass_to_next_author(writer, record, is_erased)
                 removal.apply(runtime, writer)
-                left = {record.audience for record in (*kept, *doomed)}.difference(audiences)
+                left = {record.audience for record in (*kept, *to_delete)}.difference(audiences)
                 _clear(writer.tables, audiences, left)
                 break
         locks |= touched
@@ -106,9 +108,11 @@ def _remove_traces(runtime: Runtime, audiences: Iterable[Audience]) -> None:
             runtime.index.drop(audience)
 
 
-def _count(writer: Writer, audiences: Sequence[Audience], doomed: Sequence[Record]) -> Counter[str]:
+def _count(
+    writer: Writer, audiences: Sequence[Audience], to_delete: Sequence[Record]
+) -> Counter[str]:
     """Their own records. What others derived from them is not theirs to know of."""
-    counts = Counter(record.kind for record in doomed if record.audience not in audiences)
+    counts = Counter(record.kind for record in to_delete if record.audience not in audiences)
     for audience in audiences:
         tally = writer.tables.records.tally(Query([audience], {}), "kind")
         tally = {kind: count for kind, count in tally.items() if kind not in _UNCOUNTED}
@@ -118,23 +122,20 @@ def _count(writer: Writer, audiences: Sequence[Audience], doomed: Sequence[Recor
     return counts
 
 
-def _disown(writer: Writer, record: Record, is_erased: Callable[[Author], bool]) -> None:
+def _pass_to_next_author(
+    writer: Writer, record: Record, is_erased: Callable[[Author], bool]
+) -> None:
     """Pass a shared record to the next person who stated it, or to nobody."""
     writers = labels.writers(record.labels)
-    gone = {labels.written_by(one) for one in writers if is_erased(one)}
-    author, data, hidden = record.author, record.data, record.hidden_text
-    parent = record.parent
+    gone = set(map(labels.written_by, filter(is_erased, writers)))
+    author, kept = record.author, record
+    fields: Fields = {}
     if author and is_erased(author):
-        author = next((one for one in writers if not is_erased(one)), None)
-        gone.update(map(labels.derived_from, data.get("sources", ())))
-        if "private" in data:  # it is matched on through the hidden text
-            hidden = ""
-        data = {key: value for key, value in data.items() if key not in _PRIVATE_DATA}
-        if author and record.kind == "fact":  # the heir stated the text, not how it was filed
-            gone.update(labels.metadata(data.pop("metadata", {})))
-            data.pop("topic", None)
-            parent, hidden = None, ""
-    remaining = tuple(label for label in record.labels if label not in gone)
-    writer.update(
-        record, author=author, data=data, labels=remaining, hidden_text=hidden, parent=parent
-    )
+        author, kept = next(filterfalse(is_erased, writers), None), without_private_parts(record)
+        fields = {"data": kept.data, "hidden_text": kept.hidden_text}
+        if author and record.kind == "fact":  # the next author stated it, but did not file it
+            gone.update(labels.metadata(FACT.read(kept).metadata))
+            unfiled = replace(FACT.read(kept), metadata={}, topic=None)
+            fields = {"payload": unfiled, "hidden_text": "", "parent": None}
+    remaining = tuple(label for label in kept.labels if label not in gone)
+    writer.update(record, **fields | {"author": author, "labels": remaining})

@@ -1,20 +1,21 @@
 """Removing records together with everything that repeats them."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 
 from wellkept._core import labels
 from wellkept._core.kinds import SEARCHABLE_KINDS
-from wellkept._core.records import GLOBAL, Audience, Author, Record
+from wellkept._core.payloads import CommonPayload, decode
+from wellkept._core.records import GLOBAL, Audience, Record
 from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Filters, Query
+from wellkept._stores.base import find_by_id
+from wellkept._stores.receipts import RECEIPT, ReceiptPayload
 from wellkept._stores.sessions import rewrite
-
-_RECEIPT = "receipt"
+from wellkept._stores.sources import sources_of, without_sources
 
 
 def forget(access: Access, record_id: object) -> None:
@@ -43,95 +44,79 @@ def remove(
     locks: set[Audience] = set()
     while True:
         with access.write(visibility, also=sorted(locks)) as writer:
-            removal = Removal.plan(writer, select(writer))
+            removal = RemovalPlan(writer, select(writer))
             # Which audiences are touched is only known once we look, so we may have to start over.
             if removal.audiences() <= locks | {writer.audience}:
                 removal.apply(access.runtime, writer)
-                return removal.doomed
+                return removal.to_delete
         locks |= removal.audiences()
 
 
-@dataclass(frozen=True, slots=True)
-class Removal:
-    doomed: list[Record]
-    passages: list[tuple[Record, str | None]]  # messages that doomed records came from
-    summaries: list[Record]  # that cover a doomed message or a passage
-    holders: list[Record]  # messages and sessions whose blocks show any of these
-    hidden_ids: frozenset[str]
-    spared: list[Record]  # came from a doomed message, but not from that alone
-    receipts: list[Record]  # kept answers to HTTP requests, that show any of these
+class RemovalPlan:
+    """All that must change if some records are deleted. Making the plan only reads."""
 
-    @classmethod
-    def plan(
-        cls, writer: Writer, records: Sequence[Record], *, withdrawn: Sequence[Record] = ()
-    ) -> "Removal":
+    def __init__(
+        self, writer: Writer, records: Sequence[Record], *, withdrawn: Sequence[Record] = ()
+    ) -> None:
         """`withdrawn` records stay, but are taken out of the blocks that show them."""
-        doomed = {record.id: record for record in records}
-        reached: dict[str, Record] = {}
-        newest = [*records]
-        while newest:
-            found = _labelled(writer, newest, labels.derived_from)
-            reached |= {one.id: one for one in found if one.id not in doomed}
-            newest = [one for one in reached.values() if not _outlives(writer, one, doomed)]
-            doomed |= {record.id: reached.pop(record.id) for record in newest}
-        reached |= {
-            one.id: one
-            for one in _labelled(writer, withdrawn, labels.derived_from)
-            if one.kind == _RECEIPT
-        }
-        passages = [one for one in _passages(writer, doomed.values()) if one[0].id not in doomed]
-        changed = [*doomed.values(), *(message for message, _ in passages)]
-        summaries = {
+        deleted, derived = _follow_derived(writer, records)
+        self.to_delete = list(deleted.values())
+        # These came from a deleted message, but not from that alone.
+        self._survivors = [record for record in derived if record.kind != RECEIPT.name]
+        # Kept answers to HTTP requests, that show a deleted or withdrawn record.
+        derived += _labelled(writer, withdrawn, labels.derived_from)
+        self._receipts = {record.id: record for record in derived if record.kind == RECEIPT.name}
+        # The messages that deleted records came from, each with its quote.
+        passages = _passages(writer, self.to_delete)
+        self._passages = [(source, quote) for source, quote in passages if source.id not in deleted]
+        changed = [*self.to_delete, *(message for message, _ in self._passages)]
+        self._summaries = {
             summary.id: summary
             for message in changed
             if message.kind == "message"
             and (summary := rewrite.summary_of(writer, message))
-            and summary.id not in doomed
+            and summary.id not in deleted
         }
-        hidden = [*changed, *summaries.values(), *withdrawn]
-        holders = [one for one in _labelled(writer, hidden, labels.cites) if one.id not in doomed]
-        hidden_ids = frozenset(record.id for record in hidden)
-        return cls(
-            doomed=[*doomed.values()],
-            passages=passages,
-            summaries=[*summaries.values()],
-            holders=holders,
-            hidden_ids=hidden_ids,
-            spared=[one for one in reached.values() if one.kind != _RECEIPT],
-            receipts=[one for one in reached.values() if one.kind == _RECEIPT],
-        )
+        hidden = [*changed, *self._summaries.values(), *withdrawn]
+        self._hidden_ids = {record.id for record in hidden}
+        # The messages and sessions whose blocks show any of those.
+        citing = _labelled(writer, hidden, labels.cites)
+        self._citing = [record for record in citing if record.id not in deleted]
 
     def audiences(self) -> set[Audience]:
-        touched = [*self.doomed, *self.holders, *self.spared, *self.receipts]
-        return {record.audience for record in (*touched, *(one for one, _ in self.passages))}
+        touched = [*self.to_delete, *self._citing, *self._survivors, *self._receipts.values()]
+        touched += [message for message, _ in self._passages]
+        return {record.audience for record in touched}
 
     def apply(self, runtime: Runtime, writer: Writer) -> None:
-        for record in self.doomed:
+        for record in self.to_delete:
             writer.delete(record)
             if record.kind == "message":
                 rewrite.keep_external_key(writer, record)
-        doomed_ids = {record.id for record in self.doomed}
-        for record in self.spared:
-            _drop_sources(writer, record, doomed_ids)
-        for receipt in self.receipts:  # it stays, so that a repeat does not write again
-            writer.update(
-                receipt, data={"request": receipt.data["request"], "done": True}, labels=()
-            )
-        for holder in self.holders:
-            rewrite.remove_items(writer, holder, self.hidden_ids)
-        for message, quote in self.passages:
-            # Read again: one message may be both a holder and the source of several records.
+        deleted_ids = {record.id for record in self.to_delete}
+        for record in self._survivors:
+            # Read again: an erase may have changed its author in this transaction.
+            if current := find_by_id(writer.tables, record.audience, record.id):
+                kept = without_sources(current, deleted_ids)
+                writer.update(current, data=kept.data, labels=kept.labels)
+        for receipt in self._receipts.values():  # it stays, so that a repeat does not write again
+            emptied = ReceiptPayload(request=RECEIPT.read(receipt).request, done=True)
+            writer.update(receipt, payload=emptied, labels=())
+        for record in self._citing:
+            rewrite.remove_items(writer, record, self._hidden_ids)
+        for message, quote in self._passages:
+            # Read again: one message may cite some of the records and be the source of others.
             for current in writer.on(message.audience).find("message", ids=[message.id]):
                 rewrite.hide_passage(writer, current, quote)
-        for summary in self.summaries:
+        for summary in self._summaries.values():
             rewrite.rebuild_summary(runtime, writer, summary)
         self._mark_cuts(writer)
 
     def _mark_cuts(self, writer: Writer) -> None:
-        messages = [record for record in self.doomed if record.kind == "message"]
+        messages = [record for record in self.to_delete if record.kind == "message"]
         deleted = Counter((record.audience, str(record.parent)) for record in messages)
         cuts: dict[tuple[Audience, str], int] = {}
-        for record in (*messages, *self.holders, *(message for message, _ in self.passages)):
+        for record in (*messages, *self._citing, *(message for message, _ in self._passages)):
             is_core = record.kind == "session"
             session = (record.audience, str(record.key if is_core else record.parent))
             cuts[session] = min(record.position, cuts.get(session, record.position))
@@ -158,42 +143,42 @@ def _labelled(
     ]
 
 
-def _outlives(writer: Writer, record: Record, doomed: Container[str]) -> bool:
+def _follow_derived(
+    writer: Writer, records: Sequence[Record]
+) -> tuple[dict[str, Record], list[Record]]:
+    """These and what goes with them, by id. Then what derives from those, but outlives them."""
+    deleted = {record.id: record for record in records}
+    reached: dict[str, Record] = {}
+    while records:
+        found = _labelled(writer, records, labels.derived_from)
+        reached |= {record.id: record for record in found if record.id not in deleted}
+        records = [record for record in reached.values() if not _outlives(writer, record, deleted)]
+        deleted |= {record.id: reached.pop(record.id) for record in records}
+    return deleted, list(reached.values())
+
+
+def _outlives(writer: Writer, record: Record, deleted: Container[str]) -> bool:
     """What came from messages goes with the last of them, unless someone also stated it."""
-    if record.kind == _RECEIPT:
+    if record.kind == RECEIPT.name:
         return True
-    sources = record.data.get("sources", {})
-    if any(one in doomed and one not in sources for one in labels.origins(record.labels)):
+    payload = decode(record, CommonPayload)
+    if any(id in deleted and id not in payload.sources for id in labels.origins(record.labels)):
         return False
-    if record.data.get("stated") or len(labels.writers(record.labels)) > 1:
+    if payload.stated or len(labels.writers(record.labels)) > 1:
         return True
-    others = [one for one in sources if one not in doomed]
-    return bool(
-        record.author and others and _home(writer, record.author).first("message", ids=others)
-    )
+    return bool(_messages(writer, record, [id for id in payload.sources if id not in deleted]))
 
 
-def _drop_sources(writer: Writer, record: Record, doomed: set[str]) -> None:
-    # Read again: an erase may have changed its author in this transaction.
-    for current in writer.tables.records.find(Query([record.audience], {"ids": [record.id]})):
-        data = dict(current.data)
-        if kept := {key: one for key, one in data.pop("sources", {}).items() if key not in doomed}:
-            data["sources"] = kept
-        gone = set(map(labels.derived_from, doomed.intersection(labels.origins(current.labels))))
-        writer.update(
-            current, data=data, labels=tuple(one for one in current.labels if one not in gone)
-        )
-
-
-def _home(writer: Writer, author: Author) -> Writer:
-    return writer.on(Audience(author.tenant, "user", author.user))
-
-
-def _passages(writer: Writer, records: Iterable[Record]) -> list[tuple[Record, str | None]]:
-    """A record that came from messages has `data["sources"]`: a quote or None for each id."""
-    passages = []
+def _passages(writer: Writer, records: Iterable[Record]) -> Iterator[tuple[Record, str | None]]:
     for record in records:
-        if record.author and (sources := record.data.get("sources")):
-            home = _home(writer, record.author)
-            passages += [(one, sources[one.id]) for one in home.find("message", ids=[*sources])]
-    return passages
+        quotes = sources_of(record)
+        for message in _messages(writer, record, list(quotes)):
+            yield message, quotes[message.id]
+
+
+def _messages(writer: Writer, record: Record, ids: Sequence[str]) -> list[Record]:
+    """Those that are still in the conversations of the record's author."""
+    if not (record.author and ids):
+        return []
+    private = Audience(record.author.tenant, "user", record.author.user)
+    return writer.on(private).find("message", ids=ids)

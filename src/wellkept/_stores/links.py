@@ -9,6 +9,7 @@ from wellkept._core.payloads import CommonPayload
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.writer import Writer
+from wellkept._stores.results import as_result
 
 KIND = "link"
 LINKED_KINDS = ("fact", "learning", "entity_fact")
@@ -34,42 +35,42 @@ class Related:
     similarity: float  # from 0 to 1
 
 
-def link_key(one: Record, other: Record) -> str:
-    return " ".join(sorted((one.id, other.id)))
+def link_key(first: Record, second: Record) -> str:
+    return " ".join(sorted((first.id, second.id)))
 
 
-def link(writer: Writer, one: Record, other: Record, similarity: float, *, distinct: bool) -> bool:
+def link(
+    writer: Writer, first: Record, second: Record, similarity: float, *, distinct: bool
+) -> bool:
     """Link two records, unless either is gone. The link is forgotten with either."""
-    key, state = link_key(one, other), DISTINCT if distinct else ""
-    if len(writer.find(None, ids=[one.id, other.id])) < 2:
+    key, state = link_key(first, second), DISTINCT if distinct else ""
+    if len(writer.find(None, ids=[first.id, second.id])) < 2:
         return False
     if known := writer.first(KIND, key=key):
         writer.update(known, state=state or known.state)
     else:
-        ends = tuple(map(labels.derived_from, (one.id, other.id)))
+        ends = tuple(map(labels.derived_from, (first.id, second.id)))
         writer.create(KIND, key=key, state=state, labels=ends, importance=round(similarity, 3))
     return True
 
 
 def linked(access: Access, ids: Sequence[str]) -> list[tuple[Record, float]]:
     """The other records that these are linked to and that hold now, the most similar first."""
-    ends = [labels.derived_from(one) for one in ids]
+    ends = list(map(labels.derived_from, ids))
     similarity: dict[str, float] = {}
-    for one in access.find(KIND, label=ends, order="importance", descending=True) if ids else ():
-        for end in str(one.key).split():
+    links = access.find(KIND, label=ends, order="importance", descending=True) if ids else ()
+    for record in links:
+        for end in str(record.key).split():
             if end not in ids:
-                similarity.setdefault(end, one.importance)
+                similarity.setdefault(end, record.importance)
     if not similarity:
         return []
     records = access.find(None, ids=list(similarity), valid_at=access.runtime.now())
-    shown = (one for one in records if access.runtime.enabled(SEARCHABLE_KINDS[one.kind]))
-    return sorted(((one, similarity[one.id]) for one in shown), key=lambda pair: -pair[1])
+    shown = (other for other in records if access.runtime.enabled(SEARCHABLE_KINDS[other.kind]))
+    return sorted(((other, similarity[other.id]) for other in shown), key=lambda pair: -pair[1])
 
 
 def related(access: Access, id: object, limit: object, offset: object) -> list[Related]:
     page = paging(limit, offset)
     found = linked(access, [access.get(None, id).id])[page["offset"] :][: page["limit"]]
-    return [
-        Related(id=one.id, kind=one.kind, text=one.text, similarity=similarity)
-        for one, similarity in found
-    ]
+    return [as_result(Related, record, similarity=similarity) for record, similarity in found]

@@ -28,7 +28,7 @@ def tokens(text: str) -> list[str]:
 def name_labels(names: Iterable[str]) -> list[str]:
     """Labels by which `Mentions.labels` finds a record with these names."""
     parts = (tokens(name) for name in names)
-    return [_label(one[:_LABEL_TOKENS]) for one in parts if not STOP_WORDS.issuperset(one)]
+    return [_label(part[:_LABEL_TOKENS]) for part in parts if not STOP_WORDS.issuperset(part)]
 
 
 class Mentions:
@@ -47,7 +47,7 @@ class Mentions:
 
     def position(self, names: Iterable[str]) -> int | None:
         """Where the first of these names stands, if any does."""
-        places = (self._joined.find(f" {' '.join(one)} ") for one in map(tokens, names) if one)
+        places = (self._joined.find(f" {' '.join(name)} ") for name in map(tokens, names) if name)
         return min((place for place in places if place >= 0), default=None)
 
 

@@ -27,7 +27,7 @@ from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores import outcomes
 from wellkept._stores.base import Store
-from wellkept._stores.forgetting import Removal
+from wellkept._stores.forgetting import RemovalPlan
 from wellkept._stores.outcome_groups import (
     OutcomeGroup,
     add_outcome,
@@ -213,7 +213,7 @@ class Patterns(Store):
             private = writer.on(access.own).first(PATTERN.name, ids=[id])
             if private is None:
                 raise not_found(PATTERN.name)
-            Removal.plan(writer, [private]).apply(access.runtime, writer)
+            RemovalPlan(writer, [private]).apply(access.runtime, writer)
             record = _learn(writer, PATTERN.read(private), access.settings)
         return self._result(record)
 

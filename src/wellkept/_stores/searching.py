@@ -6,11 +6,14 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core import checks, labels
-from wellkept._core.frozen import FrozenDict, freeze
+from wellkept._core.frozen import FrozenDict
 from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._core.payloads import CommonPayload, decode
 from wellkept._core.records import Visibility
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
+from wellkept._stores.results import as_result
+from wellkept._stores.sessions.stored import MESSAGE
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,10 +52,7 @@ def search(
     wanted = () if metadata is None else access.metadata(metadata)[1]
     if category is not None:
         wanted = (*wanted, labels.category(check.id(category, "category")))
-    chosen = set(SEARCHABLE_KINDS)
-    if kinds is not None:
-        named = check.ids(kinds, "kinds")
-        chosen = {checks.choice(kind, "Each of kinds", SEARCHABLE_KINDS) for kind in named}
+    chosen = checked_kinds(check, kinds)
     if session is not None:
         chosen &= {"message", "summary"}
     ranked = access.search(
@@ -66,24 +66,27 @@ def search(
         until=access.time(until, "until"),
         labels=wanted,
     )
-    return [to_hit(access, one) for one in ranked[skipped:]]
+    return [to_hit(access, hit) for hit in ranked[skipped:]]
+
+
+def checked_kinds(check: checks.Checks, kinds: object) -> set[str]:
+    """The searchable kinds that a caller names, or all of them."""
+    named = SEARCHABLE_KINDS if kinds is None else check.ids(kinds, "kinds")
+    return {checks.choice(kind, "Each of kinds", SEARCHABLE_KINDS) for kind in named}
 
 
 def to_hit(access: Access, ranked: Ranked) -> Hit:
     record = ranked.record
-    spoken = record.data if record.kind == "message" else {}
-    return Hit(
-        id=record.id,
-        kind=record.kind,
-        text=record.text,
+    message = MESSAGE.read(record) if record.kind == "message" else None
+    return as_result(
+        Hit,
+        record,
+        message or decode(record, CommonPayload),
         score=ranked.score,
         signals=FrozenDict(ranked.signals),
         relevant=ranked.relevant,
-        at=record.valid_from,
-        visibility=record.audience.visibility,
         author=access.author_name(record),
         session=record.parent if record.kind in ("message", "summary") else None,
-        role=spoken.get("role"),
-        name=spoken.get("name"),
-        metadata=freeze(record.data.get("metadata", {})),
+        role=message.role if message else None,
+        name=message.name if message else None,
     )

@@ -32,7 +32,7 @@ def reward_use(writer: Writer, state: SessionState, messages: Sequence[Record]) 
         if state.offered and parts.ends_turn(message):
             reply = set(terms(record.text[:_COMPARED_CHARS]))
             offered = writer.find(None, ids=state.offered)
-            mark_used(writer, (one for one in offered if _is_echoed(one, reply)))
+            mark_used(writer, (item for item in offered if _is_echoed(item, reply)))
             state.offered = []
 
 

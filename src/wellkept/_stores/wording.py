@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import re
 import unicodedata
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,12 +11,6 @@ from wellkept._core.checks import Checks
 from wellkept.errors import InvalidInput
 
 _VALUE_CHARS = 2000
-_NEGATION = re.compile(
-    r"n['’]t\b|\b(?:no|not|non|never|none|nor|neither|nobody|nothing|nowhere|without|cannot"
-    r"|avoids?|except|hardly|rarely|seldom|stop(?:s|ped)?|quits?|used to|former(?:ly)?|anymore"
-    r"|nicht|kein\w*|nie|niet|geen|pas|jamais|sans|nunca|sin|não|nem|mai|senza|не|нет|никогда"
-    r"|(?:do|does|did|is|are|was|were|ca|wo|has|have|should|would|could)nt)\b"
-)
 
 
 def own_words(check: Checks, value: object, name: str) -> str:
@@ -39,9 +31,9 @@ def own_json(check: Checks, value: object, name: str) -> Any:
 
     def stripped(item: Any) -> Any:
         if isinstance(item, dict):
-            return {key: stripped(one) for key, one in item.items()}
+            return {key: stripped(inner) for key, inner in item.items()}
         if isinstance(item, list):
-            return [stripped(one) for one in item]
+            return [stripped(inner) for inner in item]
         return blocks.strip(item) if isinstance(item, str) else item
 
     return stripped(check.json(value, name))
@@ -74,9 +66,3 @@ def listed(properties: Mapping[str, Any]) -> str:
 def merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
     """Properties after an update, in which `None` removes one."""
     return {name: value for name, value in {**old, **new}.items() if value is not None}
-
-
-def negations(text: str) -> Counter[str]:
-    """The words that turn a text's sense around. `don't` counts as `not`."""
-    found = _NEGATION.findall(text.casefold())
-    return Counter("not" if one.endswith(("nt", "'t", "’t", "not")) else one for one in found)

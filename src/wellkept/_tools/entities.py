@@ -16,7 +16,7 @@ from wellkept._stores.entities.writing import (
 from wellkept._stores.graph import Graph
 from wellkept._stores.graph.edge import Direction
 from wellkept._stores.graph.store import find_edges
-from wellkept._stores.graph.walking import neighbourhood, new_walk
+from wellkept._stores.graph.walking import Walk, neighbourhood
 from wellkept._stores.timeline import holding
 from wellkept._stores.wording import own_words
 from wellkept._tools.listing import Listing, record_rows
@@ -88,7 +88,7 @@ def traverse_entity(
     offset: Offset = 0,
 ) -> Listing:
     """List the relationships within a few steps of an entity, nearest first."""
-    walk = new_walk(access, direction, relation or None, as_of or None)
+    walk = Walk(access, direction, relation or None, as_of or None)
     with access.snapshot():
         edges = list(neighbourhood(walk, entity, depth).edges.values())
     note = "The walk was cut short. Name a relation or a direction." if walk.truncated else ""

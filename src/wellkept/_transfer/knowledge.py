@@ -54,7 +54,7 @@ class KnowledgeSink:
             with rolled_back_if(self._dry_run, self._access.write("user")) as writer:
                 for step in steps:
                     step(writer)
-                created = (one.kind for one in writer.events if one.name == "memory_created")
+                created = (event.kind for event in writer.events if event.name == "memory_created")
                 self._tally.added.update(map(str, created))
 
     def _add_fact(self, item: StatedFact, reading: FileReading) -> None:

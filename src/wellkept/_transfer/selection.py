@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 from heapq import merge
 from operator import attrgetter
 
+from msgspec import UNSET
+
 from wellkept._core import labels
+from wellkept._core.kinds import RECORD_KINDS
 from wellkept._core.records import GLOBAL, VISIBILITIES, Audience, Author, Record
 from wellkept._runtime.runtime import Runtime
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Filters, Query
+from wellkept._stores.sources import without_private_parts
+from wellkept._stores.values.value import SESSION_VALUE
 from wellkept._transfer.lines import without_signatures
 
 _PAGE = 200
-_OF_THE_SERVER = ("api_key", "receipt")  # not memories, and no file may bring them in
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +39,13 @@ class Selection:
             found = {Audience(self.tenant, "user", self.user)}
             for tenant in (self.tenant, GLOBAL.tenant):
                 found |= tables.records.audiences_with(tenant, signed)
-        return sorted(found, key=lambda one: (VISIBILITIES.index(one.visibility), one.name))
+        return sorted(found, key=lambda place: (VISIBILITIES.index(place.visibility), place.name))
 
     def kinds(self, tables: Tables, audience: Audience) -> dict[str, int]:
         query = Query([audience], self._filters(audience), self.runtime.now())
         counts = tables.records.tally(query, "kind")
-        return {kind: count for kind, count in counts.items() if kind not in _OF_THE_SERVER}
+        withheld = {name for name, kind in RECORD_KINDS.items() if kind.restore is None}
+        return {kind: count for kind, count in counts.items() if kind not in withheld}
 
     def records(self, tables: Tables, audience: Audience) -> Iterator[Record]:
         """In the order of their creation. An index gives that only for one kind at a time."""
@@ -64,7 +69,7 @@ class Selection:
 
     def _part_of(self, record: Record) -> Record | None:
         """Without the names of others, and without what only they may see."""
-        if record.kind == "session_value" and "value" not in record.data:
+        if record.kind == SESSION_VALUE.name and SESSION_VALUE.read(record).value is UNSET:
             return None  # its content is in Redis, and lasts an hour
         if record.audience.visibility == "user":
             return record
@@ -75,14 +80,3 @@ class Selection:
             record = replace(without_private_parts(record), author=next(iter(writers), None))
         signed = (*without_signatures(record.labels), *map(labels.written_by, writers))
         return replace(record, labels=signed)
-
-
-def without_private_parts(record: Record) -> Record:
-    """A shared record as it is to everyone but its author."""
-    sources = set(map(labels.derived_from, record.data.get("sources", ())))
-    return replace(
-        record,
-        data={key: one for key, one in record.data.items() if key not in ("sources", "private")},
-        hidden_text="" if "private" in record.data else record.hidden_text,
-        labels=tuple(label for label in record.labels if label not in sources),
-    )

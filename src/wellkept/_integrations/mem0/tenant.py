@@ -28,7 +28,7 @@ from wellkept._stores.adapted.mem0 import (
     ChangeEvent,
     Mem0Payload,
 )
-from wellkept._stores.forgetting import Removal
+from wellkept._stores.forgetting import RemovalPlan
 from wellkept.errors import NotFound
 
 _PAGE = 200
@@ -131,7 +131,7 @@ class TenantMemories:
                 searchable=False,
                 valid_to=max(writer.now, record.valid_from),
             )
-        Removal.plan(writer, [], withdrawn=records).apply(self._runtime, writer)
+        RemovalPlan(writer, [], withdrawn=records).apply(self._runtime, writer)
 
     @contextmanager
     def _edit(self, memory_id: str) -> Iterator[tuple[Writer, Record]]:

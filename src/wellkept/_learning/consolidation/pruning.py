@@ -6,7 +6,7 @@ from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import transaction
 from wellkept._runtime.runtime import Runtime
 from wellkept._storage.query import Query
-from wellkept._stores.forgetting import Removal
+from wellkept._stores.forgetting import RemovalPlan
 
 _BATCH = 500
 
@@ -27,10 +27,10 @@ def prune(runtime: Runtime, audience: Audience, *, dry_run: bool) -> int:
             if not batch:
                 return pruned
             # Their copies in stored contexts go too: no later erase could find those.
-            removal = Removal.plan(writer, [_without_sources(one) for one in batch])
+            removal = RemovalPlan(writer, [_without_sources(one) for one in batch])
             if removal.audiences() <= locks | {audience}:
                 removal.apply(runtime, writer)
-                pruned += sum(bool(r.expires_at and r.expires_at <= now) for r in removal.doomed)
+                pruned += sum(bool(r.expires_at and r.expires_at <= now) for r in removal.to_delete)
             locks |= removal.audiences()
 
 

@@ -15,7 +15,7 @@ from wellkept._recall.request import Ranked
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Query
 from wellkept._stores.base import Store
-from wellkept._stores.forgetting import Removal
+from wellkept._stores.forgetting import RemovalPlan
 from wellkept.errors import InvalidInput
 
 Namespace = tuple[str, ...]
@@ -79,10 +79,10 @@ def _inside(prefix: Namespace) -> str:
 def words_of(value: Any, name: str = "") -> Iterator[str]:
     """A line for each text and number in a JSON value, after the name that it stands under."""
     if isinstance(value, dict):
-        for key, one in value.items():
-            yield from words_of(one, key)
+        for key, inner in value.items():
+            yield from words_of(inner, key)
     elif isinstance(value, list):
-        if words := ", ".join(line for one in value for line in words_of(one)):
+        if words := ", ".join(line for item in value for line in words_of(item)):
             yield from words_of(words, name)
     elif value is not None and value != "":
         yield f"{name}: {value}" if name else str(value)
@@ -119,8 +119,8 @@ class Items(Store):
         hits = best_passing(search, passes, count) if query else []
         found: list[tuple[Record, float | None]] = [(hit.record, hit.score) for hit in hits]
         ranked = {hit.record.id for hit in hits}
-        others = (one for one in self._all(within) if one.id not in ranked and passes(one))
-        return found + [(one, None) for one in islice(others, count - len(found))]
+        others = (item for item in self._all(within) if item.id not in ranked and passes(item))
+        return found + [(item, None) for item in islice(others, count - len(found))]
 
     def namespaces(self) -> list[Namespace]:
         # Items are private, so the other audiences add nothing to the tally.
@@ -130,7 +130,7 @@ class Items(Store):
         """Apply all or none."""
         with self._access.write("user") as writer:
             for fields, item in changes:
-                self._write_one(writer, fields, item)
+                self._apply(writer, fields, item)
 
     def renew(self, records: Sequence[Record]) -> None:
         """Start the lifetimes of these items again, if this scope may write."""
@@ -141,12 +141,12 @@ class Items(Store):
             for record in writer.find(KIND, ids=ids):
                 writer.update(record, **_expiry(writer, STORE_ITEM.read(record)))
 
-    def _write_one(self, writer: Writer, fields: Fields, item: ItemPayload | None) -> None:
-        # Without a time, so that an expired item is replaced and does not linger as a twin.
+    def _apply(self, writer: Writer, fields: Fields, item: ItemPayload | None) -> None:
+        # Without a time, so that an expired item is replaced and does not linger beside it.
         query = Query([writer.audience], {"kind": KIND, "key": fields["key"]})
         old = next(iter(writer.tables.records.find(query)), None)
         if old and (item is None or (old.expires_at and old.expires_at <= writer.now)):
-            Removal.plan(writer, [old]).apply(self._access.runtime, writer)
+            RemovalPlan(writer, [old]).apply(self._access.runtime, writer)
             old = None
         if item is not None:
             fields = fields | _expiry(writer, item) | {"payload": item, "valid_from": writer.now}

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import CommonPayload, Name
 from wellkept._core.records import Record
 from wellkept._stores.facts.validity import TimedPayload
+from wellkept._stores.results import as_result
 
 DEFAULT_TYPE = "thing"
 
@@ -73,24 +73,9 @@ ENTITY_FACT = RecordKind(
 
 def to_entity(record: Record) -> Entity:
     payload = ENTITY.read(record)
-    return Entity(
-        id=record.id,
-        name=payload.name,
-        type=payload.type,
-        aliases=tuple(payload.aliases),
-        properties=freeze(payload.properties),
-        recorded_at=record.recorded_at,
-        updated_at=record.updated_at,
-    )
+    return as_result(Entity, record, payload, aliases=tuple(payload.aliases))
 
 
 def to_entity_fact(record: Record) -> EntityFact:
-    return EntityFact(
-        id=record.id,
-        entity_id=str(record.parent),
-        text=ENTITY_FACT.read(record).text,
-        key=record.state or None,
-        valid_from=record.valid_from,
-        invalidated_at=record.valid_to,
-        recorded_at=record.recorded_at,
-    )
+    payload, key = ENTITY_FACT.read(record), record.state or None
+    return as_result(EntityFact, record, payload, entity_id=record.parent, key=key)

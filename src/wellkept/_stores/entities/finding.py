@@ -70,11 +70,11 @@ def search_entities(access: Access, query: str, type: str | None, most: int) -> 
     hits = access.search(query, "user", kinds=kinds, limit=most * _HITS_PER_ENTITY)
     if type is not None:  # so that entities of other types cannot crowd them out
         hits += access.search(query, "user", labels=(type_label(type),), kinds=kinds, limit=most)
-    ids = [one.record.parent or one.record.id for one in sorted(hits, key=lambda one: -one.score)]
+    ids = [hit.record.parent or hit.record.id for hit in sorted(hits, key=lambda hit: -hit.score)]
     with access.snapshot():
         exact = access.find("entity", "user", label=name_label(query))
         named = [*exact, *mentioned(access, query)]
-        records = {one.id: one for one in (*named, *access.find("entity", "user", ids=ids))}
-    ordered = dict.fromkeys((*(one.id for one in named), *ids))
-    found = [records[one] for one in ordered if one in records]
-    return [one for one in found if type is None or type_label(type) in one.labels][:most]
+        records = {entity.id: entity for entity in named + access.find("entity", "user", ids=ids)}
+    ordered = dict.fromkeys((*(entity.id for entity in named), *ids))
+    found = [records[entity_id] for entity_id in ordered if entity_id in records]
+    return [entity for entity in found if type is None or type_label(type) in entity.labels][:most]

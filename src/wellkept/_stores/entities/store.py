@@ -20,7 +20,7 @@ from wellkept._stores.entities.writing import (
     upsert_entity,
     write_own,
 )
-from wellkept._stores.timeline import end_record, holding
+from wellkept._stores.timeline import holding, retract
 from wellkept._stores.wording import checked_name, normalised, own_words
 from wellkept.errors import NotFound
 
@@ -53,7 +53,7 @@ class Entities(Store):
         """The entities, in the order in which they were recorded."""
         page, kind = paging(limit, offset), checked_type(self._check, type)
         page["label"] = kind and type_label(kind)
-        return [to_entity(one) for one in self._access.find("entity", "user", **page)]
+        return [to_entity(record) for record in self._access.find("entity", "user", **page)]
 
     def search(
         self, query: str, *, type: str | None = None, limit: int = 10, offset: int = 0
@@ -62,7 +62,7 @@ class Entities(Store):
         most = checks.count(limit, "limit") + checks.count(offset, "offset")
         query, type = self._check.query(query), checked_type(self._check, type)
         found = search_entities(self._access, query, type, most)
-        return [to_entity(one) for one in found[offset:]]
+        return [to_entity(record) for record in found[offset:]]
 
     def remove_alias(self, entity: str, alias: str) -> Entity:
         """Stop an alias from naming this entity."""
@@ -107,10 +107,8 @@ class Entities(Store):
         access = self._access
         page = paging(limit, offset) | holding(access, as_of, checks.flag(history, "history"))
         page |= {"parent": resolve(access, entity).id, "order": "valid_from"}
-        return [to_entity_fact(one) for one in access.find("entity_fact", "user", **page)]
+        return [to_entity_fact(record) for record in access.find("entity_fact", "user", **page)]
 
     def retract_fact(self, id: str, *, at: datetime | None = None) -> EntityFact:
         """Say that a fact stopped holding. It stays in the history."""
-        moment = self._access.time(at, "at")
-        with self._access.edit("entity_fact", id) as (writer, record):
-            return to_entity_fact(end_record(writer, record, moment or writer.now))
+        return to_entity_fact(retract(self._access, "entity_fact", id, at))

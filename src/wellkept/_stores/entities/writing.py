@@ -14,6 +14,7 @@ from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
+from wellkept._storage.query import Filters
 from wellkept._stores.entities.entity import (
     DEFAULT_TYPE,
     ENTITY,
@@ -23,7 +24,7 @@ from wellkept._stores.entities.entity import (
 )
 from wellkept._stores.entities.finding import checked_type, name_label, type_label
 from wellkept._stores.mentions import name_labels
-from wellkept._stores.timeline import Claim, Sources, write_claim
+from wellkept._stores.timeline import Sources, write_timed
 from wellkept._stores.wording import checked_name, fingerprint, listed, merged, normalised
 from wellkept.errors import Conflict, PermissionDenied
 
@@ -128,14 +129,9 @@ def add_entity_fact(
             made["state"] = key
         return made | {"parent": entity.id}
 
-    claim = Claim(
-        kind=ENTITY_FACT,
-        key=entity_fact_key(entity.id, text),
-        valid_from=valid_from,
-        valid_to=valid_to,
-        fields=fields,
-    )
-    return write_claim(writer, claim, {"parent": entity.id, "state": key} if key else None)
+    same_text = entity_fact_key(entity.id, text)
+    same_key = Filters(parent=entity.id, state=key) if key else None
+    return write_timed(writer, ENTITY_FACT, same_text, fields, valid_from, valid_to, same_key)
 
 
 def entity_fact_key(entity_id: str, text: str) -> str:

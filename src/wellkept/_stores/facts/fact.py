@@ -10,7 +10,6 @@ from msgspec import UNSET
 
 from wellkept._core import labels
 from wellkept._core.checks import Checks
-from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import Name
 from wellkept._core.records import Record, Visibility
@@ -18,6 +17,7 @@ from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields
 from wellkept._stores.facts.profile_fields import field_name, field_value
 from wellkept._stores.facts.validity import TimedPayload
+from wellkept._stores.results import as_result
 from wellkept._stores.wording import fingerprint, normalised
 from wellkept.errors import InvalidInput
 
@@ -117,22 +117,5 @@ FACT = RecordKind(
 
 def to_fact(access: Access, record: Record) -> Fact:
     payload = FACT.read(record)
-    return Fact(
-        id=record.id,
-        text=record.text,
-        key=record.key,
-        category=payload.category,
-        topic=payload.topic,
-        importance=record.importance,
-        pinned=payload.pinned,
-        visibility=record.audience.visibility,
-        author=access.author_name(record),
-        source=next(iter(payload.sources), None) if access.wrote(record) else None,
-        metadata=freeze(payload.metadata),
-        valid_from=record.valid_from,
-        invalidated_at=record.valid_to,
-        recorded_at=record.recorded_at,
-        expires_at=record.expires_at,
-        replaces=payload.replaces,
-        replaced_by=payload.replaced_by,
-    )
+    source = next(iter(payload.sources), None) if access.wrote(record) else None
+    return as_result(Fact, record, payload, author=access.author_name(record), source=source)

@@ -1,7 +1,5 @@
 """The profile: each field is a keyed fact, so it has one value and a history."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +8,7 @@ from wellkept._core.frozen import freeze
 from wellkept._stores.base import Store
 from wellkept._stores.facts.fact import FACT, PROFILE, Fact, to_fact
 from wellkept._stores.facts.profile_fields import PROFILE_PREFIX, STANDARD_FIELDS, field_name
-from wellkept._stores.facts.validity import revised
+from wellkept._stores.facts.validity import close
 from wellkept._stores.facts.writing import NewFact, write_fact
 
 
@@ -43,7 +41,7 @@ class Profile(Store):
                     write_fact(self._access, writer, NewFact(key=key, value=value))
                     continue
                 for fact in writer.find("fact", key=key, valid_at=writer.now):
-                    writer.update(fact, **revised(writer, fact, valid_to=writer.now))
+                    close(writer, fact, writer.now)
         return self.get()
 
     def history(self, field: str) -> list[Fact]:

@@ -12,7 +12,7 @@ from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import Access, not_found, paging
 from wellkept._stores.base import Store, require_enabled
 from wellkept._stores.facts.fact import FACT, Fact, fact_fields, to_fact
-from wellkept._stores.facts.validity import as_known_at, revised
+from wellkept._stores.facts.validity import as_known_at, require_holding
 from wellkept._stores.facts.writing import (
     NewFact,
     checked_fact,
@@ -20,8 +20,9 @@ from wellkept._stores.facts.writing import (
     new_fields,
     write_fact,
 )
+from wellkept._stores.timeline import retract
 from wellkept._stores.wording import normalised
-from wellkept.errors import Conflict, InvalidInput
+from wellkept.errors import InvalidInput
 
 
 class Facts(Store):
@@ -42,21 +43,20 @@ class Facts(Store):
 
         With `known_at`, the answer is the one that would have been given at that time.
         """
-        access, page = self._access, paging(limit, offset)
+        access, filters = self._access, paging(limit, offset)
         known = access.time(known_at, "known_at")
         moment = access.time(as_of, "as_of") or known or access.runtime.now()
-        filters = page.copy() if known is None else {}
-        filters |= {"order": "recorded_at", "valid_at": moment if known is None else None}
+        filters["order"] = "recorded_at"
         if category is not None:
             filters["label"] = labels.category(self._check.id(category, "category"))
         if topic is not None:
             filters["parent"] = normalised(self._check.id(topic, "topic"))
-        records = access.find("fact", visibility, **filters)
-        if known is not None:
-            then = (as_known_at(record, FACT.read(record), known) for record in records)
-            records = [record for record in then if record and record.holds_at(moment)]
-            records = records[page["offset"] :][: page["limit"]]
-        return self._results(records)
+        if known is None:
+            return self._results(access.find("fact", visibility, **filters | {"valid_at": moment}))
+        stored = access.find("fact", visibility, **filters | paging(None, 0))
+        then = (as_known_at(record, FACT.read(record), known) for record in stored)
+        held = [record for record in then if record and record.holds_at(moment)]
+        return self._results(held[offset:][:limit])
 
     def recent(self, *, limit: int = 10, offset: int = 0) -> builtins.list[Fact]:
         """The facts that hold now, the last recorded first."""
@@ -102,7 +102,7 @@ class Facts(Store):
         at = self._access.time(valid_from, "valid_from")
         with self._access.edit("fact", id) as (writer, old):
             at = at or writer.now
-            _require_holding(old, at)
+            require_holding(old, at)
             payload = FACT.read(old)
             if payload.is_profile_field:
                 raise InvalidInput("This fact is part of the profile. Use profile.update().")
@@ -120,12 +120,7 @@ class Facts(Store):
 
     def retract(self, id: str, *, at: datetime | None = None) -> Fact:
         """Say that a fact stopped holding, with nothing in its place. It stays in the history."""
-        moment = self._access.time(at, "at")
-        with self._access.edit("fact", id) as (writer, record):
-            moment = moment or writer.now
-            _require_holding(record, moment)
-            closed = writer.update(record, **revised(writer, record, valid_to=moment))
-            return to_fact(self._access, closed)
+        return to_fact(self._access, retract(self._access, "fact", id, at))
 
     def _results(self, records: builtins.list[Record]) -> builtins.list[Fact]:
         return [to_fact(self._access, record) for record in records]
@@ -154,8 +149,3 @@ def remember(
             draft = writer.draft("fact", **new_fields(fact, fact.valid_from or writer.now))
             record = dataclasses.replace(draft, id=record.id)
         return to_fact(access, record)
-
-
-def _require_holding(record: Record, moment: datetime) -> None:
-    if not record.holds_at(moment):
-        raise Conflict("That fact does not hold at that time. See facts.history() for its key.")

@@ -12,14 +12,13 @@ from msgspec import UNSET
 
 from wellkept._core import blocks, checks, labels
 from wellkept._core.checks import Checks
-from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.payloads import replace
 from wellkept._core.records import DEFAULT_IMPORTANCE, Audience, Record
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.facts.fact import DEFAULT_CATEGORY, FACT, FactPayload, fact_fields, text_label
 from wellkept._stores.facts.profile_fields import field_name, field_text, field_value, value_in
-from wellkept._stores.facts.validity import revised
+from wellkept._stores.facts.validity import close, resume_if_restated, revised
 from wellkept._stores.wording import normalised, own_json, own_words
 from wellkept.errors import InvalidInput
 
@@ -172,8 +171,7 @@ def _write_keyed(writer: Writer, fact: NewFact, at: datetime, *, exact: bool) ->
         if following:
             writer.update(following, payload=replace(FACT.read(following), replaces=record.id))
     for stored in closing:
-        payload = replace(FACT.read(stored), replaced_by=record.id)
-        writer.update(stored, **revised(writer, stored, payload, valid_to=at))
+        close(writer, stored, at, replace(FACT.read(stored), replaced_by=record.id))
     return record
 
 
@@ -220,19 +218,13 @@ def _updated(payload: FactPayload, fact: NewFact) -> FactPayload:
 def _split_if_restated(writer: Writer, stored: Record, at: datetime) -> Record:
     """A fact that was stated again after `at` goes on from then, as a second record."""
     payload = FACT.read(stored)
-    later = sorted(moment for moment in payload.restated if moment > to_micros(at))
-    if not later:
+    second = replace(payload, continues=[stored.id])
+    signatures = map(labels.written_by, labels.writers(stored.labels))
+    found_by = (*fact_fields(stored.text, stored.key, second)["labels"], *signatures)
+    resumed = resume_if_restated(writer, dataclasses.replace(stored, labels=found_by), second, at)
+    if resumed is None:
         return stored
-    resumes = from_micros(later[0])
-    second = replace(payload, revisions=[], restated=later[1:], continues=[stored.id])
-    fields = fact_fields(stored.text, stored.key, second)
-    others = (author for author in labels.writers(stored.labels) if author != stored.author)
-    fields["labels"] += tuple(map(labels.written_by, others))
-    fields |= {"author": stored.author, "importance": stored.importance}
-    fields |= {"valid_from": resumes, "valid_to": stored.valid_to, "expires_at": stored.expires_at}
-    writer.create("fact", **fields)
-    first = replace(payload, restated=[moment for moment in payload.restated if moment < later[0]])
-    return writer.update(stored, **revised(writer, stored, first, valid_to=resumes))
+    return close(writer, stored, resumed.valid_from, payload.restated_before(resumed.valid_from))
 
 
 def _following(writer: Writer, key: str | None, at: datetime) -> Record | None:

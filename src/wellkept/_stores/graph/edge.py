@@ -8,7 +8,6 @@ from typing import Any, Literal
 
 from wellkept._core import labels
 from wellkept._core.checks import Checks
-from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import Name, replace
 from wellkept._core.records import Record
@@ -18,7 +17,8 @@ from wellkept._storage.query import Filters
 from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.entities.writing import upsert_entity
 from wellkept._stores.facts.validity import TimedPayload
-from wellkept._stores.timeline import Claim, Sources, write_claim
+from wellkept._stores.results import as_result
+from wellkept._stores.timeline import Sources, write_timed
 from wellkept._stores.wording import fingerprint, listed, merged, normalised
 from wellkept.errors import InvalidInput
 
@@ -72,18 +72,7 @@ EDGE: RecordKind[EdgePayload] = RecordKind(
 
 def to_edge(record: Record) -> Edge:
     payload = EDGE.read(record)
-    return Edge(
-        id=record.id,
-        source=payload.source,
-        relation=record.state,
-        target=payload.target,
-        source_id=str(record.parent),
-        target_id=payload.target_id,
-        properties=freeze(payload.properties),
-        valid_from=record.valid_from,
-        invalidated_at=record.valid_to,
-        recorded_at=record.recorded_at,
-    )
+    return as_result(Edge, record, payload, relation=record.state, source_id=record.parent)
 
 
 def ends(edge: Record) -> tuple[str, str]:
@@ -101,7 +90,7 @@ def relation_name(relation: str) -> str:
 def end_labels(entity_ids: Iterable[str], direction: Direction) -> list[str]:
     """The labels of the edges that leave these entities, reach them, or do either."""
     sides = ("out", "in") if direction == "both" else (direction,)
-    return [f"{side}:{one}" for one in entity_ids for side in sides]
+    return [f"{side}:{entity_id}" for entity_id in entity_ids for side in sides]
 
 
 def add_edge(
@@ -130,10 +119,9 @@ def add_edge(
     def fields(stored: EdgePayload | None) -> Fields:
         source, target = ENTITY.read(start).name, ENTITY.read(end).name
         edge = stored or EdgePayload(source=source, target=target, target_id=end.id, properties={})
-        edge = replace(
-            edge, source=source, target=target, sources={**edge.sources, **(sources or {})}
-        )
         edge = replace(edge, properties=merged(edge.properties, properties or {}))
+        all_sources = {**edge.sources, **(sources or {})}
+        edge = replace(edge, source=source, target=target, sources=all_sources)
         text = f"{source} {relation.replace('_', ' ')} {target}"
         if edge.properties:
             text += f" ({listed(edge.properties)})"
@@ -142,15 +130,9 @@ def add_edge(
         made: Fields = {"text": text, "payload": edge, "labels": tuple(dict.fromkeys(found))}
         return made | {"parent": start.id, "state": relation}
 
-    claim = Claim(
-        kind=EDGE,
-        key=edge_key(start.id, relation, end.id),
-        valid_from=valid_from,
-        valid_to=valid_to,
-        fields=fields,
-    )
-    same_relation: Filters = {"parent": start.id, "state": relation}
-    return write_claim(writer, claim, same_relation if single_valued else None)
+    key = edge_key(start.id, relation, end.id)
+    same_relation = Filters(parent=start.id, state=relation) if single_valued else None
+    return write_timed(writer, EDGE, key, fields, valid_from, valid_to, same_relation)
 
 
 def edge_key(source_id: str, relation: str, target_id: str) -> str:

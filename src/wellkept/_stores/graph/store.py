@@ -11,7 +11,6 @@ from wellkept._core.records import Record
 from wellkept._runtime.access import Access, paging
 from wellkept._storage.query import Filters, Query
 from wellkept._stores.base import Store
-from wellkept._stores.cursors import read_cursor, write_cursor
 from wellkept._stores.entities.entity import Entity, to_entity
 from wellkept._stores.entities.finding import resolve
 from wellkept._stores.entities.writing import write_own
@@ -23,13 +22,9 @@ from wellkept._stores.graph.edge import (
     relation_name,
     to_edge,
 )
-from wellkept._stores.graph.walking import (
-    neighbourhood,
-    new_walk,
-    relation_filter,
-    shortest_path,
-)
-from wellkept._stores.timeline import end_record, holding
+from wellkept._stores.graph.walking import Walk, neighbourhood, relation_filter, shortest_path
+from wellkept._stores.paging import read_cursor, write_cursor
+from wellkept._stores.timeline import holding, retract
 from wellkept._stores.wording import checked_name
 
 
@@ -86,9 +81,7 @@ class Graph(Store):
 
     def retract(self, id: str, *, at: datetime | None = None) -> Edge:
         """Say that an edge stopped holding. It stays in the history."""
-        moment = self._access.time(at, "at")
-        with self._access.edit("edge", id) as (writer, record):
-            return to_edge(end_record(writer, record, moment or writer.now))
+        return to_edge(retract(self._access, "edge", id, at))
 
     def query(
         self,
@@ -117,13 +110,13 @@ class Graph(Store):
         limit: int | None = None,
     ) -> Subgraph:
         """What lies within `depth` steps of an entity, nearest first; at most `limit` entities."""
+        walk = Walk(self._access, direction, relation, as_of, limit)
         with self._access.snapshot():
-            walk = neighbourhood(
-                new_walk(self._access, direction, relation, as_of, limit), entity, depth
-            )
-            found = {one.id: one for one in self._access.find("entity", "user", ids=[*walk.depths])}
+            reached = list(neighbourhood(walk, entity, depth).depths)
+            records = self._access.find("entity", "user", ids=reached)
+        found = {record.id: record for record in records}
         return Subgraph(
-            entities=tuple(to_entity(found[one]) for one in walk.depths),
+            entities=tuple(to_entity(found[entity_id]) for entity_id in reached),
             edges=tuple(map(to_edge, walk.edges.values())),
             depths=FrozenDict(walk.depths),
             truncated=walk.truncated,
@@ -140,12 +133,12 @@ class Graph(Store):
         as_of: datetime | None = None,
     ) -> list[Edge] | None:
         """The edges of a shortest path, in order, or None if there is none within `max_depth`."""
-        access, walk = self._access, new_walk(self._access, direction, relation, as_of)
+        access, walk = self._access, Walk(self._access, direction, relation, as_of)
         longest = checks.count(max_depth, "max_depth")
         with access.snapshot():
             start, end = resolve(access, source, "source"), resolve(access, target, "target")
             found = shortest_path(walk, start.id, end.id, longest)
-        return None if found is None else [to_edge(one) for one in found]
+        return None if found is None else [to_edge(edge) for edge in found]
 
     def snapshot(
         self,
@@ -163,15 +156,14 @@ class Graph(Store):
         (page["after_serial"],) = read_cursor(cursor, 1)
         most = page["limit"]
         page["limit"] = None if most is None else most + 1
-        kinds = ("entity", "edge")
+        page["kind"] = ("entity", "edge")
         with self._access.runtime.backend.read() as tables:
-            query = Query(self._access.audiences("user"), {**page, "kind": kinds})
-            found = tables.records.find(query)
+            found = tables.records.find(Query(self._access.audiences("user"), page))
         shown = found[:most]
         truncated = len(found) > len(shown)
         return Subgraph(
-            entities=tuple(to_entity(one) for one in shown if one.kind == "entity"),
-            edges=tuple(to_edge(one) for one in shown if one.kind == "edge"),
+            entities=tuple(to_entity(record) for record in shown if record.kind == "entity"),
+            edges=tuple(to_edge(record) for record in shown if record.kind == "edge"),
             depths=FrozenDict(),
             truncated=truncated,
             next_cursor=write_cursor([shown[-1].serial]) if truncated and shown else None,

@@ -64,27 +64,27 @@ def append(
         return Appended([], [])
     if access.settings.redact_messages:
         redactor = Redactor()
-        incoming = [replace(one, message=redactor.redacted(one.message)) for one in incoming]
+        incoming = [replace(item, message=redactor.redacted(item.message)) for item in incoming]
         title = title and redact(title)
-    cited = blocks.cited_ids([one.message for one in incoming])
+    cited = blocks.cited_ids([item.message for item in incoming])
     sources = [record.audience for record in access.find(None, ids=cited)] if cited else []
     # With those audiences locked, no forget can slip between the check below and the commit.
     with access.write("user", also=sources) as writer:
         incoming = _without_forgotten_items(access, writer, incoming, cited)
         session = writer.first("session", key=session_id)
         state = SessionState.of(session)
-        known = _by_key(writer, [one.key for one in incoming if one.key])
-        has_zones = all(one.at and one.at.utcoffset() is not None for one in incoming)
+        known = _by_key(writer, [item.key for item in incoming if item.key])
+        has_zones = all(item.at and item.at.utcoffset() is not None for item in incoming)
         zone = UTC if has_zones else access.zone()
         records, drafts = [], []
-        for one in incoming:
-            record = known.get(one.key or "")
+        for item in incoming:
+            record = known.get(item.key or "")
             if record is None:
-                record = _draft(access, writer, session_id, state, one, zone)
+                record = _draft(access, writer, session_id, state, item, zone)
                 drafts.append(record)
-                known |= {one.key: record} if one.key else {}
+                known |= {item.key: record} if item.key else {}
             elif not access.reads(record):
-                as_given = _draft(access, writer, session_id, copy(state), one, zone)
+                as_given = _draft(access, writer, session_id, copy(state), item, zone)
                 record = replace(as_given, id=record.id, position=record.position)
             records.append(record)
         new = writer.insert(drafts)
@@ -153,4 +153,4 @@ def _without_forgotten_items(
         return incoming
     alive = writer.tables.records.find(Query(access.readable, {"ids": cited}))
     gone = set(cited) - {record.id for record in alive}
-    return [replace(one, message=blocks.without(one.message, gone)) for one in incoming]
+    return [replace(item, message=blocks.without(item.message, gone)) for item in incoming]

@@ -13,9 +13,10 @@ from wellkept._messages.parts import Json
 from wellkept._messages.shrink import shrink
 from wellkept._models.contract import FORMATS, Format
 from wellkept._runtime.access import Access
+from wellkept._storage.query import Filters
 from wellkept._stores.sessions.extractive import quotes
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import unpack
+from wellkept._stores.sessions.stored import by_position, unpack
 from wellkept._stores.sessions.window import Window, latest_turn, load_window
 
 __all__ = ["FORMATS", "Format", "build_history", "turn_history"]
@@ -69,8 +70,8 @@ def build_history(access: Access, session_id: str, budget: int | None, form: For
         window = load_window(access, session_id, state, budget)
         recap = _recap(access, session_id, window)
     messages = [
-        unpack(one) if one.position >= window.thinking_from else parts.without_thinking(unpack(one))
-        for one in window.messages
+        parts.without_thinking(message) if record.position < window.thinking_from else message
+        for record, message in zip(window.messages, map(unpack, window.messages), strict=True)
     ]
     head = pair([*map(unpack, window.prompts), *recap])
     body = pair(messages)
@@ -85,7 +86,7 @@ def convert(exchanges: list[Exchange], form: Format) -> list[Json]:
 
 def _tokens(access: Access, exchanges: list[Exchange], form: Format) -> int:
     count = access.runtime.count_tokens
-    return sum(parts.message_tokens(one, count) for one in convert(exchanges, form))
+    return sum(parts.message_tokens(message, count) for message in convert(exchanges, form))
 
 
 def _fitted(
@@ -98,7 +99,7 @@ def _fitted(
         excess = _tokens(access, chosen, form) - budget
         if excess <= 0:
             return chosen
-        room = min(room - 1, sum(one.tokens(count) for one in chosen) - excess)
+        room = min(room - 1, sum(exchange.tokens(count) for exchange in chosen) - excess)
     return []
 
 
@@ -107,24 +108,27 @@ def _within(
 ) -> list[Exchange]:
     """The window goes by the counts made when messages were stored. This goes by the text."""
     count = access.runtime.count_tokens
-    speakers = [one.message["role"] for one in head + body]
+    speakers = [exchange.message["role"] for exchange in head + body]
     if next((role for role in speakers if role in ("user", "assistant")), None) == "assistant":
         budget -= parts.message_tokens(OPENING, count)
-    costs = [one.tokens(count) for one in body]
-    room = budget - sum(one.tokens(count) for one in head)
+    costs = [exchange.tokens(count) for exchange in body]
+    room = budget - sum(exchange.tokens(count) for exchange in head)
     if sum(costs) <= room:
         return head + body
     body = [
-        Exchange(parts.without_thinking(one.message), one.results, one.follows_results)
-        for one in body
+        Exchange(
+            parts.without_thinking(exchange.message), exchange.results, exchange.follows_results
+        )
+        for exchange in body
     ]
-    starts = [n for n, one in enumerate(body) if parts.starts_turn(one.message)] or [0]
+    starts = [n for n, exchange in enumerate(body) if parts.starts_turn(exchange.message)] or [0]
     for start in starts:
         if sum(costs[start:]) <= room:
             return head + body[start:]
     # The latest turn matters more than the recap.
-    prompts = [one for one in head if one.message["role"] != "user"]
-    return prompts + shrink(body, budget - sum(one.tokens(count) for one in prompts), count)
+    prompts = [exchange for exchange in head if exchange.message["role"] != "user"]
+    room = budget - sum(prompt.tokens(count) for prompt in prompts)
+    return prompts + shrink(body, room, count)
 
 
 def _recap(access: Access, session_id: str, window: Window) -> list[Json]:
@@ -151,16 +155,9 @@ def _recap(access: Access, session_id: str, window: Window) -> list[Json]:
 
 def _unsummarised(access: Access, session_id: str, window: Window) -> list[Record]:
     """The messages between the last summary and the cut."""
-    return access.find(
-        "message",
-        "user",
-        parent=session_id,
-        order="position",
-        descending=True,
-        min_position=window.summaries[0].position + 1 if window.summaries else 0,
-        max_position=window.cut - 1,
-        limit=_UNSUMMARISED_READ,
-    )
+    first = window.summaries[0].position + 1 if window.summaries else 0
+    between: Filters = {"min_position": first, "max_position": window.cut - 1, "descending": True}
+    return by_position(access, "message", session_id, **between | {"limit": _UNSUMMARISED_READ})
 
 
 def _quoted(access: Access, messages: list[Record], room: int) -> list[str]:

@@ -10,7 +10,7 @@ from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import MESSAGE, MessageBody, message_fields, unpack
-from wellkept._stores.sessions.summaries import SUMMARY, announce, extractive_fields
+from wellkept._stores.sessions.summaries import SUMMARY, announce, covered_by, extractive_fields
 
 
 def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
@@ -21,7 +21,7 @@ def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
         end = start + len(quote)
         spans = [(a, b) for a, b in sentences(message.text) if b <= start or a >= end]
         others = (message.text[a:b] for a, b in spans)
-        kept = "\n".join(one for one in others if quote.casefold() not in one.casefold())
+        kept = "\n".join(text for text in others if quote.casefold() not in text.casefold())
     writer.update(message, **message_fields(unpack(message), kept, MESSAGE.read(message)))
 
 
@@ -43,14 +43,7 @@ def summary_of(writer: Writer, message: Record) -> Record | None:
 
 def rebuild_summary(runtime: Runtime, writer: Writer, summary: Record) -> None:
     writer = writer.on(summary.audience)
-    covered = writer.find(
-        "message",
-        parent=summary.parent,
-        min_position=SUMMARY.read(summary).first,
-        max_position=summary.position,
-        order="position",
-    )
-    if covered:
+    if covered := writer.find("message", **covered_by(summary)):
         fields = extractive_fields(runtime, covered, SUMMARY.read(summary).since)
         announce(runtime, writer, writer.update(summary, **fields))
     else:

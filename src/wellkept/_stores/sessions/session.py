@@ -16,7 +16,7 @@ from wellkept._stores.forgetting import remove
 from wellkept._stores.sessions.append import append, check_incoming
 from wellkept._stores.sessions.history import FORMATS, Format, build_history
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import Message, to_message
+from wellkept._stores.sessions.stored import Message, by_position, to_message
 from wellkept._stores.sessions.summaries import Summaries
 from wellkept._stores.working import WorkingMemory
 from wellkept.errors import InvalidInput
@@ -66,8 +66,8 @@ class Session(Store):
         if isinstance(given, str | bytes) or not isinstance(given, Iterable):
             raise InvalidInput("Pass a dict like {'role': 'user', 'content': 'Hi'}, or a list.")
         incoming = [
-            check_incoming(self._access, self._id, one, f"Message {number}")
-            for number, one in enumerate(given, start=1)
+            check_incoming(self._access, self._id, message, f"Message {number}")
+            for number, message in enumerate(given, start=1)
         ]
         appended = append(self._access, self._id, incoming)
         if len(appended.new) in (1, 2) and appended.new[0].position == 0:
@@ -92,8 +92,7 @@ class Session(Store):
         """The messages exactly as they were stored, oldest first, from the position `start` on."""
         page = paging(limit, offset)
         page["min_position"] = checks.count(start, "start")
-        page |= {"parent": self._id, "order": "position"}
-        return [to_message(record) for record in self._access.find("message", "user", **page)]
+        return list(map(to_message, by_position(self._access, "message", self._id, **page)))
 
     def delete(self) -> None:
         """Forget the whole conversation, and the facts that came from it."""

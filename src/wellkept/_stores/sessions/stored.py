@@ -6,7 +6,7 @@ The record's text is the part that may be recalled. Its data holds the message a
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Unpack
 
 from msgspec import Meta
 
@@ -18,7 +18,10 @@ from wellkept._core.payloads import CommonPayload, replace
 from wellkept._core.records import Record
 from wellkept._messages.parts import Json
 from wellkept._messages.validate import checked_message
+from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields
+from wellkept._storage.query import Filters
+from wellkept._stores.results import as_result
 from wellkept.errors import InvalidInput
 
 
@@ -100,6 +103,13 @@ def message_fields(message: Json, text: str, payload: MessageBody) -> Fields:
     }
 
 
+def by_position(
+    access: Access, kind: str, session_id: str | None, /, **filters: Unpack[Filters]
+) -> list[Record]:
+    """A session's messages or its summaries."""
+    return access.find(kind, "user", **filters | {"parent": session_id, "order": "position"})
+
+
 def _body(record: Record) -> MessageBody:
     return (FORGOTTEN if record.kind == FORGOTTEN.name else MESSAGE).read(record)
 
@@ -112,16 +122,14 @@ def unpack(record: Record) -> Json:
 def to_message(record: Record) -> Message:
     body = _body(record)  # adding a forgotten message again answers with what stays of it
     payload = body if isinstance(body, MessagePayload) else None
-    return Message(
-        id=record.id,
-        session=str(record.parent),
-        position=record.position,
+    return as_result(
+        Message,
+        record,
+        body,
+        session=record.parent,
         role=body.message["role"],
         name=payload.name if payload else None,
-        text=record.text,
-        at=record.valid_from,
         raw=freeze(unpack(record)),
-        metadata=freeze(body.metadata),
         external_id=payload.external_id if payload else None,
     )
 

@@ -13,10 +13,12 @@ from wellkept._messages import parts
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
+from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
+from wellkept._stores.results import as_result
 from wellkept._stores.sessions.extractive import quotes
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import MESSAGE, unpack
+from wellkept._stores.sessions.stored import MESSAGE, by_position, unpack
 
 EXTRACTIVE_TOKENS = 120
 
@@ -54,9 +56,8 @@ class Summaries(Store):
 
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Summary]:
         """The session's summaries, oldest first."""
-        page = paging(limit, offset)
-        page |= {"parent": self._session, "order": "position"}
-        return [_to_summary(record) for record in self._access.find("summary", "user", **page)]
+        records = by_position(self._access, "summary", self._session, **paging(limit, offset))
+        return [_to_summary(record) for record in records]
 
 
 def summarise_if_due(
@@ -83,7 +84,7 @@ def summarise_if_due(
     else:
         return
     tail = writer.find("message", parent=session_id, min_position=start[0], order="position")
-    turn_starts = [n for n, one in enumerate(tail) if n and parts.starts_turn(unpack(one))]
+    turn_starts = [n for n in range(1, len(tail)) if parts.starts_turn(unpack(tail[n]))]
     if not turn_starts:  # what came before the latest turn was forgotten
         state.last_turn = state.summarised_position
     first = 0
@@ -112,18 +113,18 @@ def extractive_fields(runtime: Runtime, messages: Sequence[Record], since: int) 
     }
 
 
+def covered_by(summary: Record) -> Filters:
+    """Finds the messages that a summary covers."""
+    span: Filters = {"min_position": SUMMARY.read(summary).first, "max_position": summary.position}
+    return span | {"parent": summary.parent, "order": "position"}
+
+
 def announce(runtime: Runtime, writer: Writer, summary: Record) -> None:
     for hook in runtime.on_summary:
         hook(writer, summary)
 
 
 def _to_summary(record: Record) -> Summary:
-    return Summary(
-        id=record.id,
-        session=str(record.parent),
-        text=record.text,
-        first=SUMMARY.read(record).first,
-        last=record.position,
-        method="model" if record.state == "model" else "extractive",
-        at=record.valid_from,
-    )
+    method = "model" if record.state == "model" else "extractive"
+    payload, last = SUMMARY.read(record), record.position
+    return as_result(Summary, record, payload, session=record.parent, last=last, method=method)

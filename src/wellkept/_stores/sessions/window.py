@@ -6,13 +6,14 @@ the session grows, until the budget is full, and needs no stored state.
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 from wellkept._core.records import Record
 from wellkept._messages import parts
 from wellkept._runtime.access import Access
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import MESSAGE, unpack
-from wellkept._stores.sessions.summaries import SUMMARY, extractive_fields
+from wellkept._stores.sessions.stored import MESSAGE, by_position, unpack
+from wellkept._stores.sessions.summaries import SUMMARY, covered_by, extractive_fields
 
 _PAGE = 64
 _SUMMARIES_READ = 24
@@ -50,9 +51,7 @@ def load_window(
     if before and not before.position:
         return Window([], 0, [], [], 0)
     if budget is None or end + _OPENING_TOKENS <= budget:
-        everything = access.find(
-            "message", "user", parent=session_id, order="position", max_position=last
-        )
+        everything = by_position(access, "message", session_id, max_position=last)
         return Window(everything, state.rewritten_before, [], [], 0)
 
     recap_tokens = budget // 5
@@ -68,25 +67,26 @@ def load_window(
 
     cut = cut_for(end)
     tail = _tail(access, session_id, cut, last)
-    starts = [one for one in tail if parts.starts_turn(unpack(one))] or tail[:1]
+    starts = [message for message in tail if parts.starts_turn(unpack(message))] or tail[:1]
     if not starts:
         return Window([], 0, [], [], 0)
-    first = next((one for one in starts if MESSAGE.read(one).offset >= cut), starts[-1]).position
+    after_cut = (start for start in starts if MESSAGE.read(start).offset >= cut)
+    first = next(after_cut, starts[-1]).position
     # A summary that arrives during a turn waits for the next one.
     this_turn = math.inf if parts.ends_turn(unpack(tail[-1])) else starts[-1].position
     this_turn = before.position if before else this_turn
     summaries = _summaries(access, session_id, first, this_turn) if recap_tokens else []
-    first = max([first, *(one.position + 1 for one in summaries)])
+    first = max([first, *(summary.position + 1 for summary in summaries)])
 
-    since = max((SUMMARY.read(one).since for one in summaries), default=0)
-    stable = [one.position for one in tail if cut_for(MESSAGE.read(one).offset) == cut]
+    since = max((SUMMARY.read(summary).since for summary in summaries), default=0)
+    stable = [message.position for message in tail if cut_for(MESSAGE.read(message).offset) == cut]
     thinking_from = max(
         state.rewritten_before,
-        next((one.position for one in starts if one.position >= since), state.next_position),
+        next((start.position for start in starts if start.position >= since), state.next_position),
         stable[0] if stable else state.next_position,
     )
-    kept = [one for one in tail if one.position >= first]
-    prompts = [one for one in prompts if one.position < first]
+    kept = [message for message in tail if message.position >= first]
+    prompts = [prompt for prompt in prompts if prompt.position < first]
     return Window(kept, thinking_from, prompts, summaries, recap_tokens, first)
 
 
@@ -94,14 +94,8 @@ def _tail(access: Access, session_id: str, cut: float, last: int | None) -> list
     """The messages from the cut on, and further back if no turn starts among them."""
     tail: list[Record] = []
     has_turn = False
-    while page := access.find(
-        "message",
-        "user",
-        parent=session_id,
-        order="position",
-        descending=True,
-        max_position=last,
-        limit=_PAGE,
+    while page := by_position(
+        access, "message", session_id, descending=True, max_position=last, limit=_PAGE
     ):
         for record in page:
             if has_turn and MESSAGE.read(record).offset < cut:
@@ -114,9 +108,7 @@ def _tail(access: Access, session_id: str, cut: float, last: int | None) -> list
 
 def _opening_prompts(access: Access, session_id: str, most: int) -> tuple[list[Record], int]:
     prompts, tokens = [], 0
-    for record in access.find(
-        "message", "user", parent=session_id, order="position", limit=_PROMPTS_READ
-    ):
+    for record in by_position(access, "message", session_id, limit=_PROMPTS_READ):
         if MESSAGE.read(record).role not in ("system", "developer"):
             break
         cost = parts.message_tokens(unpack(record), access.runtime.count_tokens)
@@ -129,22 +121,13 @@ def _opening_prompts(access: Access, session_id: str, most: int) -> tuple[list[R
 
 def _summaries(access: Access, session_id: str, first: int, this_turn: float) -> list[Record]:
     """Those before the cut, and the one across it if a model wrote it: the cut then moves on."""
-    before = access.find(
-        "summary",
-        "user",
-        parent=session_id,
-        order="position",
-        descending=True,
-        max_position=first - 1,
-        limit=_SUMMARIES_READ,
-    )
-    across = access.first(
-        "summary", "user", parent=session_id, order="position", min_position=first
-    )
+    find = partial(by_position, access, "summary", session_id)
+    before = find(descending=True, max_position=first - 1, limit=_SUMMARIES_READ)
+    across = next(iter(find(min_position=first, limit=1)), None)
     shown = [
-        one if SUMMARY.read(one).since <= this_turn else _as_first_written(access, one)
-        for one in before
-        if SUMMARY.read(one).since <= this_turn or one.state == "model"
+        summary if SUMMARY.read(summary).since <= this_turn else _as_first_written(access, summary)
+        for summary in before
+        if SUMMARY.read(summary).since <= this_turn or summary.state == "model"
     ]
     if across and across.state == "model" and SUMMARY.read(across).first < first:
         return [across, *shown] if SUMMARY.read(across).since <= this_turn else shown
@@ -153,13 +136,6 @@ def _summaries(access: Access, session_id: str, first: int, this_turn: float) ->
 
 def _as_first_written(access: Access, summary: Record) -> Record:
     """A model rewrote it during this turn, which goes on with the extractive text it began with."""
-    covered = access.find(
-        "message",
-        "user",
-        parent=summary.parent,
-        order="position",
-        min_position=SUMMARY.read(summary).first,
-        max_position=summary.position,
-    )
+    covered = access.find("message", "user", **covered_by(summary))
     fields = extractive_fields(access.runtime, covered, since=0)
     return replace(summary, text=fields["text"], state=fields["state"], data=fields["data"])

@@ -8,7 +8,7 @@ from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept._runtime.writer import Writer
 from wellkept._stores.facts.fact import FACT, text_label
-from wellkept._stores.facts.validity import revised
+from wellkept._stores.facts.validity import close
 from wellkept._stores.files.paths import stored_path
 from wellkept._stores.files.tree import inside
 
@@ -74,4 +74,4 @@ def close_overlaps(writer: Writer, record: Record, was_here: WasHere, settings: 
 
 def _closed_by(writer: Writer, record: Record, later: Record) -> Record:
     payload = replace(FACT.read(record), replaced_by=later.id) if record.kind == "fact" else None
-    return writer.update(record, **revised(writer, record, payload, valid_to=later.valid_from))
+    return close(writer, record, later.valid_from, payload)

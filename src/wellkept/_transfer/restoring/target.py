@@ -8,9 +8,9 @@ from wellkept._core.records import Audience, Author, Record
 from wellkept._runtime.access import Access, transaction
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
+from wellkept._stores.sources import without_private_parts
 from wellkept._transfer.lines import without_signatures
 from wellkept._transfer.report import quoted
-from wellkept._transfer.selection import without_private_parts
 
 
 class IntoTenant:
