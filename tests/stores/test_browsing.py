@@ -17,10 +17,10 @@ def pages(scope, **options):
 
 def test_every_store_is_listed_and_no_bookkeeping(alice, bob):
     ids = fill(alice, "quokka")
-    listed = {one.id: one for one in alice.records.list().items}
-    assert {kind: listed[one].kind for kind, one in ids.items()} == {kind: kind for kind in ids}
-    assert {one.kind for one in listed.values()} == set(ids)
-    assert all(alice.records.get(one) == listed[one] for one in listed)
+    listed = {item.id: item for item in alice.records.list().items}
+    assert {kind: listed[id].kind for kind, id in ids.items()} == {kind: kind for kind in ids}
+    assert {item.kind for item in listed.values()} == set(ids)
+    assert all(alice.records.get(id) == listed[id] for id in listed)
     assert (listed[ids["message"]].part_of, listed[ids["message"]].role) == ("quokka-chat", "user")
     assert listed[ids["entity_fact"]].part_of == ids["entity"]
     assert (listed[ids["fact"]].key, listed[ids["fact"]].part_of) == ("quokka", None)
@@ -64,7 +64,11 @@ def test_filters(memory):
     assert listed(as_of=day(5)) == listed(validity="ended") == ["Leeds"]
     assert listed(validity="any") == ["Oil the hinge", "York", "Leeds"]
     assert listed(validity="ended", as_of=day(5)) == listed(kinds=[]) == []
-    assert [one.pinned for one in alice.records.list(validity="any").items] == [False, True, False]
+    assert [item.pinned for item in alice.records.list(validity="any").items] == [
+        False,
+        True,
+        False,
+    ]
 
 
 def test_a_store_that_is_switched_off_is_left_out(alice, open_memory):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.helpers import day, texts, together, user
 from wellkept import Grants
+from wellkept._runtime.access import access_of
 from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
 from wellkept.errors import Conflict, InvalidInput, NotFound, PermissionDenied, StoreDisabled
 
@@ -17,15 +18,15 @@ def test_case_and_spacing_name_the_same_entity(alice):
     again = alice.entities.upsert(" acme   CORP", aliases=["Acme"], properties={"city": "Oslo"})
     assert (again.id, again.name, again.type) == (first.id, "Acme Corp", "company")
     assert again.properties == {"size": 200, "city": "Oslo"}
-    assert {alice.entities.get(one).id for one in ("ACME", "acme corp", first.id)} == {first.id}
+    assert {alice.entities.get(name).id for name in ("ACME", "acme corp", first.id)} == {first.id}
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [("Room 101", "Room 102"), ("Tigran", "Iran"), ("C", "C++"), ("a%", "ab")]
+    ("name", "other"), [("Room 101", "Room 102"), ("Tigran", "Iran"), ("C", "C++"), ("a%", "ab")]
 )
-def test_lookalikes_are_different_entities(alice, one, other):
-    assert alice.entities.upsert(one).id != alice.entities.upsert(other).id
-    assert names(alice.entities.search(one, limit=1)) == [one]
+def test_lookalikes_are_different_entities(alice, name, other):
+    assert alice.entities.upsert(name).id != alice.entities.upsert(other).id
+    assert names(alice.entities.search(name, limit=1)) == [name]
     assert names(alice.entities.search(other, limit=1)) == [other]
 
 
@@ -68,7 +69,7 @@ def test_list_and_search_by_type_and_by_fact(alice):
 @pytest.mark.parametrize("order", [(0, 1), (1, 0)])
 def test_a_keyed_fact_closes_the_one_before_in_valid_time(alice, order):
     stated = [("Has 50 staff", day(21)), ("Has 80 staff", day(23))]
-    for text, at in (stated[one] for one in order):
+    for text, at in (stated[index] for index in order):
         alice.entities.add_fact("Acme", text, key="staff", valid_from=at)
     alice.entities.add_fact("Acme", "Sells anvils", valid_from=day(24))
     assert texts(alice.entities.facts("Acme")) == ["Has 80 staff", "Sells anvils"]
@@ -182,7 +183,7 @@ def test_extraction_only_adds(alice):
     alice.entities.upsert("Acme", type="company")
     alice.entities.upsert("Robert", aliases=["Bob"])
     (said,) = alice.session("s").add(user("Acme sells anvils"))
-    with alice._access.write() as writer:
+    with access_of(alice).write() as writer:
         sources = {said.id: "sells anvils"}
         upsert_entity(writer, "acme", type="person", aliases=["Bob", "AC"], sources=sources)
         add_entity_fact(writer, "acme", "Sells anvils", sources=sources)
@@ -194,7 +195,7 @@ def test_extraction_only_adds(alice):
 
 def test_an_extracted_entity_goes_with_its_message_unless_the_caller_vouches_for_it(alice):
     (said,) = alice.session("s").add(user("I met Ann and Bo"))
-    with alice._access.write() as writer:
+    with access_of(alice).write() as writer:
         for name in ("Ann", "Bo"):
             upsert_entity(writer, name, sources={said.id: None})
     alice.entities.add_fact("Bo", "Plays chess")
@@ -204,11 +205,11 @@ def test_an_extracted_entity_goes_with_its_message_unless_the_caller_vouches_for
 
 def test_an_extracted_entity_goes_only_with_the_last_message_that_names_it(alice):
     said = alice.session("s").add([user("Ann plays chess"), user("Ann keeps bees")])
-    with alice._access.write() as writer:
+    with access_of(alice).write() as writer:
         for message, text in zip(said, ("plays chess", "keeps bees"), strict=True):
             add_entity_fact(writer, "Ann", text, sources={message.id: text})
     alice.forget(said[0].id)
     assert texts(alice.entities.facts("Ann")) == ["keeps bees"]
-    assert "chess" not in repr(alice._access.find(("entity", "entity_fact")))
+    assert "chess" not in repr(access_of(alice).find(("entity", "entity_fact")))
     alice.forget(said[1].id)
     assert alice.entities.list() == []

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.helpers import day, texts
+from tests.transfer.lives import exported
 from tests.transfer.samples import load
 from wellkept import Grants
 from wellkept.errors import InvalidInput
@@ -54,6 +55,27 @@ def test_a_new_value_is_filed_like_the_last(alice, write):
     assert fact.text == "Avoids shellfish"
     assert {name: getattr(fact, name) for name in filing} == filing
     assert "Avoids shellfish" in alice.context("Hello").text
+
+
+def by_profile(scope, text, key):
+    scope.profile.update(**{key.removeprefix("profile."): text})
+
+
+@pytest.mark.parametrize("write", [by_remember, by_tool, by_import, by_profile])
+def test_a_new_value_of_a_profile_field_keeps_its_pin(alice, write):
+    alice.remember("Acme", key="profile.company", pinned=True)
+    write(alice, "Globex", "profile.company")
+    assert [(fact.text, fact.pinned) for fact in alice.facts.list()] == [("Company: Globex", True)]
+
+
+def test_a_fact_that_ended_does_not_resume_when_it_was_restated(memory, alice):
+    alice.remember("Lives in Rome", key="city", valid_from=day(1))
+    rome = alice.remember("Lives in Rome", key="city", valid_from=day(10))
+    alice.facts.retract(rome.id, at=day(8))
+    alice.remember("Lives in Oslo", key="city", valid_from=day(5))
+    periods = [(fact.text, fact.invalidated_at) for fact in alice.facts.history("city")]
+    assert periods == [("Lives in Rome", day(5)), ("Lives in Oslo", None)]
+    assert load(memory.user("bob"), exported(alice)).added == {"fact": 2}
 
 
 def test_what_a_new_value_names_wins(alice):

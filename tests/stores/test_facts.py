@@ -240,7 +240,7 @@ def test_an_old_fact_takes_no_key_that_had_another_value_meanwhile(alice):
     leeds = alice.remember("Leeds", key="home", valid_from=day(2))
     alice.facts.retract(leeds.id, at=day(4))
     alice.remember("York", key="home")
-    assert [one.text for one in alice.facts.list(as_of=day(3)) if one.key] == ["Leeds"]
+    assert [fact.text for fact in alice.facts.list(as_of=day(3)) if fact.key] == ["Leeds"]
     alice.remember("Hull", key="home", valid_from=day(3))
     alice.remember("Bath", key="home")
     assert texts(alice.facts.list()) == ["Bath"]

@@ -6,6 +6,7 @@ import pytest
 
 from tests.helpers import assistant, day, texts, user
 from wellkept import Grants, Memory
+from wellkept._runtime.access import access_of
 from wellkept.errors import NotFound, PermissionDenied
 
 THOUGHT = {"type": "thinking", "thinking": "The code is zebra.", "signature": "sig"}
@@ -131,7 +132,7 @@ def test_a_frozen_core_is_rewritten(alice):
     alice.profile.update(name="Alice")
     assert "zebra" in alice.context("hi", session="s").core
     alice.forget(fact.id)
-    assert "zebra" not in str(alice._access.find("session"))
+    assert "zebra" not in str(access_of(alice).find("session"))
     assert "Alice" in alice.context("hi", session="s").core
 
 
@@ -173,7 +174,7 @@ def test_shared_records_can_be_kept_without_their_author(memory):
     bob.session("s").add(bob.context("when to ship").messages(as_tool=False))
     assert alice.erase(keep_shared=True) == {}
     assert [(fact.text, fact.author) for fact in bob.facts.list()] == [("Ship on Fridays", None)]
-    assert "alice" not in str(bob._access.find(None))
+    assert "alice" not in str(access_of(bob).find(None))
 
 
 def test_a_shared_fact_that_two_people_stated_outlives_one(memory):
@@ -205,12 +206,15 @@ def test_erase_leaves_no_byte_in_the_files(tmp_path):
         memory.flush()
         other.user("bob").search("fact")
         with memory._runtime.backend.read() as tables:
-            entries = next(tables.entries.changed(alice._access.own, 0))
-        traces = [b"quokka", *(blob for one in entries for blob in (one.terms, one.vectors[-64:]))]
+            entries = next(tables.entries.changed(access_of(alice).own, 0))
+        traces = [
+            b"quokka",
+            *(blob for entry in entries for blob in (entry.terms, entry.vectors[-64:])),
+        ]
 
         def found():
             stored = b"".join(
-                one.read_bytes() for one in tmp_path.iterdir() if "shm" not in one.name
+                file.read_bytes() for file in tmp_path.iterdir() if "shm" not in file.name
             )
             return [trace for trace in traces if trace in stored]
 
@@ -243,7 +247,7 @@ def test_an_heir_gets_the_text_and_not_the_erased_authors_filing(memory):
     alice.remember("Ships Tuesday", visibility="project", metadata={"by": "zebra"}, topic="zebra")
     bob.remember("Ships Tuesday", visibility="project")
     alice.erase()
-    assert "zebra" not in str(bob._access.find(None))
+    assert "zebra" not in str(access_of(bob).find(None))
 
 
 def test_an_expired_fact_can_be_taken_out_of_a_history(alice, clock):

@@ -5,6 +5,7 @@ import pytest
 
 from tests.helpers import day, texts, together, user
 from wellkept import Grants
+from wellkept._runtime.access import access_of
 from wellkept._storage.records import RecordTable
 from wellkept._stores.graph.edge import add_edge
 from wellkept.errors import (
@@ -26,7 +27,7 @@ def reached(subgraph):
 
 
 def chain(scope, *names):
-    return [scope.graph.add(one, "knows", other) for one, other in pairwise(names)]
+    return [scope.graph.add(name, "knows", other) for name, other in pairwise(names)]
 
 
 def test_edges_join_the_same_entities(alice):
@@ -146,8 +147,8 @@ def test_paths_are_shortest_on_a_random_graph(alice, direction):
     pairs = {tuple(rng.sample(nodes, 2)) for _ in range(18)}
     for node in nodes:
         alice.entities.upsert(node)
-    for one, other in sorted(pairs):
-        alice.graph.add(one, "knows", other)
+    for name, other in sorted(pairs):
+        alice.graph.add(name, "knows", other)
     reverse = {pair[::-1] for pair in pairs}
     steps = {"out": pairs, "in": reverse, "both": pairs | reverse}[direction]
     for start in nodes[:5]:
@@ -229,10 +230,10 @@ def test_bad_input_changes_nothing(alice, call):
 def test_a_forgotten_edge_hides_its_passage_and_reopens_nothing(alice):
     alice.graph.add("Ann", "works_at", "Acme")
     (said,) = alice.session("s").add(user("Ann joined Globex. The weather is mild."))
-    with alice._access.write() as writer:
+    with access_of(alice).write() as writer:
         edge = add_edge(
             writer,
-            alice._access.settings,
+            access_of(alice).settings,
             "Ann",
             "works_at",
             "Globex",

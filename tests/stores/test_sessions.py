@@ -125,7 +125,10 @@ def test_past_fifty_messages_the_oldest_whole_turns_are_recapped(alice):
 def test_a_long_import_is_recapped_without_gaps(alice):
     alice.session("s").add(turns(200))
     summaries = alice.session("s").summaries.list()
-    assert [one.first for one in summaries] == [0, *(one.last + 1 for one in summaries[:-1])]
+    assert [summary.first for summary in summaries] == [
+        0,
+        *(summary.last + 1 for summary in summaries[:-1]),
+    ]
     assert 350 <= summaries[-1].last < 399
 
 
@@ -145,16 +148,16 @@ def test_summaries_can_be_switched_off(open_memory):
 def test_sessions_are_listed_latest_first(alice):
     for name in ("a", "b", "a"):
         alice.session(name).add(user("Hi", at=day(3)))
-    listed = [(one.id, one.messages, one.last_message_at) for one in alice.sessions.list()]
+    listed = [(info.id, info.messages, info.last_message_at) for info in alice.sessions.list()]
     assert listed == [("a", 2, day(3)), ("b", 1, day(3))]
 
 
 @pytest.mark.parametrize("opening", [[], ["kept"], ["forgotten"]])
 def test_a_long_turn_is_not_read_again_for_each_message(alice, monkeypatch, opening):
     chat = alice.session("s")
-    for one in opening:
-        (said,) = chat.add(user(one))
-        if one == "forgotten":
+    for text in opening:
+        (said,) = chat.add(user(text))
+        if text == "forgotten":
             alice.forget(said.id)
     chat.add([user("Go on and on"), *(assistant(f"Part {number}") for number in range(300))])
     read, find = [], RecordTable.find

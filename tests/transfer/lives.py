@@ -154,16 +154,18 @@ class Life:
 def view(scope):
     """Everything that the scope can read, as plain values."""
     facts, entities, files = scope.facts.list(), scope.entities.list(), scope.files.list()
-    sessions = [scope.session(one.id) for one in scope.sessions.list()]
-    goals = [scope.goals.get(one.id) for one in scope.goals.list()]
+    sessions = [scope.session(info.id) for info in scope.sessions.list()]
+    goals = [scope.goals.get(goal.id) for goal in scope.goals.list()]
     seen = {
         "facts": [facts, scope.facts.list(as_of=day(15)), scope.facts.history("drink")],
-        "known": [scope.facts.list(known_at=one.recorded_at) for one in facts[:3]],
+        "known": [scope.facts.list(known_at=fact.recorded_at) for fact in facts[:3]],
         "profile": [scope.profile.get(), scope.profile.history("name"), scope.topics.list()],
         "sessions": scope.sessions.list(),
-        "messages": [(one.messages(), one.summaries.list()) for one in sessions],
+        "messages": [(chat.messages(), chat.summaries.list()) for chat in sessions],
         "history": [(s.history(), s.history(budget=300, format="anthropic")) for s in sessions],
-        "entities": [(one, scope.entities.facts(one.id, history=True)) for one in entities],
+        "entities": [
+            (entity, scope.entities.facts(entity.id, history=True)) for entity in entities
+        ],
         "graph": [scope.graph.query(history=True), [scope.graph.traverse(e.id) for e in entities]],
         "learnings": scope.learnings.list(include_retired=True),
         "corrections": [scope.corrections.list(), scope.corrections.counts(by="entity")],
@@ -171,8 +173,8 @@ def view(scope):
         "tools": [scope.tool_memory.list(), scope.tool_memory.history("look")],
         "advice": scope.tool_memory.best("look", query="About tea"),
         "experience": [scope.patterns.list(), scope.procedures.list()],
-        "goals": [(one.info(), one.steps(), one.next_step()) for one in goals],
-        "files": [scope.files.versions(one.path) for one in files],
+        "goals": [(goal.info(), goal.steps(), goal.next_step()) for goal in goals],
+        "files": [scope.files.versions(file.path) for file in files],
         "values": [scope.values.list(), scope.values.list(lifetime="session")],
         "search": sorted(hit.id for hit in scope.search("about tea Lisbon Acme", limit=1000)),
     }

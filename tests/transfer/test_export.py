@@ -35,7 +35,7 @@ def test_it_holds_nothing_of_others_and_nothing_unreadable(memory, clock, format
     text = exported(alice, format)
     assert "Standup at ten" in text
     assert "For the agent" in text
-    assert [one for one in ("bob", "Whispered", source.id, "Fleeting") if one in text] == []
+    assert [word for word in ("bob", "Whispered", source.id, "Fleeting") if word in text] == []
     blind = memory.user("alice", agent="helper", project="apollo", grants=Grants(read={"project"}))
     assert "For the agent" not in exported(blind, format)
 
@@ -48,7 +48,7 @@ def test_a_tenant_export_hides_the_private_parts_of_other_tenants(memory):
     scope_of(memory).remember("Water is wet", visibility="global")
     text = "".join(exporting.as_lines(exporting.of_tenant(memory._runtime, "default"), "jsonl"))
     assert "Water is wet" in text
-    assert [one for one in ('"eve"', "rival", source.id, "Hers alone") if one in text] == []
+    assert [word for word in ('"eve"', "rival", source.id, "Hers alone") if word in text] == []
 
 
 def test_api_keys_are_not_exported(memory, alice):
@@ -67,7 +67,7 @@ def test_lines_are_one_snapshot_and_block_no_write(alice):
 def test_more_records_than_a_page(alice):
     alice.session("s").add([user(f"Line {n}") for n in range(450)])
     found = [json.loads(line) for line in exported(alice).splitlines()]
-    assert [one["text"] for one in found if one.get("kind") == "message"] == [
+    assert [line["text"] for line in found if line.get("kind") == "message"] == [
         f"Line {n}" for n in range(450)
     ]
 

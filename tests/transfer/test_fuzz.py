@@ -62,7 +62,7 @@ def test_odd_values_in_any_field(clock, name):
         ("a.zip", zipped({"a.csv": TABLE, "b.zip": zipped({"c.md": "Note"})})),
         ("a.json.gz", gzip.compress(as_bytes(SAMPLES["claude"]), mtime=0)),
     ],
-    ids=lambda one: one if isinstance(one, str) else "",
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_damaged_bytes(clock, name, content):
     chance = random.Random(name)
@@ -78,7 +78,7 @@ def use(memory, scope, clock):
     exported(scope, "markdown")
     for message in ("What did we just say about tea, Acme and Ann in Lisbon?", "parse look"):
         scope.context(message, session=SESSIONS[0])
-    for goal in (scope.goals.get(one.id) for one in scope.goals.list()):
+    for goal in (scope.goals.get(info.id) for info in scope.goals.list()):
         for act in (goal.resume, goal.retry, goal.claim, lambda g=goal: g.checkpoint("a2", 1)):
             with suppress(WellkeptError):
                 act()
@@ -97,13 +97,13 @@ def test_an_edited_export_is_refused_or_usable(seed):
         Life(memory, scope_of(memory), clock, seed).live()
         header, *records, end = map(json.loads, exported(scope_of(memory)).splitlines())
     others = [holder[key] for holder, key in slots(records)]
-    kinds = sorted({one["kind"] for one in records})
+    kinds = sorted({line["kind"] for line in records})
     accepted = 0
     with opened(clock) as memory:
         # Edits that are accepted pile up, so that one use of the stores meets many.
         for _ in range(80):
             kind = chance.choice(kinds)
-            at = chance.choice([n for n, one in enumerate(records) if one["kind"] == kind] or [0])
+            at = chance.choice([n for n, line in enumerate(records) if line["kind"] == kind] or [0])
             edit = [*records[:at], mutated(records[at], chance, others), *records[at + 1 :]]
             with suppress(InvalidInput):
                 if not load(scope_of(memory), lines(header, *edit, end), dry_run=True).broken:

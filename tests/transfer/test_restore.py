@@ -9,6 +9,7 @@ from tests.transfer.samples import lines, load, words
 from wellkept import Grants, Memory, Settings
 from wellkept._core.kinds import RECORD_KINDS
 from wellkept._learning.extraction import extraction_status
+from wellkept._runtime.access import access_of
 from wellkept.errors import InvalidInput, LimitExceeded, PermissionDenied
 from wellkept.testing import ScriptedModel
 
@@ -33,10 +34,10 @@ def parsed(export):
 def records(export):
     """Without the versions that key caches, which a restore makes anew."""
     found = parsed(export)[1:]
-    for one in found[:-1]:
-        one.get("data", {}).pop("plan", None)
-        if "value" in one["kind"]:
-            del one["state"]
+    for line in found[:-1]:
+        line.get("data", {}).pop("plan", None)
+        if "value" in line["kind"]:
+            del line["state"]
     return found
 
 
@@ -51,7 +52,7 @@ def restore_tenant(memory, export, tenant="default"):
 
 def edited(export, kind, /, **fields):
     values = parsed(export)
-    next(one for one in values if one.get("kind") == kind).update(fields)
+    next(line for line in values if line.get("kind") == kind).update(fields)
     return lines(*values)
 
 
@@ -93,7 +94,7 @@ def test_a_tenant_is_restored_with_all_its_users(origin, memory, clock, seed):
 
 def test_the_property_tests_reach_the_kinds_that_can_be_restored(origin, clock):
     Life(origin, scope_of(origin), clock, 0).live(steps=15)
-    reached = {one.get("kind") for one in parsed(exported(scope_of(origin)))}
+    reached = {line.get("kind") for line in parsed(exported(scope_of(origin)))}
     needs_others = {"pattern_outcome", "procedure_outcome", "extraction", "store_item", "mem0"}
     assert {name for name, kind in RECORD_KINDS.items() if kind.restore} - reached == needs_others
 
@@ -105,7 +106,7 @@ def test_what_a_model_learned_is_restored_and_not_learned_again(open_memory, ori
     assert learner.flush().ok
     report = load(origin.user("ann"), exported(learner.user("ann")))
     assert report.added == {"extraction": 1, "fact": 1, "message": 2, "session": 1}
-    assert extraction_status(origin.user("ann")._access).done == 2
+    assert extraction_status(access_of(origin.user("ann"))).done == 2
 
 
 def test_a_newer_export_brings_an_earlier_restore_up_to_date(origin, memory, clock):
@@ -134,8 +135,8 @@ def test_a_copy_for_another_user_shares_no_id_with_the_original(memory, clock):
     export, before = exported(alice), view(alice)
     load(bob, export)
     assert load(bob, export).added == {}
-    assert {one["id"] for one in parsed(export)[1:-1]}.isdisjoint(
-        one["id"] for one in parsed(exported(bob))[1:-1]
+    assert {line["id"] for line in parsed(export)[1:-1]}.isdisjoint(
+        line["id"] for line in parsed(exported(bob))[1:-1]
     )
     assert [edge.target for edge in bob.graph.query(source="Alice")] == ["Acme"]
     assert bob.goals.active().claim().description == "Pack"
@@ -150,7 +151,7 @@ def test_a_file_cannot_change_what_someone_else_shared(memory):
     alice.learnings.save("Deploy on Monday", visibility="project")
     forged = edited(exported(alice), "learning", text="Never", updated_at="2030-01-01T00:00Z")
     assert load(bob, forged).unchanged == {"learning": 1}
-    assert [(one.text, one.author) for one in bob.learnings.list()] == [
+    assert [(learning.text, learning.author) for learning in bob.learnings.list()] == [
         ("Deploy on Monday", "alice")
     ]
 
@@ -164,7 +165,7 @@ def test_a_restore_writes_as_the_scope_and_only_where_it_may(origin, memory):
     report = load(bob, exported(alice))
     assert (report.added, report.broken) == ({"fact": 2}, 4)
     everywhere = scope_of(memory, "bob", "acme").facts.list()
-    assert {(one.text, one.author) for one in everywhere} == {
+    assert {(fact.text, fact.author) for fact in everywhere} == {
         ("For user", "bob"),
         ("For project", "bob"),
     }
@@ -224,6 +225,17 @@ def test_an_old_export_brings_back_no_forgotten_message(alice):
         (lambda text: text.replace("Hello", "\\ud800"), "line 3"),
         (lambda text: text.encode().replace(b"Hello", b"H\xe9llo"), "not valid utf-8"),
         (lambda text: edited(text, "fact", data={}), "line 2: 'data.category' is wrong"),
+        (
+            lambda text: edited(text, "fact", data={"category": 1}),
+            "'data.category'.*Expected `str`",
+        ),
+        (lambda text: edited(text, "fact", colour="red"), "line 2: 'colour' is wrong"),
+        (
+            lambda text: edited(text, "fact", visibility="PIN 4711"),
+            "'visibility' is wrong(?!.*4711)",
+        ),
+        (lambda text: edited(text, "fact", importance=2), "'importance' is wrong"),
+        (lambda text: text.replace(text.splitlines()[1], "7"), "line 2: It is wrong.*`object`"),
         (lambda text: edited(text, "fact", labels=['by:["default","bob"]']), "labels"),
         (lambda text: edited(text, "message", position=5), "out of order"),
         (

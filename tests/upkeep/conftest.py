@@ -25,8 +25,10 @@ class Outcome:
 
     def said(self, status):
         """The messages and advice of doctor's findings of one status."""
-        found = [one for one in self.json["findings"] if one["status"] == status]
-        return " ".join(f"{one['message']} {one['advice'] or ''}" for one in found).strip()
+        found = [finding for finding in self.json["findings"] if finding["status"] == status]
+        return " ".join(
+            f"{finding['message']} {finding['advice'] or ''}" for finding in found
+        ).strip()
 
 
 @pytest.fixture

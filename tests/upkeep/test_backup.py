@@ -28,7 +28,7 @@ def test_a_backup_restores_whole_on_its_own_backend(request, url, run, doctor, f
     assert [(saved["rows"]["records"],)] == sql(url, "SELECT count(*) FROM records")
     assert list(folder.iterdir()) == [file]
     if os.name == "posix":
-        assert [stat.S_IMODE(one.stat().st_mode) for one in (file, folder)] == [0o600, 0o700]
+        assert [stat.S_IMODE(made.stat().st_mode) for made in (file, folder)] == [0o600, 0o700]
     content = file.read_bytes()
     assert doctor(file, "--dry-run").code == 0
     with empty_database(request, "postgres" if "://" in url else "sqlite") as other:
@@ -129,7 +129,7 @@ def test_it_replaces_nothing_unasked_and_nothing_in_use(tmp_path, run):
     assert "path" in run("backup", ":memory:", "--db", tmp_path / "memory.db").err
     with opened(tmp_path / "other.db"):
         assert "in use" in refusal("other.db", "--force")
-    assert sorted(one.name for one in tmp_path.iterdir()) == ["memory.db", "old.db", "other.db"]
+    assert sorted(entry.name for entry in tmp_path.iterdir()) == ["memory.db", "old.db", "other.db"]
     assert old.read_bytes() == b"yesterday's"
     assert run("backup", old, "--db", tmp_path / "memory.db", "--force").code == 0
     assert sql(old, "SELECT text FROM records") == [("Likes tea",)]

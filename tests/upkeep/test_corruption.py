@@ -65,10 +65,10 @@ def test_random_damage(sound, path, tmp_path, doctor, seed):
 
     saved = salvage(str(path), new := tmp_path / "new.db")
     assert saved.records > 0
-    assert {one["status"] for one in doctor(new).json["findings"]} <= {"ok", "warning"}
+    assert {finding["status"] for finding in doctor(new).json["findings"]} <= {"ok", "warning"}
     with opened(new) as memory:
         scope_of(memory).session("s1").add(user("And on."))
-        positions = [one.position for one in scope_of(memory).session("s1").messages()]
+        positions = [message.position for message in scope_of(memory).session("s1").messages()]
         assert len(set(positions)) == len(positions)
         assert memory.flush().ok
     seen(new)
@@ -137,10 +137,10 @@ def test_salvage_rejoins_a_conversation_that_damage_hid_from_a_writer(tmp_path):
     with opened(new) as memory:
         chat = scope_of(memory).session("s")
         chat.add(said[-1])
-        assert [(one.position, one.text) for one in chat.messages()] == [
-            (n, one["content"]) for n, one in enumerate(said)
+        assert [(message.position, message.text) for message in chat.messages()] == [
+            (n, message["content"]) for n, message in enumerate(said)
         ]
-        assert [one.messages for one in scope_of(memory).sessions.list()] == [len(said)]
+        assert [info.messages for info in scope_of(memory).sessions.list()] == [len(said)]
         assert chat.history()[-1] == said[-1]
 
 

@@ -22,7 +22,7 @@ def write_until_refused(chat, match):
     ids = []
     with pytest.raises(StorageError, match=match):
         for number in range(2000):
-            ids += [one.id for one in chat.add([user(f"tea {number} " * 90)] * 3)]
+            ids += [message.id for message in chat.add([user(f"tea {number} " * 90)] * 3)]
     return ids
 
 
@@ -38,7 +38,7 @@ def test_a_full_disk(tmp_path, run, doctor):
         (old := disk / "backup.db").write_bytes(b"yesterday's")
         ballast = fill_up(disk, leaving=600_000)
         ids = write_until_refused(chat, "Free some disk space")
-        assert [one.id for one in chat.messages()] == ids != []
+        assert [message.id for message in chat.messages()] == ids != []
         assert memory.user("alice").search("tea")
 
         one_error(run("remember", "x" * 50_000, "--db", path, "--embedder", "none"), "space")
@@ -46,7 +46,7 @@ def test_a_full_disk(tmp_path, run, doctor):
         one_error(run("export", old, "--db", path, "--user", "alice"), "space")
         one_error(run("remember", "x", "--db", disk / "new.db", "--embedder", "none"), "space")
         assert old.read_bytes() == b"yesterday's"
-        assert not [one for one in disk.iterdir() if "wellkept" in one.name]
+        assert not [file for file in disk.iterdir() if "wellkept" in file.name]
         assert "bytes free" in doctor(path).said("warning")
         assert run("backup", tmp_path / "elsewhere.db", "--db", path).code == 0
 
@@ -60,7 +60,7 @@ def test_a_full_disk(tmp_path, run, doctor):
         assert b"Secret of" not in path.read_bytes()
         ids += [chat.add(user("There is room again."))[0].id]
         assert memory.flush().ok
-        assert [one.id for one in chat.messages()] == ids
+        assert [message.id for message in chat.messages()] == ids
         assert doctor(path, "--dry-run").code == 0
 
 
@@ -183,10 +183,10 @@ def test_a_server_whose_disk_is_full(server, run, doctor):
             ids = write_until_refused(chat, "Free some disk space on the server")
             long = os.urandom(50_000).hex()
             one_error(run("remember", long, "--db", url, "--embedder", "none"), "disk space")
-            assert [one.id for one in chat.messages()] == ids != []
+            assert [message.id for message in chat.messages()] == ids != []
             ballast.unlink()
             ids += [chat.add(user("There is room again."))[0].id]
-            assert [one.id for one in chat.messages()] == ids
+            assert [message.id for message in chat.messages()] == ids
         assert doctor(url, "--dry-run").code == 0
         server.sql('DROP SCHEMA "full" CASCADE')
         server.sql("DROP TABLESPACE small")
@@ -211,4 +211,4 @@ def test_a_server_with_a_corrupt_page_and_one_that_is_down(server, run, doctor, 
     assert "'records' has a page that cannot be read" in doctor(url).said("problem")
     saved = doctor(url, "--salvage", tmp_path / "new.db").json
     assert (saved["records"], saved["lost"]) == (100 - lost, lost)
-    assert [one.name for one in tmp_path.iterdir()] == ["new.db"]
+    assert [file.name for file in tmp_path.iterdir()] == ["new.db"]

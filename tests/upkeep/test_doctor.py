@@ -41,7 +41,7 @@ REPAIRABLE = [
 def test_it_finds_and_repairs_all_that_derives_from_records(url, doctor):
     def said(status, **options):
         findings = Examination(url=url, **options).run()
-        return " ".join(one.message for one in findings if one.status == status)
+        return " ".join(finding.message for finding in findings if finding.status == status)
 
     def derived():
         return [
@@ -70,7 +70,7 @@ def test_it_finds_and_repairs_all_that_derives_from_records(url, doctor):
 def test_a_long_life_leaves_nothing_to_repair(tmp_path, doctor):
     lived_in(path := tmp_path / "memory.db", steps=40, seed=1)
     found = doctor(path, "--dry-run")
-    assert {one["status"] for one in found.json["findings"]} == {"ok"}
+    assert {finding["status"] for finding in found.json["findings"]} == {"ok"}
 
 
 def test_a_running_process_sees_the_repair(url, alice, doctor):

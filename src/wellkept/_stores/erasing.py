@@ -14,7 +14,7 @@ from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Query
 from wellkept._stores.facts.fact import FACT
-from wellkept._stores.forgetting import RemovalPlan
+from wellkept._stores.forgetting import RemovalPlan, find_labelled
 from wellkept._stores.keys import keys_of
 from wellkept._stores.sources import without_private_parts
 
@@ -23,13 +23,7 @@ _UNCOUNTED = ("forgotten", "receipt")
 
 def erase_user(runtime: Runtime, author: Author, *, keep_shared: bool) -> Mapping[str, int]:
     def shared(writer: Writer) -> list[Record]:
-        table, label = writer.tables.records, labels.written_by(author)
-        return [
-            record
-            for tenant in (author.tenant, GLOBAL.tenant)
-            for audience in sorted(table.audiences_with(tenant, [label]))
-            for record in table.find(Query([audience], {"label": label}))
-        ]
+        return find_labelled(writer, {author.tenant}, [labels.written_by(author)])
 
     own = Audience(author.tenant, "user", author.user)
     return _erase(runtime, own, shared, lambda other: other == author, keep_shared)

@@ -64,7 +64,7 @@ class RemovalPlan:
         # These came from a deleted message, but not from that alone.
         self._survivors = [record for record in derived if record.kind != RECEIPT.name]
         # Kept answers to HTTP requests, that show a deleted or withdrawn record.
-        derived += _labelled(writer, withdrawn, labels.derived_from)
+        derived += _pointing_at(writer, withdrawn, labels.derived_from)
         self._receipts = {record.id: record for record in derived if record.kind == RECEIPT.name}
         # The messages that deleted records came from, each with its quote.
         passages = _passages(writer, self.to_delete)
@@ -80,7 +80,7 @@ class RemovalPlan:
         hidden = [*changed, *self._summaries.values(), *withdrawn]
         self._hidden_ids = {record.id for record in hidden}
         # The messages and sessions whose blocks show any of those.
-        citing = _labelled(writer, hidden, labels.cites)
+        citing = _pointing_at(writer, hidden, labels.cites)
         self._citing = [record for record in citing if record.id not in deleted]
 
     def audiences(self) -> set[Audience]:
@@ -124,22 +124,25 @@ class RemovalPlan:
             rewrite.mark_cut(writer, *session, position, deleted[session])
 
 
-def _labelled(
+def _pointing_at(
     writer: Writer, records: Sequence[Record], label: Callable[[str], str]
 ) -> list[Record]:
     """The records, of any user, that carry a label about one of these."""
     if not records:
         return []
-    wanted = [label(record.id) for record in records]
     tenants = {record.audience.tenant for record in records}
     if GLOBAL.tenant in tenants:  # any tenant may have been shown a global record
         tenants |= {audience.tenant for audience in writer.tables.audiences.list()}
-    table = writer.tables.records
+    return find_labelled(writer, tenants, [label(record.id) for record in records])
+
+
+def find_labelled(writer: Writer, tenants: set[str], wanted: list[str]) -> list[Record]:
+    """The records with any of these labels, anywhere in these tenants or among the global ones."""
     return [
         record
         for tenant in sorted(tenants | {GLOBAL.tenant})
-        for audience in sorted(table.audiences_with(tenant, wanted))
-        for record in table.find(Query([audience], {"label": wanted}))
+        for audience in sorted(writer.tables.records.audiences_with(tenant, wanted))
+        for record in writer.tables.records.find(Query([audience], {"label": wanted}))
     ]
 
 
@@ -150,7 +153,7 @@ def _follow_derived(
     deleted = {record.id: record for record in records}
     reached: dict[str, Record] = {}
     while records:
-        found = _labelled(writer, records, labels.derived_from)
+        found = _pointing_at(writer, records, labels.derived_from)
         reached |= {record.id: record for record in found if record.id not in deleted}
         records = [record for record in reached.values() if not _outlives(writer, record, deleted)]
         deleted |= {record.id: reached.pop(record.id) for record in records}
