@@ -32,7 +32,8 @@ def as_result(
     in_payload = payload.__struct_fields__ if payload else ()
     for name in result_type.__dataclass_fields__.keys() - given.keys():
         if name in in_payload:
-            given[name] = freeze(getattr(payload, name))
+            value = getattr(payload, name)
+            given[name] = value if isinstance(value, tuple) else freeze(value)
         else:
             given[name] = _FROM_RECORD[name](record)
     return result_type(**given)

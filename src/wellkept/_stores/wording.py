@@ -53,10 +53,10 @@ def fingerprint(text: str) -> str:
     return hashlib.blake2b(normalised(text).encode(), digest_size=16).hexdigest()
 
 
-def shown(value: Any) -> str:
+def shown(value: Any, most: int = _VALUE_CHARS) -> str:
     """A JSON value inside a sentence. The record's data keeps all of a long one."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _VALUE_CHARS else f"{text[:_VALUE_CHARS]}…"
+    return text if len(text) <= most else f"{text[:most]}…"
 
 
 def listed(properties: Mapping[str, Any]) -> str:
