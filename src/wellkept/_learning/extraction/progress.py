@@ -1,29 +1,34 @@
 """How far extraction has come in a session. It holds positions and counts, and no content."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from typing import Annotated
+
+from msgspec import Meta
 
 from wellkept._core import labels
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import Count, Payload, Position, decode
 from wellkept._core.records import Record
 from wellkept._runtime.writer import Writer
 
 KIND = "extraction"  # of this record, and of the job
 
-Span = list[int]  # the first position, and the one after the last
+# The first position, and the one after the last.
+Span = Annotated[list[Position], Meta(min_length=2, max_length=2)]
 
 
-@dataclass(kw_only=True)
-class Progress:
+class Progress(Payload, kw_only=True, frozen=False, forbid_unknown_fields=True):  # type: ignore[misc]
     """Each job works on one lane. Messages that the model cannot answer keep their lane and its
     failed job, while the rest move on to a new one. New messages join the last lane."""
 
-    lanes: list[list[Span]] = field(default_factory=lambda: [[]])
-    done: list[Span] = field(default_factory=list)
-    outcomes: dict[str, int] = field(default_factory=dict)
+    lanes: Annotated[list[list[Span]], Meta(min_length=1)]
+    done: list[Span]
+    outcomes: dict[str, Count]
 
     @classmethod
     def of(cls, record: Record | None) -> "Progress":
-        return cls(**record.data) if record else cls()
+        """A copy that the caller may change."""
+        return decode(record, cls) if record else cls(lanes=[[]], done=[], outcomes={})
 
     def want(self, span: Span) -> None:
         taken = [*self.done, *(one for lane in self.lanes[:-1] for one in lane)]
@@ -43,13 +48,20 @@ class Progress:
         return len(self.lanes) - 1
 
     def save(self, writer: Writer, session_id: str, record: Record | None) -> None:
-        data = dict(vars(self))
         if record:
-            writer.update(record, data=data)
+            writer.update(record, payload=self)
         elif session := writer.first("session", key=session_id):
             writer.create(
-                KIND, key=session_id, data=data, labels=(labels.derived_from(session.id),)
+                KIND, key=session_id, payload=self, labels=(labels.derived_from(session.id),)
             )
+
+
+PROGRESS = RecordKind(
+    name=KIND,
+    payload=Progress,
+    sends_events=False,
+    restore=RestoreRules(requires=("key",), unique_key_among=(KIND,), user_only=True),
+)
 
 
 def size(spans: Iterable[Span]) -> int:
