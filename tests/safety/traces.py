@@ -20,7 +20,7 @@ from tests.transfer.samples import load
 from wellkept import Grants, Memory, Settings
 from wellkept._core.records import VISIBILITIES
 from wellkept._recall.cache import LOOK_INTERVAL
-from wellkept._stores.adapted.items import Items, place_of
+from wellkept._stores.adapted.items import ItemPayload, Items, place_of
 from wellkept.integrations import mem0
 from wellkept.testing import HashEmbedder, ScriptedModel
 
@@ -88,8 +88,8 @@ def leave_traces(memory, word, tenant, theirs):
     scope.decisions.record_outcome(theirs[2], word)
     load(scope, f"text,{word}\nOwns a {word},1\n", f"{word}.csv")
     mem0.Memory(memory, tenant).add(word, user_id=word, infer=False)
-    item = {"data": {"value": {word: word}, "ttl": None}, "text": word, "searchable": True}
-    Items(scope._access).write([place_of(scope._access.check, (word,), word) | item])
+    fields = place_of(scope._access.check, (word,), word) | {"text": word, "searchable": True}
+    Items(scope._access).write([(fields, ItemPayload(key=word, value={word: word}, ttl=None))])
     memory.keys.create(tenant, user=word, name=word)
     assert memory.flush().ok
     assert scope.profile.get().name == word.title()
