@@ -7,6 +7,7 @@ from wellkept._context.sections import conversation
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
 from wellkept._learning.extraction import Extraction
+from wellkept._learning.extraction.progress import PROGRESS
 from wellkept._stores.sessions.session import Session, Sessions
 from wellkept._stores.sessions.state import SESSION
 from wellkept._stores.sessions.stored import FORGOTTEN, MESSAGE
@@ -19,7 +20,7 @@ _Messages = list[Mapping[str, Any]] | Mapping[str, Any]
 SESSIONS = MemoryKind(
     name="sessions",
     store=Sessions,
-    records=[MESSAGE, SESSION, FORGOTTEN],
+    records=[MESSAGE, SESSION, FORGOTTEN, PROGRESS],
     sections=[conversation.MESSAGES],
     routes=[
         _sessions("GET /sessions", Sessions.list),
