@@ -14,8 +14,8 @@ from wellkept._recall import advice
 from wellkept._recall.analysis import analyze
 from wellkept._recall.passages import passages
 from wellkept._recall.question import Question, read_question
-from wellkept._recall.ranker import Meaning, Pool, collect
-from wellkept._recall.relevance import has_evidence
+from wellkept._recall.ranker import CandidatePool, QueryVector, collect
+from wellkept._recall.relevance import matches_at_all
 from wellkept._recall.request import Request
 from wellkept._recall.signals import SIGNALS, measure
 from wellkept._recall.vector_table import pack
@@ -83,19 +83,19 @@ def working_set(case: Case, embedder) -> WorkingSet:
     return held
 
 
-def pools(held: WorkingSet, queries: list[str], embedder) -> Iterator[Pool | None]:
+def pools(held: WorkingSet, queries: list[str], embedder) -> Iterator[CandidatePool | None]:
     for query in queries:
         request = Request(query=query, now=NOW)
         question = read_question(request, [held])
         yield collect([held], request, question, embedder and _meaning(question, embedder))
 
 
-def _meaning(question: Question, embedder) -> Meaning:
+def _meaning(question: Question, embedder) -> QueryVector:
     [vector] = embedder.embed([question.embedded_text])
     if Asks.ADVICE in question.asks:
         common = advice.common_direction(embedder.embed(advice.TYPICAL_REQUESTS))
         vector = advice.subject_of(vector, common)
-    return Meaning(vector)
+    return QueryVector(vector)
 
 
 def examples(cases: list[Case], fold_of: dict[str, int], embedder) -> Examples:
@@ -106,10 +106,10 @@ def examples(cases: list[Case], fold_of: dict[str, int], embedder) -> Examples:
         for question, pool in zip(case.questions, asked, strict=True):
             values, labels, setting = np.zeros((0, len(SIGNALS))), [], 0
             if pool:
-                kept = has_evidence(pool.case, pool.terms)
-                values = measure(pool.case, bool(embedder)).T[kept]
-                labels = np.isin(pool.case.evidence.row[kept] - 1, list(question.evidence))
-                setting = np.bincount(pool.case.evidence.setting).argmax()
+                kept = matches_at_all(pool.ranking, pool.terms)
+                values = measure(pool.ranking, bool(embedder)).T[kept]
+                labels = np.isin(pool.ranking.features.row[kept] - 1, list(question.evidence))
+                setting = np.bincount(pool.ranking.features.setting).argmax()
             found.append((values, labels))
             about.append((len(question.evidence), setting, fold_of[case.name]))
     shape = (len(found), max(len(labels) for _, labels in found))

@@ -14,7 +14,7 @@ from scipy.special import expit
 from benchmarks import datasets, variants
 from benchmarks.embedding import DEFAULT_CACHE, CachedEmbedder
 from benchmarks.examples import Examples, examples
-from wellkept._recall.evidence import NOTE, SETTINGS
+from wellkept._recall.features import NOTE, SETTINGS
 from wellkept._recall.signals import SIGNALS
 from wellkept._recall.weights import MODES, WEIGHTS_FILE
 

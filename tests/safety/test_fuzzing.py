@@ -25,7 +25,7 @@ from wellkept import Memory, Settings
 from wellkept._core import blocks
 from wellkept._integrations.item_filters import fields_test
 from wellkept._kinds.registry import TOOLS
-from wellkept._recall.dates import absolute_mentions, relative_mentions
+from wellkept._language.dates import absolute_mentions, relative_mentions
 from wellkept._stores.files.paths import parse_path
 from wellkept.agent import Conversation
 from wellkept.errors import WellkeptError, WellkeptWarning

@@ -19,7 +19,7 @@ from tests.helpers import assistant, user
 from tests.transfer.samples import load
 from wellkept import Grants, Memory, Settings
 from wellkept._core.records import VISIBILITIES
-from wellkept._recall.cache import LOOK_INTERVAL
+from wellkept._recall.cache import ERASE_CHECK_INTERVAL
 from wellkept._stores.adapted.items import ItemPayload, Items, place_of
 from wellkept.integrations import mem0
 from wellkept.testing import HashEmbedder, ScriptedModel
@@ -186,6 +186,6 @@ def report_on_caches(url):
     report()
     scope.erase()
     del scope, there
-    time.sleep(LOOK_INTERVAL)
+    time.sleep(ERASE_CHECK_INTERVAL)
     other.user("someone", "elsewhere").context("Anything new?")
     report()

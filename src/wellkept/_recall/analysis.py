@@ -34,8 +34,8 @@ TRAITS = np.dtype(
         ("flags", "<u2"),
         ("you_percent", "u1"),
         ("utc_offset", "<i4"),
-        ("told_first", "<i4"),
-        ("told_last", "<i4"),
+        ("mentioned_first", "<i4"),
+        ("mentioned_last", "<i4"),
     ]
 )
 _TRAITS = struct.Struct("<IIHHBiii")
@@ -70,7 +70,7 @@ def analyze(record: Record) -> Analysis:
     offset = int(data.get("utc_offset") or 0)
     # Habits of speech show early, and a write should not wait on a long text.
     opening = text[:_OPENING_CHARS]
-    said, told = words(opening), _days_told_of(opening, record, offset)
+    said, told = words(opening), _days_mentioned(opening, record, offset)
     traits = _TRAITS.pack(
         term_hash("\0".join((text, *labels))),
         len(found),
@@ -115,7 +115,7 @@ def _flags(text: str, said: list[str], role: object, dated: bool) -> int:
     return sum(trait for trait, holds in tests if holds)
 
 
-def _days_told_of(text: str, record: Record, offset: int) -> tuple[int, int]:
+def _days_mentioned(text: str, record: Record, offset: int) -> tuple[int, int]:
     """The shortest period that the text names by words such as "last week"."""
     try:
         today = (record.valid_from.replace(tzinfo=None) + timedelta(seconds=offset)) - (

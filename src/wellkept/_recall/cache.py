@@ -17,7 +17,7 @@ from wellkept._storage.contract import Backend, Tables
 
 _log = logging.getLogger("wellkept")
 
-LOOK_INTERVAL = 1.0  # seconds between looks for erases in other processes
+ERASE_CHECK_INTERVAL = 1.0  # seconds between looks for erases in other processes
 _HEADS_AT_ONCE = 100
 
 
@@ -27,18 +27,18 @@ class WorkingSets(ForkAware):
         self._vectors = vectors
         self._max_bytes = max_bytes
         self._lock = threading.Lock()
-        self._held: OrderedDict[Audience, WorkingSet] = OrderedDict()  # least recently used first
+        self._sets: OrderedDict[Audience, WorkingSet] = OrderedDict()  # least recently used first
         self._sizes: dict[Audience, int] = {}
         self.nbytes = 0
         self._last_erase: str | None = None
-        self._next_look = 0.0
+        self._next_erase_check = 0.0
         self.watch_forks()
 
     def after_fork_in_child(self) -> None:
         # A set that another thread was using may be half changed. The rest are still good.
         self._lock = threading.Lock()
-        self._held = OrderedDict(item for item in self._held.items() if not item[1].lock.locked())
-        self._sizes = {audience: held.nbytes for audience, held in self._held.items()}
+        self._sets = OrderedDict(item for item in self._sets.items() if not item[1].lock.locked())
+        self._sizes = {audience: working_set.nbytes for audience, working_set in self._sets.items()}
         self.nbytes = sum(self._sizes.values())
 
     def current(self, audiences: Sequence[Audience]) -> list[WorkingSet]:
@@ -50,16 +50,16 @@ class WorkingSets(ForkAware):
                 if audience not in heads:
                     self.drop(audience)
                     continue
-                held = self._get(audience, heads[audience].epoch)
-                with held.lock:
-                    if held.seq < heads[audience].seq:
+                working_set = self._get(audience, heads[audience].epoch)
+                with working_set.lock:
+                    if working_set.seq < heads[audience].seq:
                         dimensions = self._vectors.usable_dimensions(tables)
-                        held.embedder = self._vectors.name if self._vectors.agrees else None
-                        held.catch_up(tables.entries, heads[audience].seq, dimensions)
-                        self.account(held)
-                    if len(held):
-                        found.append(held)
-            if time.monotonic() >= self._next_look:
+                        working_set.embedder = self._vectors.name if self._vectors.agrees else None
+                        working_set.catch_up(tables.entries, heads[audience].seq, dimensions)
+                        self.account(working_set)
+                    if len(working_set):
+                        found.append(working_set)
+            if time.monotonic() >= self._next_erase_check:
                 self._drop_erased(tables)
         return found
 
@@ -68,19 +68,19 @@ class WorkingSets(ForkAware):
     ) -> None:
         """The last step before ranking, for sets that hold only what one search needs."""
 
-    def account(self, held: WorkingSet) -> None:
+    def account(self, working_set: WorkingSet) -> None:
         """Note a set's size, and evict what no longer fits. A search in progress keeps its sets."""
-        size = held.nbytes
+        size = working_set.nbytes
         with self._lock:
-            if self._held.get(held.audience) is not held:
+            if self._sets.get(working_set.audience) is not working_set:
                 return
-            self.nbytes += size - self._sizes.get(held.audience, 0)
-            self._sizes[held.audience] = size
+            self.nbytes += size - self._sizes.get(working_set.audience, 0)
+            self._sizes[working_set.audience] = size
             if size > self._max_bytes:
                 _log.info("working set exceeds working_set_bytes", extra={"bytes": size})
-                self._evict(held.audience)
+                self._evict(working_set.audience)
             while self.nbytes > self._max_bytes:
-                self._evict(next(iter(self._held)))
+                self._evict(next(iter(self._sets)))
 
     def drop(self, audience: Audience) -> None:
         with self._lock:
@@ -88,33 +88,38 @@ class WorkingSets(ForkAware):
 
     def clear(self) -> None:
         with self._lock:
-            for audience in list(self._held):
+            for audience in list(self._sets):
                 self._evict(audience)
 
     def _drop_erased(self, tables: Tables) -> None:
         """Nobody asks for an erased user again, so anyone's search lets go of their set."""
-        self._next_look = time.monotonic() + LOOK_INTERVAL
+        self._next_erase_check = time.monotonic() + ERASE_CHECK_INTERVAL
         seen, self._last_erase = self._last_erase, tables.last_erase()
         if seen == self._last_erase:
             return
         with self._lock:
-            sets = list(self._held.values())
+            sets = list(self._sets.values())
         for start in range(0, len(sets), _HEADS_AT_ONCE):
             some = sets[start : start + _HEADS_AT_ONCE]
-            heads = tables.audiences.heads([held.audience for held in some])
-            for held in some:
-                if held.audience not in heads or heads[held.audience].epoch != held.epoch:
-                    self.drop(held.audience)
+            heads = tables.audiences.heads([working_set.audience for working_set in some])
+            for working_set in some:
+                if (
+                    working_set.audience not in heads
+                    or heads[working_set.audience].epoch != working_set.epoch
+                ):
+                    self.drop(working_set.audience)
 
     def _get(self, audience: Audience, epoch: str) -> WorkingSet:
         with self._lock:
-            held = self._held.get(audience)
-            if held is None or held.epoch != epoch:
-                held = self._held[audience] = WorkingSet(audience, epoch)
-                self._next_look = 0.0  # it may be loaded from a snapshot that an erase overtook
-            self._held.move_to_end(audience)
-            return held
+            working_set = self._sets.get(audience)
+            if working_set is None or working_set.epoch != epoch:
+                working_set = self._sets[audience] = WorkingSet(audience, epoch)
+                self._next_erase_check = (
+                    0.0  # it may be loaded from a snapshot that an erase overtook
+                )
+            self._sets.move_to_end(audience)
+            return working_set
 
     def _evict(self, audience: Audience) -> None:
-        self._held.pop(audience, None)
+        self._sets.pop(audience, None)
         self.nbytes -= self._sizes.pop(audience, 0)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from wellkept._language.cues import Asks
 from wellkept._recall.analysis import Trait
 from wellkept._recall.arrays import Floats, Ints, Mask, distinct, largest, ranges
-from wellkept._recall.matching import Found, Terms
+from wellkept._recall.matching import TermMatches, WeightedTerms
 from wellkept._recall.periods import days_apart
 from wellkept._recall.question import Question
 from wellkept._recall.request import Request
@@ -27,13 +27,13 @@ _WANTS_REPLIES = Asks.OF_ASSISTANT | Asks.RECAP
 class Candidates:
     def __init__(
         self,
-        held: WorkingSet,
+        working_set: WorkingSet,
         question: Question,
-        terms: Terms,
-        found: Found,
+        terms: WeightedTerms,
+        found: TermMatches,
         vector: Floats | None,
     ) -> None:
-        self.held = held
+        self.working_set = working_set
         self.question = question
         self.terms = terms
         self.found = found
@@ -46,7 +46,7 @@ class Candidates:
 
     def choose(self, request: Request, allowed: Mask) -> Ints:
         """Return the best allowed rows by words and by meaning, and the messages around them."""
-        columns = self.held.columns
+        columns = self.working_set.columns
         parts: list[Ints] = []
         for group, limit in self._groups(request, allowed):
             count = max(limit + _SPARE_SEEDS, _FEWEST_SEEDS)
@@ -60,28 +60,28 @@ class Candidates:
         return rows[allowed.take(rows)]
 
     def by_meaning(self, group: Mask, count: int) -> Ints:
-        table, columns = self.held.vectors, self.held.columns
+        table, columns = self.working_set.vectors, self.working_set.columns
         if self.vector is None or table is None:
             return np.zeros(0, np.intp)
         size = max(_SHORTLIST, 4 * count, int(5 * table.size**0.5))
         passages = self._shortlist(table, self.vector, group, size)
         rows = table.owners.take(passages)
-        promise = table.dot(passages, self.vector) + 0.5 * self._favour(rows)
+        rough_scores = table.dot(passages, self.vector) + 0.5 * self._bonus(rows)
         # A long text may bring several passages, and must not crowd out the rest.
         if columns.passages.take(rows).max(initial=0) <= 1:
-            return rows.take(largest(promise, count))
-        best = largest(promise, 4 * count)
-        ordered = rows.take(best[(-promise.take(best)).argsort()])
+            return rows.take(largest(rough_scores, count))
+        best = largest(rough_scores, 4 * count)
+        ordered = rows.take(best[(-rough_scores.take(best)).argsort()])
         return np.array(list(dict.fromkeys(ordered.tolist()))[:count], np.intp)
 
     def _groups(self, request: Request, allowed: Mask) -> Iterator[tuple[Mask, int]]:
         """Messages are picked apart from other kinds, which they would outnumber."""
-        kind = self.held.columns.kind[: self.held.size]
+        kind = self.working_set.columns.kind[: self.working_set.size]
         if request.kind_limits is not None:
-            for name, code in self.held.kinds.items():
+            for name, code in self.working_set.kinds.items():
                 if limit := request.kind_limits.get(name):
                     yield allowed & (kind == code), limit
-        elif len(self.held.kinds) == 1:
+        elif len(self.working_set.kinds) == 1:
             yield allowed, request.limit
         else:
             yield allowed & (kind == 0), request.limit
@@ -94,20 +94,20 @@ class Candidates:
         if len(rows) > 16 * count:
             rows = rows.take(largest(self._words.take(rows), 8 * count))
         # Length matters little here, but it parts the many rows that match the same words.
-        excess = np.maximum(self.held.columns.length.take(rows) / self.terms.mean_length, 1)
-        promise = self._words.take(rows) / np.sqrt(np.sqrt(excess)) + self._favour(rows)
-        return rows.take(largest(promise + rows * (1e-4 / self.held.size), count))
+        excess = np.maximum(self.working_set.columns.length.take(rows) / self.terms.mean_length, 1)
+        rough_scores = self._words.take(rows) / np.sqrt(np.sqrt(excess)) + self._bonus(rows)
+        return rows.take(largest(rough_scores + rows * (1e-4 / self.working_set.size), count))
 
     def _word_scores(self) -> Floats:
         (exact, related, strength), terms = self.found, self.terms
         weights = terms.weights * np.where(terms.is_name, 0.1, 1)
         weights /= max(weights.sum(), 1e-9)
         gains = (
-            (weights + terms.pointing).take(exact.term),
+            (weights + terms.identifier_weights).take(exact.term),
             weights.take(related.term) * strength / 3,
         )
         rows = np.concatenate((exact.row, related.row))
-        words = np.bincount(rows, np.concatenate(gains), self.held.size).astype(np.float32)
+        words = np.bincount(rows, np.concatenate(gains), self.working_set.size).astype(np.float32)
         if self.question.dates:
             apart = self._days_apart()
             words += np.where(words > 0, 0.3 * (apart <= 4), 1e-3 * (apart == 0))
@@ -117,8 +117,8 @@ class Candidates:
         """For every row, by when it was said or by the day that it tells of."""
         if self._apart is not None:
             return self._apart
-        columns, rows = self.held.columns, slice(self.held.size)
-        day, told = columns.day[rows], columns.told_first[rows]
+        columns, rows = self.working_set.columns, slice(self.working_set.size)
+        day, told = columns.day[rows], columns.mentioned_first[rows]
         first, last = int(day[1:].min()), int(day[1:].max())
         span = np.arange(max(first, last - 40_000) - 400, last + 400)
         table = days_apart(self.question.dates, span, span).astype(np.int32)
@@ -129,20 +129,22 @@ class Candidates:
         self._apart = apart
         return apart
 
-    def _favour(self, rows: Ints) -> Floats:
+    def _bonus(self, rows: Ints) -> Floats:
         """A rough stand-in for the signals of speaker, role and date."""
-        columns, question = self.held.columns, self.question
+        columns, question = self.working_set.columns, self.question
         if self._by_speaker is None:
-            self._by_speaker = np.float32(0.2) * self.held.among_speakers(question.everyone_named)
-        favour = self._by_speaker.take(columns.speaker.take(rows))
+            self._by_speaker = np.float32(0.2) * self.working_set.among_speakers(
+                question.everyone_named
+            )
+        bonus = self._by_speaker.take(columns.speaker.take(rows))
         if not question.asks & _WANTS_REPLIES:
-            favour += _BY_ROLE.take(columns.flags.take(rows) & _ASSISTANT)
+            bonus += _BY_ROLE.take(columns.flags.take(rows) & _ASSISTANT)
         if question.dates:
-            favour += 0.5 / (1 + self._days_apart().take(rows) / 4)
-        return favour
+            bonus += 0.5 / (1 + self._days_apart().take(rows) / 4)
+        return bonus
 
     def _shortlist(self, table: VectorTable, vector: Floats, group: Mask, size: int) -> Ints:
-        columns = self.held.columns
+        columns = self.working_set.columns
         members = np.count_nonzero(group)
         if members <= 2 * size:
             rows = group.nonzero()[0]

@@ -11,7 +11,7 @@ from wellkept._recall.arrays import Floats
 from wellkept._recall.cache import WorkingSets
 from wellkept._recall.passages import MAX_PASSAGES, PASSAGE_CHARS
 from wellkept._recall.question import Question, read_question
-from wellkept._recall.ranker import Meaning, Scored, rank
+from wellkept._recall.ranker import QueryVector, Scored, rank
 from wellkept._recall.request import Ranked, Request
 from wellkept._recall.vectors import Vectors
 from wellkept._recall.working_set import WorkingSet
@@ -66,30 +66,32 @@ class Index:
     def clear(self) -> None:
         self._sets.clear()
 
-    def _embed(self, question: Question, sets: list[WorkingSet]) -> Meaning | None:
+    def _embed(self, question: Question, sets: list[WorkingSet]) -> QueryVector | None:
         """Return the question's vector, if the sets' vectors can be compared with it."""
         vectors = self._vectors.embed([question.embedded_text], query=True)
         if vectors is None:
             return None
         name, dimensions = self._vectors.name, vectors.shape[1]
-        for held in sets:
-            if held.embedder != name or (held.vectors and held.vectors.dimensions != dimensions):
+        for working_set in sets:
+            if working_set.embedder != name or (
+                working_set.vectors and working_set.vectors.dimensions != dimensions
+            ):
                 return None  # the embedder changed during this search
-            if held.pending:
-                self._embed_newest(held, dimensions)
+            if working_set.pending:
+                self._embed_newest(working_set, dimensions)
         vector: Floats = vectors[0]
         if Asks.ADVICE in question.asks:
             vector = self._vectors.subject_of_request(vector)
-        return Meaning(vector, self._vectors.floor())
+        return QueryVector(vector, self._vectors.floor())
 
-    def _embed_newest(self, held: WorkingSet, dimensions: int) -> None:
+    def _embed_newest(self, working_set: WorkingSet, dimensions: int) -> None:
         """Only the working set gets these vectors: a search never waits for the write lock."""
-        with held.lock:
-            count = _SHORT_BACKLOG if len(held.pending) <= _SHORT_BACKLOG else _NEWEST
-            rows = {held.ids[row]: row for row in heapq.nlargest(count, held.pending)}
-            columns = held.columns
+        with working_set.lock:
+            count = _SHORT_BACKLOG if len(working_set.pending) <= _SHORT_BACKLOG else _NEWEST
+            rows = {working_set.ids[row]: row for row in heapq.nlargest(count, working_set.pending)}
+            columns = working_set.columns
         with self._backend.read() as tables:
-            found = tables.records.find(Query([held.audience], {"ids": list(rows)}))
+            found = tables.records.find(Query([working_set.audience], {"ids": list(rows)}))
         records, room = [], MAX_PASSAGES * PASSAGE_CHARS // 2
         for record in reversed(found):
             if room > 0:
@@ -101,12 +103,12 @@ class Index:
             # They are still found by keywords. `Vectors.fill` tries again and reports it.
             _log.info("new records are not embedded yet", extra={"count": len(records)})
             blobs = []
-        with held.lock:
-            if held.columns is columns:  # else it was loaded afresh, with other rows
-                held.set_vectors(
+        with working_set.lock:
+            if working_set.columns is columns:  # else it was loaded afresh, with other rows
+                working_set.set_vectors(
                     {rows[r.id]: blob for r, blob in zip(records, blobs, strict=False)}, dimensions
                 )
-            self._sets.account(held)
+            self._sets.account(working_set)
 
     def _with_records(self, scored: list[Scored], request: Request) -> list[Ranked]:
         ids: dict[Audience, list[str]] = {}
@@ -136,8 +138,8 @@ class Index:
 
 def _locked(sets: list[WorkingSet]) -> ExitStack:
     with ExitStack() as stack:
-        for held in sets:
-            stack.enter_context(held.lock)
+        for working_set in sets:
+            stack.enter_context(working_set.lock)
         return stack.pop_all()
 
 

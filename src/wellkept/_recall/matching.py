@@ -15,24 +15,26 @@ from wellkept._recall.question import Question
 from wellkept._recall.working_set import WorkingSet
 
 MAX_TERMS = 24
-_IMAGINED_TEXTS = 40  # of ordinary English, which steady the rarities of a small memory
+_PRIOR_TEXTS = 40  # of ordinary English, which steady the rarities of a small memory
 _ABSENT_EMPHASIS = 0.7
 MAX_RELATED_POSTINGS = 250  # a relative that is in more records says too little for its cost
 _MAX_RESPELT = 2
 _IDENTIFIER = re.compile(r"(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|am|pm)$)(?=.*\d).{4,}")
 
 
-class Terms(NamedTuple):
+class WeightedTerms(NamedTuple):
     """A question's terms, weighed over everything that the reader can see."""
 
     weights: Floats  # by rarity and emphasis
     is_name: Mask
-    pointing: Floats  # for an identifier such as an order number: 1 / the records that have it
+    identifier_weights: (
+        Floats  # for an identifier such as an order number: 1 / the records that have it
+    )
     recognised: float  # the share of terms that are English or in the memory
     mean_length: float
 
 
-class Found(NamedTuple):
+class TermMatches(NamedTuple):
     """Where the terms are in one working set."""
 
     exact: Matches
@@ -42,7 +44,7 @@ class Found(NamedTuple):
 
 def match(
     question: Question, sets: Sequence[WorkingSet], existing: Sequence[Mask]
-) -> tuple[Terms, list[Found]]:
+) -> tuple[WeightedTerms, list[TermMatches]]:
     names = _rarest(list(question.emphasis), question, sets)
     hashes = term_hashes(names)
     lookup = lexicon().look_up(hashes)
@@ -52,22 +54,24 @@ def match(
         lookup = lexicon().look_up(hashes)
         exact, counts = _find(hashes, sets, existing)
     size = max(sum(map(len, sets)), 1)
-    rarity = np.log((size + _IMAGINED_TEXTS + 1) / (counts + _IMAGINED_TEXTS * lookup.share + 0.5))
+    rarity = np.log((size + _PRIOR_TEXTS + 1) / (counts + _PRIOR_TEXTS * lookup.share + 0.5))
     emphasis = [question.emphasis[name] for name in names]
     is_identifier = np.array([bool(_IDENTIFIER.match(name)) for name in names], np.bool_)
     foreign = np.array([not name.isascii() for name in names], np.bool_)
-    terms = Terms(
+    terms = WeightedTerms(
         weights=rarity * emphasis * np.where(counts, 1, _ABSENT_EMPHASIS),
         is_name=np.array([name in question.name_terms for name in names], np.bool_),
-        pointing=is_identifier / np.maximum(counts, 1),
+        identifier_weights=is_identifier / np.maximum(counts, 1),
         recognised=np.count_nonzero(lookup.known | (counts > 0) | foreign) / max(len(names), 1),
-        mean_length=max(sum(held.total_length for held in sets) / size, 1),
+        mean_length=max(sum(working_set.total_length for working_set in sets) / size, 1),
     )
     found = []
-    for held, rows, own in zip(sets, existing, exact, strict=True):
-        place, row, repeats = _among(held.postings.find(lookup.related, MAX_RELATED_POSTINGS), rows)
+    for working_set, rows, own in zip(sets, existing, exact, strict=True):
+        place, row, repeats = _among(
+            working_set.postings.find(lookup.related, MAX_RELATED_POSTINGS), rows
+        )
         related = Matches(lookup.related_to[place], row, repeats)
-        found.append(Found(own, related, lookup.strength[place]))
+        found.append(TermMatches(own, related, lookup.strength[place]))
     return terms, found
 
 
@@ -92,15 +96,15 @@ def _find(
     return exact, counts
 
 
-def _spread(hashes: Hashes, sets: Sequence[WorkingSet]) -> Ints:
+def _record_counts(hashes: Hashes, sets: Sequence[WorkingSet]) -> Ints:
     """About how many records have each term. It is cheap, and counts dead rows too."""
-    return np.asarray(sum(held.postings.counts(hashes) for held in sets))
+    return np.asarray(sum(working_set.postings.counts(hashes) for working_set in sets))
 
 
 def _rarest(names: list[str], question: Question, sets: Sequence[WorkingSet]) -> list[str]:
     if len(names) <= MAX_TERMS:
         return names
-    spread = _spread(term_hashes(names), sets)
+    spread = _record_counts(term_hashes(names), sets)
     worth = np.array([question.emphasis[name] for name in names]) * (spread > 0) / (spread + 1)
     return [names[place] for place in np.sort(largest(worth, MAX_TERMS))]
 
@@ -116,15 +120,15 @@ def _respell(
     for place in places[:_MAX_RESPELT]:
         word = word_of.get(names[place], "")
         if 6 <= len(word) <= 16 and word.isascii() and word.isalpha():
-            hashes = term_hashes(stems(slips_of(word)))
+            hashes = term_hashes(stems(spelling_variants(word)))
             # Only ordinary words: two names that differ by a letter are two people.
-            spread = _spread(hashes, sets) * lexicon().look_up(hashes).known
+            spread = _record_counts(hashes, sets) * lexicon().look_up(hashes).known
             if spread.any():
                 respelt[place] = int(hashes[spread.argmax()])
     return respelt
 
 
-def slips_of(word: str) -> list[str]:
+def spelling_variants(word: str) -> list[str]:
     """The word with a letter added, dropped or swapped with the next. The first stays."""
     cuts = [(word[:at], word[at:]) for at in range(1, len(word))]
     return [

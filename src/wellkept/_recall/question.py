@@ -83,7 +83,9 @@ def _speakers_named(
     for word in said:
         # "Will" may be a person, but "will" is not.
         if word not in word_lists.STOP_WORDS or word.title() in text[1:]:
-            speakers = [one for held in sets for one in held.speakers_called.get(word, ())]
+            speakers = [
+                one for working_set in sets for one in working_set.speakers_called.get(word, ())
+            ]
             if speakers:
                 named[word] = frozenset(speakers)
     return named

@@ -11,7 +11,7 @@ import numpy as np
 from wellkept._language.cues import Asks
 from wellkept._recall.analysis import Trait
 from wellkept._recall.arrays import Floats, Mask
-from wellkept._recall.evidence import LEAD_IN, OWN, PROMPT, REPLY, SELF, Evidence
+from wellkept._recall.features import LEAD_IN, OWN, PROMPT, REPLY, SELF, Features
 from wellkept._recall.question import Question
 
 Group = Literal["words", "meaning", "neighbours", "speaker", "date", "answer type", "prior"]
@@ -20,33 +20,33 @@ Values = Floats | Mask | None
 _TRAIT_BITS = np.array([[trait] for trait in Trait], np.uint16)
 
 
-class Case:
+class RankingInput:
     """A question and its candidates, with the figures that several signals share."""
 
-    def __init__(self, question: Question, evidence: Evidence, mean_length: float) -> None:
+    def __init__(self, question: Question, features: Features, mean_length: float) -> None:
         self.question = question
-        self.evidence = evidence
-        self.meaning: Floats = evidence.meaning[OWN]
-        self.exact = self.weighed(evidence.repeats > 0)
-        self.alike = self.weighed(evidence.window[:, SELF])
-        damping = 0.5 + 0.7 / mean_length * evidence.length
-        self.bm25 = self.weighed(evidence.repeats / (evidence.repeats + damping))
-        self.size = np.log1p(evidence.length)
+        self.features = features
+        self.meaning: Floats = features.meaning[OWN]
+        self.exact = self.weighed(features.repeats > 0)
+        self.alike = self.weighed(features.window[:, SELF])
+        damping = 0.5 + 0.7 / mean_length * features.length
+        self.bm25 = self.weighed(features.repeats / (features.repeats + damping))
+        self.size = np.log1p(features.length)
         self.excess: Floats = np.minimum(np.maximum(self.size - 3.3, 0), 3)  # 26 to 550 terms
-        self._traits = (evidence.flags & _TRAIT_BITS).astype(np.bool_)
+        self._traits = (features.flags & _TRAIT_BITS).astype(np.bool_)
         self.by_assistant: Mask = self.has(Trait.ASSISTANT) | self.has(Trait.TOOL)
-        self.was_asked: Mask = evidence.prompt_flags & Trait.ASKS.value > 0
-        self.nearby = self.weighed(evidence.window.max(axis=1))
+        self.was_asked: Mask = features.prompt_flags & Trait.ASKS.value > 0
+        self.nearby = self.weighed(features.window.max(axis=1))
         # From 0 to 1. The right kind of answer is worth nothing on another subject.
         closeness = np.maximum(self.meaning, 0) + self.nearby
         self.on_topic: Floats = closeness / max(float(closeness.max()), 0.1)
 
     def meaning_of(self, partner: int) -> Floats:
-        cosines: Floats = self.evidence.meaning[partner]
+        cosines: Floats = self.features.meaning[partner]
         return cosines
 
     def weighed(self, by_term: Floats | Mask) -> Floats:
-        total: Floats = (self.evidence.weights * by_term).sum(axis=0)
+        total: Floats = (self.features.weights * by_term).sum(axis=0)
         return total
 
     def has(self, trait: Trait) -> Mask:
@@ -62,11 +62,11 @@ class Signal(NamedTuple):
     group: Group
     sign: int  # that its weight must have, or 0 for either
     needs_vectors: bool
-    compute: Callable[[Case], Values]
+    compute: Callable[[RankingInput], Values]
 
 
 SIGNALS: list[Signal] = []
-_Compute = Callable[[Case], Values]
+_Compute = Callable[[RankingInput], Values]
 
 
 def signal(group: Group, sign: int = 1, *, vectors: bool = False) -> Callable[[_Compute], _Compute]:
@@ -77,249 +77,249 @@ def signal(group: Group, sign: int = 1, *, vectors: bool = False) -> Callable[[_
     return register
 
 
-def measure(case: Case, has_vectors: bool) -> Floats:
+def measure(ranking: RankingInput, has_vectors: bool) -> Floats:
     """Return a row of values for each signal."""
-    values = np.zeros((len(SIGNALS), len(case.meaning)), np.float32)
+    values = np.zeros((len(SIGNALS), len(ranking.meaning)), np.float32)
     for place, one in enumerate(SIGNALS):
-        if (has_vectors or not one.needs_vectors) and (row := one.compute(case)) is not None:
+        if (has_vectors or not one.needs_vectors) and (row := one.compute(ranking)) is not None:
             values[place] = row
     return values
 
 
 @signal("words")
-def keywords(case: Case) -> Values:
+def keywords(ranking: RankingInput) -> Values:
     """It has the question's words. Rare ones count for more."""
-    return case.exact
+    return ranking.exact
 
 
 @signal("words")
-def keyword_density(case: Case) -> Values:
+def keyword_density(ranking: RankingInput) -> Values:
     """Those words are much of what it says (BM25), beside the best candidate."""
-    return case.bm25 / max(float(case.bm25.max()), 0.1)
+    return ranking.bm25 / max(float(ranking.bm25.max()), 0.1)
 
 
 @signal("words")
-def related_words(case: Case) -> Values:
+def related_words(ranking: RankingInput) -> Values:
     """It has related words, such as "puppy" for "dog"."""
-    return case.alike - case.exact
+    return ranking.alike - ranking.exact
 
 
 @signal("words")
-def all_keywords(case: Case) -> Values:
+def all_keywords(ranking: RankingInput) -> Values:
     """It has every word of the question, and few others do."""
-    complete = case.exact > 0.999
+    complete = ranking.exact > 0.999
     return complete / max(int(np.count_nonzero(complete)), 1)
 
 
 @signal("meaning", vectors=True)
-def meaning(case: Case) -> Values:
+def meaning(ranking: RankingInput) -> Values:
     """Its closest passage means something like the question."""
-    return case.meaning
+    return ranking.meaning
 
 
 @signal("meaning", vectors=True)
-def closest_meaning(case: Case) -> Values:
+def closest_meaning(ranking: RankingInput) -> Values:
     """It comes close in meaning to the best candidate."""
-    return case.meaning / max(float(case.meaning.max()), 0.2)
+    return ranking.meaning / max(float(ranking.meaning.max()), 0.2)
 
 
 @signal("meaning", vectors=True)
-def meaning_for_advice(case: Case) -> Values:
+def meaning_for_advice(ranking: RankingInput) -> Values:
     """What bears on a request for advice seldom shares its wording, so meaning counts more."""
-    return case.meaning if case.asks(Asks.ADVICE) else None
+    return ranking.meaning if ranking.asks(Asks.ADVICE) else None
 
 
 @signal("neighbours")
-def words_leading_up(case: Case) -> Values:
+def words_leading_up(ranking: RankingInput) -> Values:
     """With the two messages before it, it covers them."""
-    return case.weighed(case.evidence.window[:, SELF - 2 : SELF + 1].max(axis=1))
+    return ranking.weighed(ranking.features.window[:, SELF - 2 : SELF + 1].max(axis=1))
 
 
 @signal("neighbours")
-def words_nearby(case: Case) -> Values:
+def words_nearby(ranking: RankingInput) -> Values:
     """The stretch of conversation around it covers them."""
-    return case.nearby
+    return ranking.nearby
 
 
 @signal("neighbours")
-def answers_those_words(case: Case) -> Values:
+def answers_those_words(ranking: RankingInput) -> Values:
     """It answers a question that had those words."""
-    return case.weighed(case.evidence.prompt_words) * case.was_asked
+    return ranking.weighed(ranking.features.prompt_words) * ranking.was_asked
 
 
 @signal("neighbours", vectors=True)
-def answers_like_question(case: Case) -> Values:
+def answers_like_question(ranking: RankingInput) -> Values:
     """It answers a question that meant the same."""
-    return case.meaning_of(PROMPT) * case.was_asked
+    return ranking.meaning_of(PROMPT) * ranking.was_asked
 
 
 @signal("neighbours", vectors=True)
-def reply_on_topic(case: Case) -> Values:
+def reply_on_topic(ranking: RankingInput) -> Values:
     """The reply to it is on the subject."""
-    return case.meaning_of(REPLY)
+    return ranking.meaning_of(REPLY)
 
 
 @signal("neighbours", vectors=True)
-def continues_topic(case: Case) -> Values:
+def continues_topic(ranking: RankingInput) -> Values:
     """Its speaker was on the subject just before."""
-    return case.meaning_of(LEAD_IN)
+    return ranking.meaning_of(LEAD_IN)
 
 
 @signal("neighbours", vectors=True)
-def exchange_asked_about(case: Case) -> Values:
+def exchange_asked_about(ranking: RankingInput) -> Values:
     """The question is about what the assistant said, and this exchange's other half fits it."""
-    if not case.asks(Asks.OF_ASSISTANT):
+    if not ranking.asks(Asks.OF_ASSISTANT):
         return None
-    return np.where(case.by_assistant, case.meaning_of(PROMPT), case.meaning_of(REPLY))
+    return np.where(ranking.by_assistant, ranking.meaning_of(PROMPT), ranking.meaning_of(REPLY))
 
 
 @signal("neighbours")
-def session_on_topic(case: Case) -> Values:
+def session_on_topic(ranking: RankingInput) -> Values:
     """Its session holds a good match."""
-    sessions = case.evidence.session
+    sessions = ranking.features.session
     best = np.zeros(sessions.max() + 1, np.float32)
-    np.maximum.at(best, sessions, (case.meaning + case.alike).astype(np.float32))
+    np.maximum.at(best, sessions, (ranking.meaning + ranking.alike).astype(np.float32))
     return best.take(sessions)
 
 
 @signal("speaker")
-def speaker_named(case: Case) -> Values:
+def speaker_named(ranking: RankingInput) -> Values:
     """The question names its speaker."""
-    return case.evidence.named if case.question.speakers else None
+    return ranking.features.named if ranking.question.speakers else None
 
 
 @signal("speaker")
-def speaker_named_first(case: Case) -> Values:
+def speaker_named_first(ranking: RankingInput) -> Values:
     """The question names its speaker before anyone else."""
-    return case.evidence.first_named if case.question.speakers else None
+    return ranking.features.first_named if ranking.question.speakers else None
 
 
 @signal("speaker")
-def names_the_person(case: Case) -> Values:
+def names_the_person(ranking: RankingInput) -> Values:
     """It mentions the person asked about."""
-    return case.evidence.names_person
+    return ranking.features.names_person
 
 
 @signal("speaker", 0)
-def assistant_wrote(case: Case) -> Values:
+def assistant_wrote(ranking: RankingInput) -> Values:
     """The assistant or a tool wrote it, and not the user."""
-    return case.by_assistant
+    return ranking.by_assistant
 
 
 @signal("speaker")
-def asks_about_assistant(case: Case) -> Values:
+def asks_about_assistant(ranking: RankingInput) -> Values:
     """The question is about what the assistant said."""
-    return case.by_assistant if case.asks(Asks.OF_ASSISTANT) else None
+    return ranking.by_assistant if ranking.asks(Asks.OF_ASSISTANT) else None
 
 
 @signal("speaker", -1)
-def asks_about_user(case: Case) -> Values:
+def asks_about_user(ranking: RankingInput) -> Values:
     """The question is about the user, who knows that better than the assistant."""
-    about_user = case.asks(Asks.OF_SELF) and not case.question.asks & (
+    about_user = ranking.asks(Asks.OF_SELF) and not ranking.question.asks & (
         Asks.OF_ASSISTANT | Asks.RECAP
     )
-    return case.by_assistant if about_user else None
+    return ranking.by_assistant if about_user else None
 
 
 @signal("speaker")
-def recap_needs_replies(case: Case) -> Values:
+def recap_needs_replies(ranking: RankingInput) -> Values:
     """A recap needs the substance of the long replies too."""
-    return case.by_assistant if case.asks(Asks.RECAP) else None
+    return ranking.by_assistant if ranking.asks(Asks.RECAP) else None
 
 
 @signal("date")
-def said_then(case: Case) -> Values:
+def said_then(ranking: RankingInput) -> Values:
     """It was said in the period that the question names."""
-    return case.evidence.said_apart == 0 if case.question.dates else None
+    return ranking.features.days_from_said == 0 if ranking.question.dates else None
 
 
 @signal("date")
-def said_about_then(case: Case) -> Values:
+def said_about_then(ranking: RankingInput) -> Values:
     """It was said within days of that period."""
-    return np.exp(case.evidence.said_apart / -7) if case.question.dates else None
+    return np.exp(ranking.features.days_from_said / -7) if ranking.question.dates else None
 
 
 @signal("date")
-def tells_of_then(case: Case) -> Values:
+def tells_of_then(ranking: RankingInput) -> Values:
     """Its "yesterday" or "next week" falls in that period."""
-    return case.evidence.told_apart == 0 if case.question.dates else None
+    return ranking.features.days_from_mentioned == 0 if ranking.question.dates else None
 
 
 @signal("answer type")
-def gives_a_time(case: Case) -> Values:
+def gives_a_time(ranking: RankingInput) -> Values:
     """The question asks when, and it has a word of time."""
-    return case.on_topic * case.has(Trait.TIME) if case.asks(Asks.WHEN) else None
+    return ranking.on_topic * ranking.has(Trait.TIME) if ranking.asks(Asks.WHEN) else None
 
 
 @signal("answer type")
-def gives_a_number(case: Case) -> Values:
+def gives_a_number(ranking: RankingInput) -> Values:
     """The question asks how many, and it has a number."""
-    return case.on_topic * case.has(Trait.NUMBER) if case.asks(Asks.AMOUNT) else None
+    return ranking.on_topic * ranking.has(Trait.NUMBER) if ranking.asks(Asks.AMOUNT) else None
 
 
 @signal("answer type")
-def gives_a_name(case: Case) -> Values:
+def gives_a_name(ranking: RankingInput) -> Values:
     """The question asks who, where or which, and it has a proper name."""
-    return case.on_topic * case.has(Trait.NAME) if case.asks(Asks.NAME) else None
+    return ranking.on_topic * ranking.has(Trait.NAME) if ranking.asks(Asks.NAME) else None
 
 
 @signal("answer type")
-def rule_for_advice(case: Case) -> Values:
+def rule_for_advice(ranking: RankingInput) -> Values:
     """The question asks for advice, and it states a rule or limit of the user's."""
-    if not case.asks(Asks.ADVICE):
+    if not ranking.asks(Asks.ADVICE):
         return None
-    return case.on_topic * (case.has(Trait.RULE) & ~case.by_assistant)
+    return ranking.on_topic * (ranking.has(Trait.RULE) & ~ranking.by_assistant)
 
 
 @signal("prior", -1)
-def very_short(case: Case) -> Values:
+def very_short(ranking: RankingInput) -> Values:
     """A message of a few words seldom says much."""
-    return np.maximum(2.3 - case.size, 0)
+    return np.maximum(2.3 - ranking.size, 0)
 
 
 @signal("prior", -1)
-def very_long(case: Case) -> Values:
+def very_long(ranking: RankingInput) -> Values:
     """A long text matches many questions by chance."""
-    return case.excess
+    return ranking.excess
 
 
 @signal("prior", -1)
-def words_by_chance(case: Case) -> Values:
+def words_by_chance(ranking: RankingInput) -> Values:
     """The longer the text, the less it means that the words are in it."""
-    return case.excess * case.alike
+    return ranking.excess * ranking.alike
 
 
 @signal("prior", -1)
-def is_question(case: Case) -> Values:
+def is_question(ranking: RankingInput) -> Values:
     """It asks, and so tells less."""
-    return case.has(Trait.ASKS)
+    return ranking.has(Trait.ASKS)
 
 
 @signal("prior")
-def about_self(case: Case) -> Values:
+def about_self(ranking: RankingInput) -> Values:
     """Its speaker talks of themselves."""
-    return case.has(Trait.FIRST_PERSON)
+    return ranking.has(Trait.FIRST_PERSON)
 
 
 @signal("prior", -1)
-def about_listener(case: Case) -> Values:
+def about_listener(ranking: RankingInput) -> Values:
     """It is mostly about the listener, as praise and sympathy are."""
-    return case.evidence.you_share * 10
+    return ranking.features.you_share * 10
 
 
 @signal("prior")
-def reports_event(case: Case) -> Values:
+def reports_event(ranking: RankingInput) -> Values:
     """It dates something, with words such as "last week"."""
-    return case.has(Trait.DATED)
+    return ranking.has(Trait.DATED)
 
 
 @signal("prior")
-def tells_of_past(case: Case) -> Values:
+def tells_of_past(ranking: RankingInput) -> Values:
     """It is in the past tense."""
-    return case.has(Trait.PAST)
+    return ranking.has(Trait.PAST)
 
 
 @signal("prior")
-def opens_session(case: Case) -> Values:
+def opens_session(ranking: RankingInput) -> Values:
     """People open a conversation with their news or their need."""
-    return case.evidence.opens
+    return ranking.features.opens

@@ -57,7 +57,7 @@ class Vectors(ForkAware):
         self._retry_at = 0.0
         self._warned = threading.Lock()  # taken for good by the one call that warns
         self._refused: set[Pending] = set()
-        self._filling = threading.Lock()
+        self._count_to_fill = threading.Lock()
         if embedder_spec is not None:
             self._embedder = resolve_embedder(LOCAL if self._follows_database else embedder_spec)
             self.name = self._embedder.name
@@ -67,7 +67,7 @@ class Vectors(ForkAware):
         self.watch_forks()
 
     def after_fork_in_child(self) -> None:
-        self._filling = threading.Lock()
+        self._count_to_fill = threading.Lock()
 
     @property
     def agrees(self) -> bool:
@@ -122,7 +122,7 @@ class Vectors(ForkAware):
         """Embed and store pending entries, and return how many. Never warns; it raises."""
         if self.name is None:
             return 0
-        with self._filling:
+        with self._count_to_fill:
             with self._backend.read() as tables:
                 self.usable_dimensions(tables)
                 name, work = self.name, self._next_work(tables, limit)

@@ -12,7 +12,7 @@ import numpy as np
 from wellkept._core.records import DEFAULT_IMPORTANCE
 from wellkept._recall.analysis import Trait
 from wellkept._recall.arrays import Floats
-from wellkept._recall.evidence import NOTE, SETTINGS, Evidence
+from wellkept._recall.features import NOTE, SETTINGS, Features
 from wellkept._recall.signals import SIGNALS
 
 WEIGHTS_FILE = Path(__file__).with_name("data") / "weights.json"
@@ -37,16 +37,16 @@ class Weights:
             for mode in MODES
         ]
 
-    def parts(self, values: Floats, evidence: Evidence, has_vectors: bool) -> Floats:
+    def parts(self, values: Floats, features: Features, has_vectors: bool) -> Floats:
         """Return the parts of each candidate's log-odds, one row for each name."""
         parts = np.empty((len(_PARTS), values.shape[1]), np.float32)
-        parts[: len(_FITTED)] = self._by_mode[has_vectors].take(evidence.setting, axis=1)
+        parts[: len(_FITTED)] = self._by_mode[has_vectors].take(features.setting, axis=1)
         parts[: len(_FITTED)] *= values
         parts[-5] = _BASELINE
-        parts[-4] = _IDENTIFIER * evidence.pointed_at
-        parts[-3] = _IMPORTANCE * (evidence.importance - DEFAULT_IMPORTANCE)
-        parts[-2] = _NOTE * (evidence.setting == NOTE)
-        parts[-1] = _TOOL_OUTPUT * (evidence.flags & Trait.TOOL.value > 0)
+        parts[-4] = _IDENTIFIER * features.identifier_match
+        parts[-3] = _IMPORTANCE * (features.importance - DEFAULT_IMPORTANCE)
+        parts[-2] = _NOTE * (features.setting == NOTE)
+        parts[-1] = _TOOL_OUTPUT * (features.flags & Trait.TOOL.value > 0)
         return parts
 
 

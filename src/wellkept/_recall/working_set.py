@@ -21,7 +21,15 @@ NEVER = 2**62
 NOWHERE = 0  # row 0 is a blank, so that a missing neighbour can be looked up like any other
 PENDING = -1  # as a number of passages
 _DAY = 86_400_000_000
-_KEPT_TRAITS = ("checksum", "length", "tokens", "flags", "you_percent", "told_first", "told_last")
+_KEPT_TRAITS = (
+    "checksum",
+    "length",
+    "tokens",
+    "flags",
+    "you_percent",
+    "mentioned_first",
+    "mentioned_last",
+)
 _BYTES_PER_NAME = 140 + ID_LENGTH
 
 _Key = TypeVar("_Key", bound=Hashable)
@@ -54,8 +62,8 @@ class Columns:
         self.you_percent = np.zeros(1, np.uint8)
         self.speaker = np.zeros(1, np.int32)
         self.day = np.zeros(1, np.int32)  # on which it was said, by the speaker's clock
-        self.told_first = np.zeros(1, np.int32)
-        self.told_last = np.zeros(1, np.int32)
+        self.mentioned_first = np.zeros(1, np.int32)
+        self.mentioned_last = np.zeros(1, np.int32)
         self.first_passage = np.zeros(1, np.int32)
         self.passages = np.zeros(1, np.int16)
         self.before = np.zeros(1, np.int32)  # the neighbouring messages of a session
@@ -99,7 +107,7 @@ class WorkingSet:
         self.total_length = 0.0
         self._row_of_serial: dict[int, int] = {}
         self._last_message: dict[int, int] = {}
-        self._tangled: set[int] = set()  # sessions whose messages must be linked again
+        self._sessions_to_relink: set[int] = set()  # sessions whose messages must be linked again
 
     def __len__(self) -> int:
         return len(self.row_of_id)
@@ -151,7 +159,7 @@ class WorkingSet:
 
     def settle(self) -> None:
         self.postings.settle()
-        if self._tangled:
+        if self._sessions_to_relink:
             self._link_sessions()
 
     def set_vectors(self, blobs: dict[int, bytes], dimensions: int) -> None:
@@ -241,7 +249,7 @@ class WorkingSet:
         self.messages -= int(columns.kind[row] == 0)
         self.total_length -= float(columns.length[row])
         if columns.kind[row] == 0 and columns.parent[row]:
-            self._tangled.add(int(columns.parent[row]))
+            self._sessions_to_relink.add(int(columns.parent[row]))
 
     def _in_dialogue(self, rows: slice) -> Ints:
         """Tool output is no part of the exchange, so a question and its answer link across it."""
@@ -253,30 +261,30 @@ class WorkingSet:
     def _link_new(self, new: slice) -> None:
         columns, rows = self.columns, self._in_dialogue(new)
         if len(rows) > 16:
-            self._tangled.update(np.unique(columns.parent[rows]).tolist())
+            self._sessions_to_relink.update(np.unique(columns.parent[rows]).tolist())
             return
         for row in rows.tolist():
             session = int(columns.parent[row])
             last = self._last_message.get(session, NOWHERE)
             if last and columns.position[last] > columns.position[row]:
-                self._tangled.add(session)
+                self._sessions_to_relink.add(session)
             elif last:
                 columns.before[row], columns.after[last] = last, row
             self._last_message[session] = row
 
     def _link_sessions(self) -> None:
         columns, rows = self.columns, self._in_dialogue(slice(0, self.size))
-        rows = rows[np.isin(columns.parent[rows], list(self._tangled))]
+        rows = rows[np.isin(columns.parent[rows], list(self._sessions_to_relink))]
         rows = rows[np.lexsort((columns.position[rows], columns.parent[rows]))]
         sessions = columns.parent[rows]
         columns.before[rows] = columns.after[rows] = NOWHERE
         joined = np.flatnonzero(sessions[1:] == sessions[:-1])
         columns.before[rows[joined + 1]] = rows[joined]
         columns.after[rows[joined]] = rows[joined + 1]
-        for session in self._tangled:
+        for session in self._sessions_to_relink:
             self._last_message.pop(session, None)
         self._last_message.update(zip(sessions.tolist(), rows.tolist(), strict=True))
-        self._tangled.clear()
+        self._sessions_to_relink.clear()
 
 
 def or_never(moment: int | None) -> int:

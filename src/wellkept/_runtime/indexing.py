@@ -18,11 +18,11 @@ def open_index(backend: Backend, vectors: Vectors, jobs: JobRunner, settings: Se
     if not getattr(backend, "has_pgvector", False):
         return Index(backend, vectors, WorkingSets(backend, vectors, settings.working_set_bytes))
     # These import the driver, which is an extra.
-    from wellkept._recall.remote import RemoteIndex
-    from wellkept._recall.remote_upkeep import keep_up
+    from wellkept._recall.pgvector.index import PgvectorIndex
+    from wellkept._recall.pgvector.upkeep import keep_up
     from wellkept._storage.postgres.mirrors import JOB
 
     postgres = cast("PostgresBackend", backend)
     jobs.handlers[JOB] = partial(keep_up, postgres, vectors, settings.pgvector_above)
     postgres.ask_for_missing_mirrors()
-    return RemoteIndex(postgres, vectors, settings)
+    return PgvectorIndex(postgres, vectors, settings)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from unicodedata import east_asian_width
 
-from wellkept._recall.english import STOP_WORDS
-from wellkept._recall.text import words
+from wellkept._language.text import words
+from wellkept._language.word_lists import STOP_WORDS
 
 _LABEL_TOKENS = 3
 _READ_CHARS = 8000

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from wellkept._core import blocks
 from wellkept._core.records import Record
+from wellkept._language.text import terms
 from wellkept._messages import parts
-from wellkept._recall.text import terms
 from wellkept._runtime.writer import Writer
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import unpack

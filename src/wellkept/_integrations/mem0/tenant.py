@@ -12,7 +12,7 @@ from wellkept._core.payloads import replace
 from wellkept._core.records import Audience, Author, Record
 from wellkept._integrations.mem0.filters import Filter
 from wellkept._messages.parts import Json
-from wellkept._recall.passing import best_passing
+from wellkept._recall.post_filter import search_until_enough
 from wellkept._recall.request import Ranked, Request
 from wellkept._runtime.access import transaction
 from wellkept._runtime.runtime import Runtime
@@ -96,7 +96,7 @@ class TenantMemories:
 
         for start in range(0, len(homes), _SEARCHED_AT_ONCE):
             some = partial(search, homes[start : start + _SEARCHED_AT_ONCE])
-            hits += best_passing(some, partial(self._passes, wanted, expired), limit)
+            hits += search_until_enough(some, partial(self._passes, wanted, expired), limit)
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
     def update(

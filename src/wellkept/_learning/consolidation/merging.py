@@ -31,7 +31,7 @@ class Duplicate(NamedTuple):
 
 def by_wording(records: Iterable[Record], now: datetime) -> Iterator[Duplicate]:
     kept: dict[tuple[str, ...], list[Record]] = defaultdict(list)
-    for record in sorted(records, key=lambda one: (standing(one), one.serial)):
+    for record in sorted(records, key=lambda one: (trust_rank(one), one.serial)):
         same = kept[statement_key(record.text)]
         if first := next((one for one in same if can_merge(one, record, now)), None):
             yield Duplicate(first, record)
@@ -39,7 +39,7 @@ def by_wording(records: Iterable[Record], now: datetime) -> Iterator[Duplicate]:
             same.append(record)
 
 
-def standing(record: Record) -> int:
+def trust_rank(record: Record) -> int:
     """The lower is kept: what a person or code stated goes before what was extracted."""
     if record.kind == "learning":
         return [*map(str, ORIGINS)].index(record.state)
@@ -48,11 +48,11 @@ def standing(record: Record) -> int:
 
 def can_merge(kept: Record, duplicate: Record, now: datetime) -> bool:
     return (
-        _is_free(kept, now)
-        and _is_free(duplicate, now)
+        _is_mergeable(kept, now)
+        and _is_mergeable(duplicate, now)
         and _filing(kept) == _filing(duplicate)
         and all(_agree(kept, duplicate, name) for name in ("category", "topic"))
-        and standing(kept) <= standing(duplicate)
+        and trust_rank(kept) <= trust_rank(duplicate)
         # Or erasing one person would take away what another stated.
         and set(labels.writers(duplicate.labels)) <= set(labels.writers(kept.labels))
         and may_merge(kept.text, duplicate.text)
@@ -79,7 +79,7 @@ def merge(writer: Writer, planned: Duplicate) -> bool:
     return True
 
 
-def _is_free(record: Record, now: datetime) -> bool:
+def _is_mergeable(record: Record, now: datetime) -> bool:
     """It holds with no end in sight, and has no key whose history it is part of."""
     key = {"fact": record.key, "entity_fact": record.state}.get(record.kind)
     return not key and record.valid_to is None and record.valid_from <= now

@@ -19,7 +19,7 @@ _NAME_CHARS = 40
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Said:
+class UserMessage:
     id: str
     position: int
     text: str
@@ -31,7 +31,7 @@ class Said:
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    said: list[Said]
+    said: list[UserMessage]
     taken: list[Record]  # all the messages that it accounts for, whoever spoke
 
     @property
@@ -56,7 +56,9 @@ def take_batch(
     return batch
 
 
-def _said(message: Record, previous: Record | None, zone: tzinfo, count: TokenCounter) -> Said:
+def _said(
+    message: Record, previous: Record | None, zone: tzinfo, count: TokenCounter
+) -> UserMessage:
     shown = redact(message.text)
     if count(shown) > _BATCH_TOKENS:  # most likely something pasted, with a few words of their own
         every = [shown[start:end] for start, end in sentences(shown)]
@@ -68,7 +70,7 @@ def _said(message: Record, previous: Record | None, zone: tzinfo, count: TokenCo
         question = text[sentences(text)[-1][0] :][-_QUESTION_CHARS:]
     if offset := message.data.get("utc_offset"):
         zone = timezone(timedelta(seconds=offset))
-    return Said(
+    return UserMessage(
         id=message.id,
         position=message.position,
         text=message.text,

@@ -22,7 +22,7 @@ from wellkept._learning.extraction.clauses import Clause
 from wellkept._learning.extraction.support import Evidence
 
 # Verbs that say little without their object.
-_LIGHT = frozenset(
+_LIGHT_VERBS = frozenset(
     {LIKE, LIVE, WORK, *meaning("drink eat play speak know drive go take want need read watch")}
 )
 _CHANGE = re.compile(
@@ -44,7 +44,7 @@ _BEGINNING = re.compile(r"\b(?:since|started|began|moved|joined|became|switched|
 _ONE_AT_A_TIME = re.compile(r"\b(?:liv(?:es?|ing)|moved|based|work(?:s|ing)?|joined)\b")
 _PLACE = re.compile(r"\b(?:(?:liv\w+|based) in|moved to|work\w* (?:at|for)|joined)\b")
 _VALUE = re.compile(r" (?:is|are) |: ")
-_MANY_VALUED_KEYS = _LIGHT | {
+_MANY_VALUED_KEYS = _LIGHT_VERBS | {
     *meaning("identity general schedule fact hobby interest allergy pet friend child skill"),
     *meaning("language food sport family health activity goal dislike null none"),
 }
@@ -92,13 +92,15 @@ def may_replace(text: str, old: Record, evidence: Evidence, *, same_key: bool) -
     if not evidence.english:
         return same_key or bool(shared)
     if is_negative(text) != is_negative(old.text):
-        return bool(shared - _LIGHT and _CHANGE.search(said))
+        return bool(shared - _LIGHT_VERBS and _CHANGE.search(said))
     if shared & {LIVE, WORK} and all(_ONE_AT_A_TIME.search(fold(one)) for one in (text, old.text)):
         return _owner(text) == _owner(old.text)
     about, about_old = _about(text), _about(old.text) or meaning(old.text)
     if about and about[-1:] == about_old[-1:]:
         return set(about) <= set(about_old) or set(about_old) <= set(about)
-    return bool(shared - _LIGHT and same_key) or bool((shared or same_key) and _CHANGE.search(said))
+    return bool(shared - _LIGHT_VERBS and same_key) or bool(
+        (shared or same_key) and _CHANGE.search(said)
+    )
 
 
 def ends(clause: Clause, old: Record) -> bool:
@@ -167,7 +169,7 @@ def _switches_from(clause: Clause, old: Record) -> bool:
 
 
 def _subject(text: object) -> set[str]:
-    return set(meaning(_without_dates(str(text)))) - _LIGHT
+    return set(meaning(_without_dates(str(text)))) - _LIGHT_VERBS
 
 
 def _about(text: str) -> list[str]:
@@ -177,7 +179,7 @@ def _about(text: str) -> list[str]:
 
 def _same_verb(new: str, old: str) -> bool:
     # "Doesn't live in Rome" leaves "Likes Rome" alone, and "Quit tea" ends "Drinks tea".
-    verbs = [set(meaning(text)) & _LIGHT for text in (new, old)]
+    verbs = [set(meaning(text)) & _LIGHT_VERBS for text in (new, old)]
     return not all(verbs) or bool(verbs[0] & verbs[1])
 
 

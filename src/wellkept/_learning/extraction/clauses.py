@@ -8,7 +8,7 @@ from wellkept._core.secrets import REDACTED, find_secrets
 from wellkept._language.dates import relative_mentions
 from wellkept._language.meaning import STOPPING, is_english, is_negative, meaning
 from wellkept._language.text import fold, sentences
-from wellkept._learning.extraction.batch import Said
+from wellkept._learning.extraction.batch import UserMessage
 
 _LONGEST_SENTENCE = 1000
 
@@ -74,7 +74,7 @@ _OTHER_SUBJECT = _pattern(r"(?:my|our|the)\b")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Clause:
-    said: Said
+    said: UserMessage
     text: str
     sentence: tuple[int, int]  # its span in the message
     terms: frozenset[str]
@@ -86,7 +86,7 @@ class Clause:
     english: bool
 
 
-def clauses_of(messages: Sequence[Said]) -> list[list[Clause]]:
+def clauses_of(messages: Sequence[UserMessage]) -> list[list[Clause]]:
     """The asserted clauses of each message."""
     found: list[list[Clause]] = []
     earlier: frozenset[str] = frozenset()
@@ -122,7 +122,7 @@ def clauses_of(messages: Sequence[Said]) -> list[list[Clause]]:
     return found
 
 
-def _asserted(said: Said) -> Iterator[tuple[tuple[int, int], str, bool]]:
+def _asserted(said: UserMessage) -> Iterator[tuple[tuple[int, int], str, bool]]:
     """Each clause, with its sentence's span and whether it continues that sentence."""
     message = said.text
     if _WITHHELD.search(message):
@@ -150,7 +150,7 @@ def _asserted(said: Said) -> Iterator[tuple[tuple[int, int], str, bool]]:
                 yield (start, end), _LEARNED.sub("", part), number > 0
 
 
-def _dates(text: str, said: Said) -> str:
+def _dates(text: str, said: UserMessage) -> str:
     """A model may write out the day that "tomorrow" meant."""
     periods = [one.period for one in relative_mentions(text, said.at.date())]
     return " ".join(f"{one.label} {one.first:%B} {one.first.day}" for one in periods)

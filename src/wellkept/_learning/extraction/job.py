@@ -6,10 +6,10 @@ from collections import Counter
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept._learning.extraction.batch import Batch, take_batch
-from wellkept._learning.extraction.keeping import Keeper
 from wellkept._learning.extraction.progress import KIND, Progress, Span
 from wellkept._learning.extraction.prompt import EXAMPLES, SYSTEM, prompt_for, schema_for
-from wellkept._learning.extraction.support import Testimony
+from wellkept._learning.extraction.support import UserStatements
+from wellkept._learning.extraction.writing import ExtractionWriter
 from wellkept._learning.jobs import access_for, may_call_model, unchanged
 from wellkept._runtime.access import Access
 from wellkept._runtime.model_calls import UnusableReply, ask_json
@@ -56,18 +56,18 @@ def extract(runtime: Runtime, job: JobRow) -> None:
             return
         most = _batch_size(runtime.settings, job.attempts)
         batch, span, read = _next_batch(access, session_id, lanes[lane][0], most)
-    testimony = Testimony(batch.said)
+    statements = UserStatements(batch.said)
     # Where the user asserts nothing, the checks would drop whatever a model proposed.
-    known = _related(access, batch) if testimony.most_items else []
+    known = _related(access, batch) if statements.most_items else []
     reply, failure = {}, None
     try:
-        if testimony.most_items:
+        if statements.most_items:
             reply = ask_json(
                 runtime,
                 system=SYSTEM,
                 examples=EXAMPLES,
                 prompt=prompt_for(batch, known),
-                schema=schema_for(testimony.most_items, len(known)),
+                schema=schema_for(statements.most_items, len(known)),
                 max_tokens=_REPLY_TOKENS,
             )
     except UnusableReply as error:
@@ -84,7 +84,7 @@ def extract(runtime: Runtime, job: JobRow) -> None:
         if failure:
             lane = progress.set_aside(lane, span)
         elif unchanged(writer, [*read, *known]):
-            outcomes = Keeper(access, writer, batch, testimony, known).keep(reply)
+            outcomes = ExtractionWriter(access, writer, batch, statements, known).keep(reply)
             progress.finish(lane, span)
             progress.outcomes = dict(Counter(progress.outcomes) + outcomes)
         progress.save(writer, session_id, record)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from wellkept._core.frozen import freeze
 from wellkept._learning.extraction.job import enqueue, want
-from wellkept._learning.extraction.keeping import KEPT
 from wellkept._learning.extraction.progress import KIND, Progress, size
+from wellkept._learning.extraction.writing import KEPT
 from wellkept._runtime.access import Access
 from wellkept._stores.base import Store
 from wellkept._stores.sessions.state import SessionState

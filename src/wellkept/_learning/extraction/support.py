@@ -13,7 +13,7 @@ from wellkept._language.meaning import (
     resembles,
 )
 from wellkept._language.text import fold
-from wellkept._learning.extraction.batch import Said
+from wellkept._learning.extraction.batch import UserMessage
 from wellkept._learning.extraction.clauses import Clause, clauses_of
 
 _LONGEST_RUN = 3
@@ -54,7 +54,7 @@ class Evidence:
     clauses: Sequence[Clause]  # neighbours in one message
 
     @property
-    def said(self) -> Said:
+    def said(self) -> UserMessage:
         return self.clauses[0].said
 
     @property
@@ -86,10 +86,10 @@ class Evidence:
         )
 
 
-class Testimony:
+class UserStatements:
     """All that the user asserted in a batch. `cited` is the model's number for a message."""
 
-    def __init__(self, messages: Sequence[Said]) -> None:
+    def __init__(self, messages: Sequence[UserMessage]) -> None:
         self._messages = clauses_of(messages)
 
     @property

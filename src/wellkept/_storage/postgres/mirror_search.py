@@ -59,7 +59,7 @@ class Group:
         return " AND ".join(parts), values
 
 
-class Clues(NamedTuple):
+class QueryTerms(NamedTuple):
     weights: Mapping[int, float]  # of term hashes
     counts: Mapping[int, int]
     mean_length: float
@@ -84,7 +84,7 @@ def speakers(mirror: Mirror) -> list[bytes]:
     return [name for (name,) in rows]
 
 
-def best(mirror: Mirror, groups: Sequence[Group], clues: Clues) -> set[int]:
+def best(mirror: Mirror, groups: Sequence[Group], query: QueryTerms) -> set[int]:
     """The serials of each group's best rows by words, and of its best by meaning."""
     breadth = _SHORTLIST * max((group.count for group in groups), default=1)
     mirror.db.rows(
@@ -106,10 +106,10 @@ def best(mirror: Mirror, groups: Sequence[Group], clues: Clues) -> set[int]:
             found.update(some)
             continue
         few = some if len(some) <= _FEW else None
-        if clues.weights:
-            found.update(_by_words(mirror, group, clues, few))
-        if clues.vector is not None and mirror.dimensions:
-            found.update(_by_meaning(mirror, group, clues, half_vector(clues.vector), few))
+        if query.weights:
+            found.update(_by_words(mirror, group, query, few))
+        if query.vector is not None and mirror.dimensions:
+            found.update(_by_meaning(mirror, group, query, half_vector(query.vector), few))
         elif group.days:
             found.update(some[: group.count])
     return found
@@ -146,17 +146,17 @@ def entries(mirror: Mirror, serials: Iterable[int]) -> list[Entry]:
     return list(map(Entry._make, rows))
 
 
-def _by_words(mirror: Mirror, group: Group, clues: Clues, few: list[int] | None) -> list[int]:
+def _by_words(mirror: Mirror, group: Group, query: QueryTerms, few: list[int] | None) -> list[int]:
     """Rare terms make a shortlist, which all the terms then put in order."""
-    rows, weights = f"{mirror.name}_rows", clues.weights
+    rows, weights = f"{mirror.name}_rows", query.weights
     terms = "unnest(?::integer[], ?::float8[]) AS asked (term, weight)"
     shortlist, values = "SELECT unnest(?::bigint[]) AS serial", list[object]([array(few or ())])
     if few is None:
         rare, room = list[int](), _MOST_POSTINGS
-        for term in sorted(weights, key=lambda one: clues.counts[one] / weights[one]):
-            if clues.counts[term] <= room or not rare:
+        for term in sorted(weights, key=lambda one: query.counts[one] / weights[one]):
+            if query.counts[term] <= room or not rare:
                 rare.append(term)
-                room -= clues.counts[term]
+                room -= query.counts[term]
         condition, bound = group.condition()
         shortlist = (
             f"SELECT serial FROM {terms}, LATERAL (SELECT * FROM {rows} "
@@ -165,26 +165,26 @@ def _by_words(mirror: Mirror, group: Group, clues: Clues, few: list[int] | None)
         )
         values = [array(rare), array(map(weights.__getitem__, rare)), *bound]
         values.append(2 * _SHORTLIST * group.count)
-    favour, favoured = _favour(clues)
+    bonus, bonus_values = _bonus(query)
     return _serials(
         mirror,
         f"SELECT serial FROM ({shortlist}) AS shortlist JOIN {rows} USING (serial), LATERAL "
         f"(SELECT sum(weight) AS words FROM {terms} WHERE term = ANY (terms)) AS matched "
-        f"WHERE words > 0 ORDER BY words / greatest(length / ?::float8, 1) ^ 0.2 + {favour} DESC, "
+        f"WHERE words > 0 ORDER BY words / greatest(length / ?::float8, 1) ^ 0.2 + {bonus} DESC, "
         "serial DESC LIMIT ?",
         [
             *values,
             array(weights),
             array(weights.values()),
-            clues.mean_length,
-            *favoured,
+            query.mean_length,
+            *bonus_values,
             group.count,
         ],
     )
 
 
 def _by_meaning(
-    mirror: Mirror, group: Group, clues: Clues, vector: bytes, few: list[int] | None
+    mirror: Mirror, group: Group, query: QueryTerms, vector: bytes, few: list[int] | None
 ) -> list[int]:
     rows = f"{mirror.name}_rows"
     distance = f"vector OPERATOR({mirror.extension}.<#>) ?"
@@ -197,25 +197,25 @@ def _by_meaning(
     else:
         shortlist += " WHERE serial = ANY (?)"
         values = [vector, array(few)]
-    favour, favoured = _favour(clues)
+    bonus, bonus_values = _bonus(query)
     return _serials(
         mirror,
         f"SELECT serial FROM ({shortlist}) AS shortlist JOIN {rows} USING (serial) "
-        f"GROUP BY serial ORDER BY min(distance - 0.5 * {favour}) LIMIT ?",
-        [*values, *favoured, group.count],
+        f"GROUP BY serial ORDER BY min(distance - 0.5 * {bonus}) LIMIT ?",
+        [*values, *bonus_values, group.count],
     )
 
 
-def _favour(clues: Clues) -> Clause:
-    named = f"speaker IN ({placeholders(clues.speakers)})" if clues.speakers else "false"
+def _bonus(query: QueryTerms) -> Clause:
+    named = f"speaker IN ({placeholders(query.speakers)})" if query.speakers else "false"
     sql = f"?::float8 * by_assistant::int + 0.2 * ({named})::int"
-    if clues.days:
+    if query.days:
         apart = [f"greatest(? - {day}, {day} - ?, 0)" for day in (f"valid_from / {_DAY}", "told")]
-        sql += f" + 2 / (4 + least({', '.join(apart * len(clues.days))}))::float8"
+        sql += f" + 2 / (4 + least({', '.join(apart * len(query.days))}))::float8"
     return f"({sql})", [
-        clues.assistant,
-        *clues.speakers,
-        *(d for one in clues.days for d in one * 2),
+        query.assistant,
+        *query.speakers,
+        *(d for one in query.days for d in one * 2),
     ]
 
 

@@ -10,7 +10,7 @@ from wellkept._core.checks import Checks
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import Payload
 from wellkept._core.records import Record
-from wellkept._recall.passing import best_passing
+from wellkept._recall.post_filter import search_until_enough
 from wellkept._recall.request import Ranked
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Query
@@ -116,7 +116,7 @@ class Items(Store):
             words, kinds = self._check.query(query), frozenset([KIND])
             return self._access.search(words, "user", kinds=kinds, labels=within, limit=limit)
 
-        hits = best_passing(search, passes, count) if query else []
+        hits = search_until_enough(search, passes, count) if query else []
         found: list[tuple[Record, float | None]] = [(hit.record, hit.score) for hit in hits]
         ranked = {hit.record.id for hit in hits}
         others = (item for item in self._all(within) if item.id not in ranked and passes(item))

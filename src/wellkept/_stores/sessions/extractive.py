@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from wellkept._core.records import Record
 from wellkept._core.tokens import TokenCounter
-from wellkept._recall.text import sentences, terms
+from wellkept._language.text import sentences, terms
 from wellkept._stores.sessions.stored import MESSAGE, speaker
 
 _SENTENCES_A_MESSAGE = 12

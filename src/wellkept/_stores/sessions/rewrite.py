@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from wellkept._core import blocks
 from wellkept._core.records import Audience, Record
+from wellkept._language.text import sentences
 from wellkept._messages import parts
-from wellkept._recall.text import sentences
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.sessions.state import SessionState

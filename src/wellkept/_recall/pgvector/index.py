@@ -7,8 +7,8 @@ from wellkept._core.settings import Settings
 from wellkept._recall.arrays import Floats
 from wellkept._recall.cache import WorkingSets
 from wellkept._recall.index import Index
+from wellkept._recall.pgvector.sample import MirrorSample
 from wellkept._recall.question import Question
-from wellkept._recall.remote_sample import Sample
 from wellkept._recall.request import Ranked, Request
 from wellkept._recall.vectors import Vectors
 from wellkept._recall.working_set import WorkingSet
@@ -20,9 +20,9 @@ from wellkept._storage.postgres.tables import PostgresTables
 _LONGEST_TAIL = 10_000
 
 
-class RemoteIndex(Index):
+class PgvectorIndex(Index):
     def __init__(self, backend: PostgresBackend, vectors: Vectors, settings: Settings) -> None:
-        super().__init__(backend, vectors, _SetsAndSamples(backend, vectors, settings))
+        super().__init__(backend, vectors, _MirroredSets(backend, vectors, settings))
 
     def search(self, audiences: Sequence[Audience], request: Request) -> list[Ranked]:
         try:
@@ -31,7 +31,7 @@ class RemoteIndex(Index):
             return super().search(audiences, request)
 
 
-class _SetsAndSamples(WorkingSets):
+class _MirroredSets(WorkingSets):
     def __init__(self, backend: PostgresBackend, vectors: Vectors, settings: Settings) -> None:
         super().__init__(backend, vectors, settings.working_set_bytes)
         self._postgres = backend
@@ -45,22 +45,22 @@ class _SetsAndSamples(WorkingSets):
                 if head.seq > self._above and (sample := self._sample(tables, audience, *head))
             }
             sets = super().current([one for one in audiences if one not in samples])
-        return sorted([*sets, *samples.values()], key=lambda held: held.audience)
+        return sorted([*sets, *samples.values()], key=lambda working_set: working_set.audience)
 
     def complete(
         self, sets: list[WorkingSet], request: Request, question: Question, vector: Floats | None
     ) -> None:
-        for held in sets:
-            if isinstance(held, Sample):
+        for working_set in sets:
+            if isinstance(working_set, MirrorSample):
                 with self._postgres.read() as tables:
-                    mirror = tables.mirrors.get(held.audience)
-                    if mirror and mirror.epoch == held.epoch:
-                        held.fetch(mirror, request, question, vector)
-                held.settle()
+                    mirror = tables.mirrors.get(working_set.audience)
+                    if mirror and mirror.epoch == working_set.epoch:
+                        working_set.fetch(mirror, request, question, vector)
+                working_set.settle()
 
     def _sample(
         self, tables: PostgresTables, audience: Audience, epoch: str, seq: int
-    ) -> Sample | None:
+    ) -> MirrorSample | None:
         mirror = tables.mirrors.get(audience)
         if not mirror or mirror.epoch != epoch or seq - mirror.seq > _LONGEST_TAIL:
             return None
@@ -69,6 +69,6 @@ class _SetsAndSamples(WorkingSets):
         if dimensions not in (0, mirror.dimensions) or mirror.records + len(tail) <= self._above:
             return None
         self.drop(audience)
-        sample = Sample(mirror, tail, dimensions)
+        sample = MirrorSample(mirror, tail, dimensions)
         sample.embedder = self._vectors.name if self._vectors.agrees else None
         return sample

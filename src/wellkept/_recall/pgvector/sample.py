@@ -11,18 +11,23 @@ from wellkept._language.cues import Asks
 from wellkept._language.text import stems, term_hash
 from wellkept._recall.analysis import MESSAGE, TERM, TRAITS, day_number, label_hash
 from wellkept._recall.arrays import Floats
-from wellkept._recall.evidence import REACH
+from wellkept._recall.features import REACH
 from wellkept._recall.filters import wants_kind
 from wellkept._recall.lexicon import Hashes, lexicon
-from wellkept._recall.matching import MAX_RELATED_POSTINGS, MAX_TERMS, slips_of, term_hashes
+from wellkept._recall.matching import (
+    MAX_RELATED_POSTINGS,
+    MAX_TERMS,
+    spelling_variants,
+    term_hashes,
+)
+from wellkept._recall.pgvector.upkeep import session_digest
 from wellkept._recall.question import Question
-from wellkept._recall.remote_upkeep import session_digest
 from wellkept._recall.request import Request
 from wellkept._recall.working_set import WorkingSet
 from wellkept._storage.entries import Entry
 from wellkept._storage.postgres import mirror_search
 from wellkept._storage.postgres.mirror import Mirror
-from wellkept._storage.postgres.mirror_search import Clues, Group
+from wellkept._storage.postgres.mirror_search import Group, QueryTerms
 
 _SPARE_SEEDS = 40
 _BEFORE, _AFTER = 1, 2  # the messages around a match that may themselves be the answer
@@ -30,7 +35,7 @@ _NEARBY_DAYS = 3
 _NEVER_VALID = -(2**62)
 
 
-class Sample(WorkingSet):
+class MirrorSample(WorkingSet):
     """To the ranker it is the whole audience: it has the whole one's size and rarities.
 
     It starts with the entries that the mirror still lacks, and lasts for one search.
@@ -51,7 +56,7 @@ class Sample(WorkingSet):
         self, mirror: Mirror, request: Request, question: Question, vector: Floats | None
     ) -> None:
         weights, counts = _weigh_terms(mirror, question)
-        clues = Clues(
+        query = QueryTerms(
             weights=weights,
             counts=counts,
             mean_length=max(mirror.length / max(mirror.records, 1), 1),
@@ -60,7 +65,7 @@ class Sample(WorkingSet):
             assistant=0.0 if question.asks & (Asks.OF_ASSISTANT | Asks.RECAP) else -0.2,
             days=_days(request, question),
         )
-        seeds = mirror_search.best(mirror, list(_groups(request, question)), clues)
+        seeds = mirror_search.best(mirror, list(_groups(request, question)), query)
         newest = {
             (session_digest(entry.parent), entry.position)
             for entry in self._tail
@@ -77,13 +82,13 @@ class Sample(WorkingSet):
         length, messages = self.total_length + mirror.length, self.messages + mirror.messages
         self.apply(fetched, self._dimensions)
         if model := next(iter(fetched or self._tail), None):
-            self.apply([_stand_in(model, counts, fetched)], 0)
+            self.apply([_placeholder_entry(model, counts, fetched)], 0)
             self.pending.discard(self.size - 1)
         self.total_length, self.messages = length, messages
         self._unfetched = max(mirror.records - len(fetched) - bool(model), 0)
 
 
-def _stand_in(model: Entry, counts: Mapping[int, int], fetched: list[Entry]) -> Entry:
+def _placeholder_entry(model: Entry, counts: Mapping[int, int], fetched: list[Entry]) -> Entry:
     """A row that is never a candidate, and has each term once for every unfetched row with it."""
     hashes = np.array(sorted(counts), np.int32)
     here = np.frombuffer(b"".join(entry.terms for entry in fetched), TERM)["hash"].astype(np.int32)
@@ -118,8 +123,10 @@ def _weigh_terms(mirror: Mirror, question: Question) -> tuple[dict[int, float], 
     said = list(dict.fromkeys(word for word in question.words if word.isascii() and word.isalpha()))
     for word, known in zip(said, lexicon().look_up(term_hashes(stems(said))).known, strict=True):
         if not known and 6 <= len(word) <= 16 and len(emphasis) <= MAX_TERMS:
-            slips = term_hashes(stems(slips_of(word)))
-            emphasis = dict.fromkeys(slips[lexicon().look_up(slips).known].tolist(), 1.0) | emphasis
+            variants = term_hashes(stems(spelling_variants(word)))
+            emphasis = (
+                dict.fromkeys(variants[lexicon().look_up(variants).known].tolist(), 1.0) | emphasis
+            )
     lookup = lexicon().look_up(np.fromiter(emphasis, np.uint64))
     own, related = _signed(emphasis), _signed(lookup.related)
     counts = mirror_search.term_counts(mirror, {*own, *related})

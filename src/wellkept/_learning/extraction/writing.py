@@ -17,7 +17,7 @@ from wellkept._language.text import fold, words
 from wellkept._learning.extraction import changes
 from wellkept._learning.extraction.batch import Batch
 from wellkept._learning.extraction.prompt import CATEGORIES, MOST_ITEMS
-from wellkept._learning.extraction.support import Evidence, Testimony
+from wellkept._learning.extraction.support import Evidence, UserStatements
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
@@ -46,7 +46,7 @@ class _Dropped(Exception):
     """Its argument is the reason, under which it is counted."""
 
 
-class Keeper:
+class ExtractionWriter:
     """Works inside one transaction on the user's own audience."""
 
     def __init__(
@@ -54,13 +54,13 @@ class Keeper:
         access: Access,
         writer: Writer,
         batch: Batch,
-        testimony: Testimony,
+        statements: UserStatements,
         known: Sequence[Record],
     ) -> None:
         self._access = access
         self._writer = writer
         self._batch = batch
-        self._testimony = testimony
+        self._statements = statements
         self._known = list(known)
         self._stated: list[Record] = []  # by this reply
 
@@ -96,7 +96,7 @@ class Keeper:
     def _place(self, item: object) -> tuple[int, int]:
         """What was said later wins, in whatever order the model lists it."""
         if isinstance(item, dict) and (text := self._optional(item, "text", _TEXT_CHARS)):
-            evidence = self._testimony.supporting(text, item.get("message"))
+            evidence = self._statements.supporting(text, item.get("message"))
             return evidence.place if evidence else (0, 0)
         return (0, 0)
 
@@ -104,7 +104,7 @@ class Keeper:
         field, value = self._text(item, "field").lower(), self._text(item, "value", _NAME_CHARS)
         if field not in STANDARD_FIELDS:
             raise _Dropped("malformed")
-        evidence = self._testimony.stating_profile(field, value, item.get("message"))
+        evidence = self._statements.stating_profile(field, value, item.get("message"))
         evidence = _required(None if self._batch.is_group else evidence)
         fact = NewFact(key=PROFILE_PREFIX + field, value=value, sources=evidence.sources)
         fact = checked_fact(self._access, self._writer.audience, fact)
@@ -141,7 +141,7 @@ class Keeper:
             sources=evidence.sources,
             valid_from=at,
         )
-        self._state(fact, same or self._twin(text, at), old)
+        self._state(fact, same or self._same_text(text, at), old)
 
     def _replaced(
         self,
@@ -174,7 +174,7 @@ class Keeper:
         old = self._writer.first(named.kind, ids=[named.id]) or named
         if old.valid_to != named.valid_to:
             return  # another item of this reply closed it
-        evidence = self._testimony.first(item.get("message"), lambda one: changes.ends(one, old))
+        evidence = self._statements.first(item.get("message"), lambda one: changes.ends(one, old))
         evidence = _required(evidence)
         at = changes.after(old, self._start(evidence, None, is_change=True), evidence)
         later = {said.id for said in self._batch.said if said.position > evidence.said.position}
@@ -184,7 +184,7 @@ class Keeper:
 
     def _entity(self, item: _Item) -> None:
         name, cited = self._text(item, "name", _NAME_CHARS), item.get("message")
-        named = _required(self._testimony.naming(name, cited))
+        named = _required(self._statements.naming(name, cited))
         kind = self._optional(item, "type")
         upsert_entity(
             self._writer, name, type=kind, sources=named.sources, since=self._said_at(named)
@@ -192,7 +192,7 @@ class Keeper:
         fact = self._optional(item, "fact", _TEXT_CHARS)
         if fact and set(meaning(fact)) - set(meaning(f"{name} {kind}")):
             fact = fact.removeprefix(f"{name} ")
-            evidence = _required(self._testimony.about(name, fact, cited))
+            evidence = _required(self._statements.about(name, fact, cited))
             fact = changes.with_absolute_dates(fact, evidence.said.at.date())
             at = self._start(evidence, None)
             add_entity_fact(self._writer, name, fact, valid_from=at, sources=evidence.sources)
@@ -208,11 +208,11 @@ class Keeper:
         if fold(source) == fold(target) or not set(meaning(verb)) - set(meaning(" ".join(names))):
             raise _Dropped("malformed")
         for name in names:
-            _required(self._testimony.naming(name, cited))
+            _required(self._statements.naming(name, cited))
         if source == USER_ENTITY:
-            evidence = _required(self._testimony.supporting(f"{source} {verb} {target}", cited))
+            evidence = _required(self._statements.supporting(f"{source} {verb} {target}", cited))
         else:
-            evidence = _required(self._testimony.about(source, f"{verb} {target}", cited))
+            evidence = _required(self._statements.about(source, f"{verb} {target}", cited))
         if target == USER_ENTITY and not evidence.points_at_user(verb):
             raise _Dropped("unsupported")
         at, sources = self._start(evidence, None), evidence.sources
@@ -232,7 +232,7 @@ class Keeper:
         is_one_word = len(every) == 1 and every[0].isascii()
         if is_one_word or has_no_content(text):
             raise _Dropped("trivial")
-        evidence = _required(self._testimony.supporting(text, item.get("message"), rule=rule))
+        evidence = _required(self._statements.supporting(text, item.get("message"), rule=rule))
         return text[0].upper() + text[1:] if every[0] == text.split()[0] else text, evidence
 
     def _state(self, fact: NewFact, same: Record | None, old: Record | None = None) -> None:
@@ -248,7 +248,7 @@ class Keeper:
         ids = [record.id for record in (*self._known, *self._stated)]
         return self._writer.find("fact", ids=ids, valid_at=self._said_at(evidence))
 
-    def _twin(self, text: str, at: datetime) -> Record | None:
+    def _same_text(self, text: str, at: datetime) -> Record | None:
         alike = self._writer.find("fact", label=text_label(text))
         return next((one for one in alike if not one.valid_to or one.valid_to > at), None)
 

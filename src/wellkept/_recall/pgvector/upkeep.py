@@ -94,7 +94,7 @@ def _mirror_row(entry: Entry, dimensions: int) -> MirrorRow:
         valid_from=entry.valid_from,
         valid_to=or_never(entry.valid_to),
         expires_at=or_never(entry.expires_at),
-        told=int(traits["told_first"]),
+        told=int(traits["mentioned_first"]),
         terms=np.frombuffer(entry.terms, TERM)["hash"].astype(np.int32).tolist(),
         vectors=packed["numbers"] * packed["scale"][:, None],
     )

@@ -9,7 +9,8 @@ import pytest
 from tests.backends import empty_database, require
 from tests.helpers import assistant, day, texts, user
 from wellkept._core.records import Audience
-from wellkept._recall import ranker, remote_sample
+from wellkept._recall import ranker
+from wellkept._recall.pgvector import sample
 from wellkept._storage.postgres import mirror_search
 from wellkept._storage.postgres.mirror import Mirror
 
@@ -131,7 +132,7 @@ def test_it_finds_what_a_whole_working_set_finds(large, worker, embedder):
 
 
 def test_a_small_part_is_weighed_as_the_whole_is(large, worker, monkeypatch):
-    monkeypatch.setattr(remote_sample, "_SPARE_SEEDS", 2)
+    monkeypatch.setattr(sample, "_SPARE_SEEDS", 2)
     fetched, entries = [], mirror_search.entries
     monkeypatch.setattr(mirror_search, "entries", lambda m, s: fetched.extend(s) or entries(m, s))
     weighed, match = [], ranker.match
@@ -184,16 +185,16 @@ def test_writers_go_on_while_it_is_built(worker, postgres, url, monkeypatch, era
     writer = worker(pgvector_above=10**6, lock_timeout=1)
     fill(alice := writer.user("alice"), sessions=8)
     writer.flush()
-    doomed, index = alice.search("Yusuf")[0].id, Mirror.index
+    forgotten, index = alice.search("Yusuf")[0].id, Mirror.index
 
     def meanwhile(mirror):
         index(mirror)
-        alice.erase() if erase else alice.forget(doomed)
+        alice.erase() if erase else alice.forget(forgotten)
 
     monkeypatch.setattr(Mirror, "index", meanwhile)
     builder = worker()  # it notices the large audience when it opens
     settle(builder)
-    assert mirror_tables(postgres, url) == [] if erase else doomed not in mirrored(builder)
+    assert mirror_tables(postgres, url) == [] if erase else forgotten not in mirrored(builder)
 
 
 def test_it_is_made_again_for_another_embedder(large, worker, postgres, url):

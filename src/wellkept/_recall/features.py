@@ -7,7 +7,7 @@ import numpy as np
 
 from wellkept._recall.analysis import NO_DAY, Trait
 from wellkept._recall.arrays import Floats, Ints, Mask, distinct
-from wellkept._recall.matching import Found, Terms
+from wellkept._recall.matching import TermMatches, WeightedTerms
 from wellkept._recall.periods import FAR, days_apart
 from wellkept._recall.question import Question
 from wellkept._recall.working_set import NOWHERE, WorkingSet
@@ -15,7 +15,7 @@ from wellkept._recall.working_set import NOWHERE, WorkingSet
 REACH = 4  # messages on either side
 SELF = REACH
 
-# The rows of `Evidence.meaning`.
+# The rows of `Features.meaning`.
 OWN, PROMPT, REPLY, LEAD_IN = range(4)
 
 # What surrounds a record. Each has its own weights.
@@ -25,7 +25,7 @@ PEOPLE, ASSISTANT, NOTE = range(3)
 _NOT_USER = Trait.ASSISTANT.value | Trait.TOOL.value
 
 
-class Evidence(NamedTuple):
+class Features(NamedTuple):
     """The last axis of every array runs over the candidates."""
 
     row: Ints
@@ -35,7 +35,7 @@ class Evidence(NamedTuple):
     window: Floats  # [term, place]: its best match, from 0 to 1, in each message around
     prompt_words: Floats  # [term]: the same, in the other party's message before
     names_person: Mask  # its text names a speaker whom the question names
-    pointed_at: Floats
+    identifier_match: Floats
     meaning: Floats  # [OWN, PROMPT, REPLY, LEAD_IN]; the lead-in is the speaker's previous message
     passage: Ints  # the closest in meaning, or -1
     flags: Ints
@@ -47,28 +47,28 @@ class Evidence(NamedTuple):
     session: Ints  # numbered across audiences; a note is a session of its own
     first_named: Mask  # its speaker is the first that the question names
     named: Mask
-    said_apart: Ints  # days from the question's dates to when it was said
-    told_apart: Ints  # and to the day that it tells of
+    days_from_said: Ints  # days from the question's dates to when it was said
+    days_from_mentioned: Ints  # and to the day that it tells of
     importance: Floats
     valid_from: Ints
 
 
 def gather(
-    held: WorkingSet,
+    working_set: WorkingSet,
     rows: Ints,
     existing: Mask,
     question: Question,
-    terms: Terms,
-    found: Found,
+    terms: WeightedTerms,
+    found: TermMatches,
     vector: Floats | None,
-) -> Evidence:
-    columns, each = held.columns, np.arange(len(rows))
-    around = _surroundings(held, rows, existing)
+) -> Features:
+    columns, each = working_set.columns, np.arange(len(rows))
+    around = _surroundings(working_set, rows, existing)
     flags, speakers = columns.flags.take(around), columns.speaker.take(around)
     not_user = (flags & _NOT_USER).astype(np.bool_)
-    compared = _partners(around, 2 * speakers + not_user)
+    compared = _compared_rows(around, 2 * speakers + not_user)
     # Small numbers for the rows in use, and 0 for the rest. Of a row's several, one sticks.
-    slots, size = np.zeros(held.size, np.int32), around.size + 1
+    slots, size = np.zeros(working_set.size, np.int32), around.size + 1
     slots[around.ravel()] = np.arange(1, size, dtype=np.int32)
     slots[NOWHERE] = 0
     repeats, strength = _term_tables(slots, size, len(terms.weights), found)
@@ -79,14 +79,14 @@ def gather(
     both = np.array([terms.weights * ~terms.is_name, terms.weights], np.float32).T
     weights = (both / np.maximum(both.sum(axis=0), 1e-9)).take(is_note, axis=1)
     prompt = compared[PROMPT]
-    meaning, passage = _meanings(held, compared, slots, size, vector)
-    if vector is not None and held.pending:
+    meaning, passage = _meanings(working_set, compared, slots, size, vector)
+    if vector is not None and working_set.pending:
         waiting = columns.passages.take(rows) < 0
         meaning[OWN, waiting] = 0.6 * (weights * has_term).sum(axis=0)[waiting]
-    said_apart, told_apart = _dates(held, rows, question)
-    first_named = held.among_speakers(question.speakers[0] if question.speakers else ())
+    days_from_said, days_from_mentioned = _dates(working_set, rows, question)
+    first_named = working_set.among_speakers(question.speakers[0] if question.speakers else ())
     session = columns.parent.take(rows)
-    return Evidence(
+    return Features(
         row=rows,
         setting=np.where(is_note, NOTE, not_user.any(axis=0) * ASSISTANT),
         weights=weights,
@@ -94,7 +94,7 @@ def gather(
         window=strength.take(slots.take(around), axis=1),
         prompt_words=strength.take(slots.take(prompt), axis=1),
         names_person=np.logical_or.reduce(has_term[terms.is_name]),
-        pointed_at=np.minimum(np.einsum("i,ij->j", terms.pointing, has_term), 1),
+        identifier_match=np.minimum(np.einsum("i,ij->j", terms.identifier_weights, has_term), 1),
         meaning=meaning,
         passage=passage,
         flags=flags[SELF],
@@ -103,35 +103,35 @@ def gather(
         tokens=columns.tokens.take(rows),
         you_share=columns.you_percent.take(rows) / 100,
         opens=~is_note & (around[SELF - 1] == NOWHERE),
-        session=np.where(is_note | (session == 0), len(held.parents) + each, session),
+        session=np.where(is_note | (session == 0), len(working_set.parents) + each, session),
         first_named=first_named.take(speakers[SELF]),
-        named=held.among_speakers(question.everyone_named).take(speakers[SELF]),
-        said_apart=said_apart,
-        told_apart=told_apart,
+        named=working_set.among_speakers(question.everyone_named).take(speakers[SELF]),
+        days_from_said=days_from_said,
+        days_from_mentioned=days_from_mentioned,
         importance=columns.importance.take(rows),
         valid_from=columns.valid_from.take(rows),
     )
 
 
-def joined(parts: Sequence[Evidence]) -> Evidence:
+def joined(parts: Sequence[Features]) -> Features:
     if len(parts) == 1:
         return parts[0]
     apart = [p._replace(session=p.session * len(parts) + place) for place, p in enumerate(parts)]
-    return Evidence._make(np.concatenate(arrays, axis=-1) for arrays in zip(*apart, strict=True))
+    return Features._make(np.concatenate(arrays, axis=-1) for arrays in zip(*apart, strict=True))
 
 
-def _surroundings(held: WorkingSet, rows: Ints, existing: Mask) -> Ints:
+def _surroundings(working_set: WorkingSet, rows: Ints, existing: Mask) -> Ints:
     around = np.empty((2 * REACH + 1, len(rows)), np.intp)
     around[SELF] = rows
     for step in range(1, REACH + 1):
-        around[SELF - step] = held.columns.before.take(around[SELF - step + 1])
-        around[SELF + step] = held.columns.after.take(around[SELF + step - 1])
+        around[SELF - step] = working_set.columns.before.take(around[SELF - step + 1])
+        around[SELF + step] = working_set.columns.after.take(around[SELF + step - 1])
     around *= existing.take(around)
     return around
 
 
-def _partners(around: Ints, voices: Ints) -> Ints:
-    """The rows of `Evidence.meaning`. Go by speaker, as people often send several in a row."""
+def _compared_rows(around: Ints, voices: Ints) -> Ints:
+    """The rows of `Features.meaning`. Go by speaker, as people often send several in a row."""
     others = around * (voices != voices[SELF])
     own = around - others
     by_distance = np.array([others[SELF - 1 :: -1], others[SELF + 1 :], own[SELF - 1 :: -1]])
@@ -142,7 +142,7 @@ def _partners(around: Ints, voices: Ints) -> Ints:
     return partners
 
 
-def _term_tables(slots: Ints, size: int, terms: int, found: Found) -> tuple[Ints, Floats]:
+def _term_tables(slots: Ints, size: int, terms: int, found: TermMatches) -> tuple[Ints, Floats]:
     repeats, strength = np.zeros((terms, size), np.uint8), np.zeros((terms, size), np.float32)
     slot = slots.take(found.related.row)
     used = slot.nonzero()[0]
@@ -154,26 +154,32 @@ def _term_tables(slots: Ints, size: int, terms: int, found: Found) -> tuple[Ints
 
 
 def _meanings(
-    held: WorkingSet, compared: Ints, slots: Ints, size: int, vector: Floats | None
+    working_set: WorkingSet, compared: Ints, slots: Ints, size: int, vector: Floats | None
 ) -> tuple[Floats, Ints]:
     cosines, passages = np.zeros(size, np.float32), np.full(size, -1)
-    if vector is not None and held.vectors is not None:
+    if vector is not None and working_set.vectors is not None:
         rows = distinct(compared.ravel())
-        rows = rows[held.columns.passages.take(rows) > 0]
-        counts = held.columns.passages.take(rows).astype(np.intp)
-        near = held.vectors.nearness(held.columns.first_passage.take(rows), counts, vector)
+        rows = rows[working_set.columns.passages.take(rows) > 0]
+        counts = working_set.columns.passages.take(rows).astype(np.intp)
+        near = working_set.vectors.nearness(
+            working_set.columns.first_passage.take(rows), counts, vector
+        )
         places = slots.take(rows)
         cosines[places], passages[places] = near.cosine, np.where(counts > 1, near.passage, -1)
     places = slots.take(compared)
     return cosines.take(places), passages.take(places[OWN])
 
 
-def _dates(held: WorkingSet, rows: Ints, question: Question) -> tuple[Ints, Ints]:
+def _dates(working_set: WorkingSet, rows: Ints, question: Question) -> tuple[Ints, Ints]:
     far = np.full(len(rows), FAR)
     if not question.dates:
         return far, far
-    columns = held.columns
-    day, first, last = columns.day[rows], columns.told_first[rows], columns.told_last[rows]
+    columns = working_set.columns
+    day, first, last = (
+        columns.day[rows],
+        columns.mentioned_first[rows],
+        columns.mentioned_last[rows],
+    )
     # "Last year" says too little about any one day.
     longest = max(31, *((period.last - period.first).days for _, period, _ in question.dates))
     tells = (first != NO_DAY) & (last - first <= longest)

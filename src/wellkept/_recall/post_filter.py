@@ -8,7 +8,7 @@ from wellkept._recall.request import Ranked
 _GROWTH = 8
 
 
-def best_passing(
+def search_until_enough(
     search: Callable[[int], list[Ranked]], passes: Callable[[Record], bool], count: int
 ) -> list[Ranked]:
     """Ask for ever more hits, until `count` of them pass or there are no more."""
