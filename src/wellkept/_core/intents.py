@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 from wellkept._core import checks
 from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._language.word_lists import INTENT_PHRASES
 from wellkept.errors import InvalidInput
 
 _GAP = r"(?:\W+\w+){0,3}"
@@ -32,7 +33,7 @@ class Intent:
             given: object = getattr(self, name)
             texts = [given] if isinstance(given, str) else given
             if not isinstance(texts, Collection) or not all(
-                isinstance(one, str) and one.strip("* ") for one in texts
+                isinstance(text, str) and text.strip("* ") for text in texts
             ):
                 raise InvalidInput(f"An intent's {name} must be a list of non-empty texts.")
             object.__setattr__(self, name, tuple(texts))
@@ -55,71 +56,16 @@ class Intent:
         return re.compile(rf"(?<!\w)(?:{'|'.join(choices)})(?!\w)")
 
 
-def _phrases(text: str) -> list[str]:
-    return [phrase.strip() for phrase in text.split(",")]
-
-
-@cache
-def built_in() -> tuple[Intent, ...]:
-    """A function, because the kinds that they name are registered after this module loads."""
-    return (
-        Intent(
-            "schedule",
-            _phrases(
-                "calendar, schedule, scheduled, reschedule, agenda, meeting, meetings, appointment, "
-                "appointments, event, events, deadline, deadlines, availability, am i free, "
-                "am i available, am i busy, my plans, my day, my week"
-            ),
-            categories=("schedule", "timezone"),
-        ),
-        Intent(
-            "identity",
-            _phrases(
-                "about me, about myself, who am i, who i am, know me, describe me, my background, "
-                "my details"
-            ),
-            categories=("identity", "user"),
-        ),
-        Intent(
-            "recall",
-            _phrases(
-                "remember, recall, remind me, last time, we * discuss, we * discussed, we * talked, "
-                "we * talk about, we * decide, we * decided, you said, you told, you say, "
-                "you recommend, you recommended, you suggested, you mentioned, i told you, "
-                "did i tell, did i say, did i mention, i mentioned"
-            ),
-            kinds=("message", "summary"),
-        ),
-        Intent(
-            "file",
-            _phrases("file, files, document, documents, folder, folders, my notes"),
-            kinds=("file",),
-        ),
-        Intent(
-            "recent",
-            _phrases(
-                "we just, i just say, i just said, i just tell, i just told, i just ask, you just, "
-                "just now, a moment ago, we * recently, we * lately, we * earlier, i * recently, "
-                "you * recently, recent conversation, recent conversations, recent memories, "
-                "last conversation, last chat, last session, we * last time, where were we, "
-                "were we talking, we leave off, we left off, catch me up, "
-                "what we talked about, what we discussed"
-            ),
-        ),
-        Intent(
-            "preference",
-            _phrases(
-                "prefer, prefers, preference, preferences, my favorite, my favourite, my favorites, "
-                "my favourites, my taste, do i like, do i enjoy, do i dislike, would i like, "
-                "what i like"
-            ),
-            categories=("preference",),
-        ),
-    )
-
-
 def with_built_in(extra: object) -> tuple[Intent, ...]:
     """An intent with a built-in one's name takes its place."""
-    if not isinstance(extra, Collection) or not all(isinstance(one, Intent) for one in extra):
+    if not isinstance(extra, Collection) or not all(isinstance(item, Intent) for item in extra):
         raise InvalidInput("intents must be a list of Intent.")
-    return tuple({one.name: one for one in (*built_in(), *extra)}.values())
+    built_in = (
+        Intent("schedule", INTENT_PHRASES["schedule"], categories=("schedule", "timezone")),
+        Intent("identity", INTENT_PHRASES["identity"], categories=("identity", "user")),
+        Intent("recall", INTENT_PHRASES["recall"], kinds=("message", "summary")),
+        Intent("file", INTENT_PHRASES["file"], kinds=("file",)),
+        Intent("recent", INTENT_PHRASES["recent"]),
+        Intent("preference", INTENT_PHRASES["preference"], categories=("preference",)),
+    )
+    return tuple({intent.name: intent for intent in (*built_in, *extra)}.values())

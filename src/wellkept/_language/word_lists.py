@@ -5,6 +5,10 @@ def words_of(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def _phrases_of(text: str) -> list[str]:
+    return [phrase.strip() for phrase in text.split(",")]
+
+
 STOP_WORDS = words_of("""
     a about above after again against all also am an and any are as at be because been before being
     below between both but by can cannot could did do does doing done down during each either else
@@ -83,3 +87,33 @@ RULE_WORDS = words_of("""
 
 # Words that any rule may hold, and so say nothing about its subject.
 RULE_FILLERS = words_of("always usually generally normally use set put go prefer default")
+
+# What calls for each built-in intent. A `*` stands for up to three words.
+INTENT_PHRASES = {
+    "schedule": _phrases_of("""
+        calendar, schedule, scheduled, reschedule, agenda, meeting, meetings, appointment,
+        appointments, event, events, deadline, deadlines, availability, am i free, am i available,
+        am i busy, my plans, my day, my week
+    """),
+    "identity": _phrases_of("""
+        about me, about myself, who am i, who i am, know me, describe me, my background, my details
+    """),
+    "recall": _phrases_of("""
+        remember, recall, remind me, last time, we * discuss, we * discussed, we * talked,
+        we * talk about, we * decide, we * decided, you said, you told, you say, you recommend,
+        you recommended, you suggested, you mentioned, i told you, did i tell, did i say,
+        did i mention, i mentioned
+    """),
+    "file": _phrases_of("file, files, document, documents, folder, folders, my notes"),
+    "recent": _phrases_of("""
+        we just, i just say, i just said, i just tell, i just told, i just ask, you just, just now,
+        a moment ago, we * recently, we * lately, we * earlier, i * recently, you * recently,
+        recent conversation, recent conversations, recent memories, last conversation, last chat,
+        last session, we * last time, where were we, were we talking, we leave off, we left off,
+        catch me up, what we talked about, what we discussed
+    """),
+    "preference": _phrases_of("""
+        prefer, prefers, preference, preferences, my favorite, my favourite, my favorites,
+        my favourites, my taste, do i like, do i enjoy, do i dislike, would i like, what i like
+    """),
+}
