@@ -14,10 +14,10 @@ from wellkept._recall import advice
 from wellkept._recall.analysis import analyze
 from wellkept._recall.passages import passages
 from wellkept._recall.question import Question, read_question
-from wellkept._recall.ranker import CandidatePool, QueryVector, collect
+from wellkept._recall.ranker import QueryVector, collect
 from wellkept._recall.relevance import matches_at_all
 from wellkept._recall.request import Request
-from wellkept._recall.signals import SIGNALS, measure
+from wellkept._recall.signals import SIGNALS, RankingInput, measure
 from wellkept._recall.vector_table import pack
 from wellkept._recall.working_set import WorkingSet
 from wellkept._storage.entries import Entry
@@ -77,17 +77,17 @@ def working_set(case: Case, embedder) -> WorkingSet:
         place_and_time = (item.session, place, to_micros(record.valid_from), None, None)
         fixed = (place + 1, record.id, record.kind, *place_and_time, record.importance)
         entries.append(Entry(*fixed, *analyze(record), vectors))
-    held = WorkingSet(AUDIENCE, "")
-    held.apply(entries, dimensions)
-    held.settle()
-    return held
+    index = WorkingSet(AUDIENCE, "")
+    index.apply(entries, dimensions)
+    index.settle()
+    return index
 
 
-def pools(held: WorkingSet, queries: list[str], embedder) -> Iterator[CandidatePool | None]:
+def rankings(index: WorkingSet, queries: list[str], embedder) -> Iterator[RankingInput | None]:
     for query in queries:
         request = Request(query=query, now=NOW)
-        question = read_question(request, [held])
-        yield collect([held], request, question, embedder and _meaning(question, embedder))
+        question = read_question(request, [index])
+        yield collect([index], request, question, embedder and _meaning(question, embedder))
 
 
 def _meaning(question: Question, embedder) -> QueryVector:
@@ -102,14 +102,14 @@ def examples(cases: list[Case], fold_of: dict[str, int], embedder) -> Examples:
     found, about = [], []
     for case in cases:
         queries = [question.text for question in case.questions]
-        asked = pools(working_set(case, embedder), queries, embedder)
-        for question, pool in zip(case.questions, asked, strict=True):
+        asked = rankings(working_set(case, embedder), queries, embedder)
+        for question, ranking in zip(case.questions, asked, strict=True):
             values, labels, setting = np.zeros((0, len(SIGNALS))), [], 0
-            if pool:
-                kept = matches_at_all(pool.ranking, pool.terms)
-                values = measure(pool.ranking, bool(embedder)).T[kept]
-                labels = np.isin(pool.ranking.features.row[kept] - 1, list(question.evidence))
-                setting = np.bincount(pool.ranking.features.setting).argmax()
+            if ranking:
+                kept = matches_at_all(ranking)
+                values = measure(ranking).T[kept]
+                labels = np.isin(ranking.features.row[kept] - 1, list(question.evidence))
+                setting = np.bincount(ranking.features.setting).argmax()
             found.append((values, labels))
             about.append((len(question.evidence), setting, fold_of[case.name]))
     shape = (len(found), max(len(labels) for _, labels in found))

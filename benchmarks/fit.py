@@ -139,10 +139,11 @@ def recalls(sets: dict[str, Examples], by_fold: list[np.ndarray]) -> dict[str, f
 
 
 def as_table(by_mode: dict[str, np.ndarray]) -> dict:
-    names = [one.name for one in SIGNALS]
     return {
         mode: {
-            n: row.round(3).tolist() for n, row in zip(names, weights.T, strict=True) if row.any()
+            signal.name: row.round(3).tolist()
+            for signal, row in zip(SIGNALS, weights.T, strict=True)
+            if mode == "hybrid" or not signal.needs_vectors
         }
         for mode, weights in by_mode.items()
     }

@@ -22,7 +22,7 @@ from benchmarks.embedding import DEFAULT_CACHE, CachedEmbedder
 from benchmarks.systems import SYSTEMS, USER
 from wellkept import Memory, Settings
 from wellkept._embedders import LOCAL, resolve_embedder
-from wellkept._recall.candidates import Candidates
+from wellkept._recall.array_candidates import ArrayCandidates
 from wellkept._recall.matching import match
 from wellkept._recall.passages import PASSAGE_CHARS, passages
 from wellkept._recall.question import read_question
@@ -188,10 +188,12 @@ class Bench:
         exact, held = self.cached.embed(texts), examples.working_set(case, self.cached)
         kept, everything = [], held.columns.alive[: held.size]
         for query in (question.text for case in cases for question in case.questions):
-            question = read_question(Request(query="plain", now=examples.NOW), [held])
+            request = Request(query="plain", now=examples.NOW)
+            question = read_question(request, [held])
             terms, [found] = match(question, [held], [everything])
             [vector] = self.cached.embed([query])
-            rows = Candidates(held, question, terms, found, vector).by_meaning(everything, 40)
+            source = ArrayCandidates(request, question, terms, vector, held, found, everything)
+            rows = source.by_meaning(everything, 40)
             kept.append(np.isin(np.argpartition(-(exact @ vector), 10)[:10] + 1, rows).mean())
         print(f"Of the exact top 10 among {len(texts):,} real vectors, {fmean(kept):.2%} are kept")
 

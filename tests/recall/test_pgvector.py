@@ -9,9 +9,8 @@ import pytest
 from tests.backends import empty_database, require
 from tests.helpers import assistant, day, texts, user
 from wellkept._core.records import Audience
-from wellkept._recall import ranker
-from wellkept._recall.pgvector import sample
-from wellkept._storage.postgres import mirror_search
+from wellkept._recall import candidates, ranker
+from wellkept._recall.pgvector import candidates as mirror_candidates
 from wellkept._storage.postgres.mirror import Mirror
 
 ALICE = Audience("default", "user", "alice")
@@ -54,7 +53,7 @@ def worker(open_memory):
 @pytest.fixture
 def large(worker, monkeypatch):
     """A memory in which Alice has a mirror."""
-    monkeypatch.setattr(mirror_search, "_FEW", 150)  # so that these few go through the indexes
+    monkeypatch.setattr(mirror_candidates, "_FEW", 150)  # so that these few go through the indexes
     memory = worker()
     fill(memory.user("alice"))
     settle(memory)
@@ -132,9 +131,10 @@ def test_it_finds_what_a_whole_working_set_finds(large, worker, embedder):
 
 
 def test_a_small_part_is_weighed_as_the_whole_is(large, worker, monkeypatch):
-    monkeypatch.setattr(sample, "_SPARE_SEEDS", 2)
-    fetched, entries = [], mirror_search.entries
-    monkeypatch.setattr(mirror_search, "entries", lambda m, s: fetched.extend(s) or entries(m, s))
+    monkeypatch.setattr(candidates, "SPARE_MATCHES", 2)
+    monkeypatch.setattr(candidates, "FEWEST_MATCHES", 2)
+    fetched, entries = [], Mirror.entries
+    monkeypatch.setattr(Mirror, "entries", lambda m, s: fetched.extend(s) or entries(m, s))
     weighed, match = [], ranker.match
     monkeypatch.setattr(ranker, "match", lambda *a: weighed.append(match(*a)) or weighed[-1])
     for memory in (large, worker(pgvector_above=10**6)):
@@ -172,9 +172,9 @@ def test_a_forgotten_record_leaves_it_at_once(large):
 
 def test_an_erase_drops_it_even_under_a_search(large, worker, postgres, url, monkeypatch):
     assert len(mirror_tables(postgres, url)) == 3
-    speakers, eraser = mirror_search.speakers, worker()
+    speakers, eraser = Mirror.speakers, worker()
     monkeypatch.setattr(
-        mirror_search, "speakers", lambda mirror: eraser.user("alice").erase() and speakers(mirror)
+        Mirror, "speakers", lambda mirror: eraser.user("alice").erase() and speakers(mirror)
     )
     assert large.user("alice").search("violin") == []
     assert mirror_tables(postgres, url) == [] and mirrored(large) is None

@@ -10,7 +10,8 @@ from wellkept._language.text import keywords, sentences, terms
 from wellkept._recall.analysis import day_number
 from wellkept._recall.excerpt import excerpt
 from wellkept._recall.passages import MAX_PASSAGES, PASSAGE_CHARS, passages
-from wellkept._recall.periods import days_apart
+from wellkept._recall.question import read_question
+from wellkept._recall.request import Request
 
 SUNDAY = datetime(2023, 5, 7, 9, tzinfo=UTC)
 prose = st.lists(st.sampled_from(["cat", "x" * 90, " ", ". ", "\n", "北京。", "?"])).map("".join)
@@ -141,7 +142,9 @@ def test_a_date_outside_the_calendar_is_left():
 )
 def test_days_from_a_named_period(text, apart):
     day = np.array([day_number(date(2023, 5, 7))])
-    assert days_apart(absolute_mentions(text), day, day).tolist() == [apart]
+    assert read_question(Request(query=text, now=SUNDAY), []).days_apart(day, day).tolist() == [
+        apart
+    ]
 
 
 @pytest.mark.parametrize("padding", ["words and words " * 20, "İ" * 100 + " "])

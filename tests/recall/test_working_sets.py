@@ -7,7 +7,7 @@ import pytest
 
 from tests.helpers import assistant, texts, together, user
 from wellkept._recall.analysis import TERM
-from wellkept._recall.candidates import _smallest
+from wellkept._recall.array_candidates import _smallest
 from wellkept._recall.postings import Postings
 from wellkept._recall.vector_table import VectorTable, pack
 from wellkept.testing import HashEmbedder

@@ -1,10 +1,11 @@
 """Phrases that show what a message asks for or is about."""
 
 import re
-from enum import Flag, auto
+from collections.abc import Container
+from enum import Flag, IntFlag, auto
 
+from wellkept._language import word_lists
 from wellkept._language.text import fold, words
-from wellkept._language.word_lists import PLEASANTRIES, STOP_WORDS
 
 
 class Asks(Flag):
@@ -17,6 +18,21 @@ class Asks(Flag):
     OF_SELF = auto()
     RECAP = auto()
     ADVICE = auto()
+
+
+class Trait(IntFlag):
+    """What a stored text is like. Index entries hold these bits, so add only at the end."""
+
+    ASSISTANT = auto()
+    TOOL = auto()
+    ASKS = auto()
+    FIRST_PERSON = auto()
+    PAST = auto()
+    DATED = auto()
+    TIME = auto()
+    NUMBER = auto()
+    NAME = auto()
+    RULE = auto()
 
 
 _QUESTION_CUES = {
@@ -32,7 +48,6 @@ _QUESTION_CUES = {
 }
 _QUESTION_PATTERNS = {asks: re.compile(rf"\b(?:{cue})\b") for asks, cue in _QUESTION_CUES.items()}
 
-ASKS_ABOUT_THE_PAST = re.compile(r"\b(?:did|was|were|had|said|told|[a-z]{3,}ed)\b", re.IGNORECASE)
 ASKS_TO_CONTINUE = re.compile(
     r"\b(?:continue|resume|proceed|(?:carry|go|keep) (?:on|going)|next steps?|le(?:ft|ave) off"
     r"|where (?:were|are) we|what(?:['’]s| is| comes) (?:next|left|remaining)|left to do"
@@ -48,6 +63,54 @@ COMPLEXITY_CUE = re.compile(
     r"|(?:compar|analy[sz]|aggregat|correlat|summari[sz]|forecast|optimi[sz])\w*)\b|[;；，]",
     re.IGNORECASE,
 )
+# A term such as an order number: with a digit, but no year, ordinal or hour.
+IDENTIFIER = re.compile(r"(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|am|pm)$)(?=.*\d).{4,}")
+_PROPER_NAME = re.compile(r"[a-z] [\"'“]?[A-Z][a-z]")
+_PAST_TENSE = re.compile(r"[a-z]{2}[a-df-z]ed\b")
+_NUMBERS = frozenset(word_lists.NUMBER_WORDS) - {"one"}
+# The set phrases in which `COURTESY_NOUNS` name nothing.
+_COURTESY = re.compile(
+    r"""\b(?:of\ course | (?:no|not\ a)\ problem | (?:never|don'?t|not)\ mind
+      | (?:makes?|made)\ (?:\w+\ )?sense | (?:that|this|it)\ (?:\w+\ )?works
+      | (?:your|for\ (?:all\ )?the|i|to|can\ you|(?:great|lovely|wonderful))\ help
+      | (?:your|have\ an?\ \w+|you\ (?:\w+\ )?this|(?<!\ba\ )good)
+        \ (?:day|morning|afternoon|evening|night))\b
+      | (?:^|[,.!]\ |\b(?:hi|hey|hello)\ )(?:morning|afternoon|evening|night|help|works)\b(?!\?)""",
+    re.VERBOSE,
+)
+_ASKS_ABOUT_ONESELF = re.compile(
+    r"\b(?:what|where|when|who|which|why|how(?! can i help))\b[^.!?]*\b(?:i|me|my|mine)\b"
+    r"|\b(?:am|was|did|have|had) i\b|\b(?:is|are|was|were|did|does|has) (?:my|mine)\b"
+)
+_NAME_OR_POSSESSIVE = re.compile(r"([^\W\d_]+)(['’]s\b)?")
+
+
+def traits_of(text: str, its_words: list[str], role: object, *, dated: bool) -> int:
+    used = set(its_words)
+    tests = (
+        (Trait.ASSISTANT, role == "assistant"),
+        (Trait.TOOL, role == "tool"),
+        (Trait.ASKS, "?" in text or "？" in text),
+        (Trait.FIRST_PERSON, used & word_lists.FIRST_PERSON),
+        (Trait.PAST, _PAST_TENSE.search(text) or word_lists.BASE_FORMS.keys() & used),
+        (Trait.DATED, dated),
+        (Trait.TIME, dated or used & word_lists.TIME_WORDS),
+        (Trait.NUMBER, used & _NUMBERS or re.search(r"\d", text)),
+        (Trait.NAME, _PROPER_NAME.search(text)),
+        (Trait.RULE, used & word_lists.RULE_WORDS),
+    )
+    return sum(trait for trait, holds in tests if holds)
+
+
+def in_first_person(text: str, names: Container[str]) -> str:
+    """People say "I" of themselves. Their name appears in what others say to them."""
+
+    def replace(match: re.Match[str]) -> str:
+        if fold(match[1]) not in names:
+            return match[0]
+        return "my" if match[2] else "I"
+
+    return _NAME_OR_POSSESSIVE.sub(replace, text).replace("I I ", "I ").replace("I my ", "my ")
 
 
 def what_is_asked(text: str) -> Asks:
@@ -57,16 +120,16 @@ def what_is_asked(text: str) -> Asks:
 
 def has_no_content(text: str) -> bool:
     """Whether it holds no word but pleasantries and stop words. True of an empty text."""
-    return all(word in PLEASANTRIES or word in STOP_WORDS for word in words(text))
+    rest = set(words(text)) - word_lists.PLEASANTRIES - word_lists.STOP_WORDS
+    if rest and rest <= word_lists.COURTESY_NOUNS:
+        rest &= set(words(_COURTESY.sub(" ", fold(text))))
+    return not rest
 
 
 def is_small_talk(text: str) -> bool:
-    return bool(words(text)) and has_no_content(text)
+    return bool(words(text)) and asks_nothing(text)
 
 
 def asks_nothing(text: str) -> bool:
     """Like `has_no_content`, but false of a question such as "Where am I going?"."""
-    if not has_no_content(text):
-        return False
-    is_question = words(text)[:1] in (["what"], ["where"], ["when"], ["who"])
-    return not (is_question and Asks.OF_SELF in what_is_asked(text))
+    return has_no_content(text) and not _ASKS_ABOUT_ONESELF.search(fold(text))

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import string
 import threading
 import unicodedata
 import zlib
@@ -87,6 +88,18 @@ def stems(folded_words: Iterable[str]) -> list[str]:
         # A stemmer serves one thread. Its cache is off, or an erased user's words would stay in it.
         stemmer = _local.stemmer = Stemmer.Stemmer("english", 0)
     return list(stemmer.stemWords([BASE_FORMS.get(word, word) for word in folded_words]))
+
+
+def spelling_variants(word: str) -> list[str]:
+    """A long word with a letter added, dropped or swapped with the next. The first stays."""
+    if not (6 <= len(word) <= 16 and word.isascii() and word.isalpha()):
+        return []
+    cuts = [(word[:at], word[at:]) for at in range(1, len(word))]
+    return [
+        *(head + tail[1:] for head, tail in cuts),
+        *(head + tail[1:2] + tail[0] + tail[2:] for head, tail in cuts),
+        *(head + letter + tail for head, tail in cuts for letter in string.ascii_lowercase),
+    ]
 
 
 def term_hash(term: str) -> int:

@@ -22,14 +22,17 @@ STOP_WORDS = words_of("""
 
 # A message made of these alone asks for nothing.
 PLEASANTRIES = words_of("""
-    afternoon agreed ah aha alright amazing appreciate appreciated awesome aw aww bye brilliant
-    cheers continue cool course day evening exactly excellent fine go going good goodbye goodnight
-    got gotcha great ha haha hahaha hello help helpful helped helps hey hi hiya hm hmm indeed k kk
-    later lmao lol looks lot lovely makes many mind morning nah never nevermind nice night nope
-    noted now np oh ok okay oops perfect please problem really right see sense soon sorry sounds
-    sure thank thanks thx ty uh um understood welcome well wonderful works worries wow yay yeah yep
-    yes yo yup ahead
+    agreed ah aha ahead alright amazing appreciate appreciated awesome aw aww bye brilliant cheers
+    continue cool exactly excellent fine go going good goodbye goodnight got gotcha great ha haha
+    hahaha hello helpful helped helps hey hi hiya hm hmm indeed k kk later lmao lol looks lot lovely
+    makes many nah never nevermind nice nope noted now np oh ok okay oops perfect please really
+    right see soon sorry sounds sure thank thanks thx ty uh um understood welcome well wonderful
+    worries wow yay yeah yep yes yo yup
 """)
+# These are pleasantries only in a set phrase: in "of course", but not in "my course".
+COURTESY_NOUNS = words_of(
+    "afternoon course day evening help mind morning night problem sense works"
+)
 
 FIRST_PERSON = words_of("i me my mine myself we our ours us im ive")
 SECOND_PERSON = words_of("you your yours yourself u ur youre")
@@ -40,16 +43,8 @@ TIME_WORDS = words_of("""
     february march april june july august september october november december
 """)
 
-NUMBER_WORDS = {
-    word: number
-    for number, word in enumerate(
-        (
-            *("one", "two", "three", "four", "five", "six"),
-            *("seven", "eight", "nine", "ten", "eleven", "twelve"),
-        ),
-        start=1,
-    )
-}
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+NUMBER_WORDS = {word: number for number, word in enumerate(_NUMBERS.split(), start=1)}
 
 # Forms that a suffix stemmer cannot join. Those with a common second meaning are left out.
 _IRREGULAR = """
@@ -71,13 +66,14 @@ BASE_FORMS = {
     for form in forms.split(",")
 }
 
-# Words with which people frame a request. They say little about what is to be found.
-FRAMING_WORDS = words_of("""
-    across anything ask aspect best chat conversation describe different discuss everything give
-    good help kind know like likely list looking mention need overview please recall recap recommend
-    recommendation remember remind say something sort suggest suggestion summarise summarize
-    summary talk tell thing throughout try type various want
+# Words for conversation itself. A question that has no others names no subject.
+TALK_WORDS = words_of("""
+    anything ask chat conversation discuss everything mention overview please recall recap remember
+    remind say something summarise summarize summary talk tell thing
 """)
+
+# Words with which people ask for advice on any subject.
+ADVICE_WORDS = words_of("best good help looking recommend recommendation suggest suggestion try")
 
 # Words that state a lasting rule, taste or limit.
 RULE_WORDS = words_of("""

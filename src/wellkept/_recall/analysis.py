@@ -1,25 +1,25 @@
 """What a write works out once about a record, so that no search has to read its text."""
 
-import re
 import struct
 from collections import Counter
-from datetime import date, timedelta
-from enum import IntFlag, auto
+from datetime import date, timedelta, timezone
 
 import numpy as np
 
 from wellkept._core.labels import FILTER_PREFIXES
 from wellkept._core.records import Record
 from wellkept._core.tokens import estimate_tokens
-from wellkept._language import word_lists
+from wellkept._language.cues import traits_of
 from wellkept._language.dates import relative_mentions
 from wellkept._language.text import term_hash, terms, words
+from wellkept._language.word_lists import SECOND_PERSON
 from wellkept._storage.entries import Analysis
 
-# Raise it with any change to terms, traits or passages. Databases are then indexed again.
+# Raise it with any change to terms or traits. Records are then analysed again, but not embedded.
 ANALYZER_VERSION = 1
 
 MESSAGE = "message"
+MICROS_PER_DAY = 86_400_000_000
 
 # `Analysis.terms` is an array of these.
 TERM = np.dtype([("hash", "<u4"), ("count", "u1")])
@@ -41,23 +41,6 @@ TRAITS = np.dtype(
 _TRAITS = struct.Struct("<IIHHBiii")
 NO_DAY = -(10**8)
 _OPENING_CHARS = 2000
-_DIGIT = re.compile(r"\d")
-_PROPER_NAME = re.compile(r"[a-z] [\"'“]?[A-Z][a-z]")
-_PAST_TENSE = re.compile(r"[a-z]{2}[a-df-z]ed\b")
-_NUMBERS = frozenset(word_lists.NUMBER_WORDS) - {"one"}
-
-
-class Trait(IntFlag):
-    ASSISTANT = auto()
-    TOOL = auto()
-    ASKS = auto()
-    FIRST_PERSON = auto()
-    PAST = auto()
-    DATED = auto()
-    TIME = auto()
-    NUMBER = auto()
-    NAME = auto()
-    RULE = auto()
 
 
 def analyze(record: Record) -> Analysis:
@@ -70,15 +53,15 @@ def analyze(record: Record) -> Analysis:
     offset = int(data.get("utc_offset") or 0)
     # Habits of speech show early, and a write should not wait on a long text.
     opening = text[:_OPENING_CHARS]
-    said, told = words(opening), _days_mentioned(opening, record, offset)
+    said, mentioned = words(opening), _days_mentioned(opening, record, offset)
     traits = _TRAITS.pack(
         term_hash("\0".join((text, *labels))),
         len(found),
         estimate_tokens(opening),
-        _flags(opening, said, data.get("role"), told[0] != NO_DAY),
-        100 * sum(map(word_lists.SECOND_PERSON.__contains__, said)) // (len(said) + 5),
+        traits_of(opening, said, data.get("role"), dated=mentioned[0] != NO_DAY),
+        100 * sum(map(SECOND_PERSON.__contains__, said)) // (len(said) + 5),
         offset,
-        *told,
+        *mentioned,
     )
     return Analysis(
         terms=b"".join([_TERM.pack(term, min(count, 255)) for term, count in counts.items()]),
@@ -98,33 +81,14 @@ def day_number(day: date) -> int:
     return day.toordinal() - 719_163
 
 
-def _flags(text: str, said: list[str], role: object, dated: bool) -> int:
-    used = set(said)
-    tests = (
-        (Trait.ASSISTANT, role == "assistant"),
-        (Trait.TOOL, role == "tool"),
-        (Trait.ASKS, "?" in text or "？" in text),
-        (Trait.FIRST_PERSON, used & word_lists.FIRST_PERSON),
-        (Trait.PAST, _PAST_TENSE.search(text) or word_lists.BASE_FORMS.keys() & used),
-        (Trait.DATED, dated),
-        (Trait.TIME, dated or used & word_lists.TIME_WORDS),
-        (Trait.NUMBER, used & _NUMBERS or _DIGIT.search(text)),
-        (Trait.NAME, _PROPER_NAME.search(text)),
-        (Trait.RULE, used & word_lists.RULE_WORDS),
-    )
-    return sum(trait for trait, holds in tests if holds)
-
-
 def _days_mentioned(text: str, record: Record, offset: int) -> tuple[int, int]:
     """The shortest period that the text names by words such as "last week"."""
     try:
-        today = (record.valid_from.replace(tzinfo=None) + timedelta(seconds=offset)) - (
-            record.valid_from.utcoffset() or timedelta()
-        )
+        today = record.valid_from.astimezone(timezone(timedelta(seconds=offset))).date()
     except OverflowError:
         return NO_DAY, NO_DAY
-    periods = [mention.period for mention in relative_mentions(text, today.date())]
+    periods = [mention.period for mention in relative_mentions(text, today)]
     if not periods:
         return NO_DAY, NO_DAY
-    period = min(periods, key=lambda one: one.last - one.first)
-    return day_number(period.first), day_number(period.last)
+    shortest = min(periods, key=lambda period: period.last - period.first)
+    return day_number(shortest.first), day_number(shortest.last)

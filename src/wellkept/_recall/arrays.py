@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Hashes = NDArray[np.uint64]
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
 

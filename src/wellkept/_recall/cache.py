@@ -17,7 +17,7 @@ from wellkept._storage.contract import Backend, Tables
 
 _log = logging.getLogger("wellkept")
 
-ERASE_CHECK_INTERVAL = 1.0  # seconds between looks for erases in other processes
+ERASE_CHECK_INTERVAL = 1.0  # seconds between checks for erases in other processes
 _HEADS_AT_ONCE = 100
 
 
@@ -54,7 +54,7 @@ class WorkingSets(ForkAware):
                 with working_set.lock:
                     if working_set.seq < heads[audience].seq:
                         dimensions = self._vectors.usable_dimensions(tables)
-                        working_set.embedder = self._vectors.name if self._vectors.agrees else None
+                        working_set.embedder = self._vectors.usable_name
                         working_set.catch_up(tables.entries, heads[audience].seq, dimensions)
                         self.account(working_set)
                     if len(working_set):
@@ -63,7 +63,7 @@ class WorkingSets(ForkAware):
                 self._drop_erased(tables)
         return found
 
-    def complete(
+    def fetch_candidates(
         self, sets: list[WorkingSet], request: Request, question: Question, vector: Floats | None
     ) -> None:
         """The last step before ranking, for sets that hold only what one search needs."""
@@ -103,10 +103,8 @@ class WorkingSets(ForkAware):
             some = sets[start : start + _HEADS_AT_ONCE]
             heads = tables.audiences.heads([working_set.audience for working_set in some])
             for working_set in some:
-                if (
-                    working_set.audience not in heads
-                    or heads[working_set.audience].epoch != working_set.epoch
-                ):
+                head = heads.get(working_set.audience)
+                if head is None or head.epoch != working_set.epoch:
                     self.drop(working_set.audience)
 
     def _get(self, audience: Audience, epoch: str) -> WorkingSet:
@@ -114,9 +112,7 @@ class WorkingSets(ForkAware):
             working_set = self._sets.get(audience)
             if working_set is None or working_set.epoch != epoch:
                 working_set = self._sets[audience] = WorkingSet(audience, epoch)
-                self._next_erase_check = (
-                    0.0  # it may be loaded from a snapshot that an erase overtook
-                )
+                self._next_erase_check = 0.0  # an erase may have overtaken its snapshot
             self._sets.move_to_end(audience)
             return working_set
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellkept._recall.analysis import NO_DAY, Trait
+from wellkept._language.cues import Trait
+from wellkept._recall.analysis import NO_DAY
+from wellkept._recall.array_candidates import ArrayCandidates
 from wellkept._recall.arrays import Floats, Ints, Mask, distinct
 from wellkept._recall.matching import TermMatches, WeightedTerms
-from wellkept._recall.periods import FAR, days_apart
-from wellkept._recall.question import Question
+from wellkept._recall.question import FAR, Question
 from wellkept._recall.working_set import NOWHERE, WorkingSet
 
 REACH = 4  # messages on either side
@@ -28,6 +29,7 @@ _NOT_USER = Trait.ASSISTANT.value | Trait.TOOL.value
 class Features(NamedTuple):
     """The last axis of every array runs over the candidates."""
 
+    source: Ints  # the place of its working set among those searched
     row: Ints
     setting: Ints
     weights: Floats  # [term]: they add up to 1
@@ -48,20 +50,13 @@ class Features(NamedTuple):
     first_named: Mask  # its speaker is the first that the question names
     named: Mask
     days_from_said: Ints  # days from the question's dates to when it was said
-    days_from_mentioned: Ints  # and to the day that it tells of
+    days_from_mentioned: Ints  # and to the day that it mentions
     importance: Floats
     valid_from: Ints
 
 
-def gather(
-    working_set: WorkingSet,
-    rows: Ints,
-    existing: Mask,
-    question: Question,
-    terms: WeightedTerms,
-    found: TermMatches,
-    vector: Floats | None,
-) -> Features:
+def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> Features:
+    working_set, question, terms = source.working_set, source.question, source.terms
     columns, each = working_set.columns, np.arange(len(rows))
     around = _surroundings(working_set, rows, existing)
     flags, speakers = columns.flags.take(around), columns.speaker.take(around)
@@ -71,7 +66,7 @@ def gather(
     slots, size = np.zeros(working_set.size, np.int32), around.size + 1
     slots[around.ravel()] = np.arange(1, size, dtype=np.int32)
     slots[NOWHERE] = 0
-    repeats, strength = _term_tables(slots, size, len(terms.weights), found)
+    repeats, strength = _term_tables(slots, size, terms, source.found)
     own_repeats = repeats.take(slots.take(rows), axis=1).astype(np.float32)
     has_term = own_repeats > 0
     is_note = columns.kind.take(rows) != 0
@@ -79,14 +74,15 @@ def gather(
     both = np.array([terms.weights * ~terms.is_name, terms.weights], np.float32).T
     weights = (both / np.maximum(both.sum(axis=0), 1e-9)).take(is_note, axis=1)
     prompt = compared[PROMPT]
-    meaning, passage = _meanings(working_set, compared, slots, size, vector)
-    if vector is not None and working_set.pending:
+    meaning, passage = _meanings(working_set, compared, slots, size, source.vector)
+    if source.vector is not None and working_set.pending:
         waiting = columns.passages.take(rows) < 0
         meaning[OWN, waiting] = 0.6 * (weights * has_term).sum(axis=0)[waiting]
     days_from_said, days_from_mentioned = _dates(working_set, rows, question)
     first_named = working_set.among_speakers(question.speakers[0] if question.speakers else ())
     session = columns.parent.take(rows)
     return Features(
+        source=np.full(len(rows), place),
         row=rows,
         setting=np.where(is_note, NOTE, not_user.any(axis=0) * ASSISTANT),
         weights=weights,
@@ -116,7 +112,7 @@ def gather(
 def joined(parts: Sequence[Features]) -> Features:
     if len(parts) == 1:
         return parts[0]
-    apart = [p._replace(session=p.session * len(parts) + place) for place, p in enumerate(parts)]
+    apart = [part._replace(session=part.session * len(parts) + n) for n, part in enumerate(parts)]
     return Features._make(np.concatenate(arrays, axis=-1) for arrays in zip(*apart, strict=True))
 
 
@@ -142,12 +138,16 @@ def _compared_rows(around: Ints, voices: Ints) -> Ints:
     return partners
 
 
-def _term_tables(slots: Ints, size: int, terms: int, found: TermMatches) -> tuple[Ints, Floats]:
-    repeats, strength = np.zeros((terms, size), np.uint8), np.zeros((terms, size), np.float32)
+def _term_tables(
+    slots: Ints, size: int, terms: WeightedTerms, found: TermMatches
+) -> tuple[Ints, Floats]:
+    shape = len(terms.weights), size
+    repeats, strength = np.zeros(shape, np.uint8), np.zeros(shape, np.float32)
     slot = slots.take(found.related.row)
     used = slot.nonzero()[0]
-    cells = found.related.term.take(used) * size + slot.take(used)
-    np.maximum.at(strength.ravel(), cells, found.strength.take(used).astype(np.float32))
+    related = found.related.term.take(used)
+    cells = terms.lookup.related_to.take(related) * size + slot.take(used)
+    np.maximum.at(strength.ravel(), cells, terms.lookup.strength.take(related).astype(np.float32))
     cells = found.exact.term * size + slots.take(found.exact.row)
     repeats.ravel()[cells], strength.ravel()[cells] = found.exact.repeats, 1
     return repeats, strength
@@ -158,14 +158,13 @@ def _meanings(
 ) -> tuple[Floats, Ints]:
     cosines, passages = np.zeros(size, np.float32), np.full(size, -1)
     if vector is not None and working_set.vectors is not None:
-        rows = distinct(compared.ravel())
-        rows = rows[working_set.columns.passages.take(rows) > 0]
-        counts = working_set.columns.passages.take(rows).astype(np.intp)
-        near = working_set.vectors.nearness(
-            working_set.columns.first_passage.take(rows), counts, vector
-        )
+        columns, rows = working_set.columns, distinct(compared.ravel())
+        rows = rows[columns.passages.take(rows) > 0]
+        counts = columns.passages.take(rows).astype(np.intp)
+        firsts = columns.first_passage.take(rows)
+        cosine, passage = working_set.vectors.nearness(firsts, counts, vector)
         places = slots.take(rows)
-        cosines[places], passages[places] = near.cosine, np.where(counts > 1, near.passage, -1)
+        cosines[places], passages[places] = cosine, np.where(counts > 1, passage, -1)
     places = slots.take(compared)
     return cosines.take(places), passages.take(places[OWN])
 
@@ -174,16 +173,15 @@ def _dates(working_set: WorkingSet, rows: Ints, question: Question) -> tuple[Int
     far = np.full(len(rows), FAR)
     if not question.dates:
         return far, far
-    columns = working_set.columns
-    day, first, last = (
-        columns.day[rows],
-        columns.mentioned_first[rows],
-        columns.mentioned_last[rows],
+    day = working_set.day_said(rows, question.utc_offset)
+    first, last = (
+        working_set.columns.mentioned_first[rows],
+        working_set.columns.mentioned_last[rows],
     )
     # "Last year" says too little about any one day.
     longest = max(31, *((period.last - period.first).days for _, period, _ in question.dates))
     tells = (first != NO_DAY) & (last - first <= longest)
     return (
-        days_apart(question.dates, day, day) if question.looks_back else far,
-        np.where(tells, days_apart(question.dates, first, last), FAR),
+        question.days_apart(day, day) if question.looks_back else far,
+        np.where(tells, question.days_apart(first, last), FAR),
     )

@@ -29,7 +29,7 @@ def allowed_rows(working_set: WorkingSet, request: Request, existing: Mask) -> M
     if working_set.first_end <= moment:
         allowed &= columns.valid_to[rows] > moment
     for name, code in working_set.kinds.items():
-        if not wants_kind(request, name):
+        if not request.wants(name):
             allowed &= kind != code
     if request.session is not None:
         allowed &= columns.parent[rows] == working_set.parents.get(request.session, -1)
@@ -39,17 +39,8 @@ def allowed_rows(working_set: WorkingSet, request: Request, existing: Mask) -> M
         allowed &= valid_from <= to_micros(request.until)
     if request.labels:
         hashes = np.array(list({label_hash(label) for label in request.labels}), np.uint64)
-        allowed &= np.bincount(
-            working_set.postings.find(hashes).row, minlength=working_set.size
-        ) == len(hashes)
+        labelled = working_set.postings.find(hashes).row
+        allowed &= np.bincount(labelled, minlength=working_set.size) == len(hashes)
     if request.exclude_ids:
         allowed[[working_set.row_of_id.get(id_, 0) for id_ in request.exclude_ids]] = False
     return allowed
-
-
-def wants_kind(request: Request, kind: str) -> bool:
-    return (
-        kind not in request.exclude_kinds
-        and (request.kinds is None or kind in request.kinds)
-        and (request.kind_limits is None or request.kind_limits.get(kind, 0) > 0)
-    )

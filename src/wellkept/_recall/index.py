@@ -2,7 +2,8 @@
 
 import heapq
 import logging
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 
 from wellkept._core.records import Audience, Record
@@ -11,7 +12,7 @@ from wellkept._recall.arrays import Floats
 from wellkept._recall.cache import WorkingSets
 from wellkept._recall.passages import MAX_PASSAGES, PASSAGE_CHARS
 from wellkept._recall.question import Question, read_question
-from wellkept._recall.ranker import QueryVector, Scored, rank
+from wellkept._recall.ranker import QueryVector, rank
 from wellkept._recall.request import Ranked, Request
 from wellkept._recall.vectors import Vectors
 from wellkept._recall.working_set import WorkingSet
@@ -51,10 +52,12 @@ class Index:
         if request.relevant_only and question.is_small_talk:
             return []
         meaning = self._embed(question, sets)
-        self._sets.complete(sets, request, question, meaning.vector if meaning else None)
+        self._sets.fetch_candidates(sets, request, question, meaning.vector if meaning else None)
         with _locked(sets):
-            scored = rank(sets, request, question, meaning)
-        return self._with_records(scored, request)
+            hits = rank(sets, request, question, meaning)
+        fetched = self._fetch(hits, request) if hits else []
+        records = {(record.audience, record.id): record for record in fetched}
+        return [make_hit(records[key]) for key, make_hit in hits.items() if key in records]
 
     def warm(self, audiences: Sequence[Audience]) -> None:
         self._sets.current(audiences)
@@ -73,9 +76,8 @@ class Index:
             return None
         name, dimensions = self._vectors.name, vectors.shape[1]
         for working_set in sets:
-            if working_set.embedder != name or (
-                working_set.vectors and working_set.vectors.dimensions != dimensions
-            ):
+            table = working_set.vectors
+            if working_set.embedder != name or (table and table.dimensions != dimensions):
                 return None  # the embedder changed during this search
             if working_set.pending:
                 self._embed_newest(working_set, dimensions)
@@ -105,35 +107,22 @@ class Index:
             blobs = []
         with working_set.lock:
             if working_set.columns is columns:  # else it was loaded afresh, with other rows
-                working_set.set_vectors(
-                    {rows[r.id]: blob for r, blob in zip(records, blobs, strict=False)}, dimensions
-                )
+                embedded = [rows[record.id] for record in records]
+                working_set.set_vectors(dict(zip(embedded, blobs, strict=False)), dimensions)
             self._sets.account(working_set)
 
-    def _with_records(self, scored: list[Scored], request: Request) -> list[Ranked]:
-        ids: dict[Audience, list[str]] = {}
-        for one in scored:
-            ids.setdefault(one.audience, []).append(one.id)
-        if not ids:
-            return []
+    def _fetch(self, keys: Iterable[tuple[Audience, str]], request: Request) -> list[Record]:
+        ids: dict[Audience, list[str]] = defaultdict(list)
+        for audience, id_ in keys:
+            ids[audience].append(id_)
         with self._backend.read() as tables:
-            records = {
-                (audience, record.id): record
+            return [
+                record
                 for audience, wanted in ids.items()
                 for record in tables.records.fetch(audience, wanted, request.now)
-            }
-        return [
-            Ranked(
-                record=record,
-                score=one.score,
-                relevant=one.relevant,
-                signals=one.signals,
-                closeness=one.closeness,
-                span=one.span if one.span and one.span[0] < len(record.text) else None,
-            )
-            for one in scored
-            if (record := records.get((one.audience, one.id))) and _has_labels(record, request)
-        ]
+                # The index knows a label only by its hash, which another label may share.
+                if not request.labels or set(request.labels).issubset(record.labels)
+            ]
 
 
 def _locked(sets: list[WorkingSet]) -> ExitStack:
@@ -141,8 +130,3 @@ def _locked(sets: list[WorkingSet]) -> ExitStack:
         for working_set in sets:
             stack.enter_context(working_set.lock)
         return stack.pop_all()
-
-
-def _has_labels(record: Record, request: Request) -> bool:
-    """The index knows a label only by its hash, which another label may share."""
-    return not request.labels or set(request.labels).issubset(record.labels)

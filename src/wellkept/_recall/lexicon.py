@@ -5,13 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wellkept._recall.arrays import Floats, Ints, Mask
+from wellkept._recall.arrays import Floats, Hashes, Ints, Mask
 
 LEXICON_FILE = Path(__file__).with_name("data") / "lexicon.npz"
-
-Hashes = NDArray[np.uint64]
 
 
 class Lookup(NamedTuple):

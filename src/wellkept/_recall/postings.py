@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellkept._recall.analysis import TERM
-from wellkept._recall.arrays import Ints, ranges
+from wellkept._recall.arrays import Hashes, Ints, Mask, ranges
 
 MAX_ROWS = 2**24 - 1
 _BOUNDS = np.array([0, 2**32 - 1], np.uint64)  # no row has the last number
@@ -20,6 +20,12 @@ class Matches(NamedTuple):
     term: Ints  # the place in the hashes that were asked for
     row: Ints
     repeats: Ints
+
+    def among(self, rows: Mask) -> "Matches":
+        if np.count_nonzero(rows) == len(rows) - 1:  # all but the blank one
+            return self
+        kept = rows.take(self.row)
+        return Matches(*(part[kept] for part in self))
 
 
 class Postings:
@@ -55,13 +61,12 @@ class Postings:
             run.sort(kind="stable")  # merges two sorted halves in one pass
         self._runs.append(run)
 
-    def counts(self, hashes: NDArray[np.uint64]) -> Ints:
+    def counts(self, hashes: Hashes) -> Ints:
         """How many rows have each term."""
-        return sum(
-            (counts for _, _, counts in self._locate(hashes)), np.zeros(len(hashes), np.intp)
-        )
+        nowhere = np.zeros(len(hashes), np.intp)
+        return sum((counts for _, _, counts in self._locate(hashes)), nowhere)
 
-    def find(self, hashes: NDArray[np.uint64], at_most: int | None = None) -> Matches:
+    def find(self, hashes: Hashes, at_most: Ints | int | None = None) -> Matches:
         """With `at_most`, a term that more rows have is left out."""
         located, places = self._locate(hashes), np.arange(len(hashes))
         wanted = at_most is None or sum(counts for _, _, counts in located) <= at_most
@@ -80,7 +85,7 @@ class Postings:
         term = terms[0] if len(terms) == 1 else np.concatenate(terms)
         return Matches(term, packed >> 8 & MAX_ROWS, packed.astype(np.uint8))
 
-    def _locate(self, hashes: NDArray[np.uint64]) -> list[tuple[NDArray[np.uint64], Ints, Ints]]:
+    def _locate(self, hashes: Hashes) -> list[tuple[NDArray[np.uint64], Ints, Ints]]:
         # Each term's two bounds lie side by side, so the second search follows the first's path.
         bounds = (hashes << 32)[:, None] | _BOUNDS
         located: list[tuple[NDArray[np.uint64], Ints, Ints]] = []

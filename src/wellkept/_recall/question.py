@@ -1,33 +1,37 @@
 """What a query asks for: its terms, the people and days it names, and the kind of answer."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, time
+
+import numpy as np
 
 from wellkept._language import word_lists
-from wellkept._language.cues import ASKS_ABOUT_THE_PAST, Asks, asks_nothing, what_is_asked
-from wellkept._language.cues import is_small_talk as is_small_talk
-from wellkept._language.dates import Mention, absolute_mentions, relative_mentions
-from wellkept._language.text import fold, stems, terms, words
-from wellkept._recall.analysis import MESSAGE
-from wellkept._recall.filters import wants_kind
+from wellkept._language.cues import Asks, asks_nothing, in_first_person, what_is_asked
+from wellkept._language.dates import Mention, asked_periods
+from wellkept._language.text import stems, terms, words
+from wellkept._recall.analysis import MESSAGE, day_number
+from wellkept._recall.arrays import Ints
 from wellkept._recall.request import Request
 from wellkept._recall.working_set import WorkingSet
 
+FAR = 10**6  # days
 _MAX_CHARS = 4000
-_FRAMING_TERMS = frozenset(stems(word_lists.FRAMING_WORDS))
-_FRAMING_EMPHASIS = 0.3
-_LETTERS = re.compile(r"([^\W\d_]+)(['’]s\b)?")
+_MAX_DATES = 4
+_TALK_TERMS = frozenset(stems(word_lists.TALK_WORDS))
+_ADVICE_TERMS = frozenset(stems(word_lists.ADVICE_WORDS))
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
     embedded_text: str
     words: list[str]
-    emphasis: dict[str, float]  # of each term, in order
+    terms: list[str]
+    has_subject: bool  # "What did we discuss yesterday?" has none
     name_terms: frozenset[str]  # those that name a speaker
     speakers: list[frozenset[bytes]]  # for each name in turn, those who go by it
     dates: list[Mention]
+    utc_offset: int  # of the reader's clock on those dates, in seconds
     looks_back: bool  # the dates may be when something was said, and not only when it is due
     asks: Asks
     is_small_talk: bool
@@ -36,10 +40,21 @@ class Question:
     def everyone_named(self) -> frozenset[bytes]:
         return frozenset().union(*self.speakers)
 
-    @property
-    def has_subject(self) -> bool:
-        """False if it holds only a frame and a date, as in "What did we discuss yesterday?"."""
-        return any(emphasis == 1 for emphasis in self.emphasis.values())
+    def days_apart(self, first: Ints, last: Ints) -> Ints:
+        """How far each span of days lies from the nearest of the dates; 0 if they meet."""
+        apart = np.full(len(first), FAR)
+        for _, period, any_year in self.dates:
+            start, end = day_number(period.first), day_number(period.last)
+            if any_year:
+                # Each span is compared with the period in whichever year is nearest to it.
+                years = np.rint((first - (start + end) / 2) / 365.2425).astype(np.int64)
+                months = np.datetime64(period.first, "M") + 12 * years
+                starts = months.astype("M8[D]").astype(np.int64) + period.first.day - 1
+                gap = np.maximum(starts - last, first - starts - (end - start))
+            else:
+                gap = np.maximum(start - last, first - end)
+            apart = np.minimum(apart, gap)
+        return np.asarray(np.maximum(apart, 0))
 
 
 def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
@@ -47,56 +62,45 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
     if len(text) > _MAX_CHARS:
         # Around a long paste, the request comes first or last.
         text = f"{text[: _MAX_CHARS // 2]}\n{text[-_MAX_CHARS // 2 :]}"
-    said = words(text)
-    today = request.now.astimezone(request.zone).date()
-    relative = relative_mentions(text, today)
-    absolute = absolute_mentions(text)
+    said, every = words(text), list(dict.fromkeys(terms(text)))
+    periods = asked_periods(text, request.now.astimezone(request.zone).date())
     # A stored "yesterday" meant another day, so such a word is matched as a date alone.
-    dated = {term for mention in relative for term in terms(mention.phrase)}
-    every = terms(text)
-    names = _speakers_named(text, said, sets) if wants_kind(request, MESSAGE) else {}
-    emphasis = {
-        term: _FRAMING_EMPHASIS if term in _FRAMING_TERMS or term in dated else 1.0
-        for term in [term for term in every if term not in dated] or every
-    }
+    dated = {term for phrase in periods.relative_phrases for term in terms(phrase)}
+    asks = what_is_asked(text)
+    left_out = dated | _ADVICE_TERMS if Asks.ADVICE in asks else dated
+    searched = [term for term in every if term not in left_out]
+    names = _speakers_named(text, said, sets) if request.wants(MESSAGE) else {}
     name_terms = frozenset(stems(names))
-    only_names = name_terms.issuperset(emphasis)
+    only_names = name_terms.issuperset(searched or every)
     return Question(
-        embedded_text=text if only_names or not names else _in_first_person(text, names),
+        embedded_text=text if only_names or not names else in_first_person(text, names),
         words=said,
-        emphasis=emphasis,
+        terms=searched or every,
+        has_subject=not _TALK_TERMS.issuperset(searched),
         name_terms=frozenset() if only_names else name_terms,
         speakers=list(dict.fromkeys(names.values())),
-        dates=[*absolute, *relative][:4],
-        looks_back=bool(absolute)
-        or any(mention.period.last < today for mention in relative)
-        or bool(relative and ASKS_ABOUT_THE_PAST.search(text)),
-        asks=what_is_asked(text),
+        dates=periods.mentions[:_MAX_DATES],
+        utc_offset=_utc_offset(request, periods.mentions[0]) if periods.mentions else 0,
+        looks_back=periods.looks_back,
+        asks=asks,
         is_small_talk=asks_nothing(text),
     )
+
+
+def _utc_offset(request: Request, mention: Mention) -> int:
+    """Summer time may have begun or ended since the date."""
+    offset = datetime.combine(mention.period.first, time(12), request.zone).utcoffset()
+    return int(offset.total_seconds()) if offset else 0
 
 
 def _speakers_named(
     text: str, said: list[str], sets: Sequence[WorkingSet]
 ) -> dict[str, frozenset[bytes]]:
-    named = {}
+    named: dict[str, frozenset[bytes]] = {}
     for word in said:
         # "Will" may be a person, but "will" is not.
         if word not in word_lists.STOP_WORDS or word.title() in text[1:]:
-            speakers = [
-                one for working_set in sets for one in working_set.speakers_called.get(word, ())
-            ]
-            if speakers:
-                named[word] = frozenset(speakers)
+            for working_set in sets:
+                if speakers := working_set.speakers_called.get(word):
+                    named[word] = named.get(word, frozenset()).union(speakers)
     return named
-
-
-def _in_first_person(text: str, names: Iterable[str]) -> str:
-    """People say "I" of themselves. Their name appears in what others say to them."""
-
-    def replace(match: re.Match[str]) -> str:
-        if fold(match[1]) not in names:
-            return match[0]
-        return "my" if match[2] else "I"
-
-    return _LETTERS.sub(replace, text).replace("I I ", "I ").replace("I my ", "my ")

@@ -7,7 +7,6 @@ import numpy as np
 from wellkept._language.cues import Asks
 from wellkept._recall.arrays import Floats, Mask
 from wellkept._recall.features import NOTE
-from wellkept._recall.matching import WeightedTerms
 from wellkept._recall.signals import RankingInput
 
 # Strengths, on the scale of the default embedder's cosines.
@@ -26,30 +25,19 @@ _ODDS_BELOW_BEST = 4.0
 _PERSONAL = Asks.OF_SELF | Asks.ADVICE | Asks.OF_ASSISTANT
 
 
-def matches_at_all(ranking: RankingInput, terms: WeightedTerms) -> Mask:
+def matches_at_all(ranking: RankingInput) -> Mask:
     """Whether a search may return each candidate at all."""
     features = ranking.features
-    found = (
-        (ranking.exact > 0)
-        | features.names_person
-        | _answers_a_match(ranking)
-        | _on_the_day(ranking)
-    )
-    found |= ranking.meaning > (_FAINT - _leeway(ranking) if terms.recognised else _CLEAR)
-    if len(terms.weights) > 2:
+    found = (ranking.exact > 0) | features.names_person
+    found |= _answers_a_match(ranking) | _on_the_day(ranking)
+    found |= ranking.meaning > (_FAINT - _leeway(ranking) if ranking.terms.recognised else _CLEAR)
+    if len(ranking.terms.weights) > 2:
         # A whole question may be answered beside the message that has its words.
         found |= (features.window == 1).any(axis=(0, 1))
     return found
 
 
-def is_relevant(
-    ranking: RankingInput,
-    terms: WeightedTerms,
-    odds: Floats,
-    has_vectors: bool,
-    messages: int,
-    notes: int,
-) -> Mask:
+def is_relevant(ranking: RankingInput, odds: Floats, messages: int, notes: int) -> Mask:
     """Whether each candidate is worth a model's attention, given how many records there are."""
     question, features = ranking.question, ranking.features
     if question.is_small_talk:
@@ -57,12 +45,11 @@ def is_relevant(
     if not question.has_subject:
         clear_notes: Mask = (ranking.meaning > _CLEAR) & (features.setting == NOTE)
         return _on_the_day(ranking) | clear_notes
-    strength = ranking.meaning + (0.5 if has_vectors else 1.4) * ranking.exact
-    strength = np.maximum(
-        strength, np.maximum(features.identifier_match, _CLEAR * _on_the_day(ranking))
-    )
+    strength = ranking.meaning + (0.5 if ranking.has_vectors else 1.4) * ranking.exact
+    certain = np.maximum(features.identifier_match, _CLEAR * _on_the_day(ranking))
+    strength = np.maximum(strength, certain)
     personal = question.speakers or question.asks & _PERSONAL
-    rise = (not personal) * _RISE_IF_IMPERSONAL if terms.recognised >= 0.5 else _CLEAR
+    rise = (not personal) * _RISE_IF_IMPERSONAL if ranking.terms.recognised >= 0.5 else _CLEAR
     is_note, weak = features.setting == NOTE, _WEAK - _leeway(ranking)
     relevant = np.zeros(len(odds), np.bool_)
     # The best of a kind shows whether the memory knows the subject. If it does, weaker ones count.

@@ -1,7 +1,7 @@
 """What a search asks, and what it gets."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
@@ -36,12 +36,24 @@ class Request:
     room: Room | None = None  # with `kind_limits`: no more messages than would fill it
     relevant_only: bool = False
 
+    def wants(self, kind: str) -> bool:
+        return (
+            kind not in self.exclude_kinds
+            and (self.kinds is None or kind in self.kinds)
+            and (self.kind_limits is None or self.kind_limits.get(kind, 0) > 0)
+        )
 
-@dataclass(slots=True, kw_only=True)  # not frozen, which is slow to build
+
+@dataclass(slots=True)  # not frozen, which is slow to build
 class Ranked:
     record: Record
+    _: KW_ONLY
     score: float  # from 0 to 1
     relevant: bool  # worth showing to a model unasked
     signals: Mapping[str, float]  # each signal's part in the score's log-odds
     span: tuple[int, int] | None = None  # the best passage of a long text
     closeness: float | None = None  # in meaning, as a cosine; None without vectors
+
+    def __post_init__(self) -> None:
+        if self.span and self.span[0] >= len(self.record.text):
+            self.span = None  # it lies in the hidden text

@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wellkept._language.cues import Asks
-from wellkept._recall.analysis import Trait
+from wellkept._language.cues import Asks, Trait
 from wellkept._recall.arrays import Floats, Mask
 from wellkept._recall.features import LEAD_IN, OWN, PROMPT, REPLY, SELF, Features
+from wellkept._recall.matching import WeightedTerms
 from wellkept._recall.question import Question
 
 Group = Literal["words", "meaning", "neighbours", "speaker", "date", "answer type", "prior"]
@@ -23,13 +23,17 @@ _TRAIT_BITS = np.array([[trait] for trait in Trait], np.uint16)
 class RankingInput:
     """A question and its candidates, with the figures that several signals share."""
 
-    def __init__(self, question: Question, features: Features, mean_length: float) -> None:
+    def __init__(
+        self, question: Question, terms: WeightedTerms, features: Features, *, has_vectors: bool
+    ) -> None:
         self.question = question
+        self.terms = terms
         self.features = features
+        self.has_vectors = has_vectors
         self.meaning: Floats = features.meaning[OWN]
         self.exact = self.weighed(features.repeats > 0)
         self.alike = self.weighed(features.window[:, SELF])
-        damping = 0.5 + 0.7 / mean_length * features.length
+        damping = 0.5 + 0.7 / terms.mean_length * features.length
         self.bm25 = self.weighed(features.repeats / (features.repeats + damping))
         self.size = np.log1p(features.length)
         self.excess: Floats = np.minimum(np.maximum(self.size - 3.3, 0), 3)  # 26 to 550 terms
@@ -57,31 +61,29 @@ class RankingInput:
         return what in self.question.asks
 
 
+_Compute = Callable[[RankingInput], Values]
+
+
 class Signal(NamedTuple):
     name: str
     group: Group
     sign: int  # that its weight must have, or 0 for either
     needs_vectors: bool
-    compute: Callable[[RankingInput], Values]
+    compute: _Compute
 
 
 SIGNALS: list[Signal] = []
-_Compute = Callable[[RankingInput], Values]
 
 
-def signal(group: Group, sign: int = 1, *, vectors: bool = False) -> Callable[[_Compute], _Compute]:
-    def register(compute: _Compute) -> _Compute:
-        SIGNALS.append(Signal(compute.__name__, group, sign, vectors, compute))
-        return compute
-
-    return register
+def signal(group: Group, sign: int = 1, *, vectors: bool = False) -> Callable[[_Compute], None]:
+    return lambda compute: SIGNALS.append(Signal(compute.__name__, group, sign, vectors, compute))
 
 
-def measure(ranking: RankingInput, has_vectors: bool) -> Floats:
+def measure(ranking: RankingInput) -> Floats:
     """Return a row of values for each signal."""
     values = np.zeros((len(SIGNALS), len(ranking.meaning)), np.float32)
-    for place, one in enumerate(SIGNALS):
-        if (has_vectors or not one.needs_vectors) and (row := one.compute(ranking)) is not None:
+    for place, (*_, needs_vectors, compute) in enumerate(SIGNALS):
+        if (ranking.has_vectors or not needs_vectors) and (row := compute(ranking)) is not None:
             values[place] = row
     return values
 
@@ -215,10 +217,8 @@ def asks_about_assistant(ranking: RankingInput) -> Values:
 @signal("speaker", -1)
 def asks_about_user(ranking: RankingInput) -> Values:
     """The question is about the user, who knows that better than the assistant."""
-    about_user = ranking.asks(Asks.OF_SELF) and not ranking.question.asks & (
-        Asks.OF_ASSISTANT | Asks.RECAP
-    )
-    return ranking.by_assistant if about_user else None
+    subjects = ranking.question.asks & (Asks.OF_SELF | Asks.OF_ASSISTANT | Asks.RECAP)
+    return ranking.by_assistant if subjects == Asks.OF_SELF else None
 
 
 @signal("speaker")

@@ -1,8 +1,6 @@
 """Passage vectors: as stored, as held in a working set, and how the nearest are found."""
 
-import struct
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +8,6 @@ from numpy.typing import NDArray
 from wellkept._recall.arrays import Floats, Ints, Mask, ranges, with_room
 from wellkept._recall.passages import Span
 
-_HEADER = struct.Struct("<fII")  # the scale of the numbers, and the passage's span
 _BLOCK = 8192
 
 
@@ -35,13 +32,6 @@ def is_packed(blob: bytes, dimensions: int) -> bool:
         return False
     scales = np.frombuffer(blob, layout)["scale"]
     return bool(((scales > 0) & (scales < 1)).all())
-
-
-class Nearness(NamedTuple):
-    """How each of some rows compares with a query, by the row's best passage."""
-
-    cosine: Floats
-    passage: Ints
 
 
 class VectorTable:
@@ -91,16 +81,16 @@ class VectorTable:
         products: Floats = np.vecdot(numbers, query)
         return products * self._scales.take(passages)
 
-    def nearness(self, firsts: Ints, counts: Ints, query: Floats) -> Nearness:
-        """Compare rows that have at least one passage each."""
+    def nearness(self, firsts: Ints, counts: Ints, query: Floats) -> tuple[Floats, Ints]:
+        """The cosine of the best passage of each row, and that passage. Each must have one."""
         if not len(counts) or counts.max() == 1:
-            return Nearness(self.dot(firsts, query), firsts)
+            return self.dot(firsts, query), firsts
         passages = ranges(firsts, counts)
         cosines = self.dot(passages, query)
         starts = counts.cumsum() - counts
         best = np.maximum.reduceat(cosines, starts)
         winners = np.where(cosines == best.repeat(counts), passages, 0)
-        return Nearness(best, np.maximum.reduceat(winners, starts))
+        return best, np.maximum.reduceat(winners, starts)
 
     def distances(self, query: Floats) -> NDArray[np.uint16]:
         """Estimate how far every passage is from the query, by the signs on which they differ."""
@@ -126,9 +116,8 @@ class VectorTable:
             self._centre = self.vectors(sample).mean(axis=0)
             self._centred_at, self._signed = self.size, 0
         if self.size > self._signs.shape[1]:
-            self._signs = np.pad(
-                self._signs, ((0, 0), (0, len(self.owners) - self._signs.shape[1]))
-            )
+            more = len(self.owners) - self._signs.shape[1]
+            self._signs = np.pad(self._signs, ((0, 0), (0, more)))
         for start in range(self._signed, self.size, 1024):
             passages = np.arange(start, min(start + 1024, self.size))
             self._signs[:, passages] = self._to_words(self.vectors(passages) > self._centre)

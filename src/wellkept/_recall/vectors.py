@@ -70,9 +70,9 @@ class Vectors(ForkAware):
         self._count_to_fill = threading.Lock()
 
     @property
-    def agrees(self) -> bool:
-        """Whether ours was the database's embedder when we last looked."""
-        return self._conflict is None
+    def usable_name(self) -> str | None:
+        """Our embedder's name, if it was the database's when we last looked."""
+        return None if self._conflict else self.name
 
     def pending(self) -> int:
         if self.name is None:
@@ -136,10 +136,10 @@ class Vectors(ForkAware):
         """Embed the passages of records in their stored form. Raises `EmbedderError`."""
         texts = [searched_text(record) for record in records]
         spans = [passages(text) for text in texts]
-        pieces = [text[a:b] for text, cut in zip(texts, spans, strict=True) for a, b in cut]
+        pieces = [text[slice(*at)] for text, cut in zip(texts, spans, strict=True) for at in cut]
         vectors = self._embed(pieces, query=False)
-        ends = np.cumsum([len(cut) for cut in spans])
-        return [pack(vectors[end - len(c) : end], c) for end, c in zip(ends, spans, strict=True)]
+        by_record = np.split(vectors, np.cumsum([len(cut) for cut in spans], dtype=int))
+        return list(map(pack, by_record, spans))
 
     def usable_dimensions(self, tables: Tables) -> int:
         """Return the size of the stored vectors, or 0 if there are none that we can use.
@@ -164,28 +164,27 @@ class Vectors(ForkAware):
         return stored
 
     def _register(self, name: str, reembed: bool) -> None:
-        def must_record(tables: Tables) -> bool:
-            recorded = tables.get_meta(_NAME)
-            if recorded is None:
-                return True
-            if recorded != name and not self._follows_database and not reembed:
-                raise InvalidInput(
-                    f"This database uses the embedder '{recorded}', not '{name}'. Leave the "
-                    "embedder out to keep it, or pass reembed=True to embed everything again."
-                )
-            self.usable_dimensions(tables)
-            return recorded != name and not self._follows_database
-
         with self._backend.read() as tables:
-            if not must_record(tables):
+            if not self._must_register(tables, name, reembed):
                 return
         with self._backend.write() as tables:
-            if must_record(tables):
+            if self._must_register(tables, name, reembed):
                 tables.set_meta(_NAME, name)
                 tables.set_meta(DIMENSIONS_KEY, "0")
                 tables.entries.clear_vectors()
                 tables.audiences.renew_epochs()
                 self._conflict = None
+
+    def _must_register(self, tables: Tables, name: str, reembed: bool) -> bool:
+        recorded = tables.get_meta(_NAME)
+        is_change = recorded not in (None, name) and not self._follows_database
+        if is_change and not reembed:
+            raise InvalidInput(
+                f"This database uses the embedder '{recorded}', not '{name}'. Leave the "
+                "embedder out to keep it, or pass reembed=True to embed everything again."
+            )
+        self.usable_dimensions(tables)
+        return recorded is None or is_change
 
     def _embed(self, texts: Sequence[str], query: bool) -> NDArray[np.float32]:
         embedder = self._embedder

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from wellkept._core.records import DEFAULT_IMPORTANCE
-from wellkept._recall.analysis import Trait
+from wellkept._language.cues import Trait
 from wellkept._recall.arrays import Floats
-from wellkept._recall.features import NOTE, SETTINGS, Features
-from wellkept._recall.signals import SIGNALS
+from wellkept._recall.features import NOTE, SETTINGS
+from wellkept._recall.signals import SIGNALS, RankingInput, Signal, measure
+from wellkept.errors import WellkeptError
 
 WEIGHTS_FILE = Path(__file__).with_name("data") / "weights.json"
 MODES = ("keywords", "hybrid")
@@ -25,29 +26,40 @@ _IMPORTANCE = 0.6
 _NOTE = 0.5  # someone chose to keep it
 _TOOL_OUTPUT = -1.0
 
-_FITTED = [one.name for one in SIGNALS]
-_PARTS = np.array([*_FITTED, "baseline", "identifier", "importance", "note", "tool_output"], object)
+_SET_PARTS = ("baseline", "identifier", "importance", "note", "tool_output")
+_PARTS = np.array([*(signal.name for signal in SIGNALS), *_SET_PARTS], object)
 
 
 class Weights:
     def __init__(self, table: Mapping[str, Any]) -> None:
         """`table[mode][name]` has a weight for each of the settings."""
         self._by_mode = [
-            np.array([table[mode].get(name, [0] * len(SETTINGS)) for name in _FITTED], np.float32)
+            np.array([_weights_of(signal, mode, table) for signal in SIGNALS], np.float32)
             for mode in MODES
         ]
 
-    def parts(self, values: Floats, features: Features, has_vectors: bool) -> Floats:
+    def parts(self, ranking: RankingInput) -> Floats:
         """Return the parts of each candidate's log-odds, one row for each name."""
-        parts = np.empty((len(_PARTS), values.shape[1]), np.float32)
-        parts[: len(_FITTED)] = self._by_mode[has_vectors].take(features.setting, axis=1)
-        parts[: len(_FITTED)] *= values
+        features, weights = ranking.features, self._by_mode[ranking.has_vectors]
+        parts = np.empty((len(_PARTS), len(features.row)), np.float32)
+        parts[: len(SIGNALS)] = weights.take(features.setting, axis=1) * measure(ranking)
         parts[-5] = _BASELINE
         parts[-4] = _IDENTIFIER * features.identifier_match
         parts[-3] = _IMPORTANCE * (features.importance - DEFAULT_IMPORTANCE)
         parts[-2] = _NOTE * (features.setting == NOTE)
         parts[-1] = _TOOL_OUTPUT * (features.flags & Trait.TOOL.value > 0)
         return parts
+
+
+def _weights_of(signal: Signal, mode: str, table: Mapping[str, Any]) -> list[float]:
+    if signal.needs_vectors and mode == "keywords":
+        return [0] * len(SETTINGS)
+    if signal.name not in table[mode]:
+        raise WellkeptError(
+            f"The signal '{signal.name}' has no fitted weight for {mode} search. "
+            "Fit it with: python -m benchmarks.fit DATA --write"
+        )
+    return list(table[mode][signal.name])
 
 
 @functools.cache

@@ -1,15 +1,16 @@
 """One audience's search index as arrays, kept in step with the database."""
 
 import threading
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from wellkept._core.records import ID_LENGTH, Audience
+from wellkept._language.cues import Trait
 from wellkept._language.text import words
-from wellkept._recall.analysis import MESSAGE, TRAITS, Trait
-from wellkept._recall.arrays import Ints, Mask, with_room
+from wellkept._recall.analysis import MESSAGE, MICROS_PER_DAY, TRAITS
+from wellkept._recall.arrays import Hashes, Ints, Mask, with_room
 from wellkept._recall.passages import Span
 from wellkept._recall.postings import MAX_ROWS, Postings
 from wellkept._recall.vector_table import VectorTable
@@ -20,22 +21,12 @@ from wellkept.errors import LimitExceeded, WellkeptError
 NEVER = 2**62
 NOWHERE = 0  # row 0 is a blank, so that a missing neighbour can be looked up like any other
 PENDING = -1  # as a number of passages
-_DAY = 86_400_000_000
-_KEPT_TRAITS = (
-    "checksum",
-    "length",
-    "tokens",
-    "flags",
-    "you_percent",
-    "mentioned_first",
-    "mentioned_last",
-)
 _BYTES_PER_NAME = 140 + ID_LENGTH
 
 _Key = TypeVar("_Key", bound=Hashable)
 
 
-class Codes(dict[_Key, int], Generic[_Key]):
+class Codes(dict[_Key, int]):
     """Numbers each key as it is first seen."""
 
     def __missing__(self, key: _Key) -> int:
@@ -61,7 +52,7 @@ class Columns:
         self.flags = np.zeros(1, np.uint16)
         self.you_percent = np.zeros(1, np.uint8)
         self.speaker = np.zeros(1, np.int32)
-        self.day = np.zeros(1, np.int32)  # on which it was said, by the speaker's clock
+        self.utc_offset = np.zeros(1, np.int32)  # of the speaker's clock, in seconds
         self.mentioned_first = np.zeros(1, np.int32)
         self.mentioned_last = np.zeros(1, np.int32)
         self.first_passage = np.zeros(1, np.int32)
@@ -107,7 +98,7 @@ class WorkingSet:
         self.total_length = 0.0
         self._row_of_serial: dict[int, int] = {}
         self._last_message: dict[int, int] = {}
-        self._sessions_to_relink: set[int] = set()  # sessions whose messages must be linked again
+        self._sessions_to_relink: set[int] = set()
 
     def __len__(self) -> int:
         return len(self.row_of_id)
@@ -121,10 +112,19 @@ class WorkingSet:
     def among_speakers(self, names: Iterable[bytes]) -> Mask:
         """For each speaker's number, whether it has one of these names."""
         wanted = np.zeros(len(self.speakers), np.bool_)
-        for name in names:
-            if name in self.speakers:
-                wanted[self.speakers[name]] = True
+        wanted[[self.speakers[name] for name in names if name in self.speakers]] = True
         return wanted
+
+    def day_said(self, rows: Ints | slice, readers_offset: int) -> Ints:
+        """By the speaker's clock. A time given in UTC names no place, so the reader's serves."""
+        offsets = self.columns.utc_offset[rows]
+        micros = np.where(offsets, offsets, readers_offset) * np.int64(10**6)
+        days: Ints = (self.columns.valid_from[rows] + micros) // MICROS_PER_DAY
+        return days
+
+    def unloaded_counts(self, hashes: Hashes) -> Ints | int:
+        """How many records that are not held here have each term. A whole set lacks none."""
+        return 0
 
     def span(self, passage: int) -> Span | None:
         if passage < 0 or self.vectors is None:
@@ -154,21 +154,22 @@ class WorkingSet:
         if fresh := [entry for entry in batch if not self._refresh(entry)]:
             self._append(fresh)
         if dimensions:
-            blobs = {self._row_of_serial[e.serial]: e.vectors for e in batch}
-            self.set_vectors({row: b for row, b in blobs.items() if b is not None}, dimensions)
+            blobs = {self._row_of_serial[entry.serial]: entry.vectors for entry in batch}
+            self.set_vectors(blobs, dimensions)
 
     def settle(self) -> None:
         self.postings.settle()
         if self._sessions_to_relink:
             self._link_sessions()
 
-    def set_vectors(self, blobs: dict[int, bytes], dimensions: int) -> None:
+    def set_vectors(self, blobs: Mapping[int, bytes | None], dimensions: int) -> None:
         """Give vectors to those of the rows that still wait for them."""
         if self.vectors is None:
             self.vectors = VectorTable(dimensions)
-        if waiting := [row for row in blobs if row in self.pending]:
+        ready = {row: blob for row, blob in blobs.items() if blob is not None}
+        if waiting := [row for row in ready if row in self.pending]:
             rows = np.array(waiting)
-            firsts, counts = self.vectors.add(rows, [blobs[row] for row in waiting])
+            firsts, counts = self.vectors.add(rows, [ready[row] for row in waiting])
             self.columns.first_passage[rows], self.columns.passages[rows] = firsts, counts
             self.pending.difference_update(waiting)
 
@@ -200,7 +201,7 @@ class WorkingSet:
         self.size, new, columns = rows.stop, slice(rows.start, rows.stop), self.columns
         columns.make_room(self.size)
         fixed = np.frombuffer(b"".join([blob[: TRAITS.itemsize] for blob in traits]), TRAITS)
-        for name in _KEPT_TRAITS:
+        for name in TRAITS.names or ():
             getattr(columns, name)[new] = fixed[name]
         columns.alive[new] = True
         columns.kind[new] = [self.kinds[kind] for kind in kinds]
@@ -211,7 +212,6 @@ class WorkingSet:
         columns.valid_to[new] = [or_never(moment) for moment in valid_to]
         columns.expires_at[new] = [or_never(moment) for moment in expires_at]
         columns.importance[new] = importance
-        columns.day[new] = (columns.valid_from[new] + fixed["utc_offset"] * np.int64(10**6)) // _DAY
         columns.passages[new] = PENDING
         self.messages += kinds.count(MESSAGE)
         self.total_length += float(fixed["length"].sum())

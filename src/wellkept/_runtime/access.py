@@ -12,7 +12,7 @@ from wellkept._core.events import EventName
 from wellkept._core.grants import Grants
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.records import GLOBAL, VISIBILITIES, Audience, Author, Record, Visibility
-from wellkept._language.dates import is_relative
+from wellkept._language.dates import names_a_period
 from wellkept._recall.request import Ranked, Request
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer, event
@@ -142,7 +142,7 @@ class Access:
         """Rank the readable records; see `Request`. Never call it inside a transaction."""
         off = self.settings.disabled_stores
         hidden = frozenset(kind for kind, store in SEARCHABLE_KINDS.items() if store in off)
-        if "zone" not in request and is_relative(query):
+        if "zone" not in request and names_a_period(query):
             request["zone"] = self.zone()
         asked = Request(query=query, now=self.runtime.now(), exclude_kinds=hidden, **request)
         return self.runtime.index.search(self.audiences(visibility), asked)

@@ -46,6 +46,7 @@ class Pending(NamedTuple):
 
 
 _COLUMNS = ", ".join(Entry._fields)
+_AT_PLACE = "tenant = ? AND audience = ? AND serial = ?"
 
 
 class EntryTable:
@@ -83,7 +84,7 @@ class EntryTable:
 
     def put(self, record: Record, seq: int, analysis: Analysis) -> None:
         """Index a new or rewritten record. Its vectors are then pending."""
-        place = (*audience_key(record.audience), record.serial)
+        place = _place(record)
         if record.serial != seq:
             self._delete("entries", place)
             self._delete("removals", place)
@@ -95,16 +96,24 @@ class EntryTable:
             values,
         )
 
+    def reanalyze(self, record: Record, seq: int, analysis: Analysis) -> None:
+        """Replace the analysis of a record whose text is unchanged, and so keep its vectors."""
+        if not self._db.run(
+            f"UPDATE entries SET seq = ?, terms = ?, traits = ? WHERE {_AT_PLACE}",
+            (seq, *analysis, *_place(record)),
+        ):
+            self.put(record, seq, analysis)
+
     def refresh(self, record: Record, seq: int) -> None:
         """Follow a change that left the record's analysis and vectors as they were."""
         self._db.run(
             "UPDATE entries SET seq = ?, parent = ?, position = ?, valid_from = ?, valid_to = ?, "
-            "expires_at = ?, importance = ? WHERE tenant = ? AND audience = ? AND serial = ?",
-            (seq, *mutable_fields(record), *audience_key(record.audience), record.serial),
+            f"expires_at = ?, importance = ? WHERE {_AT_PLACE}",
+            (seq, *mutable_fields(record), *_place(record)),
         )
 
     def remove(self, record: Record, seq: int) -> None:
-        place = (*audience_key(record.audience), record.serial)
+        place = _place(record)
         if self._delete("entries", place):
             self._db.run(
                 "INSERT INTO removals (tenant, audience, serial, seq) VALUES (?, ?, ?, ?)",
@@ -115,9 +124,8 @@ class EntryTable:
         """Store vectors, unless the entry changed or went while they were computed."""
         return bool(
             self._db.run(
-                "UPDATE entries SET vectors = ?, seq = ? "
-                "WHERE tenant = ? AND audience = ? AND serial = ? AND id = ? AND seq = ?",
-                (vectors, seq, *audience_key(entry.audience), entry.serial, entry.id, entry.seq),
+                f"UPDATE entries SET vectors = ?, seq = ? WHERE {_AT_PLACE} AND id = ? AND seq = ?",
+                (vectors, seq, *_place(entry), entry.id, entry.seq),
             )
         )
 
@@ -126,9 +134,11 @@ class EntryTable:
         self._db.run("UPDATE entries SET vectors = NULL WHERE vectors IS NOT NULL")
 
     def _delete(self, table: str, place: tuple[str, str, int]) -> int:
-        return self._db.run(
-            f"DELETE FROM {table} WHERE tenant = ? AND audience = ? AND serial = ?", place
-        )
+        return self._db.run(f"DELETE FROM {table} WHERE {_AT_PLACE}", place)
+
+
+def _place(record: Record | Pending) -> tuple[str, str, int]:
+    return (*audience_key(record.audience), record.serial)
 
 
 def mutable_fields(record: Record) -> tuple[object, ...]:

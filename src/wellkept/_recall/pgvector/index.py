@@ -1,4 +1,4 @@
-"""Search on PostgreSQL with pgvector, where a large audience stays in the database."""
+"""The index that searches a large audience in its mirror, and any other in the process."""
 
 from collections.abc import Sequence
 
@@ -44,10 +44,10 @@ class _MirroredSets(WorkingSets):
                 for audience, head in sorted(tables.audiences.heads(audiences).items())
                 if head.seq > self._above and (sample := self._sample(tables, audience, *head))
             }
-            sets = super().current([one for one in audiences if one not in samples])
+            sets = super().current(list(set(audiences) - set(samples)))
         return sorted([*sets, *samples.values()], key=lambda working_set: working_set.audience)
 
-    def complete(
+    def fetch_candidates(
         self, sets: list[WorkingSet], request: Request, question: Question, vector: Floats | None
     ) -> None:
         for working_set in sets:
@@ -56,7 +56,6 @@ class _MirroredSets(WorkingSets):
                     mirror = tables.mirrors.get(working_set.audience)
                     if mirror and mirror.epoch == working_set.epoch:
                         working_set.fetch(mirror, request, question, vector)
-                working_set.settle()
 
     def _sample(
         self, tables: PostgresTables, audience: Audience, epoch: str, seq: int
@@ -70,5 +69,5 @@ class _MirroredSets(WorkingSets):
             return None
         self.drop(audience)
         sample = MirrorSample(mirror, tail, dimensions)
-        sample.embedder = self._vectors.name if self._vectors.agrees else None
+        sample.embedder = self._vectors.usable_name
         return sample

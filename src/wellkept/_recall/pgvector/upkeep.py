@@ -1,18 +1,17 @@
 """The job that makes a large audience's mirror in PostgreSQL, and keeps it up to date."""
 
-import hashlib
-
 import numpy as np
 
 from wellkept._core.records import Audience
-from wellkept._recall.analysis import MESSAGE, TERM, TRAITS, Trait
+from wellkept._language.cues import Trait
+from wellkept._recall.analysis import MESSAGE, TERM, TRAITS
 from wellkept._recall.vector_table import passage_layout
 from wellkept._recall.vectors import DIMENSIONS_KEY, Vectors
 from wellkept._recall.working_set import or_never
 from wellkept._storage.entries import Entry
 from wellkept._storage.jobs import JobRow
 from wellkept._storage.postgres import PostgresBackend
-from wellkept._storage.postgres.mirror import MOST_DIMENSIONS, MirrorRow
+from wellkept._storage.postgres.mirror import MOST_DIMENSIONS, MirrorRow, session_digest
 
 _BATCH = 32  # writers of the audience wait for one
 _LONG_BACKLOG = 256  # storing that many vectors asks for the job again
@@ -51,10 +50,6 @@ def keep_up(backend: PostgresBackend, vectors: Vectors, above: int, job: JobRow)
         with backend.write(audience) as tables:
             if mirror := tables.mirrors.get(audience):
                 mirror.drop()
-
-
-def session_digest(parent: str) -> int:
-    return int.from_bytes(hashlib.blake2b(parent.encode(), digest_size=8).digest(), signed=True)
 
 
 def _catch_up_some(backend: PostgresBackend, audience: Audience) -> bool:

@@ -4,20 +4,27 @@ Each mirror has tables of its own, so that no audience's neighbours in an index 
 and an erase drops its files. It trails the audience's sequence, but loses removed entries at once.
 """
 
+import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from psycopg import adapters
+from psycopg.adapt import Dumper
+from psycopg.pq import Format
 
 from wellkept._core.records import Audience
 from wellkept._storage.connection import audience_key, placeholders
+from wellkept._storage.entries import Entry
 from wellkept._storage.postgres.dialect import call
 from wellkept._storage.postgres.transaction import Transaction
 
 MOST_DIMENSIONS = 4000  # that pgvector indexes
 _MOST_BUILD_MEGABYTES = 1024
+_MOST_SPEAKERS = 1000
+_INDEXED_COLUMNS = ("session, position", "kind", "valid_from", "told", "speaker")
 
 
 class MirrorRow(NamedTuple):
@@ -33,7 +40,7 @@ class MirrorRow(NamedTuple):
     valid_from: int
     valid_to: int
     expires_at: int
-    told: int  # the day that it tells of
+    told: int  # the day that it mentions
     terms: Sequence[int]  # hashes
     vectors: NDArray[np.float32]  # a row for each passage
 
@@ -42,9 +49,34 @@ def array(numbers: Iterable[float]) -> str:
     return f"{{{','.join(map(str, numbers))}}}"
 
 
-def half_vector(vector: NDArray[np.float32]) -> bytes:
-    """pgvector's binary form."""
-    return len(vector).to_bytes(2) + bytes(2) + vector.astype(">f2").tobytes()
+def signed(hashes: Iterable[Any]) -> list[int]:
+    """As PostgreSQL's integers hold them."""
+    numbers: list[int] = np.fromiter(hashes, np.uint32).astype(np.int32).tolist()
+    return numbers
+
+
+def session_digest(parent: str) -> int:
+    return int.from_bytes(hashlib.blake2b(parent.encode(), digest_size=8).digest(), signed=True)
+
+
+class HalfVector(bytes):
+    """A vector in pgvector's binary form."""
+
+
+class _HalfVectorDumper(Dumper):
+    """It names no type, so the server infers `halfvec`. Plain bytes would be sent as `bytea`."""
+
+    format = Format.BINARY
+
+    def dump(self, obj: HalfVector) -> bytes:
+        return obj
+
+
+adapters.register_dumper(HalfVector, _HalfVectorDumper)
+
+
+def half_vector(vector: NDArray[np.floating[Any]]) -> HalfVector:
+    return HalfVector(len(vector).to_bytes(2) + bytes(2) + vector.astype(">f2").tobytes())
 
 
 @dataclass
@@ -59,6 +91,7 @@ class Mirror:
     records: int = 0
     messages: int = 0
     length: int = 0
+    _counts: dict[int, int] = field(default_factory=dict)
 
     def create(self) -> None:
         vector = f"{self.extension}.halfvec({self.dimensions or 1})"
@@ -94,9 +127,7 @@ class Mirror:
             f"CREATE INDEX ON {{}}_passages USING hnsw (vector {self.extension}.halfvec_ip_ops)",
             "CREATE INDEX ON {}_passages (serial)",
             "CREATE INDEX ON {}_rows USING gin (terms) WITH (fastupdate = off)",
-            "CREATE INDEX ON {}_rows (session, position)",
-            *(f"CREATE INDEX ON {{}}_rows ({one})" for one in ("kind", "valid_from", "told")),
-            "CREATE INDEX ON {}_rows (speaker)",
+            *(f"CREATE INDEX ON {{}}_rows ({column})" for column in _INDEXED_COLUMNS),
         )
         self._tally(f"SELECT * FROM {self.name}_rows", (), 1)
         self._run("ANALYZE {0}_rows, {0}_passages, {0}_counts")
@@ -130,6 +161,52 @@ class Mirror:
         )
         # In the order in which a search reaches them, so that the two cannot deadlock.
         self._run("DROP TABLE {0}_counts, {0}_rows, {0}_passages")
+
+    def term_counts(self, terms: Sequence[int]) -> dict[int, int]:
+        """How many records have each term. A search asks for the same ones several times."""
+        if missing := set(terms).difference(self._counts):
+            sql = f"SELECT term, records FROM {self.name}_counts WHERE term = ANY (?)"
+            self._counts |= dict.fromkeys(missing, 0) | dict(self.db.rows(sql, [array(missing)]))
+        return {term: self._counts[term] for term in terms}
+
+    def speakers(self) -> list[bytes]:
+        """Steps through the index from one name to the next."""
+        after = f"SELECT speaker FROM {self.name}_rows WHERE speaker > name ORDER BY 1 LIMIT 1"
+        rows = self.db.rows(
+            f"WITH RECURSIVE names (name) AS (SELECT ''::bytea UNION ALL SELECT ({after}) "
+            "FROM names WHERE name IS NOT NULL) "
+            f"SELECT name FROM names WHERE name <> '' LIMIT {_MOST_SPEAKERS}"
+        )
+        return [name for (name,) in rows]
+
+    def around(
+        self, serials: Iterable[int], places: Iterable[tuple[int, int]], reach: int
+    ) -> list[tuple[int, int]]:
+        """The messages near these rows and (session, position) pairs, as (serial, steps)."""
+        rows, pairs = f"{self.name}_rows", list(places)
+        side = (
+            "(SELECT serial, {sign} * row_number() OVER (ORDER BY position {order}) FROM {rows} "
+            "WHERE session = anchor.session AND position {beyond} anchor.position AND in_dialogue "
+            "ORDER BY position {order} LIMIT {reach})"
+        )
+        before = side.format(rows=rows, reach=reach, sign=-1, beyond="<", order="DESC")
+        after = side.format(rows=rows, reach=reach, sign=1, beyond=">", order="ASC")
+        found = self.db.rows(
+            f"SELECT near.* FROM (SELECT session, position FROM {rows} WHERE serial = ANY (?) "
+            "AND in_dialogue UNION SELECT * FROM unnest(?::bigint[], ?::bigint[])) AS anchor, "
+            f"LATERAL ({before} UNION ALL {after}) AS near",
+            [array(serials), array(pair[0] for pair in pairs), array(pair[1] for pair in pairs)],
+        )
+        return [(serial, steps) for serial, steps in found]
+
+    def entries(self, serials: Iterable[int]) -> list[Entry]:
+        rows = self.db.rows(
+            "SELECT entry.* FROM unnest(?::bigint[]) AS wanted, LATERAL "
+            f"(SELECT {', '.join(Entry._fields)} FROM entries "
+            "WHERE tenant = ? AND audience = ? AND serial = wanted OFFSET 0) AS entry",
+            [array(sorted(serials)), *audience_key(self.audience)],
+        )
+        return list(map(Entry._make, rows))
 
     def _tally(self, rows: str, values: Sequence[object], sign: int) -> str:
         """Add rows to the totals or take them away, and return the terms that they have."""

@@ -44,10 +44,10 @@ class MirrorTable:
 
     def missing(self, above: int) -> list[Audience]:
         """The audiences that may be large, and have neither a mirror nor a job to make one."""
-        same = "short_tenant = one.short_tenant AND short_audience = one.short_audience"
+        same = "short_tenant = large.short_tenant AND short_audience = large.short_audience"
         rows = self._db.rows(
-            "SELECT tenant, audience FROM audiences AS one WHERE seq > ? "
-            f"AND NOT EXISTS (SELECT FROM mirrors WHERE {same} AND epoch = one.epoch) "
+            "SELECT tenant, audience FROM audiences AS large WHERE seq > ? "
+            f"AND NOT EXISTS (SELECT FROM mirrors WHERE {same} AND epoch = large.epoch) "
             f"AND NOT EXISTS (SELECT FROM jobs WHERE {same} AND kind = ?)",
             (above, JOB),
         )
