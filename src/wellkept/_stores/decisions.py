@@ -1,26 +1,22 @@
 """Decisions: an append-only log. An outcome is a record of its own, with its own author."""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, get_args
 
 from wellkept._core import checks, labels
 from wellkept._core.kinds import RecordKind, RestoreRules
-from wellkept._core.payloads import (
-    CommonPayload,
-    Fraction,
-)
+from wellkept._core.payloads import CommonPayload, Fraction
 from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import Access, paging
+from wellkept._stores.arguments import checked_list, optional_choice
 from wellkept._stores.base import Store
-from wellkept._stores.wording import optional_words, own_words
-from wellkept.errors import InvalidInput
+from wellkept._stores.outcomes import Outcome
+from wellkept._stores.results import as_result
+from wellkept._stores.wording import optional_words, own_words, shown
 
-Result = Literal["success", "partial", "failure"]
+Result = Outcome
 
 _HITS_PER_DECISION = 4
 _QUOTED_CHARS = 80
@@ -32,6 +28,11 @@ class DecisionPayload(CommonPayload, kw_only=True, frozen=True):
     alternatives: tuple[str, ...]
     context: str | None
     confidence: Fraction | None
+
+    def to_text(self) -> str:
+        parts = {"Why": self.reasoning, "Not": "; ".join(self.alternatives), "When": self.context}
+        details = (f"{name}: {text}" for name, text in parts.items() if text)
+        return " | ".join([self.decision, *details])
 
 
 class DecisionOutcomePayload(CommonPayload, kw_only=True, frozen=True):
@@ -88,23 +89,15 @@ class Decisions(Store):
     ) -> Decision:
         """Append a decision to the log. It is never edited or merged."""
         check = self._check
-        if isinstance(alternatives, str | bytes) or not isinstance(alternatives, Sequence):
-            raise InvalidInput("alternatives must be a list of texts.")
-        chosen = own_words(check, decision, "decision")
-        why = optional_words(check, reasoning, "reasoning")
-        others = [own_words(check, other, "Each of alternatives") for other in alternatives]
-        situation = optional_words(check, context, "context")
-        confidence = None if confidence is None else checks.fraction(confidence, "confidence")
-        parts = [chosen, why and f"Why: {why}", others and f"Not: {'; '.join(others)}"]
-        parts.append(situation and f"When: {situation}")
-        text = check.text(" | ".join(str(part) for part in parts if part), "The whole decision")
+        others = checked_list(alternatives, "alternatives")
         payload = DecisionPayload(
-            decision=chosen,
-            reasoning=why,
-            alternatives=tuple(others),
-            context=situation,
-            confidence=confidence,
+            decision=own_words(check, decision, "decision"),
+            reasoning=optional_words(check, reasoning, "reasoning"),
+            alternatives=tuple(own_words(check, other, "Each of alternatives") for other in others),
+            context=optional_words(check, context, "context"),
+            confidence=None if confidence is None else checks.fraction(confidence, "confidence"),
         )
+        text = check.text(payload.to_text(), "The whole decision")
         with self._access.write(visibility) as writer:
             record = writer.create("decision", text=text, payload=payload, searchable=True)
         return _to_decision(self._access, record, [])
@@ -112,10 +105,9 @@ class Decisions(Store):
     def record_outcome(self, id: str, outcome: str, *, result: Result | None = None) -> Decision:
         """Append what came of a decision. Anyone who may write at its visibility can."""
         said = own_words(self._check, outcome, "outcome")
-        verdict = None if result is None else checks.choice(result, "result", get_args(Result))
+        verdict = optional_choice(result, "result", Result)
         with self._access.edit("decision", id, author_only=False) as (writer, record):
-            chosen = DECISION.read(record).decision
-            about = chosen if len(chosen) <= _QUOTED_CHARS else f"{chosen[:_QUOTED_CHARS]}…"
+            about = shown(DECISION.read(record).decision, _QUOTED_CHARS)
             writer.create(
                 DECISION_OUTCOME.name,
                 text=f'After "{about}": {said}' + (f" ({verdict})" if verdict else ""),
@@ -165,33 +157,18 @@ def outcomes_of(access: Access, decisions: Sequence[Record]) -> dict[str, list[R
     """Each decision's outcomes, oldest first."""
     outcomes: dict[str, list[Record]] = {decision.id: [] for decision in decisions}
     if outcomes:
-        for record in access.find(
-            DECISION_OUTCOME.name, label=[labels.derived_from(id) for id in outcomes]
-        ):
+        wanted = [labels.derived_from(id) for id in outcomes]
+        for record in access.find(DECISION_OUTCOME.name, label=wanted):
             outcomes[str(record.parent)].append(record)
     return outcomes
 
 
 def _to_decision(access: Access, record: Record, outcomes: Sequence[Record]) -> Decision:
-    payload = DECISION.read(record)
-    return Decision(
-        id=record.id,
-        decision=payload.decision,
-        reasoning=payload.reasoning,
-        alternatives=payload.alternatives,
-        context=payload.context,
-        confidence=payload.confidence,
-        outcomes=tuple(
-            DecisionOutcome(
-                id=outcome.id,
-                text=DECISION_OUTCOME.read(outcome).text,
-                result=DECISION_OUTCOME.read(outcome).result,
-                author=access.author_name(outcome),
-                recorded_at=outcome.recorded_at,
-            )
-            for outcome in outcomes
-        ),
-        visibility=record.audience.visibility,
-        author=access.author_name(record),
-        recorded_at=record.recorded_at,
+    results = tuple(
+        as_result(
+            DecisionOutcome, later, DECISION_OUTCOME.read(later), author=access.author_name(later)
+        )
+        for later in outcomes
     )
+    author = access.author_name(record)
+    return as_result(Decision, record, DECISION.read(record), outcomes=results, author=author)

@@ -1,7 +1,5 @@
 """API keys. Only a key's hash is stored, in an audience of its tenant that no scope can read."""
 
-from __future__ import annotations
-
 import base64
 import builtins
 import hashlib
@@ -15,15 +13,14 @@ from typing import Any
 from wellkept._core import checks
 from wellkept._core.grants import Grants
 from wellkept._core.kinds import RecordKind
-from wellkept._core.payloads import (
-    CommonPayload,
-)
+from wellkept._core.payloads import CommonPayload
 from wellkept._core.plain import to_plain
 from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import transaction
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.query import Filters, Query
+from wellkept._stores.results import as_result
 from wellkept.errors import InvalidInput, NotFound
 
 ANY = "*"
@@ -123,11 +120,8 @@ def verify_key(runtime: Runtime, secret: str) -> Key | None:
 def _find(runtime: Runtime, tenant: str | None, filters: Filters) -> list[Record]:
     with runtime.backend.read() as tables:
         if tenant is None:
-            audiences = [
-                audience
-                for audience in tables.audiences.list()
-                if audience == keys_audience(audience.tenant)
-            ]
+            stored = tables.audiences.list()
+            audiences = [found for found in stored if found == keys_audience(found.tenant)]
         else:
             audiences = [keys_audience(runtime.check.id(tenant, "tenant"))]
         queries = (Query([audience], {**filters, "kind": API_KEY.name}) for audience in audiences)
@@ -150,14 +144,7 @@ def _hash(secret: str) -> str:
 
 def _to_key(record: Record) -> Key:
     payload = API_KEY.read(record)
-    return Key(
-        id=record.id,
-        name=payload.name,
-        tenant=record.audience.tenant,
-        user=payload.user,
-        grants=Grants(**payload.grants),
-        projects=payload.projects,
-        agents=payload.agents,
-        operator=payload.operator,
-        created_at=record.recorded_at,
+    tenant, grants = record.audience.tenant, Grants(**payload.grants)
+    return as_result(
+        Key, record, payload, tenant=tenant, grants=grants, created_at=record.recorded_at
     )

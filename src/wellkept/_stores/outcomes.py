@@ -3,22 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import reduce
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta, field
 
 from wellkept._core import checks
 from wellkept._core.checks import Checks
-from wellkept._core.clock import from_micros, to_micros
+from wellkept._core.clock import to_micros
 from wellkept._core.kinds import RestoreRules
-from wellkept._core.payloads import (
-    Amount,
-    CommonPayload,
-    Fraction,
-    Micros,
-    Payload,
-    decode,
-)
+from wellkept._core.payloads import Amount, CommonPayload, Fraction, Micros, Payload, decode
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept.errors import InvalidInput
@@ -64,14 +58,6 @@ class OutcomeStats(Payload, kw_only=True, frozen=True, forbid_unknown_fields=Tru
             first=micros,
             last=micros,
         )
-
-    @property
-    def first_seen(self) -> datetime:
-        return from_micros(self.first)
-
-    @property
-    def last_seen(self) -> datetime:
-        return from_micros(self.last)
 
     def then(self, later: "OutcomeStats", settings: Settings) -> "OutcomeStats":
         """These outcomes, followed by those."""
@@ -132,10 +118,8 @@ def checked_outcome(outcome: object) -> Outcome:
 
 
 def combined(parts: Iterable[OutcomeStats], settings: Settings) -> OutcomeStats:
-    first, *others = sorted(parts, key=lambda stats: stats.last)
-    for other in others:
-        first = first.then(other, settings)
-    return first
+    in_order = sorted(parts, key=lambda stats: stats.last)
+    return reduce(lambda earlier, later: earlier.then(later, settings), in_order)
 
 
 def is_failing(score: Score) -> bool:

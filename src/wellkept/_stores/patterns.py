@@ -1,23 +1,19 @@
 """Patterns: approaches to an operation that worked, or did not."""
 
-from __future__ import annotations
-
 import builtins
 import dataclasses
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from wellkept._core import blocks, checks
+from wellkept._core.clock import from_micros
 from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RecordKind
-from wellkept._core.payloads import (
-    Count,
-    replace,
-)
+from wellkept._core.payloads import Count, replace
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
 from wellkept._core.secrets import redact
 from wellkept._core.settings import Settings
@@ -26,20 +22,13 @@ from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores import outcomes
+from wellkept._stores.arguments import optional_choice
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import RemovalPlan
-from wellkept._stores.outcome_groups import (
-    OutcomeGroup,
-    add_outcome,
-    all_groups,
-    digest,
-    group_of,
-    groups_of_hits,
-    own_record,
-    relevant_hits,
-)
+from wellkept._stores.outcome_groups import OutcomeGroup, OutcomeRecords, digest, own_record
 from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats, Score, outcome_rules
 from wellkept._stores.paging import page
+from wellkept._stores.results import as_result
 from wellkept.errors import InvalidInput, PermissionDenied
 
 PatternType = Literal["success", "failure", "optimization"]
@@ -112,11 +101,8 @@ class Patterns(Store):
     ) -> Pattern:
         """Note how an approach went. The same approach to an operation is one pattern."""
         require_pattern_grants(self._access, visibility)
-        measured = {
-            "duration": duration,
-            "retries": checks.optional_count(retries, "retries"),
-            "cost": cost,
-        }
+        retries = checks.optional_count(retries, "retries")
+        measured = {"duration": duration, "retries": retries, "cost": cost}
         with self._access.write(visibility) as writer:
             lesson = PatternPayload(
                 operation=redact(self._check.id(operation, "operation")),
@@ -150,15 +136,13 @@ class Patterns(Store):
         """Patterns by meaning, operation or any of these file types, by confidence × recency."""
         access, wanted = self._access, set(self._file_types(file_types))
         operation = self._check.optional_id(operation, "operation")
-        if type is not None:
-            checks.choice(type, "type", get_args(PatternType))
+        type = optional_choice(type, "type", PatternType)
+        parent, records = operation and normalised(operation), OutcomeRecords(access, PATTERN)
         if query is None:
-            groups = all_groups(access, PATTERN, parent=operation and normalised(operation))
+            groups = records.find(parent=parent)
         else:
-            hits = relevant_hits(access, PATTERN, query)
-            if operation is not None:
-                hits = [hit for hit in hits if hit.record.parent == normalised(operation)]
-            groups = [group for _, group in groups_of_hits(access, PATTERN, hits)]
+            hits = (hit for hit in records.search(query) if parent in (None, hit.record.parent))
+            groups = [group for _, group in records.of_hits(hits)]
         found = [
             pattern
             for pattern in (to_pattern(access, group) for group in groups)
@@ -197,9 +181,7 @@ class Patterns(Store):
         if outcome is not None:
             require_pattern_grants(self._access, "user")
             shares = access.grants.share_patterns
-            add_outcome(
-                access, PATTERN, record, outcomes.checked_outcome(outcome), may_share=shares
-            )
+            OutcomeRecords(access, PATTERN).add_outcome(record, outcome, may_share=shares)
         return self._emit("pattern_applied", record)
 
     def share(self, id: str, visibility: Visibility) -> Pattern:
@@ -218,7 +200,7 @@ class Patterns(Store):
         return self._result(record)
 
     def _result(self, record: Record) -> Pattern:
-        return to_pattern(self._access, group_of(self._access, PATTERN, record))
+        return to_pattern(self._access, OutcomeRecords(self._access, PATTERN).group_of(record))
 
     def _emit(
         self, event: Literal["pattern_learned", "pattern_applied"], record: Record
@@ -248,9 +230,8 @@ def require_pattern_grants(access: Access, visibility: object) -> None:
 
 def rank_patterns(access: Access, hits: Iterable[Ranked]) -> list[tuple[Ranked, Pattern]]:
     """Order search hits by relevance × confidence × recency."""
-    found = [
-        (hit, to_pattern(access, group)) for hit, group in groups_of_hits(access, PATTERN, hits)
-    ]
+    groups = OutcomeRecords(access, PATTERN).of_hits(hits)
+    found = [(hit, to_pattern(access, group)) for hit, group in groups]
     return sorted(found, key=lambda pair: -pair[0].score * _strength(pair[1]))
 
 
@@ -262,21 +243,18 @@ def to_pattern(access: Access, group: OutcomeGroup[PatternPayload]) -> Pattern:
     if outcomes.is_failing(score):
         kind = "failure"
         confidence = 1 - (score.estimate if score.estimate < 0.5 else score.recent)
-    return Pattern(
-        id=record.id,
+    return as_result(
+        Pattern,
+        record,
+        payload,
         type=kind,
-        operation=payload.operation,
-        approach=payload.approach,
-        insight=payload.insight,
-        input_signature=payload.input_signature,
         file_types=tuple(sorted({name for member in group.members for name in member.file_types})),
         metrics=freeze({name: total / count for name, (total, count) in sums.items()}),
         confidence=confidence,
         score=score,
         occurrences=score.count,
-        first_seen=group.stats.first_seen,
-        last_seen=group.stats.last_seen,
-        visibility=record.audience.visibility,
+        first_seen=from_micros(group.stats.first),
+        last_seen=from_micros(group.stats.last),
         author=access.author_name(record),
     )
 
@@ -295,16 +273,14 @@ def decay_stale(writer: Writer, settings: Settings, *, dry_run: bool) -> int:
     decayed = 0
     for record in writer.find(PATTERN.name) if settings.outcome_half_life else ():
         payload = PATTERN.read(record)
-        unseen = (writer.now - payload.stats.last_seen).total_seconds()
+        unseen = (writer.now - from_micros(payload.stats.last)).total_seconds()
         halvings = int(unseen / settings.outcome_half_life)
         due = halvings - payload.halvings
         if due > 0:
             decayed += 1
             if not dry_run:
-                importance = record.importance * 0.5**due
-                writer.update(
-                    record, payload=replace(payload, halvings=halvings), importance=importance
-                )
+                halved = replace(payload, halvings=halvings)
+                writer.update(record, payload=halved, importance=record.importance * 0.5**due)
     return decayed
 
 

@@ -1,7 +1,7 @@
 """A session's scratch notes. They never reach the database."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
@@ -14,10 +14,11 @@ from wellkept._core.plain import to_plain
 from wellkept._core.records import new_id
 from wellkept._language.text import terms
 from wellkept._runtime.access import Access
+from wellkept._stores.arguments import checked_list, optional_choice, scalar_texts
 from wellkept._stores.base import Store
 from wellkept._stores.paging import page
 from wellkept._volatile.notes import NotesKey, NoteStorage
-from wellkept.errors import InvalidInput, LimitExceeded
+from wellkept.errors import LimitExceeded
 
 NoteType = Literal["thought", "plan", "critique", "meta", "result"]
 
@@ -55,17 +56,15 @@ class WorkingMemory(Store):
         access, check = self._access, self._check
         access.writable("user")
         content = check.json(content, "content")
-        if isinstance(key_points, str | bytes) or not isinstance(key_points, Sequence):
-            raise InvalidInput("key_points must be a list of texts.")
+        points = checked_list(key_points, "key_points")
+        summary = _default_summary(content) if summary is None else check.text(summary, "summary")
         now = access.runtime.now()
         note = Note(
             id=new_id(),
             type=checks.choice(type, "type", get_args(NoteType)),
             content=freeze(content),
-            summary=_default_summary(content)
-            if summary is None
-            else check.text(summary, "summary"),
-            key_points=tuple(check.text(point, "Each of key_points") for point in key_points),
+            summary=summary,
+            key_points=tuple(check.text(point, "Each of key_points") for point in points),
             at=now,
             expires_at=now + timedelta(seconds=access.settings.working_ttl),
         )
@@ -88,7 +87,7 @@ class WorkingMemory(Store):
         offset: int = 0,
     ) -> list[Note]:
         """The notes, newest first: all, or those of one type or from a time on."""
-        wanted = None if type is None else checks.choice(type, "type", get_args(NoteType))
+        wanted = optional_choice(type, "type", NoteType)
         start = self._access.time(since, "since")
         notes = (note for note in self._notes() if wanted in (None, note.type))
         return page([note for note in notes if start is None or note.at >= start], limit, offset)
@@ -123,7 +122,7 @@ class WorkingMemory(Store):
 
 def matching(notes: Sequence[Note], query: str) -> list[Note]:
     wanted = set(terms(query))
-    found = [(len(wanted.intersection(terms(_searched(note)))), note) for note in notes]
+    found = [(len(wanted.intersection(_terms(note))), note) for note in notes]
     return [note for count, note in sorted(found, key=lambda pair: -pair[0]) if count]
 
 
@@ -135,23 +134,13 @@ def full_text(note: Note) -> str:
     return " | ".join([*summary, *note.key_points, shown])
 
 
-def _searched(note: Note) -> str:
-    return "\n".join([note.summary, *note.key_points, *_texts(note.content)])
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)  # an order number finds itself
+def _terms(note: Note) -> list[str]:
+    return terms("\n".join([note.summary, *note.key_points, *scalar_texts(note.content)]))
 
 
 def _default_summary(content: Any) -> str:
     """The start of the content's values. Keys are left out, because a summary is searched."""
-    text = " ".join("; ".join(_texts(content)).split())
+    text = " ".join("; ".join(scalar_texts(content)).split())
     return text if len(text) <= _SUMMARY_CHARS else f"{text[: _SUMMARY_CHARS - 1]}…"
 
 

@@ -3,9 +3,7 @@
 The input is kept only in `hidden_text`, for search, and in the payload's `private`, for its author.
 """
 
-import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -14,13 +12,11 @@ from wellkept._core import labels
 from wellkept._core.checks import Checks
 from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RecordKind, RestoreRules
-from wellkept._core.payloads import (
-    CommonPayload,
-    Name,
-    Payload,
-)
+from wellkept._core.payloads import CommonPayload, Name, Payload
 from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import Access
+from wellkept._stores.arguments import scalar_texts
+from wellkept._stores.results import as_result
 from wellkept._stores.wording import shown
 from wellkept.errors import InvalidInput
 
@@ -81,21 +77,9 @@ class RegressionCase:
 
 
 def to_correction(access: Access, record: Record) -> Correction:
+    given, author = freeze(own_input(access, record)), access.author_name(record)
     payload = CORRECTION.read(record)
-    return Correction(
-        id=record.id,
-        text=record.text,
-        input=freeze(own_input(access, record)),
-        field=record.state,
-        original=freeze(payload.original),
-        corrected=freeze(payload.corrected),
-        reason=payload.reason,
-        entity_key=payload.entity_key,
-        origin=payload.origin,
-        visibility=record.audience.visibility,
-        author=access.author_name(record),
-        recorded_at=record.recorded_at,
-    )
+    return as_result(Correction, record, payload, input=given, field=record.state, author=author)
 
 
 def own_input(access: Access, record: Record) -> Any:
@@ -130,15 +114,7 @@ def key_names(entity_key: str | None) -> list[str]:
 
 def flattened(value: Any) -> str:
     """The texts and numbers in a JSON value, without its keys, which all inputs share."""
-    return "\n".join(_leaves(value))
-
-
-def _leaves(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(item)
-    elif value is not None:
-        yield value if isinstance(value, str) else json.dumps(value)
+    return "\n".join(scalar_texts(value, booleans=True))
 
 
 def _quoted(value: Any) -> str:

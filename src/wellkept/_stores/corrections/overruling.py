@@ -55,23 +55,19 @@ def overruled(access: Access, learnings: Sequence[Record]) -> dict[str, str]:
 
     A teammate cannot write to this user's records, so their corrections take effect on reading.
     """
-    extracted = [
-        learning
+    labels = {
+        learning.id: set(map(_rejects, tokens(learning.text[:_READ_CHARS])))
         for learning in learnings
         if learning.state == "extraction" and not learning.valid_to
-    ]
-    if not extracted or not access.runtime.enabled("corrections"):
-        return {}
-    wanted = {
-        learning.id: set(map(_rejects, tokens(learning.text[:_READ_CHARS])))
-        for learning in extracted
     }
-    corrections = access.find("correction", label=sorted(set().union(*wanted.values())))
+    if not labels or not access.runtime.enabled("corrections"):
+        return {}
+    corrections = access.find("correction", label=sorted(set().union(*labels.values())))
     return {
         learning.id: correction.id
-        for learning in extracted
+        for learning in learnings
         for correction in corrections
-        if not wanted[learning.id].isdisjoint(correction.labels)
+        if labels.get(learning.id, set()).intersection(correction.labels)
         and contradicts(access, correction, learning.text)
     }
 

@@ -63,9 +63,7 @@ def in_order(same_entity: Sequence[Record], similar: Iterable[Record]) -> list[R
     """People's before models', and those that fit both ways first. No text comes twice."""
     alike = {record.id: record for record in similar}
     distinct: dict[str, Record] = {}
-    for record in (
-        *sorted(same_entity, key=lambda record: record.id not in alike),
-        *alike.values(),
-    ):
+    both_first = sorted(same_entity, key=lambda record: record.id not in alike)
+    for record in (*both_first, *alike.values()):
         distinct.setdefault(record.text, record)
     return sorted(distinct.values(), key=lambda record: not is_by_person(record))

@@ -1,7 +1,5 @@
 """Corrections: a person's fixes to an agent's output, recalled when the case comes again."""
 
-from __future__ import annotations
-
 import builtins
 import json
 from collections.abc import Mapping
@@ -55,17 +53,8 @@ class Corrections(Store):
         visibility: Visibility | None = None,
     ) -> Correction:
         """Store a person's fix, for the scope's agent if it has one. Only they see the input."""
-        return record_correction(
-            self._access,
-            input,
-            field,
-            original,
-            corrected,
-            reason,
-            entity_key,
-            visibility,
-            "person",
-        )
+        given = (input, field, original, corrected, reason, entity_key, visibility)
+        return record_correction(self._access, *given, origin="person")
 
     def get(self, id: str) -> Correction:
         """One correction."""
@@ -91,10 +80,8 @@ class Corrections(Store):
         """The corrections of the same entity or of a similar input. People's come first."""
         text = input if isinstance(input, str) else flattened(self._check.json(input, "input"))
         most = checks.count(limit, "limit") + checks.count(offset, "offset")
-        text, key = (
-            blocks.strip(self._check.query(text, "input")),
-            checked_entity_key(self._check, entity_key),
-        )
+        text = blocks.strip(self._check.query(text, "input"))
+        key = checked_entity_key(self._check, entity_key)
         return self._results(recall(self._access, text, key, most, relevant_only=True)[offset:])
 
     def counts(

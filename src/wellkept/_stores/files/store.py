@@ -1,7 +1,5 @@
 """`scope.files`."""
 
-from __future__ import annotations
-
 import builtins
 from dataclasses import dataclass
 from datetime import datetime, timedelta

@@ -10,9 +10,7 @@ from datetime import timedelta
 from wellkept._core import blocks, labels
 from wellkept._core.checks import Checks
 from wellkept._core.kinds import RecordKind, RestoreRules
-from wellkept._core.payloads import (
-    CommonPayload,
-)
+from wellkept._core.payloads import CommonPayload
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer

@@ -1,11 +1,11 @@
 """Checking the steps that a caller gives, and fitting them into a plan."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from wellkept._core import checks
 from wellkept._runtime.access import Access
+from wellkept._stores.goals.payloads import StepPayload
 from wellkept._stores.goals.rules import TOP, Plan, find_cycle
 from wellkept.errors import InvalidInput, LimitExceeded
 
@@ -13,14 +13,10 @@ _KEYS = ("id", "description", "depends_on", "children", "parent", "order", "esti
 _NAMED = 5  # steps of a cycle, in the error
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class NewStep:
-    id: str
+class NewStep(NamedTuple):
     description: str
-    parent: str | None
-    depends_on: list[str]
     order: int | None
-    estimated_duration: float | None
+    payload: StepPayload
 
 
 def read_steps(access: Access, steps: object, existing: int) -> list[NewStep]:
@@ -40,43 +36,42 @@ def read_steps(access: Access, steps: object, existing: int) -> list[NewStep]:
             raise InvalidInput("Each step needs an id or a description.")
         if parent is not None and step.get("parent", parent) != parent:
             raise InvalidInput("A step among another's children cannot name a different parent.")
-        name = check.id(step.get("id", str(existing + len(drafts) + 1)), "A step's id")
-        estimate = step.get("estimated_duration")
-        drafts.append(
-            NewStep(
-                id=name,
-                description=check.text(step.get("description", name), "A step's description"),
-                parent=check.optional_id(step.get("parent", parent), "A step's parent"),
-                depends_on=check.ids(step.get("depends_on", ()), "depends_on"),
-                order=checks.optional_count(step.get("order"), "A step's order"),
-                estimated_duration=None
-                if estimate is None
-                else checks.duration(estimate, "estimated_duration").total_seconds(),
-            )
+        number, estimate = existing + len(drafts), step.get("estimated_duration")
+        if estimate is not None:
+            estimate = checks.duration(estimate, "estimated_duration").total_seconds()
+        payload = StepPayload(
+            number=number,
+            id=(name := check.id(step.get("id", str(number + 1)), "A step's id")),
+            parent=check.optional_id(step.get("parent", parent), "A step's parent"),
+            depends_on=tuple(check.ids(step.get("depends_on", ()), "depends_on")),
+            estimated_duration=estimate,
         )
+        description = check.text(step.get("description", name), "A step's description")
+        order = checks.optional_count(step.get("order"), "A step's order")
+        drafts.append(NewStep(description, order, payload))
         waiting += _listed(step.get("children", ()), name, most)
     return drafts
 
 
 def extend_plan(plan: Plan, ids: Sequence[str], drafts: Sequence[NewStep]) -> Plan:
     """The plan of the steps `ids`, with the drafts added."""
-    names = [*ids, *(draft.id for draft in drafts)]
+    names = [*ids, *(draft.payload.id for draft in drafts)]
     numbers: dict[str, int] = {}
     for number, name in enumerate(names):
         if numbers.setdefault(name, number) != number:
             raise InvalidInput(f"Two steps have the id {quoted(name)}. Give each its own.")
 
-    def number_of(name: str, draft: NewStep) -> int:
+    def number_of(name: str, step: StepPayload) -> int:
         if name not in numbers:
-            raise InvalidInput(f"Step {quoted(draft.id)} names the unknown step {quoted(name)}.")
+            raise InvalidInput(f"Step {quoted(step.id)} names the unknown step {quoted(name)}.")
         return numbers[name]
 
     parents, needs, orders = list(plan.parents), list(plan.needs), list(plan.orders)
     last = max(orders, default=0)
-    for draft in drafts:
-        parents.append(TOP if draft.parent is None else number_of(draft.parent, draft))
-        needs.append([number_of(name, draft) for name in draft.depends_on])
-        orders.append(last + 1 if draft.order is None else draft.order)
+    for _, order, step in drafts:
+        parents.append(TOP if step.parent is None else number_of(step.parent, step))
+        needs.append([number_of(name, step) for name in step.depends_on])
+        orders.append(last + 1 if order is None else order)
         last = max(last, orders[-1])
     if cycle := find_cycle(parents, needs):
         named = ", ".join(quoted(names[step]) for step in cycle[:_NAMED])

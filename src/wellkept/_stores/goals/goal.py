@@ -10,10 +10,7 @@ from wellkept._core.records import Record, new_id
 from wellkept._runtime.access import Access
 from wellkept._stores.goals import rules
 from wellkept._stores.goals.drafts import quoted, read_steps
-from wellkept._stores.goals.payloads import (
-    GOAL,
-    GOAL_STEP,
-)
+from wellkept._stores.goals.payloads import GOAL, GOAL_STEP
 from wellkept._stores.goals.results import GoalInfo, Step, to_info, to_step, to_steps
 from wellkept._stores.goals.rules import DONE, FAILED, GROUP, RUNNING, WAITING, GoalStatus
 from wellkept._stores.goals.stored import FINISHED, LEASED, StoredGoal, editing, number_of, reading
@@ -24,15 +21,14 @@ from wellkept.errors import Conflict
 class Goal:
     def __init__(self, access: Access, record: Record) -> None:
         self._access = access
-        self._id = record.id
         self._record = record  # as it was when the handle was made
 
     def __repr__(self) -> str:
-        return f"Goal(id={self._id!r})"
+        return f"Goal(id={self.id!r})"
 
     @property
     def id(self) -> str:
-        return self._id
+        return self._record.id
 
     @property
     def title(self) -> str:
@@ -50,30 +46,29 @@ class Goal:
 
     def info(self) -> GoalInfo:
         """The goal as it stands now."""
-        return to_info(self._access.get(GOAL.name, self._id))
+        return to_info(self._access.get(GOAL.name, self.id))
 
     def steps(self, *, limit: int | None = None, offset: int = 0) -> list[Step]:
         """The steps in order, each followed by its descendants."""
-        with reading(self._access, self._id) as goal:
+        with reading(self._access, self.id) as goal:
             return page(to_steps(goal.all_steps(), goal.plan, goal.states), limit, offset)
 
     def step(self, step_id: str) -> Step:
         """One step as it stands now."""
-        with reading(self._access, self._id) as goal:
+        with reading(self._access, self.id) as goal:
             return _described(goal, goal.step(step_id))
 
     def next_step(self) -> Step | None:
         """The step that `claim` would give, without taking it."""
-        with reading(self._access, self._id) as goal:
+        with reading(self._access, self.id) as goal:
             step = goal.next_step()
             return to_step(step, goal.plan, "pending") if step else None
 
     def claim(self, *, lease: timedelta | float | None = None) -> Step | None:
         """Take the next ready step for `lease` seconds. Nobody else gets it in that time."""
-        span = checks.duration(
-            self._access.settings.goal_lease if lease is None else lease, "lease"
-        )
-        with editing(self._access, self._id) as goal:
+        default = self._access.settings.goal_lease
+        span = checks.duration(default if lease is None else lease, "lease")
+        with editing(self._access, self.id) as goal:
             step = goal.next_step()
             if step is None:
                 return None
@@ -93,7 +88,7 @@ class Goal:
     def checkpoint(self, step_id: str, data: Any, token: str | None = None) -> Step:
         """Save how far a step has come, for whoever claims it next. It renews a lease."""
         saved = self._access.check.json(data, "data")
-        with editing(self._access, self._id) as goal:
+        with editing(self._access, self.id) as goal:
             step = self._step_to_write(goal, step_id, token)
             state = _workable_state(goal, step)
             lease_end = step.position if step.state == LEASED else None
@@ -106,7 +101,7 @@ class Goal:
     def complete(self, step_id: str, result: Any = None, token: str | None = None) -> Step:
         """Finish a step. One with children finishes with them, and may then be given a result."""
         saved = self._access.check.json(result, "result")
-        with editing(self._access, self._id) as goal:
+        with editing(self._access, self.id) as goal:
             step = self._step_to_write(goal, step_id, token)
             number = number_of(step)
             if goal.states[number] == GROUP and all(
@@ -123,13 +118,13 @@ class Goal:
         if isinstance(given, BaseException):
             given = f"{type(given).__name__}: {given}"
         reason = self._access.check.text(given, "error", blank=True)
-        with editing(self._access, self._id) as goal:
+        with editing(self._access, self.id) as goal:
             step = self._step_to_write(goal, step_id, token)
             return to_step(_finish(goal, step, FAILED, error=reason), goal.plan, "failed")
 
     def retry(self, step_id: str | None = None) -> GoalInfo:
         """Offer a failed step again, or all in a group or in the goal. Checkpoints are kept."""
-        with editing(self._access, self._id) as goal:
+        with editing(self._access, self.id) as goal:
             among = goal.plan.sequence
             if step_id is not None:
                 among = goal.plan.subtree(number_of(goal.step(step_id)))
@@ -138,33 +133,29 @@ class Goal:
                 raise Conflict("Only a failed step can be retried, and there is none here.")
             for step in goal.numbered(failed):
                 goal.change(step, WAITING, error=None, started=None, finished=None)
-            goal.save()
-            return to_info(goal.record)
+            return goal.save()
 
     def add_steps(self, steps: Sequence[Mapping[str, Any] | str]) -> GoalInfo:
         """Add steps as `create` takes them. They may name existing ones as parent or dependency."""
-        with editing(self._access, self._id) as goal:
+        with editing(self._access, self.id) as goal:
             if goal.status == "completed":
                 raise Conflict("The goal is completed, so it takes no more steps. Create another.")
             goal.add(read_steps(self._access, steps, len(goal.states)))
-            goal.save()
-            return to_info(goal.record)
+            return goal.save()
 
     def pause(self) -> GoalInfo:
         """Offer no more steps until `resume`. Those that are under way can still be finished."""
-        with editing(self._access, self._id) as goal:
+        with editing(self._access, self.id) as goal:
             _require_unfinished(goal, "paused")
-            goal.save("paused")
-            return to_info(goal.record)
+            return goal.save("paused")
 
     def resume(self) -> GoalInfo:
         """Go on after a pause. On an active goal it means a crash: every claim is ended."""
-        with editing(self._access, self._id) as goal:
+        with editing(self._access, self.id) as goal:
             _require_unfinished(goal, "resumed")
             for step in goal.leased() if goal.status == "active" else ():
                 goal.change(step, WAITING, lease_end=0, token=None)
-            goal.save("active")
-            return to_info(goal.record)
+            return goal.save("active")
 
     def _step_to_write(self, goal: StoredGoal, step_id: object, token: object) -> Record:
         step = goal.step(step_id)

@@ -1,14 +1,14 @@
 """Goals and steps as lines for a model."""
 
-import json
-
 from wellkept._stores.goals.results import GoalInfo, Step
+from wellkept._stores.wording import shown
 
 _CHARS = 300
 
 
 def goal_line(goal: GoalInfo) -> str:
-    return f"{_cut(goal.title)} ({goal.status}, {goal.steps_done} of {goal.steps_total} steps done)"
+    title = shown(goal.title, _CHARS)
+    return f"{title} ({goal.status}, {goal.steps_done} of {goal.steps_total} steps done)"
 
 
 def step_line(step: Step) -> str:
@@ -19,12 +19,7 @@ def step_line(step: Step) -> str:
         "result": step.result,
         "error": step.error,
     }
-    shown = "".join(
-        f"; {name}: {_cut(value)}" for name, value in details.items() if value is not None
+    given = (
+        f"; {name}: {shown(value, _CHARS)}" for name, value in details.items() if value is not None
     )
-    return f"step {step.id} ({step.status}): {_cut(step.description)}{shown}"
-
-
-def _cut(value: object) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _CHARS else f"{text[:_CHARS]}…"
+    return f"step {step.id} ({step.status}): {shown(step.description, _CHARS)}{''.join(given)}"

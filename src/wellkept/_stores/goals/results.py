@@ -6,14 +6,11 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core.clock import from_micros
-from wellkept._core.frozen import freeze
 from wellkept._core.records import Record
 from wellkept._stores.goals import rules
-from wellkept._stores.goals.payloads import (
-    GOAL,
-    GOAL_STEP,
-)
+from wellkept._stores.goals.payloads import GOAL, GOAL_STEP
 from wellkept._stores.goals.rules import GoalStatus, Plan, StepStatus
+from wellkept._stores.results import as_result
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,16 +53,17 @@ class Step:
 
 def to_info(goal: Record) -> GoalInfo:
     payload = GOAL.read(goal)
-    return GoalInfo(
-        id=goal.id,
+    done = payload.states.count(rules.DONE)
+    leaves = len(payload.states) - payload.states.count(rules.GROUP)
+    return as_result(
+        GoalInfo,
+        goal,
+        payload,
         title=goal.text,
         request=goal.hidden_text or None,
-        status=payload.status,
-        progress=rules.progress(payload.states),
-        steps_done=payload.states.count(rules.DONE),
-        steps_total=rules.leaves(payload.states),
-        priority=payload.priority,
-        tags=payload.tags,
+        progress=done / leaves if leaves else 0.0,
+        steps_done=done,
+        steps_total=leaves,
         created_at=goal.recorded_at,
         updated_at=from_micros(payload.changed),
     )
@@ -82,19 +80,14 @@ def to_step(
 ) -> Step:
     payload = GOAL_STEP.read(record)
     started, finished = times or (payload.started, payload.finished)
-    return Step(
-        id=payload.id,
+    return as_result(
+        Step,
+        record,
+        payload,
         description=record.text,
         status=status,
-        parent=payload.parent,
         children=tuple(children),
         depth=plan.depths[payload.number],
-        depends_on=payload.depends_on,
-        checkpoint=freeze(payload.checkpoint),
-        result=freeze(payload.result),
-        error=payload.error,
-        attempts=payload.attempts,
-        estimated_duration=payload.estimated_duration,
         actual_duration=None if started is None or finished is None else (finished - started) / 1e6,
         started_at=None if started is None else from_micros(started),
         finished_at=None if finished is None else from_micros(finished),

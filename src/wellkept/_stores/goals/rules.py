@@ -5,6 +5,7 @@ everything else follows from it and from the plan. So no change touches a step's
 however many it has, and nothing recurses, however deep the tree.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
@@ -19,6 +20,7 @@ StepStatus = Literal["pending", "in-progress", "completed", "failed", "blocked"]
 WAITING, RUNNING, DONE, FAILED, GROUP = "w", "r", "d", "f", "g"
 TOP = -1  # the parent of a step that has none
 
+_Event = tuple[int, str]  # a step, and "start" or "end"
 _LEAF_STATUS: dict[str, StepStatus] = {
     WAITING: "pending",
     RUNNING: "in-progress",
@@ -80,32 +82,28 @@ class Plan:
         return np.cumsum(begin - end)[:-1] > 0
 
 
+def _followers(
+    parents: Sequence[int], needs: Sequence[Sequence[int]]
+) -> dict[_Event, list[_Event]]:
+    """For each step's start and end, the starts and ends that must wait for it."""
+    followers: dict[_Event, list[_Event]] = defaultdict(list)
+    for step, parent in enumerate(parents):
+        followers[step, "start"].append((step, "end"))
+        for other in needs[step]:
+            followers[other, "end"].append((step, "start"))
+        if parent != TOP:
+            followers[parent, "start"].append((step, "start"))
+            followers[step, "end"].append((parent, "end"))
+    return followers
+
+
 def find_cycle(parents: Sequence[int], needs: Sequence[Sequence[int]]) -> list[int]:
     """Steps that would wait for each other, such as a child that depends on its parent."""
-    sorter: TopologicalSorter[tuple[int, str]] = TopologicalSorter()
-    for step, parent in enumerate(parents):
-        sorter.add((step, "start"), *((other, "end") for other in needs[step]))
-        sorter.add((step, "end"), (step, "start"))
-        if parent != TOP:
-            sorter.add((step, "start"), (parent, "start"))
-            sorter.add((parent, "end"), (step, "end"))
     try:
-        sorter.prepare()
+        TopologicalSorter(_followers(parents, needs)).prepare()
     except CycleError as error:
         return list(dict.fromkeys(step for step, _ in error.args[1]))
     return []
-
-
-def with_state(states: str, step: int, state: str) -> str:
-    return states[:step] + state + states[step + 1 :]
-
-
-def leaves(states: str) -> int:
-    return len(states) - states.count(GROUP)
-
-
-def progress(states: str) -> float:
-    return states.count(DONE) / leaves(states) if states else 0.0
 
 
 def goal_status(plan: Plan, states: str, wanted: GoalStatus) -> GoalStatus:
@@ -141,21 +139,10 @@ def _rolled_up(found: set[StepStatus]) -> StepStatus:
 def _blocked(plan: Plan, states: str) -> set[int]:
     """The steps that cannot start until some failed step is retried."""
     waiting = [(step, "end") for step, state in enumerate(states) if state == FAILED]
-    dependents: dict[int, list[int]] = {}
-    for step, needed in enumerate(plan.needs if waiting else ()):
-        for other in needed:
-            dependents.setdefault(other, []).append(step)
+    followers = _followers(plan.parents, plan.needs) if waiting else {}
     unreachable = set(waiting)
     while waiting:
-        step, edge = waiting.pop()
-        if edge == "start":
-            following = [
-                (step, "end"),
-                *((child, "start") for child in plan.children.get(step, ())),
-            ]
-        else:
-            following = [(dependent, "start") for dependent in dependents.get(step, ())]
-            following += [] if plan.parents[step] == TOP else [(plan.parents[step], "end")]
-        waiting += [event for event in following if event not in unreachable]
-        unreachable.update(following)
+        following = set(followers.get(waiting.pop(), ())) - unreachable
+        waiting += following
+        unreachable |= following
     return {step for step, edge in unreachable if edge == "start"}

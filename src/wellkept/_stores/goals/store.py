@@ -1,7 +1,5 @@
 """Creating and finding goals. They are private to their user."""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
@@ -13,10 +11,7 @@ from wellkept._runtime.access import Access
 from wellkept._stores.base import Store
 from wellkept._stores.goals.drafts import read_steps
 from wellkept._stores.goals.goal import Goal
-from wellkept._stores.goals.payloads import (
-    GOAL,
-    GoalPayload,
-)
+from wellkept._stores.goals.payloads import GOAL, GoalPayload
 from wellkept._stores.goals.results import GoalInfo, to_info
 from wellkept._stores.goals.rules import GoalStatus
 from wellkept._stores.goals.stored import StoredGoal, status_label, tag_label
@@ -54,8 +49,7 @@ class Goals(Store):
             goal = StoredGoal(access, writer, record)
             goal.add(drafts)
             goal.save()
-            (record,) = writer.find(GOAL.name, ids=[record.id])  # now with its counts and status
-        return Goal(access, record)
+        return Goal(access, goal.record)
 
     def get(self, id: str) -> Goal:
         """The handle on a goal."""
@@ -85,13 +79,9 @@ class Goals(Store):
         start, end = access.time(since, "since"), access.time(until, "until")
         records = access.find(GOAL.name, "user", label=wanted[:1] or None)
         if query is not None:
-            hits = access.search(
-                self._check.query(query),
-                "user",
-                kinds=frozenset({GOAL.name}),
-                limit=access.tally(GOAL.name).get(GOAL.name, 0),
-                relevant_only=True,
-            )
+            text, kinds = self._check.query(query), frozenset({GOAL.name})
+            total = access.tally(GOAL.name).get(GOAL.name, 0)
+            hits = access.search(text, "user", kinds=kinds, limit=total, relevant_only=True)
             matching = {hit.record.id for hit in hits}
             records = [goal for goal in records if goal.id in matching]
         found = [

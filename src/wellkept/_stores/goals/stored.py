@@ -7,8 +7,7 @@ A step that was claimed and is not finished has LEASED as `Record.state` and its
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
-from typing import Any
+from typing import Any, Unpack
 
 from wellkept._core import labels
 from wellkept._core.clock import to_micros
@@ -18,16 +17,11 @@ from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.damage import damaged
+from wellkept._storage.query import Filters
 from wellkept._stores.goals import rules
 from wellkept._stores.goals.drafts import NewStep, extend_plan, quoted
-from wellkept._stores.goals.payloads import (
-    GOAL,
-    GOAL_PLAN,
-    GOAL_STEP,
-    PlanPayload,
-    StepPayload,
-)
-from wellkept._stores.goals.results import Step, to_step
+from wellkept._stores.goals.payloads import GOAL, GOAL_PLAN, GOAL_STEP, PlanPayload
+from wellkept._stores.goals.results import GoalInfo, Step, to_info, to_step
 from wellkept._stores.goals.rules import GoalStatus, Plan
 from wellkept.errors import Conflict, NotFound
 
@@ -60,16 +54,10 @@ class StoredGoal:
         self._writer = writer
         self.record = record
         payload = GOAL.read(record)
-        self.states, self.status, self._version = (
-            payload.states,
-            payload.status,
-            payload.plan_version,
-        )
+        self.states, self.status = payload.states, payload.status
+        self._version = payload.plan_version
         self.plan = self._load_plan()
-
-    @property
-    def now(self) -> datetime:
-        return self._writer.now
+        self.now = writer.now
 
     def step(self, step_id: object) -> Record:
         name = self._access.check.id(step_id, "step_id")
@@ -80,41 +68,31 @@ class StoredGoal:
 
     def numbered(self, numbers: Sequence[int]) -> list[Record]:
         """These steps, in no particular order."""
-        return self._writer.find(
-            GOAL_STEP.name, label=[self._number_label(number) for number in numbers]
-        )
+        return self._writer.find(GOAL_STEP.name, label=list(map(self._number_label, numbers)))
 
     def all_steps(self) -> list[Record]:
-        records = self._writer.find(GOAL_STEP.name, parent=self.record.id)
-        return sorted(records, key=number_of)
+        return sorted(self._writer.find(GOAL_STEP.name, parent=self.record.id), key=number_of)
 
-    def leased(self, limit: int | None = None) -> list[Record]:
-        parent = self.record.id
-        return self._writer.find(
-            GOAL_STEP.name, parent=parent, state=LEASED, order="position", limit=limit
-        )
+    def leased(self, **filters: Unpack[Filters]) -> list[Record]:
+        """The steps that were claimed and are unfinished, the first to run out first."""
+        filters |= {"parent": self.record.id, "state": LEASED, "order": "position"}
+        return self._writer.find(GOAL_STEP.name, **filters)
 
     def next_step(self) -> Record | None:
         """The step that a claim would get: one that was interrupted, else the first ready one."""
         if self.status not in ("pending", "active"):
             return None
-        ended = to_micros(self.now)
-        interrupted = self._writer.first(
-            GOAL_STEP.name,
-            parent=self.record.id,
-            state=LEASED,
-            max_position=ended,
-            order="position",
-        )
-        if interrupted or (number := self.plan.next_ready(self.states)) is None:
-            return interrupted
-        return self.numbered([number])[0]
+        if interrupted := self.leased(max_position=to_micros(self.now), limit=1):
+            return interrupted[0]
+        number = self.plan.next_ready(self.states)
+        return None if number is None else self.numbered([number])[0]
 
     def change(
         self, step: Record, state: str, *, lease_end: int | None = None, **changes: Any
     ) -> Record:
         """Without `lease_end`, the step leaves the queue of leases."""
-        self.states = rules.with_state(self.states, number_of(step), state)
+        number = number_of(step)
+        self.states = self.states[:number] + state + self.states[number + 1 :]
         payload = replace(GOAL_STEP.read(step), **changes)
         leased = "" if lease_end is None else LEASED
         return self._writer.update(step, payload=payload, state=leased, position=lease_end or 0)
@@ -132,10 +110,10 @@ class StoredGoal:
         self.states += "".join(
             rules.GROUP if number in plan.children else rules.WAITING for number in numbers
         )
-        self._writer.insert([self._draft(*pair) for pair in zip(numbers, drafts, strict=True)])
+        self._writer.insert([self._draft(step) for step in drafts])
         self._save_plan(plan)
 
-    def save(self, wanted: GoalStatus | None = None) -> None:
+    def save(self, wanted: GoalStatus | None = None) -> GoalInfo:
         """Store the states and the status that follows from them."""
         wanted = wanted or ("active" if self.status in FINISHED else self.status)
         self.status = rules.goal_status(self.plan, self.states, wanted)
@@ -148,6 +126,7 @@ class StoredGoal:
         )
         found_by = (status_label(self.status), *map(tag_label, payload.tags))
         self.record = self._writer.update(self.record, payload=payload, labels=found_by)
+        return to_info(self.record)
 
     def _key(self, step_id: str) -> str:
         return f"{self.record.id}/{step_id}"
@@ -155,20 +134,14 @@ class StoredGoal:
     def _number_label(self, number: int) -> str:
         return f"goal-step:{self.record.id}/{number}"
 
-    def _draft(self, number: int, step: NewStep) -> Record:
+    def _draft(self, step: NewStep) -> Record:
         return self._writer.draft(
             GOAL_STEP.name,
             text=step.description,
-            key=self._key(step.id),
+            key=self._key(step.payload.id),
             parent=self.record.id,
-            payload=StepPayload(
-                number=number,
-                id=step.id,
-                parent=step.parent,
-                depends_on=tuple(step.depends_on),
-                estimated_duration=step.estimated_duration,
-            ),
-            labels=(labels.derived_from(self.record.id), self._number_label(number)),
+            payload=step.payload,
+            labels=(labels.derived_from(self.record.id), self._number_label(step.payload.number)),
         )
 
     def _load_plan(self) -> Plan:
@@ -216,10 +189,8 @@ def current_steps(access: Access, goal_id: str, limit: int) -> list[Step]:
     """Up to `limit` steps that are being worked on, then the one that a claim would get."""
     with reading(access, goal_id) as goal:
         ready = goal.next_step()
-        running = [
-            step for step in goal.leased(limit) if step != ready and GOAL_STEP.read(step).token
-        ]
-        steps = [to_step(step, goal.plan, "in-progress") for step in running]
+        claimed = (step for step in goal.leased(limit=limit) if GOAL_STEP.read(step).token)
+        steps = [to_step(step, goal.plan, "in-progress") for step in claimed if step != ready]
         return [*steps, to_step(ready, goal.plan, "pending")] if ready else steps
 
 

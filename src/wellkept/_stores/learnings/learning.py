@@ -7,14 +7,13 @@ from typing import Literal, cast, get_args
 from wellkept._core import checks, labels
 from wellkept._core.checks import Checks
 from wellkept._core.kinds import RecordKind, RestoreRules
-from wellkept._core.payloads import (
-    replace,
-)
+from wellkept._core.payloads import replace
 from wellkept._core.records import Record, Visibility
 from wellkept._language.text import fingerprint
 from wellkept._runtime.access import Access
-from wellkept._runtime.writer import Writer
+from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.facts.validity import TimedPayload
+from wellkept._stores.results import as_result
 from wellkept._stores.timeline import Sources
 from wellkept.errors import InvalidInput, PermissionDenied
 
@@ -58,17 +57,15 @@ class Learning:
 
 def to_learning(access: Access, record: Record, overruled_by: str | None = None) -> Learning:
     payload = LEARNING.read(record)
-    return Learning(
-        id=record.id,
-        text=record.text,
-        visibility=record.audience.visibility,
-        origin=cast(Origin, record.state),
+    return as_result(
+        Learning,
+        record,
+        payload,
+        origin=record.state,
         author=access.author_name(record),
         source=next(iter(payload.sources), None) if access.wrote(record) else None,
-        recorded_at=record.recorded_at,
         retired_at=record.valid_to,
         overruled_by=payload.overruled_by or overruled_by,
-        replaced_by=payload.replaced_by,
     )
 
 
@@ -84,25 +81,18 @@ def save_learning(
     if known is None and same and origin == "extraction":
         known = same[0]
     if known is None:
-        payload = LearningPayload(sources=dict(sources or {}))
-        return writer.create(
-            "learning",
-            text=text,
-            key=key,
-            state=origin,
-            searchable=True,
-            payload=payload,
-            labels=_source_labels(payload),
-        )
+        fields = _origin_fields(origin, sources or {}, LearningPayload())
+        return writer.create("learning", text=text, key=key, searchable=True, **fields)
     if known.author != writer.author:
         return writer.co_sign(known)
     best, old = min(origin, cast(Origin, known.state), key=ORIGINS.index), LEARNING.read(known)
     # Once it has been saved on purpose, it no longer depends on a message.
-    new = replace(old, sources={**old.sources, **(sources or {})} if best == "extraction" else {})
-    if (best, new) == (known.state, old):
+    sources = {**old.sources, **(sources or {})} if best == "extraction" else {}
+    if (best, sources) == (known.state, old.sources):
         return known
-    return writer.update(known, state=best, payload=new, labels=_source_labels(new))
+    return writer.update(known, **_origin_fields(best, sources, old))
 
 
-def _source_labels(payload: LearningPayload) -> tuple[str, ...]:
-    return tuple(map(labels.derived_from, payload.sources))
+def _origin_fields(origin: Origin, sources: Sources, payload: LearningPayload) -> Fields:
+    tied = tuple(map(labels.derived_from, sources))
+    return {"state": origin, "payload": replace(payload, sources=dict(sources)), "labels": tied}

@@ -1,7 +1,5 @@
 """Learnings: reusable insights, found by meaning."""
 
-from __future__ import annotations
-
 import builtins
 from dataclasses import replace
 from typing import Literal
@@ -9,15 +7,10 @@ from typing import Literal
 from wellkept._core import checks
 from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import Access, paging
+from wellkept._stores.arguments import optional_choice
 from wellkept._stores.base import Store
 from wellkept._stores.corrections.overruling import overruled
-from wellkept._stores.learnings.learning import (
-    ORIGINS,
-    Learning,
-    Origin,
-    save_learning,
-    to_learning,
-)
+from wellkept._stores.learnings.learning import Learning, Origin, save_learning, to_learning
 from wellkept._stores.timeline import end_record
 from wellkept._stores.wording import own_words
 
@@ -52,8 +45,7 @@ class Learnings(Store):
         """The learnings, the last recorded first."""
         page = paging(limit, offset)
         page |= {"order": "recorded_at", "descending": True}
-        if origin is not None:
-            page["state"] = checks.choice(origin, "origin", ORIGINS)
+        page["state"] = optional_choice(origin, "origin", Origin)
         if not checks.flag(include_retired, "include_retired"):
             page["valid_at"] = self._access.runtime.now()
         return self._results(self._access.find("learning", visibility, **page))

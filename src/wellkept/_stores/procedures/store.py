@@ -1,7 +1,5 @@
 """Learning workflows from runs, and recalling them for a request."""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,34 +9,22 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from wellkept._core import blocks, checks
+from wellkept._core.clock import from_micros
 from wellkept._core.kinds import RecordKind
-from wellkept._core.payloads import (
-    Payload,
-)
+from wellkept._core.payloads import Payload
 from wellkept._core.records import Record, Visibility
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._stores import outcomes
+from wellkept._stores import outcome_groups, outcomes
 from wellkept._stores.base import Store
-from wellkept._stores.outcome_groups import (
-    OutcomeGroup,
-    add_outcome,
-    all_groups,
-    digest,
-    group_by_key,
-    group_of,
-    groups_of_hits,
-    own_record,
-    relevant_hits,
-    require_source,
-    source_labels,
-)
+from wellkept._stores.outcome_groups import OutcomeGroup, OutcomeRecords, digest, own_record
 from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats, Score, outcome_rules
 from wellkept._stores.paging import page
 from wellkept._stores.procedures import workflow
 from wellkept._stores.procedures.trigger import ArgumentValues
 from wellkept._stores.procedures.workflow import Call, ProcedureStep
+from wellkept._stores.results import as_result
 
 _MOST_TRIGGERS = 5
 _LEAST_CLOSENESS = 0.3  # a model acts on it, so one shared word such as "order" is not enough
@@ -103,47 +89,43 @@ class Procedures(Store):
         access.writable(visibility)
         worked = [call for call in made if call.success]
         if result == "failure":
-            return self._weaken(made, worked, shared=visibility != "user")
+            return self._weaken([made, worked], shared=visibility != "user")
         if len(worked) < max(access.settings.procedure_min_calls, 1):
             return None
         values = ArgumentValues(call.arguments for call in made)
         trigger = Trigger(values.blanked(request), source)
-        with access.write(visibility, also=[access.own] if source else ()) as writer:
-            require_source(access, writer, source)
+        with outcome_groups.writing(access, visibility, source) as writer:
             record = self._learn(writer, workflow.steps_of(worked), trigger, values, result)
-        return to_procedure(access, group_of(access, PROCEDURE, record))
+        return _to_procedure(self._records.group_of(record))
 
     def recall(self, query: str, *, limit: int = 3, offset: int = 0) -> builtins.list[Procedure]:
         """The workflows that worked for requests like this one, the best first."""
         found = recall_procedures(self._access, query)
         wanted = page(found, checks.count(limit, "limit"), offset)
-        return [to_procedure(self._access, group) for _, group in wanted]
+        return [_to_procedure(group) for _, group in wanted]
 
     def record_outcome(self, id: str, outcome: Outcome) -> Procedure:
         """Say how following a recalled procedure went."""
-        record = self._access.get(PROCEDURE.name, id)
-        add_outcome(self._access, PROCEDURE, record, outcomes.checked_outcome(outcome))
+        self._records.add_outcome(self._access.get(PROCEDURE.name, id), outcome)
         return self.get(id)
 
     def get(self, id: str) -> Procedure:
         """One procedure by its id."""
-        return to_procedure(
-            self._access, group_of(self._access, PROCEDURE, self._access.get(PROCEDURE.name, id))
-        )
+        return _to_procedure(self._records.group_of(self._access.get(PROCEDURE.name, id)))
 
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Procedure]:
         """Every procedure, the last used first."""
-        groups = page(all_groups(self._access, PROCEDURE), limit, offset)
-        return [to_procedure(self._access, group) for group in groups]
+        return [_to_procedure(group) for group in page(self._records.find(), limit, offset)]
 
-    def _weaken(
-        self, made: Sequence[Call], worked: Sequence[Call], *, shared: bool
-    ) -> Procedure | None:
-        access = self._access
-        for calls in (made, worked):
-            found = access.find(PROCEDURE.name, key=_key(workflow.steps_of(calls)))
-            for group in group_by_key(access, PROCEDURE, found):
-                add_outcome(access, PROCEDURE, group.record, "failure", may_share=shared)
+    @property
+    def _records(self) -> OutcomeRecords[ProcedurePayload]:
+        return OutcomeRecords(self._access, PROCEDURE)
+
+    def _weaken(self, runs: Iterable[Sequence[Call]], *, shared: bool) -> Procedure | None:
+        """Count a failure against the first of these runs that is a known workflow."""
+        for calls in runs:
+            for group in self._records.find(key=_key(workflow.steps_of(calls))):
+                self._records.add_outcome(group.record, "failure", may_share=shared)
                 return self.get(group.record.id)
         return None
 
@@ -182,39 +164,33 @@ class Procedures(Store):
             "payload": ProcedurePayload(
                 stats=stats, steps=tuple(steps), private=PrivateTriggers(tuple(triggers))
             ),
-            "labels": source_labels(kept.source for kept in triggers),
+            "labels": outcome_groups.source_labels(kept.source for kept in triggers),
         }
         return writer.update(old, **fields) if old else writer.create(PROCEDURE.name, **fields)
 
 
 def recall_procedures(access: Access, query: object) -> list[tuple[Ranked, ProcedureGroup]]:
-    return rank_procedures(access, relevant_hits(access, PROCEDURE, query))
+    return rank_procedures(access, OutcomeRecords(access, PROCEDURE).search(query))
 
 
 def rank_procedures(access: Access, hits: Iterable[Ranked]) -> list[tuple[Ranked, ProcedureGroup]]:
     """Order search hits. Good outcomes lift a relevant hit, but never an unrelated one."""
     close = [hit for hit in hits if hit.closeness is None or hit.closeness >= _LEAST_CLOSENESS]
-    found = [
-        (hit, group)
-        for hit, group in groups_of_hits(access, PROCEDURE, close)
-        if not outcomes.is_failing(group.score)
-    ]
+    groups = OutcomeRecords(access, PROCEDURE).of_hits(close)
+    found = [(hit, group) for hit, group in groups if not outcomes.is_failing(group.score)]
     return sorted(found, key=lambda pair: -pair[0].score * (1 + pair[1].score.estimate))
 
 
-def to_procedure(access: Access, group: ProcedureGroup) -> Procedure:
-    record = group.record
-    triggers = (
-        group.payload.private.triggers if access.wrote(record) and access.reads(record) else ()
-    )
-    return Procedure(
-        id=record.id,
-        trigger=triggers[0].text if triggers else None,
-        steps=group.payload.steps,
+def _to_procedure(group: ProcedureGroup) -> Procedure:
+    triggers = group.payload.private.triggers
+    return as_result(
+        Procedure,
+        group.record,
+        group.payload,
+        trigger=triggers[0].text if triggers and group.shows_private else None,
         score=group.score,
-        first_seen=group.stats.first_seen,
-        last_seen=group.stats.last_seen,
-        visibility=record.audience.visibility,
+        first_seen=from_micros(group.stats.first),
+        last_seen=from_micros(group.stats.last),
     )
 
 

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from wellkept._core.secrets import find_secrets
+from wellkept._stores.arguments import scalar_texts
 
 BLANK = "…"
 
@@ -20,10 +21,10 @@ _TOKEN = re.compile(r"[\w@+#-]+(?:[./:,][\w@+#-]+)*", re.ASCII)
 class ArgumentValues:
     """The argument values of a run, in the forms in which a request may hold them."""
 
-    def __init__(self, arguments: Iterable[Mapping[str, Any]]) -> None:
+    def __init__(self, arguments: Iterable[dict[str, Any]]) -> None:
         self._anywhere: set[str] = set()
         self._as_names: set[str] = set()  # the "Ann" of ann_lee_42
-        for value in _scalars(arguments):
+        for value in scalar_texts(list(arguments)):
             self._anywhere.add(_letters_and_digits(value[:_READ_CHARS]))
             if len(value) < 100 and " " not in value and _CODE.search(value):
                 for part in _PART.findall(value):
@@ -63,18 +64,6 @@ class ArgumentValues:
                         yield whole
                 elif exact or inside or len(value) >= 3 * _FOUND_INSIDE_WORDS:
                     yield whole
-
-
-def _scalars(arguments: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    waiting: list[Any] = list(arguments)
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, Mapping):
-            waiting += value.values()
-        elif isinstance(value, list):
-            waiting += value
-        elif value is not None and not isinstance(value, bool):
-            yield str(value)
 
 
 def _letters_and_digits(text: str) -> str:

@@ -9,7 +9,6 @@ from wellkept._core import checks
 from wellkept._core.secrets import redact
 from wellkept.errors import InvalidInput
 
-_CALL_KEYS = {"tool", "arguments", "success"}
 _MOST_ARGUMENTS = 32
 _NAME_CHARS = 64
 
@@ -28,11 +27,10 @@ class Call(NamedTuple):
 
 
 def read_calls(check: checks.Checks, calls: object) -> list[Call]:
-    if not isinstance(calls, list | tuple):
-        raise InvalidInput("calls must be a list of dicts with tool, arguments and success.")
-    for call in calls:
-        if not isinstance(call, Mapping) or not set(call) <= _CALL_KEYS:
-            raise InvalidInput("Each call must be a dict of tool, arguments and success, no more.")
+    if not isinstance(calls, list | tuple) or not all(
+        isinstance(call, Mapping) and set(call) <= set(Call._fields) for call in calls
+    ):
+        raise InvalidInput("calls must be a list of dicts of tool, arguments and success, no more.")
     return [
         Call(
             check.id(call.get("tool"), "Each call's tool"),

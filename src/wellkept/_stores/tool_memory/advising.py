@@ -5,7 +5,7 @@ from typing import Any
 
 from wellkept._core.records import Visibility
 from wellkept._runtime.access import Access
-from wellkept._stores.outcome_groups import group_by_key
+from wellkept._stores.outcome_groups import OutcomeRecords, latest
 from wellkept._stores.tool_memory import choosing
 from wellkept._stores.tool_memory.context import ToolContext, query_terms, read_context
 from wellkept._stores.tool_memory.entries import term_label
@@ -17,15 +17,9 @@ _SIMILAR_QUERY = 0.4  # share of terms in common
 
 
 def entries_of(access: Access, tool: str, visibility: Visibility | None = None) -> list[EntryGroup]:
-    records = access.find(
-        TOOL_ENTRY.name,
-        visibility,
-        parent=access.check.id(tool, "tool"),
-        order="updated_at",
-        descending=True,
-        limit=max(access.settings.tool_entries, 1) * _MOST_READ,
-    )
-    return group_by_key(access, TOOL_ENTRY, records)
+    most = max(access.settings.tool_entries, 1) * _MOST_READ
+    parent = access.check.id(tool, "tool")
+    return OutcomeRecords(access, TOOL_ENTRY).find(visibility, parent=parent, **latest(most))
 
 
 def best_entry(
@@ -49,14 +43,8 @@ def entries_for_request(access: Access, message: str, limit: int) -> list[EntryG
     """
     if not (asked := query_terms(message)):
         return []
-    candidates = access.find(
-        TOOL_ENTRY.name,
-        "user",
-        label=[term_label(term) for term in asked],
-        order="updated_at",
-        descending=True,
-        limit=_ENTRIES_COMPARED,
-    )
+    labels = [term_label(term) for term in asked]
+    candidates = access.find(TOOL_ENTRY.name, "user", label=labels, **latest(_ENTRIES_COMPARED))
     uses = dict.fromkeys(
         (str(record.parent), TOOL_ENTRY.read(record).context.task_type)
         for record in candidates

@@ -1,6 +1,7 @@
 """Which parameters to advise, which to try and which to drop. All of it is pure."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from random import Random
 from typing import Any, NamedTuple
 
@@ -8,17 +9,8 @@ from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept._stores.outcome_groups import digest
 from wellkept._stores.outcomes import VALUES, Score
-from wellkept._stores.tool_memory.context import (
-    ToolContext,
-    overlap,
-    query_terms,
-    similarity,
-)
-from wellkept._stores.tool_memory.payloads import (
-    TOOL_ENTRY,
-    EntryGroup,
-    ToolEntryPayload,
-)
+from wellkept._stores.tool_memory.context import ToolContext, overlap, query_terms, similarity
+from wellkept._stores.tool_memory.payloads import TOOL_ENTRY, EntryGroup, ToolEntryPayload
 
 _LEAST_SIMILARITY = 0.5
 _SAME_QUERY = 0.6  # share of terms in common
@@ -72,18 +64,14 @@ def advised(
         same_query = any(query_overlap(member, asked) >= _SAME_QUERY for member in entry.members)
         return same_query, entry.score.estimate
 
-    return max(
-        (match.entry for match in passing if match.similarity == closest),
-        key=preference,
-        default=None,
-    )
+    closest_entries = (match.entry for match in passing if match.similarity == closest)
+    return max(closest_entries, key=preference, default=None)
 
 
 def query_overlap(entry: ToolEntryPayload, asked: set[str]) -> float:
     """The share of terms in common with the most similar query on which the entry succeeded."""
-    return max(
-        (overlap(asked, query_terms(query)) for query in entry.successful_queries()), default=0.0
-    )
+    overlaps = (overlap(asked, query_terms(query)) for query in entry.successful_queries())
+    return max(overlaps, default=0.0)
 
 
 def explored(
@@ -102,14 +90,17 @@ def explored(
     return max(options, key=draw)
 
 
-def entries_to_drop(entries: Sequence[tuple[Record, Score]], room: int) -> list[Record]:
-    """The weakest entries beyond `room`. The latest fifth are safe, so newcomers get a chance."""
-    latest_last = sorted(
-        entries, key=lambda scored: (TOOL_ENTRY.read(scored[0]).stats.last, scored[0].serial)
-    )
-    droppable = latest_last[: len(entries) - max(room // 5, 1)]
-    droppable.sort(key=lambda scored: scored[1].estimate * scored[1].recency)
-    return [record for record, _ in droppable[: max(len(entries) - room, 0)]]
+def entries_to_drop(entries: Sequence[Record], now: datetime, settings: Settings) -> list[Record]:
+    """The weakest entries beyond the limit. The latest fifth are safe, so new ones get a chance."""
+
+    def strength(entry: Record) -> float:
+        score = TOOL_ENTRY.read(entry).stats.score(now, settings)
+        return score.estimate * score.recency
+
+    room = settings.tool_entries
+    by_age = sorted(entries, key=lambda entry: (TOOL_ENTRY.read(entry).stats.last, entry.serial))
+    droppable = by_age[: len(entries) - max(room // 5, 1)]
+    return sorted(droppable, key=strength)[: max(len(entries) - room, 0)]
 
 
 def _evidence(matches: Mapping[str, Match], settings: Settings) -> dict[str, tuple[float, float]]:

@@ -8,7 +8,7 @@ from wellkept._core import checks
 from wellkept._language.cues import COMPLEXITY_CUE
 from wellkept._language.text import terms
 from wellkept._runtime.access import Access
-from wellkept.errors import InvalidInput
+from wellkept._stores.arguments import checked_list, optional_choice
 
 TaskType = Literal["query", "analysis", "creation", "modification"]
 DataVolume = Literal["small", "medium", "large"]
@@ -37,24 +37,18 @@ def read_context(
     previous_tools: object = (),
 ) -> ToolContext:
     settings, length = access.settings, len(query)
-    level = (
-        estimate_complexity(query)
-        if complexity is None
-        else checks.fraction(complexity, "complexity")
-    )
-    if not isinstance(previous_tools, Sequence) or isinstance(previous_tools, str):
-        raise InvalidInput("previous_tools must be a list of tool names, the latest last.")
-    previous = [access.check.id(tool, "Each of previous_tools") for tool in previous_tools]
+    if complexity is None:
+        complexity = estimate_complexity(query)
+    level = checks.fraction(complexity, "complexity")
+    tools = checked_list(previous_tools, "previous_tools")
+    previous = [access.check.id(tool, "Each of previous_tools") for tool in tools]
     lengths = (length > settings.query_medium_length) + (length > settings.query_long_length)
     levels = (level > settings.complexity_medium) + (level > settings.complexity_high)
-    volumes = get_args(DataVolume)
     return ToolContext(
         task_type=checks.choice(task_type, "task_type", get_args(TaskType)),
         query_length=get_args(Length)[lengths],
         complexity=get_args(Complexity)[levels],
-        data_volume=None
-        if data_volume is None
-        else checks.choice(data_volume, "data_volume", volumes),
+        data_volume=optional_choice(data_volume, "data_volume", DataVolume),
         previous_tools=tuple(previous[-_PREVIOUS_TOOLS:]),
     )
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from wellkept._core.clock import to_micros
-from wellkept._core.frozen import freeze
+from wellkept._core.clock import from_micros
 from wellkept._core.payloads import replace
 from wellkept._core.plain import to_plain
 from wellkept._core.records import Record, Visibility
@@ -16,18 +15,14 @@ from wellkept._core.settings import Settings
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.outcome_groups import digest, own_record, source_labels
-from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats
+from wellkept._stores.outcomes import Outcome, OutcomesPayload
+from wellkept._stores.results import as_result
 from wellkept._stores.tool_memory import choosing
-from wellkept._stores.tool_memory.context import (
-    QUERY_CHARS,
-    ToolContext,
-    query_terms,
-)
+from wellkept._stores.tool_memory.context import QUERY_CHARS, ToolContext, query_terms
 from wellkept._stores.tool_memory.payloads import (
     TOOL_ENTRY,
     TOOL_TOTALS,
     EntryGroup,
-    Example,
     PrivateExamples,
     ToolEntryPayload,
 )
@@ -74,17 +69,6 @@ class ToolUse:
     duration: float | None  # in seconds
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Call:
-    tool: str
-    parameters: dict[str, Any]
-    context: ToolContext
-    query: str
-    outcome: Outcome
-    duration: float | None
-    source: str | None
-
-
 def learnable_part(
     access: Access, parameters: object, learnable: Collection[str] | None
 ) -> dict[str, Any]:
@@ -105,37 +89,36 @@ def example_text(query: str) -> str:
     return redact(query[: QUERY_CHARS * 8])[:QUERY_CHARS]
 
 
-def write_call(writer: Writer, call: Call, settings: Settings) -> Record:
-    new = OutcomeStats.of(call.outcome, writer.now)
-    if totals := own_record(writer, TOOL_TOTALS.name, call.tool):
-        stats = TOOL_TOTALS.read(totals).stats.then(new, settings)
+def write_call(writer: Writer, tool: str, call: ToolEntryPayload, settings: Settings) -> Record:
+    """Add an entry that holds one call to this person's entry of the same parameters."""
+    if totals := own_record(writer, TOOL_TOTALS.name, tool):
+        stats = TOOL_TOTALS.read(totals).stats.then(call.stats, settings)
         writer.update(totals, payload=OutcomesPayload(stats=stats))
     else:
-        writer.create(TOOL_TOTALS.name, key=call.tool, payload=OutcomesPayload(stats=new))
+        writer.create(TOOL_TOTALS.name, key=tool, payload=OutcomesPayload(stats=call.stats))
 
-    key = digest(call.tool, to_plain(call.context), call.parameters)
+    key = digest(tool, to_plain(call.context), call.parameters)
+    entry, examples = call, call.private.examples
     if old := own_record(writer, TOOL_ENTRY.name, key):
-        entry = TOOL_ENTRY.read(old)
-        entry = replace(entry, stats=entry.stats.then(new, settings))
-    else:
-        entry = ToolEntryPayload(
-            stats=new, parameters=call.parameters, context=call.context, history=[]
-        )
-    examples = (*entry.private.examples, Example(call.query, call.outcome, call.source))
+        known = TOOL_ENTRY.read(old)
+        history = [*known.history, *call.history][-_HISTORY:]
+        entry = replace(known, stats=known.stats.then(call.stats, settings), history=history)
+        examples = known.private.examples + examples
     examples = examples[max(len(examples) - settings.tool_examples, 0) :]
-    history = [*entry.history, (to_micros(writer.now), call.outcome, call.duration)]
-    entry = replace(entry, history=history[-_HISTORY:], private=PrivateExamples(examples))
+    entry = replace(entry, private=PrivateExamples(examples))
     labels = source_labels(example.source for example in examples)
-    if writer.audience.visibility == "user":
+    if is_private := writer.audience.visibility == "user":
         labels += _term_labels(entry)
     if old:
         return writer.update(old, payload=entry, labels=labels)
     parameters = json.dumps(call.parameters, ensure_ascii=False)
-    text = f"{call.tool}, task type {call.context.task_type}: {parameters}"
+    text = f"{tool}, task type {call.context.task_type}: {parameters}"
     record = writer.create(
-        TOOL_ENTRY.name, key=key, parent=call.tool, text=text, payload=entry, labels=labels
+        TOOL_ENTRY.name, key=key, parent=tool, text=text, payload=entry, labels=labels
     )
-    _make_room(writer, call.tool, settings)
+    own = writer.find(TOOL_ENTRY.name, parent=tool, author=None if is_private else writer.author)
+    for weak in choosing.entries_to_drop(own, writer.now, settings):
+        writer.delete(weak)
     return record
 
 
@@ -143,21 +126,18 @@ def term_label(term: str) -> str:
     return f"tool-query:{digest(term)}"
 
 
-def to_advice(access: Access, entry: EntryGroup) -> ToolAdvice:
-    record = entry.record
-    is_shown = access.wrote(record) and access.reads(record)
-    examples = entry.payload.private.examples if is_shown else ()
-    return ToolAdvice(
-        id=record.id,
-        tool=str(record.parent),
-        parameters=freeze(entry.payload.parameters),
+def to_advice(entry: EntryGroup) -> ToolAdvice:
+    examples = entry.payload.private.examples if entry.shows_private else ()
+    return as_result(
+        ToolAdvice,
+        entry.record,
+        entry.payload,
+        tool=entry.record.parent,
         score=entry.score.recent,
         mean=entry.score.mean,
         uses=entry.score.count,
-        context=entry.payload.context,
         examples=tuple(example.query for example in examples),
-        visibility=record.audience.visibility,
-        last_used=entry.stats.last_seen,
+        last_used=from_micros(entry.stats.last),
     )
 
 
@@ -165,13 +145,3 @@ def _term_labels(entry: ToolEntryPayload) -> tuple[str, ...]:
     """Lets `context()` find the entries whose queries were like a message."""
     found = {term: 0 for query in entry.successful_queries() for term in sorted(query_terms(query))}
     return tuple(map(term_label, list(found)[:_LABELLED_TERMS]))
-
-
-def _make_room(writer: Writer, tool: str, settings: Settings) -> None:
-    author = None if writer.audience.visibility == "user" else writer.author
-    entries = writer.find(TOOL_ENTRY.name, parent=tool, author=author)
-    scored = [
-        (entry, TOOL_ENTRY.read(entry).stats.score(writer.now, settings)) for entry in entries
-    ]
-    for record in choosing.entries_to_drop(scored, settings.tool_entries):
-        writer.delete(record)

@@ -31,9 +31,8 @@ class ToolEntryPayload(OutcomesPayload, kw_only=True, frozen=True):
     def successful_queries(self) -> list[str]:
         """The example queries on which it succeeded, the latest first and each once."""
         examples = reversed(self.private.examples)
-        return list(
-            dict.fromkeys(example.query for example in examples if example.outcome == "success")
-        )
+        queries = (example.query for example in examples if example.outcome == "success")
+        return list(dict.fromkeys(queries))
 
 
 EntryGroup = OutcomeGroup[ToolEntryPayload]

@@ -1,35 +1,27 @@
 """Recording tool calls, and advising from them."""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from random import Random
 from typing import Any
 
 from wellkept._core import checks
-from wellkept._core.clock import from_micros
+from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.frozen import freeze
 from wellkept._core.records import Record, Visibility
 from wellkept._runtime.writer import Writer
 from wellkept._stores import outcomes
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import remove
-from wellkept._stores.outcome_groups import OutcomeGroup, group_by_key, group_of, require_source
-from wellkept._stores.outcomes import Outcome, OutcomesPayload
+from wellkept._stores.outcome_groups import OutcomeGroup, OutcomeRecords, writing
+from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats
 from wellkept._stores.paging import page
-from wellkept._stores.tool_memory import choosing, entries
+from wellkept._stores.tool_memory import choosing, entries, payloads
 from wellkept._stores.tool_memory.advising import best_entry, entries_of
-from wellkept._stores.tool_memory.context import (
-    DataVolume,
-    TaskType,
-    read_context,
-)
+from wellkept._stores.tool_memory.context import DataVolume, TaskType, read_context
 from wellkept._stores.tool_memory.entries import ToolAdvice, ToolStats, ToolUse
-from wellkept._stores.tool_memory.payloads import (
-    TOOL_ENTRY,
-    TOOL_TOTALS,
-)
+from wellkept._stores.tool_memory.payloads import TOOL_ENTRY, TOOL_TOTALS
 from wellkept.errors import InvalidInput
 
 
@@ -54,19 +46,22 @@ class ToolMemory(Store):
     ) -> ToolAdvice:
         """Note how a call went, and return its parameter set with the new score."""
         access, query = self._access, self._check.query(query)
-        call = entries.Call(
-            tool=self._check.id(tool, "tool"),
-            parameters=entries.learnable_part(access, parameters, learnable),
-            context=read_context(access, query, task_type, complexity, data_volume, previous_tools),
-            query=entries.example_text(query),
-            outcome=outcomes.checked_outcome(outcome),
-            duration=None if duration is None else checks.number(duration, "duration"),
-            source=self._check.optional_id(source, "source"),
-        )
-        with access.write(visibility, also=[access.own] if source else ()) as writer:
-            require_source(access, writer, call.source)
-            record = entries.write_call(writer, call, access.settings)
-        return entries.to_advice(access, group_of(access, TOOL_ENTRY, record))
+        tool, source = self._check.id(tool, "tool"), self._check.optional_id(source, "source")
+        outcome = outcomes.checked_outcome(outcome)
+        duration = None if duration is None else checks.number(duration, "duration")
+        learned = entries.learnable_part(access, parameters, learnable)
+        context = read_context(access, query, task_type, complexity, data_volume, previous_tools)
+        example = payloads.Example(entries.example_text(query), outcome, source)
+        with writing(access, visibility, source) as writer:
+            call = payloads.ToolEntryPayload(
+                stats=OutcomeStats.of(outcome, writer.now),
+                parameters=learned,
+                context=context,
+                history=[(to_micros(writer.now), outcome, duration)],
+                private=payloads.PrivateExamples((example,)),
+            )
+            record = entries.write_call(writer, tool, call, access.settings)
+        return entries.to_advice(OutcomeRecords(access, TOOL_ENTRY).group_of(record))
 
     def best(
         self,
@@ -82,7 +77,7 @@ class ToolMemory(Store):
         access, query = self._access, self._check.query(query)
         context = read_context(access, query, task_type, complexity, data_volume, previous_tools)
         entry = best_entry(access, tool, query, context, {})
-        return entries.to_advice(access, entry) if entry else None
+        return entries.to_advice(entry) if entry else None
 
     def choose(
         self,
@@ -109,24 +104,22 @@ class ToolMemory(Store):
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[ToolStats]:
         """Statistics for each tool, the last used first."""
         with self._access.snapshot():
-            tools = group_by_key(self._access, TOOL_TOTALS, self._access.find(TOOL_TOTALS.name))
+            tools = OutcomeRecords(self._access, TOOL_TOTALS).find()
             return [self._stats(totals) for totals in page(tools, limit, offset)]
 
     def stats(self, tool: str) -> ToolStats | None:
         """A tool's uses, mean score and best context, or None if it was never recorded."""
         with self._access.snapshot():
-            found = self._access.find(TOOL_TOTALS.name, key=self._check.id(tool, "tool"))
-            return next(map(self._stats, group_by_key(self._access, TOOL_TOTALS, found)), None)
+            found = OutcomeRecords(self._access, TOOL_TOTALS).find(key=self._check.id(tool, "tool"))
+            return self._stats(found[0]) if found else None
 
     def entries(
         self, tool: str, *, limit: int | None = None, offset: int = 0
     ) -> builtins.list[ToolAdvice]:
         """Every parameter set kept for a tool, in each context, the best recent score first."""
-        groups = sorted(
-            entries_of(self._access, tool),
-            key=lambda entry: (-entry.score.recent, -entry.score.count),
-        )
-        return [entries.to_advice(self._access, entry) for entry in page(groups, limit, offset)]
+        groups = entries_of(self._access, tool)
+        groups.sort(key=lambda entry: (-entry.score.recent, -entry.score.count))
+        return [entries.to_advice(entry) for entry in page(groups, limit, offset)]
 
     def history(
         self, tool: str, *, limit: int | None = None, offset: int = 0
@@ -134,12 +127,9 @@ class ToolMemory(Store):
         """The last 100 outcomes of each of a tool's entries, the latest first."""
         uses = []
         for entry in entries_of(self._access, tool):
-            shared = {
-                "parameters": freeze(entry.payload.parameters),
-                "context": entry.payload.context,
-            }
+            use = partial(ToolUse, parameters=freeze(entry.payload.parameters))
             uses += [
-                ToolUse(at=from_micros(at), outcome=outcome, duration=duration, **shared)
+                use(at=from_micros(at), context=member.context, outcome=outcome, duration=duration)
                 for member in entry.members
                 for at, outcome, duration in reversed(member.history)
             ]
@@ -150,9 +140,8 @@ class ToolMemory(Store):
         access, name = self._access, self._check.id(tool, "tool")
 
         def select(writer: Writer) -> builtins.list[Record]:
-            found = writer.find(TOOL_ENTRY.name, parent=name) + writer.find(
-                TOOL_TOTALS.name, key=name
-            )
+            found = writer.find(TOOL_ENTRY.name, parent=name)
+            found += writer.find(TOOL_TOTALS.name, key=name)
             return [record for record in found if access.wrote(record) or access.grants.moderate]
 
         return sum(record.kind == TOOL_ENTRY.name for record in remove(access, visibility, select))
@@ -160,20 +149,15 @@ class ToolMemory(Store):
     def _candidates(self, candidates: object) -> builtins.list[dict[str, Any]]:
         if not isinstance(candidates, builtins.list | tuple) or not candidates:
             raise InvalidInput("candidates must be a list of one or more dicts of parameters.")
-        options = [
-            entries.learnable_part(self._access, candidate, None) for candidate in candidates
-        ]
+        options = [entries.learnable_part(self._access, given, None) for given in candidates]
         if any(len(kept) < len(given) for kept, given in zip(options, candidates, strict=True)):
             raise InvalidInput("A candidate holds a secret or a long text, which is never learned.")
         return options
 
     def _stats(self, totals: OutcomeGroup[OutcomesPayload]) -> ToolStats:
         tool, settings = str(totals.record.key), self._access.settings
-        passing = [
-            entry
-            for entry in entries_of(self._access, tool)
-            if choosing.passes(entry.score, settings)
-        ]
+        known = entries_of(self._access, tool)
+        passing = (entry for entry in known if choosing.passes(entry.score, settings))
         best = max(passing, key=lambda entry: entry.score.estimate, default=None)
         return ToolStats(
             tool=tool,
@@ -182,5 +166,5 @@ class ToolMemory(Store):
             recent=totals.score.recent,
             best_context=best.payload.context if best else None,
             best_parameters=freeze(best.payload.parameters) if best else None,
-            last_used=totals.stats.last_seen,
+            last_used=from_micros(totals.stats.last),
         )

@@ -12,6 +12,7 @@ from wellkept._core.records import Audience, Record, Visibility
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters, Query
+from wellkept._stores.arguments import optional_choice
 from wellkept._stores.base import Store
 from wellkept._stores.paging import page
 from wellkept._stores.values.reading import ValueReader
@@ -107,15 +108,12 @@ class Values(Store):
     ) -> builtins.list[Value]:
         """The durable values, or those of one lifetime, the last written first."""
         filters: Filters = {"order": "updated_at", "descending": True}
-        if lifetime is not None:
-            filters["parent"] = checks.choice(lifetime, "lifetime", LIFETIMES)
+        filters["parent"] = optional_choice(lifetime, "lifetime", Lifetime)
         if tag is not None:
             filters["label"] = tag_label(self._check.id(tag, "tag"))
         if lifetime == "session":  # paged last, since Redis may have lost some
-            values = self._reader.with_content(
-                self._access.find(SESSION_KIND, visibility, **filters)
-            )
-            return page(values, limit, offset)
+            records = self._access.find(SESSION_KIND, visibility, **filters)
+            return page(self._reader.with_content(records), limit, offset)
         filters |= paging(limit, offset)
         return self._reader.with_content(self._access.find(kind_of(None), visibility, **filters))
 
@@ -151,10 +149,9 @@ class Values(Store):
         if not mine:
             raise PermissionDenied("This scope may change no value. Check its Grants.")
         with access.write(mine[0].visibility, also=mine[1:]) as writer:
-            tagged = _find(writer, mine, {"label": wanted})
-            records = [
-                record for record in tagged if access.grants.moderate or access.wrote(record)
-            ]
+            records = _find(writer, mine, {"label": wanted})
+            if not access.grants.moderate:
+                records = [record for record in records if access.wrote(record)]
             for record in records:
                 writer.delete(record)
         self._discard(records)
@@ -221,9 +218,8 @@ class Values(Store):
 
     def _discard(self, records: builtins.list[Record]) -> None:
         if copies := self._reader.copies:
-            copies.discard(
-                [(old.audience, old.state) for old in records if old.parent != "longterm"]
-            )
+            in_redis = (record for record in records if record.parent != "longterm")
+            copies.discard([(record.audience, record.state) for record in in_redis])
 
 
 def _find(writer: Writer, audiences: Sequence[Audience], filters: Filters) -> list[Record]:

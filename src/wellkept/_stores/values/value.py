@@ -6,7 +6,7 @@ of a session value that lives in Redis has all of these, but its payload has no 
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Literal, cast, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
 from msgspec import UNSET
@@ -15,11 +15,9 @@ from wellkept._core import checks
 from wellkept._core.checks import Checks
 from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RecordKind, RestoreRules
-from wellkept._core.payloads import (
-    LAST_MICROS,
-    CommonPayload,
-)
+from wellkept._core.payloads import LAST_MICROS, CommonPayload
 from wellkept._core.records import Record, Visibility, new_id
+from wellkept._stores.results import as_result
 from wellkept.errors import InvalidInput
 
 Lifetime = Literal["session", "project", "longterm"]
@@ -93,16 +91,8 @@ def lifetime_label(lifetime: str) -> str:
 
 
 def to_value(record: Record, content: Any) -> Value:
-    return Value(
-        id=record.id,
-        key=str(record.key),
-        value=freeze(content),
-        lifetime=cast(Lifetime, record.parent),
-        visibility=record.audience.visibility,
-        tags=VALUE.read(record).tags,
-        updated_at=record.updated_at,
-        expires_at=record.expires_at,
-    )
+    payload = VALUE.read(record)
+    return as_result(Value, record, payload, value=freeze(content), lifetime=record.parent)
 
 
 def from_plain(plain: dict[str, Any]) -> Value:
