@@ -3,8 +3,7 @@
 from wellkept._agent.agent import Agent
 from wellkept._agent.conversation import Conversation
 from wellkept._agent.handler import HandledCalls, ToolHandler
-from wellkept._agent.reply import Reply
-from wellkept._agent.runs import ToolRun
+from wellkept._agent.runs import Reply, ToolRun
 from wellkept._agent.tool import Tool
 from wellkept._async.agent import AsyncAgent, AsyncConversation, AsyncToolHandler
 

@@ -4,6 +4,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import dataclass
 from functools import wraps
 from itertools import product
 from math import prod
@@ -109,8 +110,8 @@ class _Parameters:
         candidates: Mapping[str, Sequence[Any]],
         query: str,
     ) -> None:
-        named = {
-            name: parameter
+        defaults = {
+            name: parameter.default
             for name, parameter in signature.parameters.items()
             if parameter.kind not in _VARIADIC
         }
@@ -127,37 +128,32 @@ class _Parameters:
             # A switch such as `force=True` must not carry over to calls that did not ask for it.
             optional = (
                 name
-                for name, parameter in named.items()
-                if parameter.default is not parameter.empty
-                and not isinstance(parameter.default, bool)
+                for name, default in defaults.items()
+                if default is not signature.empty and not isinstance(default, bool)
             )
             learnable = () if candidates else [name for name in optional if name != query]
         names = [*([learnable] if isinstance(learnable, str) else learnable), *candidates]
-        if unknown := {*names, *([] if query == "query" else [query])} - set(named):
+        if unknown := {*names, *([] if query == "query" else [query])} - set(defaults):
             raise InvalidInput(f"The function has no parameter {min(map(repr, unknown))}.")
-        self.signature, self.query = signature, query
+        self.signature, self.query, self.defaults = signature, query, defaults
         self.learnable = list(dict.fromkeys(names))
         self.candidates = deepcopy(dict(candidates))
 
 
+@dataclass
 class _Call:
-    bound: inspect.BoundArguments
+    scope: Scope
+    tool: str
+    task_type: TaskType
+    visibility: Visibility
+    parameters: _Parameters
 
-    def __init__(
-        self,
-        scope: Scope,
-        tool: str,
-        task_type: TaskType,
-        visibility: Visibility,
-        parameters: _Parameters,
-    ) -> None:
-        self._scope, self._tool, self._parameters = scope, tool, parameters
-        self._task_type, self._visibility = task_type, visibility
-        self._access = access_of(scope)
+    def __post_init__(self) -> None:
+        self._access = access_of(self.scope)
         self._enabled = self._access.runtime.enabled("tool_memory")
 
     def fill(self, bound: inspect.BoundArguments, random: Random) -> None:
-        self.bound, parameters = bound, self._parameters
+        self.bound, parameters = bound, self.parameters
         text = bound.arguments.get(parameters.query)
         self._query = text[:10_000] if isinstance(text, str) else ""
         if omitted := [name for name in parameters.learnable if name not in bound.arguments]:
@@ -173,32 +169,31 @@ class _Call:
         if not self._enabled:
             return
         try:
-            self._scope.tool_memory.record(
-                self._tool,
+            self.scope.tool_memory.record(
+                self.tool,
                 self._used,
                 query=self._query,
                 outcome=outcome,
-                task_type=self._task_type,
+                task_type=self.task_type,
                 duration=perf_counter() - self._started,
-                visibility=self._visibility,
+                visibility=self.visibility,
             )
         except WellkeptError as error:
             # The function has run, so its result or its own error must reach the caller.
-            message = f"The outcome of {self._tool} was not recorded. {error}"
+            message = f"The outcome of {self.tool} was not recorded. {error}"
             warnings.warn(message, WellkeptWarning, stacklevel=3)
 
     def _advice(self, omitted: list[str], random: Random) -> Mapping[str, Any]:
-        access, candidates = self._access, self._parameters.candidates
-        context = read_context(access, self._query, self._task_type)
-        matches = choosing.nearest(entries_of(access, self._tool), context)
+        access, candidates = self._access, self.parameters.candidates
+        context = read_context(access, self._query, self.task_type)
+        matches = choosing.nearest(entries_of(access, self.tool), context)
         given = self._learned()
         best = choosing.advised(matches.values(), self._query, given, access.settings)
         advice: dict[str, Any] = best.payload.parameters if best else {}
         free = {name: candidates[name] for name in omitted if name in candidates}
         if not free:
             return advice
-        defaults = {name: self._parameters.signature.parameters[name].default for name in omitted}
-        base = {**self._storable(defaults), **advice, **given}
+        base = {**self._storable(self.parameters.defaults, omitted), **advice, **given}
         options = [
             {**base, **dict(zip(free, values, strict=True))} for values in product(*free.values())
         ]
@@ -207,32 +202,25 @@ class _Call:
         return choosing.explored(options, matches, access.settings, random)
 
     def _learned(self) -> dict[str, Any]:
-        arguments = self.bound.arguments
-        return self._storable(
-            {name: arguments[name] for name in self._parameters.learnable if name in arguments}
-        )
+        return self._storable(self.bound.arguments, self.parameters.learnable)
 
-    def _storable(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    def _storable(self, arguments: Mapping[str, Any], names: list[str]) -> dict[str, Any]:
         """Without secrets, and without what JSON would not give back as it was."""
         kept: dict[str, Any] = {}
-        for name, value in arguments.items():
-            if _is_plain_json(value):
-                kept |= learnable_part(self._access, {name: value}, None)
+        for name in names:
+            if name in arguments and _is_plain_json(arguments[name]):
+                kept |= learnable_part(self._access, {name: arguments[name]}, None)
         return kept
 
 
 def _is_plain_json(value: object, depth: int = 0) -> bool:
     if type(value) is dict:
-        return depth < 8 and all(
-            type(key) is str and _is_plain_json(key) and _is_plain_json(item, depth + 1)
-            for key, item in value.items()
-        )
+        items = [*value, *value.values()]
+        is_fit = depth < 8 and all(type(key) is str for key in value)
+        return is_fit and all(_is_plain_json(item, depth + 1) for item in items)
     if type(value) is list:
-        return (
-            depth < 8
-            and len(value) < 1000
-            and all(_is_plain_json(item, depth + 1) for item in value)
-        )
+        is_fit = depth < 8 and len(value) < 1000
+        return is_fit and all(_is_plain_json(item, depth + 1) for item in value)
     if type(value) is str:
         return len(value) <= 2000 and value.encode(errors="ignore").decode() == value
     if type(value) is int or type(value) is float:

@@ -15,8 +15,6 @@ from wellkept.errors import InvalidInput, NotFound
 if TYPE_CHECKING:
     from wellkept._agent.tool import ToolSpec
 
-_PREVIOUS_TOOLS = 5
-
 
 class Adviser:
     """Does nothing without a query, or with tool memory switched off."""
@@ -38,8 +36,7 @@ class Adviser:
         if not omitted or not self._memory:
             return arguments
         given = {name: arguments[name] for name in tool.learnable if name in arguments}
-        previous = self._previous[-_PREVIOUS_TOOLS:]
-        context = read_context(self._access, self._query, "query", None, None, previous)
+        context = read_context(self._access, self._query, "query", previous_tools=self._previous)
         best = best_entry(self._access, tool.name, self._query, context, given)
         known = best.payload.parameters if best else {}
         advised = {**arguments, **{name: known[name] for name in omitted if name in known}}
@@ -59,7 +56,7 @@ class Adviser:
                     run.arguments,
                     query=self._query,
                     outcome="failure" if run.is_error else "success",
-                    previous_tools=self._previous[-_PREVIOUS_TOOLS:],
+                    previous_tools=self._previous,
                     learnable=tool.learnable if tool else (),
                     duration=run.duration_ms / 1000 if tool else None,
                     source=self._source,

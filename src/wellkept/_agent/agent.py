@@ -9,7 +9,7 @@ from wellkept._agent.conversation import TurnState, UserMessage
 from wellkept._agent.experience import failure_reason
 from wellkept._agent.goal_steps import step_message
 from wellkept._agent.handler import checked_scope
-from wellkept._agent.reply import Reply, TurnStop
+from wellkept._agent.runs import Reply, TurnStop
 from wellkept._core import checks
 from wellkept._core.records import new_id
 from wellkept._models import ChatModel, resolve_model
@@ -83,7 +83,7 @@ class Agent:
 
         Without a message, it goes on with a turn that an error or a limit ended.
         """
-        return self._take_turn(message, _Paragraphs.around(on_text))
+        return self._take_turn(message, _Paragraphs(on_text))
 
     def work_on(self, goal: Goal, *, on_text: TextReader | None = None) -> Reply | None:
         """Claim the goal's next step and take a turn on it. None if no step is ready.
@@ -93,7 +93,7 @@ class Agent:
         """
         if not isinstance(goal, Goal):
             raise InvalidInput("goal must come from scope.goals.create() or scope.goals.get().")
-        writer, turns = _Paragraphs.around(on_text), self._turns
+        writer, turns = _Paragraphs(on_text), self._turns
         goal = self._scope.goals.get(goal.id)  # with this agent's rights, not its maker's
         lease = max(self._runtime.settings.goal_lease, self._timeout)
         if (step := goal.claim(lease=lease)) is None:
@@ -114,7 +114,7 @@ class Agent:
     def _take_turn(
         self,
         message: UserMessage | None,
-        writer: "_Paragraphs | None",
+        writer: "_Paragraphs",
         after_tools: Callable[[Reply], None] | None = None,
     ) -> Reply:
         turns = self._turns
@@ -122,8 +122,8 @@ class Agent:
         failed_steps = 0
         stop: TurnStop = "max_steps"
         for step in range(self._max_steps):
-            request = turns.prepare(None if step else message).request
-            request = replace(request, on_text=writer.write if writer else None)
+            request = turns.prepare(None if step else message)
+            request = replace(request, on_text=writer.write if writer.reader else None)
             known_runs = len(turns.reply.tool_runs)
             try:
                 answer = call_model(
@@ -142,7 +142,7 @@ class Agent:
             if failed_steps > self._retries:
                 stop = "tool_failures"
                 break
-            if writer and runs:
+            if runs:
                 writer.end_paragraph()
         return turns.end(stop)
 
@@ -154,23 +154,20 @@ def wrap_model(agent: Agent, wrap: Callable[[ChatModel], ChatModel]) -> None:
 class _Paragraphs:
     """Puts a blank line between what the model says before its tool calls and after them."""
 
-    def __init__(self, reader: TextReader) -> None:
-        self._reader = reader
-        self._has_text = self._is_ended = False
-
-    @classmethod
-    def around(cls, reader: TextReader | None) -> "_Paragraphs | None":
+    def __init__(self, reader: TextReader | None) -> None:
         if reader is not None and not callable(reader):
             raise InvalidInput("on_text must be a function that takes a piece of text.")
         if checks.is_async(reader):
             raise InvalidInput("on_text is async, so use AsyncAgent.")
-        return None if reader is None else cls(reader)
+        self.reader = reader
+        self._has_text = self._is_ended = False
 
     def write(self, text: str) -> None:
+        assert self.reader is not None
         if self._is_ended:
-            self._reader("\n\n")
+            self.reader("\n\n")
         self._has_text, self._is_ended = True, False
-        self._reader(text)
+        self.reader(text)
 
     def end_paragraph(self) -> None:
         self._is_ended = self._has_text

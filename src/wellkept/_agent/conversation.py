@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any
 from wellkept._agent.advice import Adviser
 from wellkept._agent.experience import ExperienceRecorder
 from wellkept._agent.handler import ToolRunner, checked_scope
-from wellkept._agent.reply import NO_REPLY, Reply, TurnStop
 from wellkept._agent.request import PreparedRequest, RequestBuilder
-from wellkept._agent.runs import ToolRun, not_run, result_messages
+from wellkept._agent.runs import NO_REPLY, Reply, ToolRun, TurnStop, not_run, result_messages
 from wellkept._core import checks
 from wellkept._core.records import Record
 from wellkept._messages import parts
 from wellkept._models.anthropic import anthropic_arguments
-from wellkept._models.contract import FORMATS, Format, ModelReply
+from wellkept._models.contract import FORMATS, Format, ModelReply, ModelRequest
 from wellkept._models.openai import openai_arguments
 from wellkept._models.responses import read_response
 from wellkept._runtime.access import access_of
@@ -76,11 +75,9 @@ class Conversation:
 
         Without a message, the turn goes on: after tool calls, or after a failed request.
         """
-        request = self._turns.prepare(message).request
-        if self._turns.format == "anthropic":
-            arguments = anthropic_arguments(request, {})
-        else:
-            arguments = openai_arguments(request)
+        request = self._turns.prepare(message)
+        is_anthropic = self._turns.format == "anthropic"
+        arguments = anthropic_arguments(request, {}) if is_anthropic else openai_arguments(request)
         return deepcopy(arguments)  # the caller may change it
 
     def after(self, response: object, *, results: Mapping[str, object] | None = None) -> Reply:
@@ -119,11 +116,9 @@ class TurnState:
             raise PermissionDenied("A conversation needs a scope that reads at 'user' visibility.")
         if checks.flag(clear_context, "clear_context") and self.format != "anthropic":
             raise InvalidInput("clear_context is a feature of Anthropic's API. Leave it off here.")
-        names = [
-            name
-            for name in scope.tools(memory_tools).names
-            if name != "memory" or memory_tools is not None
-        ]
+        names = list(scope.tools(memory_tools).names)
+        if memory_tools is None:  # Claude's own memory tool is offered only when it is asked for
+            names = [name for name in names if name != "memory"]
         names += ["memory"] if checks.flag(native_memory, "native_memory") else []
         self._tools = ToolRunner(scope, tools, names)
         instructions = access.check.text(instructions, "instructions", blank=True).strip()
@@ -140,7 +135,7 @@ class TurnState:
         self._sent: PreparedRequest | None = None
         self.reply = NO_REPLY
 
-    def prepare(self, message: UserMessage | None) -> PreparedRequest:
+    def prepare(self, message: UserMessage | None) -> ModelRequest:
         self._sent = None
         if message is not None:
             self.begin(message)
@@ -148,7 +143,7 @@ class TurnState:
             self.reply = NO_REPLY
         self._sent = self._builder.build()
         self._opening: Record = self._sent.opening
-        return self._sent
+        return self._sent.request
 
     def begin(self, content: UserMessage, query: str | None = None) -> None:
         message = {"role": "user", "content": content}
@@ -182,7 +177,9 @@ class TurnState:
         incoming = replace(incoming, message=message, prefix=sent.prefix, stop=answer.stop)
         append(self._access, self.session.id, [incoming])
         self._sent = None
-        self._report_clearing(answer)
+        if answer.cleared_tokens or answer.cleared_tool_uses:
+            numbers = {"tokens_saved": answer.cleared_tokens, "tool_uses": answer.cleared_tool_uses}
+            self._access.emit("context_cleared", self._access.own, "session", None, **numbers)
 
         before = self.reply
         earlier = [run.name for run in self.application_runs(before) if not run.is_error]
@@ -221,14 +218,3 @@ class TurnState:
         if record is None:
             raise Conflict("The session was deleted or erased during the turn, so the turn ends.")
         return SessionState.of(record)
-
-    def _report_clearing(self, answer: ModelReply) -> None:
-        if answer.cleared_tokens or answer.cleared_tool_uses:
-            self._access.emit(
-                "context_cleared",
-                self._access.own,
-                "session",
-                None,
-                tokens_saved=answer.cleared_tokens,
-                tool_uses=answer.cleared_tool_uses,
-            )

@@ -9,8 +9,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from wellkept._agent.goal_steps import STEP_REQUEST
-from wellkept._agent.reply import Reply
-from wellkept._agent.runs import ToolRun
+from wellkept._agent.runs import Reply, ToolRun
 from wellkept._core import checks
 from wellkept._core.records import Record
 from wellkept._runtime.access import access_of

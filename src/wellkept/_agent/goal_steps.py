@@ -1,13 +1,11 @@
 """The message that asks a model to carry out one step of a goal."""
 
-import json
-
 from wellkept._core import blocks
 from wellkept._stores.goals.goal import Goal
 from wellkept._stores.goals.results import Step
+from wellkept._stores.wording import shown
 
 STEP_REQUEST = "Carry out the step below, then reply with its result."
-_SHOWN_CHARS = 2000
 _SHOWN_RESULTS = 5
 
 
@@ -16,16 +14,11 @@ def step_message(goal: Goal, step: Step) -> str:
     needed = [goal.step(step_id) for step_id in step.depends_on[-_SHOWN_RESULTS:]]
     sections = {
         "Goal": [goal.title],
-        "Done before": [f"{done.description}: {_shown(done.result)}" for done in needed],
+        "Done before": [f"{done.description}: {shown(done.result)}" for done in needed],
         "Step": [step.description or step.id],
-        "An earlier attempt got this far": [_shown(step.checkpoint)] if step.checkpoint else [],
+        "An earlier attempt got this far": [shown(step.checkpoint)] if step.checkpoint else [],
     }
     lines = {
         title: [blocks.item(goal.id, text) for text in texts] for title, texts in sections.items()
     }
     return f"{STEP_REQUEST}\n{blocks.render(lines)}"
-
-
-def _shown(value: object) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text[:_SHOWN_CHARS]

@@ -5,12 +5,13 @@ import logging
 import math
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from wellkept._agent.advice import Adviser
 from wellkept._agent.runs import ToolRun, as_text, not_run, result_messages, run_of
 from wellkept._core import checks
+from wellkept._core.frozen import freeze
 from wellkept._core.tokens import clip
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
@@ -130,7 +131,7 @@ class ToolRunner:
     ) -> Iterator[ToolRun]:
         for call in calls:
             if call.id in results:
-                run = self._finished(call, call.as_dict(), results[call.id])
+                run = self._finished(call, results[call.id])
             elif time.monotonic() >= deadline:
                 yield not_run(call, "The turn's time ran out, so this call was not run.")
                 continue
@@ -154,7 +155,9 @@ class ToolRunner:
             return not_run(call, f"There is no such tool. Use: {', '.join(self._names)}.")
         started = time.perf_counter()
         result = self.memory_tools.call(call.name, call.arguments)
-        return run_of(call, call.as_dict(), result.content, result.is_error, started)
+        return replace(
+            run_of(call, result.content, result.is_error), duration_ms=_ms_since(started)
+        )
 
     def _run_function(
         self, tool: "ToolSpec", call: parts.Call, adviser: Adviser, deadline: float
@@ -177,7 +180,8 @@ class ToolRunner:
                 break
             time.sleep(wait)
             retries += 1
-        return self._finished(call, arguments, outcome, started, retries)
+        run, duration = self._finished(call, outcome), _ms_since(started)
+        return replace(run, arguments=freeze(arguments), duration_ms=duration, retries=retries)
 
     def _result_or_error(self, tool: "ToolSpec", keywords: Json) -> object:
         try:
@@ -192,20 +196,17 @@ class ToolRunner:
             _log.warning("The tool %s raised %s", *details.values(), extra=details)
             return error
 
-    def _finished(
-        self,
-        call: parts.Call,
-        arguments: Json,
-        outcome: object,
-        started: float | None = None,
-        retries: int = 0,
-    ) -> ToolRun:
+    def _finished(self, call: parts.Call, outcome: object) -> ToolRun:
         error = outcome if isinstance(outcome, Exception) else None
         text = as_text(outcome).encode(errors="replace").decode()
         most, count = self._runtime.settings.tool_result_tokens, self._runtime.count_tokens
         if clip(text, most, count) != text:
             text = clip(text, max(0, most - count(_CUT_NOTICE)), count) + _CUT_NOTICE
-        return run_of(call, arguments, text, error is not None, started, retries, error)
+        return replace(run_of(call, text, error is not None), error=error)
+
+
+def _ms_since(started: float) -> float:
+    return (time.perf_counter() - started) * 1000
 
 
 def _declared_name(declaration: Mapping[str, Any]) -> str | None:

@@ -119,12 +119,8 @@ def _without_breakpoints(message: Json) -> Json:
     """Those in stored messages would add up to more than the four that a request may have."""
     if not isinstance(message.get("content"), list):
         return message
-    content = [
-        {key: value for key, value in block.items() if key != "cache_control"}
-        for block in message["content"]
-    ]
-    inner = [
-        _without_breakpoints(block) if block["type"] == "tool_result" else block
-        for block in content
-    ]
-    return {**message, "content": inner}
+    content = []
+    for block in message["content"]:
+        plain = {key: value for key, value in block.items() if key != "cache_control"}
+        content.append(_without_breakpoints(plain) if block["type"] == "tool_result" else plain)
+    return {**message, "content": content}

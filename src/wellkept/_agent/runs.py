@@ -1,16 +1,18 @@
-"""A tool call that has run, and its result as a model reads it."""
+"""What a tool call and a turn have come to, and a call's result as a model reads it."""
 
 import json
-import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from wellkept._core.frozen import freeze
 from wellkept._core.plain import to_plain
 from wellkept._core.secrets import redact
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
+from wellkept._models.contract import Stop, Usage
+
+TurnStop = Stop | Literal["max_steps", "timeout", "tool_failures"]
 
 _LONGEST_ERROR = 1000
 
@@ -27,8 +29,34 @@ class ToolRun:
     error: Exception | None = field(default=None, compare=False)  # that the function raised
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    text: str  # of the model's last message
+    stop: TurnStop
+    steps: int  # the model's responses in this turn
+    tool_runs: tuple[ToolRun, ...]
+    usage: Usage
+    cleared_tokens: int  # that context clearing saved, over all the steps
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def finished(self) -> bool:
+        """False while the model waits for another request."""
+        return self.stop not in ("tool_calls", "paused")
+
+
+NO_REPLY = Reply(text="", stop="paused", steps=0, tool_runs=(), usage=Usage(), cleared_tokens=0)
+
+
+def run_of(call: parts.Call, content: str, is_error: bool) -> ToolRun:
+    given = freeze(call.as_dict())
+    return ToolRun(id=call.id, name=call.name, arguments=given, content=content, is_error=is_error)
+
+
 def not_run(call: parts.Call, reason: str) -> ToolRun:
-    return run_of(call, call.as_dict(), reason, True)
+    return run_of(call, reason, is_error=True)
 
 
 def result_messages(request: Json, runs: Iterable[ToolRun]) -> list[Json]:
@@ -50,27 +78,6 @@ def _with_error_prefix(run: ToolRun) -> str:
     """OpenAI's form has no flag for an error."""
     unmarked = run.is_error and not run.content.startswith("Error")
     return f"Error: {run.content}" if unmarked else run.content
-
-
-def run_of(
-    call: parts.Call,
-    arguments: Json,
-    content: str,
-    is_error: bool,
-    started: float | None = None,
-    retries: int = 0,
-    error: Exception | None = None,
-) -> ToolRun:
-    return ToolRun(
-        id=call.id,
-        name=call.name,
-        arguments=freeze(arguments),
-        content=content,
-        is_error=is_error,
-        duration_ms=0.0 if started is None else (time.perf_counter() - started) * 1000,
-        retries=retries,
-        error=error,
-    )
 
 
 def as_text(outcome: object) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from wellkept._agent.agent import Agent, TextReader, wrap_model
 from wellkept._agent.conversation import Conversation, UserMessage
 from wellkept._agent.handler import ToolHandler, checked_tools
-from wellkept._agent.reply import Reply
+from wellkept._agent.runs import Reply
 from wellkept._async.caller import Abandonable, Caller, as_blocking, current_caller
 from wellkept._async.goals import AsyncGoal
 from wellkept._async.scope import AsyncScope, AsyncSession

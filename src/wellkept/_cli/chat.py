@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from wellkept._agent.agent import Agent
-from wellkept._agent.reply import TurnStop
+from wellkept._agent.runs import TurnStop
 from wellkept._cli.invocation import Invocation, command
 from wellkept._cli.output import notify, safe
 from wellkept.errors import InvalidInput, ModelError

@@ -27,9 +27,8 @@ class RedisValues:
         if author:  # for an erase to find it by
             fields |= {"tenant": digest(author.tenant), "author": digest(*author)}
         with self._link.use() as client:
-            client.pipeline().hset(key, mapping=fields).pexpire(
-                key, math.ceil(ttl * 1000)
-            ).execute()
+            pipeline = client.pipeline().hset(key, mapping=fields)
+            pipeline.pexpire(key, math.ceil(ttl * 1000)).execute()
 
     def get(self, versions: Sequence[Version]) -> list[Any]:
         """The content of each, or None."""

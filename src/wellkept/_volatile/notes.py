@@ -22,6 +22,9 @@ class NotesKey(NamedTuple):
     author: Author
     session: str
 
+    def belongs_to(self, tenant: str, user: str | None) -> bool:
+        return self.author.tenant == tenant and user in (None, self.author.user)
+
 
 class StoredNote(NamedTuple):
     body: bytes
@@ -64,13 +67,7 @@ class NoteStorage:
 
     def erase(self, tenant: str, user: str | None) -> None:
         """Drop a user's or a tenant's notes here, and tell the other processes."""
-
-        def not_erased(owner: NotesKey, notes: list[StoredNote]) -> list[StoredNote]:
-            return (
-                [] if owner.author.tenant == tenant and user in (None, owner.author.user) else notes
-            )
-
-        self._local.keep(not_erased)
+        self._local.keep(lambda owner, notes: [] if owner.belongs_to(tenant, user) else notes)
         self.erasures.add(tenant, user)
         self.catch_up()
 
@@ -153,9 +150,7 @@ class _RedisNotes:
 
     def read(self, owner: NotesKey) -> list[StoredNote]:
         with self._link.use() as client:
-            return [
-                _decode(stored) for stored in client.lrange(self._link.keys.notes(*owner), 0, -1)
-            ]
+            return list(map(_decode, client.lrange(self._link.keys.notes(*owner), 0, -1)))
 
     def remove(self, owner: NotesKey, notes: set[StoredNote]) -> None:
         with self._link.use() as client:
