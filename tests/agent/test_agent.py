@@ -9,6 +9,7 @@ from tests.fake_apis import Fail, FakeAnthropic, FakeOpenAI, Say, extends, thoug
 from tests.helpers import texts
 from wellkept import Grants, TokenBudget
 from wellkept._core.tokens import estimate_tokens
+from wellkept._memory import runtime_of
 from wellkept._messages.parts import message_tokens
 from wellkept.agent import Agent
 from wellkept.errors import Conflict, InvalidInput, ModelError, PermissionDenied, WellkeptWarning
@@ -36,7 +37,7 @@ def test_a_turn_recalls_runs_tools_and_is_stored(alice, fake):
     reply = agent.run("How is the weather at my cabin?")
 
     assert (str(reply), reply.stop, reply.steps) == ("It is cold.", "done", 2)
-    assert [one.name for one in reply.tool_runs] == ["weather", "memory_remember"]
+    assert [run.name for run in reply.tool_runs] == ["weather", "memory_remember"]
     assert (reply.usage.input_tokens, reply.usage.cost) == (200, pytest.approx(220e-6))
     first, second = api.requests
     system = json.dumps(first.get("system") or first["messages"][0])
@@ -47,7 +48,7 @@ def test_a_turn_recalls_runs_tools_and_is_stored(alice, fake):
     assert extends(first, second)
     assert "4 degrees in Oslo" in json.dumps(second)
     assert "Dislikes the cold" in texts(alice.facts.list())
-    assert [one.text for one in agent.session.messages() if one.text] == [
+    assert [message.text for message in agent.session.messages() if message.text] == [
         "How is the weather at my cabin?",
         "One moment.",
         *["4 degrees in Oslo"],
@@ -140,14 +141,14 @@ def test_failing_tool_calls_get_three_more_tries(alice, fake):
 
 
 @pytest.mark.parametrize(
-    "city", ['"Os', '"\\ud800"', "1e999", "NaN", "[" * 700 + "]" * 700], ids=lambda one: one[:8]
+    "city", ['"Os', '"\\ud800"', "1e999", "NaN", "[" * 700 + "]" * 700], ids=lambda text: text[:8]
 )
 def test_malformed_arguments_do_not_spoil_the_history(alice, city):
     calls = [("weather", f'{{"city": {city}}}'), ("memory_get_recent", "")]
     api = FakeOpenAI(Say(calls=calls), "Oh.")
     reply = Agent(alice, api.model(), session="s", tools=[weather]).run("Weather?")
     assert Agent(alice, FakeAnthropic("Yes.").model(), session="s").run("So?").text == "Yes."
-    assert [one.is_error for one in reply.tool_runs] == [True, False]
+    assert [run.is_error for run in reply.tool_runs] == [True, False]
     assert reply.text == "Oh."
 
 
@@ -175,7 +176,7 @@ def test_time_is_bounded(alice, fake, monkeypatch):
     api = fake(Say(calls=[("slow", {}), ("slow", {})]), hang, "One two three four.", "Hello.")
     agent = Agent(alice, api.model(), tools=[slow], timeout=30)
     reply = agent.run("Go.")
-    assert (reply.stop, [one.is_error for one in reply.tool_runs]) == ("timeout", [False, True])
+    assert (reply.stop, [run.is_error for run in reply.tool_runs]) == ("timeout", [False, True])
     assert agent.run().stop == "timeout"
     assert agent.run(on_text=lambda _: slow()).stop == "timeout"
     assert len(passed) == 3
@@ -210,9 +211,9 @@ def test_a_long_tool_loop_keeps_to_the_budget_with_few_cuts(alice, fake):
     for page, request in enumerate(api.requests[2:]):
         sent = json.dumps(request)
         used = estimate_tokens(json.dumps([request.get("system"), request["tools"]]))
-        used += sum(message_tokens(one, estimate_tokens) for one in request["messages"])
+        used += sum(message_tokens(message, estimate_tokens) for message in request["messages"])
         assert used + (request.get("max_tokens") or request["max_completion_tokens"]) <= 8192
-        assert all(one in sent for one in ("Hello.", "Read my logs.", "Her logs are in Oslo"))
+        assert all(text in sent for text in ("Hello.", "Read my logs.", "Her logs are in Oslo"))
         assert f"Page {max(0, page - 1)} begins" in sent
         assert f"End {page}." in sent or page == 9
     assert 1 <= sum(not extends(*two) for two in pairwise(api.requests)) <= 3
@@ -232,14 +233,14 @@ def test_a_changed_prompt_drops_old_thinking_and_keeps_the_new(alice):
     api = FakeAnthropic(default="Hello.", thinks=True)
     for instructions in ("One.", "One.", "Two.", "Two.", "One."):
         Agent(alice, api.model(), session="s", instructions=instructions).run("Hi")
-    assert [len(thoughts(one)) for one in api.requests] == [0, 1, 0, 1, 0]
+    assert [len(thoughts(request)) for request in api.requests] == [0, 1, 0, 1, 0]
 
 
 def test_the_model_can_forget_what_it_was_just_shown(alice, fake):
     fact = alice.remember("Her locker code word is marmalade")
     api = fake(Say(calls=[("memory_forget", {"id": fact.id})]), "Forgotten.")
     Agent(alice, api.model()).run("Forget my locker code word.")
-    assert ["marmalade" in json.dumps(one) for one in api.requests] == [True, False]
+    assert ["marmalade" in json.dumps(request) for request in api.requests] == [True, False]
 
 
 def test_thinking_that_raced_with_a_forget_is_not_stored(alice):
@@ -267,7 +268,7 @@ def test_native_memory_is_opt_in(alice):
     Agent(alice, api.model()).run("Hi")
     reply = Agent(alice, api.model(), native_memory=True).run("Note it.")
     native = {"type": "memory_20250818", "name": "memory"}
-    assert [native in one["tools"] for one in api.requests] == [False, True, True]
+    assert [native in request["tools"] for request in api.requests] == [False, True, True]
     assert reply.tool_runs[0].content == "File created successfully at: /memories/a.md"
 
 
@@ -284,8 +285,8 @@ def test_context_clearing(open_memory, streams):
     assert "context_management" not in api.requests[0]
     (sent,) = api.requests[1]["context_management"]["edits"]
     assert 55_000 < sent["trigger"]["value"] < 56_000
-    assert [one.cleared_tokens for one in replies] == [0, 900]
-    assert [dict(one.numbers) for one in events] == [{"tokens_saved": 900, "tool_uses": 4}]
+    assert [reply.cleared_tokens for reply in replies] == [0, 900]
+    assert [dict(event.numbers) for event in events] == [{"tokens_saved": 900, "tool_uses": 4}]
 
 
 def test_breakpoints_are_set_and_stored_ones_do_not_pile_up(alice):
@@ -307,7 +308,7 @@ def test_without_memory_tools_recall_comes_as_text(alice, fake):
 
 def test_every_memory_tool_can_be_declared(open_memory, fake):
     memory, seen = open_memory(token_budget=TokenBudget(total=32_000)), {}
-    memory._runtime.meter.observers.append(lambda name, value, _: seen.update({name: value}))
+    runtime_of(memory).meter.observers.append(lambda name, value, _: seen.update({name: value}))
     api = fake("Hello.")
     Agent(memory.user("alice"), api.model(), memory_tools=None).run("Hi")
     assert len(api.requests[0]["tools"]) == len(memory.user("alice").tools().names) - 1

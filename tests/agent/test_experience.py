@@ -5,6 +5,7 @@ import pytest
 from tests.fake_apis import Say
 from wellkept import Grants
 from wellkept._core.kinds import STORES
+from wellkept._runtime.access import access_of
 from wellkept.agent import Agent, Tool, ToolHandler
 from wellkept.errors import ModelError, NotFound, PermissionDenied
 from wellkept.testing import ScriptedModel, tool_calls
@@ -35,16 +36,19 @@ def pay(order="A-4471"):
     return tool_calls(("refund", {"order": order}))
 
 
+def agent_with(scope, model, **options):
+    return Agent(scope, model, tools=[Tool(find_orders, learnable=["limit"]), refund], **options)
+
+
 def agent(scope, *script, **options):
-    tools = [Tool(find_orders, learnable=["limit"]), refund]
-    return Agent(scope, ScriptedModel(script), tools=tools, **options)
+    return agent_with(scope, ScriptedModel(script), **options)
 
 
 def test_a_parameter_that_worked_is_filled_in_next_time(alice, bob):
     first = agent(alice, find(), find(limit=10), "Found.").run(REQUEST)
-    assert [one.is_error for one in first.tool_runs] == [True, False]
+    assert [run.is_error for run in first.tool_runs] == [True, False]
     second = agent(alice, find(), find(limit=20), "Found.").run(REQUEST)
-    assert [one.content for one in second.tool_runs] == ["10 orders", "20 orders"]
+    assert [run.content for run in second.tool_runs] == ["10 orders", "20 orders"]
     assert second.tool_runs[0].arguments == {"customer": "Zelda", "limit": 10}
     assert alice.tool_memory.stats("find_orders").uses == 4
     assert "Zelda" not in str(alice.tool_memory.entries("find_orders"))
@@ -64,13 +68,14 @@ def test_a_workflow_is_learned_recalled_and_weakened(alice):
     first = agent(alice, search, find(limit=10), pay(), "Refunded.")
     first.run(REQUEST)
     (procedure,) = alice.procedures.list()
-    assert [one.tool for one in procedure.steps] == ["find_orders", "refund"]
+    assert [step.tool for step in procedure.steps] == ["find_orders", "refund"]
     assert first.session.working.digest() == "[result] Called find_orders, then refund. It worked."
     assert alice.patterns.list() == []
 
-    second = agent(alice, find(limit=10), pay("lost"), "I could not.")
+    model = ScriptedModel([find(limit=10), pay("lost"), "I could not."])
+    second = agent_with(alice, model)
     second.run(REQUEST)
-    assert procedure.id in json.dumps(second._model.requests[0].messages)
+    assert procedure.id in json.dumps(model.requests[0].messages)
     assert alice.procedures.get(procedure.id).score.mean == 0.5
     assert second.session.working.latest().type == "critique"
 
@@ -84,11 +89,11 @@ def test_patterns_are_opt_in_and_need_the_grant(memory, alice):
 
 
 def test_deleting_the_session_takes_its_request_out_of_what_was_learned(alice):
-    one = agent(alice, find(limit=10), pay(), "Refunded.", learn_patterns=True)
-    one.run(REQUEST)
-    assert "last week" in str(alice._access.find(None))
-    one.session.delete()
-    assert "last week" not in str(alice._access.find(None))
+    refunder = agent(alice, find(limit=10), pay(), "Refunded.", learn_patterns=True)
+    refunder.run(REQUEST)
+    assert "last week" in str(access_of(alice).find(None))
+    refunder.session.delete()
+    assert "last week" not in str(access_of(alice).find(None))
 
 
 def test_it_runs_with_every_other_store_switched_off(open_memory):
@@ -102,7 +107,7 @@ def test_a_goal_is_worked_through(alice, fake):
     while Agent(alice, api.model(), tools=[refund]).work_on(goal):
         pass
     assert goal.status == "completed"
-    assert [one.result for one in goal.steps()] == ["It is order 4471.", "Refunded."]
+    assert [step.result for step in goal.steps()] == ["It is order 4471.", "Refunded."]
     assert "Find the order: It is order 4471." in json.dumps(api.requests[1])
     assert alice.search("complaint", kinds=["message"]) == []
 
@@ -121,7 +126,7 @@ def test_an_interrupted_step_is_resumed_with_its_checkpoint(alice):
         agent(alice, find(limit=5)).work_on(goal)
     assert goal.step("a").status == "in-progress"
     goal.resume()
-    second = agent(alice, "Found.")
-    second.work_on(goal)
-    assert '{"tools_run": ["find_orders"]}' in second._model.requests[0].messages[0]["content"]
+    model = ScriptedModel(["Found."])
+    agent_with(alice, model).work_on(goal)
+    assert '{"tools_run": ["find_orders"]}' in model.requests[0].messages[0]["content"]
     assert goal.progress == 0.5

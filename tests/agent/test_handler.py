@@ -9,6 +9,7 @@ from tests.api_rules import MESSAGE_RULES
 from tests.helpers import assistant, texts, user
 from wellkept import current_scope
 from wellkept._core.tokens import estimate_tokens
+from wellkept._memory import runtime_of
 from wellkept.agent import Agent, Tool, ToolHandler
 from wellkept.errors import InvalidInput
 from wellkept.testing import ScriptedModel, tool_calls
@@ -52,16 +53,16 @@ def test_all_calls_are_answered_in_the_form_they_came_in(memory, alice, form):
     ]
     message = assistant(uses) if form == "anthropic" else tool_calls(*calls).message
     seen = []
-    memory._runtime.meter.observers.append(lambda *one: seen.append(one))
+    runtime_of(memory).meter.observers.append(lambda *sample: seen.append(sample))
     handled = ToolHandler(alice, [book]).handle(message)
 
     MESSAGE_RULES[form]([user("Hi"), message, *handled.messages])
     assert texts(alice.facts.list()) == ["Likes trains"]
-    assert [one.is_error for one in handled.runs] == [False, True, False]
+    assert [run.is_error for run in handled.runs] == [False, True, False]
     assert ("is_error" if form == "anthropic" else "Error: ") in str(handled.messages)
     assert handled.runs[2].content == '{"day": "2024-06-02", "seat": {"row": 7, "title": ""}}'
     labels = [("memory_remember", "true"), ("unknown", "false"), ("book", "true")]
-    assert [one[1:] for one in seen if one[0] == "tool_execution"] == [
+    assert [sample[1:] for sample in seen if sample[0] == "tool_execution"] == [
         (done.duration_ms, {"tool": tool, "tenant": "default", "success": success})
         for done, (tool, success) in zip(handled.runs, labels, strict=True)
     ]

@@ -18,7 +18,9 @@ FORGET_AT = 33
 
 
 def recap(request):
-    return next((one for one in request["messages"] if RECAP in str(one["content"])), None)
+    return next(
+        (message for message in request["messages"] if RECAP in str(message["content"])), None
+    )
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pytest
 
 from tests.helpers import assistant, user
 from wellkept._core import blocks
+from wellkept._runtime.access import access_of
 from wellkept.errors import NotFound, StoreDisabled
 
 MESSAGE = "import the supplier invoices"
@@ -50,7 +51,7 @@ def test_they_share_the_one_budget(alice, budget):
     fill(alice)
     context = alice.context(MESSAGE, budget=budget)
     assert context.tokens <= budget
-    assert {one.kind for one in (*context.items, *context.omitted)} == {*KINDS.values()}
+    assert {item.kind for item in (*context.items, *context.omitted)} == {*KINDS.values()}
 
 
 @pytest.mark.parametrize("message", ["thanks!", "xqzv blorp", "What is the capital of Peru?", ""])
@@ -114,7 +115,7 @@ def test_erase_takes_everything(alice, bob):
     fill(bob)
     counts = alice.erase()
     assert [counts[kind] for kind in KINDS.values()] == [1] * 4
-    assert (alice._access.find(None), kinds(bob)) == ([], {*KINDS.values()})
+    assert (access_of(alice).find(None), kinds(bob)) == ([], {*KINDS.values()})
 
 
 def test_a_model_works_through_a_goal(alice):

@@ -27,7 +27,7 @@ def test_it_fills_omitted_arguments_and_records_real_outcomes(alice):
     assert tool("orders") == (10, False, None)
     assert tool("orders", limit=20)[0] == 20
     history = alice.tool_memory.history("search")
-    assert [(one.parameters["limit"], one.outcome) for one in history] == [
+    assert [(use.parameters["limit"], use.outcome) for use in history] == [
         (20, "success"),
         (10, "success"),
         (10, "success"),
@@ -47,7 +47,7 @@ def test_it_wraps_coroutines_and_follows_the_active_scope(alice, bob):
     assert [asyncio.run(run(alice, 10)), asyncio.run(run(alice))] == [10, 10]
     with pytest.raises(TimeoutError):
         asyncio.run(run(bob))
-    assert [one.tool_memory.stats("search_later").mean for one in (alice, bob)] == [1, 0]
+    assert [scope.tool_memory.stats("search_later").mean for scope in (alice, bob)] == [1, 0]
     with pytest.raises(NotFound, match="activate"):
         asyncio.run(tool("invoices"))
 

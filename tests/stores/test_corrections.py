@@ -67,7 +67,7 @@ def test_an_entitys_many_corrections_do_not_bury_the_one_that_fits(alice):
     for number in range(12):
         fix(alice, input="Lunch", corrected=f"Meals {number}", entity_key="vendor:17")
     found = alice.corrections.recall("cloud hosting invoice", entity_key="vendor:17", limit=2)
-    assert [one.corrected for one in found] == [made.corrected, "Meals 11"]
+    assert [fix.corrected for fix in found] == [made.corrected, "Meals 11"]
 
 
 def test_recalled_by_the_same_entity(alice, bob):
@@ -103,7 +103,7 @@ def test_the_input_reaches_nobody_but_its_author(memory, alice, grants):
     ]
     assert all(seen)
     for name in bob.tools().names:
-        seen += [bob.tools().call(name, one) for one in ({"query": query}, {"entity": made.id})]
+        seen += [bob.tools().call(name, given) for given in ({"query": query}, {"entity": made.id})]
     for call in (bob.facts.get, bob.learnings.get, bob.decisions.get, bob.entities.get):
         with pytest.raises(WellkeptError) as caught:
             call(made.id)
@@ -116,7 +116,7 @@ def test_the_input_reaches_nobody_but_its_author(memory, alice, grants):
 def test_a_namesake_in_another_tenant_is_not_the_author(memory):
     fix(memory.user("alice", grants=Grants(write={"global"})), visibility="global")
     namesake = memory.user("alice", "other")
-    assert [(one.input, one.author) for one in namesake.corrections.list()] == [(None, None)]
+    assert [(fix.input, fix.author) for fix in namesake.corrections.list()] == [(None, None)]
     assert namesake.corrections.regression_cases() == []
 
 
@@ -124,10 +124,10 @@ def test_a_namesake_in_another_tenant_is_not_the_author(memory):
 def test_erase_leaves_nothing_of_the_input(alice, bob, url, keep_shared):
     fix(alice)
     alice.erase(keep_shared=keep_shared)
-    assert [one.input for one in bob.corrections.list()] == [None] * keep_shared
+    assert [fix.input for fix in bob.corrections.list()] == [None] * keep_shared
     assert bob.search("zanzibar") == []
     if "://" not in url:
-        assert not any(b"zanzibar" in one.read_bytes() for one in Path(url).parent.glob("*.db*"))
+        assert not any(b"zanzibar" in file.read_bytes() for file in Path(url).parent.glob("*.db*"))
 
 
 def test_forget_reaches_a_teammates_session(alice, bob):
@@ -155,7 +155,7 @@ def test_a_persons_correction_outranks_learnings_and_a_models_does_not(alice):
     items = alice.context(query).items
     assert ids(items[:2]) == [made.id, learning.id]
     assert "(recorded by a model) Unconfirmed" in items[2].text
-    assert [one.origin for one in alice.corrections.recall(query)] == ["person", "model"]
+    assert [fix.origin for fix in alice.corrections.recall(query)] == ["person", "model"]
 
 
 @pytest.mark.parametrize(
@@ -185,7 +185,7 @@ def test_what_retires_nothing(alice):
     extract(alice, "Globex invoices are rent")
     wrong = {"input": "Globex invoices", "original": "rent", "entity_key": "Globex"}
     assert not alice.tools().call("record_correction", FIX | wrong).is_error
-    assert [one.overruled_by for one in alice.learnings.list()] == [None, None]
+    assert [learning.overruled_by for learning in alice.learnings.list()] == [None, None]
 
 
 def test_a_teammates_correction_overrules_on_reading(memory, alice, bob):

@@ -4,6 +4,7 @@ import pytest
 
 from tests.helpers import texts, together, user
 from wellkept import Grants
+from wellkept._runtime.access import access_of
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied, StoreDisabled
 
 
@@ -23,7 +24,7 @@ def test_outcomes_are_appended_and_the_decision_stays_as_it_was(alice):
     assert (logged.alternatives, logged.confidence) == (("MongoDB", "flat files"), 0.8)
     alice.decisions.record_outcome(logged.id, "Slow at first", result="partial")
     after = alice.decisions.record_outcome(logged.id, "Stable for a year")
-    assert [(one.text, one.result) for one in after.outcomes] == [
+    assert [(outcome.text, outcome.result) for outcome in after.outcomes] == [
         ("Slow at first", "partial"),
         ("Stable for a year", None),
     ]
@@ -36,16 +37,16 @@ def test_every_part_is_searchable(alice, query):
     logged = log(alice)
     alice.decisions.log("Hire a designer")
     alice.decisions.record_outcome(logged.id, "No outage since")
-    assert [one.id for one in alice.decisions.search(query)] == [logged.id]
+    assert [found.id for found in alice.decisions.search(query)] == [logged.id]
 
 
 def test_never_merged_decayed_or_edited(memory, alice, clock):
     logged = [log(alice), log(alice)]
-    before = alice._access.find("decision")
-    alice.mark_used([one.id for one in logged])
+    before = access_of(alice).find("decision")
+    alice.mark_used([decision.id for decision in logged])
     clock.advance(days=900)
     memory.consolidate()
-    assert alice._access.find("decision") == before
+    assert access_of(alice).find("decision") == before
     assert alice.decisions.list() == logged[::-1]
     assert alice.decisions.list(limit=1, offset=1) == logged[:1]
 

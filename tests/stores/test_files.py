@@ -2,6 +2,7 @@ import pytest
 
 from tests.helpers import texts, together
 from wellkept import Grants
+from wellkept._runtime.access import access_of
 from wellkept._stores.files.tree import VERSIONS_KEPT
 from wellkept.errors import (
     Conflict,
@@ -45,7 +46,7 @@ def test_overwriting_keeps_versions_and_only_the_last_is_searched(alice):
 def test_the_oldest_versions_are_dropped(alice):
     for number in range(VERSIONS_KEPT + 3):
         alice.files.write("a.md", str(number))
-    assert [one.version for one in alice.files.versions("a.md")] == [*range(3, VERSIONS_KEPT + 4)]
+    assert [file.version for file in alice.files.versions("a.md")] == [*range(3, VERSIONS_KEPT + 4)]
 
 
 def test_one_of_many_writers_of_a_version_wins(alice):
@@ -55,7 +56,7 @@ def test_one_of_many_writers_of_a_version_wins(alice):
         except Conflict:
             return None
 
-    assert [one for one in together(8, write) if one] == texts(alice.files.versions("a.md"))
+    assert [text for text in together(8, write) if text] == texts(alice.files.versions("a.md"))
 
 
 def test_listing_is_by_whole_folder_names(alice):
@@ -98,7 +99,7 @@ def test_a_file_expires_with_its_versions(alice, clock):
     alice.files.write("a.md", "two")
     alice.files.write("a.md", "three", ttl=60)
     clock.advance(seconds=61)
-    assert alice.files.list() == alice._access.find("file_version") == []
+    assert alice.files.list() == access_of(alice).find("file_version") == []
     assert alice.files.write("a.md", "anew").version == 1
 
 

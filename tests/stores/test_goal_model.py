@@ -27,7 +27,7 @@ class Model:
         self.wanted = "pending"
 
     def children(self, step):
-        return [one for one, parent in self.parent.items() if parent == step]
+        return [child for child, parent in self.parent.items() if parent == step]
 
     def leaves(self, step=None):
         found = [leaf for child in self.children(step) for leaf in self.leaves(child)]
@@ -39,13 +39,13 @@ class Model:
 
     def has_cycle(self):
         left = set(self.leaves())
-        while free := {one for one in left if not left & set(self.waits_for(one))}:
+        while free := {leaf for leaf in left if not left & set(self.waits_for(leaf))}:
             left -= free
         return bool(left)
 
     def is_ready(self, leaf):
-        needed = (self.state[one] for one in self.waits_for(leaf))
-        return self.state[leaf] == "pending" and all(one == "completed" for one in needed)
+        needed = (self.state[other] for other in self.waits_for(leaf))
+        return self.state[leaf] == "pending" and all(state == "completed" for state in needed)
 
     def is_open(self, step):
         is_leaf = not self.children(step)
@@ -53,7 +53,7 @@ class Model:
 
     def step_status(self, step):
         if not self.children(step):
-            needed = {self.step_status(one) for one in self.waits_for(step)}
+            needed = {self.step_status(other) for other in self.waits_for(step)}
             return "blocked" if needed & {"failed", "blocked"} else self.state[step]
         found = {self.step_status(leaf) for leaf in self.leaves(step)}
         if found == {"completed"}:
@@ -101,7 +101,7 @@ class GoalMachine(RuleBasedStateMachine):
         old, new = self.model, deepcopy(self.model)
         name, parent = f"s{len(old.parent)}", None if parent is None else self.pick(parent)
         new.parent[name], new.state[name] = parent, "pending"
-        new.needs[name] = [self.pick(one) for one in needs]
+        new.needs[name] = [self.pick(choice) for choice in needs]
         closed = parent and (
             old.step_status(parent) == "completed" or old.state[parent] == "failed"
         )
@@ -115,8 +115,8 @@ class GoalMachine(RuleBasedStateMachine):
     @rule()
     def claim(self):
         model, claimed = self.model, self.goal.claim()
-        interrupted = [one for one, end in model.leases.items() if end <= self.time]
-        expected = interrupted or [one for one in model.leaves() if model.is_ready(one)][:1]
+        interrupted = [leaf for leaf, end in model.leases.items() if end <= self.time]
+        expected = interrupted or [leaf for leaf in model.leaves() if model.is_ready(leaf)][:1]
         if model.status == "paused" or not expected:
             assert claimed is None
             return
@@ -153,7 +153,7 @@ class GoalMachine(RuleBasedStateMachine):
     @rule(number=st.none() | numbers)
     def retry(self, number):
         step = None if number is None else self.pick(number)
-        failed = [one for one in self.model.leaves(step) if self.model.state[one] == "failed"]
+        failed = [leaf for leaf in self.model.leaves(step) if self.model.state[leaf] == "failed"]
         with refused_unless(failed):
             self.goal.retry(step)
             self.model.state |= dict.fromkeys(failed, "pending")
@@ -178,8 +178,8 @@ class GoalMachine(RuleBasedStateMachine):
         model = self.model
         done = [model.state[leaf] == "completed" for leaf in model.leaves()]
         assert (self.goal.status, self.goal.progress) == (model.status, sum(done) / len(done))
-        actual = {one.id: one.status for one in self.goal.steps()}
-        assert actual == {one: model.step_status(one) for one in model.parent}
+        actual = {step.id: step.status for step in self.goal.steps()}
+        assert actual == {step: model.step_status(step) for step in model.parent}
 
 
 def test_a_goal_behaves_like_the_model(open_memory, clock):

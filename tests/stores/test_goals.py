@@ -7,6 +7,7 @@ import pytest
 
 from tests.helpers import python, together
 from wellkept import Grants
+from wellkept._runtime.access import access_of
 from wellkept.errors import Conflict, InvalidInput, LimitExceeded, NotFound, PermissionDenied
 
 
@@ -15,7 +16,7 @@ def step(id, *depends_on, **more):
 
 
 def statuses(goal):
-    return {one.id: one.status for one in goal.steps()}
+    return {step.id: step.status for step in goal.steps()}
 
 
 def run(goal):
@@ -64,7 +65,7 @@ def test_every_handle_shows_the_current_state(alice, goal):
 def test_a_bad_plan_is_refused_and_changes_nothing(alice, steps, cause):
     with pytest.raises(InvalidInput, match=cause):
         alice.goals.create("Bad", steps)
-    assert alice._access.find(None) == []
+    assert access_of(alice).find(None) == []
 
 
 def test_the_number_of_steps_is_limited(open_memory, alice):
@@ -183,7 +184,7 @@ def test_children_are_scheduled_and_rolled_up(alice, clock):
     done = goal.complete("outer", "all of it")
     assert (done.status, done.children, done.result) == ("completed", ("inner", "z"), "all of it")
     assert (done.estimated_duration, round(done.actual_duration)) == (90, 60)
-    assert [one.depth for one in goal.steps(offset=1, limit=3)] == [0, 1, 2]
+    assert [step.depth for step in goal.steps(offset=1, limit=3)] == [0, 1, 2]
 
 
 def test_depth_is_not_limited_by_recursion(alice):
@@ -239,7 +240,7 @@ def test_queries(alice, clock):
     move.claim()
 
     def titles(**query):
-        return [one.title for one in alice.goals.list(**query)]
+        return [goal.title for goal in alice.goals.list(**query)]
 
     yesterday = clock.now - timedelta(days=1)
     assert titles() == titles(tags=["home"]) == ["Move house", "File taxes"]
@@ -265,7 +266,7 @@ def test_grants_are_kept(memory, goal):
 def test_forget_takes_the_steps_too(alice, goal):
     goal.claim()
     alice.forget(goal.id)
-    assert alice._access.find(None) == []
+    assert access_of(alice).find(None) == []
     with pytest.raises(NotFound):
         goal.complete("a")
 
@@ -306,19 +307,21 @@ def test_processes_compete_for_steps_and_one_is_killed(url, alice):
         python(WORKER, url, goal.id, role, stdin=subprocess.PIPE) for role in roles
     ]
     try:
-        assert [one.stdout.readline() for one in everyone] == ["ready\n"] * 4
+        assert [process.stdout.readline() for process in everyone] == ["ready\n"] * 4
         print(file=victim.stdin, flush=True)
         lost = victim.stdout.readline().strip()
         for worker in workers:
             print(file=worker.stdin, flush=True)
         victim.kill()
-        done = [name for one in workers for name in one.communicate(timeout=120)[0].split()]
+        done = [name for process in workers for name in process.communicate(timeout=120)[0].split()]
     finally:
-        for one in everyone:
-            with one:
-                one.kill()
+        for process in everyone:
+            with process:
+                process.kill()
     assert sorted(done) == sorted([*names, "last"])
-    assert [(one.id, one.result) for one in goal.steps() if one.attempts > 1] == [(lost, "half")]
+    assert [(step.id, step.result) for step in goal.steps() if step.attempts > 1] == [
+        (lost, "half")
+    ]
     assert goal.status == "completed"
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from tests.helpers import texts, together, user
 from wellkept import Grants
+from wellkept._runtime.access import access_of
 from wellkept._stores.learnings.learning import save_learning
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied, StoreDisabled
 
@@ -11,7 +12,7 @@ EVERYWHERE = Grants(write={"user", "project", "agent", "tenant", "global"})
 
 def extract(scope, text, visibility="user"):
     (said,) = scope.session("s").add(user(f"Note this: {text}"))
-    with scope._access.write(visibility) as writer:
+    with access_of(scope).write(visibility) as writer:
         record = save_learning(writer, text, origin="extraction", sources={said.id: text})
     return scope.learnings.get(record.id)
 
@@ -42,8 +43,8 @@ def test_each_visibility_reaches_its_readers(memory, visibility, readers):
         "agent": memory.user("bob", agent="a"),
         "stranger": memory.user("alice", "other", agent="a", project="p"),
     }
-    assert [name for name, one in others.items() if one.learnings.search("billing")] == readers
-    assert [name for name, one in others.items() if one.learnings.list()] == readers
+    assert [name for name, scope in others.items() if scope.learnings.search("billing")] == readers
+    assert [name for name, scope in others.items() if scope.learnings.list()] == readers
 
 
 @pytest.mark.parametrize("visibility", ["tenant", "global"])
@@ -61,7 +62,7 @@ def test_extraction_writes_only_to_the_user(memory):
 
 def test_the_same_text_is_one_learning(alice):
     saved = together(8, lambda n: alice.learnings.save(RULE.upper() if n % 2 else f" {RULE}"))
-    assert len({one.id for one in saved}) == len(alice.learnings.list()) == 1
+    assert len({learning.id for learning in saved}) == len(alice.learnings.list()) == 1
 
 
 def test_an_extracted_learning_goes_with_its_message_until_someone_vouches_for_it(alice):
@@ -78,7 +79,7 @@ def test_a_retired_learning_comes_back_by_saving_but_not_by_extraction(alice):
     extract(alice, RULE)
     assert alice.learnings.list() == alice.learnings.search("billing") == []
     alice.learnings.save(RULE)
-    assert [one.origin for one in alice.learnings.list(include_retired=True)] == [
+    assert [learning.origin for learning in alice.learnings.list(include_retired=True)] == [
         "code",
         "extraction",
     ]
@@ -102,7 +103,9 @@ def test_erase_leaves_what_a_teammate_also_saved(memory):
     for scope, text in ((alice, RULE), (alice, "Send CSV files"), (bob, RULE)):
         scope.learnings.save(text, visibility="project")
     assert alice.erase() == {"learning": 1}
-    assert [(one.text, one.author) for one in bob.learnings.list()] == [(RULE, "bob")]
+    assert [(learning.text, learning.author) for learning in bob.learnings.list()] == [
+        (RULE, "bob")
+    ]
 
 
 def test_bad_input(alice):

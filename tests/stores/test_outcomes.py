@@ -13,7 +13,7 @@ NOW = day(1)
 
 def score(outcomes, days_later=0, **settings):
     chosen = Settings(**settings)
-    stats = combined([OutcomeStats.of(one, NOW) for one in outcomes], chosen)
+    stats = combined([OutcomeStats.of(outcome, NOW) for outcome in outcomes], chosen)
     return stats.score(NOW + timedelta(days=days_later), chosen)
 
 
@@ -23,7 +23,7 @@ def test_the_recent_score_the_mean_and_the_count_stand_side_by_side():
 
 
 def test_the_first_outcome_sets_the_recent_score():
-    assert [score([one]).recent for one in VALUES] == [1, 0.5, 0]
+    assert [score([outcome]).recent for outcome in VALUES] == [1, 0.5, 0]
 
 
 def test_one_lucky_success_does_not_beat_twenty():
@@ -53,7 +53,7 @@ def test_a_long_good_record_does_not_hide_three_failures_in_a_row():
 
 @given(st.lists(st.sampled_from([*VALUES]), min_size=1, max_size=40))
 def test_scores_match_their_definitions(outcomes):
-    values = [VALUES[one] for one in outcomes]
+    values = [VALUES[outcome] for outcome in outcomes]
     recent = values[0]
     for value in values[1:]:
         recent = 0.7 * recent + 0.3 * value

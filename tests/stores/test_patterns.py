@@ -3,6 +3,7 @@ import pytest
 from tests.helpers import together
 from wellkept import Grants
 from wellkept._core import blocks
+from wellkept._runtime.access import access_of
 from wellkept._stores.patterns import decay_stale
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
@@ -16,14 +17,14 @@ def learn(scope, approach="Read in chunks", times=1, operation="import", **more)
 
 
 def approaches(patterns):
-    return [one.approach for one in patterns]
+    return [pattern.approach for pattern in patterns]
 
 
 def test_the_same_approach_again_updates_one_pattern(alice, clock):
     first = learn(alice, file_types=[".CSV"], duration=2, retries=1, insight="Saves memory")
     clock.advance(days=1)
     again = learn(alice, " read IN chunks", file_types=["*.tsv"], duration=4, input_signature="big")
-    assert [one.id for one in alice.patterns.list()] == [first.id]
+    assert [pattern.id for pattern in alice.patterns.list()] == [first.id]
     assert (again.occurrences, again.type, again.file_types) == (2, "success", ("csv", "tsv"))
     assert (again.insight, again.input_signature) == ("Saves memory", "big")
     assert again.metrics == {"duration": 3, "retries": 1}
@@ -58,7 +59,7 @@ def test_retrieval_by_meaning(semantic):
     learn(semantic, "Read large spreadsheets in chunks to save RAM")
     learn(semantic, "Wait and retry after a rate limit", operation="call api", times=5)
     found = semantic.patterns.find("out of memory while loading a huge Excel file")
-    assert [one.operation for one in found] == ["import"]
+    assert [pattern.operation for pattern in found] == ["import"]
 
 
 def test_ranking_is_confidence_times_recency(alice, clock):
@@ -83,7 +84,7 @@ def test_events_carry_confidence_and_no_content(memory, alice):
     pattern = learn(alice)
     assert alice.patterns.apply(pattern.id).occurrences == 1
     assert alice.patterns.apply(pattern.id, outcome="success").occurrences == 2
-    assert [(one.name, one.id, round(one.numbers["confidence"], 2)) for one in seen] == [
+    assert [(event.name, event.id, round(event.numbers["confidence"], 2)) for event in seen] == [
         ("pattern_learned", pattern.id, 0.67),
         ("pattern_applied", pattern.id, 0.67),
         ("pattern_applied", pattern.id, 0.75),
@@ -110,7 +111,9 @@ def test_learning_and_sharing_need_their_grants(memory, alice, grants, visibilit
         if visibility == "user":
             scope.patterns.apply(private.id, outcome="failure")
         scope.patterns.share(private.id, visibility)
-    assert [(one.visibility, one.occurrences) for one in scope.patterns.list()] == [("user", 1)]
+    assert [(pattern.visibility, pattern.occurrences) for pattern in scope.patterns.list()] == [
+        ("user", 1)
+    ]
 
 
 def test_a_global_pattern_reaches_other_tenants_without_its_author(memory):
@@ -131,7 +134,7 @@ def test_an_erase_takes_a_persons_words_and_outcomes_out_of_a_shared_pattern(mem
     learn(ann, times=2, insight="Ann's trick", visibility="project")
     assert learn(ben, visibility="project").occurrences == 3
     assert len(ben.patterns.list()) == len(ben.patterns.find("chunks")) == 1
-    assert [one.kind for one in ben.context("import in chunks").items] == ["pattern"]
+    assert [item.kind for item in ben.context("import in chunks").items] == ["pattern"]
     ann.erase()
     (left,) = ben.patterns.list()
     assert (left.occurrences, left.insight, left.author) == (1, None, "ben")
@@ -147,26 +150,26 @@ def test_a_readers_outcome_counts_for_others_only_with_the_grant(memory, grants,
     with pytest.raises(PermissionDenied):
         ben.forget(pattern.id)
     ann.forget(pattern.id)
-    assert ben._access.find(None) == []
+    assert access_of(ben).find(None) == []
 
 
 def test_threads_make_one_pattern(alice):
     together(8, lambda _: learn(alice))
-    assert [one.occurrences for one in alice.patterns.list()] == [8]
+    assert [pattern.occurrences for pattern in alice.patterns.list()] == [8]
 
 
 def test_stale_patterns_lose_importance_once_and_win_it_back(alice, clock):
     def decay(dry_run):
-        with alice._access.write() as writer:
-            return decay_stale(writer, alice._access.settings, dry_run=dry_run)
+        with access_of(alice).write() as writer:
+            return decay_stale(writer, access_of(alice).settings, dry_run=dry_run)
 
     stale = learn(alice)
     clock.advance(days=61)
     learn(alice, "Fresh")
     assert [decay(True), decay(False), decay(False)] == [1, 1, 0]
-    assert alice._access.get("pattern", stale.id).importance == 0.125
+    assert access_of(alice).get("pattern", stale.id).importance == 0.125
     learn(alice)
-    assert alice._access.get("pattern", stale.id).importance == 0.5
+    assert access_of(alice).get("pattern", stale.id).importance == 0.5
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.helpers import together, user
+from wellkept._runtime.access import access_of
 from wellkept._stores.procedures.trigger import ArgumentValues
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
@@ -20,11 +21,13 @@ def tools(procedure):
 
 def test_a_run_becomes_a_workflow_of_names_without_values(alice):
     made = alice.procedures.record(REQUEST, [REFUND[0], call("guess", False), REFUND[1]])
-    assert [one.id for one in alice.procedures.recall("refund a damaged parcel")] == [made.id]
+    assert [found.id for found in alice.procedures.recall("refund a damaged parcel")] == [made.id]
     assert tools(made) == ["get_order", "refund"]
     assert made.steps[1].arguments == ("order_id", "amount")
     assert made.trigger == "Please refund my order …, the parcel was damaged"
-    stored = repr([(one.text, one.hidden_text, one.data) for one in alice._access.find(None)])
+    stored = repr(
+        [(record.text, record.hidden_text, record.data) for record in access_of(alice).find(None)]
+    )
     assert "ZX81Q" not in stored
     assert "19.5" not in stored
 
@@ -43,7 +46,7 @@ def test_the_same_workflow_strengthens_and_a_failure_weakens(alice):
     assert (again.id, again.score.count, again.steps[0].repeats) == (first.id, 2, True)
     assert again.steps[0].arguments == ("order_id", "email")
     assert again.score.estimate > first.score.estimate
-    assert [one.id for one in alice.procedures.recall("money back")] == [first.id]
+    assert [found.id for found in alice.procedures.recall("money back")] == [first.id]
     broken = [REFUND[0], call("refund", False)]
     weaker = alice.procedures.record(REQUEST, broken, outcome="failure")
     assert (weaker.id, weaker.score.recent) == (first.id, 0.7)
@@ -100,7 +103,12 @@ def test_a_later_value_leaves_earlier_triggers_and_triggers_are_bounded(alice):
     for word in ("one", "two", "three", "four", "five", "six"):
         made = alice.procedures.record(word, [call("a"), call("b", cabin="business")])
     assert made.trigger == "Upgrade me to …"
-    assert alice._access.get(None, made.id).hidden_text.split() == ["three", "four", "five", "six"]
+    assert access_of(alice).get(None, made.id).hidden_text.split() == [
+        "three",
+        "four",
+        "five",
+        "six",
+    ]
 
 
 def test_a_shared_workflow_shows_its_trigger_only_to_its_author(memory):
@@ -113,8 +121,8 @@ def test_a_shared_workflow_shows_its_trigger_only_to_its_author(memory):
         assert ("get_order(order_id)" in shown, "divorce" in shown) == (True, False)
     assert ben.procedures.record(REQUEST, REFUND, visibility="agent").score.count == 2
     ann.erase()
-    assert [one.score.count for one in ben.procedures.list()] == [1]
-    assert "divorce" not in repr(ben._access.find(None))
+    assert [found.score.count for found in ben.procedures.list()] == [1]
+    assert "divorce" not in repr(access_of(ben).find(None))
     with pytest.raises(PermissionDenied):
         ben.procedures.record(REQUEST, REFUND, visibility="tenant")
 
@@ -123,7 +131,7 @@ def test_a_private_failure_weakens_a_shared_workflow_for_that_user_alone(memory)
     ann, ben = (memory.user(name, agent="support") for name in ("ann", "ben"))
     made = ann.procedures.record(REQUEST, REFUND, visibility="agent")
     ben.procedures.record(REQUEST, REFUND, outcome="failure")
-    assert [one.procedures.get(made.id).score.mean for one in (ann, ben)] == [1, 0.5]
+    assert [scope.procedures.get(made.id).score.mean for scope in (ann, ben)] == [1, 0.5]
     ben.procedures.record(REQUEST, REFUND, outcome="failure", visibility="agent")
     assert ann.procedures.get(made.id).score.mean == 0.5
 
@@ -139,7 +147,7 @@ def test_forgetting_the_request_takes_the_procedure(alice):
 
 def test_threads_make_one_procedure(alice):
     together(8, lambda _: alice.procedures.record(REQUEST, REFUND))
-    assert [one.score.count for one in alice.procedures.list()] == [8]
+    assert [found.score.count for found in alice.procedures.list()] == [8]
 
 
 @pytest.mark.parametrize(

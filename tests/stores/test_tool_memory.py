@@ -4,6 +4,7 @@ import pytest
 
 from tests.helpers import together, user
 from wellkept import Grants
+from wellkept._runtime.access import access_of
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
 QUERY = "list the facilities in the north region"
@@ -109,7 +110,7 @@ def test_examples_and_history_are_bounded(open_memory):
     for number in range(104):
         entry = note(alice, {"limit": 10}, query=f"query {number}", duration=number)
     assert entry.examples == tuple(f"query {number}" for number in range(94, 104))
-    assert [one.duration for one in alice.tool_memory.history("find")] == [*range(103, 3, -1)]
+    assert [use.duration for use in alice.tool_memory.history("find")] == [*range(103, 3, -1)]
     assert (entry.uses, len(alice.tool_memory.history("find", limit=3, offset=98))) == (104, 2)
 
 
@@ -145,7 +146,7 @@ def test_secrets_and_content_are_never_kept(alice):
     given = {"max_tokens": 5, "api_key": "x", "options": {"a": KEY}, "body": "long " * 999}
     entry = note(alice, given, learnable=[*given], query=f"{'a ' * 245}{KEY} my password is b4d")
     assert entry.parameters == {"max_tokens": 5}
-    assert "sk-" not in repr([one.data for one in alice._access.find(None)])
+    assert "sk-" not in repr([record.data for record in access_of(alice).find(None)])
 
 
 def test_results_and_arguments_are_not_shared_with_the_store(alice):
@@ -196,7 +197,7 @@ def test_choose_favours_what_works_and_still_tries_the_rest(alice):
 
 def test_no_outcome_is_lost_between_threads(alice):
     together(8, lambda _: note(alice, {"limit": 10}, times=3))
-    assert [one.uses for one in alice.tool_memory.entries("find")] == [24]
+    assert [entry.uses for entry in alice.tool_memory.entries("find")] == [24]
 
 
 def test_teammates_pool_their_outcomes_but_not_their_queries(memory):

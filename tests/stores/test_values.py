@@ -29,7 +29,7 @@ def teammate(memory):
 
 
 def keys(found):
-    return [one.key for one in found]
+    return [value.key for value in found]
 
 
 @every_lifetime
@@ -53,12 +53,12 @@ def test_a_session_value_lasts_an_hour_and_the_others_stay(values, clock):
     for lifetime in LIFETIMES:
         values.set(lifetime, 1, lifetime=lifetime)
     clock.advance(minutes=59)
-    assert [values.get(one) for one in LIFETIMES] == [1, 1, 1]
+    assert [values.get(key) for key in LIFETIMES] == [1, 1, 1]
     clock.advance(minutes=2)
-    assert [values.get(one) for one in LIFETIMES] == [None, 1, 1]
+    assert [values.get(key) for key in LIFETIMES] == [None, 1, 1]
     assert values.list(lifetime="session") == []
     clock.advance(days=400)
-    assert [values.get(one) for one in LIFETIMES] == [None, 1, 1]
+    assert [values.get(key) for key in LIFETIMES] == [None, 1, 1]
 
 
 @every_lifetime
@@ -107,9 +107,9 @@ def test_only_project_values_are_shared_by_default(memory, values, teammate):
     for lifetime in LIFETIMES:
         values.set(lifetime, 1, lifetime=lifetime)
     strangers = [memory.user("bob", project="q"), memory.user("alice", "other", project="p")]
-    assert [teammate.get(one) for one in LIFETIMES] == [None, 1, None]
-    assert [memory.user("alice").values.get(one) for one in LIFETIMES] == [1, None, 1]
-    assert [scope.values.get(one) for scope in strangers for one in LIFETIMES] == [None] * 6
+    assert [teammate.get(key) for key in LIFETIMES] == [None, 1, None]
+    assert [memory.user("alice").values.get(key) for key in LIFETIMES] == [1, None, 1]
+    assert [scope.values.get(key) for scope in strangers for key in LIFETIMES] == [None] * 6
 
 
 @every_lifetime
@@ -141,7 +141,9 @@ def test_list(values):
     assert keys(values.list(limit=1, offset=1)) == keys(values.list(lifetime="project")) == ["b"]
     assert keys(values.list(tag="x")) == ["b", "a"]
     assert keys(values.list(visibility="user")) == ["c", "a"]
-    assert [(one.key, one.value) for one in values.list(lifetime="session", offset=1)] == [("d", 4)]
+    assert [(value.key, value.value) for value in values.list(lifetime="session", offset=1)] == [
+        ("d", 4)
+    ]
     assert keys(values.list(lifetime="session", tag="e")) == ["e"]
     assert values.list(limit=0) == values.list(lifetime="session", limit=0) == []
 
@@ -190,7 +192,7 @@ def test_tags_invalidate_every_lifetime(values, teammate):
     values.set("retagged", 2, tags="price")
     teammate.set("his", 1, tags="prices")
     assert values.invalidate(["prices", "project"]) == 3
-    assert [values.get(one) for one in LIFETIMES] == [None] * 3
+    assert [values.get(key) for key in LIFETIMES] == [None] * 3
     assert (values.get("retagged"), teammate.get("his")) == (2, 1)
 
 
@@ -210,7 +212,7 @@ def test_a_version_bump_purges_one_tenant_and_keeps_what_is_durable(memory, valu
     foreign.set("session", 1, lifetime="session")
     stored = [values.set(lifetime, 1, lifetime=lifetime) for lifetime in LIFETIMES]
     assert memory.user("root", grants=ADMIN).values.bump_version() == 2
-    assert [values.entry(one) for one in LIFETIMES] == [None, *stored[1:]]
+    assert [values.entry(key) for key in LIFETIMES] == [None, *stored[1:]]
     assert foreign.get("session") == 1
 
 
@@ -250,8 +252,12 @@ def test_events_carry_no_key_or_value(memory, values, lifetime):
     memory.events.subscribe(events.append)
     stored = [values.set("secret", "secret", lifetime=lifetime) for _ in range(2)]
     values.delete("secret")
-    assert [one.name for one in events] == ["memory_created", "memory_updated", "memory_deleted"]
-    assert {one.id for one in events} == {stored[0].id}
+    assert [event.name for event in events] == [
+        "memory_created",
+        "memory_updated",
+        "memory_deleted",
+    ]
+    assert {event.id for event in events} == {stored[0].id}
     assert "secret" not in repr(events)
 
 

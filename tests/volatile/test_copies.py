@@ -4,6 +4,8 @@ import pytest
 
 from tests.redis_server import eventually
 from wellkept import Grants
+from wellkept._memory import runtime_of
+from wellkept._runtime.access import access_of
 from wellkept._volatile.copies import RedisValues
 from wellkept.errors import PermissionDenied, StorageError
 
@@ -29,7 +31,7 @@ def lookups_of(memory):
         if name == "cache_lookup":
             found.append((labels["lifetime"], value))
 
-    memory._runtime.meter.observers.append(observe)
+    runtime_of(memory).meter.observers.append(observe)
     return found
 
 
@@ -71,7 +73,7 @@ def test_redis_has_nothing_durable_alone_and_the_database_no_session_content(
     for lifetime in ("session", "project", "longterm"):
         values.set(lifetime, "Lisbon", lifetime=lifetime)
     without_redis = alice_on(open_memory())
-    assert "Lisbon" not in repr(without_redis._access.find("session_value"))
+    assert "Lisbon" not in repr(access_of(without_redis).find("session_value"))
     with pytest.raises(StorageError, match="WELLKEPT_REDIS"):
         without_redis.values.get("session")
     redis_server.client.flushall()
@@ -134,7 +136,7 @@ def test_replaced_and_refused_content_leaves_redis(worker, redis_server):
     with pytest.raises(PermissionDenied):
         bob = memory.user("bob", project="p")
         bob.values.set("k", "third", lifetime="session", visibility="project")
-    assert [one["json"] for one in redis_server.contents().values()] == ['{"value": "second"}']
+    assert [entry["json"] for entry in redis_server.contents().values()] == ['{"value": "second"}']
 
 
 def test_redis_drops_a_value_when_it_expires(worker, redis_server):

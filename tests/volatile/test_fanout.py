@@ -33,9 +33,9 @@ def test_each_worker_hears_each_event_once_and_in_order(worker):
     alice.erase()
     settle(third, ours, theirs)
     assert len(ours) > 600
-    assert not any(one.remote for one in ours)
-    assert theirs == [replace(one, remote=True) for one in ours]
-    assert deletions == [one for one in theirs if one.name == "memory_deleted"] != []
+    assert not any(event.remote for event in ours)
+    assert theirs == [replace(event, remote=True) for event in ours]
+    assert deletions == [event for event in theirs if event.name == "memory_deleted"] != []
     with pytest.raises(TypeError):
         deletions[0].numbers["count"] = 0
 
@@ -49,7 +49,7 @@ print(memory.user("alice").remember("Lives in Lisbon").id)
 """
     with python(code, url, redis_server.url) as process:
         fact = process.stdout.read().strip()
-    assert [one.id for one in eventually(lambda: events)] == [fact]
+    assert [event.id for event in eventually(lambda: events)] == [fact]
 
 
 def test_another_database_is_not_heard(worker, redis_server, tmp_path):
@@ -70,7 +70,7 @@ def test_a_failing_handler_and_a_stray_message_stop_nothing(worker, redis_server
         redis_server.client.publish(channel, stray)
     fact = writer.user("alice").remember("Lives in Lisbon")
     settle(writer, events)
-    assert [one.id for one in events] == [fact.id]
+    assert [event.id for event in events] == [fact.id]
     assert caplog.text.count("was not an event") == 5
 
 
@@ -84,7 +84,7 @@ def test_listening_resumes_after_an_outage(worker, redis_server):
     writer = worker()
     remote = writer.user("alice").remember("Lives in Lisbon")
     settle(writer, events)
-    assert [one.id for one in events] == [local.id, remote.id]
+    assert [event.id for event in events] == [local.id, remote.id]
 
 
 def test_a_dropped_subscription_is_renewed_and_is_no_outage(worker, redis_server, caplog):
@@ -93,7 +93,7 @@ def test_a_dropped_subscription_is_renewed_and_is_no_outage(worker, redis_server
     assert redis_server.client.client_kill_filter(_type="pubsub") == 1
     eventually(redis_server.client.pubsub_channels)
     settle(worker(), events)
-    assert [one.name for one in caplog.records] == ["wellkept.events"]
+    assert [record.name for record in caplog.records] == ["wellkept.events"]
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="needs SIGSTOP")
@@ -114,10 +114,10 @@ def test_a_forked_child_is_a_worker_of_its_own(worker):
             memory.events.subscribe(lambda _: None)  # returns once the child listens
             memory.user("child").remember("Likes tea")
             eventually(lambda: len(events) == 2)
-            status = int([one.user for one in events] != ["child", "parent"])
+            status = int([event.user for event in events] != ["child", "parent"])
         finally:
             os._exit(status)
     eventually(lambda: events)
     memory.user("parent").remember("Likes tea")
     assert os.waitpid(child, 0)[1] == 0
-    assert [(one.user, one.remote) for one in events] == [("child", True), ("parent", False)]
+    assert [(event.user, event.remote) for event in events] == [("child", True), ("parent", False)]

@@ -12,6 +12,8 @@ import pytest
 from tests.helpers import texts, together
 from tests.redis_server import PASSWORD, eventually
 from wellkept import Memory
+from wellkept._memory import runtime_of
+from wellkept._volatile.link import RedisSlot
 from wellkept.errors import InvalidInput, MissingExtra, StorageError
 
 
@@ -88,9 +90,9 @@ def test_keys_are_namespaced_versioned_expiring_and_free_of_ids(worker, redis_se
 
 
 def test_workers_that_start_together_agree_on_their_keys(worker):
-    pads = together(4, lambda _: worker().user("alice").session("s").working)
-    together(4, lambda number: pads[number].store("thought", number))
-    assert [len(pad.recall()) for pad in pads] == [4] * 4
+    stores = together(4, lambda _: worker().user("alice").session("s").working)
+    together(4, lambda number: stores[number].store("thought", number))
+    assert [len(working.recall()) for working in stores] == [4] * 4
 
 
 def test_in_an_outage_what_is_durable_goes_on_and_the_rest_fails(worker, redis_server, caplog):
@@ -115,7 +117,7 @@ def test_in_an_outage_what_is_durable_goes_on_and_the_rest_fails(worker, redis_s
             StorageError, match=f"Cannot use Redis at 127.0.0.1:{redis_server.port}"
         ):
             call()
-    assert len([one for one in caplog.records if one.name == "wellkept.redis"]) == 1
+    assert len([record for record in caplog.records if record.name == "wellkept.redis"]) == 1
 
     redis_server.start()
     assert [recovers(notes)] == notes.recall()
@@ -146,7 +148,7 @@ def test_a_restart_between_two_calls_is_not_noticed(worker, redis_server):
 def test_only_one_call_waits_for_a_redis_that_hangs(worker, redis_server, monkeypatch):
     memory = worker()
     alice = memory.user("alice", project="p")
-    pool = memory._runtime.events._relay._link.client.connection_pool
+    pool = runtime_of(memory).service(RedisSlot).link.client.connection_pool
     callers, get_connection = [], pool.get_connection
 
     def counted(*arguments, **options):

@@ -3,15 +3,16 @@
 import time
 import tracemalloc
 
+from wellkept._memory import runtime_of
 from wellkept._volatile.notes import NoteStorage
 
 
 def held(memory):
-    return [pad.author.user for pad in memory._runtime.service(NoteStorage)._local._notes]
+    return [key.author.user for key in runtime_of(memory).service(NoteStorage)._local._notes]
 
 
 def marks(memory):
-    with memory._runtime.backend.read() as tables:
+    with runtime_of(memory).backend.read() as tables:
         return tables.get_meta("recent_erasures")
 
 

@@ -6,10 +6,9 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
+from dataclasses import fields
+from datetime import datetime
 from typing import Any
-
-import msgspec
 
 from wellkept._core.events import Event, EventPublisher
 from wellkept._core.forks import ForkAware
@@ -107,11 +106,17 @@ class RedisEventRelay(ForkAware):
         if origin == self._origin:
             return
         try:
-            # Unknown fields are ignored, since a newer release in the same fleet may send more.
-            events = msgspec.json.decode(batch, type=list[Event])
-        except msgspec.DecodeError as error:
+            events = [_to_event(plain) for plain in json.loads(batch)]
+        except (ValueError, TypeError, KeyError) as error:
             _log.warning("A message from Redis was not an event (%s).", type(error).__name__)
         else:
-            self._bus.dispatch(
-                replace(event, numbers=freeze(event.numbers), remote=True) for event in events
-            )
+            self._bus.dispatch(events)
+
+
+def _to_event(plain: dict[str, Any]) -> Event:
+    # A newer release in the same fleet may send more fields.
+    known = {
+        field.name: freeze(plain[field.name]) for field in fields(Event) if field.name in plain
+    }
+    known.update(at=datetime.fromisoformat(plain["at"]), remote=True)
+    return Event(**known)
