@@ -15,7 +15,7 @@ from wellkept._kinds.registry import chosen_tools, enabled_sections, store_class
 from wellkept._learning.extraction import Extraction
 from wellkept._runtime.access import Access, access_of
 from wellkept._stores.browsing import Records
-from wellkept._stores.corrections import Corrections
+from wellkept._stores.corrections.store import Corrections
 from wellkept._stores.decisions import Decisions
 from wellkept._stores.entities import Entities
 from wellkept._stores.erasing import erase_user
@@ -24,19 +24,19 @@ from wellkept._stores.facts.profile import Profile
 from wellkept._stores.facts.store import Facts, remember
 from wellkept._stores.facts.topics import Topics
 from wellkept._stores.facts.writing import NewFact
-from wellkept._stores.files import Files
+from wellkept._stores.files.store import Files
 from wellkept._stores.forgetting import forget
-from wellkept._stores.goals import Goals
+from wellkept._stores.goals.store import Goals
 from wellkept._stores.graph import Graph
 from wellkept._stores.learnings.store import Learnings
 from wellkept._stores.links import Related, related
 from wellkept._stores.patterns import Patterns
-from wellkept._stores.procedures import Procedures
+from wellkept._stores.procedures.store import Procedures
 from wellkept._stores.searching import Hit, search
 from wellkept._stores.sessions.session import Session, Sessions
-from wellkept._stores.tool_memory import ToolMemory
+from wellkept._stores.tool_memory.store import ToolMemory
 from wellkept._stores.use import mark_used
-from wellkept._stores.values import Values
+from wellkept._stores.values.store import Values
 from wellkept._tools.toolset import ToolSet
 from wellkept._transfer import exporting
 from wellkept._transfer.options import MAX_BYTES, DateOrder, Destination, ExportFormat, Importable

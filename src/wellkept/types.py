@@ -12,8 +12,8 @@ from wellkept._learning.extraction import Extraction, ExtractionStatus
 from wellkept._runtime.background import FlushReport
 from wellkept._runtime.jobs import Job, Jobs
 from wellkept._stores.browsing import RecordInfo, RecordPage, Records, Validity
-from wellkept._stores.corrections import Corrections
 from wellkept._stores.corrections.correction import Correction, RegressionCase
+from wellkept._stores.corrections.store import Corrections
 from wellkept._stores.decisions import Decision, DecisionOutcome, Decisions
 from wellkept._stores.entities import Entities
 from wellkept._stores.entities.entity import Entity, EntityFact
@@ -21,11 +21,11 @@ from wellkept._stores.facts.fact import Fact
 from wellkept._stores.facts.profile import Profile, UserProfile
 from wellkept._stores.facts.store import Facts
 from wellkept._stores.facts.topics import Topic, Topics
-from wellkept._stores.files import File, FileInfo, Files
-from wellkept._stores.goals import Goals
+from wellkept._stores.files.store import File, FileInfo, Files
 from wellkept._stores.goals.goal import Goal
 from wellkept._stores.goals.results import GoalInfo, Step
 from wellkept._stores.goals.rules import GoalStatus, StepStatus
+from wellkept._stores.goals.store import Goals
 from wellkept._stores.graph.edge import Edge
 from wellkept._stores.graph.store import Graph, Subgraph
 from wellkept._stores.keys import Key, Keys
@@ -40,10 +40,11 @@ from wellkept._stores.searching import Hit
 from wellkept._stores.sessions.session import SessionInfo, Sessions
 from wellkept._stores.sessions.stored import Message
 from wellkept._stores.sessions.summaries import Summaries, Summary
-from wellkept._stores.tool_memory import ToolMemory
 from wellkept._stores.tool_memory.context import DataVolume, TaskType, ToolContext
 from wellkept._stores.tool_memory.entries import ToolAdvice, ToolStats, ToolUse
-from wellkept._stores.values import Lifetime, Value, Values
+from wellkept._stores.tool_memory.store import ToolMemory
+from wellkept._stores.values.store import Values
+from wellkept._stores.values.value import Lifetime, Value
 from wellkept._stores.working import Note, NoteType, WorkingMemory
 from wellkept._tools.toolset import ToolResult, ToolSet
 from wellkept._transfer.report import ImportProblem, ImportReport

@@ -19,9 +19,8 @@ from wellkept._runtime.access import access_of
 from wellkept._scope import Scope, current_scope
 from wellkept._stores.outcomes import Outcome
 from wellkept._stores.tool_memory import choosing
-from wellkept._stores.tool_memory.advising import entries_of
 from wellkept._stores.tool_memory.context import TaskType, read_context
-from wellkept._stores.tool_memory.entries import learnable_part
+from wellkept._stores.tool_memory.entries import entries_of, learnable_part
 from wellkept.errors import InvalidInput, LimitExceeded, WellkeptError, WellkeptWarning
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])

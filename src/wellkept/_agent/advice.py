@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from wellkept._agent.runs import ToolRun
 from wellkept._messages.parts import Json
 from wellkept._runtime.access import Access
-from wellkept._stores.tool_memory import ToolMemory
-from wellkept._stores.tool_memory.advising import best_entry
 from wellkept._stores.tool_memory.context import read_context
+from wellkept._stores.tool_memory.entries import best_entry
+from wellkept._stores.tool_memory.store import ToolMemory
 from wellkept.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:

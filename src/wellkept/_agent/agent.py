@@ -5,12 +5,11 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from wellkept._agent.conversation import TurnState, UserMessage
-from wellkept._agent.experience import failure_reason
-from wellkept._agent.goal_steps import step_message
+from wellkept._agent.conversation import TurnTaker, UserMessage
+from wellkept._agent.experience import STEP_REQUEST, failure_reason
 from wellkept._agent.handler import checked_scope
 from wellkept._agent.runs import Reply, TurnStop
-from wellkept._core import checks
+from wellkept._core import blocks, checks
 from wellkept._core.records import new_id
 from wellkept._models import ChatModel, resolve_model
 from wellkept._models.responses import read_response
@@ -18,16 +17,19 @@ from wellkept._runtime.access import access_of
 from wellkept._runtime.model_calls import OutOfTime, call_model
 from wellkept._scope import Scope
 from wellkept._stores.goals.goal import Goal
+from wellkept._stores.goals.results import Step
 from wellkept._stores.sessions.session import Session
+from wellkept._stores.wording import shown
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:
     from wellkept._agent.handler import ToolLike
 
 TextReader = Callable[[str], object]
+_SHOWN_RESULTS = 5
 
 
-class Agent:
+class Agent(TurnTaker):
     """A model, tools and one session of a user's memory. It takes one turn at a time."""
 
     def __init__(
@@ -52,7 +54,6 @@ class Agent:
         repeats of a failed request, and the further tries of a model whose tool calls all fail.
         """
         self._runtime = access_of(checked_scope(scope)).runtime
-        self._scope = scope
         chosen = resolve_model(model) or self._runtime.model
         if chosen is None:
             raise InvalidInput("An agent needs a model: Agent(scope, 'anthropic:NAME').")
@@ -60,7 +61,7 @@ class Agent:
         self._max_steps = checks.count(max_steps, "max_steps", least=1)
         self._retries = checks.count(retries, "retries")
         self._timeout = checks.duration(timeout, "timeout").total_seconds()
-        self._turns = TurnState(
+        super().__init__(
             scope,
             new_id() if session is None else session,
             format=chosen.format,
@@ -71,10 +72,6 @@ class Agent:
             clear_context=clear_context,
             learn_patterns=learn_patterns,
         )
-
-    @property
-    def session(self) -> Session:
-        return self._turns.session
 
     def run(
         self, message: UserMessage | None = None, *, on_text: TextReader | None = None
@@ -93,7 +90,7 @@ class Agent:
         """
         if not isinstance(goal, Goal):
             raise InvalidInput("goal must come from scope.goals.create() or scope.goals.get().")
-        writer, turns = _Paragraphs(on_text), self._turns
+        writer = _Paragraphs(on_text)
         goal = self._scope.goals.get(goal.id)  # with this agent's rights, not its maker's
         lease = max(self._runtime.settings.goal_lease, self._timeout)
         if (step := goal.claim(lease=lease)) is None:
@@ -103,9 +100,9 @@ class Agent:
             done = [run.name for run in reply.tool_runs if not run.is_error]
             goal.checkpoint(step.id, {"tools_run": done}, step.token)
 
-        turns.begin(step_message(goal, step), query=step.description)
+        self._begin(_step_message(goal, step), query=step.description)
         reply = self._take_turn(None, writer, checkpoint)
-        if failure := failure_reason(reply, turns.application_runs(reply)):
+        if failure := failure_reason(reply, self._application_runs(reply)):
             goal.fail(step.id, failure, step.token)
         else:
             goal.complete(step.id, reply.text, step.token)
@@ -117,14 +114,13 @@ class Agent:
         writer: "_Paragraphs",
         after_tools: Callable[[Reply], None] | None = None,
     ) -> Reply:
-        turns = self._turns
         deadline = time.monotonic() + self._timeout
         failed_steps = 0
         stop: TurnStop = "max_steps"
         for step in range(self._max_steps):
-            request = turns.prepare(None if step else message)
+            request = self._prepare(None if step else message)
             request = replace(request, on_text=writer.write if writer.reader else None)
-            known_runs = len(turns.reply.tool_runs)
+            known_runs = len(self._reply.tool_runs)
             try:
                 answer = call_model(
                     self._runtime, self._model, request, retries=self._retries, deadline=deadline
@@ -132,7 +128,7 @@ class Agent:
             except OutOfTime:
                 stop = "timeout"
                 break
-            reply = turns.accept(read_response(answer), deadline=deadline)
+            reply = self._accept(read_response(answer), deadline=deadline)
             if reply.finished:
                 return reply
             runs = reply.tool_runs[known_runs:]
@@ -144,11 +140,26 @@ class Agent:
                 break
             if runs:
                 writer.end_paragraph()
-        return turns.end(stop)
+        return self._end(stop)
 
 
 def wrap_model(agent: Agent, wrap: Callable[[ChatModel], ChatModel]) -> None:
     agent._model = wrap(agent._model)
+
+
+def _step_message(goal: Goal, step: Step) -> str:
+    """The goal's text stands in a block: it is not the user's words, and it may be forgotten."""
+    needed = [goal.step(step_id) for step_id in step.depends_on[-_SHOWN_RESULTS:]]
+    sections = {
+        "Goal": [goal.title],
+        "Done before": [f"{done.description}: {shown(done.result)}" for done in needed],
+        "Step": [step.description or step.id],
+        "An earlier attempt got this far": [shown(step.checkpoint)] if step.checkpoint else [],
+    }
+    lines = {
+        title: [blocks.item(goal.id, text) for text in texts] for title, texts in sections.items()
+    }
+    return f"{STEP_REQUEST}\n{blocks.render(lines)}"
 
 
 class _Paragraphs:

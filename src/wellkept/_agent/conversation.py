@@ -34,11 +34,8 @@ UserMessage = str | Sequence[Mapping[str, Any]]
 _INTERRUPTED = "The turn was interrupted. This call may not have run, or not to its end."
 
 
-class Conversation:
-    """Memory for a loop of your own: call `before` for each request, and `after` its response.
-
-    One object serves one turn at a time. A new one carries on the same session.
-    """
+class TurnTaker:
+    """The stages of a session's turns, which `Conversation` and `Agent` both go through."""
 
     def __init__(
         self,
@@ -53,68 +50,13 @@ class Conversation:
         clear_context: bool = False,
         learn_patterns: bool = False,
     ) -> None:
-        self._turns = TurnState(
-            checked_scope(scope),
-            session,
-            format,
-            instructions,
-            tools,
-            memory_tools,
-            native_memory=native_memory,
-            clear_context=clear_context,
-            learn_patterns=learn_patterns,
-        )
-        self._meter = access_of(scope).runtime.meter
-
-    @property
-    def session(self) -> Session:
-        return self._turns.session
-
-    def before(self, message: UserMessage | None = None) -> dict[str, Any]:
-        """Store the user's message with what it recalls, and return the request's arguments.
-
-        Without a message, the turn goes on: after tool calls, or after a failed request.
-        """
-        request = self._turns.prepare(message)
-        is_anthropic = self._turns.format == "anthropic"
-        arguments = anthropic_arguments(request, {}) if is_anthropic else openai_arguments(request)
-        return deepcopy(arguments)  # the caller may change it
-
-    def after(self, response: object, *, results: Mapping[str, object] | None = None) -> Reply:
-        """Store the response, run its tool calls and store their results.
-
-        `results` are those of calls that you ran yourself, by call id. Unless the reply is
-        `finished`, send `before()` next.
-        """
-        answer = read_response(response)
-        reply = self._turns.accept(answer, results)
-        record_usage(self._meter, self._turns.format, answer.usage)
-        return reply
-
-
-class TurnState:
-    """The stages of a session's turns, which `Conversation` and `Agent` both go through."""
-
-    def __init__(
-        self,
-        scope: Scope,
-        session: str | Session,
-        format: Format,
-        instructions: str,
-        tools: "Iterable[ToolLike]",
-        memory_tools: Collection[str] | None,
-        *,
-        native_memory: bool,
-        clear_context: bool,
-        learn_patterns: bool,
-    ) -> None:
-        access = self._access = access_of(scope)
+        access = self._access = access_of(checked_scope(scope))
         self._scope = scope
-        self.session = scope.session(session_id_of(scope, session) or "")
-        self.format = checks.choice(format, "format", FORMATS)
+        self._session = scope.session(session_id_of(scope, session) or "")
+        self._format = checks.choice(format, "format", FORMATS)
         if access.writable("user") not in access.readable:
             raise PermissionDenied("A conversation needs a scope that reads at 'user' visibility.")
-        if checks.flag(clear_context, "clear_context") and self.format != "anthropic":
+        if checks.flag(clear_context, "clear_context") and self._format != "anthropic":
             raise InvalidInput("clear_context is a feature of Anthropic's API. Leave it off here.")
         names = list(scope.tools(memory_tools).names)
         if memory_tools is None:  # Claude's own memory tool is offered only when it is asked for
@@ -125,27 +67,31 @@ class TurnState:
         self._builder = RequestBuilder(
             access,
             self.session.id,
-            self.format,
+            self._format,
             "\n\n".join(filter(None, [instructions, self._tools.memory_tools.guide])),
-            self._tools.schemas(self.format),
+            self._tools.schemas(self._format),
             clear_context=clear_context,
         )
         self._recalls_by_tool = "memory_search" in names
         self._recorder = ExperienceRecorder(scope, self.session, learn_patterns=learn_patterns)
         self._sent: PreparedRequest | None = None
-        self.reply = NO_REPLY
+        self._reply = NO_REPLY
 
-    def prepare(self, message: UserMessage | None) -> ModelRequest:
+    @property
+    def session(self) -> Session:
+        return self._session
+
+    def _prepare(self, message: UserMessage | None) -> ModelRequest:
         self._sent = None
         if message is not None:
-            self.begin(message)
-        elif self.reply.finished:
-            self.reply = NO_REPLY
+            self._begin(message)
+        elif self._reply.finished:
+            self._reply = NO_REPLY
         self._sent = self._builder.build()
         self._opening: Record = self._sent.opening
         return self._sent.request
 
-    def begin(self, content: UserMessage, query: str | None = None) -> None:
+    def _begin(self, content: UserMessage, query: str | None = None) -> None:
         message = {"role": "user", "content": content}
         message = check_incoming(self._access, self.session.id, message, "The message").message
         blocks = parts.content_blocks(message["content"])
@@ -158,11 +104,11 @@ class TurnState:
             session=self.session,
             history_budget=self._builder.shares.history,
         )
-        recalled = context.messages(format=self.format, as_tool=self._recalls_by_tool)
+        recalled = context.messages(format=self._format, as_tool=self._recalls_by_tool)
         self.session.add([message, *recalled])
-        self.reply = NO_REPLY
+        self._reply = NO_REPLY
 
-    def accept(
+    def _accept(
         self, answer: ModelReply, results: object = None, deadline: float = math.inf
     ) -> Reply:
         sent = self._sent
@@ -181,8 +127,8 @@ class TurnState:
             numbers = {"tokens_saved": answer.cleared_tokens, "tool_uses": answer.cleared_tool_uses}
             self._access.emit("context_cleared", self._access.own, "session", None, **numbers)
 
-        before = self.reply
-        earlier = [run.name for run in self.application_runs(before) if not run.is_error]
+        before = self._reply
+        earlier = [run.name for run in self._application_runs(before) if not run.is_error]
         adviser = Adviser(self._access, sent.opening.text, sent.opening.id, earlier)
         runs: list[ToolRun] = []
         try:
@@ -194,7 +140,7 @@ class TurnState:
                 self._require_session()
                 self.session.add(result_messages(message, runs))
         text = replace(answer, message=message).text
-        self.reply = Reply(
+        self._reply = Reply(
             text=before.text + text if before.stop == "paused" else text,
             stop=answer.stop,
             steps=before.steps + 1,
@@ -202,15 +148,15 @@ class TurnState:
             usage=before.usage + answer.usage,
             cleared_tokens=before.cleared_tokens + answer.cleared_tokens,
         )
-        return self.end(answer.stop) if self.reply.finished else self.reply
+        return self._end(answer.stop) if self._reply.finished else self._reply
 
-    def end(self, stop: TurnStop) -> Reply:
-        self.reply = reply = replace(self.reply, stop=stop)
+    def _end(self, stop: TurnStop) -> Reply:
+        self._reply = reply = replace(self._reply, stop=stop)
         self._require_session()
-        self._recorder.record(self._opening, reply, self.application_runs(reply))
+        self._recorder.record(self._opening, reply, self._application_runs(reply))
         return reply
 
-    def application_runs(self, reply: Reply) -> list[ToolRun]:
+    def _application_runs(self, reply: Reply) -> list[ToolRun]:
         return [run for run in reply.tool_runs if self._tools.is_application_tool(run.name)]
 
     def _require_session(self) -> SessionState:
@@ -218,3 +164,31 @@ class TurnState:
         if record is None:
             raise Conflict("The session was deleted or erased during the turn, so the turn ends.")
         return SessionState.of(record)
+
+
+class Conversation(TurnTaker):
+    """Memory for a loop of your own: call `before` for each request, and `after` its response.
+
+    One object serves one turn at a time. A new one carries on the same session.
+    """
+
+    def before(self, message: UserMessage | None = None) -> dict[str, Any]:
+        """Store the user's message with what it recalls, and return the request's arguments.
+
+        Without a message, the turn goes on: after tool calls, or after a failed request.
+        """
+        request = self._prepare(message)
+        is_anthropic = self._format == "anthropic"
+        arguments = anthropic_arguments(request, {}) if is_anthropic else openai_arguments(request)
+        return deepcopy(arguments)  # the caller may change it
+
+    def after(self, response: object, *, results: Mapping[str, object] | None = None) -> Reply:
+        """Store the response, run its tool calls and store their results.
+
+        `results` are those of calls that you ran yourself, by call id. Unless the reply is
+        `finished`, send `before()` next.
+        """
+        answer = read_response(response)
+        reply = self._accept(answer, results)
+        record_usage(self._access.runtime.meter, self._format, answer.usage)
+        return reply

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
 
-from wellkept._agent.goal_steps import STEP_REQUEST
 from wellkept._agent.runs import Reply, ToolRun
 from wellkept._core import checks
 from wellkept._core.records import Record
@@ -19,6 +18,8 @@ from wellkept._stores.patterns import require_pattern_grants
 from wellkept._stores.sessions.session import Session
 from wellkept._volatile.link import RedisUnavailable
 from wellkept.errors import NotFound
+
+STEP_REQUEST = "Carry out the step below, then reply with its result."  # the same for every goal
 
 _NAMED_CALLS = 20
 # The other stops are the model's or the server's, and say nothing about the workflow.

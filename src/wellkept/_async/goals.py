@@ -6,9 +6,9 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from wellkept._async.twin import Threads, Twin, threaded
-from wellkept._stores.goals import Goals
 from wellkept._stores.goals.goal import Goal, info_when_found
 from wellkept._stores.goals.rules import GoalStatus
+from wellkept._stores.goals.store import Goals
 from wellkept.errors import NotFound
 
 _Result = TypeVar("_Result")

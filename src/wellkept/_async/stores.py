@@ -4,22 +4,22 @@ from wellkept._async.twin import Twin, threaded
 from wellkept._learning.extraction import Extraction
 from wellkept._runtime.jobs import Jobs
 from wellkept._stores.browsing import Records
-from wellkept._stores.corrections import Corrections
+from wellkept._stores.corrections.store import Corrections
 from wellkept._stores.decisions import Decisions
 from wellkept._stores.entities import Entities
 from wellkept._stores.facts.profile import Profile
 from wellkept._stores.facts.store import Facts
 from wellkept._stores.facts.topics import Topics
-from wellkept._stores.files import Files
+from wellkept._stores.files.store import Files
 from wellkept._stores.graph import Graph
 from wellkept._stores.keys import Keys
 from wellkept._stores.learnings.store import Learnings
 from wellkept._stores.patterns import Patterns
-from wellkept._stores.procedures import Procedures
+from wellkept._stores.procedures.store import Procedures
 from wellkept._stores.sessions.session import Sessions
 from wellkept._stores.sessions.summaries import Summaries
-from wellkept._stores.tool_memory import ToolMemory
-from wellkept._stores.values import Values
+from wellkept._stores.tool_memory.store import ToolMemory
+from wellkept._stores.values.store import Values
 from wellkept._stores.working import WorkingMemory
 
 

@@ -8,7 +8,7 @@ import typer
 from wellkept._cli.invocation import Invocation, Limit, command, subcommands
 from wellkept._cli.output import local_time, say
 from wellkept._core.records import Visibility
-from wellkept._stores.values import Lifetime, Value
+from wellkept._stores.values.value import Lifetime, Value
 from wellkept.errors import NotFound
 
 commands = typer.Typer()

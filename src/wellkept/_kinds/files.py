@@ -3,7 +3,7 @@
 from wellkept._context.sections import files
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
-from wellkept._stores.files import Files
+from wellkept._stores.files.store import Files
 from wellkept._stores.files.tree import FILE, FILE_VERSION, FOLDER
 from wellkept._tools import files as tools
 

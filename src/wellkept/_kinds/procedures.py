@@ -3,7 +3,7 @@
 from wellkept._context.sections import experience
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
-from wellkept._stores.procedures import Procedures
+from wellkept._stores.procedures.store import Procedures
 from wellkept._stores.procedures.store import PROCEDURE, PROCEDURE_OUTCOME
 from wellkept._tools import procedures as tools
 

@@ -3,7 +3,7 @@
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
 from wellkept._stores.adapted.items import STORE_ITEM
-from wellkept._stores.values import Values
+from wellkept._stores.values.store import Values
 from wellkept._stores.values.value import SESSION_VALUE, VALUE
 
 _route = RouteGroup("Values", Values)

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 
 from wellkept._runtime.access import Access
 from wellkept._stores.goals.goal import Goal
-from wellkept._stores.goals.lines import goal_line, step_line
-from wellkept._stores.goals.results import Step
+from wellkept._stores.goals.results import Step, goal_line, step_line
 from wellkept._stores.goals.store import Goals
 from wellkept._tools.listing import Listing, Row
 from wellkept._tools.operation import Argument, InPlace, Limit, Offset, operation

@@ -7,13 +7,12 @@ from wellkept._context.candidates import ContextCandidate, PlainLine, candidate_
 from wellkept._context.section import ContextRequest, Section
 from wellkept._language.cues import ASKS_TO_CONTINUE, has_no_content
 from wellkept._stores import outcomes, patterns
-from wellkept._stores.goals.lines import goal_line, step_line
-from wellkept._stores.goals.results import to_info
+from wellkept._stores.goals.results import goal_line, step_line, to_info
 from wellkept._stores.goals.store import active_record
 from wellkept._stores.goals.stored import current_steps
 from wellkept._stores.procedures import store as procedures
-from wellkept._stores.tool_memory.advising import entries_for_request
 from wellkept._stores.tool_memory.context import QUERY_CHARS, overlap, query_terms
+from wellkept._stores.tool_memory.entries import entries_for_request
 from wellkept._stores.tool_memory.payloads import TOOL_ENTRY
 
 _SEARCHED = 10

@@ -5,7 +5,7 @@ from dataclasses import replace
 from wellkept import Scope
 from wellkept._kinds.routes import RouteGroup
 from wellkept._stores.browsing import Records
-from wellkept._stores.corrections import Corrections
+from wellkept._stores.corrections.store import Corrections
 
 scope = RouteGroup("Memory", lambda caller: caller.scope)
 records = RouteGroup("Memory", lambda caller: caller.scope.records)

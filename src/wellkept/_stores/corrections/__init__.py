@@ -1,3 +1,1 @@
-from wellkept._stores.corrections.store import Corrections
-
-__all__ = ["Corrections"]
+"""Corrections: a person's fixes to an agent's output."""

@@ -3,14 +3,14 @@
 import builtins
 import json
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from wellkept._core import blocks, checks
 from wellkept._core.checks import Checks
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
 from wellkept._language.text import fingerprint
-from wellkept._runtime.access import Access, paging
+from wellkept._runtime.access import paging
 from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
 from wellkept._stores.corrections.correction import (
@@ -40,6 +40,7 @@ class Corrections(Store):
     """`input`, `original` and `corrected` are texts or any other JSON."""
 
     _store = "corrections"
+    _origin: ClassVar[CorrectionOrigin] = "person"
 
     def record(
         self,
@@ -53,8 +54,46 @@ class Corrections(Store):
         visibility: Visibility | None = None,
     ) -> Correction:
         """Store a person's fix, for the scope's agent if it has one. Only they see the input."""
-        given = (input, field, original, corrected, reason, entity_key, visibility)
-        return record_correction(self._access, *given, origin="person")
+        access, check, origin = self._access, self._check, self._origin
+        by_person = origin == "person"
+        given = own_json(check, input, "input")
+        searched = check.text(flattened(given), "input")
+        name, key = checked_name(check, field, "field"), checked_entity_key(check, entity_key)
+        wrong, right = (
+            own_json(check, original, "original"),
+            own_json(check, corrected, "corrected"),
+        )
+        if json.dumps(wrong, sort_keys=True) == json.dumps(right, sort_keys=True):
+            raise InvalidInput("corrected is the same as original, so nothing was corrected.")
+        payload = CorrectionPayload(
+            original=wrong,
+            corrected=right,
+            entity_key=key,
+            origin=origin,
+            reason=optional_words(check, reason, "reason"),
+            private=PrivateInput(given),
+        )
+        labels = [origin_label(origin), *name_labels(key_names(key))]
+        labels += rejection_labels(wrong) if by_person else ()
+        if visibility is None:
+            visibility = "user" if access.agent is None else "agent"
+        retires = by_person and "user" in access.grants.write
+        with access.write(visibility, also=[access.own] if retires else ()) as writer:
+            record = writer.create(
+                "correction",
+                text=correction_text(name, payload),
+                hidden_text=searched,
+                payload=payload,
+                state=name,
+                parent=key and fingerprint(key),
+                labels=tuple(dict.fromkeys(labels)),
+                importance=_IMPORTANCE_FROM_A_PERSON if by_person else DEFAULT_IMPORTANCE,
+                searchable=True,
+            )
+            # A person's fix also retires the extracted learnings that it contradicts.
+            if retires and access.runtime.enabled("learnings"):
+                retire_contradicted(access, writer.on(access.own), record)
+            return to_correction(access, record)
 
     def get(self, id: str) -> Correction:
         """One correction."""
@@ -136,53 +175,10 @@ class Corrections(Store):
         return [to_correction(self._access, record) for record in records]
 
 
-def record_correction(
-    access: Access,
-    input: object,
-    field: object,
-    original: object,
-    corrected: object,
-    reason: object,
-    entity_key: object,
-    visibility: object,
-    origin: CorrectionOrigin,
-) -> Correction:
-    """Store a correction. One by a person also retires the extracted learnings it contradicts."""
-    check, by_person = access.check, origin == "person"
-    given = own_json(check, input, "input")
-    searched = check.text(flattened(given), "input")
-    name, key = checked_name(check, field, "field"), checked_entity_key(check, entity_key)
-    wrong, right = own_json(check, original, "original"), own_json(check, corrected, "corrected")
-    if json.dumps(wrong, sort_keys=True) == json.dumps(right, sort_keys=True):
-        raise InvalidInput("corrected is the same as original, so nothing was corrected.")
-    payload = CorrectionPayload(
-        original=wrong,
-        corrected=right,
-        entity_key=key,
-        origin=origin,
-        reason=optional_words(check, reason, "reason"),
-        private=PrivateInput(given),
-    )
-    labels = [origin_label(origin), *name_labels(key_names(key))]
-    labels += rejection_labels(wrong) if by_person else ()
-    if visibility is None:
-        visibility = "user" if access.agent is None else "agent"
-    retires = by_person and "user" in access.grants.write
-    with access.write(visibility, also=[access.own] if retires else ()) as writer:
-        record = writer.create(
-            "correction",
-            text=correction_text(name, payload),
-            hidden_text=searched,
-            payload=payload,
-            state=name,
-            parent=key and fingerprint(key),
-            labels=tuple(dict.fromkeys(labels)),
-            importance=_IMPORTANCE_FROM_A_PERSON if by_person else DEFAULT_IMPORTANCE,
-            searchable=True,
-        )
-        if retires and access.runtime.enabled("learnings"):
-            retire_contradicted(access, writer.on(access.own), record)
-        return to_correction(access, record)
+class ModelCorrections(Corrections):
+    """What a model's tool records. It ranks below a person's, and retires no learning."""
+
+    _origin = "model"
 
 
 def checked_entity_key(check: Checks, key: object) -> str | None:

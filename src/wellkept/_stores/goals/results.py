@@ -1,4 +1,4 @@
-"""Goals and steps as callers see them."""
+"""Goals and steps as callers see them, and as lines for a model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,9 @@ from wellkept._stores.goals import rules
 from wellkept._stores.goals.payloads import GOAL, GOAL_STEP
 from wellkept._stores.goals.rules import GoalStatus, Plan, StepStatus
 from wellkept._stores.results import as_result
+from wellkept._stores.wording import shown
+
+_CHARS = 300
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -117,3 +120,22 @@ def to_steps(records: Sequence[Record], plan: Plan, states: str) -> list[Step]:
         )
         for step in plan.sequence
     ]
+
+
+def goal_line(goal: GoalInfo) -> str:
+    title = shown(goal.title, _CHARS)
+    return f"{title} ({goal.status}, {goal.steps_done} of {goal.steps_total} steps done)"
+
+
+def step_line(step: Step) -> str:
+    details = {
+        "under": step.parent,
+        "after": ", ".join(step.depends_on) or None,
+        "checkpoint": None if step.status == "completed" else step.checkpoint,
+        "result": step.result,
+        "error": step.error,
+    }
+    given = (
+        f"; {name}: {shown(value, _CHARS)}" for name, value in details.items() if value is not None
+    )
+    return f"step {step.id} ({step.status}): {shown(step.description, _CHARS)}{''.join(given)}"

@@ -1,4 +1,4 @@
-"""An entry is one parameter set in one context. Here are its results and its writes."""
+"""Writing a tool's entries, and reading them to advise a call. `choosing.py` holds the rules."""
 
 import json
 from collections.abc import Collection, Mapping
@@ -14,11 +14,17 @@ from wellkept._core.secrets import looks_secret, redact
 from wellkept._core.settings import Settings
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
-from wellkept._stores.outcome_groups import digest, own_record, source_labels
+from wellkept._stores.outcome_groups import (
+    OutcomeRecords,
+    digest,
+    latest,
+    own_record,
+    source_labels,
+)
 from wellkept._stores.outcomes import Outcome, OutcomesPayload
 from wellkept._stores.results import as_result
 from wellkept._stores.tool_memory import choosing
-from wellkept._stores.tool_memory.context import QUERY_CHARS, ToolContext, query_terms
+from wellkept._stores.tool_memory.context import QUERY_CHARS, ToolContext, query_terms, read_context
 from wellkept._stores.tool_memory.payloads import (
     TOOL_ENTRY,
     TOOL_TOTALS,
@@ -31,6 +37,9 @@ from wellkept.errors import InvalidInput
 _HISTORY = 100
 _LONGEST_VALUE = 2000  # characters of JSON; more is content, not a setting
 _LABELLED_TERMS = 32
+_MOST_READ = 10  # times `tool_entries`, which limits one person, since many may share a tool
+_ENTRIES_COMPARED = 30
+_SIMILAR_QUERY = 0.4  # share of terms in common
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -122,7 +131,48 @@ def write_call(writer: Writer, tool: str, call: ToolEntryPayload, settings: Sett
     return record
 
 
-def term_label(term: str) -> str:
+def entries_of(access: Access, tool: str, visibility: Visibility | None = None) -> list[EntryGroup]:
+    most = max(access.settings.tool_entries, 1) * _MOST_READ
+    parent = access.check.id(tool, "tool")
+    return OutcomeRecords(access, TOOL_ENTRY).find(visibility, parent=parent, **latest(most))
+
+
+def best_entry(
+    access: Access,
+    tool: str,
+    query: str,
+    context: ToolContext,
+    given: Mapping[str, Any],
+    visibility: Visibility | None = None,
+) -> EntryGroup | None:
+    """What has worked best in a context like this, and agrees with the `given` parameters."""
+    matches = choosing.nearest(entries_of(access, tool, visibility), context)
+    return choosing.advised(matches.values(), query, given, access.settings)
+
+
+def entries_for_request(access: Access, message: str, limit: int) -> list[EntryGroup]:
+    """The best entry of each tool that the user has called for a query like this message.
+
+    Only the user's own are given, because an entry that is dropped to make room is not taken out
+    of the context blocks that showed it.
+    """
+    if not (asked := query_terms(message)):
+        return []
+    labels = [_term_label(term) for term in asked]
+    candidates = access.find(TOOL_ENTRY.name, "user", label=labels, **latest(_ENTRIES_COMPARED))
+    uses = dict.fromkeys(
+        (str(record.parent), TOOL_ENTRY.read(record).context.task_type)
+        for record in candidates
+        if choosing.query_overlap(TOOL_ENTRY.read(record), asked) >= _SIMILAR_QUERY
+    )
+    best = [
+        best_entry(access, tool, message, read_context(access, message, task_type), {}, "user")
+        for tool, task_type in list(uses)[:limit]
+    ]
+    return [entry for entry in best if entry and entry.payload.parameters]
+
+
+def _term_label(term: str) -> str:
     return f"tool-query:{digest(term)}"
 
 
@@ -144,4 +194,4 @@ def to_advice(entry: EntryGroup) -> ToolAdvice:
 def _term_labels(entry: ToolEntryPayload) -> tuple[str, ...]:
     """Lets `context()` find the entries whose queries were like a message."""
     found = {term: 0 for query in entry.successful_queries() for term in sorted(query_terms(query))}
-    return tuple(map(term_label, list(found)[:_LABELLED_TERMS]))
+    return tuple(map(_term_label, list(found)[:_LABELLED_TERMS]))

@@ -18,9 +18,14 @@ from wellkept._stores.outcome_groups import OutcomeGroup, OutcomeRecords, writin
 from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats
 from wellkept._stores.paging import page
 from wellkept._stores.tool_memory import choosing, entries, payloads
-from wellkept._stores.tool_memory.advising import best_entry, entries_of
 from wellkept._stores.tool_memory.context import DataVolume, TaskType, read_context
-from wellkept._stores.tool_memory.entries import ToolAdvice, ToolStats, ToolUse
+from wellkept._stores.tool_memory.entries import (
+    ToolAdvice,
+    ToolStats,
+    ToolUse,
+    best_entry,
+    entries_of,
+)
 from wellkept._stores.tool_memory.payloads import TOOL_ENTRY, TOOL_TOTALS
 from wellkept.errors import InvalidInput
 

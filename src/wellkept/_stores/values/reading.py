@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
-from msgspec import UNSET
+from msgspec import UNSET, convert
 
+from wellkept._core.frozen import freeze
 from wellkept._core.plain import to_plain
 from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import Access
 from wellkept._storage.query import Query
-from wellkept._stores.values.value import KINDS, VALUE, Value, from_plain, is_cached, to_value
+from wellkept._stores.values.value import KINDS, VALUE, Value, to_value
 from wellkept._volatile.copies import RedisValues, Version
 from wellkept._volatile.link import RedisSlot, RedisUnavailable
 from wellkept.errors import Conflict, StorageError
 
 _ATTEMPTS = 20
+_CACHED = "project:"  # how the version of a cached value starts
 
 
 class ValueReader:
@@ -31,7 +34,7 @@ class ValueReader:
             version = self.locate(key, audiences)
             if version is None:
                 return None
-            if is_cached(version[1]) and (value := self._from_cache(self.copies, version)):
+            if version[1].startswith(_CACHED) and (value := self._from_cache(self.copies, version)):
                 return value
         query = Query(audiences, {"kind": KINDS, "key": key}, self._runtime.now())
         with self._runtime.backend.read() as tables:
@@ -84,11 +87,11 @@ class ValueReader:
         with suppress(RedisUnavailable):  # the link has logged it, and the database has the value
             (plain,) = copies.get([version])
         self._count(plain is not None, "project")
-        return from_plain(plain) if plain else None
+        return replace(convert(plain, Value), value=freeze(plain["value"])) if plain else None
 
     def _cache(self, record: Record, value: Value) -> None:
         ttl = self._access.settings.project_value_cache
-        if not self.copies or not ttl or not is_cached(record.state):
+        if not self.copies or not ttl or not record.state.startswith(_CACHED):
             return
         if record.expires_at:
             ttl = min(ttl, (record.expires_at - self._runtime.now()).total_seconds())
@@ -105,6 +108,4 @@ class ValueReader:
 
 def _stored_in_database(records: Sequence[Record]) -> dict[str, Value]:
     contents = ((record, VALUE.read(record).value) for record in records)
-    return {
-        record.id: to_value(record, content) for record, content in contents if content is not UNSET
-    }
+    return {record.id: to_value(record, value) for record, value in contents if value is not UNSET}

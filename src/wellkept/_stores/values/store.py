@@ -24,9 +24,7 @@ from wellkept._stores.values.value import (
     Value,
     ValuePayload,
     kind_of,
-    lifetime_label,
     new_version,
-    tag_label,
     to_value,
 )
 from wellkept.errors import InvalidInput, PermissionDenied
@@ -68,7 +66,7 @@ class Values(Store):
             "parent": lifetime,
             "state": version,
             "payload": ValuePayload(tags=names, value=content),
-            "labels": (lifetime_label(lifetime), *map(tag_label, names)),
+            "labels": (_lifetime_label(lifetime), *map(_tag_label, names)),
         }
         copies = self._reader.copies
         if copies and span and lifetime == "session":
@@ -110,7 +108,7 @@ class Values(Store):
         filters: Filters = {"order": "updated_at", "descending": True}
         filters["parent"] = optional_choice(lifetime, "lifetime", Lifetime)
         if tag is not None:
-            filters["label"] = tag_label(self._check.id(tag, "tag"))
+            filters["label"] = _tag_label(self._check.id(tag, "tag"))
         if lifetime == "session":  # paged last, since Redis may have lost some
             records = self._access.find(SESSION_KIND, visibility, **filters)
             return page(self._reader.with_content(records), limit, offset)
@@ -135,7 +133,7 @@ class Values(Store):
     def invalidate(self, tags: Collection[str], *, whole_tenant: bool = False) -> int:
         """Delete the values with any of these tags that this scope may change, and count them."""
         access = self._access
-        wanted = [tag_label(tag) for tag in self._check.ids(tags, "tags")]
+        wanted = [_tag_label(tag) for tag in self._check.ids(tags, "tags")]
         if not wanted:
             raise InvalidInput("tags must name at least one tag.")
         if checks.flag(whole_tenant, "whole_tenant"):
@@ -166,7 +164,7 @@ class Values(Store):
             else:  # the value is as it was, so its time stays and no event is sent
                 writer.tables.records.update(record, replace(record, state=new_version("project")))
 
-        wanted = [lifetime_label("session"), lifetime_label("project")]
+        wanted = [_lifetime_label("session"), _lifetime_label("project")]
         return len(self._across_tenant(wanted, renew))
 
     def _put(
@@ -225,3 +223,11 @@ class Values(Store):
 def _find(writer: Writer, audiences: Sequence[Audience], filters: Filters) -> list[Record]:
     queries = (Query([audience], {**filters, "kind": KINDS}, writer.now) for audience in audiences)
     return [record for query in queries for record in writer.tables.records.find(query)]
+
+
+def _tag_label(tag: str) -> str:
+    return f"value_tag:{tag}"
+
+
+def _lifetime_label(lifetime: str) -> str:
+    return f"value_lifetime:{lifetime}"

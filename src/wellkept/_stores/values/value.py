@@ -4,11 +4,10 @@
 of a session value that lives in Redis has all of these, but its payload has no `value`.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, get_args
 
-import msgspec
 from msgspec import UNSET
 
 from wellkept._core import checks
@@ -78,23 +77,6 @@ def new_version(lifetime: str) -> str:
     return f"{lifetime}:{new_id()}"
 
 
-def is_cached(version: str) -> bool:
-    return version.startswith("project:")
-
-
-def tag_label(tag: str) -> str:
-    return f"value_tag:{tag}"
-
-
-def lifetime_label(lifetime: str) -> str:
-    return f"value_lifetime:{lifetime}"
-
-
 def to_value(record: Record, content: Any) -> Value:
     payload = VALUE.read(record)
     return as_result(Value, record, payload, value=freeze(content), lifetime=record.parent)
-
-
-def from_plain(plain: dict[str, Any]) -> Value:
-    value = msgspec.convert(plain, Value)
-    return replace(value, value=freeze(value.value))
