@@ -12,7 +12,7 @@ from wellkept._models.contract import Format, ModelRequest
 from wellkept._runtime.access import Access
 from wellkept._stores.sessions.history import turn_history
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import unpack
+from wellkept._stores.sessions.stored import MESSAGE, unpack
 from wellkept.errors import InvalidInput, WellkeptWarning
 
 _KEPT_TOOL_USES = 3
@@ -77,12 +77,12 @@ class RequestBuilder:
             )
         messages, prefix = history.messages, ""
         if not messages or (
-            messages[-1]["role"] == "assistant" and history.turn[-1].data.get("stop") != "paused"
+            messages[-1]["role"] == "assistant" and MESSAGE.read(history.turn[-1]).stop != "paused"
         ):
             raise InvalidInput("The session has no turn that awaits a reply. Give a message.")
         if self._form == "anthropic":
             written_under = {
-                signature: record.data.get("prefix", "")
+                signature: MESSAGE.read(record).prefix
                 for record in history.earlier + history.turn
                 for signature in binding.signatures(unpack(record))
             }

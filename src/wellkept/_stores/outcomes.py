@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import reduce
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from msgspec import Meta, field
 
 from wellkept._core import checks
 from wellkept._core.checks import Checks
 from wellkept._core.clock import to_micros
-from wellkept._core.kinds import RestoreRules
+from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import Amount, CommonPayload, Fraction, Micros, Payload, decode
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
@@ -92,15 +92,21 @@ class OutcomesPayload(CommonPayload, kw_only=True, frozen=True):
     stats: OutcomeStats = field(name="tally")
 
 
-def outcome_rules(kind: str, *, has_parent: bool = False) -> RestoreRules:
-    """The rules for a kind that counts outcomes, of which each author has one record for a key."""
-    return RestoreRules(
+_Payload = TypeVar("_Payload", bound=OutcomesPayload)
+
+
+def outcome_kind(
+    name: str, payload: type[_Payload], *, has_parent: bool = False, **options: Any
+) -> RecordKind[_Payload]:
+    """A kind that counts outcomes, of which each author has one record for a key."""
+    rules = RestoreRules(
         requires=("key", "parent") if has_parent else ("key",),
         check=_check_stats,
-        unique_key_among=(kind,),
+        unique_key_among=(name,),
         key_per_author=True,
         joined_text=True,
     )
+    return RecordKind(name=name, payload=payload, restore=rules, **options)
 
 
 def _check_stats(record: Record, _check: Checks) -> None:

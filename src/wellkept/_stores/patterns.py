@@ -12,7 +12,6 @@ from msgspec import Meta
 from wellkept._core import blocks, checks
 from wellkept._core.clock import from_micros
 from wellkept._core.frozen import freeze
-from wellkept._core.kinds import RecordKind
 from wellkept._core.payloads import Count, replace
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
 from wellkept._core.secrets import redact
@@ -26,7 +25,7 @@ from wellkept._stores.arguments import optional_choice
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import RemovalPlan
 from wellkept._stores.outcome_groups import OutcomeGroup, OutcomeRecords, digest, own_record
-from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats, Score, outcome_rules
+from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats, Score, outcome_kind
 from wellkept._stores.paging import page
 from wellkept._stores.results import as_result
 from wellkept.errors import InvalidInput, PermissionDenied
@@ -50,16 +49,9 @@ class PatternPayload(OutcomesPayload, kw_only=True, frozen=True):
     halvings: Count = 0  # how often `decay_stale` has halved its importance since it was last seen
 
 
-PATTERN = RecordKind(
-    name="pattern",
-    payload=PatternPayload,
-    searchable=True,
-    restore=outcome_rules("pattern", has_parent=True),
-)
+PATTERN = outcome_kind("pattern", PatternPayload, has_parent=True, searchable=True)
 # One person's outcomes of a pattern that someone else wrote.
-PATTERN_OUTCOME = RecordKind(
-    name="pattern_outcome", payload=OutcomesPayload, restore=outcome_rules("pattern_outcome")
-)
+PATTERN_OUTCOME = outcome_kind("pattern_outcome", OutcomesPayload)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -179,7 +171,7 @@ class Patterns(Store):
         access = self._access
         record = access.get(PATTERN.name, id)
         if outcome is not None:
-            require_pattern_grants(self._access, "user")
+            require_pattern_grants(access, "user")
             shares = access.grants.share_patterns
             OutcomeRecords(access, PATTERN).add_outcome(record, outcome, may_share=shares)
         return self._emit("pattern_applied", record)
@@ -275,8 +267,7 @@ def decay_stale(writer: Writer, settings: Settings, *, dry_run: bool) -> int:
         payload = PATTERN.read(record)
         unseen = (writer.now - from_micros(payload.stats.last)).total_seconds()
         halvings = int(unseen / settings.outcome_half_life)
-        due = halvings - payload.halvings
-        if due > 0:
+        if (due := halvings - payload.halvings) > 0:
             decayed += 1
             if not dry_run:
                 halved = replace(payload, halvings=halvings)

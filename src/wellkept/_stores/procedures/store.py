@@ -10,7 +10,6 @@ from msgspec import Meta
 
 from wellkept._core import blocks, checks
 from wellkept._core.clock import from_micros
-from wellkept._core.kinds import RecordKind
 from wellkept._core.payloads import Payload
 from wellkept._core.records import Record, Visibility
 from wellkept._recall.request import Ranked
@@ -19,7 +18,7 @@ from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores import outcome_groups, outcomes
 from wellkept._stores.base import Store
 from wellkept._stores.outcome_groups import OutcomeGroup, OutcomeRecords, digest, own_record
-from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats, Score, outcome_rules
+from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats, Score, outcome_kind
 from wellkept._stores.paging import page
 from wellkept._stores.procedures import workflow
 from wellkept._stores.procedures.trigger import ArgumentValues
@@ -46,13 +45,9 @@ class ProcedurePayload(OutcomesPayload, kw_only=True, frozen=True):
 
 ProcedureGroup = OutcomeGroup[ProcedurePayload]
 
-PROCEDURE = RecordKind(
-    name="procedure", payload=ProcedurePayload, searchable=True, restore=outcome_rules("procedure")
-)
+PROCEDURE = outcome_kind("procedure", ProcedurePayload, searchable=True)
 # One person's outcomes of a procedure that someone else wrote.
-PROCEDURE_OUTCOME = RecordKind(
-    name="procedure_outcome", payload=OutcomesPayload, restore=outcome_rules("procedure_outcome")
-)
+PROCEDURE_OUTCOME = outcome_kind("procedure_outcome", OutcomesPayload)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -146,9 +141,7 @@ class Procedures(Store):
             stats = known.stats.then(stats, self._access.settings)
             steps = workflow.merged(known.steps, steps)
             # A plain word of an earlier request may be a value of this run.
-            sources = {
-                values.blanked(earlier.text): earlier.source for earlier in known.private.triggers
-            }
+            sources = {values.blanked(kept.text): kept.source for kept in known.private.triggers}
         sources[trigger.text] = trigger.source or sources.get(trigger.text)
         triggers = [Trigger(text, source) for text, source in sources.items()]
         del triggers[1 : max(len(triggers) - _MOST_TRIGGERS + 1, 1)]  # the first one is shown
@@ -156,14 +149,13 @@ class Procedures(Store):
         text = workflow.outline(steps)
         if writer.audience.visibility == "user":
             text = f'{text} for "{texts.pop(0)}"'
+        private = PrivateTriggers(tuple(triggers))
         fields: Fields = {
             "key": key,
             "searchable": True,
             "text": text,
             "hidden_text": "\n".join(texts),
-            "payload": ProcedurePayload(
-                stats=stats, steps=tuple(steps), private=PrivateTriggers(tuple(triggers))
-            ),
+            "payload": ProcedurePayload(stats=stats, steps=tuple(steps), private=private),
             "labels": outcome_groups.source_labels(kept.source for kept in triggers),
         }
         return writer.update(old, **fields) if old else writer.create(PROCEDURE.name, **fields)

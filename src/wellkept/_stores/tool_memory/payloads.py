@@ -4,10 +4,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from wellkept._core.kinds import RecordKind
 from wellkept._core.payloads import Micros, Payload
 from wellkept._stores.outcome_groups import OutcomeGroup
-from wellkept._stores.outcomes import Outcome, OutcomesPayload, outcome_rules
+from wellkept._stores.outcomes import Outcome, OutcomesPayload, outcome_kind
 from wellkept._stores.tool_memory.context import ToolContext
 
 
@@ -37,15 +36,6 @@ class ToolEntryPayload(OutcomesPayload, kw_only=True, frozen=True):
 
 EntryGroup = OutcomeGroup[ToolEntryPayload]
 
-TOOL_ENTRY = RecordKind(
-    name="tool_entry",
-    payload=ToolEntryPayload,
-    restore=outcome_rules("tool_entry", has_parent=True),
-)
+TOOL_ENTRY = outcome_kind("tool_entry", ToolEntryPayload, has_parent=True)
 # All of a tool's outcomes, including those of entries that were dropped to make room.
-TOOL_TOTALS = RecordKind(
-    name="tool_totals",
-    payload=OutcomesPayload,
-    sends_events=False,
-    restore=outcome_rules("tool_totals"),
-)
+TOOL_TOTALS = outcome_kind("tool_totals", OutcomesPayload, sends_events=False)
