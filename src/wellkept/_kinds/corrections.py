@@ -3,8 +3,8 @@
 from wellkept._context.sections import lessons
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
-from wellkept._stores.corrections.store import Corrections
 from wellkept._stores.corrections.correction import CORRECTION
+from wellkept._stores.corrections.store import Corrections
 from wellkept._tools import corrections as tools
 
 _route = RouteGroup("Corrections", Corrections)

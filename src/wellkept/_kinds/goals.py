@@ -7,10 +7,10 @@ from typing import Any
 from wellkept._context.sections import experience
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
-from wellkept._stores.goals.store import Goals
 from wellkept._stores.goals.goal import Goal
 from wellkept._stores.goals.payloads import GOAL, GOAL_PLAN, GOAL_STEP
 from wellkept._stores.goals.results import GoalInfo
+from wellkept._stores.goals.store import Goals
 from wellkept._tools import goals as tools
 
 _goals = RouteGroup("Goals", Goals)

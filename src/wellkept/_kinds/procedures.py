@@ -3,8 +3,7 @@
 from wellkept._context.sections import experience
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
-from wellkept._stores.procedures.store import Procedures
-from wellkept._stores.procedures.store import PROCEDURE, PROCEDURE_OUTCOME
+from wellkept._stores.procedures.store import PROCEDURE, PROCEDURE_OUTCOME, Procedures
 from wellkept._tools import procedures as tools
 
 _route = RouteGroup("Procedures", Procedures)

@@ -3,8 +3,8 @@
 from wellkept._context.sections import experience
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
-from wellkept._stores.tool_memory.store import ToolMemory
 from wellkept._stores.tool_memory.payloads import TOOL_ENTRY, TOOL_TOTALS
+from wellkept._stores.tool_memory.store import ToolMemory
 
 _route = RouteGroup("Tool memory", ToolMemory)
 

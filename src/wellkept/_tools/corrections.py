@@ -25,8 +25,14 @@ def record_correction(
     visibility: Annotated[Visibility | None, Argument("Who may read it.")] = None,
 ) -> str:
     """Record that the user corrected your output, so that the mistake is not repeated."""
-    correction = store.record_correction(
-        access, input, field, original, corrected, reason, entity_key or None, visibility, "model"
+    correction = store.ModelCorrections(access).record(
+        input=input,
+        field=field,
+        original=original,
+        corrected=corrected,
+        reason=reason,
+        entity_key=entity_key or None,
+        visibility=visibility,
     )
     return f"Recorded as {correction.id}."
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from wellkept._context.candidates import ContextCandidate, candidate_for
 from wellkept._context.section import ContextRequest, Section
 from wellkept._core.records import Record
+from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.entities.finding import latest_facts, mentioned
 from wellkept._stores.graph.edge import end_labels
 
@@ -46,13 +47,12 @@ def _named(request: ContextRequest) -> list[Record]:
 
 
 def _latest(records: list[Record], after: int) -> list[ContextCandidate]:
-    return [
-        candidate_for(one, _OF_NAMED, after + place) for place, one in enumerate(records, start=1)
-    ]
+    places = enumerate(records, start=after + 1)
+    return [candidate_for(record, _OF_NAMED, place) for place, record in places]
 
 
 def _says_more_than_its_name(entity: Record) -> bool:
-    return bool(entity.text != entity.data["name"])
+    return entity.text != ENTITY.read(entity).name
 
 
 ENTITIES = Section(

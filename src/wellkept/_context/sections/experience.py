@@ -27,11 +27,10 @@ def _goal(request: ContextRequest) -> Iterator[ContextCandidate]:
     if record is None:
         return
     steps = current_steps(request.access, record.id, _STEPS_UNDER_WAY)
-    hit = next(
-        (one for one in request.relevant.get("goal", ()) if one.record.id == record.id), None
-    )
+    hits = request.relevant.get("goal", ())
+    hit = next((hit for hit in hits if hit.record.id == record.id), None)
     asked = _asked(request)
-    if hit or any(overlap(asked, query_terms(one.description)) >= _LIKE_A_STEP for one in steps):
+    if hit or any(overlap(asked, query_terms(step.description)) >= _LIKE_A_STEP for step in steps):
         reason = "the active goal, and relevant"
     elif ASKS_TO_CONTINUE.search(request.message[:QUERY_CHARS]):
         reason = "the active goal, and the message asks to go on"

@@ -52,7 +52,7 @@ def _corrections(request: ContextRequest) -> Iterator[ContextCandidate]:
 def _learnings(request: ContextRequest) -> Iterator[ContextCandidate]:
     hits = request.relevant.get("learning", ())
     hidden = overruled(request.access, [hit.record for hit in hits])
-    for place, hit in enumerate((one for one in hits if one.record.id not in hidden), start=1):
+    for place, hit in enumerate((hit for hit in hits if hit.record.id not in hidden), start=1):
         yield candidate_for(hit.record, "relevant", place, hit=hit, note=learning_note(hit.record))
 
 
@@ -77,16 +77,17 @@ def _decisions(request: ContextRequest) -> Iterator[ContextCandidate]:
 def _linked(request: ContextRequest) -> Iterator[ContextCandidate]:
     """What consolidation linked to the best hits. It ranks after nearly all else."""
     hits = [request.relevant.get(kind, ()) for kind in LINKED_KINDS]
-    found = {hit.record.id for one in hits for hit in one}
-    others = linked(request.access, [hit.record.id for one in hits for hit in one[:_LINKED]])
-    records = [one for one, _ in others if one.id not in found]
-    hidden = overruled(request.access, [one for one in records if one.kind == "learning"])
-    shown = [one for one in records if one.id not in hidden][:_LINKED]
+    found = {hit.record.id for of_kind in hits for hit in of_kind}
+    others = linked(
+        request.access, [hit.record.id for of_kind in hits for hit in of_kind[:_LINKED]]
+    )
+    records = [record for record, _ in others if record.id not in found]
+    hidden = overruled(request.access, [record for record in records if record.kind == "learning"])
+    shown = [record for record in records if record.id not in hidden][:_LINKED]
     for place, record in enumerate(shown, start=1):
         note = learning_note(record) if record.kind == "learning" else ""
-        yield candidate_for(
-            record, "linked to a relevant record", place / _LINKED_WEIGHT, note=note
-        )
+        rank = place / _LINKED_WEIGHT
+        yield candidate_for(record, "linked to a relevant record", rank, note=note)
 
 
 CORRECTIONS = Section(

@@ -4,7 +4,7 @@
 of a session value that lives in Redis has all of these, but its payload has no `value`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, get_args
 
