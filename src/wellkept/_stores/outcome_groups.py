@@ -62,7 +62,7 @@ class OutcomeRecords(Generic[_Payload]):
 
     def group_of(self, record: Record) -> OutcomeGroup[_Payload]:
         """The group that a record belongs to, shown by that record."""
-        found = self._records(None, {"key": record.key, **latest(_MOST_GROUPED)})
+        found = self._records(None, latest(_MOST_GROUPED, key=record.key))
         members = {member.id: member for member in (record, *found)}
         return self._grouped(members.values(), shown=record)[0]
 
@@ -133,8 +133,8 @@ class OutcomeRecords(Generic[_Payload]):
         return self._kind.read(record) if is_full else decode(record, OutcomesPayload)
 
 
-def latest(limit: int) -> Filters:
-    return {"order": "updated_at", "descending": True, "limit": limit}
+def latest(most: int, **filters: Unpack[Filters]) -> Filters:
+    return filters | {"order": "updated_at", "descending": True, "limit": most}
 
 
 def digest(*identity: Any) -> str:

@@ -78,9 +78,8 @@ def _linked(request: ContextRequest) -> Iterator[ContextCandidate]:
     """What consolidation linked to the best hits. It ranks after nearly all else."""
     hits = [request.relevant.get(kind, ()) for kind in LINKED_KINDS]
     found = {hit.record.id for of_kind in hits for hit in of_kind}
-    others = linked(
-        request.access, [hit.record.id for of_kind in hits for hit in of_kind[:_LINKED]]
-    )
+    best = [hit.record.id for of_kind in hits for hit in of_kind[:_LINKED]]
+    others = linked(request.access, best)
     records = [record for record, _ in others if record.id not in found]
     hidden = overruled(request.access, [record for record in records if record.kind == "learning"])
     shown = [record for record in records if record.id not in hidden][:_LINKED]

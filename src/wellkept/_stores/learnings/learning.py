@@ -82,7 +82,7 @@ def save_learning(
         known = same[0]
     if known is None:
         fields = _origin_fields(origin, sources or {}, LearningPayload())
-        return writer.create("learning", text=text, key=key, searchable=True, **fields)
+        return writer.create("learning", **fields | {"text": text, "key": key, "searchable": True})
     if known.author != writer.author:
         return writer.co_sign(known)
     best, old = min(origin, cast(Origin, known.state), key=ORIGINS.index), LEARNING.read(known)

@@ -134,7 +134,7 @@ def write_call(writer: Writer, tool: str, call: ToolEntryPayload, settings: Sett
 def entries_of(access: Access, tool: str, visibility: Visibility | None = None) -> list[EntryGroup]:
     most = max(access.settings.tool_entries, 1) * _MOST_READ
     parent = access.check.id(tool, "tool")
-    return OutcomeRecords(access, TOOL_ENTRY).find(visibility, parent=parent, **latest(most))
+    return OutcomeRecords(access, TOOL_ENTRY).find(visibility, **latest(most, parent=parent))
 
 
 def best_entry(
@@ -159,7 +159,7 @@ def entries_for_request(access: Access, message: str, limit: int) -> list[EntryG
     if not (asked := query_terms(message)):
         return []
     labels = [_term_label(term) for term in asked]
-    candidates = access.find(TOOL_ENTRY.name, "user", label=labels, **latest(_ENTRIES_COMPARED))
+    candidates = access.find(TOOL_ENTRY.name, "user", **latest(_ENTRIES_COMPARED, label=labels))
     uses = dict.fromkeys(
         (str(record.parent), TOOL_ENTRY.read(record).context.task_type)
         for record in candidates
