@@ -6,6 +6,7 @@ import pytest
 
 from tests.helpers import assistant, day, texts, user
 from wellkept import Grants, Memory
+from wellkept._memory import runtime_of
 from wellkept._runtime.access import access_of
 from wellkept.errors import NotFound, PermissionDenied
 
@@ -205,7 +206,7 @@ def test_erase_leaves_no_byte_in_the_files(tmp_path):
         alice.remember("quokka shared", key="quokka-key", visibility="project")
         memory.flush()
         other.user("bob").search("fact")
-        with memory._runtime.backend.read() as tables:
+        with runtime_of(memory).backend.read() as tables:
             entries = next(tables.entries.changed(access_of(alice).own, 0))
         traces = [
             b"quokka",

@@ -8,6 +8,7 @@ import pytest
 from tests.helpers import assistant, user
 from tests.transfer.lives import Life, exported, scope_of
 from wellkept import Grants
+from wellkept._memory import runtime_of
 from wellkept._transfer import exporting, markdown
 from wellkept.errors import InvalidInput, StorageError
 
@@ -46,7 +47,7 @@ def test_a_tenant_export_hides_the_private_parts_of_other_tenants(memory):
     eve.remember("Water is wet", visibility="global", source=source.id)
     eve.remember("Hers alone", visibility="global")
     scope_of(memory).remember("Water is wet", visibility="global")
-    text = "".join(exporting.as_lines(exporting.of_tenant(memory._runtime, "default"), "jsonl"))
+    text = "".join(exporting.as_lines(exporting.of_tenant(runtime_of(memory), "default"), "jsonl"))
     assert "Water is wet" in text
     assert [word for word in ('"eve"', "rival", source.id, "Hers alone") if word in text] == []
 

@@ -14,6 +14,7 @@ from tests.helpers import texts, user
 from tests.redis_server import eventually
 from tests.upkeep.patients import lived_in, opened, seen, sql
 from wellkept import Memory
+from wellkept._memory import runtime_of
 from wellkept._storage.sqlite.backend import SqliteConnection
 
 
@@ -86,7 +87,7 @@ def test_an_erase_that_waits_for_a_backup_holds_up_no_writer(tmp_path):
     with opened(path := tmp_path / "memory.db") as memory, ThreadPoolExecutor() as pool:
         bob = memory.user("bob")
         bob.remember("Secret of Bob's")
-        with opened(path) as other, other._runtime.backend.read() as snapshot:
+        with opened(path) as other, runtime_of(other).backend.read() as snapshot:
             snapshot.audiences.list()
             size = (log := tmp_path / "memory.db-wal").stat().st_size
             erasing = pool.submit(bob.erase)

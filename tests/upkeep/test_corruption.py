@@ -12,6 +12,8 @@ from tests.helpers import Clock, assistant, texts, user
 from tests.transfer.lives import scope_of
 from tests.upkeep.patients import PAGE, lived_in, opened, overwrite, root_page, seen, sql
 from wellkept._doctor.salvage import salvage
+from wellkept._memory import runtime_of
+from wellkept._runtime.access import access_of
 from wellkept._storage.sqlite.salvage import salvage_file
 from wellkept.errors import DamagedDatabase, StorageError, WellkeptError
 
@@ -96,7 +98,7 @@ def test_salvage_reads_the_log_and_long_texts_and_brings_back_nothing_deleted(tm
     with opened(path := tmp_path / "live.db", clock := Clock()) as memory:
         alice = memory.user("alice")
         doomed = [alice.remember(f"Secret {n} {long}") for n in range(3)]
-        memory._runtime.backend.scrub()  # moves them from the log into the file
+        runtime_of(memory).backend.scrub()  # moves them from the log into the file
         for fact in doomed:
             alice.forget(fact.id)
         alice.remember(long)
@@ -196,7 +198,7 @@ def test_values_that_sqlite_cannot_check_give_the_typed_error_too(path, change):
 
 def test_a_job_without_an_audience_gives_the_typed_error(path):
     with opened(path) as memory:
-        with scope_of(memory)._access.write("user") as writer:
+        with access_of(scope_of(memory)).write("user") as writer:
             writer.enqueue("extract", "key", {})
         sql(path, "UPDATE jobs SET audience = x'01'")
         with pytest.raises(DamagedDatabase):

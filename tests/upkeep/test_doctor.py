@@ -14,6 +14,7 @@ from tests.upkeep.patients import lived_in, opened, overwrite, root_page, seen, 
 from wellkept import Memory, Settings
 from wellkept._core.records import Audience
 from wellkept._doctor.examination import Examination
+from wellkept._memory import runtime_of
 from wellkept.errors import DamagedDatabase
 
 ALICE = Audience("default", "user", "alice")
@@ -174,10 +175,10 @@ def test_it_gives_no_embedder_to_a_database_without_one(tmp_path, doctor):
 
 def test_it_reports_jobs_and_retries_them_only_if_asked(url, open_memory, doctor):
     memory = open_memory(background_jobs=False, job_attempts=1)
-    with memory._runtime.backend.write(ALICE) as tables:
+    with runtime_of(memory).backend.write(ALICE) as tables:
         tables.jobs.enqueue(ALICE, "broken", "", {}, time.time())
         tables.jobs.enqueue(ALICE, "extraction", "", {}, time.time() - 3600)
-    memory._runtime.background.jobs.handlers["broken"] = lambda _: 1 / 0
+    runtime_of(memory).background.jobs.handlers["broken"] = lambda _: 1 / 0
     memory.flush()
     found = doctor(url, "--embedder", "none")
     assert "1 broken. The commonest error: ZeroDivisionError" in found.said("problem")

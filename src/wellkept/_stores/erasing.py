@@ -42,7 +42,7 @@ def erase_tenant(runtime: Runtime, tenant: str, *, keep_shared: bool) -> Mapping
 
 def _erase(
     runtime: Runtime,
-    whom: Audience,
+    owner: Audience,
     find_shared: Callable[[Writer], list[Record]],
     is_erased: Callable[[Author], bool],
     keep_shared: bool,
@@ -53,14 +53,14 @@ def _erase(
     locks: set[Audience] = set()
     while True:
         with transaction(runtime, None, GLOBAL, *sorted(locks)) as writer:
-            is_user = whom.visibility == "user"
-            audiences = [whom] if is_user else writer.tables.audiences.list(whom.tenant)
+            is_user = owner.visibility == "user"
+            audiences = [owner] if is_user else writer.tables.audiences.list(owner.tenant)
             shared = find_shared(writer)
             kept = [record for record in shared if survives(record)]
             # Blocks show a shared record with its author's name.
             named = [record for record in kept if record.author and is_erased(record.author)]
             to_delete = [record for record in shared if not survives(record)]
-            to_delete += keys_of(writer, whom) if is_user else ()
+            to_delete += keys_of(writer, owner) if is_user else ()
             removal = RemovalPlan(writer, to_delete, withdrawn=named)
             touched = {*audiences, *removal.audiences(), *(record.audience for record in kept)}
             if touched <= locks | {GLOBAL}:
@@ -75,7 +75,7 @@ def _erase(
 
     try:
         for hook in runtime.on_erase:
-            hook(whom)
+            hook(owner)
     finally:
         _remove_traces(runtime, {*audiences, *left})
     result: Mapping[str, int] = freeze(dict(sorted(counts.items())))

@@ -110,9 +110,9 @@ class RemovalPlan:
                 rewrite.hide_passage(writer, current, quote)
         for summary in self._summaries.values():
             rewrite.rebuild_summary(runtime, writer, summary)
-        self._mark_cuts(writer)
+        self._mark_sessions_rewritten(writer)
 
-    def _mark_cuts(self, writer: Writer) -> None:
+    def _mark_sessions_rewritten(self, writer: Writer) -> None:
         messages = [record for record in self.to_delete if record.kind == "message"]
         deleted = Counter((record.audience, str(record.parent)) for record in messages)
         cuts: dict[tuple[Audience, str], int] = {}
@@ -121,7 +121,7 @@ class RemovalPlan:
             session = (record.audience, str(record.key if is_core else record.parent))
             cuts[session] = min(record.position, cuts.get(session, record.position))
         for session, position in cuts.items():
-            rewrite.mark_cut(writer, *session, position, deleted[session])
+            rewrite.mark_rewritten(writer, *session, position, deleted[session])
 
 
 def _pointing_at(

@@ -10,7 +10,12 @@ from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import MESSAGE, MessageBody, message_fields, unpack
-from wellkept._stores.sessions.summaries import SUMMARY, announce, covered_by, extractive_fields
+from wellkept._stores.sessions.summaries import (
+    SUMMARY,
+    covered_by,
+    extractive_fields,
+    run_summary_hooks,
+)
 
 
 def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
@@ -45,7 +50,7 @@ def rebuild_summary(runtime: Runtime, writer: Writer, summary: Record) -> None:
     writer = writer.on(summary.audience)
     if covered := writer.find("message", **covered_by(summary)):
         fields = extractive_fields(runtime, covered, SUMMARY.read(summary).since)
-        announce(runtime, writer, writer.update(summary, **fields))
+        run_summary_hooks(runtime, writer, writer.update(summary, **fields))
     else:
         writer.delete(summary)
 
@@ -62,7 +67,7 @@ def remove_items(writer: Writer, record: Record, record_ids: Collection[str]) ->
         writer.update(record, **message_fields(message, record.text, MESSAGE.read(record)))
 
 
-def mark_cut(
+def mark_rewritten(
     writer: Writer, audience: Audience, session_id: str, position: int, deleted: int
 ) -> None:
     """The session changed at `position`. Later thinking is void, and may quote what is gone."""

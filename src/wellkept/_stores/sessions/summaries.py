@@ -95,7 +95,7 @@ def summarise_if_due(
             fields = extractive_fields(runtime, tail[first:n], since)
             fields |= {"parent": session_id, "position": here[0] - 1}
             fields["valid_from"] = tail[first].valid_from
-            announce(runtime, writer, writer.create("summary", **fields))
+            run_summary_hooks(runtime, writer, writer.create("summary", **fields))
             state.summarised_position, state.summarised_offset = start = here
             first = n
         if is_last:
@@ -119,7 +119,7 @@ def covered_by(summary: Record) -> Filters:
     return span | {"parent": summary.parent, "order": "position"}
 
 
-def announce(runtime: Runtime, writer: Writer, summary: Record) -> None:
+def run_summary_hooks(runtime: Runtime, writer: Writer, summary: Record) -> None:
     for hook in runtime.on_summary:
         hook(writer, summary)
 
