@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from wellkept._embedders import LOCAL, resolve_embedder, unit_vectors
+from wellkept._embedders import resolve_embedder, unit_vectors
+from wellkept._embedders.files import LOCAL
 
 DEFAULT_CACHE = Path(".cache/benchmarks")
 

@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks import variants
 from benchmarks.datasets import Case, Item
 from benchmarks.systems import SYSTEMS
-from wellkept._embedders import LOCAL
+from wellkept._embedders.files import LOCAL
 
 SESSION_LENGTH = 40
 _JOINT = " / "

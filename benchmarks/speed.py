@@ -21,7 +21,8 @@ from benchmarks import datasets, examples, large_stores
 from benchmarks.embedding import DEFAULT_CACHE, CachedEmbedder
 from benchmarks.systems import SYSTEMS, USER
 from wellkept import Memory, Settings
-from wellkept._embedders import LOCAL, resolve_embedder
+from wellkept._embedders import resolve_embedder
+from wellkept._embedders.files import LOCAL
 from wellkept._recall.array_candidates import ArrayCandidates
 from wellkept._recall.matching import match
 from wellkept._recall.passages import PASSAGE_CHARS, passages

@@ -51,7 +51,7 @@ def check_anthropic_request(body, headers, earlier_thought):
     if shape := body.get("output_config", {}).get("format"):
         _check_schema(shape["schema"], all_required=False)
     require(json.dumps(body).count('"cache_control":') <= 4, "more than 4 cache breakpoints")
-    require(all(one["text"].strip() for one in _blocks(body.get("system", []))), "blank system")
+    require(all(block["text"].strip() for block in _blocks(body.get("system", []))), "blank system")
     messages = body["messages"]
     require(messages, "messages is empty")
     check_anthropic_messages(messages)
@@ -79,7 +79,9 @@ def check_anthropic_messages(messages):
                 server_calls.remove(block["tool_use_id"])
         answers = [block for block in blocks if block["type"] == "tool_result"]
         require(answers == blocks[: len(answers)], "tool results must come first")
-        require(sorted(one["tool_use_id"] for one in answers) == sorted(waiting), "unpaired tools")
+        require(
+            sorted(answer["tool_use_id"] for answer in answers) == sorted(waiting), "unpaired tools"
+        )
         require(message["role"] != "user" or answers or not server_calls, "an open server call")
         uses = [block for block in blocks if block["type"] == "tool_use"]
         waiting = [block["id"] for block in uses]
@@ -101,7 +103,7 @@ def signature(body, place, thought):
             if block.get("type") not in _THINKING
         ]
 
-    messages = [(one["role"], bare(one["content"])) for one in body["messages"][:place]]
+    messages = [(message["role"], bare(message["content"])) for message in body["messages"][:place]]
     bound = [bare(body.get("system", [])), bare(body.get("tools", [])), messages, thought]
     return hashlib.sha256(json.dumps(bound, sort_keys=True).encode()).hexdigest()[:24]
 
@@ -182,5 +184,5 @@ def _check_schema(schema, *, all_required):
         require(not (all_required and missing), "every property must be required")
     inner = [*schema.get("properties", {}).values(), *schema.get("$defs", {}).values()]
     inner += [*schema.get("anyOf", ()), *([schema["items"]] if "items" in schema else ())]
-    for one in inner:
-        _check_schema(one, all_required=all_required)
+    for part in inner:
+        _check_schema(part, all_required=all_required)

@@ -150,7 +150,7 @@ class FakeAnthropic(_FakeApi):
 
     def _events(self, response):
         late = {key: response[key] for key in ("usage", "context_management") if key in response}
-        opening = {key: one for key, one in response.items() if key != "context_management"}
+        opening = {key: value for key, value in response.items() if key != "context_management"}
         yield _event(
             {"type": "message_start", "message": opening | {"content": [], "stop_reason": None}}
         )
@@ -222,13 +222,15 @@ class FakeOpenAI(_FakeApi):
         for index, call in enumerate(message.get("tool_calls", ())):
             function = call["function"]
             pieces = [call | {"function": {"name": function["name"]}}]
-            pieces += [{"function": {"arguments": one}} for one in _pieces(function["arguments"])]
+            pieces += [
+                {"function": {"arguments": piece}} for piece in _pieces(function["arguments"])
+            ]
             deltas += [{"tool_calls": [{"index": index, **piece}]} for piece in pieces]
         choices = [[{"index": 0, "delta": delta, "finish_reason": None}] for delta in deltas]
         choices.append([{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}])
         chunk = response | {"object": "chat.completion.chunk"}
-        for one in choices:
-            yield f"data: {json.dumps(chunk | {'choices': one, 'usage': None})}\n\n"
+        for choice in choices:
+            yield f"data: {json.dumps(chunk | {'choices': choice, 'usage': None})}\n\n"
         yield f"data: {json.dumps(chunk | {'choices': []})}\n\n"
         yield "data: [DONE]\n\n"
 
@@ -298,11 +300,11 @@ def _pieces(text):
 
 def _in_pieces(block):
     if block["type"] == "text":
-        deltas = [{"type": "text_delta", "text": one} for one in _pieces(block["text"])]
+        deltas = [{"type": "text_delta", "text": piece} for piece in _pieces(block["text"])]
         return block | {"text": ""}, deltas
     if block["type"] == "tool_use":
         pieces = _pieces(json.dumps(block["input"]))
-        deltas = [{"type": "input_json_delta", "partial_json": one} for one in pieces]
+        deltas = [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]
         return block | {"input": {}}, deltas
     if block["type"] == "thinking":
         return block | {"thinking": "", "signature": ""}, [

@@ -76,5 +76,8 @@ def cli_json(*arguments, run=cli):
 
 def subclasses(cls):
     """Those of the library itself. An adapter's are private."""
-    found = (one for child in cls.__subclasses__() for one in (child, *subclasses(child)))
-    return [one for one in found if ".adapted." not in one.__module__]
+    found = (
+        descendant for child in cls.__subclasses__() for descendant in (child, *subclasses(child))
+    )
+    ours = (subclass for subclass in found if subclass.__module__.startswith("wellkept."))
+    return [subclass for subclass in ours if ".adapted." not in subclass.__module__]

@@ -1,8 +1,13 @@
-"""The packages import each other in the order that docs/architecture.md gives."""
+"""Packages import each other in the order that docs/architecture.md gives, never in a circle."""
 
 import ast
+import graphlib
 import re
+import subprocess
+import sys
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src/wellkept"
@@ -17,7 +22,7 @@ def imports(file):
 def test_no_package_imports_a_later_one():
     page = (ROOT / "docs/architecture.md").read_text("utf-8")
     order = re.findall(r"`(_\w+)`", " ".join(re.findall(r"(?m)^\| (.*?) \|", page)))
-    assert set(order) == {one.stem for one in SOURCE.glob("_[a-z]*")}
+    assert set(order) == {path.stem for path in SOURCE.glob("_[a-z]*")}
     backwards = [
         (str(file.relative_to(SOURCE)), imported)
         for place, package in enumerate(order)
@@ -26,3 +31,33 @@ def test_no_package_imports_a_later_one():
         if order.index(imported) > place
     ]
     assert backwards == []
+
+
+def require_no_circle(code_by_module):
+    """Imports inside functions and under `TYPE_CHECKING` count too."""
+    order = graphlib.TopologicalSorter()
+    for module, code in code_by_module.items():
+        for node in ast.walk(ast.parse(code)):
+            if isinstance(node, ast.Import):
+                order.add(module, *(alias.name for alias in node.names))
+            elif isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    submodule = f"{node.module}.{alias.name}"
+                    order.add(module, submodule if submodule in code_by_module else node.module)
+    order.prepare()
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    with pytest.raises(graphlib.CycleError):
+        require_no_circle({"p.a": "from p import b", "p.b": "def f():\n    from p.a import x"})
+
+    def name(file):
+        dotted = ".".join(file.relative_to(SOURCE.parent).with_suffix("").parts)
+        return dotted.removesuffix(".__init__")
+
+    require_no_circle({name(file): file.read_text("utf-8") for file in SOURCE.rglob("*.py")})
+
+
+def test_registering_the_kinds_loads_neither_pydantic_nor_the_server():
+    code = "import sys, wellkept; print(*{'pydantic', 'fastapi', 'mcp'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

@@ -18,7 +18,7 @@ def test_the_reference_is_current():
 
 
 def test_every_result_type_can_be_imported():
-    unnamed = [one.__name__ for one in names.unnamed_classes()]
+    unnamed = [cls.__name__ for cls in names.unnamed_classes()]
     assert [name for name in unnamed if not name.startswith("Async")] == []
 
 

@@ -13,7 +13,7 @@ def test_a_script_is_played_in_order_and_then_fails():
     steps = ["One", {"a": 1}, lambda request: request.messages[0]["content"], tool_calls(("t", {}))]
     model = ScriptedModel(steps)
     replies = [model.complete(HELLO) for _ in steps]
-    assert [one.text for one in replies] == ["One", '{"a": 1}', "Hi", ""]
+    assert [reply.text for reply in replies] == ["One", '{"a": 1}', "Hi", ""]
     assert replies[-1].stop == "tool_calls"
     with pytest.raises(ModelError, match="request 5"):
         model.complete(HELLO)

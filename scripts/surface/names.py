@@ -73,11 +73,13 @@ def unnamed_classes() -> list[type]:
     named = [thing for _, _, thing in exported() if is_ours(thing)]
     found = list(named)
     for cls in found:
-        functions = [getattr(one, "fget", one) for one in members(cls).values()]
-        results = [inspect.unwrap(one).__annotations__.get("return") for one in functions]
+        functions = [getattr(member, "fget", member) for member in members(cls).values()]
+        results = [inspect.unwrap(function).__annotations__.get("return") for function in functions]
         results += [inspect.get_annotations(cls).get(name) for name in fields(cls)]
         for result in results:
-            found += [one for one in dict.fromkeys(_classes_in(result)) if one not in found]
+            found += [
+                reached for reached in dict.fromkeys(_classes_in(result)) if reached not in found
+            ]
     return found[len(named) :]
 
 

@@ -37,8 +37,10 @@ def page() -> str:
 
 def _entry(module, name: str, thing) -> str:
     if typing.get_origin(thing):
-        choices = (getattr(one, "__name__", None) or repr(one) for one in typing.get_args(thing))
-        return f"### `{name}`\n\n{' or '.join(f'`{one}`' for one in choices)}.\n"
+        choices = (
+            getattr(option, "__name__", None) or repr(option) for option in typing.get_args(thing)
+        )
+        return f"### `{name}`\n\n{' or '.join(f'`{choice}`' for choice in choices)}.\n"
     if inspect.isfunction(thing):
         return f"### `{name}`\n\n{_code(_function(thing))}"
     if issubclass(thing, BaseException):
@@ -49,11 +51,17 @@ def _entry(module, name: str, thing) -> str:
         lines += _function(thing.__init__)
     for own, member in names.members(thing).items():
         if isinstance(member, property):
-            lines.append(f"{own}: {_source(_tree(member.fget).returns)}{_remark(member.fget)}")
+            lines.append(f"{own}: {_property_type(member.fget)}{_remark(member.fget)}")
         elif not own.startswith("__"):
             lines += _function(member)
     parts = (f"### `{name}`\n", _summary(thing) and f"{_summary(thing)}\n", lines and _code(lines))
     return "\n".join(filter(None, parts))
+
+
+def _property_type(getter) -> str:
+    """A store's property is made by a function, so its source does not name the store."""
+    returned = getter.__annotations__["return"]
+    return returned.__name__ if names.is_ours(returned) else _source(_tree(getter).returns)
 
 
 def _is_declared(cls) -> bool:
@@ -73,10 +81,12 @@ def _fields(cls) -> list[str]:
 
 def _function(function) -> list[str]:
     node = _tree(function)
-    node.args.args = [one for one in node.args.args if one.arg not in ("self", "cls")]
-    for one in (*node.args.args, *node.args.kwonlyargs):
-        if isinstance(one.annotation, ast.Constant):
-            one.annotation = ast.parse(one.annotation.value, mode="eval").body
+    node.args.args = [
+        argument for argument in node.args.args if argument.arg not in ("self", "cls")
+    ]
+    for argument in (*node.args.args, *node.args.kwonlyargs):
+        if isinstance(argument.annotation, ast.Constant):
+            argument.annotation = ast.parse(argument.annotation.value, mode="eval").body
     arguments = re.sub(r"(?<=[\w\]])=(?!=)", " = ", _source(node.args))
     start = "async def" if inspect.iscoroutinefunction(function) else "def"
     line = f"{start} {node.name}({arguments}) -> {_source(node.returns)}"
@@ -86,7 +96,10 @@ def _function(function) -> list[str]:
         kept, _WIDTH, subsequent_indent=" " * 8, break_long_words=False, break_on_hyphens=False
     )
     about = textwrap.wrap(" ".join((function.__doc__ or "").split()), _WIDTH - 6)
-    return [*(one.replace("\0", " ") for one in lines), *(f"    # {one}" for one in about)]
+    return [
+        *(line.replace("\0", " ") for line in lines),
+        *(f"    # {sentence}" for sentence in about),
+    ]
 
 
 def _tree(thing):

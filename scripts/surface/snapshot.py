@@ -56,27 +56,33 @@ def _function(name: str, function) -> str:
     """An argument that may be given by place has its place. A default is shown if it is plain."""
     shown = []
     parameters = inspect.signature(function).parameters.values()
-    for place, one in enumerate(one for one in parameters if one.name not in ("self", "cls")):
-        if one.kind in (one.VAR_POSITIONAL, one.VAR_KEYWORD):
-            shown.append("*" if one.kind is one.VAR_POSITIONAL else "**")
+    for place, parameter in enumerate(
+        parameter for parameter in parameters if parameter.name not in ("self", "cls")
+    ):
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            shown.append("*" if parameter.kind is parameter.VAR_POSITIONAL else "**")
             continue
-        own = one.name if one.kind is one.KEYWORD_ONLY else f"{place}:{one.name}"
-        is_plain = isinstance(one.default, str | int | float | None)
-        default = json.dumps(one.default).replace(" ", "·") if is_plain else "…"
-        shown.append(f"{own}!" if one.default is one.empty else f"{own}={default}")
+        own = (
+            parameter.name
+            if parameter.kind is parameter.KEYWORD_ONLY
+            else f"{place}:{parameter.name}"
+        )
+        is_plain = isinstance(parameter.default, str | int | float | None)
+        default = json.dumps(parameter.default).replace(" ", "·") if is_plain else "…"
+        shown.append(f"{own}!" if parameter.default is parameter.empty else f"{own}={default}")
     kind = "async" if inspect.iscoroutinefunction(function) else "call"
     return _line(f"{kind} {name}", shown)
 
 
 def _command(command, name: str):
     shown, place = [], 0
-    for one in command.params:
-        mark = "!" * one.required
-        if one.param_type_name == "argument":
-            shown.append(f"{place}:{one.name}{mark}")
+    for option in command.params:
+        mark = "!" * option.required
+        if option.param_type_name == "argument":
+            shown.append(f"{place}:{option.name}{mark}")
             place += 1
         else:
-            shown += [f"{flag}{mark}" for flag in (*one.opts, *one.secondary_opts)]
+            shown += [f"{flag}{mark}" for flag in (*option.opts, *option.secondary_opts)]
     yield _line(f"command {name}", shown)
     for own, child in getattr(command, "commands", {}).items():
         yield from _command(child, f"{name} {own}")
@@ -95,8 +101,8 @@ def _routes(memory: Memory):
         for method, operation in operations.items():
             route = f"{method.upper()} {path}"
             asked = [
-                f"{one['in']}:{one['name']}{'!' * one.get('required', False)}"
-                for one in operation.get("parameters", ())
+                f"{parameter['in']}:{parameter['name']}{'!' * parameter.get('required', False)}"
+                for parameter in operation.get("parameters", ())
             ]
             asked += _shape(_json_schema(operation.get("requestBody", {})), document)
             yield _line(f"route {route}", asked)
@@ -104,7 +110,8 @@ def _routes(memory: Memory):
                 if status.startswith("2"):
                     given = _shape(_json_schema(answer), document, depth=1)
                     yield _line(
-                        f"answer {route} {status}", [one for one in given if one[-1] != "!"]
+                        f"answer {route} {status}",
+                        [argument for argument in given if argument[-1] != "!"],
                     )
     for route in server.routes:
         if not getattr(route, "include_in_schema", True):

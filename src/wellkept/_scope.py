@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from wellkept._context.build import build_context
 from wellkept._context.result import Context
-from wellkept._core import checks
+from wellkept._core import checks, labels
 from wellkept._core.grants import Grants
+from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._core.properties import TypedProperty
 from wellkept._core.records import Visibility
 from wellkept._kinds.registry import chosen_tools, enabled_sections, store_class
 from wellkept._learning.extraction import Extraction
@@ -32,7 +34,7 @@ from wellkept._stores.learnings.store import Learnings
 from wellkept._stores.links import Related, related
 from wellkept._stores.patterns import Patterns
 from wellkept._stores.procedures.store import Procedures
-from wellkept._stores.searching import Hit, search
+from wellkept._stores.searching import Hit, checked_kinds, to_hit
 from wellkept._stores.sessions.session import Session, Sessions
 from wellkept._stores.tool_memory.store import ToolMemory
 from wellkept._stores.use import mark_used
@@ -62,19 +64,12 @@ def current_scope() -> "Scope":
     return scope
 
 
-class _StoreProperty(property, Generic[_Store]):
-    """A property that gives a store, and tells type checkers and the reference its class."""
+def _store_property(store: Callable[[Access], _Store]) -> TypedProperty[_Store]:
+    def get(scope: "Scope") -> _Store:
+        return store(access_of(scope))
 
-    def __init__(self, store: Callable[[Access], _Store]) -> None:
-        def get(scope: "Scope") -> _Store:
-            return store(access_of(scope))
-
-        get.__annotations__["return"] = store
-        super().__init__(get)
-
-    if TYPE_CHECKING:
-
-        def __get__(self, scope: object, owner: type | None = None) -> _Store: ...  # type: ignore[override]
+    get.__annotations__["return"] = store  # for the API reference
+    return TypedProperty(get)
 
 
 class Scope:
@@ -106,23 +101,23 @@ class Scope:
     def grants(self) -> Grants:
         return self._access.grants
 
-    records = _StoreProperty(Records)
-    facts = _StoreProperty(Facts)
-    topics = _StoreProperty(Topics)
-    profile = _StoreProperty(Profile)
-    sessions = _StoreProperty(Sessions)
-    values = _StoreProperty(Values)
-    entities = _StoreProperty(Entities)
-    graph = _StoreProperty(Graph)
-    learnings = _StoreProperty(Learnings)
-    corrections = _StoreProperty(Corrections)
-    decisions = _StoreProperty(Decisions)
-    tool_memory = _StoreProperty(ToolMemory)
-    patterns = _StoreProperty(Patterns)
-    procedures = _StoreProperty(Procedures)
-    goals = _StoreProperty(Goals)
-    files = _StoreProperty(Files)
-    extraction = _StoreProperty(Extraction)
+    records = _store_property(Records)
+    facts = _store_property(Facts)
+    topics = _store_property(Topics)
+    profile = _store_property(Profile)
+    sessions = _store_property(Sessions)
+    values = _store_property(Values)
+    entities = _store_property(Entities)
+    graph = _store_property(Graph)
+    learnings = _store_property(Learnings)
+    corrections = _store_property(Corrections)
+    decisions = _store_property(Decisions)
+    tool_memory = _store_property(ToolMemory)
+    patterns = _store_property(Patterns)
+    procedures = _store_property(Procedures)
+    goals = _store_property(Goals)
+    files = _store_property(Files)
+    extraction = _store_property(Extraction)
 
     if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
 
@@ -191,20 +186,26 @@ class Scope:
         offset: int = 0,
     ) -> list[Hit]:
         """Find records by keywords and by meaning, best first."""
-        return search(
-            self._access,
-            query,
-            limit=limit,
-            offset=offset,
-            kinds=kinds,
-            as_of=as_of,
+        access = self._access
+        check, skipped = access.check, checks.count(offset, "offset")
+        wanted = () if metadata is None else access.metadata(metadata)[1]
+        if category is not None:
+            wanted = (*wanted, labels.category(check.id(category, "category")))
+        chosen = checked_kinds(check, kinds)
+        if session is not None:
+            chosen &= {"message", "summary"}
+        ranked = access.search(
+            check.query(query),
+            visibility,
+            limit=checks.count(limit, "limit") + skipped,
+            kinds=None if len(chosen) == len(SEARCHABLE_KINDS) else frozenset(chosen),
+            as_of=access.time(as_of, "as_of"),
             session=session_id_of(self, session),
-            since=since,
-            until=until,
-            category=category,
-            metadata=metadata,
-            visibility=visibility,
+            since=access.time(since, "since"),
+            until=access.time(until, "until"),
+            labels=wanted,
         )
+        return [to_hit(access, hit) for hit in ranked[skipped:]]
 
     def context(
         self,
@@ -297,9 +298,6 @@ class Scope:
             yield self
         finally:
             _current.reset(token)
-
-    def _session_id(self, session: str | SessionHandle | None) -> str | None:
-        return session_id_of(self, session)
 
 
 def session_id_of(scope: Scope, session: str | SessionHandle | None) -> str | None:

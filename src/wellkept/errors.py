@@ -25,7 +25,7 @@ class WellkeptError(Exception):
 
     def __init__(self, *args: object) -> None:
         # Some messages quote a path or a name, and errors end up in logs.
-        super().__init__(*(_redact(one) if isinstance(one, str) else one for one in args))
+        super().__init__(*(_redact(arg) if isinstance(arg, str) else arg for arg in args))
 
 
 class InvalidInput(WellkeptError, ValueError):

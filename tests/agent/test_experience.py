@@ -4,7 +4,7 @@ import pytest
 
 from tests.fake_apis import Say
 from wellkept import Grants
-from wellkept._core.kinds import STORES
+from wellkept._core.settings import STORES
 from wellkept._runtime.access import access_of
 from wellkept.agent import Agent, Tool, ToolHandler
 from wellkept.errors import ModelError, NotFound, PermissionDenied

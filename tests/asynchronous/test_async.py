@@ -15,6 +15,7 @@ import wellkept
 from tests.helpers import subclasses, texts, user
 from wellkept import AsyncMemory, Memory, Scope, current_async_scope, current_scope
 from wellkept._async.twin import Twin
+from wellkept._kinds.registry import KINDS
 from wellkept._stores.base import Store
 from wellkept._tools.toolset import ToolSet
 from wellkept.agent import Agent, Conversation, ToolHandler
@@ -32,7 +33,7 @@ def sync_of(twin):
     return named if isinstance(named, type) else ToolSet
 
 
-TWINS = [one for one in subclasses(Twin) if not one.__name__.startswith("_")]
+TWINS = [twin for twin in subclasses(Twin) if not twin.__name__.startswith("_")]
 
 
 @pytest.mark.parametrize("twin", TWINS, ids=lambda twin: twin.__name__)
@@ -50,7 +51,9 @@ def test_twins_have_the_same_methods_and_arguments(twin):
 
 
 def test_every_store_has_a_twin():
-    assert {Memory, Scope, *LOOP, *subclasses(Store)} <= set(map(sync_of, TWINS))
+    """A store that has no property on `Scope` gets its twin when it is first used."""
+    derived = {kind.store for kind in KINDS.values() if not hasattr(Scope, kind.name)}
+    assert {Memory, Scope, *LOOP, *subclasses(Store)} - derived <= set(map(sync_of, TWINS))
 
 
 def test_the_main_job(url):
@@ -66,7 +69,7 @@ def test_the_main_job(url):
             goal = await alice.goals.create("Paint", steps=[{"id": "a", "description": "Sand"}])
             await goal.complete((await goal.claim()).id)
             assert (goal.status, goal.progress) == ("completed", 1)
-            assert sum("Shed 39" in line for line in [one async for one in alice.export()]) == 1
+            assert sum("Shed 39" in line for line in [line async for line in alice.export()]) == 1
             with alice.activate():
                 assert (current_async_scope(), current_scope().user) == (alice, "alice")
             with pytest.raises(InvalidInput):

@@ -36,8 +36,8 @@ def test_more_turns_than_threads_await_their_tools_together():
         models = [
             ScriptedModel([tool_calls(("meet", {"text": f"Shed {n}"})), "Ok"]) for n in range(20)
         ]
-        turns = [AsyncAgent(alice, one, tools=[meet]).run("Go", on_text=hear) for one in models]
-        assert [one.text for one in await asyncio.gather(*turns)] == pieces == ["Ok"] * 20
+        turns = [AsyncAgent(alice, model, tools=[meet]).run("Go", on_text=hear) for model in models]
+        assert [reply.text for reply in await asyncio.gather(*turns)] == pieces == ["Ok"] * 20
         assert len(await alice.facts.list()) == 20
 
     with_alice(main)

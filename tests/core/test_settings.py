@@ -95,7 +95,7 @@ def test_the_default_counter_errs_high(text):
     real = Tokenizer.from_file(
         hf_hub_download("Xenova/all-MiniLM-L6-v2", "tokenizer.json")
     ).compile()
-    pieces = sum(1 for one in real.encode(text, padding=None).ids if one not in (0, 101, 102))
+    pieces = sum(1 for token in real.encode(text, padding=None).ids if token not in (0, 101, 102))
     assert estimate_tokens(text) >= max(pieces, len(text) / 4)
 
 

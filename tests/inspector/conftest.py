@@ -135,7 +135,7 @@ def new_tab(browser):
             return tabs[-1]
 
         yield open_
-        assert [one for tab in tabs for one in tab.complaints] == []
+        assert [complaint for tab in tabs for complaint in tab.complaints] == []
 
 
 @pytest.fixture

@@ -62,7 +62,7 @@ def test_the_lab_shows_what_the_model_gets_and_what_it_does_not(tab, ann):
     for section, tokens in context.stats.tokens_by_section.items():
         expect(usage).to_contain_text(f"{section} {tokens}")
     expect(given.locator(".item")).to_have_count(len(context.items))
-    best = max(context.items, key=lambda one: one.score or 0)
+    best = max(context.items, key=lambda item: item.score or 0)
     why = given.locator(".item[open]").first
     expect(why).to_contain_text(f"{best.score:.2f}")
     expect(why).to_contain_text(f"Keywords+{best.signals['keywords']:.2f}")
@@ -97,7 +97,7 @@ def test_a_fact_is_added_found_corrected_pinned_and_forgotten(tab, ann):
     expect(page.locator(".history a")).to_have_text(["Drinks coffee", "Drinks tea"])
     press(page, "Pin")
     said(page, "Pinned")
-    assert [(one.text, one.pinned) for one in ann.facts.list()] == [("Drinks coffee", True)]
+    assert [(fact.text, fact.pinned) for fact in ann.facts.list()] == [("Drinks coffee", True)]
 
     press(page, "Forget")
     press(dialog(page, "Forget this fact?"), "Forget")
@@ -290,7 +290,7 @@ def test_admin_moves_a_users_data_retries_a_job_and_erases(tab, ann, database, t
     page = tab.show("admin", ann)
     press(page.get_by_label("Background jobs"), "Retry")
     said(page, "Queued again")
-    assert [(one.state, one.attempts) for one in database.jobs.list()] == [("retrying", 0)]
+    assert [(job.state, job.attempts) for job in database.jobs.list()] == [("retrying", 0)]
 
     with page.expect_download() as saving:
         press(page, "JSON Lines")
@@ -350,7 +350,7 @@ def test_html_and_scripts_in_any_store_are_shown_as_text(tab, database):
 
 
 def test_every_view_has_an_empty_state_and_survives_a_lost_server(tab, ann):
-    for view in [one for one in ("lab", *VIEWS) if one != "admin"]:
+    for view in [view for view in ("lab", *VIEWS) if view != "admin"]:
         expect(tab.show(view, ann).locator(".empty h3")).to_have_text(re.compile("^No"))
     page = tab.page
     page.route("**/v1/patterns?*", lambda route: route.abort(), times=1)

@@ -7,6 +7,7 @@ from tests.helpers import assistant, texts, user
 from tests.learning.replies import facts, prompt
 from wellkept._learning.extraction import run_extraction
 from wellkept._learning.jobs import without_model_calls
+from wellkept._runtime.hooks import SessionHooks
 from wellkept.errors import InvalidInput
 from wellkept.models import ModelReply
 
@@ -156,7 +157,7 @@ def test_an_import_is_learned_only_on_request_and_resumes(open_memory, model):
     with without_model_calls():
         ann.session("s").add([user(f"I own {number} boats") for number in range(70)])
     assert memory.jobs.list() == []
-    memory._runtime.on_summary.clear()
+    memory._runtime.service(SessionHooks).on_summary.clear()
     ann.session("s").add(user(JAZZ))
     memory.flush()
     assert "boats" not in prompt(model.requests[0])

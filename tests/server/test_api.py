@@ -57,7 +57,7 @@ def test_lists_are_paged(site, client):
 def test_any_id_works_in_a_path(site, client, name):
     site.memory.user("alice", "acme").session(name).add(user("Hi"))
     path = f"/v1/sessions/{quote(name, safe='')}/messages"
-    assert [one["session"] for one in client.get(path).json()["items"]] == [name]
+    assert [item["session"] for item in client.get(path).json()["items"]] == [name]
 
 
 def test_a_tenants_key_names_the_user(site):
@@ -191,7 +191,7 @@ def test_each_key_has_its_own_rate(make_site):
     site = make_site(requests_per_minute=3)
     busy = site.keyed(user="alice")
     responses = [busy.get("/v1/key") for _ in range(8)]
-    assert [one.status_code for one in responses[:3]] == [200] * 3
+    assert [response.status_code for response in responses[:3]] == [200] * 3
     assert code(responses[-1]) == (429, "rate_limited")
     assert int(responses[-1].headers["retry-after"]) >= 1
     assert site.keyed(user="alice").get("/v1/key").status_code == 200

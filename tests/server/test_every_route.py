@@ -8,9 +8,9 @@ import pytest
 from tests.filling import fill
 from tests.helpers import subclasses
 from wellkept import Grants, Memory, Scope, Session
-from wellkept._kinds.registry import TOOLS
+from wellkept._kinds.registry import KINDS, TOOLS
 from wellkept._runtime.access import transaction
-from wellkept._server.endpoints import ENDPOINTS
+from wellkept._server.endpoints import all_endpoints
 from wellkept._server.gate import PUBLIC_PATHS
 from wellkept._storage.query import Query
 from wellkept._stores.base import Store
@@ -20,8 +20,12 @@ from wellkept.server import create_app
 
 with Memory(":memory:", embedder=None) as _memory:
     SCHEMA = create_app(_memory).openapi()
-ROUTES = [f"{method.upper()} {path}" for path, one in SCHEMA["paths"].items() for method in one]
+ROUTES = [
+    f"{method.upper()} {path}" for path, methods in SCHEMA["paths"].items() for method in methods
+]
 CLOSED = [route for route in [*ROUTES, "POST /mcp"] if route.split()[1] not in PUBLIC_PATHS]
+DECLARED = [endpoint.route for endpoint in all_endpoints([*KINDS.values()])]
+WRITES = {f"{route.method} /v1{route.path}" for route in DECLARED if route.effect == "write"}
 ID_NAMES = {"id", "entity", "goal_id", "decision_id"}
 UNKNOWN = "nosuchrecord"
 
@@ -48,9 +52,9 @@ def build(route, record_id=UNKNOWN):
     method, path = route.split()
     described = SCHEMA["paths"].get(path, {}).get(method.lower(), {})
     given = {
-        one["name"]: example(one["schema"], one["name"], record_id)
-        for one in described.get("parameters", ())
-        if one["required"]
+        parameter["name"]: example(parameter["schema"], parameter["name"], record_id)
+        for parameter in described.get("parameters", ())
+        if parameter["required"]
     }
     url = re.sub(r"{(\w+)}", lambda match: given.pop(match[1]), path)
     body = described.get("requestBody", {}).get("content", {}).get("application/json")
@@ -61,8 +65,8 @@ def build(route, record_id=UNKNOWN):
 
 def dump(memory):
     with memory._runtime.backend.read() as tables:
-        audiences = [one for one in tables.audiences.list() if one.name != "keys"]
-        return [tables.records.find(Query([one], {})) for one in audiences]
+        audiences = [audience for audience in tables.audiences.list() if audience.name != "keys"]
+        return [tables.records.find(Query([audience], {})) for audience in audiences]
 
 
 @pytest.fixture(scope="module")
@@ -86,11 +90,10 @@ def test_no_key_a_wrong_key_and_a_revoked_key_give_401(shared_site, route):
 @pytest.mark.parametrize("route", CLOSED)
 def test_a_read_only_key_changes_nothing(shared_site, ids, route):
     client = shared_site.keyed(user="alice", agents=["x"], grants=Grants(write=()))
-    writes = {f"{one.method} /v1{one.path}" for one in ENDPOINTS if one.effect == "write"}
     before = dump(shared_site.memory)
     for record_id in ids.values() if build(route) != build(route, "other") else [UNKNOWN]:
         status = client.request(**build(route, record_id)).status_code
-        assert status == 403 if route in {*writes, "POST /v1/import"} else status < 500
+        assert status == 403 if route in {*WRITES, "POST /v1/import"} else status < 500
     assert dump(shared_site.memory) == before
 
 
@@ -124,13 +127,15 @@ def test_the_owner_does_reach_those_ids(shared_site, route):
         writer.enqueue("chore", "k")
     filled["job"] = next(job.id for job in shared_site.memory.jobs.list() if job.user == route)
     client = shared_site.keyed("owners", user=route)
-    statuses = {client.request(**build(route, one)).status_code for one in filled.values()}
+    statuses = {
+        client.request(**build(route, record_id)).status_code for record_id in filled.values()
+    }
     assert statuses - {404}
     assert max(statuses) < 500
 
 
 def test_every_method_of_every_store_and_every_tool_has_an_endpoint():
-    served = {inspect.unwrap(one.function) for one in ENDPOINTS}
+    served = {inspect.unwrap(route.function) for route in DECLARED}
     missing = {
         f"{cls.__name__}.{name}"
         for cls in (Scope, Session, Goal, *subclasses(Store))
@@ -143,5 +148,5 @@ def test_every_method_of_every_store_and_every_tool_has_an_endpoint():
         *("Profile.update", "Values.get", "Goals.get"),
     }
     assert missing == reached_another_way
-    assert {one.function for one in TOOLS.values()} <= served
+    assert {tool.function for tool in TOOLS.values()} <= served
     assert not {*vars(Keys).values()} & served

@@ -45,7 +45,7 @@ def test_every_file_is_used_every_import_exists_and_every_library_has_its_licenc
         for target in mention.findall(text) if "cytoscape.js" not in path else ():
             found = urljoin("/" if target.startswith("inspector/") else path, target)
             waiting += [found] if found not in reached else []
-    licences = {re.sub(r"(/vendor/\w+/).*", r"\1LICENSE.txt", one) for one in reached}
+    licences = {re.sub(r"(/vendor/\w+/).*", r"\1LICENSE.txt", path) for path in reached}
     assert reached | licences == set(PAGE_FILES)
 
 

@@ -151,7 +151,7 @@ def test_from_the_first_start_to_a_clean_shutdown(tmp_path):
             with client.stream("GET", "/v1/events"):
                 process.terminate()
                 assert process.wait(60) == 0
-    assert [one.name for one in tmp_path.glob("new.db*")] == ["new.db"]
+    assert [file.name for file in tmp_path.glob("new.db*")] == ["new.db"]
     _, hint, *entries = log.read_text().splitlines()
     assert "wellkept keys create" in hint
     assert {json.loads(entry)["level"] for entry in entries} == {"info"}

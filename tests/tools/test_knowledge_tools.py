@@ -52,7 +52,9 @@ def test_corrections(memory):
     alice, bob = (memory.user(name, agent="books") for name in ("alice", "bob"))
     fix = {"input": "Acme invoice", "field": "currency", "original": "USD", "corrected": "EUR"}
     call(alice, "record_correction", **fix, entity_key="v-17", reason="")
-    assert [(one.origin, one.visibility) for one in bob.corrections.list()] == [("model", "agent")]
+    assert [
+        (correction.origin, correction.visibility) for correction in bob.corrections.list()
+    ] == [("model", "agent")]
     for arguments in ({"query": "invoice"}, {"query": "", "entity_key": "v-17"}):
         assert "(recorded by a model)" in call(bob, "search_corrections", **arguments)
 

@@ -115,7 +115,7 @@ def test_every_path_of_every_command_is_validated(alice):
             assert run(alice, command, path=path, **rest).is_error, (command, path)
         assert run(alice, "rename", old_path=A, new_path=path).is_error
         assert run(alice, "rename", old_path=path, new_path=N).is_error
-    assert [(one.path, one.version) for one in alice.files.list()] == [(A, 1)]
+    assert [(file.path, file.version) for file in alice.files.list()] == [(A, 1)]
 
 
 @pytest.mark.parametrize("top", ["/memories", "/memories/", "/memories/.", "/memories/@project/"])

@@ -12,8 +12,14 @@ from wellkept.errors import InvalidInput
 
 def test_schemas_come_in_both_forms_and_take_no_identity(alice):
     tools = alice.tools()
-    functions = {one["function"]["name"]: one["function"] for one in tools.schemas("openai")}
-    assert list(functions) == [one["name"] for one in tools.schemas("anthropic")] == [*tools.names]
+    functions = {
+        schema["function"]["name"]: schema["function"] for schema in tools.schemas("openai")
+    }
+    assert (
+        list(functions)
+        == [schema["name"] for schema in tools.schemas("anthropic")]
+        == [*tools.names]
+    )
     for name, function in functions.items():
         properties = function["parameters"]["properties"]
         assert function["description"]

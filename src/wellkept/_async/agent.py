@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,13 +11,13 @@ from wellkept._agent.agent import Agent, TextReader, wrap_model
 from wellkept._agent.conversation import Conversation, UserMessage
 from wellkept._agent.handler import ToolHandler, checked_tools
 from wellkept._agent.runs import Reply
-from wellkept._async.caller import Abandonable, Caller, as_blocking, current_caller
+from wellkept._async.awaiting import AwaitingTask, CancellableModel, as_blocking, current_task
 from wellkept._async.goals import AsyncGoal
 from wellkept._async.scope import AsyncScope, AsyncSession
-from wellkept._async.twin import Sync, Twin, threaded, threads_of
+from wellkept._async.twin import Sync, Twin, TwinProperty, sync_of, threaded, threads_of
 from wellkept._models.contract import ChatModel, Format
 from wellkept._scope import session_id_of
-from wellkept.errors import InvalidInput
+from wellkept.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
     from wellkept._agent.handler import ToolLike
@@ -46,18 +46,18 @@ class _TurnTwin(Twin[Sync]):
         self._busy: AbstractContextManager[object] = threading.Lock()
 
     async def _run(self, work: Callable[[Sync], _Result]) -> _Result:
-        caller = Caller()
+        task = AwaitingTask()
 
         def serve() -> _Result:
-            current_caller.set(caller)
+            current_task.set(task)
             with self._busy, self._scope.activate():
-                caller.stop_if_cancelled()
+                task.stop_if_cancelled()
                 return work(self._make())
 
         try:
             return await self._threads.run(serve, is_turn=True)
         except asyncio.CancelledError:
-            caller.cancel()
+            task.cancel()
             raise
 
 
@@ -80,7 +80,7 @@ class AsyncAgent(_TurnTwin[Agent]):
         retries: int = 3,
         timeout: float = 300.0,
     ) -> None:
-        blocking = _blocking(tools)
+        blocking = _as_blocking_tools(tools)
 
         def make() -> Agent:
             agent = Agent(
@@ -97,14 +97,12 @@ class AsyncAgent(_TurnTwin[Agent]):
                 retries=retries,
                 timeout=timeout,
             )
-            wrap_model(agent, Abandonable)
+            wrap_model(agent, CancellableModel)
             return agent
 
         super().__init__(scope, make)
 
-    @property
-    def session(self) -> AsyncSession:
-        return self._child(AsyncSession, lambda agent: agent.session)
+    session = TwinProperty(AsyncSession)
 
     async def run(
         self, message: UserMessage | None = None, *, on_text: TextReader | None = None
@@ -116,8 +114,11 @@ class AsyncAgent(_TurnTwin[Agent]):
         """Claim the goal's next step and take a turn on it. None if no step is ready."""
         if not isinstance(goal, AsyncGoal):
             raise InvalidInput("goal must come from an async scope's goals.create() or get().")
-        reply = await self._run(lambda one: one.work_on(goal._make(), on_text=_on_loop(on_text)))
-        await goal._run(lambda _: None)  # brings its status and progress up to date
+        reply = await self._run(
+            lambda agent: agent.work_on(sync_of(goal), on_text=_on_loop(on_text))
+        )
+        with suppress(NotFound):  # it was forgotten during the turn
+            await goal.info()  # brings its status and progress up to date
         return reply
 
 
@@ -137,7 +138,7 @@ class AsyncConversation(_TurnTwin[Conversation]):
         clear_context: bool = False,
         learn_patterns: bool = False,
     ) -> None:
-        blocking = _blocking(tools)
+        blocking = _as_blocking_tools(tools)
         super().__init__(
             scope,
             lambda: Conversation(
@@ -155,10 +156,7 @@ class AsyncConversation(_TurnTwin[Conversation]):
 
     before = threaded(Conversation.before)
     after = threaded(Conversation.after)
-
-    @property
-    def session(self) -> AsyncSession:
-        return self._child(AsyncSession, lambda conversation: conversation.session)
+    session = TwinProperty(AsyncSession)
 
 
 class AsyncToolHandler(_TurnTwin[ToolHandler]):
@@ -171,7 +169,7 @@ class AsyncToolHandler(_TurnTwin[ToolHandler]):
         *,
         memory_tools: Collection[str] | None = None,
     ) -> None:
-        blocking = _blocking(tools)
+        blocking = _as_blocking_tools(tools)
         super().__init__(
             scope, lambda: ToolHandler(scope.sync, blocking, memory_tools=memory_tools)
         )
@@ -184,14 +182,14 @@ class AsyncToolHandler(_TurnTwin[ToolHandler]):
         return self._make().schemas(format)
 
 
-def _blocking(tools: "Iterable[ToolLike]") -> "list[ToolLike]":
+def _as_blocking_tools(tools: "Iterable[ToolLike]") -> "list[ToolLike]":
     return [
-        one if isinstance(one, Mapping) else replace(one, function=as_blocking(one.function))
-        for one in checked_tools(tools)
+        tool if isinstance(tool, Mapping) else replace(tool, function=as_blocking(tool.function))
+        for tool in checked_tools(tools)
     ]
 
 
 def _on_loop(reader: TextReader | None) -> TextReader | None:
     if not callable(reader):
         return reader  # the agent says what is wrong with it
-    return lambda text: current_caller.get().on_loop(lambda: reader(text))
+    return lambda text: current_task.get().on_loop(lambda: reader(text))

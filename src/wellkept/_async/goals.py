@@ -23,7 +23,7 @@ class AsyncGoal(Twin[Goal]):
 
     def __init__(self, threads: Threads, goal: Goal) -> None:
         super().__init__(threads, lambda: goal)
-        self._seen = info_when_found(goal)
+        self._info = info_when_found(goal)
 
     info = threaded(Goal.info)
     steps = threaded(Goal.steps)
@@ -40,31 +40,31 @@ class AsyncGoal(Twin[Goal]):
 
     @property
     def id(self) -> str:
-        return self._seen.id
+        return self._info.id
 
     @property
     def title(self) -> str:
-        return self._seen.title
+        return self._info.title
 
     @property
     def status(self) -> GoalStatus:
-        return self._seen.status
+        return self._info.status
 
     @property
     def progress(self) -> float:
-        return self._seen.progress
+        return self._info.progress
 
     async def _run(self, work: Callable[[Goal], _Result]) -> _Result:
-        def work_and_look(goal: Goal) -> _Result:
+        def work_and_refresh(goal: Goal) -> _Result:
             result = work(goal)
             with suppress(NotFound):  # forgotten just now; the call itself did succeed
-                self._seen = goal.info()
+                self._info = goal.info()
             return result
 
-        return await super()._run(work_and_look)
+        return await super()._run(work_and_refresh)
 
 
-def _giving_a_goal(
+def _returning_async_goal(
     method: Callable[Concatenate[Goals, _Arguments], Goal],
 ) -> Callable[Concatenate[Twin[Goals], _Arguments], Coroutine[Any, Any, AsyncGoal]]:
     @wraps(method)
@@ -79,8 +79,8 @@ def _giving_a_goal(
 
 
 class AsyncGoals(Twin[Goals]):
-    create = _giving_a_goal(Goals.create)
-    get = _giving_a_goal(Goals.get)
+    create = _returning_async_goal(Goals.create)
+    get = _returning_async_goal(Goals.get)
     list = threaded(Goals.list)
 
     async def active(self) -> AsyncGoal | None:

@@ -8,7 +8,7 @@ from typing import Self
 
 from wellkept._async.scope import AsyncScope
 from wellkept._async.stores import AsyncJobs, AsyncKeys
-from wellkept._async.twin import Threads, Twin, TwinProperty, threaded
+from wellkept._async.twin import SyncProperty, Threads, Twin, TwinProperty, sync_of, threaded
 from wellkept._core.budget import TokenBudget
 from wellkept._core.clock import Clock, system_clock
 from wellkept._core.events import EventBus
@@ -78,18 +78,9 @@ class AsyncMemory(Twin[Memory]):
         """The `Memory` underneath, for code that runs on a thread."""
         return self._opened()
 
-    @property
-    def events(self) -> EventBus:
-        return self.sync.events
-
-    @property
-    def settings(self) -> Settings:
-        return self.sync.settings
-
-    @property
-    def token_budget(self) -> TokenBudget:
-        return self.sync.token_budget
-
+    events = SyncProperty[EventBus](Memory.events)
+    settings = SyncProperty[Settings](Memory.settings)
+    token_budget = SyncProperty[TokenBudget](Memory.token_budget)
     jobs = TwinProperty(AsyncJobs)
     keys = TwinProperty(AsyncKeys)
 
@@ -102,9 +93,11 @@ class AsyncMemory(Twin[Memory]):
         grants: Grants | None = None,
     ) -> AsyncScope:
         """A handle on one user's memory, and on what is shared with them. It costs nothing."""
-        scope = self._child(AsyncScope, lambda one: one.user(user, tenant, agent, project, grants))
+        scope = self._child(
+            AsyncScope, lambda memory: memory.user(user, tenant, agent, project, grants)
+        )
         if self._memory:
-            scope._make()  # a bad id is reported here, where that needs no waiting
+            sync_of(scope)  # a bad id is reported here, where that needs no waiting
         return scope
 
     async def close(self) -> None:

@@ -1,6 +1,6 @@
 """The async twins of a scope, a session and a set of tools."""
 
-from collections.abc import AsyncIterator, Collection, Iterator, Mapping
+from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import islice
@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from wellkept._async import stores
 from wellkept._async.goals import AsyncGoals
-from wellkept._async.twin import Twin, TwinProperty, threaded, twin_class
+from wellkept._async.twin import SyncProperty, Twin, TwinProperty, threaded, twin_class
 from wellkept._core.grants import Grants
 from wellkept._kinds.registry import store_class
 from wellkept._scope import Scope
 from wellkept._stores.sessions.session import Session
-from wellkept._tools.toolset import ToolResult, ToolSet
+from wellkept._tools.toolset import ToolSet
 from wellkept._transfer.options import ExportFormat
 from wellkept.errors import NotFound
 
-_LINES_A_HOP = 256
+_LINES_PER_BATCH = 256
 _current: ContextVar["AsyncScope"] = ContextVar("wellkept_async_scope")
 
 
@@ -40,30 +40,19 @@ class AsyncSession(Twin[Session]):
     def sync(self) -> Session:
         return self._make()
 
-    @property
-    def id(self) -> str:
-        return self.sync.id
-
+    id = SyncProperty[str](Session.id)
     summaries = TwinProperty(stores.AsyncSummaries)
     working = TwinProperty(stores.AsyncWorkingMemory)
 
 
 class AsyncToolSet(Twin[ToolSet]):
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self._make().names
-
-    @property
-    def guide(self) -> str:
-        return self._make().guide
+    names = SyncProperty[tuple[str, ...]](ToolSet.names)
+    guide = SyncProperty[str](ToolSet.guide)
+    call = threaded(ToolSet.call)
 
     def schemas(self, format: Literal["openai", "anthropic"] = "openai") -> list[dict[str, Any]]:
         """The request's `tools`, in that provider's form."""
         return self._make().schemas(format)
-
-    async def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
-        """Run one call; `arguments` may be JSON text. A bad call gives an error for the model."""
-        return await self._run(lambda tools: tools.call(name, arguments))
 
 
 class AsyncScope(Twin[Scope]):
@@ -84,25 +73,11 @@ class AsyncScope(Twin[Scope]):
         """The same scope, for code that runs on a thread."""
         return self._make()
 
-    @property
-    def user(self) -> str:
-        return self.sync.user
-
-    @property
-    def tenant(self) -> str:
-        return self.sync.tenant
-
-    @property
-    def agent(self) -> str | None:
-        return self.sync.agent
-
-    @property
-    def project(self) -> str | None:
-        return self.sync.project
-
-    @property
-    def grants(self) -> Grants:
-        return self.sync.grants
+    user = SyncProperty[str](Scope.user)
+    tenant = SyncProperty[str](Scope.tenant)
+    agent = SyncProperty[str | None](Scope.agent)
+    project = SyncProperty[str | None](Scope.project)
+    grants = SyncProperty[Grants](Scope.grants)
 
     records = TwinProperty(stores.AsyncRecords)
     facts = TwinProperty(stores.AsyncFacts)
@@ -138,8 +113,8 @@ class AsyncScope(Twin[Scope]):
     async def export(self, *, format: ExportFormat = "jsonl") -> AsyncIterator[str]:
         """The lines of an export, for `async for`."""
         lines = await self._run(lambda scope: scope.export(format=format))
-        while some := await self._threads.run(lambda: list(islice(lines, _LINES_A_HOP))):
-            for line in some:
+        while batch := await self._threads.run(lambda: list(islice(lines, _LINES_PER_BATCH))):
+            for line in batch:
                 yield line
 
     @contextmanager

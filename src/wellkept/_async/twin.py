@@ -8,9 +8,10 @@ import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, wraps
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from wellkept._core.forks import ForkAware
+from wellkept._core.properties import TypedProperty
 from wellkept.errors import StorageError
 
 Sync = TypeVar("Sync")
@@ -70,8 +71,8 @@ def threads_of(twin: Twin[Any]) -> Threads:
     return twin._threads
 
 
-class TwinProperty(property, Generic[_Child]):
-    """A property that gives the twin of the sync object's property with the same name."""
+class TwinProperty(TypedProperty[_Child]):
+    """Gives the twin of what the sync object has under the same name."""
 
     def __init__(self, twin: Callable[..., _Child]) -> None:
         def get(parent: Twin[Any]) -> _Child:
@@ -83,9 +84,12 @@ class TwinProperty(property, Generic[_Child]):
     def __set_name__(self, _owner: type, name: str) -> None:
         self._name = name
 
-    if TYPE_CHECKING:
 
-        def __get__(self, parent: object, owner: type | None = None) -> _Child: ...  # type: ignore[override]
+class SyncProperty(TypedProperty[_Result]):
+    """Gives the value of the sync object's property, which must not wait for anything."""
+
+    def __init__(self, source: Any) -> None:
+        super().__init__(wraps(source.fget)(lambda twin: source.fget(sync_of(twin))))
 
 
 @cache

@@ -106,7 +106,7 @@ def without(value: Any, record_ids: Collection[str]) -> Any:
 
     def rewrite(block: re.Match[str]) -> str:
         lines = _lines(block)
-        kept = [one for one in lines if not ((m := _ITEM.match(one)) and m[1] in record_ids)]
+        kept = [line for line in lines if not ((m := _ITEM.match(line)) and m[1] in record_ids)]
         if not _has_its_lines(block):
             return "".join(kept)
         after = [*kept[1:], CLOSE]
@@ -135,7 +135,7 @@ def _map_blocks(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, str):
         return change(value) if _NAME in value else value
     if isinstance(value, dict):
-        return {key: _map_blocks(one, change) for key, one in value.items()}
+        return {key: _map_blocks(nested, change) for key, nested in value.items()}
     if isinstance(value, list):
-        return [_map_blocks(one, change) for one in value]
+        return [_map_blocks(nested, change) for nested in value]
     return value

@@ -79,10 +79,10 @@ class Checks:
             if depth >= deepest:
                 raise LimitExceeded(f"{name} is deeper than {deepest} levels (max_json_depth).")
             if not isinstance(item, Mapping):
-                return [copy(one, depth + 1) for one in item]
+                return [copy(nested, depth + 1) for nested in item]
             if not all(isinstance(key, str) for key in item):
                 raise InvalidInput(f"{name} must be JSON, so its keys must be text.")
-            return {copy(key, depth): copy(one, depth + 1) for key, one in item.items()}
+            return {copy(key, depth): copy(nested, depth + 1) for key, nested in item.items()}
 
         return copy(value, 0)
 

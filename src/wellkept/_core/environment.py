@@ -33,7 +33,7 @@ def check_types(settings: Any) -> None:
         value, default = getattr(settings, setting.name), setting.metadata["default"]
         if isinstance(default, frozenset):
             is_collection = isinstance(value, set | frozenset | list | tuple)
-            if not is_collection or not all(isinstance(one, str) for one in value):
+            if not is_collection or not all(isinstance(name, str) for name in value):
                 raise InvalidInput(f"{setting.name} must be a set of names.")
             object.__setattr__(settings, setting.name, frozenset(value))
             continue

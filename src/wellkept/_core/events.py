@@ -94,8 +94,6 @@ class EventPublisher(EventBus):
                 if not names or event.name in names:
                     _deliver(handler, event)
 
-    _dispatch = dispatch
-
 
 def _deliver(handler: Handler, event: Event) -> None:
     try:

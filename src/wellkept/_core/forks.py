@@ -27,8 +27,8 @@ _forking: list[ForkAware] = []
 
 def _before() -> None:
     _forking[:] = _watched
-    for one in _forking:
-        one.before_fork()
+    for watcher in _forking:
+        watcher.before_fork()
 
 
 def _in_parent() -> None:

@@ -23,7 +23,9 @@ class Grants:
             given: object = getattr(self, name)
             if isinstance(given, str) or not isinstance(given, Collection):
                 raise InvalidInput(f"{name} must be a set of visibilities, such as {{'user'}}.")
-            chosen = (checks.choice(one, f"Each of {name}", VISIBILITIES) for one in given)
+            chosen = (
+                checks.choice(visibility, f"Each of {name}", VISIBILITIES) for visibility in given
+            )
             object.__setattr__(self, name, frozenset(chosen))
         for name in ("moderate", "learn_patterns", "share_patterns"):
             checks.flag(getattr(self, name), name)

@@ -59,7 +59,6 @@ class RecordKind(Generic[_Payload]):
 
 # `_kinds.registry` fills these while `wellkept` is imported, so that the layers below `_kinds` need
 # not import it. Read them inside functions, never at import time.
-STORES: list[str] = []  # the names that `Settings.disabled_stores` takes
 RECORD_KINDS: dict[str, RecordKind[Payload]] = {}
 SEARCHABLE_KINDS: dict[str, str] = {}  # each with the store that it belongs to
 SILENT_KINDS: set[str] = set()  # those that send no events

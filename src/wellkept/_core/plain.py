@@ -8,12 +8,12 @@ from typing import Any
 
 def to_plain(value: Any) -> Any:
     if is_dataclass(value):
-        names = (one.name for one in fields(value) if not one.name.startswith("_"))
+        names = (field.name for field in fields(value) if not field.name.startswith("_"))
         return {name: to_plain(getattr(value, name)) for name in names}
     if isinstance(value, Mapping):
-        return {key: to_plain(one) for key, one in value.items()}
+        return {key: to_plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [to_plain(one) for one in value]
+        return [to_plain(item) for item in value]
     if isinstance(value, set | frozenset):
         return sorted(value)
     if isinstance(value, timedelta):

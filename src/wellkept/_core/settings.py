@@ -4,8 +4,9 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from wellkept._core.environment import check_types, defaults_from_environment
-from wellkept._core.kinds import STORES
 from wellkept.errors import InvalidInput
+
+STORES: list[str] = []  # the names that `disabled_stores` takes; `_kinds.registry` fills it
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,12 +35,12 @@ def estimate_tokens(text: str) -> int:
     count = len(pieces.translate(None, b" s")) - pieces.count(b"dd") + shape.count(b"sd")
     if b"ss" in shape:
         count += len(_INDENT.findall(shape))
-    count += 2 * _oddities(shape, encoded.translate(_CONSONANT))
+    count += 2 * _noisy_runs(shape, encoded.translate(_CONSONANT))
     # Each byte after a character's first: 1 for Cyrillic, 2 for Chinese, 3 for an emoji.
     return count + len(encoded) - len(text)
 
 
-def _oddities(shape: bytes, consonants: bytes) -> int:
+def _noisy_runs(shape: bytes, consonants: bytes) -> int:
     """Long runs of letters and clusters of consonants are ids or noise, which tokenise badly."""
     between_runs = shape.split(_LONG_RUN)
     count, start = len(between_runs) - 1, 0

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from wellkept._doctor.findings import REPAIR, Finding
-from wellkept._embedders import LOCAL, embedder_named, resolve_embedder, unit_vectors
+from wellkept._embedders import embedder_named, resolve_embedder, unit_vectors
+from wellkept._embedders.files import LOCAL
 from wellkept._recall.vectors import Vectors
 from wellkept._storage.contract import Backend
 from wellkept.errors import WellkeptError

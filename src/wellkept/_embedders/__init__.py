@@ -6,9 +6,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from wellkept._embedders.files import LOCAL
 from wellkept.errors import EmbedderError, InvalidInput, WellkeptError
-
-LOCAL = "local"
 
 
 class Embedder(Protocol):

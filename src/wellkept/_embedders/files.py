@@ -6,6 +6,8 @@ from pathlib import Path
 
 from wellkept.errors import EmbedderError
 
+LOCAL = "local"  # the name of the default model, whose files are on this machine
+
 _REACH_SECONDS = 10
 
 

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellkept._core.paths import user_path
-from wellkept._embedders import LOCAL
-from wellkept._embedders.files import model_file, present_file
+from wellkept._embedders.files import LOCAL, model_file, present_file
 
 LOCAL_REPO = "Xenova/all-MiniLM-L6-v2"
 _LOCAL_WEIGHTS = ("onnx/model_quantized.onnx",)

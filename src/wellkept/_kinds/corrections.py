@@ -23,9 +23,5 @@ CORRECTIONS = MemoryKind(
         _route("GET /corrections/regression-cases", Corrections.regression_cases),
         _route("GET /corrections/{id}", Corrections.get),
     ],
-    display={
-        CORRECTION: Display(
-            "Correction", "Corrections", "replace", "red", view="learning/corrections"
-        )
-    },
+    display={CORRECTION: Display("replace", "red", view="learning/corrections")},
 )

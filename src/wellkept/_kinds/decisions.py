@@ -23,15 +23,8 @@ DECISIONS = MemoryKind(
     ],
     display={
         DECISION: Display(
-            "Decision",
-            "Decisions",
-            "signpost",
-            "teal",
-            view="learning/decisions",
-            also_forgotten="Its outcomes go too.",
+            "signpost", "teal", view="learning/decisions", also_forgotten="Its outcomes go too."
         ),
-        DECISION_OUTCOME: Display(
-            "Outcome", "Outcomes", "signpost", "teal", view="learning/decisions"
-        ),
+        DECISION_OUTCOME: Display("signpost", "teal", name="Outcome", view="learning/decisions"),
     },
 )

@@ -15,12 +15,12 @@ from wellkept._tools.operation import Operation
 class Display(NamedTuple):
     """How the inspector shows one kind of record."""
 
-    name: str
-    plural: str
     icon: str = "braces"  # a name in the inspector's vendor/lucide/icons.js
     tone: str = "slate"  # a `data-tone` in its style sheets
+    name: str | None = None  # else the kind's name, with a capital
+    plural: str | None = None  # else that name with an s
     view: str | None = None  # the page that shows it in full; `{id}` stands for that field of it
-    also_forgotten: str = ""  # a sentence for the dialog that asks before forgetting one
+    also_forgotten: str | None = None  # a sentence for the dialog that asks before forgetting one
     retract_path: str | None = None  # the route that says that one no longer holds
 
 

@@ -27,16 +27,13 @@ ENTITIES = MemoryKind(
     ],
     display={
         ENTITY: Display(
-            "Entity",
-            "Entities",
             "box",
             "violet",
+            plural="Entities",
             view="graph?entity={id}",
             also_forgotten="Its facts and relationships go too.",
         ),
         ENTITY_FACT: Display(
-            "Entity fact",
-            "Entity facts",
             "box",
             "violet",
             view="graph?entity={part_of}",

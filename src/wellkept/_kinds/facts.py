@@ -53,13 +53,11 @@ FACTS = MemoryKind(
     ],
     display={
         FACT: Display(
-            "Fact",
-            "Facts",
             "sticky-note",
             "green",
             also_forgotten="The words that it came from are hidden from search too.",
             retract_path="/facts/{id}/retract",
         ),
-        MEM0: Display("mem0 memory", "mem0 memories"),
+        MEM0: Display(name="mem0 memory", plural="mem0 memories"),
     },
 )

@@ -26,12 +26,7 @@ FILES = MemoryKind(
     ],
     display={
         FILE: Display(
-            "File",
-            "Files",
-            "file-text",
-            "amber",
-            view="files?file={id}",
-            also_forgotten="All its versions go too.",
+            "file-text", "amber", view="files?file={id}", also_forgotten="All its versions go too."
         )
     },
 )

@@ -53,8 +53,6 @@ GOALS = MemoryKind(
     ],
     display={
         GOAL: Display(
-            "Goal",
-            "Goals",
             "target",
             "orange",
             view="goals?goal={id}",

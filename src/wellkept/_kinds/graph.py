@@ -25,12 +25,6 @@ GRAPH = MemoryKind(
         _route("POST /graph/path", Graph.path, reads=True),
     ],
     display={
-        EDGE: Display(
-            "Relationship",
-            "Relationships",
-            "link",
-            "pink",
-            retract_path="/graph/edges/{id}/retract",
-        )
+        EDGE: Display("link", "pink", name="Relationship", retract_path="/graph/edges/{id}/retract")
     },
 )

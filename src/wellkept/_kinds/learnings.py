@@ -22,9 +22,5 @@ LEARNINGS = MemoryKind(
         _route("GET /learnings/{id}", Learnings.get),
         _route("POST /learnings/{id}/retire", Learnings.retire),
     ],
-    display={
-        LEARNING: Display(
-            "Learning", "Learnings", "lightbulb", "lime", retract_path="/learnings/{id}/retire"
-        )
-    },
+    display={LEARNING: Display("lightbulb", "lime", retract_path="/learnings/{id}/retire")},
 )

@@ -21,7 +21,5 @@ PATTERNS = MemoryKind(
         _route("POST /patterns/{id}/apply", Patterns.apply),
         _route("POST /patterns/{id}/share", Patterns.share),
     ],
-    display={
-        PATTERN: Display("Pattern", "Patterns", "sparkles", "indigo", view="learning/patterns")
-    },
+    display={PATTERN: Display("sparkles", "indigo", view="learning/patterns")},
 )

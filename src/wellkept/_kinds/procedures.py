@@ -21,9 +21,5 @@ PROCEDURES = MemoryKind(
         _route("GET /procedures/{id}", Procedures.get),
         _route("POST /procedures/{id}/outcomes", Procedures.record_outcome),
     ],
-    display={
-        PROCEDURE: Display(
-            "Procedure", "Procedures", "list-ordered", "brown", view="learning/procedures"
-        )
-    },
+    display={PROCEDURE: Display("list-ordered", "brown", view="learning/procedures")},
 )

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 
 from wellkept._context.section import Section
 from wellkept._core import checks
-from wellkept._core.kinds import OWN_TOOLS, RECORD_KINDS, SEARCHABLE_KINDS, SILENT_KINDS, STORES
+from wellkept._core.kinds import OWN_TOOLS, RECORD_KINDS, SEARCHABLE_KINDS, SILENT_KINDS
+from wellkept._core.settings import STORES
 from wellkept._kinds.declaration import MemoryKind
 from wellkept._runtime.access import Access
 from wellkept._stores.keys import API_KEY
@@ -32,19 +33,29 @@ _SERVER_RECORDS = (API_KEY, RECEIPT)  # they belong to no kind of memory
 def register(kinds: Sequence[MemoryKind]) -> None:
     """Make these the kinds of memory, in place of any that were registered before."""
     records = [*_SERVER_RECORDS, *(record for kind in kinds for record in kind.records)]
+    routes = [route for kind in kinds for route in kind.routes]
     _require_unique("kinds of memory", [kind.name for kind in kinds])
     _require_unique("kinds of record", [record.name for record in records])
     _require_unique("tools", [tool.name for kind in kinds for tool in kind.tools])
-    _require_unique("routes", [f"{r.method} {r.path}" for kind in kinds for r in kind.routes])
+    _require_unique("routes", [f"{route.method} {route.path}" for route in routes])
 
-    for table in (KINDS, TOOLS, RECORD_KINDS, SEARCHABLE_KINDS, SILENT_KINDS, OWN_TOOLS):
+    for table in (
+        KINDS,
+        TOOLS,
+        RECORD_KINDS,
+        SEARCHABLE_KINDS,
+        SILENT_KINDS,
+        OWN_TOOLS,
+        _STORE_OF_TOOL,
+    ):
         table.clear()
     STORES[:] = [kind.name for kind in kinds]
     RECORD_KINDS.update({record.name: record for record in records})
     SILENT_KINDS.update(record.name for record in records if not record.sends_events)
     for kind in kinds:
         KINDS[kind.name] = kind
-        SEARCHABLE_KINDS.update({r.name: kind.name for r in kind.records if r.searchable})
+        searchable = (record.name for record in kind.records if record.searchable)
+        SEARCHABLE_KINDS.update(dict.fromkeys(searchable, kind.name))
         TOOLS.update({tool.name: tool for tool in kind.tools})
         _STORE_OF_TOOL.update({tool.name: kind.name for tool in kind.tools})
     OWN_TOOLS.update([*TOOLS, "memory_context"])  # that one is offered over MCP alone

@@ -34,13 +34,11 @@ SESSIONS = MemoryKind(
     ],
     display={
         MESSAGE: Display(
-            "Message",
-            "Messages",
             "message-square",
             "blue",
             view="conversations?session={part_of}&message={id}",
             also_forgotten="Facts that came only from it go too.",
         ),
-        SESSION: Display("Conversation", "Conversations", "messages-square", "blue"),
+        SESSION: Display("messages-square", "blue", name="Conversation"),
     },
 )

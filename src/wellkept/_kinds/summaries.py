@@ -12,12 +12,10 @@ SUMMARIES = MemoryKind(
     name="summaries",
     records=[SUMMARY],
     sections=[conversation.SUMMARIES],
-    routes=[
-        _route("GET /sessions/{session}/summaries", Summaries.list),
-    ],
+    routes=[_route("GET /sessions/{session}/summaries", Summaries.list)],
     display={
         SUMMARY: Display(
-            "Summary", "Summaries", "scroll-text", "blue", view="conversations?session={part_of}"
+            "scroll-text", "blue", plural="Summaries", view="conversations?session={part_of}"
         )
     },
 )

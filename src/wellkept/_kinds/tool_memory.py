@@ -23,5 +23,5 @@ TOOL_MEMORY = MemoryKind(
         _route("POST /tool-memory/{tool}/best", ToolMemory.best, reads=True),
         _route("POST /tool-memory/{tool}/choose", ToolMemory.choose, reads=True),
     ],
-    display={TOOL_ENTRY: Display("Tool parameters", "Tool parameters", "wrench")},
+    display={TOOL_ENTRY: Display("wrench", name="Tool parameters", plural="Tool parameters")},
 )

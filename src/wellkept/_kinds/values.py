@@ -20,5 +20,5 @@ VALUES = MemoryKind(
         _route("POST /value-cache/invalidate", Values.invalidate),
         _route("POST /value-cache/bump", Values.bump_version),
     ],
-    display={STORE_ITEM: Display("LangGraph item", "LangGraph items")},
+    display={STORE_ITEM: Display(name="LangGraph item")},
 )

@@ -4,6 +4,7 @@ from functools import partial
 
 from wellkept._learning import summaries
 from wellkept._learning.extraction import job, progress
+from wellkept._runtime.hooks import SessionHooks
 from wellkept._runtime.runtime import Runtime
 
 _EXTRACTED_STORES = ("facts", "entities", "learnings")
@@ -16,6 +17,6 @@ def install_learning(runtime: Runtime) -> None:
     handlers = runtime.background.jobs.handlers
     handlers[progress.KIND] = partial(job.extract, runtime)
     handlers[summaries.KIND] = partial(summaries.summarise, runtime)
-    runtime.on_summary.append(summaries.queue_summary)
+    runtime.service(SessionHooks).on_summary.append(summaries.queue_summary)
     if runtime.settings.extraction and any(map(runtime.enabled, _EXTRACTED_STORES)):
-        runtime.on_messages.append(job.queue_new_messages)
+        runtime.service(SessionHooks).on_messages.append(job.queue_new_messages)

@@ -1,1 +1,1 @@
-"""The MCP server, made from the operation registry."""
+"""The MCP server, made from the tools that the kinds of memory declare."""

@@ -43,12 +43,12 @@ def build_server(scope: Scope, names: Collection[str] | None = None) -> Server[A
         names = [name for name in names if name != memory_context.name]
     chosen = chosen_tools(access, names)
     offered = [
-        one for one in (memory_context, *chosen) if access.grants.write or one.effect == "read"
+        tool for tool in (memory_context, *chosen) if access.grants.write or tool.effect == "read"
     ]
     tools = ToolSet(access, offered)
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_declared(one) for one in offered])
+        return types.ListToolsResult(tools=[_declared(tool) for tool in offered])
 
     async def call_tool(
         _context: object, call: types.CallToolRequestParams
@@ -92,15 +92,15 @@ def measure_call(access: Access, tool: str, started: float, *, succeeded: bool) 
     access.runtime.meter.tool_call(tool, access.author.tenant, milliseconds, succeeded=succeeded)
 
 
-def _declared(one: Operation) -> types.Tool:
+def _declared(tool: Operation) -> types.Tool:
     hints = types.ToolAnnotations(
-        read_only_hint=one.effect == "read",
-        destructive_hint=one.effect == "delete",
-        idempotent_hint=one.effect == "read",
+        read_only_hint=tool.effect == "read",
+        destructive_hint=tool.effect == "delete",
+        idempotent_hint=tool.effect == "read",
         open_world_hint=False,
     )
     return types.Tool(
-        name=one.name, description=one.description, input_schema=one.schema(), annotations=hints
+        name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=hints
     )
 
 

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience, Record
-from wellkept._embedders import LOCAL, Embedder, embedder_named, resolve_embedder, unit_vectors
+from wellkept._embedders import Embedder, embedder_named, resolve_embedder, unit_vectors
+from wellkept._embedders.files import LOCAL
 from wellkept._recall import advice
 from wellkept._recall.analysis import searched_text
 from wellkept._recall.arrays import Floats

@@ -11,6 +11,7 @@ from wellkept._core import checks, labels
 from wellkept._core.events import EventName
 from wellkept._core.grants import Grants
 from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._core.payloads import Payload, decode
 from wellkept._core.records import GLOBAL, VISIBILITIES, Audience, Author, Record, Visibility
 from wellkept._language.dates import names_a_period
 from wellkept._recall.request import Ranked, Request
@@ -21,6 +22,10 @@ from wellkept._storage.query import Filters, Query
 from wellkept.errors import Conflict, InvalidInput, NotFound, PermissionDenied
 
 TIMEZONE_KEY = "profile.timezone"
+
+
+class _TimeZoneFact(Payload, kw_only=True, frozen=True):
+    value: str | None = None  # of a fact's payload, whose type lies in a later package
 
 
 @contextmanager
@@ -65,7 +70,9 @@ class Access:
             self._audiences["agent"] = Audience(author.tenant, "agent", agent)
         self._audiences |= {"tenant": Audience(author.tenant, "tenant", ""), "global": GLOBAL}
         self.readable = [
-            one for visibility, one in self._audiences.items() if visibility in self.grants.read
+            audience
+            for visibility, audience in self._audiences.items()
+            if visibility in self.grants.read
         ]
         self.known_kinds: dict[Audience, set[str]] | None = None
         self.any_known_kinds: set[str] = set()
@@ -89,7 +96,7 @@ class Access:
         if visibility is None:
             return self.readable
         wanted = checks.choice(visibility, "visibility", VISIBILITIES)
-        return [one for one in self.readable if one.visibility == wanted]
+        return [audience for audience in self.readable if audience.visibility == wanted]
 
     def writable(self, visibility: object) -> Audience:
         wanted = checks.choice(visibility, "visibility", VISIBILITIES)
@@ -108,7 +115,11 @@ class Access:
     ) -> list[Record]:
         audiences, known = self.audiences(visibility), self.known_kinds
         if known is not None:
-            audiences = [a for a in audiences if a in known and (kind is None or kind in known[a])]
+            audiences = [
+                audience
+                for audience in audiences
+                if audience in known and (kind is None or kind in known[audience])
+            ]
             if not audiences:
                 return []
         query = Query(audiences, {**filters, "kind": kind}, self.runtime.now())
@@ -140,8 +151,8 @@ class Access:
 
     def search(self, query: str, visibility: object = None, /, **request: Any) -> list[Ranked]:
         """Rank the readable records; see `Request`. Never call it inside a transaction."""
-        off = self.settings.disabled_stores
-        hidden = frozenset(kind for kind, store in SEARCHABLE_KINDS.items() if store in off)
+        disabled = self.settings.disabled_stores
+        hidden = frozenset(kind for kind, store in SEARCHABLE_KINDS.items() if store in disabled)
         if "zone" not in request and names_a_period(query):
             request["zone"] = self.zone()
         asked = Request(query=query, now=self.runtime.now(), exclude_kinds=hidden, **request)
@@ -201,7 +212,8 @@ class Access:
     def zone(self) -> tzinfo:
         """The profile's time zone, else UTC."""
         fact = self.first("fact", "user", key=TIMEZONE_KEY, valid_at=self.runtime.now())
-        return ZoneInfo(fact.data["value"]) if fact and "value" in fact.data else UTC
+        name = fact and decode(fact, _TimeZoneFact).value
+        return ZoneInfo(name) if name else UTC
 
     def time(self, value: object, name: str) -> datetime | None:
         """Check an optional time. A naive one is read in the profile's zone."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from wellkept._core.forks import ForkAware
 from wellkept._recall.vectors import Vectors
 from wellkept._runtime.jobs import Job, JobRunner, describe
-from wellkept._runtime.lane import Lane
+from wellkept._runtime.worker import BackgroundWorker
 from wellkept._storage.contract import Backend
 from wellkept.errors import EmbedderError
 
@@ -45,7 +45,7 @@ class Background(ForkAware):
         self._automatic = automatic
         self._closed = False
         self.jobs = jobs
-        self._make_lanes()
+        self._make_workers()
         self.watch_forks()
         _open.add(self)
 
@@ -63,7 +63,7 @@ class Background(ForkAware):
             self._warming.wake()
 
     def embed_some(self) -> int:
-        with self._one_embedding:
+        with self._embedding_lock:
             count = self._vectors.fill(_BATCH)
         if count and self._automatic and self.jobs.handlers:
             self._jobs.wake()  # storing vectors can queue a job
@@ -110,14 +110,18 @@ class Background(ForkAware):
     def after_fork_in_child(self) -> None:
         self.jobs.disown_running()
         if not self._closed:
-            self._make_lanes()
+            self._make_workers()
 
-    def _make_lanes(self) -> None:
-        self._one_embedding = threading.Lock()
-        self._embedding = Lane("wellkept-embedding", lambda: 0 if self.embed_some() else None)
-        self._jobs = Lane("wellkept-jobs", lambda: 0 if self.jobs.run_one() else self.jobs.due_in())
+    def _make_workers(self) -> None:
+        self._embedding_lock = threading.Lock()
+        self._embedding = BackgroundWorker(
+            "wellkept-embedding", lambda: 0 if self.embed_some() else None
+        )
+        self._jobs = BackgroundWorker(
+            "wellkept-jobs", lambda: 0 if self.jobs.run_one() else self.jobs.due_in()
+        )
         self._to_warm: deque[Callable[[], object]] = deque(maxlen=8)
-        self._warming = Lane("wellkept-warming", self._warm_next)
+        self._warming = BackgroundWorker("wellkept-warming", self._warm_next)
 
     def _warm_next(self) -> float | None:
         if not self._to_warm:

@@ -58,7 +58,7 @@ def ask_json(
     text = _ask(runtime, system, [*chain(*examples), prompt], max_tokens, schema)
     expected = set(schema.get("properties", ()))
     decoder = json.JSONDecoder(strict=False)
-    end, fitting = 0, []
+    end, candidates = 0, []
     for _ in range(_JSON_STARTS_TRIED):
         if (start := text.find("{", end)) < 0:
             break
@@ -68,9 +68,9 @@ def ask_json(
             end = start + 1
             continue
         if not expected or expected & found.keys() or text == "{}":
-            fitting.append((end - start, dict(found)))
-    if fitting:  # the prose around an answer may repeat the empty form
-        return max(fitting, key=lambda one: one[0])[1]
+            candidates.append((end - start, dict(found)))
+    if candidates:  # the prose around an answer may repeat the empty form
+        return max(candidates, key=lambda pair: pair[0])[1]
     raise UnusableReply("The model's reply holds no JSON object of the shape that was asked for.")
 
 
@@ -104,21 +104,21 @@ def call_model(
 ) -> ModelReply:
     """`deadline` is on the clock of `time.monotonic`."""
     retries = runtime.settings.model_retries if retries is None else retries
-    listener = _Listener(request, deadline)
+    stream = _StreamGuard(request, deadline)
     attempt = 0
     while True:
-        timeout = min(runtime.settings.model_timeout, listener.time_left())
+        timeout = min(runtime.settings.model_timeout, stream.time_left())
         try:
-            reply = _attempt(model, listener, timeout)
+            reply = _attempt(model, stream, timeout)
         except TransientFailure as failure:
-            listener.time_left()
+            stream.time_left()
             wait = failure.retry_after
             if wait is None:
                 wait = min(_FIRST_WAIT * 2 ** min(attempt, 8), _LONGEST_WAIT)
                 wait *= random.uniform(0.75, 1)
             too_long = wait > min(_LONGEST_RETRY_AFTER, deadline - time.monotonic())
             # Text that was passed on cannot be taken back, so a second attempt would repeat it.
-            if attempt >= retries or too_long or listener.has_heard:
+            if attempt >= retries or too_long or stream.has_sent_text:
                 raise
             attempt += 1
             _log.info("%s Retrying.", failure, extra={"model": model.name, "attempt": attempt})
@@ -135,13 +135,13 @@ def record_usage(meter: Meter, model: str, usage: Usage) -> None:
         meter.record("model_cost", usage.cost, model=model)
 
 
-class _Listener:
+class _StreamGuard:
     """Stands between a stream and its reader, to end the stream at the deadline."""
 
     def __init__(self, request: ModelRequest, deadline: float) -> None:
         self.request = request
-        self.has_heard = False
-        self.readers_error: Exception | None = None
+        self.has_sent_text = False
+        self.reader_error: Exception | None = None
         self._deadline = deadline
 
     def time_left(self) -> float:
@@ -150,23 +150,23 @@ class _Listener:
             raise OutOfTime("The time for this turn ran out while waiting for the model.")
         return left
 
-    def hear(self, text: str) -> None:
+    def on_text(self, text: str) -> None:
         self.time_left()
         if text and self.request.on_text:
-            self.has_heard = True
+            self.has_sent_text = True
             try:
                 self.request.on_text(text)
             except Exception as error:
-                self.readers_error = error
+                self.reader_error = error
                 raise
 
 
-def _attempt(model: ChatModel, listener: _Listener, timeout: float) -> ModelReply:
-    on_text = listener.hear if listener.request.on_text else None
+def _attempt(model: ChatModel, stream: _StreamGuard, timeout: float) -> ModelReply:
+    on_text = stream.on_text if stream.request.on_text else None
     try:
-        reply = model.complete(replace(listener.request, timeout=timeout, on_text=on_text))
+        reply = model.complete(replace(stream.request, timeout=timeout, on_text=on_text))
     except Exception as error:
-        if isinstance(error, WellkeptError) or error is listener.readers_error:
+        if isinstance(error, WellkeptError) or error is stream.reader_error:
             raise
         fault = f"failed with {type_and_place(error)}"
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from wellkept._core import checks
 from wellkept._core.budget import TokenBudget
@@ -11,7 +11,7 @@ from wellkept._core.clock import Clock
 from wellkept._core.events import EventPublisher
 from wellkept._core.intents import Intent
 from wellkept._core.meter import Meter
-from wellkept._core.records import Audience, Record
+from wellkept._core.records import Audience
 from wellkept._core.settings import Settings
 from wellkept._core.tokens import TokenCounter
 from wellkept._models import ChatModel
@@ -19,10 +19,6 @@ from wellkept._recall.index import Index
 from wellkept._recall.vectors import Vectors
 from wellkept._runtime.background import Background
 from wellkept._storage.contract import Backend
-
-if TYPE_CHECKING:
-    from wellkept._runtime.access import Access
-    from wellkept._runtime.writer import Writer
 
 _Service = TypeVar("_Service")
 
@@ -44,11 +40,6 @@ class Runtime:
     meter: Meter = field(default_factory=Meter)
     # Called after an erase, with the user's or the tenant's audience, for data kept elsewhere.
     on_erase: list[Callable[[Audience], None]] = field(default_factory=list)
-    # Called inside the transaction that stored new messages, or wrote an extractive summary.
-    on_messages: list[Callable[["Access", "Writer", list[Record]], None]] = field(
-        default_factory=list
-    )
-    on_summary: list[Callable[["Writer", Record], None]] = field(default_factory=list)
     _services: dict[object, Any] = field(default_factory=dict)
 
     def now(self) -> datetime:

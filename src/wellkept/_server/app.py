@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from functools import cache
 from typing import Any
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, Depends, FastAPI, Request
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import Response
@@ -17,7 +17,12 @@ from wellkept._kinds.registry import KINDS
 from wellkept._mcp.server import build_server, tool_names
 from wellkept._mcp.transports import answer_request
 from wellkept._memory import runtime_of
-from wellkept._server.caller import Caller, CurrentCaller, refuse_unknown_parameters
+from wellkept._server.caller import (
+    Caller,
+    CurrentCaller,
+    refuse_undeclared_parameters,
+    refuse_unknown_parameters,
+)
 from wellkept._server.endpoints import all_endpoints
 from wellkept._server.events import stream_events
 from wellkept._server.gate import PUBLIC_PATHS, Gate, Service
@@ -77,7 +82,8 @@ def create_app(memory: Memory | None = None, *, settings: ServerSettings | None 
 @cache
 def _api(*kinds: MemoryKind) -> APIRouter:
     """Slow to build, and the same for every app: routes find their memory through the gate."""
-    api = APIRouter(prefix="/v1", responses=_ERRORS)
+    guards = [Depends(refuse_undeclared_parameters)]
+    api = APIRouter(prefix="/v1", responses=_ERRORS, dependencies=guards)
     for endpoint in all_endpoints(kinds):
         add_endpoint(api, endpoint)
     add_transfer_routes(api)
@@ -108,10 +114,10 @@ class _McpRoute:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refuse_unknown_parameters(Request(scope), ["tools"])
         query = Request(scope).query_params
-        caller = Caller(scope["admission"], *map(query.get, ("user", "agent", "project")))
+        caller = Caller(scope["authenticated"], *map(query.get, ("user", "agent", "project")))
         server = build_server(caller.scope, tool_names(query.get("tools")))
-        most = caller.admission.service.settings.max_body_bytes
-        await answer_request(server, scope, receive, send, max_body_bytes=most)
+        max_bytes = caller.authenticated.service.settings.max_body_bytes
+        await answer_request(server, scope, receive, send, max_body_bytes=max_bytes)
 
 
 def _declare_keys(app: FastAPI) -> None:

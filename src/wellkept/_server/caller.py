@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import Depends, Query, Request
 
 from wellkept import Memory, Scope
-from wellkept._server.gate import Admission
+from wellkept._server.gate import AuthenticatedRequest
 from wellkept._stores.keys import ANY, Key
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
@@ -17,18 +17,18 @@ _IDENTITY = ("user", "agent", "project")
 
 @dataclass(frozen=True)
 class Caller:
-    admission: Admission
+    authenticated: AuthenticatedRequest
     user: str | None
     agent: str | None
     project: str | None
 
     @property
     def key(self) -> Key:
-        return self.admission.key
+        return self.authenticated.key
 
     @property
     def memory(self) -> Memory:
-        return self.admission.service.memory
+        return self.authenticated.service.memory
 
     @property
     def names_a_user(self) -> bool:
@@ -71,6 +71,11 @@ def refuse_unknown_parameters(request: Request, known: Iterable[str]) -> None:
         raise InvalidInput("Name the user, the agent and the project once each.")
 
 
+async def refuse_undeclared_parameters(request: Request) -> None:
+    declared = request.scope["route"].dependant.query_params
+    refuse_unknown_parameters(request, (parameter.alias for parameter in declared))
+
+
 async def _caller(
     request: Request,
     user: Annotated[
@@ -79,7 +84,7 @@ async def _caller(
     agent: Annotated[str | None, Query(description="Also reach this agent's memory.")] = None,
     project: Annotated[str | None, Query(description="Also reach this project's memory.")] = None,
 ) -> Caller:
-    return Caller(request.scope["admission"], user, agent, project)
+    return Caller(request.scope["authenticated"], user, agent, project)
 
 
 CurrentCaller = Annotated[Caller, Depends(_caller)]

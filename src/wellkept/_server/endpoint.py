@@ -21,7 +21,7 @@ _Offset = Annotated[int, Field(ge=0, le=10**9)]
 _Item = TypeVar("_Item")
 
 # The library takes any collection, and a span in either form. JSON has lists and seconds.
-_ON_THE_WIRE: dict[Any, Any] = {
+_JSON_TYPES: dict[Any, Any] = {
     Collection[str]: Sequence[str],
     Collection[str] | None: Sequence[str] | None,
     timedelta | float | None: float | None,
@@ -54,9 +54,12 @@ class Endpoint:
     def parameters(self) -> dict[str, tuple[Any, Any]]:
         """The type and default of each argument that the query or the body gives."""
         found = {
-            one.name: (_ON_THE_WIRE.get(self._hints[one.name], self._hints[one.name]), one.default)
-            for one in list(inspect.signature(self.route.function).parameters.values())[1:]
-            if one.name not in self.path_names
+            parameter.name: (
+                _JSON_TYPES.get(self._hints[parameter.name], self._hints[parameter.name]),
+                parameter.default,
+            )
+            for parameter in list(inspect.signature(self.route.function).parameters.values())[1:]
+            if parameter.name not in self.path_names
         }
         if self._is_list and {"limit", "offset"} <= found.keys():
             found["limit"] = (_Limit, found["limit"][1] or DEFAULT_PAGE)

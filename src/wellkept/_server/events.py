@@ -7,19 +7,19 @@ from contextlib import suppress
 from typing import Annotated
 
 from anyio import to_thread
-from fastapi import Query, Request
+from fastapi import Query
 from sse_starlette import EventSourceResponse
 
 from wellkept._core.events import Event
 from wellkept._core.plain import to_plain
-from wellkept._server.caller import Caller, CurrentCaller, refuse_unknown_parameters
+from wellkept._runtime.access import access_of
+from wellkept._server.caller import Caller, CurrentCaller
 
 _BACKLOG = 1000
 _KEY_CHECK_SECONDS = 5
 
 
 async def stream_events(
-    request: Request,
     caller: CurrentCaller,
     seconds: Annotated[float, Query(ge=0, le=86_400, description="End after this long.")] = 3600,
 ) -> EventSourceResponse:
@@ -27,14 +27,13 @@ async def stream_events(
 
     The first is `ready`. A reader that falls too far behind gets `overflow`, and the stream ends.
     """
-    refuse_unknown_parameters(request, ["seconds"])
-    return EventSourceResponse(_events(caller, set(caller.scope._access.readable), seconds))
+    return EventSourceResponse(_events(caller, set(access_of(caller.scope).readable), seconds))
 
 
 async def _events(
     caller: Caller, readable: set[tuple[str, str, str]], seconds: float
 ) -> AsyncIterator[dict[str, str]]:
-    loop, admission = asyncio.get_running_loop(), caller.admission
+    loop, authenticated = asyncio.get_running_loop(), caller.authenticated
     waiting: list[Event] = []
     arrived = asyncio.Event()
 
@@ -55,7 +54,7 @@ async def _events(
                 await asyncio.wait_for(arrived.wait(), min(left, _KEY_CHECK_SECONDS))
             arrived.clear()
             batch, waiting[:] = waiting[:], []
-            if not await to_thread.run_sync(admission.service.verify, admission.secret):
+            if not await to_thread.run_sync(authenticated.service.verify, authenticated.secret):
                 return
             for event in batch[:_BACKLOG]:
                 yield {"event": event.name, "data": json.dumps(to_plain(event))}

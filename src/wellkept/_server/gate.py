@@ -1,4 +1,4 @@
-"""The one door: every request is checked, authenticated, limited and logged here."""
+"""The middleware in which every request is checked, authenticated, limited and logged."""
 
 import logging
 import math
@@ -12,9 +12,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from wellkept import Memory
 from wellkept._memory import runtime_of
 from wellkept._server import guards
-from wellkept._server.inspector.links import SIGN_IN_PATH, Links
+from wellkept._server.inspector.links import SIGN_IN_PATH, SignInLinks
 from wellkept._server.inspector.page import PAGE_PATHS
-from wellkept._server.problems import Refusal, respond_to
+from wellkept._server.problems import HttpError, respond_to
 from wellkept._server.settings import ServerSettings
 from wellkept._stores.keys import Key, verify_key
 from wellkept._volatile import limiter
@@ -32,14 +32,14 @@ class Service:
 
     memory: Memory
     settings: ServerSettings
-    links: Links = field(default_factory=Links)
+    links: SignInLinks = field(default_factory=SignInLinks)
 
     def verify(self, secret: str) -> Key | None:
         return self.links.key_for(secret) or verify_key(runtime_of(self.memory), secret)
 
 
 @dataclass(frozen=True)
-class Admission:
+class AuthenticatedRequest:
     service: Service
     key: Key
     secret: str = field(repr=False)
@@ -87,14 +87,14 @@ class Gate:
             return receive
         secret = guards.bearer(headers)
         key = await to_thread.run_sync(self._authenticate, secret)
-        scope["admission"] = Admission(self._service, key, secret, b"")
+        scope["authenticated"] = AuthenticatedRequest(self._service, key, secret, b"")
         if path == UPLOAD_PATH:
             guards.check_length(headers, settings.max_upload_bytes)
             return receive
         guards.check_length(headers, settings.max_body_bytes)
         body = await guards.read_body(receive, settings.max_body_bytes)
         guards.check_nesting(body, self._service.memory.settings.max_json_depth)
-        scope["admission"] = Admission(self._service, key, secret, body)
+        scope["authenticated"] = AuthenticatedRequest(self._service, key, secret, body)
         unread = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:
@@ -107,22 +107,22 @@ class Gate:
         key = self._service.verify(secret)
         if key is None:
             advice = "Send 'Authorization: Bearer KEY' with a key from `wellkept keys create`."
-            raise Refusal(401, "unauthorized", advice, {"www-authenticate": "Bearer"})
+            raise HttpError(401, "unauthorized", advice, {"www-authenticate": "Bearer"})
         rate = self._service.settings.requests_per_minute
-        if rate and (wait := limiter(self._service.memory._runtime).take(key.id, rate)):
+        if rate and (wait := limiter(runtime_of(self._service.memory)).take(key.id, rate)):
             message = f"This key is over its {rate:,} requests a minute."
-            raise Refusal(429, "rate_limited", message, {"retry-after": str(math.ceil(wait))})
+            raise HttpError(429, "rate_limited", message, {"retry-after": str(math.ceil(wait))})
         return key
 
 
 def _log_request(scope: Scope, status: int, started: float) -> None:
     # The route's pattern and not the URL, which names users and holds queries.
-    admission = scope.get("admission")
+    authenticated = scope.get("authenticated")
     details = {
         "method": scope["method"],
         "route": getattr(scope.get("route"), "path", None),
         "status": status,
         "ms": round((time.perf_counter() - started) * 1000, 1),
-        "key": admission.key.id if admission else None,
+        "key": authenticated.key.id if authenticated else None,
     }
     _log.info("request", extra=details)

@@ -8,7 +8,7 @@ from urllib.parse import unquote, unquote_to_bytes, urlsplit
 from starlette.datastructures import Headers
 from starlette.types import Receive, Scope
 
-from wellkept._server.problems import Refusal
+from wellkept._server.problems import HttpError
 from wellkept._server.settings import ServerSettings
 
 _JSON_STRING = re.compile(rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', flags=re.DOTALL)
@@ -20,13 +20,13 @@ def check_host_and_origin(headers: Headers, settings: ServerSettings) -> None:
     """A page of another site must not reach us, not even under a name that it points here."""
     host = headers.get("host", "")
     if not _is_allowed(host, settings):
-        raise Refusal(
+        raise HttpError(
             421, "unknown_host", "This server does not answer to that Host: see --allow-host."
         )
     origin = headers.get("origin")
     is_own = origin in (None, f"http://{host}", f"https://{host}")
     if not is_own and origin not in settings.allowed_origins:
-        raise Refusal(
+        raise HttpError(
             403, "unknown_origin", "That Origin may not call this server: see --allow-origin."
         )
 
@@ -34,7 +34,7 @@ def check_host_and_origin(headers: Headers, settings: ServerSettings) -> None:
 def _is_allowed(host: str, settings: ServerSettings) -> bool:
     try:
         name = urlsplit(f"//{host}").hostname or ""
-        if {"*", name} & {"localhost", *(one.lower() for one in settings.allowed_hosts)}:
+        if {"*", name} & {"localhost", *(allowed.lower() for allowed in settings.allowed_hosts)}:
             return True
         ipaddress.ip_address(name)  # an address cannot be pointed elsewhere
     except ValueError:
@@ -52,41 +52,43 @@ def routable_path(scope: Scope) -> str:
     raw: bytes = scope.get("raw_path") or scope["path"].encode()
     try:
         unquote_to_bytes(scope["query_string"]).decode()
-        segments = [unquote(one, errors="strict") for one in raw.decode().split("?")[0].split("/")]
+        segments = [
+            unquote(part, errors="strict") for part in raw.decode().split("?")[0].split("/")
+        ]
     except UnicodeDecodeError:
-        raise Refusal(422, "invalid_input", "The URL is not valid UTF-8.") from None
-    return "/".join(one.replace("%", "%25").replace("/", "%2F") for one in segments)
+        raise HttpError(422, "invalid_input", "The URL is not valid UTF-8.") from None
+    return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in segments)
 
 
-def check_length(headers: Headers, most: int) -> None:
+def check_length(headers: Headers, max_bytes: int) -> None:
     declared = headers.get("content-length", "")
-    if declared.isdecimal() and (len(declared) > 18 or int(declared) > most):
-        raise too_large(most)
+    if declared.isdecimal() and (len(declared) > 18 or int(declared) > max_bytes):
+        raise too_large(max_bytes)
 
 
-def too_large(most: int) -> Refusal:
-    return Refusal(413, "too_large", f"The body is larger than {most:,} bytes.")
+def too_large(max_bytes: int) -> HttpError:
+    return HttpError(413, "too_large", f"The body is larger than {max_bytes:,} bytes.")
 
 
-async def read_body(receive: Receive, most: int) -> bytes:
+async def read_body(receive: Receive, max_bytes: int) -> bytes:
     body = bytearray()
     while True:
         message = await receive()
         if message["type"] == "http.disconnect":
-            raise Refusal(400, "incomplete", "The body did not arrive whole.")
+            raise HttpError(400, "incomplete", "The body did not arrive whole.")
         body += message.get("body", b"")
-        if len(body) > most:
-            raise too_large(most)
+        if len(body) > max_bytes:
+            raise too_large(max_bytes)
         if not message.get("more_body"):
             return bytes(body)
 
 
-def check_nesting(body: bytes, deepest: int) -> None:
-    if body.count(b"[") + body.count(b"{") <= deepest:
+def check_nesting(body: bytes, max_depth: int) -> None:
+    if body.count(b"[") + body.count(b"{") <= max_depth:
         return
     brackets = _JSON_STRING.sub(b"", body).translate(None, _NOT_BRACKETS)
     depths = accumulate(1 if bracket in b"[{" else -1 for bracket in brackets)
-    if any(depth > deepest + _ENVELOPE_DEPTH for depth in depths):
-        raise Refusal(
-            422, "limit_exceeded", f"The body is deeper than {deepest} levels (max_json_depth)."
+    if any(depth > max_depth + _ENVELOPE_DEPTH for depth in depths):
+        raise HttpError(
+            422, "limit_exceeded", f"The body is deeper than {max_depth} levels (max_json_depth)."
         )

@@ -21,7 +21,7 @@ class JsonFormatter(logging.Formatter):
             # Where it happened, but not the error's text, which may quote a record.
             entry["error"] = record.exc_info[0].__name__
             frames = traceback.extract_tb(record.exc_info[2])
-            entry["trace"] = [f"{one.filename}:{one.lineno} {one.name}" for one in frames]
+            entry["trace"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
         return json.dumps(entry, default=str)
 
 

@@ -9,15 +9,16 @@ from prometheus_client.metrics_core import Metric
 
 from wellkept import Memory
 from wellkept._core.events import Event
+from wellkept._memory import runtime_of
 from wellkept._runtime.jobs import describe
 
-_MOST_VALUES = 100  # of one label; later ones are counted together under an empty value
+_MAX_LABEL_VALUES = 100  # of one label; later ones are counted together under an empty value
 _MILLISECONDS = (1, 2.5, 5, 10, 25, 50, 100, 250, 500, 1000, 5000, 30_000)
 
 
 class Metrics:
     def __init__(self, memory: Memory) -> None:
-        self._runtime = memory._runtime
+        self._runtime = runtime_of(memory)
         self._registry = CollectorRegistry()
         self._lock = threading.Lock()
         self._seen: dict[str, set[str]] = {}
@@ -119,7 +120,7 @@ class Metrics:
     def _bounded(self, label: str, value: str) -> str:
         with self._lock:
             seen = self._seen.setdefault(label, set())
-            if len(seen) < _MOST_VALUES:
+            if len(seen) < _MAX_LABEL_VALUES:
                 seen.add(value)
             return value if value in seen else ""
 

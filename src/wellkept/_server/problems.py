@@ -35,7 +35,7 @@ class ErrorBody:
     error: Problem
 
 
-class Refusal(Exception):
+class HttpError(Exception):
     """An error that only HTTP has."""
 
     def __init__(
@@ -46,40 +46,42 @@ class Refusal(Exception):
 
 
 def respond_to(error: Exception) -> JSONResponse:
-    refusal = _as_refusal(error)
-    message = str(refusal).encode(errors="replace").decode()
-    body = {"error": {"code": refusal.code, "message": message}}
-    return JSONResponse(body, refusal.status, refusal.headers)
+    http_error = _as_http_error(error)
+    message = str(http_error).encode(errors="replace").decode()
+    body = {"error": {"code": http_error.code, "message": message}}
+    return JSONResponse(body, http_error.status, http_error.headers)
 
 
 def handle_errors(app: FastAPI) -> None:
     async def handler(_request: Request, error: Exception) -> JSONResponse:
         return respond_to(error)
 
-    for kind in (Refusal, errors.WellkeptError, RequestValidationError, HTTPException):
+    for kind in (HttpError, errors.WellkeptError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, handler)
 
 
-def _as_refusal(error: Exception) -> Refusal:
-    if isinstance(error, Refusal):
+def _as_http_error(error: Exception) -> HttpError:
+    if isinstance(error, HttpError):
         return error
     for kind, status, code in _STATUSES:
         if isinstance(error, kind):
-            return Refusal(status, code, str(error))
+            return HttpError(status, code, str(error))
     if isinstance(error, RequestValidationError):
         faults = (
             f"{'.'.join(map(str, fault['loc']))[:80]}: {fault['msg']}"
             for fault in error.errors()[:5]
         )
-        return Refusal(422, "invalid_input", "; ".join(faults))
+        return HttpError(422, "invalid_input", "; ".join(faults))
     if isinstance(error, HTTPException):
         if error.status_code == 400:
-            return Refusal(422, "invalid_input", "The body is not valid JSON in UTF-8.")
+            return HttpError(422, "invalid_input", "The body is not valid JSON in UTF-8.")
         status = HTTPStatus(error.status_code)
-        return Refusal(status, status.name.lower(), f"{status.phrase}.", error.headers)
+        return HttpError(status, status.name.lower(), f"{status.phrase}.", error.headers)
     if isinstance(error, errors.WellkeptError):
         # Its text may name the server's files or hosts, so it goes to the log alone.
         _log.error("A request failed: %s", error, extra={"error": type(error).__name__})
-        return Refusal(503, "unavailable", "Storage or a model failed. Try again, or see the log.")
+        return HttpError(
+            503, "unavailable", "Storage or a model failed. Try again, or see the log."
+        )
     _log.error("A request crashed", exc_info=error)
-    return Refusal(500, "internal", "The server failed. See its log.")
+    return HttpError(500, "internal", "The server failed. See its log.")

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Body, Header, Path, Query, Request
 from pydantic import ConfigDict, create_model
 from starlette.responses import JSONResponse
 
-from wellkept._server.caller import Caller, CurrentCaller, refuse_unknown_parameters
+from wellkept._server.caller import Caller, CurrentCaller
 from wellkept._server.endpoint import REQUIRED, Endpoint
 from wellkept._server.idempotency import run_once
 
@@ -23,26 +23,18 @@ _IdempotencyKey = Annotated[
 def add_endpoint(router: APIRouter, endpoint: Endpoint) -> None:
     route = endpoint.route
     in_body = route.method not in ("GET", "DELETE")
-    in_query = () if in_body else endpoint.parameters.keys()
     model = _body_model(endpoint) if in_body and endpoint.parameters else None
 
     async def handle(request: Request, caller: Caller, **given: Any) -> JSONResponse:
-        refuse_unknown_parameters(request, in_query)
-        once = given.pop("idempotency_key", None)
+        idempotency_key = given.pop("idempotency_key", None)
         arguments = {name: unquote(given.pop(f"path_{name}")) for name in endpoint.path_names}
         arguments |= dict(given.pop("body") or model()) if model else given
         work = partial(endpoint.call, caller, arguments)
         if route.effect == "write":
             caller.require_writing()
-        if once is not None:
-            work = partial(
-                run_once,
-                caller,
-                once,
-                f"{request.method} {request.url}",
-                work,
-                keep_answer=route.keeps_answer,
-            )
+        if idempotency_key is not None:
+            sent = f"{request.method} {request.url}"
+            work = partial(run_once, caller, idempotency_key, sent, work, route.keeps_answer)
         return JSONResponse(await to_thread.run_sync(work))
 
     handle.__signature__ = _signature(endpoint, model, in_body)  # type: ignore[attr-defined]

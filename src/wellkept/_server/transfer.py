@@ -10,13 +10,14 @@ from fastapi import APIRouter, Query, Request
 from starlette.responses import JSONResponse, StreamingResponse
 
 from wellkept._core.plain import to_plain
-from wellkept._server.caller import CurrentCaller, refuse_unknown_parameters
+from wellkept._server.caller import CurrentCaller
 from wellkept._server.guards import too_large
 from wellkept._transfer.options import IN_MEMORY_BYTES, DateOrder, ExportFormat
 from wellkept._transfer.report import ImportReport
 
-_LINES_A_CHUNK = 256
+_LINES_PER_CHUNK = 256
 _MEDIA = {"jsonl": "application/x-ndjson", "markdown": "text/markdown"}
+_UPLOAD = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
 def add_transfer_routes(api: APIRouter) -> None:
@@ -24,22 +25,16 @@ def add_transfer_routes(api: APIRouter) -> None:
         200: {"content": {media_type: {} for media_type in _MEDIA.values()}}
     }
     api.get("/export", tags=["Transfer"], response_class=StreamingResponse, responses=files)(export)
-    upload = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
-    api.post(
-        "/import",
-        tags=["Transfer"],
-        response_model=ImportReport,
-        openapi_extra={"requestBody": {"content": upload}},
-    )(import_file)
+    body = {"requestBody": {"content": _UPLOAD}}
+    api.post("/import", tags=["Transfer"], response_model=ImportReport, openapi_extra=body)(
+        import_file
+    )
 
 
-def export(
-    request: Request, caller: CurrentCaller, format: ExportFormat = "jsonl"
-) -> StreamingResponse:
+def export(caller: CurrentCaller, format: ExportFormat = "jsonl") -> StreamingResponse:
     """The user's own records, and the shared ones that they wrote, with their history."""
-    refuse_unknown_parameters(request, ["format"])
     lines = caller.scope.export(format=format)
-    chunks = iter(lambda: "".join(islice(lines, _LINES_A_CHUNK)), "")
+    chunks = iter(lambda: "".join(islice(lines, _LINES_PER_CHUNK)), "")
     saved_as = f'attachment; filename="wellkept.{"md" if format == "markdown" else format}"'
     return StreamingResponse(chunks, 200, {"content-disposition": saved_as}, _MEDIA[format])
 
@@ -57,14 +52,12 @@ async def import_file(
     dry_run: bool = False,
 ) -> JSONResponse:
     """Import the file that is the body. Sending it again adds nothing."""
-    known = ["name", "account", "session", "date_order", "encoding", "dry_run"]
-    refuse_unknown_parameters(request, known)
-    scope, most = caller.scope, caller.admission.service.settings.max_upload_bytes
+    scope, max_bytes = caller.scope, caller.authenticated.service.settings.max_upload_bytes
     caller.require_writing()
     with SpooledTemporaryFile(IN_MEMORY_BYTES) as upload:
         async for chunk in request.stream():
-            if upload.tell() + len(chunk) > most:
-                raise too_large(most)
+            if upload.tell() + len(chunk) > max_bytes:
+                raise too_large(max_bytes)
             await to_thread.run_sync(upload.write, chunk)
         upload.seek(0)
         run = partial(
@@ -76,6 +69,6 @@ async def import_file(
             date_order=date_order,
             encoding=encoding,
             dry_run=dry_run,
-            max_bytes=8 * most,  # for what an archive unpacks to
+            max_bytes=8 * max_bytes,  # for what an archive unpacks to
         )
         return JSONResponse(to_plain(await to_thread.run_sync(run)))

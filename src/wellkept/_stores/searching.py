@@ -1,11 +1,11 @@
-"""Search across all stores."""
+"""A search result, and the kinds that a search may name."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from wellkept._core import checks, labels
+from wellkept._core import checks
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.payloads import CommonPayload, decode
@@ -31,42 +31,6 @@ class Hit:
     role: str | None
     name: str | None  # of a message's speaker
     metadata: Mapping[str, Any]
-
-
-def search(
-    access: Access,
-    query: str,
-    *,
-    limit: int,
-    offset: int,
-    kinds: Collection[str] | None,
-    as_of: datetime | None,
-    session: str | None,
-    since: datetime | None,
-    until: datetime | None,
-    category: str | None,
-    metadata: Mapping[str, Any] | None,
-    visibility: Visibility | None,
-) -> list[Hit]:
-    check, skipped = access.check, checks.count(offset, "offset")
-    wanted = () if metadata is None else access.metadata(metadata)[1]
-    if category is not None:
-        wanted = (*wanted, labels.category(check.id(category, "category")))
-    chosen = checked_kinds(check, kinds)
-    if session is not None:
-        chosen &= {"message", "summary"}
-    ranked = access.search(
-        check.query(query),
-        visibility,
-        limit=checks.count(limit, "limit") + skipped,
-        kinds=None if len(chosen) == len(SEARCHABLE_KINDS) else frozenset(chosen),
-        as_of=access.time(as_of, "as_of"),
-        session=check.optional_id(session, "session"),
-        since=access.time(since, "since"),
-        until=access.time(until, "until"),
-        labels=wanted,
-    )
-    return [to_hit(access, hit) for hit in ranked[skipped:]]
 
 
 def checked_kinds(check: checks.Checks, kinds: object) -> set[str]:

@@ -46,11 +46,9 @@ def search_corrections(
     offset: Offset = 0,
 ) -> Listing:
     """Find what was corrected for similar inputs or the same entity. People's fixes come first."""
-    text, key = (
-        access.check.query(query),
-        store.checked_entity_key(access.check, entity_key or None),
-    )
+    text = access.check.query(query)
+    key = store.checked_entity_key(access.check, entity_key or None)
     found = recall(access, text, key, offset + limit + 1, relevant_only=False)[offset:]
-    notes = {one.id: correction_note(one) for one in found}
+    notes = {record.id: correction_note(record) for record in found}
     rows = record_rows(access, "Corrections", found, query=query, notes=notes)
     return Listing(rows, limit, offset)

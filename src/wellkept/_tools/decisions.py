@@ -3,11 +3,10 @@
 from typing import Annotated
 
 from wellkept._context.sections.lessons import decision_note
-from wellkept._core.records import Visibility
 from wellkept._runtime.access import Access
 from wellkept._stores.decisions import Decisions, Result, find_decisions, outcomes_of
 from wellkept._tools.listing import Listing, record_rows
-from wellkept._tools.operation import Argument, Limit, Offset, QueryText, operation
+from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
 
 
 @operation("write")
@@ -18,13 +17,13 @@ def log_decision(
     alternatives: Annotated[list[str] | None, Argument("What was not chosen.")] = None,
     context: Annotated[str | None, Argument("The situation.")] = None,
     confidence: Annotated[float | None, Argument(ge=0, le=1)] = None,
-    visibility: Annotated[Visibility, Argument("Who may read it.")] = "user",
+    visibility: WhoMayRead = "user",
 ) -> str:
     """Log a choice that matters later, with its reasons. It cannot be edited."""
     logged = Decisions(access).log(
         decision,
         reasoning=reasoning,
-        alternatives=[one for one in alternatives or () if one],
+        alternatives=[option for option in alternatives or () if option],
         context=context,
         confidence=confidence,
         visibility=visibility,
@@ -51,7 +50,7 @@ def search_decisions(
     """Search earlier decisions. Each is followed by its outcomes."""
     decisions = find_decisions(access, query, offset + limit + 1)
     outcomes = outcomes_of(access, decisions)
-    lines = [line for one in decisions for line in (one, *outcomes[one.id])]
-    notes = {one.id: decision_note(one) for one in decisions}
+    lines = [line for decision in decisions for line in (decision, *outcomes[decision.id])]
+    notes = {decision.id: decision_note(decision) for decision in decisions}
     page = lines[offset : offset + limit + 1]
     return Listing(record_rows(access, "Decisions", page, query=query, notes=notes), limit, offset)

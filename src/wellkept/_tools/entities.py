@@ -35,7 +35,9 @@ def search_entities(
     kind = finding.checked_type(access.check, type or None)
     found = finding.search_entities(access, access.check.query(query), kind, offset + limit + 1)
     now = access.runtime.now()
-    lines = (line for one in found for line in (one, *finding.latest_facts(access, one, now)))
+    lines = (
+        line for entity in found for line in (entity, *finding.latest_facts(access, entity, now))
+    )
     page = list(islice(lines, offset, offset + limit + 1))
     return Listing(record_rows(access, "Entities", page, query=query), limit, offset)
 
@@ -52,7 +54,7 @@ def create_entity(
     """Store a person, company, project or other entity, or add to the one with this name."""
     aliases = [alias for alias in aliases or () if alias]
     checked = checked_entity(access.check, name, type or None, aliases, properties)
-    texts = [own_words(access.check, one, "Each of facts") for one in facts or () if one]
+    texts = [own_words(access.check, fact, "Each of facts") for fact in facts or () if fact]
     with write_own(access) as writer:
         entity = upsert_entity(writer, **checked)
         for text in texts:
@@ -123,6 +125,6 @@ def _edges(
 ) -> Listing:
     zone = access.zone()
     until = {
-        one.id: f"until {one.valid_to.astimezone(zone).date()}" for one in edges if one.valid_to
+        edge.id: f"until {edge.valid_to.astimezone(zone).date()}" for edge in edges if edge.valid_to
     }
     return Listing(record_rows(access, "Relationships", edges, notes=until), limit, offset, note)

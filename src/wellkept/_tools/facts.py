@@ -7,22 +7,27 @@ from typing import Annotated
 
 from wellkept._context.sections.conversation import OUTDATED, outdated
 from wellkept._core import labels
-from wellkept._core.records import Record, Visibility
+from wellkept._core.records import Record
 from wellkept._core.secrets import find_secrets
 from wellkept._language.text import sentences, terms
 from wellkept._runtime.access import Access
+from wellkept._stores.facts.fact import FACT
 from wellkept._stores.facts.store import remember
 from wellkept._stores.facts.topics import Topics
 from wellkept._stores.facts.writing import NewFact
 from wellkept._stores.forgetting import forget
+from wellkept._stores.sessions.stored import MESSAGE
 from wellkept._tools.listing import Listing, Row, record_rows
-from wellkept._tools.operation import Argument, Limit, Offset, QueryText, operation
+from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
 
-_SEARCHED = {"fact": "Facts", "message": "Past messages", "summary": "Summaries", "file": "Files"}
+_HEADINGS = {"fact": "Facts", "message": "Past messages", "summary": "Summaries", "file": "Files"}
 _MESSAGES_BACK = 20
 _COMPARED_CHARS = 8000
 _JUST_NOW = timedelta(minutes=10)
 _CATEGORIES = "identity, user, preference, schedule, general or any other"
+_Key = Annotated[
+    str | None, Argument("For what has one value at a time, like home_city. It replaces the last.")
+]
 
 
 @operation("read", advice="If an answer may depend on something said before, call memory_search.")
@@ -32,18 +37,18 @@ def memory_search(
     """Search what is remembered about the user: facts, topics and past conversations.
     Use it when an answer may depend on something that they said before."""
     hits = access.search(
-        access.check.query(query), kinds=frozenset(_SEARCHED), limit=offset + limit + 1
+        access.check.query(query), kinds=frozenset(_HEADINGS), limit=offset + limit + 1
     )
     records = [hit.record for hit in hits[offset:]]
-    stale = outdated(access, [one for one in records if one.kind == "message"])
-    paths = {one.id: str(one.key) for one in records if one.kind == "file"}
-    notes = _filing(records) | paths | dict.fromkeys(stale, OUTDATED)
+    stale = outdated(access, [record for record in records if record.kind == "message"])
+    paths = {record.id: str(record.key) for record in records if record.kind == "file"}
+    notes = _key_and_topic_notes(records) | paths | dict.fromkeys(stale, OUTDATED)
     rows = record_rows(access, "", records, query=query, notes=notes)
     rows = [
-        row._replace(section=_SEARCHED[record.kind])
+        row._replace(section=_HEADINGS[record.kind])
         for row, record in zip(rows, records, strict=True)
     ]
-    totals = Counter(_SEARCHED[record.kind].lower() for record in records[:limit])
+    totals = Counter(_HEADINGS[record.kind].lower() for record in records[:limit])
     found = ", ".join(f"{name} {count}" for name, count in totals.items())
     return Listing(rows, limit, offset, note=f"Totals: {found}." if found else "")
 
@@ -85,16 +90,11 @@ def memory_get_all_topics(access: Access, limit: Limit = 20, offset: Offset = 0)
 def memory_remember(
     access: Access,
     text: Annotated[str, Argument("One lasting fact, as a short statement.")],
-    key: Annotated[
-        str | None,
-        Argument(
-            description="For what has one value at a time, like home_city. It replaces the last."
-        ),
-    ] = None,
+    key: _Key = None,
     category: Annotated[str, Argument(_CATEGORIES)] = "general",
     topic: str | None = None,
     valid_from: Annotated[str | None, Argument("Since when, in ISO 8601.")] = None,
-    visibility: Annotated[Visibility, Argument("Who may read it.")] = "user",
+    visibility: WhoMayRead = "user",
 ) -> str:
     """Remember a lasting fact that the user stated. Never store guesses or secrets."""
     new = NewFact(
@@ -126,7 +126,8 @@ def _just_said(access: Access, text: str) -> tuple[str | None, str | None]:
     With it as the source, forgetting the fact also stops that sentence from being recalled.
     """
     newest = access.find("message", "user", descending=True, limit=_MESSAGES_BACK)
-    said = next((one for one in newest if one.data["role"] == "user" and one.text), None)
+    from_user = (message for message in newest if MESSAGE.read(message).role == "user")
+    said = next((message for message in from_user if message.text), None)
     wanted = set(terms(text[:_COMPARED_CHARS]))
     if said and wanted and access.runtime.now() - said.valid_from < _JUST_NOW:
         for start, end in sentences(said.text[:_COMPARED_CHARS]):
@@ -146,15 +147,17 @@ def _latest_facts(access: Access, label: str | None, limit: int, offset: int) ->
         limit=limit + 1,
         offset=offset,
     )
-    return Listing(record_rows(access, "Facts", facts, notes=_filing(facts)), limit, offset)
+    return Listing(
+        record_rows(access, "Facts", facts, notes=_key_and_topic_notes(facts)), limit, offset
+    )
 
 
-def _filing(records: Iterable[Record]) -> dict[str, str]:
+def _key_and_topic_notes(records: Iterable[Record]) -> dict[str, str]:
     """A model needs a fact's key in order to replace it."""
     return {
         record.id: ", ".join(
             f"{name}: {value}"
-            for name, value in (("key", record.key), ("topic", record.data.get("topic")))
+            for name, value in (("key", record.key), ("topic", FACT.read(record).topic))
             if value
         )
         for record in records

@@ -62,21 +62,21 @@ def directory_view(access: Access, path: FilePath) -> str | None:
         return None
     rows = _rows(path, entries)
     # The user's own come first, so that no one else can crowd them out of the view.
-    order = sorted(rows, key=lambda one: (one.visibility != "user", one.names))
+    order = sorted(rows, key=lambda child: (child.visibility != "user", child.names))
     lines = _fitting(
-        f"{_size(rows[one].size)}\t{one}{'/' * rows[one].is_directory}" for one in order
+        f"{_size(rows[child].size)}\t{child}{'/' * rows[child].is_directory}" for child in order
     )
     own, shared = [], []
-    for one, line in zip(order, lines, strict=False):
-        if one.visibility == "user":
+    for child, line in zip(order, lines, strict=False):
+        if child.visibility == "user":
             own.append(line)
         else:
-            shared.append(f"[{rows[one].entry.id}] {_OUR_TAG.sub('&lt;', line)}")
+            shared.append(f"[{rows[child].entry.id}] {_OUR_TAG.sub('&lt;', line)}")
     left = len(order) - len(lines)
     view = [
         f"Here're the files and directories up to 2 levels deep in {path}, "
         "excluding hidden items and node_modules:",
-        f"{_size(sum(len(one.text.encode()) for one in entries))}\t{path}",
+        f"{_size(sum(len(entry.text.encode()) for entry in entries))}\t{path}",
         *own,
         blocks.render({_SHARED: shared}),
         f"({left} more are left out. View a directory further down.)" if left else "",

@@ -41,27 +41,27 @@ def memory(
     """Keep notes in text files under /memories, which last between conversations.
     View /memories to see what is there. create overwrites, and delete takes a whole directory."""
 
-    def given(value: _Value | None, name: str) -> _Value:
+    def required(value: _Value | None, name: str) -> _Value:
         if value is None:
             raise InvalidInput(f"The command {command} needs `{name}`.")
         return value
 
-    def place(value: str | None, name: str = "path") -> FilePath:
-        return parse_path(access.check, given(value, name), name)
+    def checked_path(value: str | None, name: str = "path") -> FilePath:
+        return parse_path(access.check, required(value, name), name)
 
     with _prefixed_errors():
         if command == "rename":
-            old, new = place(old_path, "old_path"), place(new_path, "new_path")
+            old, new = checked_path(old_path, "old_path"), checked_path(new_path, "new_path")
             tree.move_path(access, old, new)
             return f"Successfully renamed {old} to {new}"
-        target = place(path)
+        target = checked_path(path)
         if command == "create":
-            tree.write_file(access, target, given(file_text, "file_text"))
+            tree.write_file(access, target, required(file_text, "file_text"))
             return f"File created successfully at: {target}"
         if command == "str_replace":
-            return _str_replace(access, target, given(old_str, "old_str"), new_str or "")
+            return _str_replace(access, target, required(old_str, "old_str"), new_str or "")
         if command == "insert":
-            line, text = given(insert_line, "insert_line"), given(insert_text, "insert_text")
+            line, text = required(insert_line, "insert_line"), required(insert_text, "insert_text")
             return _insert(access, target, line, text)
         if command == "delete":
             tree.delete_path(access, target)

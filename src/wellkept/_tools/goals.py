@@ -36,8 +36,8 @@ def create_goal(
     request: Annotated[str | None, Argument("What the user asked for.")] = None,
 ) -> Listing:
     """Save the plan for a task of several steps, so that it can be picked up again later."""
-    goal = Goals(access).create(title, _given(steps), request=request)
-    return _state(goal, "Created.")
+    goal = Goals(access).create(title, _without_blanks(steps), request=request)
+    return _progress_listing(goal, "Created.")
 
 
 @operation("read")
@@ -54,12 +54,14 @@ def view_goal(
     goals = Goals(access)
     if not id and (query or goals.active() is None):
         found = goals.list(query=query or None, limit=limit + 1, offset=offset)
-        rows = [Row("Goals", one.id, goal_line(one)) for one in found]
+        rows = [Row("Goals", info.id, goal_line(info)) for info in found]
         return Listing(rows, limit, offset, note="" if query else "No goal is active.")
     goal = _goal(access, id)
     with access.snapshot():
         rows = [Row("Goal", goal.id, goal_line(goal.info()))]
-        rows += [Row("Steps", goal.id, step_line(one)) for one in goal.steps(limit=offset + limit)]
+        rows += [
+            Row("Steps", goal.id, step_line(step)) for step in goal.steps(limit=offset + limit)
+        ]
     return Listing(rows[offset:], limit, offset)
 
 
@@ -77,7 +79,7 @@ def update_goal(
     goal = _goal(access, id)
     if action == "start":
         started = goal.claim()
-        return _state(goal, "Started." if started else "No step is ready.", started)
+        return _progress_listing(goal, "Started." if started else "No step is ready.", started)
     if action in ("checkpoint", "complete", "fail") and not step_id:
         raise InvalidInput(f"{action} needs a step_id. view_goal shows the steps.")
     if action in ("checkpoint", "fail") and not note:
@@ -89,11 +91,11 @@ def update_goal(
         "complete": lambda: goal.complete(str(step_id), note or None),
         "fail": lambda: goal.fail(str(step_id), str(note)),
         "retry": lambda: goal.retry(step_id or None),
-        "add_steps": lambda: goal.add_steps(_given(steps or [])),
+        "add_steps": lambda: goal.add_steps(_without_blanks(steps or [])),
         "pause": goal.pause,
         "resume": goal.resume,
     }[action]()
-    return _state(goal, "Updated.")
+    return _progress_listing(goal, "Updated.")
 
 
 def _goal(access: Access, id: str | None) -> Goal:
@@ -104,12 +106,12 @@ def _goal(access: Access, id: str | None) -> Goal:
     return goal
 
 
-def _given(steps: list[NewStep]) -> list[dict[str, Any]]:
+def _without_blanks(steps: list[NewStep]) -> list[dict[str, Any]]:
     # Models often send an empty text for an argument that they mean to leave out.
     return [{name: value for name, value in asdict(step).items() if value} for step in steps]
 
 
-def _state(goal: Goal, note: str, started: Step | None = None) -> Listing:
+def _progress_listing(goal: Goal, note: str, started: Step | None = None) -> Listing:
     rows = [Row("Goal", goal.id, goal_line(goal.info()))]
     if step := started or goal.next_step():
         rows.append(Row("Started" if started else "Next", goal.id, step_line(step)))

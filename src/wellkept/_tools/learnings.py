@@ -3,18 +3,17 @@
 from typing import Annotated
 
 from wellkept._context.sections.lessons import learning_note
-from wellkept._core.records import Visibility
 from wellkept._runtime.access import Access
 from wellkept._stores.learnings.store import find_learnings, save_text
 from wellkept._tools.listing import Listing, record_rows
-from wellkept._tools.operation import Argument, Limit, Offset, QueryText, operation
+from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
 
 
 @operation("write")
 def save_learning(
     access: Access,
     text: Annotated[str, Argument("The insight, in a sentence that stands alone.")],
-    visibility: Annotated[Visibility, Argument("Who may read it.")] = "user",
+    visibility: WhoMayRead = "user",
 ) -> str:
     """Save an insight that will help with later tasks of the same kind. Never store secrets."""
     return f"Saved as {save_text(access, text, visibility, 'model').id}."
@@ -26,5 +25,5 @@ def search_learnings(
 ) -> Listing:
     """Search the insights from earlier tasks. Each shows who may read it and where it came from."""
     found = find_learnings(access, query, None, offset + limit + 1)[offset:]
-    notes = {one.id: learning_note(one) for one in found}
+    notes = {record.id: learning_note(record) for record in found}
     return Listing(record_rows(access, "Learnings", found, query=query, notes=notes), limit, offset)

@@ -65,8 +65,11 @@ class Operation:
 
         hints = get_type_hints(self.function, include_extras=True)
         fields: dict[str, Any] = {
-            one.name: (hints[one.name], ... if one.default is one.empty else one.default)
-            for one in list(inspect.signature(self.function).parameters.values())[1:]
+            parameter.name: (
+                hints[parameter.name],
+                ... if parameter.default is parameter.empty else parameter.default,
+            )
+            for parameter in list(inspect.signature(self.function).parameters.values())[1:]
         }
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
 
@@ -99,7 +102,8 @@ class Operation:
         if self.effect == "read" or self.keeps_secrets:
             return arguments
         return {
-            name: one if name in _LOOKED_UP else redact_json(one) for name, one in arguments.items()
+            name: value if name in _LOOKED_UP else redact_json(value)
+            for name, value in arguments.items()
         }
 
 
@@ -119,7 +123,7 @@ def operation(effect: Effect, **options: Any) -> Callable[[Function], Operation]
 def without_titles(schema: Any) -> Any:
     """Titles only repeat the names, and every request would pay for them."""
     if isinstance(schema, list):
-        return [without_titles(one) for one in schema]
+        return [without_titles(item) for item in schema]
     if not isinstance(schema, dict):
         return schema
     return {
@@ -130,7 +134,9 @@ def without_titles(schema: Any) -> Any:
 
 
 def wrong_arguments(name: str, error: "ValidationError", known: list[str]) -> InvalidInput:
-    faults = (f"{'.'.join(map(str, one['loc']))[:60]}: {one['msg']}" for one in error.errors()[:5])
+    faults = (
+        f"{'.'.join(map(str, fault['loc']))[:60]}: {fault['msg']}" for fault in error.errors()[:5]
+    )
     takes = ", ".join(known) or "no arguments"
     return InvalidInput(f"Wrong arguments for {name} ({'; '.join(faults)}). It takes: {takes}.")
 

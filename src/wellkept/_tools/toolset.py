@@ -28,7 +28,7 @@ class ToolResult:
 class ToolSet:
     def __init__(self, access: Access, operations: Iterable[Operation]) -> None:
         self._access = access
-        self._operations = {one.name: one for one in operations}
+        self._operations = {operation.name: operation for operation in operations}
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -48,7 +48,7 @@ class ToolSet:
     def schemas(self, format: Literal["openai", "anthropic"] = "openai") -> list[dict[str, Any]]:
         """The request's `tools`, in that provider's form."""
         form = checks.choice(format, "format", ("openai", "anthropic"))
-        return [_declared(one, form) for one in self._operations.values()]
+        return [_declared(operation, form) for operation in self._operations.values()]
 
     def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
         """Run one call; `arguments` may be JSON text. A bad call gives an error for the model."""

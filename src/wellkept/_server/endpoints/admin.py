@@ -52,7 +52,7 @@ def own_key(caller: Caller) -> KeyRights:
     """What the calling key is bound to, and may do."""
     key = caller.key
     described = {**to_plain(key), **to_plain(key.grants)}
-    return KeyRights(**{one.name: described[one.name] for one in fields(KeyRights)})
+    return KeyRights(**{field.name: described[field.name] for field in fields(KeyRights)})
 
 
 def storage(caller: Caller) -> Storage:
@@ -92,7 +92,7 @@ def _names(caller: Caller, visibility: Visibility, allowed: Sequence[str], part:
         return []
     with runtime_of(caller.memory).backend.read() as tables:
         audiences = tables.audiences.list(caller.key.tenant)
-    names = (one.name for one in audiences if one.visibility == visibility)
+    names = (audience.name for audience in audiences if audience.visibility == visibility)
     return [
         name
         for name in names

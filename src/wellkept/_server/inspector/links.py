@@ -11,14 +11,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 
 from wellkept._server.guards import bearer
-from wellkept._server.problems import Refusal
+from wellkept._server.problems import HttpError
 from wellkept._stores.keys import Key
 
 SIGN_IN_PATH = "/inspector/sign-in"
 TICKET_MINUTES = 5
 
 
-class Links:
+class SignInLinks:
     def __init__(self, clock: Callable[[], float] = time.time) -> None:
         self._clock = clock
         self._tickets: dict[str, tuple[Key, float]] = {}
@@ -36,7 +36,7 @@ class Links:
         key, end = self._tickets.pop(bearer(request.headers), (None, 0.0))
         if key is None or self._clock() >= end:
             advice = "This link was used already, or has expired."
-            raise Refusal(401, "unauthorized", advice, {"www-authenticate": "Bearer"})
+            raise HttpError(401, "unauthorized", advice, {"www-authenticate": "Bearer"})
         secret = secrets.token_urlsafe(32)
         self._keys[secret] = key
         return JSONResponse({"key": secret})

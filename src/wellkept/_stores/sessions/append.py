@@ -16,6 +16,7 @@ from wellkept._messages.parts import Json
 from wellkept._messages.redacting import Redactor
 from wellkept._messages.validate import checked_message
 from wellkept._runtime.access import Access
+from wellkept._runtime.hooks import SessionHooks
 from wellkept._runtime.writer import Writer
 from wellkept._storage.query import Query
 from wellkept._stores.sessions.state import SessionState
@@ -93,7 +94,7 @@ def append(
             reward_use(writer, state, new)
             summarise_if_due(access, writer, session_id, state, new[-1])
             state.save(writer, session_id, session)
-            for hook in access.runtime.on_messages:
+            for hook in access.runtime.service(SessionHooks).on_messages:
                 hook(access, writer, new)
     return Appended(records, new)
 

@@ -11,6 +11,7 @@ from wellkept._core.payloads import CommonPayload, Count
 from wellkept._core.records import Record
 from wellkept._messages import parts
 from wellkept._runtime.access import Access, paging
+from wellkept._runtime.hooks import SessionHooks
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters
@@ -120,7 +121,7 @@ def covered_by(summary: Record) -> Filters:
 
 
 def run_summary_hooks(runtime: Runtime, writer: Writer, summary: Record) -> None:
-    for hook in runtime.on_summary:
+    for hook in runtime.service(SessionHooks).on_summary:
         hook(writer, summary)
 
 

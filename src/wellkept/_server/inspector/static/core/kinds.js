@@ -19,10 +19,10 @@ export const AUDIENCES = {
 
 export const isRecord = (name) => KINDS.includes(name);
 
-export function kindOf(name) {
-  const label = capital(words(name));
-  const plain = { name: label, plural: `${label}s`, icon: "braces", tone: "slate" };
-  return { ...plain, ...declared.displays[name] };
+export function kindOf(kind) {
+  const display = declared.displays[kind] ?? { icon: "braces", tone: "slate" };
+  const name = display.name ?? capital(words(kind));
+  return { ...display, name, plural: display.plural ?? `${name}s` };
 }
 
 /** The link to the view that shows a record in full, if its kind has one. */

@@ -8,12 +8,12 @@ from wellkept._runtime.jobs import safe_message
 from wellkept.errors import StorageError
 
 _log = logging.getLogger("wellkept.jobs")
-_GATHER = 0.05  # seconds; writes that come close together are handled as one batch
+_BATCHING_PAUSE = 0.05  # seconds; writes that come close together are handled as one batch
 _LONGEST_PAUSE = 300
 _LONGEST_STORAGE_PAUSE = 5
 
 
-class Lane:
+class BackgroundWorker:
     def __init__(self, name: str, step: Callable[[], float | None]) -> None:
         """`step` does some work and returns the seconds until there is more, or None."""
         self._name = name
@@ -38,7 +38,7 @@ class Lane:
             thread.join(timeout)
 
     def _run(self) -> None:
-        failures, pause = 0, _GATHER
+        failures, pause = 0, _BATCHING_PAUSE
         while not self._stopped.wait(pause):
             self._woken.clear()
             try:
@@ -51,7 +51,7 @@ class Lane:
                 details = {"lane": self._name, "failures": failures}
                 _log.info("%s will try again: %s", self._name, safe_message(error), extra=details)
                 continue
-            failures, pause = 0, 0 if wait == 0 else _GATHER
+            failures, pause = 0, 0 if wait == 0 else _BATCHING_PAUSE
             if wait is None:
                 with self._lock:
                     if not self._woken.is_set():

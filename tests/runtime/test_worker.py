@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from wellkept._runtime.lane import Lane
+from wellkept._runtime.worker import BackgroundWorker
 from wellkept.errors import EmbedderError, StorageError
 
 
@@ -14,8 +14,8 @@ def test_work_goes_on_after_an_outage_of_any_length(monkeypatch, error, longest)
         recovered.set()
 
     pauses, recovered = [], threading.Event()
-    lane = Lane("test", step)
-    monkeypatch.setattr(lane._stopped, "wait", pauses.append)
-    lane.wake()
+    worker = BackgroundWorker("test", step)
+    monkeypatch.setattr(worker._stopped, "wait", pauses.append)
+    worker.wake()
     assert recovered.wait(30)
     assert (pauses[1:3], max(pauses)) == ([2, 4], longest)

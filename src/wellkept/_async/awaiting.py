@@ -17,7 +17,7 @@ class _Cancelled(BaseException):
     """Ends a turn as Ctrl-C would. Nobody awaits it any more."""
 
 
-class Caller:
+class AwaitingTask:
     """Made in the task, and used on the thread."""
 
     def __init__(self) -> None:
@@ -41,7 +41,7 @@ class Caller:
         self.stop_if_cancelled()
         return self._result(asyncio.run_coroutine_threadsafe(call(), self._loop))
 
-    def aside(self, function: Callable[[], _Result]) -> _Result:
+    def in_new_thread(self, function: Callable[[], _Result]) -> _Result:
         """Call a blocking function on yet another thread, so that it can be abandoned."""
         future: Future[_Result] = Future()
 
@@ -64,22 +64,22 @@ class Caller:
         return future.result()
 
 
-current_caller: ContextVar[Caller] = ContextVar("wellkept_caller")
+current_task: ContextVar[AwaitingTask] = ContextVar("wellkept_awaiting_task")
 
 
 def as_blocking(function: Callable[..., object]) -> Callable[..., object]:
     """A tool as a turn's thread calls it: an async one runs on the loop, and a plain one there."""
 
     def call(**arguments: object) -> object:
-        caller = current_caller.get()
-        caller.stop_if_cancelled()
+        task = current_task.get()
+        task.stop_if_cancelled()
         result = function(**arguments)
-        return caller.on_loop(lambda: result) if inspect.isawaitable(result) else result
+        return task.on_loop(lambda: result) if inspect.isawaitable(result) else result
 
     return call
 
 
-class Abandonable:
+class CancellableModel:
     """A model whose reply is no longer waited for once the task is cancelled."""
 
     def __init__(self, model: ChatModel) -> None:
@@ -87,4 +87,4 @@ class Abandonable:
         self._model = model
 
     def complete(self, request: ModelRequest) -> ModelReply:
-        return current_caller.get().aside(lambda: self._model.complete(request))
+        return current_task.get().in_new_thread(lambda: self._model.complete(request))
