@@ -15,7 +15,7 @@ from wellkept._core.records import Author
 from wellkept._core.settings import Settings
 from wellkept._core.tokens import TokenCounter, estimate_tokens
 from wellkept._embedders import Embedder
-from wellkept._learning.consolidation import ConsolidationReport, consolidate
+from wellkept._learning.consolidation.run import ConsolidationReport, consolidate
 from wellkept._learning.install import install_learning
 from wellkept._models import ChatModel, resolve_model
 from wellkept._recall.vectors import Vectors

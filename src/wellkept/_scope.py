@@ -14,7 +14,7 @@ from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.properties import TypedProperty
 from wellkept._core.records import Visibility
 from wellkept._kinds.registry import chosen_tools, enabled_sections, store_class
-from wellkept._learning.extraction import Extraction
+from wellkept._learning.extraction.store import Extraction
 from wellkept._runtime.access import Access, access_of
 from wellkept._stores.browsing import Records
 from wellkept._stores.corrections.store import Corrections

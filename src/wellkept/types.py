@@ -7,8 +7,9 @@ from wellkept._core.budget import Allocation
 from wellkept._core.events import Event, EventBus, EventName
 from wellkept._core.records import Visibility
 from wellkept._embedders import Embedder
-from wellkept._learning.consolidation import ConsolidationReport, Merge
-from wellkept._learning.extraction import Extraction, ExtractionStatus
+from wellkept._learning.consolidation.merging import Merge
+from wellkept._learning.consolidation.run import ConsolidationReport
+from wellkept._learning.extraction.store import Extraction, ExtractionStatus
 from wellkept._runtime.background import FlushReport
 from wellkept._runtime.jobs import Job, Jobs
 from wellkept._stores.browsing import RecordInfo, RecordPage, Records, Validity

@@ -28,7 +28,7 @@ with warnings.catch_warnings(record=True) as caught, Memory(":memory:") as memor
     alice.remember("Has a puppy")
     found = [len(alice.search(query)) for query in ("puppy", "dog", "puppy")]
     memory.flush()
-print(found, sum(one.category.__name__ == "WellkeptWarning" for one in caught))
+print(found, sum(warning.category.__name__ == "WellkeptWarning" for warning in caught))
 """
 
 

@@ -36,7 +36,9 @@ def tell(learner, ann, replies):
     def tell_(turns, reply, **more):
         turns = [turns] if isinstance(turns, str) else turns
         replies.append(reply)
-        ann.session("s").add([(user, assistant)[n % 2](one, **more) for n, one in enumerate(turns)])
+        ann.session("s").add(
+            [(user, assistant)[n % 2](text, **more) for n, text in enumerate(turns)]
+        )
         assert learner.flush().ok
         replies.clear()
 

@@ -6,7 +6,7 @@ def fact(text, message=1, **more):
 
 
 def facts(*items):
-    return {"facts": [fact(one) if isinstance(one, str) else one for one in items]}
+    return {"facts": [fact(item) if isinstance(item, str) else item for item in items]}
 
 
 def prompt(request):

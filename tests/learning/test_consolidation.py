@@ -44,7 +44,7 @@ def keeping(side, before=lambda: None):
     def reply(request):
         before()
         pairs = json.loads(request.messages[0]["content"])
-        return {"verdicts": [{"pair": one["pair"], "keep": side} for one in pairs]}
+        return {"verdicts": [{"pair": pair["pair"], "keep": side} for pair in pairs]}
 
     return ScriptedModel(default=reply)
 
@@ -62,8 +62,8 @@ def test_duplicates_merge_and_the_originals_stay_in_history(memory, alice, clock
     duplicates += remember(alice, "The user likes green tea.", pinned=True, category="preference")
     before = clock()
     report = memory.consolidate()
-    assert [(one.kept, one.duplicate) for one in report.merges] == [
-        (kept.id, one.id) for one in duplicates
+    assert [(merge.kept, merge.duplicate) for merge in report.merges] == [
+        (kept.id, record.id) for record in duplicates
     ]
     (left,) = alice.facts.list()
     assert (left.id, left.pinned, left.category) == (kept.id, True, "preference")
@@ -81,10 +81,10 @@ def test_learnings_and_entity_facts_merge_too(memory, alice):
     assert [len(alice.entities.facts(name)) for name in ("Acme", "Bo")] == [1, 1]
 
 
-@pytest.mark.parametrize(("one", "other"), DIFFERENT)
-def test_the_guard_refuses_another_number_name_or_negation(one, other):
-    assert not may_merge(one, other)
-    assert not may_merge(other, one)
+@pytest.mark.parametrize(("first", "other"), DIFFERENT)
+def test_the_guard_refuses_another_number_name_or_negation(first, other):
+    assert not may_merge(first, other)
+    assert not may_merge(other, first)
 
 
 def test_not_even_a_willing_model_merges_those(open_memory):
@@ -164,8 +164,8 @@ def test_links_bring_related_records_into_the_context(memory, alice):
     fact, _ = remember(alice, "Runs the billing service in Frankfurt", "Has a dog")
     learning = alice.learnings.save("Restart the billing service slowly")
     assert memory.consolidate().linked == 1
-    assert [one.id for one in related(alice._access, fact.id, None, 0)] == [learning.id]
-    assert [one.id for one in alice.context("Frankfurt?").items] == [fact.id, learning.id]
+    assert [record.id for record in related(alice._access, fact.id, None, 0)] == [learning.id]
+    assert [item.id for item in alice.context("Frankfurt?").items] == [fact.id, learning.id]
     alice.forget(learning.id)
     assert alice.erase() == {"fact": 2}
 
@@ -175,7 +175,7 @@ def test_links_by_meaning(open_memory):
     alice = memory.user("alice")
     first, second, _ = remember(alice, "Owns a car", "Has an automobile", "Is allergic to nuts")
     assert memory.consolidate().linked == 1
-    assert [one.id for one in related(alice._access, first.id, None, 0)] == [second.id]
+    assert [record.id for record in related(alice._access, first.id, None, 0)] == [second.id]
 
 
 def test_pruning_leaves_the_source_and_takes_copies_that_no_erase_would_find(memory, clock):
@@ -213,7 +213,7 @@ def test_the_model_chooses_which_text_stays(open_memory):
     alice = memory.user("alice")
     remember(alice, *NEAR)
     assert (memory.consolidate().merged, model.requests) == (0, [])
-    assert [one.by for one in memory.consolidate(use_model=True).merges] == ["model"]
+    assert [merge.by for merge in memory.consolidate(use_model=True).merges] == ["model"]
     assert texts(alice.facts.list()) == [NEAR[1]]
 
 
@@ -257,7 +257,7 @@ def test_use_model_needs_a_model(memory):
 def test_a_write_while_the_model_thinks_is_not_lost(open_memory, alice, meanwhile, left):
     facts = remember(alice, *NEAR)
     open_memory(model=keeping("a", lambda: meanwhile(alice, facts))).consolidate(use_model=True)
-    assert [(one.text, one.pinned) for one in alice.facts.list()] == left
+    assert [(record.text, record.pinned) for record in alice.facts.list()] == left
     assert left or alice._access.find(None) == []
 
 
@@ -271,7 +271,7 @@ def test_consolidations_and_writers_side_by_side(memory, alice):
 
     together(5, work)
     memory.consolidate()
-    assert sorted(one.text.rstrip("!") for one in alice.facts.list()) == [
+    assert sorted(record.text.rstrip("!") for record in alice.facts.list()) == [
         f"Owns shed {step}" for step in range(6)
     ]
     assert len(alice._access.find("fact")) == 18

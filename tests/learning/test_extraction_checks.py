@@ -137,7 +137,7 @@ def test_a_change_closes_the_old_fact(tell, ann, model, old, said, new, replaces
     before = ann.remember(old)
     tell(said, facts(fact(new, replaces=replaces)))
     assert f"[1] {old}" in prompt(model.requests[0])
-    assert [(one.text, one.replaces) for one in ann.facts.list()] == [(new, before.id)]
+    assert [(stored.text, stored.replaces) for stored in ann.facts.list()] == [(new, before.id)]
 
 
 @pytest.mark.parametrize(
@@ -163,22 +163,22 @@ def test_a_wrong_closing_is_refused(tell, ann, old, said, new):
 @pytest.mark.parametrize(
     ("old", "said", "closes"),
     [
-        ("Drinks coffee", "I switched from coffee to tea.", True),
+        ("Uses Java", "I switched from Java to Go.", True),
         ("Uses Vim", "I’ve finally changed from Vim to Emacs.", True),
-        ("Drinks tea", "I switched from coffee to tea.", False),
+        ("Uses Go", "I switched from Java to Go.", False),
         ("Likes coffee", "I switched from coffee to tea.", False),
         ("Works at Google", "I switched from Google to DuckDuckGo.", False),
         ("Speaks French", "I switched from French to English.", False),
-        ("Drinks coffee", "I nearly switched from coffee to tea.", False),
-        ("Drinks coffee", "I switched from coffee to tea but went back.", False),
-        ("Drinks coffee", "I switched from coffee to tea, but I still drink coffee.", False),
-        ("Drinks coffee", "I switched from coffee to decaf coffee.", False),
+        ("Uses Java", "I nearly switched from Java to Go.", False),
+        ("Uses Java", "I switched from Java to Go but went back.", False),
+        ("Uses Java", "I switched from Java to Go, but I still use Java.", False),
+        ("Uses Java", "I switched from Java to modern Java.", False),
         ("Works at Acme", "I left Acme when I switched from Java to Go.", True),
         ("Sells coffee", "I switched from coffee to tea.", False),
-        ("Drinks coffee", "My son switched from coffee to tea.", False),
-        ("Drinks coffee", "I haven't switched from coffee to tea.", False),
-        ("Drinks coffee", "I switched from coffee to tea after six.", False),
-        ("Drinks coffee", "I switched from black coffee to lattes.", False),
+        ("Uses Java", "My son switched from Java to Go.", False),
+        ("Uses Java", "I haven't switched from Java to Go.", False),
+        ("Uses Java", "I switched from Java to Go after six.", False),
+        ("Uses Java", "I switched from embedded Java to Go.", False),
     ],
 )
 def test_a_switch_ends_the_habit_that_it_leaves(tell, ann, old, said, closes):
@@ -236,7 +236,7 @@ def test_a_change_of_mind_within_one_batch_leaves_one_fact(tell, ann):
 
 
 def test_two_facts_of_one_sentence_do_not_close_each_other(tell, ann):
-    items = [fact(f"Has a {one} allergy", key="food_allergy") for one in ("nut", "milk")]
+    items = [fact(f"Has a {food} allergy", key="food_allergy") for food in ("nut", "milk")]
     tell("I have a nut allergy and a milk allergy", facts(*items))
     assert len(ann.facts.list()) == 2
 
@@ -261,7 +261,7 @@ def test_relative_dates_follow_the_message_and_the_zone(tell, ann):
     said = "I moved to Pune yesterday. My exam is tomorrow."
     late = datetime(2024, 5, 7, 20, tzinfo=UTC)  # the 8th in Kolkata
     tell(said, facts(moved, fact("Exam is tomorrow", since="2024-05-09")), at="2024-05-07")
-    found = {one.text: one.valid_from for one in ann.facts.list(category="general")}
+    found = {stored.text: stored.valid_from for stored in ann.facts.list(category="general")}
     assert found == {
         "Moved to Pune on 2024-05-06": datetime(2024, 5, 5, 18, 30, tzinfo=UTC),
         "Exam is on 2024-05-08": datetime(2024, 5, 6, 18, 30, tzinfo=UTC),
@@ -326,13 +326,13 @@ def test_entities_edges_and_learnings(tell, ann):
             {"name": "Okafor", "type": "person"},
             {"name": "anvils", "type": "product"},
         ],
-        "edges": [dict(zip(("source", "relation", "target"), one, strict=True)) for one in edges],
+        "edges": [dict(zip(("source", "relation", "target"), edge, strict=True)) for edge in edges],
         "learnings": [{"text": "Always lint before deploying"}, {"text": "Acme makes anvils"}],
     }
     tell(f"{said} I met Ada Okafor.", reply)
-    assert [one.name for one in ann.entities.list()] == ["Acme", "User", "Tom"]
+    assert [entity.name for entity in ann.entities.list()] == ["Acme", "User", "Tom"]
     assert texts(ann.entities.facts("Acme")) == ["makes anvils"]
-    assert [(one.source, one.relation, one.target) for one in ann.graph.query()] == edges[:2]
+    assert [(edge.source, edge.relation, edge.target) for edge in ann.graph.query()] == edges[:2]
     (learning,) = ann.learnings.list()
     assert (learning.origin, learning.visibility) == ("extraction", "user")
     ann.session("s").delete()
@@ -340,6 +340,14 @@ def test_entities_edges_and_learnings(tell, ann):
 
 
 def test_an_edge_ends_at_the_user_only_if_the_words_do(tell, ann):
-    edges = [{"source": "Mia", "relation": one, "target": "User"} for one in ("paints", "aunt_of")]
+    edges = [
+        {"source": "Mia", "relation": verb, "target": "User"} for verb in ("paints", "aunt_of")
+    ]
     tell("My aunt Mia paints.", {"edges": edges})
-    assert [one.relation for one in ann.graph.query()] == ["aunt_of"]
+    assert [edge.relation for edge in ann.graph.query()] == ["aunt_of"]
+
+
+def test_a_switch_ends_any_habit_that_the_model_replaces(tell, ann):
+    ann.remember("Drinks coffee")
+    tell("I switched from coffee to tea and drink tea now.", facts(fact("Drinks tea", replaces=1)))
+    assert texts(ann.facts.list()) == ["Drinks tea"]

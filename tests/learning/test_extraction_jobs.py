@@ -5,7 +5,7 @@ import pytest
 
 from tests.helpers import assistant, texts, user
 from tests.learning.replies import facts, prompt
-from wellkept._learning.extraction import run_extraction
+from wellkept._learning.extraction.store import run_extraction
 from wellkept._learning.jobs import without_model_calls
 from wellkept._runtime.hooks import SessionHooks
 from wellkept.errors import InvalidInput

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from tests.helpers import assistant, day, texts, user
 from wellkept._recall.signals import SIGNALS
-from wellkept._recall.weights import MODES, WEIGHTS_FILE
+from wellkept._recall.weights import MODES, WEIGHTS_FILE, Weights
+from wellkept.errors import WellkeptError
 
 FACTS = [
     "Allergic to peanuts",
@@ -195,3 +196,30 @@ def test_advice_goes_by_its_subject_and_not_by_being_a_request(semantic):
     semantic.remember("I love trying new things and getting recommendations")
     semantic.remember("I have a bad knee")
     assert "knee" in semantic.search("What are some good workouts I should try?")[0].text
+
+
+def test_a_signal_without_a_fitted_weight_is_an_error():
+    table = json.loads(WEIGHTS_FILE.read_bytes())
+    del table["hybrid"]["meaning"]
+    with pytest.raises(WellkeptError, match="'meaning' has no fitted weight for hybrid"):
+        Weights(table)
+
+
+@pytest.mark.parametrize("amounts", [(100, 200, 300), (300, 100, 200), (200, 300, 100)])
+def test_of_facts_that_match_alike_the_newest_comes_first(semantic, amounts):
+    semantic.remember("The monthly rent is 900 euros")
+    stated = [f"The monthly budget is {amount} euros" for amount in amounts]
+    for month, text in enumerate(stated, start=1):
+        semantic.remember(text, valid_from=day(1, month))
+    hits = semantic.search("What is the monthly budget?")
+    assert texts(hits)[:3] == stated[::-1]
+    assert texts(semantic.search("What is the monthly budget?", limit=1)) == stated[-1:]
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
+    for hit in hits:
+        assert hit.score == pytest.approx(1 / (1 + math.exp(-sum(hit.signals.values()))), abs=0.005)
+
+
+def test_a_newer_fact_does_not_pass_one_that_means_what_is_asked(semantic):
+    semantic.remember("My son's birthday is in May", valid_from=day(1, 1))
+    semantic.remember("My wife's birthday is in June", valid_from=day(1, 2))
+    assert "son" in semantic.search("When is my boy's birthday?")[0].text

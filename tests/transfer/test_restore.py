@@ -8,7 +8,7 @@ from tests.transfer.lives import ALL, Life, exported, scope_of, view
 from tests.transfer.samples import lines, load, words
 from wellkept import Grants, Memory, Settings
 from wellkept._core.kinds import RECORD_KINDS
-from wellkept._learning.extraction import extraction_status
+from wellkept._learning.extraction.store import extraction_status
 from wellkept._runtime.access import access_of
 from wellkept.errors import InvalidInput, LimitExceeded, PermissionDenied
 from wellkept.testing import ScriptedModel

@@ -1,7 +1,7 @@
 """The async twin of each store."""
 
 from wellkept._async.twin import Twin, threaded
-from wellkept._learning.extraction import Extraction
+from wellkept._learning.extraction.store import Extraction
 from wellkept._runtime.jobs import Jobs
 from wellkept._stores.browsing import Records
 from wellkept._stores.corrections.store import Corrections

@@ -21,7 +21,7 @@ from wellkept._transfer.selection import Selection
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wellkept._learning.extraction import ExtractionStatus
+    from wellkept._learning.extraction.store import ExtractionStatus
 
 commands = typer.Typer()
 

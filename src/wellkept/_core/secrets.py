@@ -10,6 +10,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+from wellkept._language import cues
+
 REDACTED = "[redacted]"
 
 _Span = tuple[int, int]
@@ -56,25 +58,12 @@ _PAGING = re.compile(r"(?:page|next|continuation|sync)[ _-]?$", re.IGNORECASE)
 _REST_OF_CLAUSE = re.compile(r"[^\n.,;!?]{0,256}+")
 _CLAUSE_END = re.compile(r"[ \t]{0,8}(?:[\n.,;!?]|\Z|(?:and|but|so|if|please)\b)")
 _PLACEHOLDER = re.compile(r"\[redacted\]|[*x•.]+$|\$\{|\$[A-Z_]+$|[<{%]|os\.environ")
-# What people say about a password, as opposed to saying it.
-_REMARKS = re.compile(
-    r"not|no|too|very|so|a|an|the|my|your|in|on|at|it|that|this|what|being|still|also|wrong|weak"
-    r"|strong|long|short|bad|good|fine|ok|okay|safe|secure|secret|private|correct|incorrect|valid"
-    r"|invalid|empty|blank|lost|stolen|forgotten|broken|unknown|reset|set|old|new|different|here"
-    r"|optional|mandatory|hidden|none|null|true|false|str|string|[a-z-]{3,}(?:ed|ing|ive)",
-    re.IGNORECASE,
-)
 _CARD = re.compile(
     r"(?<![\w.#/-])(?:\d{13,19}|\d{4}([ -])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}\1\d{4}))(?![\w-]|\.\d)",
     re.ASCII,
 )
 _CARD_ISSUER = re.compile(
     r"4\d{15}(?:\d{3})?|(?:5[1-5]|2[2-7]|35)\d{14}|3[47]\d{13}|3[068]\d{12}|6[0245]\d{14,17}"
-)
-_OTHER_NUMBER = re.compile(
-    r"\b(?:order|invoice|tracking|ticket|reference|serial|imei|booking|transaction)"
-    r"(?:[ _](?:number|no|id))?(?: is)?\W{0,4}$",
-    re.IGNORECASE,
 )
 
 # An image or a signature, in which a secret's shape would be chance.
@@ -111,9 +100,9 @@ def redact(text: str) -> str:
 def redact_json(value: Any, name: str = "") -> Any:
     """A copy of a JSON value without secrets. JSON text inside it stays JSON."""
     if isinstance(value, dict):
-        return {redact(key): redact_json(one, key) for key, one in value.items()}
+        return {redact(key): redact_json(item, key) for key, item in value.items()}
     if isinstance(value, list):
-        return [redact_json(one, name) for one in value]
+        return [redact_json(item, name) for item in value]
     if isinstance(value, int) and not isinstance(value, bool):
         return REDACTED if _named_secrets(name, str(value)) else value
     if not isinstance(value, str):
@@ -145,9 +134,9 @@ def looks_secret(name: str, value: object) -> bool:
         if isinstance(value, Mapping | list | tuple) and id(value) not in seen:
             seen.add(id(value))
             if isinstance(value, Mapping):
-                waiting += [(str(key), one) for key, one in value.items()]
+                waiting += [(str(key), item) for key, item in value.items()]
             else:
-                waiting += [("", one) for one in value]
+                waiting += [("", item) for item in value]
     return False
 
 
@@ -186,7 +175,7 @@ def _shaped(text: str) -> Iterator[_Span]:
 def _stated(text: str) -> Iterator[_Span]:
     position = 0
     while match := _STATEMENT.search(text, position):
-        group = next(one for one in ("double", "single", "tick", "bare") if match[one])
+        group = next(name for name in ("double", "single", "tick", "bare") if match[name])
         start = match.start(group)
         value = match[group].rstrip(".,;?)]}") if group == "bare" else match[group]
         end = start + len(value)
@@ -202,7 +191,7 @@ def _stated(text: str) -> Iterator[_Span]:
                 yield start, end
         elif group != "bare" or not re.fullmatch(r"[a-zA-Z][a-z-]*!?", value):
             yield start, end
-        elif match["verb"] != " to" and not _REMARKS.fullmatch(value.rstrip("!")):
+        elif match["verb"] != " to" and not cues.REMARK_ON_A_PASSWORD.fullmatch(value.rstrip("!")):
             if "phrase" in match[0].lower() and (rest := _REST_OF_CLAUSE.match(text, end)):
                 yield start, rest.end()
             elif not match["verb"] or _CLAUSE_END.match(text, end):
@@ -214,14 +203,15 @@ def _cards(text: str) -> Iterator[_Span]:
     while match := _CARD.search(text, position):
         digits = re.sub(r"\D", "", match[0])
         before = text[max(0, match.start() - 32) : match.start()]
-        if _CARD_ISSUER.fullmatch(digits) and _luhn(digits) and not _OTHER_NUMBER.search(before):
+        is_valid = _CARD_ISSUER.fullmatch(digits) and _luhn(digits)
+        if is_valid and not cues.NAMES_ANOTHER_NUMBER.search(before):
             yield match.span()
         position = match.start() + 1  # a card may begin inside a longer row of groups
 
 
 def _luhn(digits: str) -> bool:
     weighted = (int(digit) << (place % 2) for place, digit in enumerate(reversed(digits)))
-    return sum(one - 9 if one > 9 else one for one in weighted) % 10 == 0
+    return sum(value - 9 if value > 9 else value for value in weighted) % 10 == 0
 
 
 def _is_random(value: str, *, run: int = 4) -> bool:

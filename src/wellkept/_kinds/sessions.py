@@ -6,8 +6,8 @@ from typing import Any
 from wellkept._context.sections import conversation
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
-from wellkept._learning.extraction import Extraction
 from wellkept._learning.extraction.progress import PROGRESS
+from wellkept._learning.extraction.store import Extraction
 from wellkept._stores.sessions.session import Session, Sessions
 from wellkept._stores.sessions.state import SESSION
 from wellkept._stores.sessions.stored import FORGOTTEN, MESSAGE

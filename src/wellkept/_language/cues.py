@@ -63,6 +63,26 @@ COMPLEXITY_CUE = re.compile(
     r"|(?:compar|analy[sz]|aggregat|correlat|summari[sz]|forecast|optimi[sz])\w*)\b|[;；，]",
     re.IGNORECASE,
 )
+STARTS_WITH_THE_USER = re.compile(r"^(?:the )?user (?=\w)", flags=re.IGNORECASE)
+MEANS_THE_USER = re.compile(r"(?:the )?user|i|me", flags=re.IGNORECASE)
+STATES_A_LESSON = re.compile(
+    r"\b(?:always|never|when(?:ever)?|if|should|must|before|after|unless|turn(?:s|ed) out|trick"
+    r"|lesson|learn(?:ed|t)|make sure|works|fix(?:es|ed)|helps|needs?|avoid|don't|better to)\b"
+)
+# What people say about a password, as opposed to saying it.
+REMARK_ON_A_PASSWORD = re.compile(
+    r"not|no|too|very|so|a|an|the|my|your|in|on|at|it|that|this|what|being|still|also|wrong|weak"
+    r"|strong|long|short|bad|good|fine|ok|okay|safe|secure|secret|private|correct|incorrect|valid"
+    r"|invalid|empty|blank|lost|stolen|forgotten|broken|unknown|reset|set|old|new|different|here"
+    r"|optional|mandatory|hidden|none|null|true|false|str|string|[a-z-]{3,}(?:ed|ing|ive)",
+    re.IGNORECASE,
+)
+# What stands before a number that may look like a card's.
+NAMES_ANOTHER_NUMBER = re.compile(
+    r"\b(?:order|invoice|tracking|ticket|reference|serial|imei|booking|transaction)"
+    r"(?:[ _](?:number|no|id))?(?: is)?\W{0,4}$",
+    re.IGNORECASE,
+)
 # A term such as an order number: with a digit, but no year, ordinal or hour.
 IDENTIFIER = re.compile(r"(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|am|pm)$)(?=.*\d).{4,}")
 _PROPER_NAME = re.compile(r"[a-z] [\"'“]?[A-Z][a-z]")
@@ -75,7 +95,7 @@ _COURTESY = re.compile(
       | (?:your|for\ (?:all\ )?the|i|to|can\ you|(?:great|lovely|wonderful))\ help
       | (?:your|have\ an?\ \w+|you\ (?:\w+\ )?this|(?<!\ba\ )good)
         \ (?:day|morning|afternoon|evening|night))\b
-      | (?:^|[,.!]\ |\b(?:hi|hey|hello)\ )(?:morning|afternoon|evening|night|help|works)\b(?!\?)""",
+      | (?:^|[,.!]\ |\b(?:hi|hey|hello)\ )(?:morning|afternoon|evening|night|works)\b(?!\?)""",
     re.VERBOSE,
 )
 _ASKS_ABOUT_ONESELF = re.compile(

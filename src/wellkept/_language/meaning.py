@@ -6,8 +6,9 @@ The lists are English. Other languages are compared by their words and their com
 import re
 
 from wellkept._language.negation import DENIALS, ENGLISH_DENIAL, OTHER_DENIAL
+from wellkept._language.sameness import has_opposite_relation
 from wellkept._language.text import fold, stems, terms, words
-from wellkept._language.word_lists import NUMBER_WORDS, STOP_WORDS, words_of
+from wellkept._language.word_lists import NUMBER_WORDS, PIVOTS, STOP_WORDS, words_of
 
 LIKE, LIVE, WORK = "like", "live", "work"
 STOPPING = r"(?:quit(?:s|ting)?|stop(?:s|ped|ping)?|(?:g[ai]ves?|given|giving) up|cut out)\b"
@@ -46,7 +47,6 @@ _ONLY_ENGLISH = words_of("""
     i im my the and you your we our it she his her they with for this that are have has what how
     of at from is to
 """)
-_PIVOTS = words_of("to over than by")
 _MOVE = re.compile(r"\b(?:moved|relocated|switched|changed) from (.{1,60}?) to (.*)")
 _NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-z][\w-]*")
 
@@ -74,7 +74,7 @@ def is_english(text: str) -> bool:
 
 def names_and_numbers(text: str) -> set[str]:
     names = [name for name in _NAME.findall(text) if name[0].isupper()]
-    return {*meaning(" ".join(names)), *(one for one in meaning(text) if not one.isalpha())}
+    return {*meaning(" ".join(names)), *(term for term in meaning(text) if not term.isalpha())}
 
 
 def exact_terms(text: str) -> set[str]:
@@ -84,8 +84,10 @@ def exact_terms(text: str) -> set[str]:
 
 def is_turned_around(claim: str, said: str) -> bool:
     """It has the words but not their direction: who manages whom, or where someone moved from."""
+    if has_opposite_relation(claim, said):
+        return True
     claimed, stated = _triples(claim), _triples(said)
-    if any(one[::-1] in stated for one in claimed - stated):
+    if any(triple[::-1] in stated for triple in claimed - stated):
         return True
     if (move := _MOVE.search(fold(said))) and "from" not in words(fold(claim)):
         return bool((set(meaning(move[1])) - set(meaning(move[2]))) & set(meaning(claim)))
@@ -93,7 +95,7 @@ def is_turned_around(claim: str, said: str) -> bool:
 
 
 def _triples(text: str) -> set[tuple[str, str, str]]:
-    each = ([word] if word in _PIVOTS else meaning(word) for word in words(fold(text)))
+    each = ([word] if word in PIVOTS else meaning(word) for word in words(fold(text)))
     found = [term for some in each for term in some]
     return set(zip(found, found[1:], found[2:], strict=False))
 

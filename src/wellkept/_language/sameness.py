@@ -10,7 +10,7 @@ from itertools import dropwhile
 
 from wellkept._language.negation import negations
 from wellkept._language.text import sentences, stems
-from wellkept._language.word_lists import NUMBER_WORDS, STOP_WORDS, words_of
+from wellkept._language.word_lists import NUMBER_WORDS, PIVOTS, STOP_WORDS, words_of
 
 # A word or a number, or else one sign. Signs such as $, - and < carry meaning.
 _TOKEN = re.compile(r"(?<!\w)\.\d+|\w+(?:(?:(?<=\d)[.,:](?=\d)|')\w+)*|\S")
@@ -58,6 +58,11 @@ _COMMON_FIRST_WORDS = (
     retry add include write
 """)
 )
+_OPPOSITE_RELATIONS = words_of("""
+    before:after above:below over:under with:without to:from on:off in:out up:down for:against
+    more:less most:least
+""")
+_RELATION_WORDS = frozenset(word for pair in _OPPOSITE_RELATIONS for word in pair.split(":"))
 _OPPOSING_PREFIXES = ("un", "in", "im", "ir", "il", "dis", "de", "non", "anti", "mis")
 
 
@@ -82,15 +87,39 @@ def may_merge(first: str, second: str) -> bool:
 
     Such texts stay apart even if a model calls them duplicates.
     """
-    if negations(first) != negations(second):
+    if negations(first) != negations(second) or has_opposite_relation(first, second):
         return False
     tokens, other_tokens = _folded_tokens(first), _folded_tokens(second)
     if _negated_words(tokens) != _negated_words(other_tokens):
         return False
     if _has_opposite(tokens, other_tokens) or _has_opposite(other_tokens, tokens):
         return False
+    ranked, other_ranked = _rankings(tokens), _rankings(other_tokens)
+    if any(pair[::-1] in other_ranked for pair in ranked - other_ranked):
+        return False
     names = _names(first) | _names(second)
     return _exact_tokens(tokens, names) == _exact_tokens(other_tokens, names)
+
+
+def has_opposite_relation(first: str, second: str) -> bool:
+    """One says "before dinner" where the other says "after dinner"."""
+    ours, theirs = _relations(first), _relations(second)
+    return any(
+        target == other_target and {f"{word}:{other}", f"{other}:{word}"} & _OPPOSITE_RELATIONS
+        for word, target in ours - theirs
+        for other, other_target in theirs - ours
+    )
+
+
+def _relations(text: str) -> set[tuple[str, str]]:
+    """Each word of relation, with the stem of the first word of content after it."""
+    found, target = set(), ""
+    for token in reversed(_folded_tokens(text)):
+        if token in _RELATION_WORDS:
+            found.add((token, target))
+        elif token not in STOP_WORDS:
+            [target] = stems([token])
+    return found
 
 
 def _tokens(text: str) -> list[str]:
@@ -134,6 +163,12 @@ def _exact_tokens(tokens: list[str], names: set[str]) -> list[str]:
         ):
             found.append(token)
     return found
+
+
+def _rankings(tokens: list[str]) -> set[tuple[str, str]]:
+    """("tea", "coffee") for "prefers tea to coffee"."""
+    triples = zip(tokens, tokens[1:], tokens[2:], strict=False)
+    return {(first, second) for first, pivot, second in triples if pivot in PIVOTS}
 
 
 def _negated_words(tokens: list[str]) -> list[str]:

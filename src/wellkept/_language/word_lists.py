@@ -34,6 +34,9 @@ COURTESY_NOUNS = words_of(
     "afternoon course day evening help mind morning night problem sense works"
 )
 
+# To swap the words on either side of one of these turns a statement around.
+PIVOTS = words_of("to over than by")
+
 FIRST_PERSON = words_of("i me my mine myself we our ours us im ive")
 SECOND_PERSON = words_of("you your yours yourself u ur youre")
 

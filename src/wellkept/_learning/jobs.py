@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from wellkept._core.records import Author, Record
 from wellkept._runtime.access import Access
@@ -32,7 +33,14 @@ def access_for(runtime: Runtime, job: JobRow) -> Access:
     return Access(runtime, Author(job.audience.tenant, job.audience.name), job=job)
 
 
+def object_schema(**fields: Any) -> dict[str, Any]:
+    shape = {"properties": fields, "required": [*fields], "additionalProperties": False}
+    return {"type": "object", **shape}
+
+
 def unchanged(writer: Writer, shown: Sequence[Record]) -> bool:
     """False if something that the model was shown has been forgotten or hidden since."""
-    now = {one.id: one.text for one in writer.find(None, ids=[one.id for one in shown])}
+    now = {
+        record.id: record.text for record in writer.find(None, ids=[record.id for record in shown])
+    }
     return all(now.get(record.id) == record.text for record in shown)

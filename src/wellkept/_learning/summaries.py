@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from wellkept._core import blocks
+from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._core.secrets import redact
 from wellkept._core.tokens import TokenCounter, clip
@@ -13,6 +14,7 @@ from wellkept._runtime.writer import Writer
 from wellkept._storage.jobs import JobRow
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import speaker
+from wellkept._stores.sessions.summaries import SUMMARY
 
 KIND = "summary"
 
@@ -42,7 +44,7 @@ def summarise(runtime: Runtime, job: JobRow) -> None:
             "message",
             "user",
             parent=summary.parent,
-            min_position=summary.data["first"],
+            min_position=SUMMARY.read(summary).first,
             max_position=summary.position,
             order="position",
         )
@@ -59,15 +61,15 @@ def summarise(runtime: Runtime, job: JobRow) -> None:
         current = writer.first("summary", ids=[summary.id])
         if current and unchanged(writer, spoken):
             state = SessionState.of(writer.first("session", key=summary.parent))
-            data = {**current.data, "since": state.next_position}
-            writer.update(current, text=text, state="model", searchable=True, data=data)
+            payload = replace(SUMMARY.read(current), since=state.next_position)
+            writer.update(current, text=text, state="model", searchable=True, payload=payload)
         elif current:
             writer.enqueue(KIND, summary.id)
 
 
 def _transcript(messages: Sequence[Record], count: TokenCounter) -> str:
     """One line a message. The longest are cut until all fit."""
-    lines = [blocks.one_line(f"{speaker(one)}: {redact(one.text)}") for one in messages]
+    lines = [blocks.one_line(f"{speaker(message)}: {redact(message.text)}") for message in messages]
     costs, room = sorted(map(count, lines)), _PROMPT_TOKENS
     while costs and costs[0] * len(costs) <= room:
         room -= costs.pop(0)

@@ -7,6 +7,7 @@ from datetime import date, timedelta, timezone
 import numpy as np
 
 from wellkept._core.labels import FILTER_PREFIXES
+from wellkept._core.payloads import Payload, decode
 from wellkept._core.records import Record
 from wellkept._core.tokens import estimate_tokens
 from wellkept._language.cues import traits_of
@@ -43,14 +44,22 @@ NO_DAY = -(10**8)
 _OPENING_CHARS = 2000
 
 
+class _Speaker(Payload, kw_only=True, frozen=True):
+    """The part of a message's payload that search looks at."""
+
+    role: str = ""
+    name: str | None = None
+    utc_offset: int = 0
+
+
 def analyze(record: Record) -> Analysis:
     text = searched_text(record)
     found = terms(text)
     counts = Counter(map(term_hash, found))
     labels = [label for label in record.labels if label.startswith(FILTER_PREFIXES)]
     counts.update(map(label_hash, labels))
-    data = record.data if record.kind == MESSAGE else {}
-    offset = int(data.get("utc_offset") or 0)
+    speaker = decode(record, _Speaker) if record.kind == MESSAGE else _Speaker()
+    offset = speaker.utc_offset
     # Habits of speech show early, and a write should not wait on a long text.
     opening = text[:_OPENING_CHARS]
     said, mentioned = words(opening), _days_mentioned(opening, record, offset)
@@ -58,14 +67,14 @@ def analyze(record: Record) -> Analysis:
         term_hash("\0".join((text, *labels))),
         len(found),
         estimate_tokens(opening),
-        traits_of(opening, said, data.get("role"), dated=mentioned[0] != NO_DAY),
+        traits_of(opening, said, speaker.role, dated=mentioned[0] != NO_DAY),
         100 * sum(map(SECOND_PERSON.__contains__, said)) // (len(said) + 5),
         offset,
         *mentioned,
     )
     return Analysis(
         terms=b"".join([_TERM.pack(term, min(count, 255)) for term, count in counts.items()]),
-        traits=traits + str(data.get("name") or "").encode(errors="replace"),
+        traits=traits + (speaker.name or "").encode(errors="replace"),
     )
 
 

@@ -88,9 +88,8 @@ def _find(
 
 def _record_counts(hashes: Hashes, sets: Sequence[WorkingSet]) -> Ints:
     """About how many records have each term. It is cheap, and counts dead rows too."""
-    return np.asarray(
-        sum(each.postings.counts(hashes) + each.unloaded_counts(hashes) for each in sets)
-    )
+    loaded = sum(working_set.postings.counts(hashes) for working_set in sets)
+    return np.asarray(loaded + sum(working_set.unloaded_counts(hashes) for working_set in sets))
 
 
 def _rarest(terms: list[str], sets: Sequence[WorkingSet]) -> list[str]:

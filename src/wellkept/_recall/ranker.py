@@ -60,7 +60,7 @@ def rank(
     ranking = collect(sets, request, question, meaning)
     if ranking is None:
         return {}
-    features, parts = ranking.features, weights.fitted().parts(ranking)
+    features, parts = ranking.features, weights.fitted().parts(sets, ranking)
     odds = parts.sum(axis=0)
     found = matches_at_all(ranking)
     messages, records = sum(working_set.messages for working_set in sets), sum(map(len, sets))

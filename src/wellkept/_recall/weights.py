@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,9 @@ from wellkept._core.records import DEFAULT_IMPORTANCE
 from wellkept._language.cues import Trait
 from wellkept._recall.arrays import Floats
 from wellkept._recall.features import NOTE, SETTINGS
+from wellkept._recall.recency import recency_gains
 from wellkept._recall.signals import SIGNALS, RankingInput, Signal, measure
+from wellkept._recall.working_set import WorkingSet
 from wellkept.errors import WellkeptError
 
 WEIGHTS_FILE = Path(__file__).with_name("data") / "weights.json"
@@ -26,7 +28,7 @@ _IMPORTANCE = 0.6
 _NOTE = 0.5  # someone chose to keep it
 _TOOL_OUTPUT = -1.0
 
-_SET_PARTS = ("baseline", "identifier", "importance", "note", "tool_output")
+_SET_PARTS = ("baseline", "identifier", "importance", "note", "tool_output", "recency")
 _PARTS = np.array([*(signal.name for signal in SIGNALS), *_SET_PARTS], object)
 
 
@@ -38,16 +40,17 @@ class Weights:
             for mode in MODES
         ]
 
-    def parts(self, ranking: RankingInput) -> Floats:
+    def parts(self, sets: Sequence[WorkingSet], ranking: RankingInput) -> Floats:
         """Return the parts of each candidate's log-odds, one row for each name."""
         features, weights = ranking.features, self._by_mode[ranking.has_vectors]
         parts = np.empty((len(_PARTS), len(features.row)), np.float32)
         parts[: len(SIGNALS)] = weights.take(features.setting, axis=1) * measure(ranking)
-        parts[-5] = _BASELINE
-        parts[-4] = _IDENTIFIER * features.identifier_match
-        parts[-3] = _IMPORTANCE * (features.importance - DEFAULT_IMPORTANCE)
-        parts[-2] = _NOTE * (features.setting == NOTE)
-        parts[-1] = _TOOL_OUTPUT * (features.flags & Trait.TOOL.value > 0)
+        parts[-6] = _BASELINE
+        parts[-5] = _IDENTIFIER * features.identifier_match
+        parts[-4] = _IMPORTANCE * (features.importance - DEFAULT_IMPORTANCE)
+        parts[-3] = _NOTE * (features.setting == NOTE)
+        parts[-2] = _TOOL_OUTPUT * (features.flags & Trait.TOOL.value > 0)
+        parts[-1] = recency_gains(sets, ranking, parts[:-1].sum(axis=0))
         return parts
 
 

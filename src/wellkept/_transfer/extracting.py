@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from wellkept._learning.extraction import (
+from wellkept._learning.extraction.progress import KIND
+from wellkept._learning.extraction.store import (
     ExtractionStatus,
     extraction_status,
     request_extraction,
     run_extraction,
 )
-from wellkept._learning.extraction.progress import KIND
 from wellkept._runtime.access import Access
 from wellkept._storage.jobs import JobRow
 from wellkept._stores.sessions.state import SESSION

@@ -1,4 +1,1 @@
-from wellkept._learning.consolidation.merging import Merge
-from wellkept._learning.consolidation.run import ConsolidationReport, consolidate
-
-__all__ = ["ConsolidationReport", "Merge", "consolidate"]
+"""Tidying what is stored: merging duplicates, linking related records and pruning."""

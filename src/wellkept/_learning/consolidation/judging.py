@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from wellkept._core.records import Record
 from wellkept._learning.consolidation.neighbours import Pair
+from wellkept._learning.jobs import object_schema
 from wellkept._runtime.model_calls import UnusableReply, ask_json
 from wellkept._runtime.runtime import Runtime
 
@@ -18,21 +19,9 @@ For each pair, answer "a" if text a says all that b says, so that b can be dropp
 "b" if only b says all that a says; and "both" if they differ in any detail or you are unsure.
 Reply with JSON alone: {"verdicts": [{"pair": 1, "keep": "a"}, ...]}"""
 
-_VERDICT = {
-    "type": "object",
-    "properties": {
-        "pair": {"type": "integer"},
-        "keep": {"type": "string", "enum": ["a", "b", "both"]},
-    },
-    "required": ["pair", "keep"],
-    "additionalProperties": False,
-}
-_SCHEMA = {
-    "type": "object",
-    "properties": {"verdicts": {"type": "array", "items": _VERDICT}},
-    "required": ["verdicts"],
-    "additionalProperties": False,
-}
+_KEEP = {"type": "string", "enum": ["a", "b", "both"]}
+_VERDICT = object_schema(pair={"type": "integer"}, keep=_KEEP)
+_SCHEMA = object_schema(verdicts={"type": "array", "items": _VERDICT})
 
 
 def judge(runtime: Runtime, pairs: Sequence[Pair]) -> list[tuple[Pair, Record | None]]:
@@ -45,7 +34,7 @@ def judge(runtime: Runtime, pairs: Sequence[Pair]) -> list[tuple[Pair, Record | 
     verdicts = ask_json(runtime, system=_SYSTEM, prompt=prompt, schema=_SCHEMA).get("verdicts")
     if not isinstance(verdicts, list):
         raise UnusableReply("The model's reply holds no list of verdicts.")
-    keep = {str(one.get("pair")): one.get("keep") for one in verdicts if isinstance(one, dict)}
+    keep = {str(item.get("pair")): item.get("keep") for item in verdicts if isinstance(item, dict)}
     return [
         (pair, {"a": pair.older, "b": pair.newer}.get(str(verdict)))
         for number, pair in enumerate(pairs, start=1)

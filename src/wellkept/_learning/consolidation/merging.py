@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from wellkept._core import labels
+from wellkept._core.kinds import RECORD_KINDS
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._language.sameness import may_merge, statement_key
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._stores.facts.fact import DEFAULT_CATEGORY, FACT, fact_fields
-from wellkept._stores.facts.validity import revised
+from wellkept._stores.facts.fact import DEFAULT_CATEGORY, FACT, FactPayload, fact_fields
+from wellkept._stores.facts.validity import TimedPayload, revised
 from wellkept._stores.learnings.learning import ORIGINS
 
 
@@ -31,9 +32,9 @@ class Duplicate(NamedTuple):
 
 def by_wording(records: Iterable[Record], now: datetime) -> Iterator[Duplicate]:
     kept: dict[tuple[str, ...], list[Record]] = defaultdict(list)
-    for record in sorted(records, key=lambda one: (trust_rank(one), one.serial)):
+    for record in sorted(records, key=lambda record: (trust_rank(record), record.serial)):
         same = kept[statement_key(record.text)]
-        if first := next((one for one in same if can_merge(one, record, now)), None):
+        if first := next((other for other in same if can_merge(other, record, now)), None):
             yield Duplicate(first, record)
         else:
             same.append(record)
@@ -43,7 +44,7 @@ def trust_rank(record: Record) -> int:
     """The lower is kept: what a person or code stated goes before what was extracted."""
     if record.kind == "learning":
         return [*map(str, ORIGINS)].index(record.state)
-    return int("sources" in record.data)
+    return int(bool(_payload(record).sources))
 
 
 def can_merge(kept: Record, duplicate: Record, now: datetime) -> bool:
@@ -51,7 +52,7 @@ def can_merge(kept: Record, duplicate: Record, now: datetime) -> bool:
         _is_mergeable(kept, now)
         and _is_mergeable(duplicate, now)
         and _filing(kept) == _filing(duplicate)
-        and all(_agree(kept, duplicate, name) for name in ("category", "topic"))
+        and (kept.kind != "fact" or _agree(FACT.read(kept), FACT.read(duplicate)))
         and trust_rank(kept) <= trust_rank(duplicate)
         # Or erasing one person would take away what another stated.
         and set(labels.writers(duplicate.labels)) <= set(labels.writers(kept.labels))
@@ -61,19 +62,20 @@ def can_merge(kept: Record, duplicate: Record, now: datetime) -> bool:
 
 def merge(writer: Writer, planned: Duplicate) -> bool:
     """Merge two records as they stand under the lock, unless a write since then forbids it."""
-    kept, duplicate = (writer.first(one.kind, ids=[one.id]) for one in planned)
+    kept, duplicate = (writer.first(record.kind, ids=[record.id]) for record in planned)
     if kept is None or duplicate is None or not can_merge(kept, duplicate, writer.now):
         return False
     fields: Fields = {}
-    data, found = {**duplicate.data, "replaced_by": kept.id}, duplicate.labels
+    payload, found = replace(_payload(duplicate), replaced_by=kept.id), duplicate.labels
     if kept.kind == "fact":
         fields = _with_filing(kept, duplicate)
         # The sources move, as a message whose fact is closed would be shown as outdated.
-        moved = set(map(labels.derived_from, data.pop("sources", ())))
-        found = tuple(one for one in found if one not in moved)
+        moved = set(map(labels.derived_from, payload.sources))
+        payload = replace(payload, sources={})
+        found = tuple(label for label in found if label not in moved)
     fields["importance"] = max(kept.importance, duplicate.importance)
     writer.update(kept, **fields)
-    closing = revised(writer, duplicate, data, valid_to=writer.now)
+    closing = revised(writer, duplicate, payload, valid_to=writer.now)
     closing["labels"] = (*found, labels.derived_from(kept.id))  # forgetting one forgets both
     writer.update(duplicate, **closing)
     return True
@@ -87,11 +89,16 @@ def _is_mergeable(record: Record, now: datetime) -> bool:
 
 def _filing(record: Record) -> tuple[object, ...]:
     entity = record.parent if record.kind == "entity_fact" else None
-    return record.kind, record.author, entity, record.expires_at, record.data.get("metadata")
+    return record.kind, record.author, entity, record.expires_at, _payload(record).metadata
 
 
-def _agree(one: Record, other: Record, name: str) -> bool:
-    return len({one.data.get(name), other.data.get(name)} - {None, DEFAULT_CATEGORY}) < 2
+def _agree(first: FactPayload, second: FactPayload) -> bool:
+    categories = {first.category, second.category} - {DEFAULT_CATEGORY}
+    return len(categories) < 2 and len({first.topic, second.topic} - {None, DEFAULT_CATEGORY}) < 2
+
+
+def _payload(record: Record) -> TimedPayload:
+    return cast("TimedPayload", RECORD_KINDS[record.kind].read(record))
 
 
 def _with_filing(kept: Record, duplicate: Record) -> Fields:

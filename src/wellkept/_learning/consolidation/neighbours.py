@@ -33,7 +33,7 @@ class Neighbours:
 
     def pairs(self, records: Sequence[Record]) -> list[Pair]:
         """The most similar first. `records` are oldest first."""
-        texts = [one.text[:_COMPARED_CHARS] for one in records]
+        texts = [record.text[:_COMPARED_CHARS] for record in records]
         best: dict[tuple[int, int], float] = {}
         for row, other, similarity in (*_by_words(texts), *self._by_meaning(texts)):
             rows = min(row, other), max(row, other)
@@ -71,7 +71,7 @@ def _by_words(texts: Sequence[str]) -> Iterator[tuple[int, int, float]]:
     for row, bag in enumerate(bags):
         rare = (postings[term] for term in bag if len(postings[term]) <= _COMMON)
         near = []
-        for other in {one for rows in rare for one in rows} - {row}:
+        for other in {found for rows in rare for found in rows} - {row}:
             shared = len(bag & bags[other])
             overlap = shared / (len(bag) + len(bags[other]) - shared)
             # One shared word is chance, unless it is all that one of the texts says.

@@ -21,16 +21,15 @@ def prune(runtime: Runtime, audience: Audience, *, dry_run: bool) -> int:
     pruned = 0
     while True:
         with transaction(runtime, None, audience, *sorted(locks)) as writer:
-            batch = writer.tables.records.find(
-                Query([audience], {"expired_by": now, "limit": _BATCH})
-            )
-            if not batch:
+            query = Query([audience], {"expired_by": now, "limit": _BATCH})
+            if not (batch := writer.tables.records.find(query)):
                 return pruned
             # Their copies in stored contexts go too: no later erase could find those.
-            removal = RemovalPlan(writer, [_without_sources(one) for one in batch])
+            removal = RemovalPlan(writer, [_without_sources(record) for record in batch])
             if removal.audiences() <= locks | {audience}:
                 removal.apply(runtime, writer)
-                pruned += sum(bool(r.expires_at and r.expires_at <= now) for r in removal.to_delete)
+                expiries = (record.expires_at for record in removal.to_delete)
+                pruned += sum(bool(expiry and expiry <= now) for expiry in expiries)
             locks |= removal.audiences()
 
 

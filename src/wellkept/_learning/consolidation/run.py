@@ -87,7 +87,7 @@ class _Run:
         neighbours = Neighbours(runtime.vectors)
         pairs, distinct = neighbours.pairs(records), set[str]()
         if self.use_model:
-            unjudged = [one for one in pairs if known.get(_key(one)) != links.DISTINCT]
+            unjudged = [pair for pair in pairs if known.get(_key(pair)) != links.DISTINCT]
             duplicates, distinct = self._ask_model(unjudged)
             if duplicates:
                 pairs = neighbours.pairs(self._merge(records, duplicates, "model"))
@@ -95,8 +95,8 @@ class _Run:
         def link(writer: Writer, pair: Pair) -> bool:
             return links.link(writer, *pair, distinct=_key(pair) in distinct)
 
-        due = [one for one in pairs if _key(one) not in known or _key(one) in distinct]
-        self.linked += sum(_key(one) not in known for one in self._apply(audience, due, link))
+        due = [pair for pair in pairs if _key(pair) not in known or _key(pair) in distinct]
+        self.linked += sum(_key(pair) not in known for pair in self._apply(audience, due, link))
 
     def _read(self, audience: Audience) -> tuple[list[Record], dict[str | None, str]]:
         """The records that hold now, and the state of each link between any."""
@@ -105,7 +105,7 @@ class _Run:
         with runtime.backend.read() as tables:
             records = tables.records.find(Query([audience], {"kind": kinds, "valid_at": now}, now))
             found = tables.records.find(Query([audience], {"kind": links.KIND}))
-        return records, {one.key: one.state for one in found}
+        return records, {link.key: link.state for link in found}
 
     def _merge(
         self, records: list[Record], planned: Sequence[Duplicate], by: Literal["wording", "model"]
@@ -116,8 +116,8 @@ class _Run:
             Merge(kind=kept.kind, kept=kept.id, duplicate=duplicate.id, by=by)
             for kept, duplicate in done
         ]
-        closed = {one.duplicate.id for one in done}
-        return [one for one in records if one.id not in closed]
+        closed = {step.duplicate.id for step in done}
+        return [record for record in records if record.id not in closed]
 
     def _ask_model(self, pairs: Sequence[Pair]) -> tuple[list[Duplicate], set[str]]:
         """The duplicates that it found, and the keys of the pairs that must both stay."""

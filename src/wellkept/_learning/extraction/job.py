@@ -5,10 +5,10 @@ from collections import Counter
 
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
+from wellkept._language.support import UserStatements
 from wellkept._learning.extraction.batch import Batch, take_batch
 from wellkept._learning.extraction.progress import KIND, Progress, Span
 from wellkept._learning.extraction.prompt import EXAMPLES, SYSTEM, prompt_for, schema_for
-from wellkept._learning.extraction.support import UserStatements
 from wellkept._learning.extraction.writing import ExtractionWriter
 from wellkept._learning.jobs import access_for, may_call_model, unchanged
 from wellkept._runtime.access import Access
@@ -27,18 +27,17 @@ _REPLY_TOKENS = 4096
 
 def queue_new_messages(access: Access, writer: Writer, messages: list[Record]) -> None:
     if may_call_model():
-        session_id, span = (
-            str(messages[0].parent),
-            [messages[0].position, messages[-1].position + 1],
-        )
-        lanes = want(writer, session_id, span).lanes
+        session_id = str(messages[0].parent)
+        lanes = add_waiting(
+            writer, session_id, [messages[0].position, messages[-1].position + 1]
+        ).lanes
         enqueue(writer, session_id, len(lanes) - 1, delay=access.settings.extraction_delay)
 
 
-def want(writer: Writer, session_id: str, span: Span) -> Progress:
+def add_waiting(writer: Writer, session_id: str, span: Span) -> Progress:
     record = writer.first(KIND, key=session_id)
     progress = Progress.of(record)
-    progress.want(span)
+    progress.add_waiting(span)
     progress.save(writer, session_id, record)
     return progress
 

@@ -30,8 +30,8 @@ class Progress(Payload, kw_only=True, frozen=False, forbid_unknown_fields=True):
         """A copy that the caller may change."""
         return decode(record, cls) if record else cls(lanes=[[]], done=[], outcomes={})
 
-    def want(self, span: Span) -> None:
-        taken = [*self.done, *(one for lane in self.lanes[:-1] for one in lane)]
+    def add_waiting(self, span: Span) -> None:
+        taken = [*self.done, *(other for lane in self.lanes[:-1] for other in lane)]
         self.lanes[-1] = _joined([*self.lanes[-1], *_without([span], taken)])
 
     def finish(self, lane: int, span: Span) -> None:

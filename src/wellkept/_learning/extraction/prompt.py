@@ -8,6 +8,7 @@ from wellkept._core.blocks import one_line
 from wellkept._core.records import Record
 from wellkept._core.secrets import redact
 from wellkept._learning.extraction.batch import Batch
+from wellkept._learning.jobs import object_schema
 from wellkept._stores.facts.profile_fields import STANDARD_FIELDS
 
 CATEGORIES = ("identity", "user", "preference", "schedule", "general")
@@ -18,13 +19,8 @@ _TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
 _OPTIONAL_TEXT = {"anyOf": [_TEXT, {"type": "null"}]}
 
 
-def _object(**fields: Any) -> dict[str, Any]:
-    shape = {"properties": fields, "required": [*fields], "additionalProperties": False}
-    return {"type": "object", **shape}
-
-
 def _items(**fields: Any) -> dict[str, Any]:
-    return {"type": "array", "items": _object(message=_NUMBER, **fields)}
+    return {"type": "array", "items": object_schema(message=_NUMBER, **fields)}
 
 
 _LISTS = {
@@ -51,7 +47,7 @@ def schema_for(most: int, known: int) -> dict[str, Any]:
         name: {**shape, "maxItems": min(most, ends.get(name, MOST_ITEMS))}
         for name, shape in _LISTS.items()
     }
-    return _object(**lists)
+    return object_schema(**lists)
 
 
 def _fact(message: int, text: str, category: str, topic: str, **more: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from wellkept._core.frozen import freeze
-from wellkept._learning.extraction.job import enqueue, want
+from wellkept._learning.extraction.job import add_waiting, enqueue
 from wellkept._learning.extraction.progress import KIND, Progress, size
 from wellkept._learning.extraction.writing import KEPT
 from wellkept._runtime.access import Access
@@ -37,8 +37,8 @@ class Extraction(Store):
         """Queue the messages that were not learned from yet: imported, older or failed ones."""
         _require_model(self._access)
         key = self._check.optional_id(session, "session")
-        for one in self._access.find("session", "user", key=key):
-            request_extraction(self._access, str(one.key))
+        for record in self._access.find("session", "user", key=key):
+            request_extraction(self._access, str(record.key))
         return self.status(key)
 
 
@@ -46,19 +46,19 @@ def request_extraction(access: Access, session_id: str) -> None:
     _require_model(access)
     with access.write("user") as writer:
         if session := writer.first("session", key=session_id):
-            progress = want(writer, session_id, [0, SessionState.of(session).next_position])
+            progress = add_waiting(writer, session_id, [0, SessionState.of(session).next_position])
             for lane, spans in enumerate(progress.lanes):
                 if spans:
                     enqueue(writer, session_id, lane)
 
 
 def extraction_status(access: Access, session_id: str | None = None) -> ExtractionStatus:
-    sessions = [Progress.of(one) for one in access.find(KIND, "user", key=session_id)]
-    outcomes = sum((Counter(one.outcomes) for one in sessions), Counter[str]())
+    sessions = [Progress.of(record) for record in access.find(KIND, "user", key=session_id)]
+    outcomes = sum((Counter(progress.outcomes) for progress in sessions), Counter[str]())
     return ExtractionStatus(
-        done=sum(size(one.done) for one in sessions),
-        waiting=sum(size(one.lanes[-1]) for one in sessions),
-        failed=sum(size(lane) for one in sessions for lane in one.lanes[:-1]),
+        done=sum(size(progress.done) for progress in sessions),
+        waiting=sum(size(progress.lanes[-1]) for progress in sessions),
+        failed=sum(size(lane) for progress in sessions for lane in progress.lanes[:-1]),
         kept=outcomes.pop(KEPT, 0),
         dropped=freeze(dict(sorted(outcomes.items()))),
     )

@@ -1,28 +1,30 @@
 """Checking each item of a model's reply, and storing those that pass."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from wellkept._core import blocks
+from wellkept._core.clock import from_micros
+from wellkept._core.payloads import CommonPayload, decode
 from wellkept._core.records import Record
 from wellkept._core.secrets import REDACTED, find_secrets
-from wellkept._language.cues import has_no_content
+from wellkept._language import changes, cues
 from wellkept._language.meaning import meaning
 from wellkept._language.sameness import same_statement
+from wellkept._language.support import Evidence, UserStatements
 from wellkept._language.text import fold, words
-from wellkept._learning.extraction import changes
 from wellkept._learning.extraction.batch import Batch
 from wellkept._learning.extraction.prompt import CATEGORIES, MOST_ITEMS
-from wellkept._learning.extraction.support import Evidence, UserStatements
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
 from wellkept._stores.facts.fact import FACT, text_label
 from wellkept._stores.facts.profile_fields import PROFILE_PREFIX, STANDARD_FIELDS
+from wellkept._stores.facts.validity import TimedPayload
 from wellkept._stores.facts.writing import NewFact, checked_fact, write_fact
 from wellkept._stores.graph.edge import add_edge
 from wellkept._stores.learnings.learning import save_learning
@@ -34,34 +36,23 @@ USER_ENTITY = "User"
 
 _Item = Mapping[str, Any]
 _TEXT_CHARS, _NAME_CHARS = 500, 100
-_THE_USER = re.compile(r"^(?:the )?user (?=\w)", flags=re.IGNORECASE)
-_IS_USER = re.compile(r"(?:the )?user|i|me", flags=re.IGNORECASE)
-_LESSON = re.compile(
-    r"\b(?:always|never|when(?:ever)?|if|should|must|before|after|unless|turn(?:s|ed) out|trick"
-    r"|lesson|learn(?:ed|t)|make sure|works|fix(?:es|ed)|helps|needs?|avoid|don't|better to)\b"
-)
 
 
 class _Dropped(Exception):
     """Its argument is the reason, under which it is counted."""
 
 
+@dataclass
 class ExtractionWriter:
     """Works inside one transaction on the user's own audience."""
 
-    def __init__(
-        self,
-        access: Access,
-        writer: Writer,
-        batch: Batch,
-        statements: UserStatements,
-        known: Sequence[Record],
-    ) -> None:
-        self._access = access
-        self._writer = writer
-        self._batch = batch
-        self._statements = statements
-        self._known = list(known)
+    _access: Access
+    _writer: Writer
+    _batch: Batch
+    _statements: UserStatements
+    _known: Sequence[Record]
+
+    def __post_init__(self) -> None:
         self._stated: list[Record] = []  # by this reply
 
     def keep(self, reply: Mapping[str, Any]) -> Counter[str]:
@@ -110,7 +101,7 @@ class ExtractionWriter:
         fact = checked_fact(self._access, self._writer.audience, fact)
         at = self._start(evidence, None)
         old = self._writer.first("fact", key=fact.key, valid_at=self._said_at(evidence))
-        at = changes.after(old, at, evidence) if old else at
+        at = _outranking(old, at, evidence) if old else at
         same = old if old and old.text == fact.text else None
         self._state(replace(fact, valid_from=at), same)
 
@@ -119,16 +110,15 @@ class ExtractionWriter:
         text = changes.with_absolute_dates(text, evidence.said.at.date())
         current = self._current(evidence)
         key = changes.usable_key(self._optional(item, "key"))
-        holder = (
-            self._writer.first("fact", key=key, valid_at=self._said_at(evidence)) if key else None
-        )
-        same = next((one for one in current if same_statement(one.text, text)), None)
+        said_at = self._said_at(evidence)
+        holder = self._writer.first("fact", key=key, valid_at=said_at) if key else None
+        same = next((stored for stored in current if same_statement(stored.text, text)), None)
         old = None if same else self._replaced(item, text, evidence, holder, current)
         at = self._start(evidence, self._optional(item, "since"), is_change=old is not None)
         if same:
             text, key = same.text, same.key
         elif old:
-            at = changes.after(old, at, evidence)
+            at = _outranking(old, at, evidence)
             key = None if holder else key
         elif holder and not same_statement(holder.text, text):
             key = None
@@ -154,16 +144,14 @@ class ExtractionWriter:
         named = self._numbered(item.get("replaces"))
         for old in [*filter(None, [holder]), *current]:
             # Two facts from one sentence are a list, and not a change of mind.
-            if (
-                "value" in old.data
-                or evidence.sources.items() <= old.data.get("sources", {}).items()
-            ):
+            payload = FACT.read(old)
+            if payload.is_profile_field or evidence.sources.items() <= payload.sources.items():
                 continue
             same_key = holder is not None and old.id == holder.id
             if same_key or (named and old.id == named.id):
-                if changes.may_replace(text, old, evidence, same_key=same_key):
+                if changes.may_replace(text, old.text, evidence, same_key=same_key):
                     return old
-            elif changes.contradicts(text, old.text) or changes.updates(text, old, evidence):
+            elif changes.contradicts(text, old.text) or changes.updates(text, old.text, evidence):
                 return old
         return None
 
@@ -174,11 +162,12 @@ class ExtractionWriter:
         old = self._writer.first(named.kind, ids=[named.id]) or named
         if old.valid_to != named.valid_to:
             return  # another item of this reply closed it
-        evidence = self._statements.first(item.get("message"), lambda one: changes.ends(one, old))
-        evidence = _required(evidence)
-        at = changes.after(old, self._start(evidence, None, is_change=True), evidence)
+        value = FACT.read(old).value if old.kind == "fact" else None
+        ends_it = partial(changes.ends, old=old.text, value=value)
+        evidence = _required(self._statements.first(item.get("message"), ends_it))
+        at = _outranking(old, self._start(evidence, None, is_change=True), evidence)
         later = {said.id for said in self._batch.said if said.position > evidence.said.position}
-        if not old.holds_at(at) or later & old.data.get("sources", {}).keys():
+        if not old.holds_at(at) or later & decode(old, CommonPayload).sources.keys():
             raise _Dropped("unsupported")
         end_record(self._writer, old, at)
 
@@ -186,9 +175,8 @@ class ExtractionWriter:
         name, cited = self._text(item, "name", _NAME_CHARS), item.get("message")
         named = _required(self._statements.naming(name, cited))
         kind = self._optional(item, "type")
-        upsert_entity(
-            self._writer, name, type=kind, sources=named.sources, since=self._said_at(named)
-        )
+        since = self._said_at(named)
+        upsert_entity(self._writer, name, type=kind, sources=named.sources, since=since)
         fact = self._optional(item, "fact", _TEXT_CHARS)
         if fact and set(meaning(fact)) - set(meaning(f"{name} {kind}")):
             fact = fact.removeprefix(f"{name} ")
@@ -202,7 +190,9 @@ class ExtractionWriter:
             raise _Dropped("disabled")
         cited, relation = item.get("message"), self._text(item, "relation", _NAME_CHARS)
         ends = [self._text(item, end, _NAME_CHARS) for end in ("source", "target")]
-        source, target = (USER_ENTITY if _IS_USER.fullmatch(end) else end for end in ends)
+        source, target = (
+            USER_ENTITY if cues.MEANS_THE_USER.fullmatch(end) else end for end in ends
+        )
         verb = relation.replace("_", " ")
         names = {source, target} - {USER_ENTITY}
         if fold(source) == fold(target) or not set(meaning(verb)) - set(meaning(" ".join(names))):
@@ -221,16 +211,16 @@ class ExtractionWriter:
 
     def _learning(self, item: _Item) -> None:
         text, evidence = self._supported(item, rule=True)
-        is_lesson = not evidence.english or _LESSON.search(fold(evidence.quote))
-        if not is_lesson or any(same_statement(one.text, text) for one in self._stated):
+        is_lesson = not evidence.english or cues.STATES_A_LESSON.search(fold(evidence.quote))
+        if not is_lesson or any(same_statement(stored.text, text) for stored in self._stated):
             raise _Dropped("trivial")
         save_learning(self._writer, text, origin="extraction", sources=evidence.sources)
 
     def _supported(self, item: _Item, *, rule: bool = False) -> tuple[str, Evidence]:
-        text = _THE_USER.sub("", self._text(item, "text"))
+        text = cues.STARTS_WITH_THE_USER.sub("", self._text(item, "text"))
         every = words(text)
         is_one_word = len(every) == 1 and every[0].isascii()
-        if is_one_word or has_no_content(text):
+        if is_one_word or cues.has_no_content(text):
             raise _Dropped("trivial")
         evidence = _required(self._statements.supporting(text, item.get("message"), rule=rule))
         return text[0].upper() + text[1:] if every[0] == text.split()[0] else text, evidence
@@ -250,7 +240,9 @@ class ExtractionWriter:
 
     def _same_text(self, text: str, at: datetime) -> Record | None:
         alike = self._writer.find("fact", label=text_label(text))
-        return next((one for one in alike if not one.valid_to or one.valid_to > at), None)
+        return next(
+            (stored for stored in alike if not stored.valid_to or stored.valid_to > at), None
+        )
 
     def _numbered(self, number: object) -> Record | None:
         return dict(enumerate(self._known, start=1)).get(number) if type(number) is int else None
@@ -276,6 +268,13 @@ class ExtractionWriter:
         except (_Dropped, InvalidInput):
             return None
         return None if text.lower() in ("null", "none") else text
+
+
+def _outranking(old: Record, start: datetime, evidence: Evidence) -> datetime:
+    """News of a change outranks what was said before it, even if it is dated earlier."""
+    said_at = evidence.said.at.astimezone(UTC)
+    stated = [old.valid_from, *map(from_micros, decode(old, TimedPayload).restated)]
+    return said_at if any(start <= moment <= said_at for moment in stated) else start
 
 
 def _required(evidence: Evidence | None) -> Evidence:

@@ -7,7 +7,7 @@ from wellkept._core.kinds import SILENT_KINDS
 from wellkept._core.plain import to_plain
 from wellkept._core.records import Visibility
 from wellkept._kinds.routes import RouteGroup
-from wellkept._learning.consolidation import ConsolidationReport
+from wellkept._learning.consolidation.run import ConsolidationReport
 from wellkept._memory import runtime_of
 from wellkept._runtime.access import access_of
 from wellkept._runtime.jobs import Job

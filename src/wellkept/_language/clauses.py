@@ -3,19 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 
-from wellkept._core.secrets import REDACTED, find_secrets
 from wellkept._language.dates import relative_mentions
 from wellkept._language.meaning import STOPPING, is_english, is_negative, meaning
 from wellkept._language.text import fold, sentences
-from wellkept._learning.extraction.batch import UserMessage
 
 _LONGEST_SENTENCE = 1000
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, flags=re.IGNORECASE)
-
+_pattern = partial(re.compile, flags=re.IGNORECASE)
 
 _SUBJECT = r"(?:i|we|my|our|he|she|they|it|his|her|their)\b"
 _ASKING = (
@@ -73,6 +69,18 @@ _OTHER_SUBJECT = _pattern(r"(?:my|our|the)\b")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class UserMessage:
+    id: str
+    position: int
+    text: str
+    shown: str  # to the model: without secrets, and bounded
+    secrets: list[tuple[int, int]]  # the spans in `text` of secrets, redacted or not
+    prompted_by: str
+    speaker: str
+    at: datetime  # in the zone where it was said
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Clause:
     said: UserMessage
     text: str
@@ -127,7 +135,6 @@ def _asserted(said: UserMessage) -> Iterator[tuple[tuple[int, int], str, bool]]:
     message = said.text
     if _WITHHELD.search(message):
         return
-    secrets = find_secrets(message)
     own = _SOMEONE_ELSES.sub(lambda match: " " * len(match[0]), message)
     for start, end in sentences(own):
         sentence = own[start:end]
@@ -135,7 +142,7 @@ def _asserted(said: UserMessage) -> Iterator[tuple[tuple[int, int], str, bool]]:
             return
         if message[start:end] not in said.shown:  # the model did not see it
             continue
-        has_secret = REDACTED in sentence or any(a < end and start < b for a, b in secrets)
+        has_secret = any(first < end and start < last for first, last in said.secrets)
         if has_secret or len(sentence) > _LONGEST_SENTENCE:
             continue
         parts = [part.strip() for part in _BREAK.split(sentence)]
@@ -145,15 +152,15 @@ def _asserted(said: UserMessage) -> Iterator[tuple[tuple[int, int], str, bool]]:
             if re.match(_ASKING, fold(part)):
                 break
             is_request = _REQUEST.search(part) and not _STANDING.search(part)
-            is_idle = any(one.search(part) for one in (_UNSURE, _PASSING, _ONE_OFF))
+            is_idle = any(cue.search(part) for cue in (_UNSURE, _PASSING, _ONE_OFF))
             if part and not (is_request or is_idle):
                 yield (start, end), _LEARNED.sub("", part), number > 0
 
 
 def _dates(text: str, said: UserMessage) -> str:
     """A model may write out the day that "tomorrow" meant."""
-    periods = [one.period for one in relative_mentions(text, said.at.date())]
-    return " ".join(f"{one.label} {one.first:%B} {one.first.day}" for one in periods)
+    periods = [mention.period for mention in relative_mentions(text, said.at.date())]
+    return " ".join(f"{period.label} {period.first:%B} {period.first.day}" for period in periods)
 
 
 def _heads(text: str, speaker: re.Match[str] | None) -> frozenset[str]:

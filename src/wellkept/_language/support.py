@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from wellkept._language.clauses import Clause, UserMessage, clauses_of
 from wellkept._language.meaning import (
     exact_terms,
     is_negative,
@@ -13,13 +14,12 @@ from wellkept._language.meaning import (
     resembles,
 )
 from wellkept._language.text import fold
-from wellkept._learning.extraction.batch import UserMessage
-from wellkept._learning.extraction.clauses import Clause, clauses_of
 
 _LONGEST_RUN = 3
 _MOST_MENTIONS = 4
 _COVERAGE = 0.75
 _WORD_PART = re.compile("[a-zA-Z0-9]")
+_NAME_BEFORE, _NAME_AFTER = re.compile(" [A-Z][a-z]+ $"), re.compile(" [A-Z][a-z]")
 _AM = r"\b(?:i'?m|i am)"
 _NOT_A_ROLE = (
     r"vegan|vegetarian|pescatarian|fan|person|lover|owl|bit|little|mother|father|mom|mum|dad"
@@ -103,9 +103,11 @@ class UserStatements:
         for run in self._runs(cited, _LONGEST_RUN):
             if not rule and any(clause.conditional for clause in run):
                 continue
-            if negative == any(one.negative for one in run) and _says(run, wanted, exact):
-                if any(is_turned_around(claim, one.text) for one in run):
-                    continue
+            if (
+                negative == any(clause.negative for clause in run)
+                and _says(run, wanted, exact)
+                and not any(is_turned_around(claim, clause.text) for clause in run)
+            ):
                 return Evidence(run)
         return None
 
@@ -119,10 +121,8 @@ class UserStatements:
         return evidence
 
     def first(self, cited: object, test: Callable[[Clause], object]) -> Evidence | None:
-        runs = self._runs(cited, 1)
-        return next(
-            (Evidence(run) for run in runs if not run[0].conditional and test(run[0])), None
-        )
+        runs = (run for run in self._runs(cited, 1) if not run[0].conditional and test(run[0]))
+        return next(map(Evidence, runs), None)
 
     def naming(self, name: str, cited: object, *, in_part: bool = False) -> Evidence | None:
         """Where the user wrote this as a name: with a capital, if they use capitals at all."""
@@ -133,9 +133,7 @@ class UserStatements:
                 return False
             text, end = clause.text, start + len(name)
             # Half of a full name would become a second entity.
-            goes_on = re.search(r" [A-Z][a-z]+ $", text[:start]) or re.match(
-                " [A-Z][a-z]", text[end:]
-            )
+            goes_on = _NAME_BEFORE.search(text, 0, start) or _NAME_AFTER.match(text, end)
             if goes_on and clause.english and not in_part:
                 return False
             return not text[start:end].islower() or clause.said.text.islower()
@@ -155,13 +153,9 @@ class UserStatements:
             is_bare = field == "name" and "name" not in text
             if is_bare and not self.naming(value, cited, in_part=True):
                 return False  # "I'm vegetarian"
-            return bool(
-                not clause.english
-                or any(
-                    re.search(cue, f"{text[:at]}\0{text[at:]}") for at in starts[:_MOST_MENTIONS]
-                )
-                or re.search(_PROFILE_QUESTIONS[field], fold(clause.said.prompted_by))
-            )
+            marked = (f"{text[:at]}\0{text[at:]}" for at in starts[:_MOST_MENTIONS])
+            was_asked = re.search(_PROFILE_QUESTIONS[field], fold(clause.said.prompted_by))
+            return bool(not clause.english or was_asked or any(map(re.compile(cue).search, marked)))
 
         return self.first(cited, states) if meaning(value) else None
 
@@ -179,11 +173,11 @@ def _says(run: Sequence[Clause], wanted: set[str], exact: set[str]) -> bool:
     if not exact <= available:
         return False
     alike = partial(resembles, english=run[0].english)
-    covered = {term for term in wanted if any(alike(term, one) for one in available)}
+    covered = {term for term in wanted if any(alike(term, other) for other in available)}
     if len(covered) < _COVERAGE * len(wanted):
         return False
     for clause in run:
-        taken = {term for term in clause.terms if any(alike(term, one) for one in wanted)}
+        taken = {term for term in clause.terms if any(alike(term, other) for other in wanted)}
         # One word from here and one from there make a statement that nobody made.
         if not taken or (len(run) > 1 and len(taken) < min(2, len(clause.terms))):
             return False

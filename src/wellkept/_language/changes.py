@@ -1,25 +1,17 @@
 """Whether the user's words end a known fact, and from when a new one holds.
 
-A wrong closing hides something true, so the model's word alone is not enough for one.
+A wrong closing hides something true, so the model's word alone is not enough for fact.
 """
 
 import re
 from datetime import UTC, date, datetime, time
 
-from wellkept._core.clock import from_micros
-from wellkept._core.records import Record
+from wellkept._language.clauses import Clause
 from wellkept._language.dates import absolute_mentions, relative_mentions
-from wellkept._language.meaning import (
-    LIKE,
-    LIVE,
-    WORK,
-    is_negative,
-    meaning,
-    names_and_numbers,
-)
+from wellkept._language.meaning import LIKE, LIVE, WORK, is_negative, meaning, names_and_numbers
+from wellkept._language.sameness import has_opposite_relation
+from wellkept._language.support import Evidence
 from wellkept._language.text import fold
-from wellkept._learning.extraction.clauses import Clause
-from wellkept._learning.extraction.support import Evidence
 
 # Verbs that say little without their object.
 _LIGHT_VERBS = frozenset(
@@ -39,7 +31,6 @@ _SWITCH = re.compile(
     r"i(?:'ve| have)? (?:finally |recently |just )?(?:switched|changed) "
     r"from (.{1,60}?) to ((?:\w+ )?\w+)\W*"
 )
-_HABITS = frozenset(meaning("drink eat drive"))
 _BEGINNING = re.compile(r"\b(?:since|started|began|moved|joined|became|switched|bought|adopted)\b")
 _ONE_AT_A_TIME = re.compile(r"\b(?:liv(?:es?|ing)|moved|based|work(?:s|ing)?|joined)\b")
 _PLACE = re.compile(r"\b(?:(?:liv\w+|based) in|moved to|work\w* (?:at|for)|joined)\b")
@@ -62,49 +53,51 @@ def contradicts(new: str, old: str) -> bool:
     """The same thing, once affirmed and once denied."""
     subject = _subject(old)
     opposed = is_negative(new) != is_negative(old)
-    return bool(subject) and subject == _subject(new) and opposed and _same_verb(new, old)
+    return bool(subject) and subject == _subject(new) and opposed and _same_predicate(new, old)
 
 
-def updates(text: str, old: Record, evidence: Evidence) -> bool:
+def updates(text: str, old: str, evidence: Evidence) -> bool:
     """News of a change that differs from the old fact only in a name or a number.
 
     That needs no word from the model, as long as the thing has one value at a time.
     """
-    frame, old_frame = (set(meaning(one)) - names_and_numbers(one) for one in (text, old.text))
-    has_one_value = bool(_about(text)) or all(_PLACE.search(fold(one)) for one in (text, old.text))
+    frame, old_frame = (set(meaning(fact)) - names_and_numbers(fact) for fact in (text, old))
+    has_one_value = bool(_about(text)) or all(_PLACE.search(fold(fact)) for fact in (text, old))
     return (
         bool(evidence.english and frame and _CHANGE.search(fold(evidence.text)))
         and has_one_value
         and frame == old_frame
-        and _about(text) == _about(old.text)
+        and _about(text) == _about(old)
         and may_replace(text, old, evidence, same_key=False)
     )
 
 
-def may_replace(text: str, old: Record, evidence: Evidence, *, same_key: bool) -> bool:
+def may_replace(text: str, old: str, evidence: Evidence, *, same_key: bool) -> bool:
     """Given that the model says so, by naming the old fact or by using its key."""
     said = fold(evidence.quote)
-    if contradicts(text, old.text):
+    if contradicts(text, old):
         return True
     if _ADDITION.search(said):
         return False
-    shared = set(meaning(text)) & set(meaning(old.text))
+    shared = set(meaning(text)) & set(meaning(old))
+    if shared - _LIGHT_VERBS and _differs_in_one_respect(text, old):
+        return True
     if not evidence.english:
         return same_key or bool(shared)
-    if is_negative(text) != is_negative(old.text):
+    if is_negative(text) != is_negative(old):
         return bool(shared - _LIGHT_VERBS and _CHANGE.search(said))
-    if shared & {LIVE, WORK} and all(_ONE_AT_A_TIME.search(fold(one)) for one in (text, old.text)):
-        return _owner(text) == _owner(old.text)
-    about, about_old = _about(text), _about(old.text) or meaning(old.text)
+    if shared & {LIVE, WORK} and all(_ONE_AT_A_TIME.search(fold(fact)) for fact in (text, old)):
+        return _owner(text) == _owner(old)
+    about, about_old = _about(text), _about(old) or meaning(old)
     if about and about[-1:] == about_old[-1:]:
         return set(about) <= set(about_old) or set(about_old) <= set(about)
-    return bool(shared - _LIGHT_VERBS and same_key) or bool(
-        (shared or same_key) and _CHANGE.search(said)
-    )
+    is_change = (shared or same_key) and _CHANGE.search(said)
+    return bool(is_change or (shared - _LIGHT_VERBS and same_key))
 
 
-def ends(clause: Clause, old: Record) -> bool:
-    subject = _subject(old.data.get("value") or old.text) - {"user"}
+def ends(clause: Clause, old: str, value: object = None) -> bool:
+    """Whether the clause says that a fact, which may be a profile's value, is over."""
+    subject = _subject(value or old) - {"user"}
     if not subject or 2 * len(subject & (clause.terms | clause.borrowed)) < len(subject):
         return False
     if not clause.english:
@@ -113,15 +106,11 @@ def ends(clause: Clause, old: Record) -> bool:
         return True
     if _ENDING.search(fold(clause.text)):
         return bool(subject & clause.terms) and bool(
-            clause.heads & {*meaning(old.text), *meaning(_ending_words(clause))}
+            clause.heads & {*meaning(old), *meaning(_ending_words(clause))}
         )
     # "I don't drink coffee after six" and "My son quit coffee" say more, and end nothing.
-    beyond = _subject(_without_dates(clause.text)) - set(meaning(old.text))
-    return (
-        clause.negative != is_negative(old.text)
-        and not beyond
-        and _same_verb(clause.text, old.text)
-    )
+    beyond = _subject(_without_dates(clause.text)) - set(meaning(old))
+    return clause.negative != is_negative(old) and not beyond and _same_predicate(clause.text, old)
 
 
 def valid_from(evidence: Evidence, since: str | None, *, is_change: bool) -> datetime:
@@ -129,7 +118,7 @@ def valid_from(evidence: Evidence, since: str | None, *, is_change: bool) -> dat
     said_at, day = evidence.said.at, None
     today, text = said_at.date(), evidence.text
     mentions = relative_mentions(text, today) + absolute_mentions(text)
-    dated = [one.period.first for one in mentions if not one.any_year]
+    dated = [mention.period.first for mention in mentions if not mention.any_year]
     if len(dated) == 1 and (since or is_change or _BEGINNING.search(fold(text))):
         day = dated[0]
     elif since and (dated or not evidence.english):
@@ -141,31 +130,34 @@ def valid_from(evidence: Evidence, since: str | None, *, is_change: bool) -> dat
     return datetime.combine(day, time(), said_at.tzinfo).astimezone(UTC)
 
 
-def after(old: Record, start: datetime, evidence: Evidence) -> datetime:
-    """News of a change outranks what was said before it, even if it is dated earlier."""
-    said_at = evidence.said.at.astimezone(UTC)
-    stated = [old.valid_from, *map(from_micros, old.data.get("restated", ()))]
-    return said_at if any(start <= one <= said_at for one in stated) else start
-
-
 def with_absolute_dates(text: str, today: date) -> str:
     """ "Tomorrow" would mean another day each time that it was read."""
     for phrase, period, _ in relative_mentions(text, today):
         before, _phrase, rest = text.partition(phrase)
-        lead = (
-            "" if _PREPOSITION.search(before) else "on " if period.first == period.last else "in "
-        )
-        text = f"{before}{lead}{period.label}{rest}"
+        if not _PREPOSITION.search(before):
+            before += "on " if period.first == period.last else "in "
+        text = f"{before}{period.label}{rest}"
     return text
 
 
-def _switches_from(clause: Clause, old: Record) -> bool:
+def _differs_in_one_respect(new: str, old: str) -> bool:
+    """The same words, but for a number, their order, or "after" in place of "before"."""
+    ours, theirs = ([term for term in meaning(text) if term != "without"] for text in (new, old))
+    return (
+        is_negative(new) == is_negative(old)
+        and len(ours) == len(theirs)
+        and all(term.isdigit() for term in set(ours) ^ set(theirs))
+        and (ours != theirs or has_opposite_relation(new, old))
+    )
+
+
+def _switches_from(clause: Clause, old: str) -> bool:
     """A switch from Google to Bing ends using Google, and not working there."""
     switch = _SWITCH.fullmatch(fold(clause.said.text[slice(*clause.sentence)]).strip())
-    if not switch or is_negative(old.text):
+    if not switch or is_negative(old):
         return False
-    left, taken_up = (set(meaning(one)) for one in switch.groups())
-    return set(meaning(old.text)) - _HABITS == left and not left <= taken_up
+    left, taken_up = (set(meaning(side)) for side in switch.groups())
+    return set(meaning(old)) == left and not left <= taken_up
 
 
 def _subject(text: object) -> set[str]:
@@ -177,10 +169,10 @@ def _about(text: str) -> list[str]:
     return meaning(_VALUE.split(text)[0]) if _VALUE.search(text) else []
 
 
-def _same_verb(new: str, old: str) -> bool:
+def _same_predicate(new: str, old: str) -> bool:
     # "Doesn't live in Rome" leaves "Likes Rome" alone, and "Quit tea" ends "Drinks tea".
     verbs = [set(meaning(text)) & _LIGHT_VERBS for text in (new, old)]
-    return not all(verbs) or bool(verbs[0] & verbs[1])
+    return (not all(verbs) or bool(verbs[0] & verbs[1])) and not has_opposite_relation(new, old)
 
 
 def _owner(text: str) -> list[str]:
