@@ -48,6 +48,8 @@ class RecordKind(Generic[_Payload]):
     payload: type[_Payload]
     searchable: bool = False
     sends_events: bool = True
+    part_of_parent: bool = False  # `scope.records` gives its parent as `part_of`
+    gains_importance: bool = True  # when it is recalled and then used
     restore: RestoreRules | None = RestoreRules()  # None: it is never exported or restored
 
     def read(self, record: Record) -> _Payload:

@@ -12,7 +12,7 @@ from operator import attrgetter
 from typing import Literal, get_args
 
 from wellkept._core import checks
-from wellkept._core.kinds import SEARCHABLE_KINDS
+from wellkept._core.kinds import RECORD_KINDS, SEARCHABLE_KINDS
 from wellkept._core.records import VISIBILITIES, Record, Visibility
 from wellkept._runtime.access import not_found
 from wellkept._storage.query import Filters
@@ -25,7 +25,6 @@ from wellkept._stores.sessions.stored import MESSAGE
 
 Validity = Literal["holding", "ended", "any"]
 
-_KINDS_WITH_PARENT = ("message", "summary", "entity_fact", "decision_outcome")
 _LARGEST_PAGE = 1000
 
 
@@ -119,7 +118,7 @@ class Records(Store):
             RecordInfo,
             record,
             author=self._access.author_name(record),
-            part_of=record.parent if record.kind in _KINDS_WITH_PARENT else None,
+            part_of=record.parent if RECORD_KINDS[record.kind].part_of_parent else None,
             role=MESSAGE.read(record).role if record.kind == "message" else None,
             key=record.key if is_fact else None,
             pinned=is_fact and FACT.read(record).pinned,

@@ -41,12 +41,18 @@ class DecisionOutcomePayload(CommonPayload, kw_only=True, frozen=True):
 
 
 DECISION = RecordKind(
-    name="decision", payload=DecisionPayload, searchable=True, restore=RestoreRules(editable=False)
+    name="decision",
+    payload=DecisionPayload,
+    searchable=True,
+    gains_importance=False,
+    restore=RestoreRules(editable=False),
 )
 DECISION_OUTCOME = RecordKind(
     name="decision_outcome",
     payload=DecisionOutcomePayload,
     searchable=True,
+    part_of_parent=True,
+    gains_importance=False,
     restore=RestoreRules(parent_kind=DECISION.name, editable=False, joined_text=True),
 )
 

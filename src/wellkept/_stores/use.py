@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from wellkept._core import blocks
+from wellkept._core.kinds import RECORD_KINDS
 from wellkept._core.records import Record
 from wellkept._language.text import terms
 from wellkept._messages import parts
@@ -17,7 +18,7 @@ _COMPARED_CHARS = 4000
 
 def mark_used(writer: Writer, records: Iterable[Record]) -> None:
     for record in records:
-        if record.kind not in ("decision", "decision_outcome"):  # never edited
+        if record.kind in RECORD_KINDS and RECORD_KINDS[record.kind].gains_importance:
             writer.update(record, importance=record.importance + _GAIN * (1 - record.importance))
 
 

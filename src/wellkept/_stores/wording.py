@@ -1,8 +1,6 @@
 """Turning callers' texts and values into a record's text."""
 
-import hashlib
 import json
-import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -42,15 +40,6 @@ def own_json(check: Checks, value: object, name: str) -> Any:
 def checked_name(check: Checks, value: object, name: str) -> str:
     """A name on one line, with single spaces."""
     return " ".join(check.text(check.id(value, name), name).split())
-
-
-def normalised(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
-
-
-def fingerprint(text: str) -> str:
-    """Equal for texts that differ only by case and spacing, and short enough for any index."""
-    return hashlib.blake2b(normalised(text).encode(), digest_size=16).hexdigest()
 
 
 def shown(value: Any, most: int = _VALUE_CHARS) -> str:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from wellkept._core.records import Record
+from wellkept._language.text import normalised
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.base import require_enabled
@@ -16,7 +17,7 @@ from wellkept._stores.entities.writing import add_entity_fact, entity_fact_key, 
 from wellkept._stores.facts.fact import text_label
 from wellkept._stores.facts.writing import NewFact, checked_fact, write_fact
 from wellkept._stores.graph.edge import add_edge, edge_key, relation_name
-from wellkept._stores.wording import checked_name, normalised, own_words
+from wellkept._stores.wording import checked_name, own_words
 from wellkept._transfer.dry_run import rolled_back_if
 from wellkept._transfer.items import FileReading, NamedEntity, Relation, StatedFact
 from wellkept._transfer.repair import without_surrogates

@@ -61,6 +61,7 @@ ENTITY_FACT = RecordKind(
     name="entity_fact",
     payload=EntityFactPayload,
     searchable=True,
+    part_of_parent=True,
     restore=RestoreRules(
         requires=("key",),
         parent_kind="entity",

@@ -5,10 +5,11 @@ from datetime import datetime
 from wellkept._core import labels
 from wellkept._core.checks import Checks
 from wellkept._core.records import Record
+from wellkept._language.text import normalised
 from wellkept._runtime.access import Access
 from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.mentions import Mentions
-from wellkept._stores.wording import checked_name, normalised
+from wellkept._stores.wording import checked_name
 from wellkept.errors import NotFound
 
 _HITS_PER_ENTITY = 4

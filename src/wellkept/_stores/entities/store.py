@@ -9,6 +9,7 @@ from typing import Any
 
 from wellkept._core import checks
 from wellkept._core.payloads import replace
+from wellkept._language.text import normalised
 from wellkept._runtime.access import paging
 from wellkept._stores.base import Store
 from wellkept._stores.entities.entity import ENTITY, Entity, EntityFact, to_entity, to_entity_fact
@@ -21,7 +22,7 @@ from wellkept._stores.entities.writing import (
     write_own,
 )
 from wellkept._stores.timeline import holding, retract
-from wellkept._stores.wording import checked_name, normalised, own_words
+from wellkept._stores.wording import checked_name, own_words
 from wellkept.errors import NotFound
 
 

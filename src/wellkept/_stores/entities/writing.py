@@ -12,6 +12,7 @@ from wellkept._core import labels
 from wellkept._core.checks import Checks
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
+from wellkept._language.text import fingerprint, normalised
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters
@@ -25,7 +26,7 @@ from wellkept._stores.entities.entity import (
 from wellkept._stores.entities.finding import checked_type, name_label, type_label
 from wellkept._stores.mentions import name_labels
 from wellkept._stores.timeline import Sources, write_timed
-from wellkept._stores.wording import checked_name, fingerprint, listed, merged, normalised
+from wellkept._stores.wording import checked_name, listed, merged
 from wellkept.errors import Conflict, PermissionDenied
 
 _SOURCES_KEPT = 100

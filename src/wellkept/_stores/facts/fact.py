@@ -1,6 +1,5 @@
 """A fact, and how it lies in a record."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,18 +12,17 @@ from wellkept._core.checks import Checks
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import Name
 from wellkept._core.records import Record, Visibility
+from wellkept._language.cues import MENTIONS_TIME_ZONE
+from wellkept._language.text import fingerprint, normalised
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields
 from wellkept._stores.facts.profile_fields import field_name, field_value
 from wellkept._stores.facts.validity import TimedPayload
 from wellkept._stores.results import as_result
-from wellkept._stores.wording import fingerprint, normalised
 from wellkept.errors import InvalidInput
 
 DEFAULT_CATEGORY = "general"
 PROFILE, PINNED, IDENTITY = "core:profile", "core:pinned", "core:identity"
-
-_MENTIONS_ZONE = re.compile(r"\btime[ _-]?zone\b", flags=re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -70,7 +68,7 @@ def fact_fields(text: str, key: str | None, payload: FactPayload) -> Fields:
         found.append(PROFILE)
     elif payload.pinned or payload.category.casefold() == "identity":
         found.append(PINNED if payload.pinned else IDENTITY)
-    if _MENTIONS_ZONE.search(f"{key} {text}"):
+    if MENTIONS_TIME_ZONE.search(f"{key} {text}"):
         found.append(hint("timezone"))
     return {
         "text": text,

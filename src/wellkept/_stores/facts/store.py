@@ -9,6 +9,7 @@ from datetime import datetime
 from wellkept._core import labels
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record, Visibility
+from wellkept._language.text import normalised
 from wellkept._runtime.access import Access, not_found, paging
 from wellkept._stores.base import Store, require_enabled
 from wellkept._stores.facts.fact import FACT, Fact, fact_fields, to_fact
@@ -21,7 +22,6 @@ from wellkept._stores.facts.writing import (
     write_fact,
 )
 from wellkept._stores.timeline import retract
-from wellkept._stores.wording import normalised
 from wellkept.errors import InvalidInput
 
 

@@ -6,10 +6,10 @@ import builtins
 from dataclasses import dataclass
 
 from wellkept._core import checks
+from wellkept._language.text import normalised
 from wellkept._runtime.access import paging
 from wellkept._stores.base import Store
 from wellkept._stores.facts.fact import FACT, Fact, to_fact
-from wellkept._stores.wording import normalised
 from wellkept.errors import NotFound
 
 

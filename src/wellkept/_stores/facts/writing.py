@@ -14,12 +14,13 @@ from wellkept._core import blocks, checks, labels
 from wellkept._core.checks import Checks
 from wellkept._core.payloads import replace
 from wellkept._core.records import DEFAULT_IMPORTANCE, Audience, Record
+from wellkept._language.text import normalised
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.facts.fact import DEFAULT_CATEGORY, FACT, FactPayload, fact_fields, text_label
 from wellkept._stores.facts.profile_fields import field_name, field_text, field_value, value_in
 from wellkept._stores.facts.validity import close, resume_if_restated, revised
-from wellkept._stores.wording import normalised, own_json, own_words
+from wellkept._stores.wording import own_json, own_words
 from wellkept.errors import InvalidInput
 
 _VISIBLE_START = 10_000  # a text that begins with so many invisible characters counts as blank

@@ -12,6 +12,7 @@ from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import Name, replace
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
+from wellkept._language.text import fingerprint, normalised
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters
 from wellkept._stores.entities.entity import ENTITY
@@ -19,7 +20,7 @@ from wellkept._stores.entities.writing import upsert_entity
 from wellkept._stores.facts.validity import TimedPayload
 from wellkept._stores.results import as_result
 from wellkept._stores.timeline import Sources, write_timed
-from wellkept._stores.wording import fingerprint, listed, merged, normalised
+from wellkept._stores.wording import listed, merged
 from wellkept.errors import InvalidInput
 
 Direction = Literal["out", "in", "both"]

@@ -66,6 +66,7 @@ MESSAGE = RecordKind(
     name="message",
     payload=MessagePayload,
     searchable=True,
+    part_of_parent=True,
     restore=RestoreRules(
         requires=("parent",),
         check=_check_restored,

@@ -44,6 +44,7 @@ SUMMARY = RecordKind(
     name="summary",
     payload=SummaryPayload,
     searchable=True,
+    part_of_parent=True,
     restore=RestoreRules(requires=("parent",), user_only=True, editable=False),
 )
 
