@@ -198,7 +198,7 @@ class Memory:
 
 def runtime_of(memory: Memory) -> Runtime:
     """The `Runtime` behind a `Memory`, which hides it from applications."""
-    return memory._runtime
+    return memory._runtime  # noqa: SLF001
 
 
 def _given_or_default(value: _Option | None, kind: type[_Option], name: str) -> _Option:

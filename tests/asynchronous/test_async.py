@@ -17,6 +17,7 @@ from wellkept import AsyncMemory, Memory, Scope, current_async_scope, current_sc
 from wellkept._async.twin import Twin
 from wellkept._kinds.registry import KINDS
 from wellkept._stores.base import Store
+from wellkept._stores.corrections.store import ModelCorrections
 from wellkept._tools.toolset import ToolSet
 from wellkept.agent import Agent, Conversation, ToolHandler
 from wellkept.errors import InvalidInput, StorageError
@@ -53,7 +54,8 @@ def test_twins_have_the_same_methods_and_arguments(twin):
 def test_every_store_has_a_twin():
     """A store that has no property on `Scope` gets its twin when it is first used."""
     derived = {kind.store for kind in KINDS.values() if not hasattr(Scope, kind.name)}
-    assert {Memory, Scope, *LOOP, *subclasses(Store)} - derived <= set(map(sync_of, TWINS))
+    offered = set(subclasses(Store)) - derived - {ModelCorrections}  # only a tool uses that one
+    assert {Memory, Scope, *LOOP, *offered} <= set(map(sync_of, TWINS))
 
 
 def test_the_main_job(url):

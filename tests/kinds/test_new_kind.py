@@ -62,8 +62,8 @@ def test_it_is_exported_and_restored(memory, alice, bookmark):
 
 def test_restore_checks_it_against_its_payload(alice, bob, bookmark):
     damaged = exported(alice).replace(json.dumps(URL), "7")
-    report = bob.import_(io.BytesIO(damaged.encode()), name="export.jsonl")
-    assert (report.added, len(report.problems)) == ({}, 1)
+    with pytest.raises(InvalidInput, match=r"'data\.url' is wrong"):
+        bob.import_(io.BytesIO(damaged.encode()), name="export.jsonl")
     assert bob.search("sourdough") == []
 
 

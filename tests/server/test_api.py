@@ -9,8 +9,9 @@ from starlette.testclient import TestClient
 
 from tests.helpers import texts, together, user
 from wellkept import Grants
+from wellkept._memory import runtime_of
 from wellkept._server.logs import JsonFormatter
-from wellkept._stores.facts.store import Facts
+from wellkept._storage.query import Query
 from wellkept.errors import InvalidInput, NotFound
 
 
@@ -100,7 +101,10 @@ def test_erasing_a_tenant_needs_its_grant_and_its_name(site):
 def test_keys_are_stored_hashed_and_out_of_every_scopes_reach(memory):
     secret, key = memory.keys.create("acme", user="alice", name="laptop")
     assert memory.keys.list() == memory.keys.list(tenant="acme") == [key]
-    assert secret[-48:] not in str(memory.keys._find(None, {}))
+    with runtime_of(memory).backend.read() as tables:
+        (stored,) = tables.records.find(Query(tables.audiences.list(), {}))
+    assert stored.id == key.id
+    assert secret[-48:] not in str(stored)
     with pytest.raises(NotFound):
         memory.user("alice", "acme", grants=Grants(moderate=True)).forget(key.id)
     with pytest.raises(NotFound):
@@ -237,7 +241,7 @@ def test_the_app_can_be_mounted(site):
 
 def test_failures_show_neither_paths_nor_content(site, client, monkeypatch, caplog):
     caplog.handler.setFormatter(JsonFormatter())
-    monkeypatch.setattr(Facts, "_remember", lambda self, text, **_: {}[text])
+    monkeypatch.setattr("wellkept._scope.remember", lambda _access, fact, *_: {}[fact.text])
     with caplog.at_level(logging.INFO, "wellkept"):
         assert code(client.post("/v1/facts?user=alice", json={"text": "zebra"})) == (
             500,

@@ -144,7 +144,7 @@ class Agent(TurnTaker):
 
 
 def wrap_model(agent: Agent, wrap: Callable[[ChatModel], ChatModel]) -> None:
-    agent._model = wrap(agent._model)
+    agent._model = wrap(agent._model)  # noqa: SLF001
 
 
 def _step_message(goal: Goal, step: Step) -> str:

@@ -61,7 +61,7 @@ class Tool:
 
 
 def spec_of(tool: Tool) -> "ToolSpec":
-    return replace(tool._spec, name=tool.name)
+    return replace(tool._spec, name=tool.name)  # noqa: SLF001
 
 
 @dataclass(frozen=True, slots=True)

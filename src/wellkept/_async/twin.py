@@ -68,7 +68,7 @@ def sync_of(twin: Twin[Sync]) -> Sync:
 
 def threads_of(twin: Twin[Any]) -> Threads:
     """The pool of an `AsyncMemory` or of anything made from one, hidden from applications."""
-    return twin._threads
+    return twin._threads  # noqa: SLF001
 
 
 class TwinProperty(TypedProperty[_Child]):

@@ -239,7 +239,7 @@ class _HoldsAccess(Protocol):
 
 def access_of(holder: _HoldsAccess) -> Access:
     """The `Access` behind a `Scope`, a `Session` or a store, which hide it from applications."""
-    return holder._access
+    return holder._access  # noqa: SLF001
 
 
 def not_found(kind: str | None) -> NotFound:

@@ -14,6 +14,7 @@ from wellkept._core.checks import parsed_time
 from wellkept._core.plain import to_plain
 from wellkept._kinds.routes import Route
 from wellkept._server.caller import Caller
+from wellkept._tools.operation import Parameters, parameters_of
 
 DEFAULT_PAGE = 100
 _Limit = Annotated[int, Field(ge=1, le=1000)]
@@ -27,8 +28,6 @@ _JSON_TYPES: dict[Any, Any] = {
     timedelta | float | None: float | None,
     datetime | None: Annotated[datetime, BeforeValidator(partial(parsed_time, name="It"))] | None,
 }
-
-REQUIRED: Any = inspect.Parameter.empty
 
 
 @dataclass(frozen=True)
@@ -51,15 +50,12 @@ class Endpoint:
         return re.findall(r"{(\w+)}", self.route.path)
 
     @cached_property
-    def parameters(self) -> dict[str, tuple[Any, Any]]:
+    def parameters(self) -> Parameters:
         """The type and default of each argument that the query or the body gives."""
         found = {
-            parameter.name: (
-                _JSON_TYPES.get(self._hints[parameter.name], self._hints[parameter.name]),
-                parameter.default,
-            )
-            for parameter in list(inspect.signature(self.route.function).parameters.values())[1:]
-            if parameter.name not in self.path_names
+            name: (_JSON_TYPES.get(hint, hint), default)
+            for name, (hint, default) in parameters_of(self.route.function, self._hints).items()
+            if name not in self.path_names
         }
         if self._is_list and {"limit", "offset"} <= found.keys():
             found["limit"] = (_Limit, found["limit"][1] or DEFAULT_PAGE)

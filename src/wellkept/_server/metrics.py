@@ -3,6 +3,7 @@
 import threading
 from collections import Counter as Tally
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.metrics_core import Metric
@@ -23,39 +24,31 @@ class Metrics:
         self._lock = threading.Lock()
         self._seen: dict[str, set[str]] = {}
         self._sums: dict[tuple[object, ...], tuple[float, int]] = {}
-
-        def gauge(name: str, about: str, *labels: str) -> Gauge:
-            return Gauge(name, about, labels, registry=self._registry)
-
-        def counter(name: str, about: str, *labels: str) -> Counter:
-            return Counter(name, about, labels, registry=self._registry)
+        gauge = partial(Gauge, registry=self._registry)
+        counter = partial(Counter, registry=self._registry)
+        histogram = partial(Histogram, registry=self._registry, buckets=_MILLISECONDS)
+        by_tenant, by_tool = ["tenant"], ["tool", "tenant"]
 
         # The two `_count` names are gauges, because a counter's name would gain `_total`.
-        self._calls = gauge("tool_execution_count", "Tool calls.", "tool", "tenant")
-        self._duration = Histogram(
-            "tool_execution_duration_ms",
-            "How long tool calls took.",
-            ("tool", "tenant"),
-            buckets=_MILLISECONDS,
-            registry=self._registry,
+        self._calls = gauge("tool_execution_count", "Tool calls.", by_tool)
+        self._duration = histogram(
+            "tool_execution_duration_ms", "How long tool calls took.", by_tool
         )
-        self._success = gauge(
-            "tool_execution_success_rate", "Share that succeeded.", "tool", "tenant"
-        )
-        self._learned = counter("patterns_learned_total", "Patterns recorded.", "tenant")
-        self._confidence = gauge("pattern_confidence_avg", "Their mean confidence.", "tenant")
-        self._applied = gauge("pattern_application_count", "Patterns applied.", "tenant")
+        self._success = gauge("tool_execution_success_rate", "Share that succeeded.", by_tool)
+        self._learned = counter("patterns_learned_total", "Patterns recorded.", by_tenant)
+        self._confidence = gauge("pattern_confidence_avg", "Their mean confidence.", by_tenant)
+        self._applied = gauge("pattern_application_count", "Patterns applied.", by_tenant)
         self._operations = counter(
-            "memory_operations_total", "Records changed.", "tenant", "operation", "visibility"
+            "memory_operations_total", "Records changed.", ["tenant", "operation", "visibility"]
         )
-        self._hits = gauge("memory_cache_hit_rate", "Share of values found in cache.", "lifetime")
-        self._size = gauge("memory_storage_size_bytes", "Bytes held.", "component")
+        self._hits = gauge("memory_cache_hit_rate", "Share of values found in cache.", ["lifetime"])
+        self._size = gauge("memory_storage_size_bytes", "Bytes held.", ["component"])
         self._budget = gauge("token_budget_utilization", "Share used by the last request.")
-        self._cleared = counter("token_savings_from_clearing_total", "Tokens cleared.", "tenant")
-        self._tokens = counter("model_tokens_total", "Chat model tokens.", "direction", "model")
-        self._cost = counter("model_cost_total", "At the prices that you gave.", "model")
-        self._extracted = counter("extraction_items_total", "Kept, or why not.", "outcome")
-        self._backlog = gauge("job_backlog", "Unfinished background work.", "state")
+        self._cleared = counter("token_savings_from_clearing_total", "Tokens cleared.", by_tenant)
+        self._tokens = counter("model_tokens_total", "Chat model tokens.", ["direction", "model"])
+        self._cost = counter("model_cost_total", "At the prices that you gave.", ["model"])
+        self._extracted = counter("extraction_items_total", "Kept, or why not.", ["outcome"])
+        self._backlog = gauge("job_backlog", "Unfinished background work.", ["state"])
         memory.events.subscribe(self._on_event)
         self._runtime.meter.observers.append(self._on_measurement)
 
@@ -132,5 +125,7 @@ class _OneTenant:
 
     def collect(self) -> Iterable[Metric]:
         for metric in self._registry.collect():
-            metric.samples = [s for s in metric.samples if s.labels.get("tenant") == self._tenant]
+            metric.samples = [
+                sample for sample in metric.samples if sample.labels.get("tenant") == self._tenant
+            ]
             yield metric

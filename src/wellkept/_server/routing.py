@@ -7,12 +7,12 @@ from urllib.parse import unquote
 
 from anyio import to_thread
 from fastapi import APIRouter, Body, Header, Path, Query, Request
-from pydantic import ConfigDict, create_model
 from starlette.responses import JSONResponse
 
 from wellkept._server.caller import Caller, CurrentCaller
-from wellkept._server.endpoint import REQUIRED, Endpoint
+from wellkept._server.endpoint import Endpoint
 from wellkept._server.idempotency import run_once
+from wellkept._tools.operation import REQUIRED, Parameters, arguments_model
 
 _IdempotencyKey = Annotated[
     str | None,
@@ -23,7 +23,9 @@ _IdempotencyKey = Annotated[
 def add_endpoint(router: APIRouter, endpoint: Endpoint) -> None:
     route = endpoint.route
     in_body = route.method not in ("GET", "DELETE")
-    model = _body_model(endpoint) if in_body and endpoint.parameters else None
+    model = None
+    if in_body and endpoint.parameters:
+        model = arguments_model(endpoint.name.title().replace("_", ""), endpoint.parameters)
 
     async def handle(request: Request, caller: Caller, **given: Any) -> JSONResponse:
         idempotency_key = given.pop("idempotency_key", None)
@@ -50,17 +52,8 @@ def add_endpoint(router: APIRouter, endpoint: Endpoint) -> None:
     )
 
 
-def _body_model(endpoint: Endpoint) -> Any:
-    fields: dict[str, Any] = {
-        name: (kind, ... if default is REQUIRED else default)
-        for name, (kind, default) in endpoint.parameters.items()
-    }
-    name = endpoint.name.title().replace("_", "")
-    return create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
-
-
 def _signature(endpoint: Endpoint, model: Any, in_body: bool) -> inspect.Signature:
-    declared: dict[str, tuple[Any, Any]] = {
+    declared: Parameters = {
         "request": (Request, REQUIRED),
         "caller": (CurrentCaller, REQUIRED),
     }

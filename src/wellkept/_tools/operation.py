@@ -38,6 +38,8 @@ class InPlace:
 
 Effect = Literal["read", "write", "delete"]
 Function = Callable[..., str | Listing]
+Parameters = dict[str, tuple[Any, Any]]  # each one's type and default
+REQUIRED: Any = inspect.Parameter.empty
 
 QueryText = Annotated[str, Argument("What to look for, in plain words.")]
 Limit = Annotated[int, Argument("The most results to return.", ge=0, le=100)]
@@ -61,17 +63,8 @@ class Operation:
 
     @cached_property
     def arguments(self) -> "type[BaseModel]":
-        from pydantic import ConfigDict, create_model
-
         hints = get_type_hints(self.function, include_extras=True)
-        fields: dict[str, Any] = {
-            parameter.name: (
-                hints[parameter.name],
-                ... if parameter.default is parameter.empty else parameter.default,
-            )
-            for parameter in list(inspect.signature(self.function).parameters.values())[1:]
-        }
-        return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+        return arguments_model(self.name, parameters_of(self.function, hints))
 
     def schema(self) -> dict[str, Any]:
         """A copy each time, since callers and SDKs add to it."""
@@ -118,6 +111,22 @@ def operation(effect: Effect, **options: Any) -> Callable[[Function], Operation]
         )
 
     return decorate
+
+
+def parameters_of(function: Callable[..., object], hints: Mapping[str, Any]) -> Parameters:
+    """All but the first, which our own code passes."""
+    _, *others = inspect.signature(function).parameters.values()
+    return {parameter.name: (hints[parameter.name], parameter.default) for parameter in others}
+
+
+def arguments_model(name: str, parameters: Parameters) -> "type[BaseModel]":
+    from pydantic import ConfigDict, create_model
+
+    fields: dict[str, Any] = {
+        field: (hint, ... if default is REQUIRED else default)
+        for field, (hint, default) in parameters.items()
+    }
+    return create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
 
 
 def without_titles(schema: Any) -> Any:

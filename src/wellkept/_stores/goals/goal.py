@@ -166,7 +166,7 @@ class Goal:
 
 def info_when_found(goal: Goal) -> GoalInfo:
     """The goal as it stood when the handle was made. This reads nothing from the database."""
-    return to_info(goal._record)
+    return to_info(goal._record)  # noqa: SLF001
 
 
 def _workable_state(goal: StoredGoal, step: Record) -> str:
