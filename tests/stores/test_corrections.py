@@ -149,9 +149,9 @@ def test_recalled_memory_is_not_kept_as_input(alice):
 
 def test_a_persons_correction_outranks_learnings_and_a_models_does_not(alice):
     query = "Invoice from Acme for cloud hosting"
-    alice.tools().call("record_correction", FIX | {"corrected": "Software"})
-    learning = alice.learnings.save(query)
     made = fix(alice)
+    learning = alice.learnings.save(query)
+    alice.tools().call("record_correction", FIX | {"corrected": "Software"})
     items = alice.context(query).items
     assert ids(items[:2]) == [made.id, learning.id]
     assert "(recorded by a model) Unconfirmed" in items[2].text

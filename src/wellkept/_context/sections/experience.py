@@ -5,9 +5,12 @@ from dataclasses import replace
 
 from wellkept._context.candidates import ContextCandidate, PlainLine, candidate_for
 from wellkept._context.section import ContextRequest, Section
-from wellkept._language.cues import ASKS_TO_CONTINUE, has_no_content
+from wellkept._core.records import Record
+from wellkept._language.cues import has_no_content
+from wellkept._language.progress import asks_to_continue, subject_terms
+from wellkept._recall.request import Ranked
 from wellkept._stores import outcomes, patterns
-from wellkept._stores.goals.results import goal_line, step_line, to_info
+from wellkept._stores.goals.results import Step, goal_line, step_line, to_info
 from wellkept._stores.goals.store import active_record
 from wellkept._stores.goals.stored import current_steps
 from wellkept._stores.procedures import store as procedures
@@ -19,6 +22,7 @@ _SEARCHED = 10
 _PATTERNS = 3
 _TOOLS = 3
 _LIKE_A_STEP = 0.25
+_CLOSE_TO_GOAL = 0.4
 _STEPS_UNDER_WAY = 2
 
 
@@ -29,10 +33,10 @@ def _goal(request: ContextRequest) -> Iterator[ContextCandidate]:
     steps = current_steps(request.access, record.id, _STEPS_UNDER_WAY)
     hits = request.relevant.get("goal", ())
     hit = next((hit for hit in hits if hit.record.id == record.id), None)
-    asked = _asked(request)
-    if hit or any(overlap(asked, query_terms(step.description)) >= _LIKE_A_STEP for step in steps):
+    message = request.message[:QUERY_CHARS]
+    if _is_about_goal(message, record, steps, hit):
         reason = "the active goal, and relevant"
-    elif ASKS_TO_CONTINUE.search(request.message[:QUERY_CHARS]):
+    elif asks_to_continue(message):
         reason = "the active goal, and the message asks to go on"
     else:
         return
@@ -41,6 +45,18 @@ def _goal(request: ContextRequest) -> Iterator[ContextCandidate]:
         candidate_for(record, reason, 0.5, hit=hit),
         content=PlainLine(record.recorded_at, text, keep_start=True),
     )
+
+
+def _is_about_goal(message: str, goal: Record, steps: list[Step], hit: Ranked | None) -> bool:
+    """One word in common is not enough: "Recommend a book" is not about "Book flights"."""
+    asked, of_steps = subject_terms(message), [subject_terms(step.description) for step in steps]
+    shared = asked & subject_terms(f"{goal.text} {goal.hidden_text}").union(*of_steps)
+    if hit and hit.closeness is not None:
+        has_common_word = query_terms(message) & query_terms(f"{goal.text} {goal.hidden_text}")
+        if hit.closeness >= _CLOSE_TO_GOAL or not has_common_word:  # found by meaning
+            return True
+    is_candidate = hit or any(overlap(asked, step) >= _LIKE_A_STEP for step in of_steps)
+    return bool(is_candidate) and (len(shared) > 1 or shared == asked)
 
 
 def _procedure(request: ContextRequest) -> Iterator[ContextCandidate]:
@@ -58,14 +74,12 @@ def _patterns(request: ContextRequest) -> Iterator[ContextCandidate]:
 
 
 def _tool_parameters(request: ContextRequest) -> Iterator[ContextCandidate]:
-    found = entries_for_request(request.access, request.message, _TOOLS) if _asked(request) else []
+    if has_no_content(request.message[:QUERY_CHARS]):
+        return
+    found = entries_for_request(request.access, request.message, _TOOLS)
     for place, entry in enumerate(found, start=1):
         note = outcomes.evidence(entry.score)
         yield candidate_for(entry.record, "worked for a similar query", 3 * place, note=note)
-
-
-def _asked(request: ContextRequest) -> set[str]:
-    return set() if has_no_content(request.message[:QUERY_CHARS]) else query_terms(request.message)
 
 
 ACTIVE_GOAL = Section(

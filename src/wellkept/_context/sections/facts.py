@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from wellkept._context.candidates import ContextCandidate, candidate_for
 from wellkept._context.section import ContextRequest, Section
 from wellkept._core import labels
-from wellkept._stores.facts.fact import hint
+from wellkept._stores.facts.fact import PINNED, hint
 
 _RELATED_TOPICS = 3
 _TOPIC_WEIGHT = 0.25
@@ -14,6 +14,7 @@ _RECENT_WEIGHT = 0.5
 
 def _facts(request: ContextRequest) -> Iterator[ContextCandidate]:
     yield from request.by_relevance("fact")
+    yield from _shared_pins(request)
     access, settings = request.access, request.access.settings
     for name, intent in request.intents.items():
         if not intent.categories:
@@ -40,6 +41,24 @@ def _facts(request: ContextRequest) -> Iterator[ContextCandidate]:
         )
         for place, fact in enumerate(facts, start=1):
             yield candidate_for(fact, "the intent 'recent'", place / _RECENT_WEIGHT)
+
+
+def _shared_pins(request: ContextRequest) -> Iterator[ContextCandidate]:
+    """Pinned facts that are shared. Others can write them, so they stay out of the core."""
+    access = request.access
+    for audience in access.readable:
+        if audience != access.own:
+            facts = access.find(
+                "fact",
+                audience.visibility,
+                label=PINNED,
+                valid_at=request.now,
+                order="importance",
+                descending=True,
+                limit=access.settings.core_facts,
+            )
+            for place, fact in enumerate(facts, start=1):
+                yield candidate_for(fact, "pinned", place)
 
 
 def _topics(request: ContextRequest) -> Iterator[ContextCandidate]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from wellkept._context.candidates import ContextCandidate, candidate_for
 from wellkept._context.section import ContextRequest, Section
 from wellkept._core.records import Record
+from wellkept._stores.corrections import recalling
 from wellkept._stores.corrections.correction import is_by_person
 from wellkept._stores.corrections.overruling import overruled
-from wellkept._stores.corrections.recalling import in_order, of_named_entities
 from wellkept._stores.decisions import DECISION, DECISION_OUTCOME, decisions_of, outcomes_of
 from wellkept._stores.links import KIND as LINK
 from wellkept._stores.links import LINKED_KINDS, linked
@@ -39,8 +39,15 @@ def decision_note(record: Record) -> str:
 
 def _corrections(request: ContextRequest) -> Iterator[ContextCandidate]:
     hits = {hit.record.id: hit for hit in request.relevant.get("correction", ())}
-    same = of_named_entities(request.access, request.message)
-    chosen = in_order(same, (hit.record for hit in hits.values()))[:_CORRECTIONS]
+    access, message = request.access, request.message
+    named = recalling.of_named_entities(access, message)
+    similar = (
+        hit.record
+        for hit in hits.values()
+        if hit.record in named or not recalling.is_for_another_entity(hit.record, message)
+    )
+    same = recalling.still_standing(access, named)
+    chosen = recalling.in_order(same, recalling.still_standing(access, similar))[:_CORRECTIONS]
     for place, record in enumerate(chosen, start=1):
         # Learnings rank from 1 to `_LEARNINGS`.
         rank = place / (_CORRECTIONS + 1) if is_by_person(record) else _LEARNINGS + place
