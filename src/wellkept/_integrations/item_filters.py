@@ -14,7 +14,7 @@ _ORDERS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": 
 
 def fields_test(wanted: Mapping[str, Any]) -> Test:
     """A bad filter is refused here, whether or not any item would meet it."""
-    tests = {name: _test(one) for name, one in wanted.items()}
+    tests = {name: _test(condition) for name, condition in wanted.items()}
     return lambda value: (
         isinstance(value, dict) and all(test(value.get(name)) for name, test in tests.items())
     )
@@ -22,11 +22,11 @@ def fields_test(wanted: Mapping[str, Any]) -> Test:
 
 def _test(wanted: Any) -> Test:
     if isinstance(wanted, list):
-        each = [_test(one) for one in wanted]
+        each = [*map(_test, wanted)]
         return lambda value: (
             isinstance(value, list)
             and len(value) == len(each)
-            and all(test(one) for test, one in zip(each, value, strict=True))
+            and all(test(item) for test, item in zip(each, value, strict=True))
         )
     if not isinstance(wanted, dict):
         return _comparison("$eq", wanted)

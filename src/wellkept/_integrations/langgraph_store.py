@@ -90,8 +90,8 @@ class WellkeptStore(BaseStore):
 
     def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
         ends = [
-            (checks.choice(one.match_type, "match_type", ("prefix", "suffix")), tuple(one.path))
-            for one in op.match_conditions or ()
+            (checks.choice(rule.match_type, "match_type", ("prefix", "suffix")), tuple(rule.path))
+            for rule in op.match_conditions or ()
         ]
         prefixes = ((*path, "*") for end, path in ends if end == "prefix")
         known = max((path[: path.index("*")] for path in prefixes), key=len, default=())

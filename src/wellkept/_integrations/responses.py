@@ -53,7 +53,7 @@ def to_items(messages: Iterable[Json]) -> Iterator[Json]:
         lost_reasoning &= message["role"] == "assistant"
         # The API refuses an item that it knows by id, if the reasoning before it is missing.
         is_orphan = lost_reasoning and item.get("type") in ("message", "function_call")
-        yield {key: one for key, one in item.items() if key != "id"} if is_orphan else item
+        yield {key: item[key] for key in item if key != "id"} if is_orphan else item
 
 
 def from_recalled(message: Json) -> Json:
@@ -70,5 +70,6 @@ def from_recalled(message: Json) -> Json:
 def _words(content: Any) -> str:
     if not isinstance(content, list):
         return content if isinstance(content, str) else ""
-    texts = (one.get("text") or one.get("refusal") for one in content if isinstance(one, Mapping))
+    blocks = (block for block in content if isinstance(block, Mapping))
+    texts = (block.get("text") or block.get("refusal") for block in blocks)
     return "\n".join(text for text in texts if isinstance(text, str))

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from wellkept._async.scope import AsyncScope
+from wellkept._async.twin import threads_of
 from wellkept._core import checks
 from wellkept._kinds.registry import COMPACT_TOOLS, TOOLS
 from wellkept._scope import Scope
@@ -25,16 +26,16 @@ class ScopeSource:
             raise InvalidInput("Pass a scope, such as memory.user('alice').")
         self._given = given
 
-    def get(self, clue: object = None) -> Scope:
+    def get(self, context: object = None) -> Scope:
         """It may open the database, so it belongs on a thread."""
-        scope = self._given if isinstance(self._given, AnyScope) else self._given(clue)
+        scope = self._given if isinstance(self._given, AnyScope) else self._given(context)
         if not isinstance(scope, AnyScope):
             raise InvalidInput("The function must return a scope, such as memory.user('alice').")
         return scope.sync if isinstance(scope, AsyncScope) else scope
 
     async def run(self, work: Callable[..., _Result], *arguments: object) -> _Result:
         if isinstance(self._given, AsyncScope):  # on its threads, so that close() waits for it
-            return await self._given._threads.run(partial(work, *arguments))
+            return await threads_of(self._given).run(partial(work, *arguments))
         return await asyncio.to_thread(work, *arguments)
 
     def operations(self, names: Collection[str] | None) -> list[Operation]:
@@ -46,8 +47,8 @@ class ScopeSource:
         listed = dict.fromkeys([names] if isinstance(names, str) else names)
         return [TOOLS[checks.choice(name, "Each tool name", TOOLS)] for name in listed]
 
-    def call(self, clue: object, name: str, arguments: Any) -> ToolResult:
-        scope = self.get(clue)
+    def call(self, context: object, name: str, arguments: Any) -> ToolResult:
+        scope = self.get(context)
         try:
             return scope.tools([name]).call(name, arguments)
         except StoreDisabled as error:

@@ -11,6 +11,7 @@ from typing import Any
 from wellkept._core import blocks, labels
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
+from wellkept._runtime.access import access_of
 from wellkept._scope import Scope
 from wellkept._stores.sessions.state import SessionState
 
@@ -29,9 +30,12 @@ def instructions(
 
 
 def recall(
-    scope: Scope, session: str, words: str, history: Sequence[Json], budget: int, *, as_tool: bool
+    scope: Scope, session: str, chat: Sequence[Json], budget: int, *, as_tool: bool
 ) -> list[Json]:
-    """What goes after the user's message. `history` is what the model sees before that."""
+    """What goes after the last message that the model sees, if that one starts a turn."""
+    if not chat or not parts.starts_turn(chat[-1]):
+        return []
+    words, history = parts.own_words(chat[-1]), chat[:-1]
     state = _state(scope, session)
     if state.messages and not any(map(parts.starts_turn, history)):
         # The session has a past that the model is not shown, so none of it may be left out.
@@ -40,27 +44,27 @@ def recall(
         if state.core is not None and blocks.items(changed):
             context = replace(context, recalled=f"{changed}\n\n{context.recalled}".strip())
     else:
-        count = scope._access.runtime.count_tokens
-        held = sum(parts.message_tokens(one, count) for one in history) + _HISTORY_SLACK
+        count = access_of(scope).runtime.count_tokens
+        held = sum(parts.message_tokens(message, count) for message in history) + _HISTORY_SLACK
         context = scope.context(words, budget=budget, session=session, history_budget=held)
     return context.messages(as_tool=as_tool)
 
 
 def forgotten(scope: Scope, history: Sequence[Json]) -> set[str]:
     """The items in these messages' blocks that were forgotten since they were shown."""
-    access, cited = scope._access, blocks.cited_ids(list(history))
+    access, cited = access_of(scope), blocks.cited_ids(list(history))
     if not cited:
         return set()
     alive = access.find(None, ids=cited)
     # Forgetting a fact rewrites its message and summary, and takes them out of our own blocks.
     rewritten = {
-        one.id
-        for one in alive
-        if one.kind in ("message", "summary")
-        and one.updated_at > one.recorded_at
-        and not access.first("message", "user", label=labels.cites(one.id))
+        record.id
+        for record in alive
+        if record.kind in ("message", "summary")
+        and record.updated_at > record.recorded_at
+        and not access.first("message", "user", label=labels.cites(record.id))
     }
-    return rewritten | (set(cited) - {one.id for one in alive})
+    return rewritten | (set(cited) - {record.id for record in alive})
 
 
 def calling(text: str, calls: Sequence[tuple[str, str, Any]]) -> Json:
@@ -83,4 +87,4 @@ def _json(value: object) -> str:
 
 
 def _state(scope: Scope, session: str) -> SessionState:
-    return SessionState.of(scope._access.first("session", "user", key=scope.session(session).id))
+    return SessionState.of(access_of(scope).first("session", "user", key=scope.session(session).id))

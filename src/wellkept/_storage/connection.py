@@ -1,7 +1,7 @@
 """The little that the tables need from a database driver."""
 
 from collections.abc import Iterable, Iterator, Sequence, Sized
-from typing import Any, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 from wellkept._core.records import Audience, Visibility
 from wellkept._storage.damage import damaged
@@ -9,13 +9,20 @@ from wellkept._storage.damage import damaged
 Row = tuple[Any, ...]
 
 
+class Sql(NamedTuple):
+    """A part of a statement, with the values of its placeholders."""
+
+    text: str
+    values: Sequence[object] = ()
+
+
 class Connection(Protocol):
     """Runs SQL with `?` placeholders inside the transaction that the backend opened."""
 
     skip_locked: str  # the clause that passes over rows that others hold, if any can be held
 
-    def use_index(self, name: str) -> str:
-        """The clause that picks an index, if the database has one."""
+    def from_where(self, table: str, index: str | None) -> str:
+        """The start of a query that reads a table by this index. A condition must follow."""
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]: ...
 

@@ -26,21 +26,21 @@ def refuse_newer(version: int, where: str) -> None:
         )
 
 
+def missing(connection: Connection, migrations: Sequence[Migration], where: str) -> list[Migration]:
+    applied: dict[str, int] = dict(connection.rows("SELECT name, version FROM migrations"))
+    refuse_newer(max(applied.values(), default=0), where)
+    return [migration for migration in migrations if migration.name not in applied]
+
+
 def migrate(connection: Connection, migrations: Sequence[Migration], where: str) -> None:
     """Apply the missing steps, inside the caller's exclusive transaction."""
     connection.run(
         "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, version INTEGER NOT NULL)"
     )
-    applied: dict[str, int] = dict(connection.rows("SELECT name, version FROM migrations"))
-    refuse_newer(max(applied.values(), default=0), where)
-    for migration in migrations:
-        if migration.name not in applied:
-            for statement in migration.statements:
-                connection.run(statement)
-            connection.run(
-                "INSERT INTO migrations (name, version) VALUES (?, ?)",
-                (migration.name, migration.version),
-            )
+    for version, name, statements in missing(connection, migrations, where):
+        for statement in statements:
+            connection.run(statement)
+        connection.run("INSERT INTO migrations (name, version) VALUES (?, ?)", (name, version))
 
 
 def definitions(migrations: Sequence[Migration]) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import starmap
 from operator import attrgetter
 from typing import Any, Literal, cast
 
@@ -12,6 +13,7 @@ from wellkept._core.records import Audience, Author, Record
 from wellkept._storage.connection import (
     Connection,
     Row,
+    Sql,
     audience_from,
     audience_key,
     placeholders,
@@ -27,11 +29,26 @@ _MUTABLE = (
 )
 COLUMNS = ", ".join(_FIXED + _MUTABLE)
 _INSERT = f"INSERT INTO records ({COLUMNS}) VALUES ({placeholders(_FIXED + _MUTABLE)})"
-_BY_ID = "tenant = ? AND audience = ? AND id = ?"
+_PLACE = "tenant = ? AND audience = ?"
+_BY_ID = f"{_PLACE} AND id = ?"
 _UPDATE = f"UPDATE records SET {', '.join(f'{name} = ?' for name in _MUTABLE)} WHERE {_BY_ID}"
 
 # Drivers limit the values in one statement, so longer lists are asked for in parts.
 _LONGEST_LIST = 1000
+
+# The filters that compare a number or a time. Each placeholder takes the filter's value.
+_BOUNDS = {
+    "min_position": "position >= ?",
+    "max_position": "position <= ?",
+    "after_serial": "serial > ?",
+    "before_serial": "serial < ?",
+    "valid_at": "valid_from <= ? AND (valid_to IS NULL OR valid_to > ?)",
+    "begins_after": "valid_from > ? AND (valid_to IS NULL OR valid_to <> valid_from)",
+    "ended_by": "valid_to <= ?",
+    "expired_by": "expires_at <= ?",
+}
+
+Choices = list[Any] | Sql  # the values that a column may have, or a query that gives them
 
 
 class RecordTable:
@@ -68,9 +85,8 @@ class RecordTable:
     def fetch(self, audience: Audience, ids: Sequence[str], now: datetime) -> list[Record]:
         """Those of these records that have not expired, in no order."""
         found: list[Record] = []
-        for start in range(0, len(ids), _LONGEST_LIST):
-            query = Query([audience], {"ids": ids[start : start + _LONGEST_LIST]}, now)
-            source, values = self._from_where(audience, query)
+        for some in _in_parts(ids):
+            source, values = self._from_where(audience, Query([audience], {"ids": some}, now))
             rows = self._db.rows(f"SELECT {COLUMNS} {source}", values)
             found += [to_record(row, audience) for row in rows]
         return found
@@ -88,10 +104,8 @@ class RecordTable:
 
     def kinds(self, audience: Audience) -> set[str]:
         """The kinds that an audience has. It reads one index entry for each, not every record."""
-        first = (
-            f"SELECT min(kind) FROM records {self._db.use_index('records_by_kind')} "
-            "WHERE tenant = ? AND audience = ?"
-        )
+        start = self._db.from_where("records", "records_by_kind")
+        first = f"SELECT min(kind) {start} {_PLACE}"
         rows = self._db.rows(
             f"WITH RECURSIVE found (name) AS ({first} UNION ALL "
             f"SELECT ({first} AND kind > name) FROM found WHERE name IS NOT NULL) "
@@ -103,13 +117,10 @@ class RecordTable:
     def audiences_with(self, tenant: str, labels: Sequence[str]) -> set[Audience]:
         """Where in a tenant these labels occur, whoever may read the records."""
         found: set[Audience] = set()
-        for start in range(0, len(labels), _LONGEST_LIST):
-            digests = [label_digest(label) for label in labels[start : start + _LONGEST_LIST]]
-            rows = self._db.rows(
-                f"SELECT DISTINCT audience FROM labels {self._db.use_index('labels_by_label')} "
-                f"WHERE tenant = ? AND label IN ({placeholders(digests)})",
-                (tenant, *digests),
-            )
+        start, place = self._db.from_where("labels", "labels_by_label"), Sql("tenant = ?", [tenant])
+        for some in _in_parts(labels):
+            source, values = self._lookup(start, place, "label", [*map(label_digest, some)])
+            rows = self._db.rows(f"SELECT DISTINCT audience {source}", values)
             found.update(audience_from(tenant, column) for (column,) in rows)
         return found
 
@@ -148,71 +159,72 @@ class RecordTable:
     def _find_in_parts(self, query: Query, name: str) -> list[Record]:
         filters: dict[str, Any] = dict(query.filters)
         limit, offset = filters.pop("limit", None), filters.pop("offset", 0)
-        wanted, found = _as_list(filters[name]), {}
-        for start in range(0, len(wanted), _LONGEST_LIST):
-            part = cast(Filters, {**filters, name: wanted[start : start + _LONGEST_LIST]})
+        found = {}
+        for some in _in_parts(_as_list(filters[name])):
+            part = cast(Filters, {**filters, name: some})
             for record in self.find(Query(query.audiences, part, query.now)):
                 found[record.audience, record.id] = record
         order = attrgetter(filters.get("order", "serial"), "serial")
         merged = sorted(found.values(), key=order, reverse=filters.get("descending", False))
         return merged[offset:][:limit]
 
-    def _from_where(self, audience: Audience, query: Query) -> tuple[str, list[object]]:
-        """The FROM and WHERE clauses for one audience, with their values."""
-        filters = query.filters
-        conditions = ["tenant = ? AND audience = ?"]
-        values: list[object] = [*audience_key(audience)]
-
-        def require(condition: str, *bound: object) -> None:
-            conditions.append(condition)
-            values.extend(bound)
-
-        def require_one_of(column: str, wanted: str | Sequence[str] | None) -> None:
-            if wanted is not None:
-                choices = _as_list(wanted)
-                require(f"{column} IN ({placeholders(choices) or 'NULL'})", *choices)
-
-        # Most selective first: PostgreSQL's dialect looks up the list that follows the kind.
-        require_one_of("kind", filters.get("kind"))
-        require_one_of("id", filters.get("ids"))
-        if (labels := filters.get("label")) is not None:
-            digests = [label_digest(label) for label in _as_list(labels)]
-            require(
-                "id IN (SELECT id FROM labels WHERE tenant = ? AND audience = ? "
-                f"AND label IN ({placeholders(digests) or 'NULL'}))",
-                *audience_key(audience),
-                *digests,
-            )
-        require_one_of("key", filters.get("key"))
-        require_one_of("parent", filters.get("parent"))
-        require_one_of("state", filters.get("state"))
+    def _from_where(self, audience: Audience, query: Query) -> Sql:
+        """The FROM and WHERE clauses for one audience."""
+        filters: dict[str, Any] = dict(query.filters)
+        place = Sql(_PLACE, audience_key(audience))
+        lists = self._lists(place, filters)
+        if (kind := filters.get("kind")) is not None:
+            place = _all_of([place, _one_of("kind", _as_list(kind))])
+        start = self._db.from_where("records", _best_index(query.filters))
+        if lists:
+            clauses = [self._lookup(start, place, *lists[0]), *starmap(_one_of, lists[1:])]
+        else:
+            clauses = [Sql(f"{start} {place.text}", place.values)]
         if filters.get("state"):
-            require("state <> ''")  # lets the planner use the partial index
+            clauses.append(Sql("state <> ''"))  # lets the planner use the partial index
         if author := filters.get("author"):
-            require("author_tenant = ? AND author = ?", *author)
-        for condition, number in (
-            ("position >= ?", filters.get("min_position")),
-            ("position <= ?", filters.get("max_position")),
-            ("serial > ?", filters.get("after_serial")),
-            ("serial < ?", filters.get("before_serial")),
-        ):
-            if number is not None:
-                require(condition, number)
-        if moment := filters.get("valid_at"):
-            micros = to_micros(moment)
-            require("valid_from <= ? AND (valid_to IS NULL OR valid_to > ?)", micros, micros)
-        if moment := filters.get("begins_after"):
-            require(
-                "valid_from > ? AND (valid_to IS NULL OR valid_to <> valid_from)", to_micros(moment)
-            )
-        if moment := filters.get("ended_by"):
-            require("valid_to <= ?", to_micros(moment))
-        if moment := filters.get("expired_by"):
-            require("expires_at <= ?", to_micros(moment))
+            clauses.append(Sql("author_tenant = ? AND author = ?", author))
+        for name, condition in _BOUNDS.items():
+            if (bound := filters.get(name)) is not None:
+                number = to_micros(bound) if isinstance(bound, datetime) else bound
+                clauses.append(Sql(condition, [number] * condition.count("?")))
         if query.now:
-            require("(expires_at IS NULL OR expires_at > ?)", to_micros(query.now))
-        index = self._db.use_index(_best_index(filters))
-        return f"FROM records {index} WHERE {' AND '.join(conditions)}", values
+            clauses.append(Sql("(expires_at IS NULL OR expires_at > ?)", [to_micros(query.now)]))
+        return _all_of(clauses)
+
+    def _lists(self, place: Sql, filters: dict[str, Any]) -> list[tuple[str, Choices]]:
+        """The columns that must have one of some values, the most selective first."""
+        lists: list[tuple[str, Choices]] = []
+        if (ids := filters.get("ids")) is not None:
+            lists.append(("id", _as_list(ids)))
+        if (labels := filters.get("label")) is not None:
+            start, digests = (
+                self._db.from_where("labels", None),
+                map(label_digest, _as_list(labels)),
+            )
+            source, values = self._lookup(start, place, "label", [*digests])
+            lists.append(("id", Sql(f"SELECT id {source}", values)))
+        named = (name for name in ("key", "parent", "state") if filters.get(name) is not None)
+        return lists + [(name, _as_list(filters[name])) for name in named]
+
+    def _lookup(self, start: str, place: Sql, column: str, wanted: Choices) -> Sql:
+        """The FROM and WHERE clauses for the rows of a place that have one of these values."""
+        return _all_of([Sql(f"{start} {place.text}", place.values), _one_of(column, wanted)])
+
+
+def _one_of(column: str, wanted: Choices) -> Sql:
+    if isinstance(wanted, list):
+        return Sql(f"{column} IN ({placeholders(wanted) or 'NULL'})", wanted)
+    return Sql(f"{column} IN ({wanted.text})", wanted.values)
+
+
+def _all_of(clauses: list[Sql]) -> Sql:
+    values = [value for clause in clauses for value in clause.values]
+    return Sql(" AND ".join([clause.text for clause in clauses]), values)
+
+
+def _in_parts(values: Sequence[str]) -> list[Sequence[str]]:
+    return [values[at : at + _LONGEST_LIST] for at in range(0, len(values), _LONGEST_LIST)]
 
 
 def _best_index(filters: Filters) -> str:

@@ -43,13 +43,13 @@ class GraphMemory:
         """For many users, pass a function from a run's config to its scope."""
         self._source = ScopeSource(scope)
         self._operations = self._source.operations(tools)
-        self._names = [one.name for one in self._operations]
+        self._names = [operation.name for operation in self._operations]
         self._budget = checks.count(budget, "budget")
 
     @property
     def tools(self) -> list[BaseTool]:
         """For `bind_tools` and a `ToolNode`."""
-        return [self._tool(one) for one in self._operations]
+        return [*map(self._tool, self._operations)]
 
     @property
     def recall(self) -> Runnable[Any, Any]:
@@ -67,29 +67,26 @@ class GraphMemory:
 
     def _recall(self, state: Any, config: RunnableConfig) -> Json:
         scope, messages = self._source.get(config), _messages(state)
-        chat = [_to_chat(one) for one in messages]
+        chat = [_to_chat(message) for message in messages]
         gone = turns.forgotten(scope, chat)
         # A message with the id of an earlier one takes its place in the state.
         update = [
-            one.model_copy(update={"content": content})
-            for one in (messages if gone else ())
-            if (content := blocks.without(one.content, gone)) != one.content
+            message.model_copy(update={"content": content})
+            for message in (messages if gone else ())
+            if (content := blocks.without(message.content, gone)) != message.content
         ]
         if chat and parts.starts_turn(chat[-1]):
-            words, as_tool = parts.own_words(chat[-1]), "memory_search" in self._names
-            session = _session(messages, config)
-            recalled = turns.recall(scope, session, words, chat[:-1], self._budget, as_tool=as_tool)
+            session, as_tool = _session(messages, config), "memory_search" in self._names
+            recalled = turns.recall(scope, session, chat, self._budget, as_tool=as_tool)
             update += convert_to_messages(recalled)
         return {"messages": update}
 
     def _record(self, state: Any, config: RunnableConfig) -> Json:
         messages = _messages(state)
-        chat = [_to_chat(one) | {"external_id": one.id} for one in messages]
-        asked = max((n for n, one in enumerate(chat) if parts.starts_turn(one)), default=0)
-        start = max(
-            (n + 1 for n, one in enumerate(chat[:asked]) if parts.ends_turn(one)), default=0
-        )
-        if turn := [one for one in chat[start:] if one["role"] != "system"]:
+        chat = [_to_chat(message) | {"external_id": message.id} for message in messages]
+        asked = max((n for n, entry in enumerate(chat) if parts.starts_turn(entry)), default=0)
+        start = max((n + 1 for n in range(asked) if parts.ends_turn(chat[n])), default=0)
+        if turn := [message for message in chat[start:] if message["role"] != "system"]:
             self._source.get(config).session(_session(messages, config)).add(turn)
         return {}
 
@@ -149,7 +146,7 @@ def _session(messages: Sequence[BaseMessage], config: RunnableConfig) -> str:
 def _to_chat(message: BaseMessage) -> Json:
     text = str(message.text)
     if isinstance(message, AIMessage):
-        calls = [(one["id"] or "", one["name"], one["args"]) for one in message.tool_calls]
+        calls = [(call["id"] or "", call["name"], call["args"]) for call in message.tool_calls]
         return turns.calling(text, calls)
     if isinstance(message, ToolMessage):
         return turns.answering(message.tool_call_id, text)

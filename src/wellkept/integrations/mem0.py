@@ -6,15 +6,14 @@ from types import EllipsisType
 from typing import Any
 
 import wellkept
-from wellkept._async.twin import Threads, Twin, threaded
+from wellkept._async.twin import Threads, Twin, threaded, threads_of
 from wellkept._core import checks, payloads
-from wellkept._core.checks import Checks
 from wellkept._core.records import Record
 from wellkept._core.secrets import redact
 from wellkept._integrations.mem0 import arguments, inferring
 from wellkept._integrations.mem0.filters import Filter, read
 from wellkept._integrations.mem0.tenant import TenantMemories
-from wellkept._runtime.runtime import Runtime
+from wellkept._memory import runtime_of
 from wellkept._stores.adapted import mem0 as stored
 from wellkept.errors import InvalidInput, StoreDisabled
 
@@ -37,8 +36,8 @@ class Memory:
         if not isinstance(memory, wellkept.Memory | wellkept.AsyncMemory):
             raise InvalidInput("Pass a database: mem0.Memory(wellkept.Memory('memory.db')).")
         opened = memory.sync if isinstance(memory, wellkept.AsyncMemory) else memory
-        self._runtime: Runtime = opened._runtime
-        self._check: Checks = self._runtime.check
+        self._runtime = runtime_of(opened)
+        self._check = self._runtime.check
         if not self._runtime.enabled("facts"):
             raise StoreDisabled("mem0's memories need the store 'facts', which is switched off.")
         self._memories = TenantMemories(self._runtime, self._check.id(tenant, "tenant"))
@@ -64,24 +63,18 @@ class Memory:
         day = arguments.expiration(expiration_date)
         said = arguments.messages(self._check, messages)
         if self._runtime.settings.redact_messages:
-            said = [one._replace(text=redact(one.text)) for one in said]
+            said = [message._replace(text=redact(message.text)) for message in said]
         if checks.flag(infer, "infer"):
             memories = [(text, pairs) for text in self._inferred(said, ids, prompt)]
         elif prompt is not None:
             raise InvalidInput("prompt has no effect with infer=False. Remove one of them.")
         else:
-            memories = [
-                (
-                    one.text,
-                    pairs | {"role": one.role} | ({"actor_id": one.name} if one.name else {}),
-                )
-                for one in said
-            ]
+            memories = [(message.text, pairs | message.speaker()) for message in said]
         records = self._memories.add(ids, memories, day, only_new=infer)
         results: list[_Json] = [{"id": r.id, "memory": r.text, "event": "ADD"} for r in records]
         if not infer:
-            for result, one in zip(results, said, strict=True):
-                result |= {"actor_id": one.name, "role": one.role}
+            for result, message in zip(results, said, strict=True):
+                result |= {"actor_id": message.name, "role": message.role}
         return {"results": results}
 
     def search(
@@ -186,7 +179,7 @@ class Memory:
         return read(self._check, filters, ids), checks.count(count, "top_k or limit")
 
     def _inferred(
-        self, said: list[arguments.Said], ids: Mapping[str, str], prompt: str | None
+        self, said: list[arguments.Message], ids: Mapping[str, str], prompt: str | None
     ) -> list[str]:
         prompt = None if prompt is None else self._check.text(prompt, "prompt")
         of_user = "user_id" in ids
@@ -194,7 +187,7 @@ class Memory:
             return inferring.as_said(said, prompt, of_user=of_user)
         if not said:
             return []
-        query = "\n".join(one.text for one in said)[-_KNOWN_QUERY_CHARS:]
+        query = "\n".join(message.text for message in said)[-_KNOWN_QUERY_CHARS:]
         # Without a user, the same agent's memories of its users must stay out of the prompt.
         mine = read(self._check, None if of_user else {"NOT": [{"user_id": "*"}]}, ids)
         hits = self._memories.search(query, mine, _KNOWN_SHOWN, expired=False)
@@ -215,7 +208,7 @@ class AsyncMemory(Twin[Memory]):
     def __init__(
         self, memory: wellkept.Memory | wellkept.AsyncMemory, tenant: str = "default"
     ) -> None:
-        threads = memory._threads if isinstance(memory, wellkept.AsyncMemory) else Threads()
+        threads = threads_of(memory) if isinstance(memory, wellkept.AsyncMemory) else Threads()
         super().__init__(threads, lambda: Memory(memory, tenant))
 
     add = threaded(Memory.add)

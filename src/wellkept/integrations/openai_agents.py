@@ -11,8 +11,8 @@ from wellkept._core.extras import needs_extra
 from wellkept._core.records import Record
 from wellkept._integrations import responses, turns
 from wellkept._integrations.scopes import AnyScope, ScopeSource, as_text
-from wellkept._messages import parts
 from wellkept._messages.parts import Json
+from wellkept._runtime.access import access_of
 from wellkept._runtime.writer import Writer
 from wellkept._stores.forgetting import remove
 from wellkept._stores.sessions.session import Session
@@ -63,13 +63,13 @@ class WellkeptSession:
         """The scope's tools, for `Agent(tools=...)`: the "compact" few, those named, or all."""
         return [
             FunctionTool(
-                name=one.name,
-                description=one.description,
-                params_json_schema=one.schema(),
-                on_invoke_tool=partial(self._call, one.name),
+                name=operation.name,
+                description=operation.description,
+                params_json_schema=operation.schema(),
+                on_invoke_tool=partial(self._call, operation.name),
                 strict_json_schema=False,  # strict schemas allow no optional argument
             )
-            for one in self._source.operations(names)
+            for operation in self._source.operations(names)
         ]
 
     def run_config(
@@ -110,7 +110,7 @@ class WellkeptSession:
     def _latest(self, limit: int | None) -> list[Json]:
         session, asked = self._session(), limit
         while True:
-            records = session._access.find(
+            records = access_of(session).find(
                 "message", "user", parent=session.id, order="position", descending=True, limit=asked
             )
             items = list(responses.to_items(map(unpack, reversed(records))))
@@ -131,16 +131,13 @@ class WellkeptSession:
                 before = record.position - 1
             return []
 
-        removed = remove(session._access, "user", last)
+        removed = remove(access_of(session), "user", last)
         return responses.to_item(unpack(removed[0])) if removed else None
 
     def _recall(self, items: list[Any], budget: int, as_tool: bool) -> list[Json]:
         chat = [responses.to_message(item) for item in items]
-        if not chat or not parts.starts_turn(chat[-1]):
-            return []
-        scope, words = self._source.get(), parts.own_words(chat[-1])
-        recalled = turns.recall(scope, self.session_id, words, chat[:-1], budget, as_tool=as_tool)
-        return [responses.from_recalled(one) for one in recalled]
+        recalled = turns.recall(self._source.get(), self.session_id, chat, budget, as_tool=as_tool)
+        return [responses.from_recalled(message) for message in recalled]
 
     async def _call(self, name: str, _context: object, arguments: str) -> str:
         return as_text(await self._source.run(self._source.call, None, name, arguments))

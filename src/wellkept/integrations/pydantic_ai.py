@@ -74,7 +74,7 @@ class _Run(AbstractCapability[Any]):
         self, source: ScopeSource, scope: Scope, session: str, tools: ToolSet, budget: int
     ) -> None:
         super().__init__()
-        self._on_thread = source.run
+        self._source = source
         self._scope = scope
         self._session = session
         self._tools = tools
@@ -86,12 +86,9 @@ class _Run(AbstractCapability[Any]):
         return self._instructions
 
     def get_toolset(self) -> FunctionToolset[Any]:
-        declared = (one["function"] for one in self._tools.schemas("openai"))
         tools: list[Tool[Any]] = [
-            Tool.from_schema(
-                partial(self._call, one["name"]), one["name"], one["description"], one["parameters"]
-            )
-            for one in declared
+            Tool.from_schema(partial(self._call, op.name), op.name, op.description, op.schema())
+            for op in self._source.operations(self._tools.names)
         ]
         return FunctionToolset(tools, id="wellkept")
 
@@ -101,30 +98,27 @@ class _Run(AbstractCapability[Any]):
         if self._has_recalled:
             return messages
         self._has_recalled = True
-        return await self._on_thread(self._with_recalled, messages)
+        return await self._source.run(self._with_recalled, messages)
 
     async def after_run(
         self, ctx: RunContext[Any], *, result: AgentRunResult[Any]
     ) -> AgentRunResult[Any]:
         new = result.new_messages()
-        await self._on_thread(lambda: self._scope.session(self._session).add(_to_chat(new)))
+        await self._source.run(lambda: self._scope.session(self._session).add(_to_chat(new)))
         return result
 
     async def _call(self, name: str, /, **arguments: Any) -> str:
         # Not a ModelRetry: a second bad call would end the whole run.
-        return as_text(await self._on_thread(self._tools.call, name, arguments))
+        return as_text(await self._source.run(self._tools.call, name, arguments))
 
     def _with_recalled(self, messages: list[ModelMessage]) -> list[ModelMessage]:
         chat = list(_to_chat(messages))
         if gone := turns.forgotten(self._scope, chat):
-            messages = [_without(one, gone) for one in messages]
-        last = messages[-1]
-        if not (isinstance(last, ModelRequest) and chat and parts.starts_turn(chat[-1])):
+            messages = [_without(message, gone) for message in messages]
+        last, as_tool = messages[-1], "memory_search" in self._tools.names
+        if not isinstance(last, ModelRequest):
             return messages
-        words, as_tool = parts.own_words(chat[-1]), "memory_search" in self._tools.names
-        recalled = turns.recall(
-            self._scope, self._session, words, chat[:-1], self._budget, as_tool=as_tool
-        )
+        recalled = turns.recall(self._scope, self._session, chat, self._budget, as_tool=as_tool)
         if not recalled:
             return messages
         text = recalled[-1]["content"]
@@ -155,7 +149,7 @@ def _to_chat(messages: Iterable[ModelMessage]) -> Iterator[Json]:
     """The words and the tool traffic, without thinking, instructions and media."""
     for message in messages:
         if isinstance(message, ModelResponse):
-            text = "\n".join(one.content for one in message.parts if isinstance(one, TextPart))
+            text = "\n".join(part.content for part in message.parts if isinstance(part, TextPart))
             calls = [(c.tool_call_id, c.tool_name, c.args or {}) for c in message.tool_calls]
             yield turns.calling(text, calls)
             continue
@@ -170,5 +164,5 @@ def _to_chat(messages: Iterable[ModelMessage]) -> Iterator[Json]:
 
 def _words(prompt: UserPromptPart) -> str:
     pieces = [prompt.content] if isinstance(prompt.content, str) else prompt.content
-    texts = (one.content if isinstance(one, TextContent) else one for one in pieces)
-    return "\n".join(one for one in texts if isinstance(one, str))
+    texts = (piece.content if isinstance(piece, TextContent) else piece for piece in pieces)
+    return "\n".join(text for text in texts if isinstance(text, str))

@@ -11,15 +11,19 @@ from wellkept._stores.adapted.mem0 import IDS
 from wellkept.errors import InvalidInput
 
 
-class Said(NamedTuple):
+class Message(NamedTuple):
     role: str
     name: str | None
     text: str
 
+    def speaker(self) -> Json:
+        """As mem0 keeps it in a memory's metadata."""
+        return {"role": self.role} | ({"actor_id": self.name} if self.name else {})
+
 
 def refuse(method: str, **options: object) -> None:
     """Raise for each of these that asks for something."""
-    if given := [name for name, one in options.items() if one is not None and one is not False]:
+    if given := [name for name, ask in options.items() if ask is not None and ask is not False]:
         raise InvalidInput(f"wellkept's {method}() does not support {', '.join(given)}. Remove it.")
 
 
@@ -62,30 +66,34 @@ def metadata(check: Checks, value: object, ids: Mapping[str, str]) -> Json:
     return pairs
 
 
-def messages(check: Checks, given: object) -> list[Said]:
+def messages(check: Checks, given: object) -> list[Message]:
     """What was said, without system messages and those that have no words."""
     if isinstance(given, str):
         given = {"role": "user", "content": check.text(given, "messages")}
     listed = [given] if isinstance(given, Mapping) else given
     if not isinstance(listed, list | tuple):
         raise InvalidInput("messages must be a text, a dict or a list of dicts.")
-    said = [_said(check, one, f"Message {number}") for number, one in enumerate(listed, start=1)]
-    return [one for one in said if one.role != "system" and one.text.strip()]
+    said = [_message(check, raw, f"Message {n}") for n, raw in enumerate(listed, start=1)]
+    return [message for message in said if message.role != "system" and message.text.strip()]
 
 
-def _said(check: Checks, message: object, where: str) -> Said:
+def _message(check: Checks, message: object, where: str) -> Message:
     if not isinstance(message, Mapping) or not {"content", "tool_calls"} & message.keys():
         raise InvalidInput(f"{where} must be a dict with 'role' and 'content'.")
     content = message.get("content")
     if isinstance(content, list):
-        if not all(
-            isinstance(one, dict) and one.get("type") == "text" and isinstance(one.get("text"), str)
-            for one in content
-        ):
+        if not all(map(_is_text_block, content)):
             raise InvalidInput(f"{where} may hold only text. Images and files are not supported.")
         content = parts.text_of(content)
-    return Said(
+    return Message(
         check.id(message.get("role"), f"The 'role' of {where.lower()}"),
         check.optional_id(message.get("name") or None, f"The 'name' of {where.lower()}"),
         check.text("" if content is None else content, where, blank=True),
     )
+
+
+def _is_text_block(block: object) -> bool:
+    match block:
+        case {"type": "text", "text": str()}:
+            return True
+    return False

@@ -50,28 +50,28 @@ def _condition(check: checks.Checks, name: str, wanted: Any) -> Filter:
         return _field(check, name, wanted)
     if not isinstance(wanted, list) or (not wanted and name != "AND"):
         raise InvalidInput(f"{name} takes a list of conditions.")
-    inner = [_conditions(check, one) for one in wanted]
+    inner = [_conditions(check, conditions) for conditions in wanted]
     if name == "NOT":
-        return Filter(lambda fields: not any(one.passes(fields) for one in inner), {}, False)
+        return Filter(lambda fields: not any(part.passes(fields) for part in inner), {}, False)
     return _all(inner) if name == "AND" else _any(inner)
 
 
 def _all(filters: list[Filter]) -> Filter:
     ids: dict[str, frozenset[str]] = {}
-    for one in filters:
-        ids |= {name: values & ids.get(name, values) for name, values in one.ids.items()}
-    is_named = any(one.names_an_id for one in filters)
-    return Filter(lambda fields: all(one.passes(fields) for one in filters), ids, is_named)
+    for part in filters:
+        ids |= {name: values & ids.get(name, values) for name, values in part.ids.items()}
+    is_named = any(part.names_an_id for part in filters)
+    return Filter(lambda fields: all(part.passes(fields) for part in filters), ids, is_named)
 
 
 def _any(filters: list[Filter]) -> Filter:
     ids = {
-        name: frozenset(value for one in filters for value in one.ids[name])
+        name: frozenset(value for part in filters for value in part.ids[name])
         for name in IDS
-        if all(name in one.ids for one in filters)
+        if all(name in part.ids for part in filters)
     }
-    is_named = all(one.names_an_id for one in filters)
-    return Filter(lambda fields: any(one.passes(fields) for one in filters), ids, is_named)
+    is_named = all(part.names_an_id for part in filters)
+    return Filter(lambda fields: any(part.passes(fields) for part in filters), ids, is_named)
 
 
 def _field(check: checks.Checks, name: str, wanted: Any) -> Filter:
@@ -83,12 +83,12 @@ def _field(check: checks.Checks, name: str, wanted: Any) -> Filter:
         raise InvalidInput(f"A condition needs one of: {', '.join(_OPERATORS)}.")
     ids = {}
     if name in IDS and isinstance(wanted.get("in"), list):
-        wanted = wanted | {"in": [entity_id(check, one, name) for one in wanted["in"]]}
+        wanted = wanted | {"in": [entity_id(check, value, name) for value in wanted["in"]]}
         ids[name] = frozenset(wanted["in"])
     if name in IDS and "eq" in wanted:
         wanted = wanted | {"eq": entity_id(check, wanted["eq"], name)}
         ids[name] = frozenset([wanted["eq"]])
-    tests = [_test(one, operand) for one, operand in wanted.items()]
+    tests = [_test(*comparison) for comparison in wanted.items()]
     return Filter(lambda fields: all(t(_value(fields, name)) for t in tests), ids, name in IDS)
 
 
@@ -107,20 +107,20 @@ def _test(name: str, operand: Any) -> _Test:
         if bound is None:
             raise InvalidInput(f"{name} takes a number, or a time like 2024-05-07T14:30:00Z.")
         return lambda value: any(
-            type(one) is type(bound) and _ORDERS[name](one, bound)
-            for one in map(_ordinal, _each(value))
+            type(item) is type(bound) and _ORDERS[name](item, bound)
+            for item in map(_ordinal, _each(value))
         )
     if name in ("contains", "icontains"):
         if not isinstance(operand, str):
             raise InvalidInput(f"{name} takes a text.")
         fold: Callable[[str], str] = str.casefold if name == "icontains" else str
         return lambda value: any(
-            isinstance(one, str) and fold(operand) in fold(one) for one in _each(value)
+            isinstance(item, str) and fold(operand) in fold(item) for item in _each(value)
         )
     if name in ("in", "nin") and not isinstance(operand, list):
         raise InvalidInput(f"{name} takes a list.")
     options, is_wanted = operand if name in ("in", "nin") else [operand], name in ("eq", "in")
-    return lambda value: any(one in options for one in (value, *_each(value))) == is_wanted
+    return lambda value: any(item in options for item in (value, *_each(value))) == is_wanted
 
 
 def _each(value: Any) -> list[Any]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from wellkept._core import blocks
 from wellkept._core.secrets import REDACTED, redact
-from wellkept._integrations.mem0.arguments import Said
+from wellkept._integrations.mem0.arguments import Message
 from wellkept._runtime.model_calls import ask_json
 from wellkept._runtime.runtime import Runtime
 from wellkept.errors import InvalidInput, ModelError, WellkeptWarning
@@ -23,7 +23,7 @@ _SCHEMA = {
 }
 
 
-def as_said(said: Sequence[Said], prompt: str | None, *, of_user: bool) -> list[str]:
+def as_said(said: Sequence[Message], prompt: str | None, *, of_user: bool) -> list[str]:
     """Without a model: the user's own words, and the assistant's too if there is no user."""
     if prompt is not None:
         raise InvalidInput("prompt needs a chat model. Open the memory with Memory(model=...).")
@@ -34,21 +34,21 @@ def as_said(said: Sequence[Said], prompt: str | None, *, of_user: bool) -> list[
         stacklevel=4,
     )
     roles = ("user",) if of_user else ("user", "assistant")
-    texts = (blocks.strip(one.text) for one in said if one.role in roles)
+    texts = (blocks.strip(message.text) for message in said if message.role in roles)
     return [redact(text) for text in texts if text]
 
 
 def by_model(
     runtime: Runtime,
-    said: Sequence[Said],
+    said: Sequence[Message],
     known: Sequence[str],
     prompt: str | None,
     *,
     of_user: bool,
 ) -> list[str]:
     speakers = "the user states" if of_user else "the user or the assistant states"
-    lines = [f"Today: {runtime.now().date()}", "Known already:", *(f"- {one}" for one in known)]
-    lines += ["Messages:", *(f"{one.role}: {blocks.strip(one.text)}" for one in said)]
+    lines = [f"Today: {runtime.now().date()}", "Known already:", *(f"- {text}" for text in known)]
+    lines += ["Messages:", *(f"{message.role}: {blocks.strip(message.text)}" for message in said)]
     answer = ask_json(
         runtime,
         system="\n\n".join(filter(None, [_SYSTEM.format(speakers=speakers), prompt])),
@@ -56,7 +56,7 @@ def by_model(
         schema=_SCHEMA,
     )
     memories = answer.get("memories")
-    if not isinstance(memories, list) or not all(isinstance(one, str) for one in memories):
+    if not isinstance(memories, list) or not all(isinstance(text, str) for text in memories):
         raise ModelError("The model did not answer with a list of memories. Nothing was stored.")
-    texts = (runtime.check.text(one.strip(), "A memory") for one in memories if one.strip())
+    texts = (runtime.check.text(text.strip(), "A memory") for text in memories if text.strip())
     return [text for text in texts if REDACTED not in redact(text)]

@@ -118,7 +118,7 @@ class TenantMemories:
         for home in self._homes(wanted):
             with self._write(home) as writer:
                 found = writer.find(KIND, state=LIVE, label=_labels(wanted) or None)
-                self._close(writer, [one for one in found if self._passes(wanted, True, one)])
+                self._close(writer, [*filter(partial(self._passes, wanted, True), found)])
 
     def _close(self, writer: Writer, records: Sequence[Record]) -> None:
         for record in records:

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from wellkept._core.records import Audience
 from wellkept._core.settings import Settings
 from wellkept._storage.contract import LONGEST_WAIT
-from wellkept._storage.migrations import migrate, refuse_newer
+from wellkept._storage.migrations import migrate, missing
 from wellkept._storage.postgres import failures
 from wellkept._storage.postgres.address import parse
 from wellkept._storage.postgres.locks import lock_audiences, lock_database
@@ -76,8 +76,8 @@ class PostgresBackend:
     def ask_for_missing_mirrors(self) -> None:
         """For audiences that grew large elsewhere, or before pgvector was there."""
         with self.read() as tables:
-            missing = tables.mirrors.missing(self._mirror_above)
-            large = [a for a in missing if tables.mirrors.has_more_entries(a, self._mirror_above)]
+            lacking = tables.mirrors.missing(self._mirror_above)
+            large = [a for a in lacking if tables.mirrors.has_more_entries(a, self._mirror_above)]
         with suppress(failures.ReadOnly):  # it can still be searched, by loading them
             for audience in large:
                 with self.write(audience) as tables:
@@ -159,6 +159,4 @@ class PostgresBackend:
                 f"The schema '{self._schema}' of {self._address} holds tables that are not "
                 "wellkept's, and was left untouched. Choose another with ?schema=NAME in the URL."
             )
-        applied: dict[str, int] = dict(transaction.rows("SELECT name, version FROM migrations"))
-        refuse_newer(max(applied.values(), default=0), str(self._address))
-        return all(migration.name in applied for migration in MIGRATIONS)
+        return not missing(transaction, MIGRATIONS, str(self._address))

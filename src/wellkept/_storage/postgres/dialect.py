@@ -4,9 +4,9 @@ Two things that SQLite allows need care. Text cannot hold NUL, so it is escaped.
 cannot exceed 2,700 bytes, so each name that a user chooses has a `short_` column, which the server
 generates and indexes, and conditions on the name are put to the short column.
 
-Regular expressions are enough to rewrite the SQL: they see only the few statement shapes that
-`_storage` writes, and never a value. A transpiler such as sqlglot would add a parser and replace
-none of them, since they express our own indexes and not the differences between SQL dialects.
+The shared SQL names the plain columns, and `_translate` puts the short ones in their place. It does
+that for every statement, because one that named a plain column would still give the right rows,
+but by scanning its table. It sees only our own SQL, and never a value.
 """
 
 import hashlib
@@ -21,18 +21,11 @@ _LONGEST_NAME = 120
 _NAME = r"\b(?:tenant|audience|key|parent)\b"
 _CONDITION = re.compile(rf"({_NAME}) (= \?|IN \(\?(?:, \?)*\))")
 _CONFLICT = re.compile(r"ON CONFLICT \([^)]*\)")
-_LIST_CONDITION = re.compile(
-    r"FROM (?P<table>records|labels) +WHERE "
-    r"(?P<place>short_tenant = \$\d+(?: AND short_audience = \$\d+)?(?: AND kind IN \([^)]*\))?) "
-    r"AND (?P<column>id|label|short_key) IN "
-    r"\((?:(?P<list>\$\d+(?:, \$\d+)+)|(?P<query>SELECT [^()]*\([^()]*\)))\)"
-)
 _SHORT = "\0"  # marks a placeholder that is compared with a short column
 
 # Always true. An index that spans an audience is limited to it, and so is used only when asked
 # for: the planner takes every audience for a small one, and would scan it to find one record.
 WHOLE_AUDIENCE = "audience <> ''"
-SCAN_HINT = "/* whole audience */"
 
 
 class Call(NamedTuple):
@@ -44,19 +37,24 @@ class Call(NamedTuple):
 
 def call(sql: str, *values: object) -> Call:
     """All values but bytes are sent as text, and the server infers their types."""
-    translated, shortened = _translate(sql)
+    translated, compared = _translate(sql)
     sent = list(map(_parameter, values))
-    for index in shortened:
-        if isinstance(name := sent[index], str) and len(name.encode()) > _LONGEST_NAME:
-            sent[index] = hashlib.sha512(name.encode()).hexdigest()
+    for index in compared:
+        sent[index] = _parameter(short_name(values[index]))
     return Call(translated, sent)
+
+
+def short_name(name: object) -> object:
+    """What a `short_` column holds for this name."""
+    if isinstance(name, str) and len(stored := _escape(name).encode()) > _LONGEST_NAME:
+        return hashlib.sha512(stored).hexdigest()
+    return name
 
 
 @lru_cache(maxsize=512)
 def _translate(sql: str) -> tuple[str, tuple[int, ...]]:
     """The SQL for PostgreSQL, and which of its values it compares with a short column."""
     sql = _CONFLICT.sub(lambda target: re.sub(_NAME, r"short_\g<0>", target[0]), sql)
-    sql = re.sub(rf"{re.escape(SCAN_HINT)} WHERE", f"WHERE {WHOLE_AUDIENCE} AND", sql)
     start, where, conditions = sql.partition("WHERE")
     conditions = _CONDITION.sub(
         lambda found: f"short_{found[1]} {found[2].replace('?', _SHORT)}", conditions
@@ -64,23 +62,7 @@ def _translate(sql: str) -> tuple[str, tuple[int, ...]]:
     parts = re.split(f"([?{_SHORT}])", start + where + conditions)
     shortened = tuple(place for place, mark in enumerate(parts[1::2]) if mark == _SHORT)
     parts[1::2] = [f"${place + 1}" for place in range(len(parts) // 2)]
-    return _as_lookups("".join(parts)), shortened
-
-
-def _as_lookups(sql: str) -> str:
-    """Look up each value of a list. Given the list, the planner may scan the tenant instead."""
-
-    def rewrite(found: re.Match[str]) -> str:
-        table, column = found["table"], found["column"]
-        kind = "bytea" if column == "label" else "text"
-        values = _as_lookups(found["query"] or f"SELECT unnest(ARRAY[{found['list']}]::{kind}[])")
-        return (
-            f"FROM (SELECT DISTINCT v FROM ({values}) AS given (v)) AS wanted, LATERAL "
-            f"(SELECT * FROM {table} WHERE {found['place']} AND {column} = v OFFSET 0) "
-            f"AS {table} WHERE true"
-        )
-
-    return _LIST_CONDITION.sub(rewrite, sql)
+    return "".join(parts), shortened
 
 
 def short_column(name: str) -> str:
@@ -103,11 +85,15 @@ def unescape_rows(rows: list[Row]) -> list[Row]:
 
 def _parameter(value: object) -> str | bytes | None:
     if isinstance(value, str):
-        # The escapes sort as the characters that they stand for.
-        return value.replace("\1", "\1\3").replace("\0", "\1\2")
+        return _escape(value)
     if value is None or isinstance(value, bytes):
         return value
     return str(int(value) if isinstance(value, bool) else value)
+
+
+def _escape(text: str) -> str:
+    """The escapes sort as the characters that they stand for."""
+    return text.replace("\1", "\1\3").replace("\0", "\1\2")
 
 
 def _unescape(text: str) -> str:

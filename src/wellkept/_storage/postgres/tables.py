@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from wellkept._core.records import Audience, Record
 from wellkept._storage.audiences import AudienceTable, Head
-from wellkept._storage.connection import audience_key
+from wellkept._storage.connection import Sql, audience_key, placeholders
 from wellkept._storage.contract import AUDIENCE_TABLES, Tables
 from wellkept._storage.entries import Analysis, EntryTable
-from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE, Call, call
+from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE, Call, call, short_name
 from wellkept._storage.postgres.mirrors import MirrorTable
 from wellkept._storage.postgres.transaction import Transaction
+from wellkept._storage.records import Choices, RecordTable
 
 _CHANGES_PER_JOB = 128
 
@@ -21,6 +22,7 @@ class PostgresTables(Tables):
         self.meta_locks: list[Call] = []  # runs before `meta` is first read or written
         self.mirrors = MirrorTable(transaction, schema)
         self.audiences = PostgresAudiences(transaction, self.mirrors, mirror_above)
+        self.records = PostgresRecords(transaction)
         self.entries = MirroredEntries(transaction, self.mirrors)
 
     def get_meta(self, name: str) -> str | None:
@@ -54,6 +56,23 @@ class PostgresTables(Tables):
         if self.meta_locks:
             self.transaction.last_rows(self.meta_locks)
             self.meta_locks = []
+
+
+class PostgresRecords(RecordTable):
+    def _lookup(self, start: str, place: Sql, column: str, wanted: Choices) -> Sql:
+        """Look up each value by itself. Given the list, the planner may scan the tenant instead."""
+        if isinstance(wanted, list):
+            if len(wanted) < 2:
+                return super()._lookup(start, place, column, wanted)
+            if column == "key":
+                column, wanted = "short_key", [*map(short_name, wanted)]
+            array = f"ARRAY[{placeholders(wanted)}]::{'bytea' if column == 'label' else 'text'}[]"
+            wanted = Sql(f"SELECT unnest({array})", wanted)
+        return Sql(
+            f"FROM (SELECT DISTINCT v FROM ({wanted.text}) AS given (v)) AS wanted, LATERAL "
+            f"(SELECT * {start} {place.text} AND {column} = v OFFSET 0) AS found WHERE true",
+            [*wanted.values, *place.values],
+        )
 
 
 class PostgresAudiences(AudienceTable):

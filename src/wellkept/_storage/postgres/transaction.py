@@ -8,7 +8,7 @@ import psycopg
 
 from wellkept._storage.connection import Row
 from wellkept._storage.postgres import failures
-from wellkept._storage.postgres.dialect import SCAN_HINT, Call, call, unescape_rows
+from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE, Call, call, unescape_rows
 from wellkept._storage.postgres.pool import Pool, is_behind_pooler
 from wellkept.errors import StorageError
 
@@ -29,8 +29,9 @@ class Transaction:
         self._server_cursors = 0
         self.skip_locked = "FOR UPDATE SKIP LOCKED" if writes else ""
 
-    def use_index(self, name: str) -> str:
-        return SCAN_HINT if name == "records_by_kind" else ""
+    def from_where(self, table: str, index: str | None) -> str:
+        start = f"FROM {table} WHERE"
+        return f"{start} {WHOLE_AUDIENCE} AND" if index == "records_by_kind" else start
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         return self.last_rows([call(sql, *values)])

@@ -11,7 +11,7 @@ from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience
 from wellkept._storage.connection import Row
 from wellkept._storage.contract import LONGEST_WAIT, Tables
-from wellkept._storage.migrations import FORMAT_VERSION, migrate
+from wellkept._storage.migrations import FORMAT_VERSION, migrate, missing
 from wellkept._storage.sqlite import file
 from wellkept._storage.sqlite.failures import BUSY_ADVICE, code, translated
 from wellkept._storage.sqlite.pool import Pool
@@ -27,8 +27,8 @@ class SqliteConnection:
     def __init__(self, raw: sqlite3.Connection) -> None:
         self._raw = raw
 
-    def use_index(self, name: str) -> str:
-        return f"INDEXED BY {name}"
+    def from_where(self, table: str, index: str | None) -> str:
+        return f"FROM {table} INDEXED BY {index} WHERE" if index else f"FROM {table} WHERE"
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         return self._raw.execute(sql, values).fetchall()
@@ -141,10 +141,9 @@ class SqliteBackend(ForkAware):
 
     def _migrate(self) -> None:
         with self._borrowed() as raw:
-            if raw.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION:
-                applied = {name for (name,) in raw.execute("SELECT name FROM migrations")}
-                if applied >= {migration.name for migration in MIGRATIONS}:
-                    return
+            is_ours = raw.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION
+            if is_ours and not missing(SqliteConnection(raw), MIGRATIONS, self._where):
+                return
         with self._transaction("BEGIN IMMEDIATE") as tables:
             migrate(tables.connection, MIGRATIONS, self._where)
             tables.connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
