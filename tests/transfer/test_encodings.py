@@ -54,10 +54,25 @@ def test_utf8_may_hold_lines_of_windows_1252(alice, mark):
     assert words(alice, "chat") == ["Zoë’s naïve 😀", "Привет", "Café"]
 
 
-def test_a_stray_byte_far_into_utf8_is_replaced_and_counted(alice):
-    content = (chat("Hi") + f"// {'é' * 200_000}\n").encode() + chat("Café").encode("cp1252")
+@pytest.mark.parametrize("padding", range(3))
+def test_a_mixed_file_keeps_the_character_that_two_chunks_share(alice, padding):
+    start = chat("Hi") + "\n" * (CHUNK - 100 + padding)
+    content = (start + chat("我住在北京" * 8)).encode() + chat("Café").encode("cp1252")
+    assert load(alice, content).repaired == guessed("cp1252")
+    assert words(alice, "chat") == ["Hi", "我住在北京" * 8, "Café"]
+
+
+def test_a_stray_byte_far_into_utf8_is_read(alice):
+    content = (chat("Hi") + f"// {'é ' * 80_000}\n").encode() + chat("Café").encode("cp1252")
+    assert load(alice, content).repaired == guessed("cp1252")
+    assert words(alice, "chat") == ["Hi", "Café"]
+
+
+def test_a_stray_byte_beyond_what_is_examined_is_replaced_and_counted(alice, monkeypatch):
+    monkeypatch.setattr("wellkept._transfer.decoding._CHUNKS_EXAMINED", 1)
+    content = (chat("Zoë") + "\n" * CHUNK).encode() + chat("Café").encode("cp1252")
     assert load(alice, content).repaired == {"broken characters replaced": 1}
-    assert words(alice, "chat") == ["Hi", "Caf\ufffd"]
+    assert words(alice, "chat") == ["Zoë", "Caf\ufffd"]
 
 
 @pytest.mark.parametrize("saved_as", ["cp1250", "utf-16", "utf-8-sig"])

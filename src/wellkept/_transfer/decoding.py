@@ -2,9 +2,8 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from wellkept._transfer.sources import Unreadable
 from wellkept.errors import InvalidInput
@@ -15,7 +14,7 @@ UNICODE = (*WITH_BYTE_ORDER_MARK, "utf-8", "utf-16-le", "utf-16-be")
 # One encoding for each script. Given all the Latin ones, chardet misreads many short files.
 _LEGACY = ("ascii", WESTERN, "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030")
 _LEAST_CONFIDENCE = 0.1  # below it, chardet takes one accented word for Greek or Russian
-_LONG_ASCII_RUN = re.compile(rb"([\t-\r -~]{40})[\t-\r -~]{40,}")
+_CHUNKS_EXAMINED = 16
 
 
 def checked_encoding(name: object) -> str:
@@ -29,14 +28,12 @@ def checked_encoding(name: object) -> str:
 def detect_encoding(chunks: Iterable[bytes]) -> str:
     import chardet
 
-    # chardet reads only the start of its input, and a file's first accent may come much later.
-    sample = b""
-    for chunk in chunks:
-        if not sample or not chunk.isascii():
-            sample += _LONG_ASCII_RUN.sub(rb"\1", chunk)
-        if len(sample) > chardet.DEFAULT_MAX_BYTES:
-            break
-    found = chardet.detect(sample, include_encodings=UNICODE + _LEGACY, prefer_superset=True)
+    # A file's first accent may come late, and chunks of ASCII say nothing about it.
+    telling = (chunk for n, chunk in enumerate(chunks) if n == 0 or not chunk.isascii())
+    sample = b"".join(islice(telling, _CHUNKS_EXAMINED))
+    found = chardet.detect(
+        sample, max_bytes=len(sample) + 1, include_encodings=UNICODE + _LEGACY, prefer_superset=True
+    )
     name = found["encoding"] if found["confidence"] >= _LEAST_CONFIDENCE else None
     return codecs.lookup(name or WESTERN).name
 
@@ -59,6 +56,11 @@ def decode_western(chunks: Iterable[bytes]) -> Iterator[str]:
     """A UTF-8 file with a few stray bytes passes for Windows-1252 too; ftfy reads both parts."""
     import ftfy
 
-    for text in decode(chunks, "sloppy-windows-1252"):
-        lines = text.split("\n")
+    not_ascii, rest = bytes(range(128, 256)).decode("sloppy-windows-1252"), ""
+    for piece in decode(chunks, "sloppy-windows-1252"):
+        text = rest + piece
+        end = len(text.rstrip(not_ascii)) or len(text)  # it may end inside a UTF-8 character
+        lines, rest = text[:end].split("\n"), text[end:]
         yield "\n".join(line if line.isascii() else ftfy.fix_encoding(line) for line in lines)
+    if rest:
+        yield ftfy.fix_encoding(rest)
