@@ -12,7 +12,6 @@ from wellkept import __version__
 from wellkept._cli import (
     chat,
     demo,
-    deployment,
     experience,
     files,
     inspecting,
@@ -46,7 +45,6 @@ for group in (
     experience,
     values,
     files,
-    deployment,
     upkeep,
 ):
     app.add_typer(group.commands)

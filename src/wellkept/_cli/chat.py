@@ -7,11 +7,12 @@ import typer
 
 from wellkept._agent.agent import Agent
 from wellkept._agent.runs import TurnStop
-from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import SCOPE, Invocation
 from wellkept._cli.output import notify, safe
 from wellkept.errors import InvalidInput, ModelError
 
-commands = typer.Typer()
+commands = Commands()
 
 _FLUSH_SECONDS = 60
 _WAITS_IN_A_TURN = 5  # so that a slow local model needs only the one setting
@@ -26,23 +27,17 @@ _NOTICES: dict[TurnStop, str] = {
 }
 
 
-@command(commands, creates=True, shared=("db", "user", "tenant", "agent", "project", "embedder"))
+@commands.add(creates=True, shared=SCOPE)
 def chat(
     call: Invocation,
     model: Annotated[
         str, typer.Option(help="anthropic:NAME or openai:NAME.", envvar="WELLKEPT_MODEL")
     ],
-    session: Annotated[str | None, typer.Option(help="Go on with this session.")] = None,
-    instructions: Annotated[str, typer.Option(help="The system prompt.")] = "",
-    no_tools: Annotated[
-        bool, typer.Option("--no-tools", help="For a model that cannot call tools.")
-    ] = False,
-    native_memory: Annotated[
-        bool, typer.Option("--native-memory", help="Add Claude's memory tool.")
-    ] = False,
-    clear_context: Annotated[
-        bool, typer.Option("--clear-context", help="Let Anthropic clear old tool results.")
-    ] = False,
+    session: Annotated[str | None, "Go on with this session."] = None,
+    instructions: Annotated[str, "The system prompt."] = "",
+    no_tools: Annotated[bool, "For a model that cannot call tools."] = False,
+    native_memory: Annotated[bool, "Add Claude's memory tool."] = False,
+    clear_context: Annotated[bool, "Let Anthropic clear old tool results."] = False,
 ) -> None:
     """Talk to a model that remembers. Each line is a message; /retry and /exit are commands."""
     memory = call.open(background=True, model=model)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from wellkept import Memory
-from wellkept._cli.inspecting import Browser, Port, inspector
+from wellkept._cli.inspecting import EVERYTHING, Browser, Port, inspector
 from wellkept._cli.invocation import embed_pending
 from wellkept._cli.output import say
 from wellkept._demo.filling import DEMO_USER, open_demo
@@ -44,7 +44,7 @@ def demo(
     """See it work on a few months of invented conversation."""
     if ui:
         with inspector(port, browser) as show, demo_memory(every_store=True) as memory:
-            show(memory, "default", _FIRST_SCREEN)
+            show(memory, "default", _FIRST_SCREEN, EVERYTHING)
     else:
         with demo_memory(every_store=False) as memory:
             _tour(memory)

@@ -6,7 +6,8 @@ from typing import Annotated, cast
 
 import typer
 
-from wellkept._cli.invocation import Invocation, Limit, command, subcommands
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import Invocation, Limit
 from wellkept._cli.output import console, safe, say, show_table
 from wellkept._core.plain import to_plain
 from wellkept._stores.goals.results import GoalInfo, Step
@@ -16,15 +17,15 @@ from wellkept._stores.procedures.workflow import outline
 from wellkept._stores.tool_memory.context import ToolContext
 from wellkept.errors import NotFound
 
-commands = typer.Typer()
+commands = Commands()
 
 
-_goals = subcommands(commands, "goals", "Plans and their progress.")
-_procedures = subcommands(commands, "procedures", "Workflows that were learned from runs.")
-_patterns = subcommands(commands, "patterns", "Approaches that worked, and warnings.")
-_tools = subcommands(commands, "tool-memory", "The parameters that work for each tool.")
+_goals = commands.group("goals", "Plans and their progress.")
+_procedures = commands.group("procedures", "Workflows that were learned from runs.")
+_patterns = commands.group("patterns", "Approaches that worked, and warnings.")
+_tools = commands.group("tool-memory", "The parameters that work for each tool.")
 
-Query = Annotated[str | None, typer.Option(help="Only those about this.")]
+Query = Annotated[str | None, "Only those about this."]
 
 _SIGNS = {
     "pending": ("[ ]", ""),
@@ -38,14 +39,12 @@ _BAR = 20
 _NOTE_CHARS = 100
 
 
-@command(_goals, "list")
+@_goals.add("list")
 def list_goals(
     call: Invocation,
-    status: Annotated[
-        str | None, typer.Option(help="pending, active, paused, completed or failed.")
-    ] = None,
+    status: Annotated[str | None, "pending, active, paused, completed or failed."] = None,
     query: Query = None,
-    tag: Annotated[list[str] | None, typer.Option(help="Only with this tag; repeatable.")] = None,
+    tag: Annotated[list[str] | None, "Only with this tag; repeatable."] = None,
     limit: Limit = None,
 ) -> None:
     """List goals, the latest change first."""
@@ -55,7 +54,7 @@ def list_goals(
     call.report_table(found, ("Id", "Date", "Status", "Progress", "Title"), rows, "goals")
 
 
-@command(_goals, "show")
+@_goals.add("show")
 def show_goal(
     call: Invocation, id: Annotated[str | None, typer.Argument(help="Else the active goal.")] = None
 ) -> None:
@@ -76,7 +75,7 @@ def show_goal(
     call.report({**to_plain(info), "steps": steps}, draw)
 
 
-@command(_procedures, "list")
+@_procedures.add("list")
 def list_procedures(call: Invocation, query: Query = None, limit: Limit = None) -> None:
     """List procedures, or with --query those that would be recalled for a request."""
     store = call.scope.procedures
@@ -85,33 +84,27 @@ def list_procedures(call: Invocation, query: Query = None, limit: Limit = None) 
     else:
         found = store.recall(query, limit=10 if limit is None else limit)
     rows = [
-        (
-            procedure.id,
-            procedure.score.mean,
-            procedure.score.count,
-            procedure.trigger,
-            " → ".join(s.tool for s in procedure.steps),
-        )
-        for procedure in found
+        (p.id, p.score.mean, p.score.count, p.trigger, " → ".join(step.tool for step in p.steps))
+        for p in found
     ]
     call.report_table(found, ("Id", "Score", "Uses", "Trigger", "Steps"), rows, "procedures")
 
 
-@command(_procedures, "show")
+@_procedures.add("show")
 def show_procedure(call: Invocation, id: str) -> None:
     """Print a procedure's steps."""
     procedure = call.scope.procedures.get(id)
     steps = [f"{place}. {outline([step])}" for place, step in enumerate(procedure.steps, start=1)]
     lines = [procedure.trigger, evidence(procedure.score), *steps]
-    call.report(procedure, lambda: say("\n".join(filter(None, lines))))
+    call.report(procedure, "\n".join(filter(None, lines)))
 
 
-@command(_patterns, "list")
+@_patterns.add("list")
 def list_patterns(
     call: Invocation,
     query: Query = None,
-    operation: Annotated[str | None, typer.Option(help="Only for this operation.")] = None,
-    file_type: Annotated[list[str] | None, typer.Option(help="Such as csv; repeatable.")] = None,
+    operation: Annotated[str | None, "Only for this operation."] = None,
+    file_type: Annotated[list[str] | None, "Such as csv; repeatable."] = None,
     limit: Limit = None,
 ) -> None:
     """List patterns, by confidence and recency."""
@@ -122,7 +115,7 @@ def list_patterns(
     call.report_table(found, columns, rows, "patterns")
 
 
-@command(_patterns, "show")
+@_patterns.add("show")
 def show_pattern(call: Invocation, id: str) -> None:
     """Print all that is known of a pattern."""
     pattern = call.scope.patterns.get(id)
@@ -141,28 +134,21 @@ def show_pattern(call: Invocation, id: str) -> None:
         "Visibility": pattern.visibility,
     }
     rows = [(name, value) for name, value in fields.items() if value is not None]
-    call.report(pattern, lambda: show_table(("Field", "Value"), rows, empty=""))
+    call.report(pattern, lambda: show_table(("Field", "Value"), rows))
 
 
-@command(_tools, "list")
+@_tools.add("list")
 def list_tools(call: Invocation, limit: Limit = None) -> None:
     """List each tool's uses, mean score and best parameters."""
     found = call.scope.tool_memory.list(limit=limit)
     rows = [
-        (
-            stats.tool,
-            stats.uses,
-            stats.mean,
-            _short(stats.best_parameters),
-            _context(stats.best_context),
-        )
-        for stats in found
+        (t.tool, t.uses, t.mean, _short(t.best_parameters), _context(t.best_context)) for t in found
     ]
     columns = ("Tool", "Uses", "Mean", "Best parameters", "Best context")
     call.report_table(found, columns, rows, "tool calls were recorded")
 
 
-@command(_tools, "show")
+@_tools.add("show")
 def show_tool(call: Invocation, tool: str, limit: Limit = None) -> None:
     """List the parameter sets that were tried for a tool."""
     if call.scope.tool_memory.stats(tool) is None:

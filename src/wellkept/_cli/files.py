@@ -4,15 +4,15 @@ from typing import Annotated
 
 import typer
 
-from wellkept._cli.invocation import Invocation, command, subcommands
-from wellkept._cli.output import say
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import Invocation
 from wellkept._stores.files.paths import ROOT
 
-commands = typer.Typer()
-_files = subcommands(commands, "files", "The files that a model keeps as notes.")
+commands = Commands()
+_files = commands.group("files", "The files that a model keeps as notes.")
 
 
-@command(_files, "list")
+@_files.add("list")
 def list_files(call: Invocation, folder: Annotated[str, typer.Argument()] = ROOT) -> None:
     """List the files in a folder, at any depth."""
     found = call.scope.files.list(folder)
@@ -20,12 +20,12 @@ def list_files(call: Invocation, folder: Annotated[str, typer.Argument()] = ROOT
     call.report_table(found, ("Id", "Date", "Version", "Bytes", "Path"), rows, "files")
 
 
-@command(_files, "show")
+@_files.add("show")
 def show_file(
     call: Invocation,
     path: str,
-    version: Annotated[int | None, typer.Option(help="An earlier version's number.")] = None,
+    version: Annotated[int | None, "An earlier version's number."] = None,
 ) -> None:
     """Print a file."""
     file = call.scope.files.read(path, version=version)
-    call.report(file, lambda: say(file.text.removesuffix("\n")))
+    call.report(file, file.text.removesuffix("\n"))

@@ -7,42 +7,40 @@ import webbrowser
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from typing import Annotated, Protocol
+from typing import Annotated
 from urllib.parse import urlencode
 
 import typer
 
 from wellkept import Grants, Memory
-from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import SCOPE, Invocation, Model
 from wellkept._cli.output import notify
-from wellkept._cli.serving import Model, address, listen, run
+from wellkept._cli.serving import address, listen, run
 from wellkept._core.extras import needs_extra
 from wellkept._core.records import VISIBILITIES
 from wellkept._memory import runtime_of
 from wellkept._stores.keys import ANY, Key
 
-commands = typer.Typer()
+commands = Commands()
 
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The inspector's; 0 picks a free one.")]
 Browser = Annotated[bool, typer.Option(help="Open the inspector's link, besides printing it.")]
 
 # Whoever can run this can read the database, so narrower grants would protect nothing.
-_EVERYTHING = Grants(write=VISIBILITIES, moderate=True, share_patterns=True)
+EVERYTHING = Grants(write=VISIBILITIES, moderate=True, share_patterns=True)
 
 
-class Show(Protocol):
-    def __call__(
-        self, memory: Memory, tenant: str, opening: Mapping[str, str], grants: Grants = ...
-    ) -> None:
-        """Serve until stopped. `opening` holds the parameters of the page's first address."""
+# Serves a memory's tenant until stopped. The mapping has the parameters of the first address.
+Show = Callable[[Memory, str, Mapping[str, str], Grants], None]
 
 
-@command(commands, shared=("db", "user", "tenant", "agent", "project", "embedder"))
+@commands.add(shared=SCOPE)
 def ui(
     call: Invocation,
     port: Port = 0,
     browser: Browser = True,
-    read_only: Annotated[bool, typer.Option("--read-only", help="Allow no changes.")] = False,
+    read_only: Annotated[bool, "Allow no changes."] = False,
     model: Model = None,
 ) -> None:
     """Open the inspector: see what is remembered and why, and fix it."""
@@ -52,7 +50,7 @@ def ui(
         _mention_other_tenants(memory, scope.tenant)
         named = {"user": call.user, "agent": scope.agent, "project": scope.project}
         opening = {name: value for name, value in named.items() if value is not None}
-        show(memory, scope.tenant, opening, Grants(write=()) if read_only else _EVERYTHING)
+        show(memory, scope.tenant, opening, Grants(write=()) if read_only else EVERYTHING)
 
 
 @contextmanager
@@ -62,9 +60,7 @@ def inspector(port: int, browser: bool) -> Iterator[Show]:
         from wellkept._server.inspector.links import TICKET_MINUTES
         from wellkept.server import ServerSettings, create_app
 
-    def show(
-        memory: Memory, tenant: str, opening: Mapping[str, str], grants: Grants = _EVERYTHING
-    ) -> None:
+    def show(memory: Memory, tenant: str, opening: Mapping[str, str], grants: Grants) -> None:
         # What the environment allows a deployed server must not open this one to other sites.
         settings = ServerSettings(allowed_hosts=frozenset(), allowed_origins=frozenset())
         app, key = create_app(memory, settings=settings), _owners_key(tenant, grants)
@@ -91,12 +87,9 @@ def inspector(port: int, browser: bool) -> Iterator[Show]:
 
 def _mention_other_tenants(memory: Memory, tenant: str) -> None:
     with runtime_of(memory).backend.read() as tables:
-        is_empty = not tables.audiences.list(tenant)
-        others = (
-            sorted({audience.tenant for audience in tables.audiences.list()} - {""})
-            if is_empty
-            else []
-        )
+        if tables.audiences.list(tenant):
+            return
+        others = sorted({audience.tenant for audience in tables.audiences.list()} - {""})
     if others:
         notify(f"The tenant {tenant!r} is empty. Name another, such as --tenant {others[0]}")
 

@@ -5,29 +5,30 @@ from typing import Annotated
 import typer
 
 from wellkept import Grants, Memory
-from wellkept._cli.invocation import Invocation, Names, command, subcommands
-from wellkept._cli.output import notify, say
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import Invocation, Names
+from wellkept._cli.output import notify
 from wellkept._core import checks
 from wellkept._memory import runtime_of
 from wellkept._stores.keys import verify_key
 from wellkept.errors import InvalidInput
 
-commands = typer.Typer()
-keys = subcommands(commands, "keys", "Manage the server's API keys.")
+commands = Commands()
+keys = commands.group("keys", "Manage the server's API keys.")
 
 _EXTRA_GRANTS = ("tenant", "global", "moderate", "share-patterns")
 
 
-@command(keys, "create", creates=True, shared=("db", "tenant", "json"))
+@keys.add("create", creates=True, shared=("db", "tenant", "json"))
 def create_key(
     call: Invocation,
-    user: Annotated[str | None, typer.Option(help="Bind it to one user, not the tenant.")] = None,
-    name: Annotated[str | None, typer.Option(help="A note of what it is for.")] = None,
-    project: Annotated[Names, typer.Option(help="One that it may name, or *; repeatable.")] = None,
-    agent: Annotated[Names, typer.Option(help="One that it may name, or *; repeatable.")] = None,
-    read_only: Annotated[bool, typer.Option("--read-only", help="It may not write.")] = False,
-    grant: Annotated[Names, typer.Option(help=f"{', '.join(_EXTRA_GRANTS)}; repeatable.")] = None,
-    operator: Annotated[bool, typer.Option("--operator", help="It may read all metrics.")] = False,
+    user: Annotated[str | None, "Bind it to one user, not the tenant."] = None,
+    name: Annotated[str | None, "A note of what it is for."] = None,
+    project: Annotated[Names, "One that it may name, or *; repeatable."] = None,
+    agent: Annotated[Names, "One that it may name, or *; repeatable."] = None,
+    read_only: Annotated[bool, "It may not write."] = False,
+    grant: Annotated[Names, f"{', '.join(_EXTRA_GRANTS)}; repeatable."] = None,
+    operator: Annotated[bool, "It may read all metrics."] = False,
 ) -> None:
     """Make a key and print it. It cannot be shown again."""
     extra = {checks.choice(given, "--grant", _EXTRA_GRANTS) for given in grant or ()}
@@ -51,10 +52,8 @@ def create_key(
     notify(f"Made the key {key.id}. Keep it now: only its hash is stored.")
 
 
-@command(keys, "list", shared=("db", "json"))
-def list_keys(
-    call: Invocation, tenant: Annotated[str | None, typer.Option(help="Only this one's.")] = None
-) -> None:
+@keys.add("list", shared=("db", "json"))
+def list_keys(call: Invocation, tenant: Annotated[str | None, "Only this one's."] = None) -> None:
     """List the keys, without their secrets."""
     found = _without_embedder(call).keys.list(tenant=tenant)
     columns = ("Id", "Date", "Name", "Tenant", "User", "Writes", "Projects", "Agents")
@@ -68,7 +67,7 @@ def list_keys(
     call.report_table(found, columns, rows, "keys")
 
 
-@command(keys, "revoke", shared=("db", "json"))
+@keys.add("revoke", shared=("db", "json"))
 def revoke_key(
     call: Invocation, id: Annotated[str, typer.Argument(help="Its id, or the key.")]
 ) -> None:
@@ -76,7 +75,7 @@ def revoke_key(
     memory = _without_embedder(call)
     key = verify_key(runtime_of(memory), id)
     memory.keys.revoke(key.id if key else id)
-    call.report({"revoked": key.id if key else id}, lambda: say("Revoked."))
+    call.report({"revoked": key.id if key else id}, "Revoked.")
 
 
 def _without_embedder(call: Invocation) -> Memory:

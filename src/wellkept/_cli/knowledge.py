@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Annotated
 
 import typer
 
-from wellkept._cli.invocation import Invocation, Limit, command, parsed_time, subcommands
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import DryRun, Invocation, Limit, embed_pending
 from wellkept._cli.output import say, show_table
 from wellkept._core import checks
 from wellkept._core.plain import to_plain
@@ -15,29 +17,27 @@ from wellkept._stores.graph.edge import Edge
 from wellkept._stores.links import related as related_records
 from wellkept._stores.wording import listed, shown
 
-commands = typer.Typer()
+commands = Commands()
 
-Offset = Annotated[int, typer.Option(help="How many to skip.")]
-AsOf = Annotated[str | None, typer.Option(metavar="TIME", help="What held then, in ISO 8601.")]
-History = Annotated[bool, typer.Option("--history", help="Also what no longer holds.")]
-Relation = Annotated[str | None, typer.Option(help="Only edges of this relation.")]
-OfField = Annotated[str | None, typer.Option(help="Only this field's.")]
-OfEntity = Annotated[str | None, typer.Option(help="Only this entity key's.")]
-
-
-_entities = subcommands(
-    commands, "entities", "People, companies and other things, with their facts."
-)
-_graph = subcommands(commands, "graph", "Relationships between entities.")
-_learnings = subcommands(commands, "learnings", "Reusable insights.")
-_corrections = subcommands(commands, "corrections", "People's fixes to an agent's output.")
-_decisions = subcommands(commands, "decisions", "The log of decisions and their outcomes.")
+Offset = Annotated[int, "How many to skip."]
+AsOf = Annotated[datetime | None, "What held then, in ISO 8601."]
+History = Annotated[bool, "Also what no longer holds."]
+Relation = Annotated[str | None, "Only edges of this relation."]
+OfField = Annotated[str | None, "Only this field's."]
+OfEntity = Annotated[str | None, "Only this entity key's."]
 
 
-@command(_entities, "list")
+_entities = commands.group("entities", "People, companies and other things, with their facts.")
+_graph = commands.group("graph", "Relationships between entities.")
+_learnings = commands.group("learnings", "Reusable insights.")
+_corrections = commands.group("corrections", "People's fixes to an agent's output.")
+_decisions = commands.group("decisions", "The log of decisions and their outcomes.")
+
+
+@_entities.add("list")
 def list_entities(
     call: Invocation,
-    type: Annotated[str | None, typer.Option(help="Only this type.")] = None,
+    type: Annotated[str | None, "Only this type."] = None,
     limit: Limit = None,
     offset: Offset = 0,
 ) -> None:
@@ -47,15 +47,13 @@ def list_entities(
     call.report_table(found, ("Id", "Name", "Type", "Aliases", "Properties"), rows, "entities")
 
 
-@command(_entities, "show")
+@_entities.add("show")
 def show_entity(
     call: Invocation, entity: str, as_of: AsOf = None, history: History = False
 ) -> None:
     """Show an entity with its facts."""
     found = call.scope.entities.get(entity)
-    facts = call.scope.entities.facts(
-        found.id, as_of=parsed_time(as_of, "--as-of"), history=history
-    )
+    facts = call.scope.entities.facts(found.id, as_of=as_of, history=history)
     if not call.json:
         _show_fields(found)
     rows = [(f.id, f.valid_from, f.invalidated_at, f.key, f.text) for f in facts]
@@ -63,12 +61,12 @@ def show_entity(
     call.report_table(result, ("Id", "Date", "Until", "Key", "Fact"), rows, "facts")
 
 
-@command(_graph, "list")
+@_graph.add("list")
 def list_edges(
     call: Invocation,
-    source: Annotated[str | None, typer.Option(help="Only edges from this entity.")] = None,
+    source: Annotated[str | None, "Only edges from this entity."] = None,
     relation: Relation = None,
-    target: Annotated[str | None, typer.Option(help="Only edges to this entity.")] = None,
+    target: Annotated[str | None, "Only edges to this entity."] = None,
     as_of: AsOf = None,
     history: History = False,
     limit: Limit = None,
@@ -79,7 +77,7 @@ def list_edges(
         source=source,
         relation=relation,
         target=target,
-        as_of=parsed_time(as_of, "--as-of"),
+        as_of=as_of,
         history=history,
         limit=limit,
         offset=offset,
@@ -87,50 +85,47 @@ def list_edges(
     _report_edges(call, found, found, "edges")
 
 
-@command(_graph, "show")
+@_graph.add("show")
 def show_neighbourhood(
     call: Invocation,
     entity: str,
-    depth: Annotated[int | None, typer.Option(help="Steps to follow.")] = None,
+    depth: Annotated[int | None, "Steps to follow."] = None,
     relation: Relation = None,
     as_of: AsOf = None,
 ) -> None:
     """Show the edges around an entity, nearest first."""
-    found = call.scope.graph.traverse(
-        entity, depth=depth, relation=relation, as_of=parsed_time(as_of, "--as-of")
-    )
+    found = call.scope.graph.traverse(entity, depth=depth, relation=relation, as_of=as_of)
     _report_edges(call, found, found.edges, "edges")
     if found.truncated and not call.json:
         say("There is more. Name a --relation or a smaller --depth.")
 
 
-@command(_graph, "path")
+@_graph.add("path")
 def show_path(call: Invocation, source: str, target: str, as_of: AsOf = None) -> None:
     """Show a shortest path between two entities."""
-    found = call.scope.graph.path(source, target, as_of=parsed_time(as_of, "--as-of"))
+    found = call.scope.graph.path(source, target, as_of=as_of)
     _report_edges(call, found, found or (), "path")
 
 
-@command(_learnings, "list")
+@_learnings.add("list")
 def list_learnings(
     call: Invocation, history: History = False, limit: Limit = None, offset: Offset = 0
 ) -> None:
     """List the learnings, latest first."""
     found = call.scope.learnings.list(include_retired=history, limit=limit, offset=offset)
     rows = [(x.id, x.recorded_at, x.retired_at, x.visibility, x.origin, x.text) for x in found]
-    call.report_table(
-        found, ("Id", "Date", "Until", "Visibility", "Origin", "Text"), rows, "learnings"
-    )
+    columns = ("Id", "Date", "Until", "Visibility", "Origin", "Text")
+    call.report_table(found, columns, rows, "learnings")
 
 
-@command(_learnings, "show")
+@_learnings.add("show")
 def show_learning(call: Invocation, id: str) -> None:
     """Show one learning."""
     found = call.scope.learnings.get(id)
     call.report(found, lambda: _show_fields(found))
 
 
-@command(_corrections, "list")
+@_corrections.add("list")
 def list_corrections(
     call: Invocation,
     field: OfField = None,
@@ -144,24 +139,22 @@ def list_corrections(
     call.report_table(found, ("Id", "Date", "Author", "Origin", "Text"), rows, "corrections")
 
 
-@command(_corrections, "show")
+@_corrections.add("show")
 def show_correction(call: Invocation, id: str) -> None:
     """Show one correction. Only its author sees its input."""
     found = call.scope.corrections.get(id)
     call.report(found, lambda: _show_fields(found))
 
 
-@command(_corrections, "counts")
-def count_corrections(
-    call: Invocation, by: Annotated[str, typer.Option(help="field or entity.")] = "field"
-) -> None:
+@_corrections.add("counts")
+def count_corrections(call: Invocation, by: Annotated[str, "field or entity."] = "field") -> None:
     """Count the corrections of each field or entity."""
     by_field = checks.choice(by, "--by", ("field", "entity")) == "field"
     counts = call.scope.corrections.counts(by="field" if by_field else "entity")
     call.report_table(counts, (by.title(), "Corrections"), [*counts.items()], "corrections")
 
 
-@command(_corrections, "cases")
+@_corrections.add("cases")
 def export_cases(call: Invocation, field: OfField = None, entity: OfEntity = None) -> None:
     """Print your own corrections as regression cases, one JSON object a line."""
     cases = call.scope.corrections.regression_cases(field=field, entity_key=entity)
@@ -169,17 +162,16 @@ def export_cases(call: Invocation, field: OfField = None, entity: OfEntity = Non
     call.report(cases, lambda: print(*lines, sep="", end=""))
 
 
-@command(_decisions, "list")
+@_decisions.add("list")
 def list_decisions(call: Invocation, limit: Limit = None, offset: Offset = 0) -> None:
     """List the decisions, latest first."""
     found = call.scope.decisions.list(limit=limit, offset=offset)
     rows = [(d.id, d.recorded_at, d.confidence, len(d.outcomes), d.decision) for d in found]
-    call.report_table(
-        found, ("Id", "Date", "Confidence", "Outcomes", "Decision"), rows, "decisions"
-    )
+    columns = ("Id", "Date", "Confidence", "Outcomes", "Decision")
+    call.report_table(found, columns, rows, "decisions")
 
 
-@command(_decisions, "show")
+@_decisions.add("show")
 def show_decision(call: Invocation, id: str) -> None:
     """Show one decision with its outcomes."""
     found = call.scope.decisions.get(id)
@@ -192,7 +184,7 @@ def show_decision(call: Invocation, id: str) -> None:
     call.report_table(found, ("Id", "Date", "Author", "Result", "Outcome"), rows, "outcomes")
 
 
-@command(commands)
+@commands.add()
 def related(call: Invocation, id: str) -> None:
     """List the records that consolidation linked to this one."""
     found = related_records(access_of(call.scope), id, None, 0)
@@ -200,14 +192,14 @@ def related(call: Invocation, id: str) -> None:
     call.report_table(found, ("Id", "Score", "Kind", "Text"), rows, "related records")
 
 
-@command(commands, shared=("db", "embedder", "json"))
+@commands.add(shared=("db", "embedder", "json"))
 def consolidate(
     call: Invocation,
-    tenant: Annotated[str | None, typer.Option(help="Only this tenant.")] = None,
-    user: Annotated[str | None, typer.Option(help="Only this user's own records.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Change nothing.")] = False,
+    tenant: Annotated[str | None, "Only this tenant."] = None,
+    user: Annotated[str | None, "Only this user's own records."] = None,
+    dry_run: DryRun = False,
     model: Annotated[
-        str | None, typer.Option(help="Ask it about near-duplicates: anthropic:NAME, openai:NAME.")
+        str | None, "Ask it about near-duplicates: anthropic:NAME, openai:NAME."
     ] = None,
 ) -> None:
     """Merge duplicates, link related records, decay stale patterns and prune what expired."""
@@ -220,11 +212,11 @@ def consolidate(
         say(f"{'Dry run, nothing changed: ' if dry_run else ''}{done}, {report.pruned} pruned.")
         rows = [(merge.kind, merge.kept, merge.duplicate, merge.by) for merge in report.merges]
         if rows:
-            show_table(("Kind", "Kept", "Duplicate", "By"), rows, empty="")
+            show_table(("Kind", "Kept", "Duplicate", "By"), rows)
 
     call.report(report, for_people)
     if not dry_run:
-        call.finish_embedding()
+        embed_pending(call.memory)
     if report.model_error:
         raise typer.Exit(1)
 

@@ -2,39 +2,39 @@
 
 import sys
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Annotated, cast
 
 import typer
 
-from wellkept._cli.invocation import Invocation, command, parsed_time
-from wellkept._cli.output import notify, say, show, show_table, table
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import Invocation, embed_pending
+from wellkept._cli.output import notify, say, show_table
 from wellkept._context.result import Context
 from wellkept._core.records import Visibility
 from wellkept._recall.excerpt import excerpt
 from wellkept.errors import InvalidInput
 
-commands = typer.Typer()
+commands = Commands()
 
 _SHOWN_CHARS = 300
 _SHOWN_SIGNALS = 3
 
-Time = Annotated[str | None, typer.Option(metavar="TIME", help="A date or time in ISO 8601.")]
-Category = Annotated[str | None, typer.Option(help="Only facts of this category.")]
-Explain = Annotated[bool, typer.Option("--explain", help="Show the reasons.")]
+Time = Annotated[datetime | None, "A date or time in ISO 8601."]
+Category = Annotated[str | None, "Only facts of this category."]
+Explain = Annotated[bool, "Show the reasons."]
 
 
-@command(commands, creates=True)
+@commands.add(creates=True)
 def remember(
     call: Invocation,
     text: str,
-    key: Annotated[str | None, typer.Option(help="Closes the last fact with this key.")] = None,
-    category: Annotated[str, typer.Option(help="identity, preference, schedule...")] = "general",
-    topic: Annotated[str | None, typer.Option(help="A group to file it in.")] = None,
+    key: Annotated[str | None, "Closes the last fact with this key."] = None,
+    category: Annotated[str, "identity, preference, schedule..."] = "general",
+    topic: Annotated[str | None, "A group to file it in."] = None,
     valid_from: Time = None,
-    visibility: Annotated[
-        str, typer.Option(help="user, project, agent, tenant or global.")
-    ] = "user",
-    pin: Annotated[bool, typer.Option("--pin", help="Show it in every context.")] = False,
+    visibility: Annotated[str, "user, project, agent, tenant or global."] = "user",
+    pin: Annotated[bool, "Show it in every context."] = False,
 ) -> None:
     """Store a fact."""
     fact = call.scope.remember(
@@ -42,25 +42,25 @@ def remember(
         key=key,
         category=category,
         topic=topic,
-        valid_from=parsed_time(valid_from, "--valid-from"),
+        valid_from=valid_from,
         visibility=cast(Visibility, visibility),
         pinned=pin,
     )
     replaced = f" It replaces {fact.replaces}." if fact.replaces else ""
-    call.report(fact, lambda: say(f"Remembered as {fact.id}.{replaced}"))
-    call.finish_embedding()
+    call.report(fact, f"Remembered as {fact.id}.{replaced}")
+    embed_pending(call.memory)
 
 
-@command(commands)
+@commands.add()
 def facts(
     call: Invocation,
     category: Category = None,
     as_of: Time = None,
-    key: Annotated[str | None, typer.Option(help="Show this key's whole history.")] = None,
+    key: Annotated[str | None, "Show this key's whole history."] = None,
 ) -> None:
     """List the facts that hold now, or held at a time."""
     if key is None:
-        found = call.scope.facts.list(category=category, as_of=parsed_time(as_of, "--as-of"))
+        found = call.scope.facts.list(category=category, as_of=as_of)
     elif category is None and as_of is None:
         found = call.scope.facts.history(key)
     else:
@@ -69,13 +69,13 @@ def facts(
     call.report_table(found, ("Id", "Date", "Until", "Category", "Key", "Text"), rows, "facts")
 
 
-@command(commands)
+@commands.add()
 def search(
     call: Invocation,
     query: str,
-    limit: Annotated[int, typer.Option(help="The most hits to show.")] = 10,
-    kind: Annotated[list[str] | None, typer.Option(help="message, fact...; repeatable.")] = None,
-    session: Annotated[str | None, typer.Option(help="Only this conversation.")] = None,
+    limit: Annotated[int, "The most hits to show."] = 10,
+    kind: Annotated[list[str] | None, "message, fact...; repeatable."] = None,
+    session: Annotated[str | None, "Only this conversation."] = None,
     category: Category = None,
     since: Time = None,
     until: Time = None,
@@ -89,9 +89,9 @@ def search(
         kinds=kind or None,
         session=session,
         category=category,
-        since=parsed_time(since, "--since"),
-        until=parsed_time(until, "--until"),
-        as_of=parsed_time(as_of, "--as-of"),
+        since=since,
+        until=until,
+        as_of=as_of,
     )
     columns = ("Score", "Date", "Kind", "Text", "Id", "Why")[: 6 if explain else 5]
     rows = [
@@ -108,12 +108,12 @@ def search(
     call.report(hits, lambda: show_table(columns, rows, empty="Nothing found."))
 
 
-@command(commands)
+@commands.add()
 def context(
     call: Invocation,
     message: str,
-    budget: Annotated[int, typer.Option(help="The most tokens to use.")] = 1200,
-    session: Annotated[str | None, typer.Option(help="The conversation under way.")] = None,
+    budget: Annotated[int, "The most tokens to use."] = 1200,
+    session: Annotated[str | None, "The conversation under way."] = None,
     explain: Explain = False,
 ) -> None:
     """Print what a model would be given along with a message."""
@@ -121,24 +121,20 @@ def context(
     call.report(result, lambda: _show_context(result, explain))
 
 
-@command(commands)
+@commands.add()
 def forget(call: Invocation, id: str) -> None:
     """Delete one memory, and whatever repeats it."""
     call.scope.forget(id)
-    call.report({"forgotten": id}, lambda: say("Forgotten."))
-    call.finish_embedding()
+    call.report({"forgotten": id}, "Forgotten.")
+    embed_pending(call.memory)
 
 
-@command(commands)
+@commands.add()
 def erase(
     call: Invocation,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
-    keep_shared: Annotated[
-        bool, typer.Option("--keep-shared", help="Keep shared records, without their author.")
-    ] = False,
-    whole_tenant: Annotated[
-        bool, typer.Option("--whole-tenant", help="Erase every user of --tenant.")
-    ] = False,
+    keep_shared: Annotated[bool, "Keep shared records, without their author."] = False,
+    whole_tenant: Annotated[bool, "Erase every user of --tenant."] = False,
 ) -> None:
     """Erase everything of a user. It cannot be undone."""
     if (call.user is None) != whole_tenant:
@@ -178,7 +174,7 @@ def _show_context(result: Context, explain: bool) -> None:
     ]
     say()
     if rows:
-        show(table(("Shown", "Id", "Kind", "Score", "Tokens", "Reason", "Signals"), rows))
+        show_table(("Shown", "Id", "Kind", "Score", "Tokens", "Reason", "Signals"), rows)
     stats = result.stats
     say(f"Intents: {', '.join(stats.intents) or 'none'}")
     say(f"Keywords: {', '.join(stats.keywords) or 'none'}")

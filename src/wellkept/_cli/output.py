@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
@@ -45,10 +45,6 @@ def say(value: object = "", style: str = "") -> None:
     console().print(safe(value, style), soft_wrap=True)
 
 
-def show(renderable: RenderableType) -> None:
-    console().print(renderable)
-
-
 def notify(message: str) -> None:
     """One line on standard error."""
     console(stderr=True).print(safe(" ".join(message.split())), soft_wrap=True)
@@ -58,20 +54,18 @@ def show_json(value: object) -> None:
     print(json.dumps(to_plain(value), indent=2))
 
 
-def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
-    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name in columns:
-        made.add_column(name, overflow="fold", no_wrap=name in ("Id", "Date", "Score"))
-    for row in rows:
-        made.add_row(*map(safe, row))
-    return made
-
-
-def show_table(columns: Sequence[str], rows: Sequence[Sequence[object]], *, empty: str) -> None:
-    if rows:
-        show(table(columns, rows))
-    else:
+def show_table(
+    columns: Sequence[str], rows: Sequence[Sequence[object]], *, empty: str = ""
+) -> None:
+    if not rows:
         say(empty)
+        return
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in columns:
+        table.add_column(name, overflow="fold", no_wrap=name in ("Id", "Date", "Score"))
+    for row in rows:
+        table.add_row(*map(safe, row))
+    console().print(table)
 
 
 @contextmanager

@@ -1,15 +1,21 @@
-"""Commands that serve memory: over MCP, and over HTTP."""
+"""Commands that run until stopped: the MCP server, the HTTP server and the worker."""
 
+import logging
+import os
 import signal
 import socket
+import time
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from wellkept import Grants, Memory
-from wellkept._cli.invocation import Invocation, Names, command
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import SCOPE, Invocation, Model, Names
 from wellkept._cli.output import notify
+from wellkept._core import checks
 from wellkept._core.extras import needs_extra
 from wellkept._memory import runtime_of
 from wellkept.errors import InvalidInput
@@ -17,22 +23,16 @@ from wellkept.errors import InvalidInput
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
-commands = typer.Typer()
+commands = Commands()
 
 _SHUTDOWN_SECONDS = 20
 
-Model = Annotated[
-    str | None, typer.Option(envvar="WELLKEPT_MODEL", help="anthropic:NAME or openai:NAME.")
-]
 
-
-@command(commands, creates=True, shared=("db", "user", "tenant", "agent", "project", "embedder"))
+@commands.add(creates=True, shared=SCOPE)
 def mcp(
     call: Invocation,
-    tools: Annotated[str, typer.Option(help="all, compact, or names with commas.")] = "all",
-    read_only: Annotated[
-        bool, typer.Option("--read-only", help="Offer no tool that writes.")
-    ] = False,
+    tools: Annotated[str, "all, compact, or names with commas."] = "all",
+    read_only: Annotated[bool, "Offer no tool that writes."] = False,
 ) -> None:
     """Serve one user's memory to an assistant, over MCP on standard input and output."""
     with needs_extra("mcp"):
@@ -49,16 +49,14 @@ def mcp(
     anyio.run(serve_stdio, server)
 
 
-@command(commands, creates=True, shared=("db", "embedder"))
+@commands.add(creates=True, shared=("db", "embedder"))
 def serve(
     call: Invocation,
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    host: Annotated[str, "The address to listen on."] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
-    allow_host: Annotated[Names, typer.Option(help="A name that clients use; repeatable.")] = None,
-    allow_origin: Annotated[
-        Names, typer.Option(help="A site that may call it; repeatable.")
-    ] = None,
-    redis: Annotated[str | None, typer.Option(help="A Redis URL, shared by all workers.")] = None,
+    allow_host: Annotated[Names, "A name that clients use; repeatable."] = None,
+    allow_origin: Annotated[Names, "A site that may call it; repeatable."] = None,
+    redis: Annotated[str | None, "A Redis URL, shared by all workers."] = None,
     model: Model = None,
 ) -> None:
     """Serve the HTTP API, MCP and the inspector."""
@@ -79,6 +77,32 @@ def serve(
         )
     log_as_json()
     run(app, listener, memory)
+
+
+@commands.add(creates=True, shared=("db", "embedder"))
+def worker(
+    call: Invocation,
+    model: Model = None,
+    redis: Annotated[
+        str | None, typer.Option(help="The servers' Redis.", envvar="WELLKEPT_REDIS")
+    ] = None,
+    poll: Annotated[float, "Seconds between looks for new work."] = 1.0,
+) -> None:
+    """Run jobs and embed new records, until interrupted."""
+    if not checks.number(poll, "--poll", most=3600):
+        raise InvalidInput("--poll must be above 0.")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("wellkept.jobs").setLevel(logging.INFO)  # where an outage shows
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # The servers beside it switch their background work off, often in a shared environment.
+    os.environ["WELLKEPT_BACKGROUND_JOBS"] = "true"
+    with suppress(KeyboardInterrupt):
+        memory = call.open(background=True, model=model, redis=redis)
+        notify("The worker is running." + ("" if model else " Jobs that need --model will wait."))
+        while True:
+            runtime_of(memory).background.wake()  # nothing tells it of other processes' writes
+            time.sleep(poll)
+    notify("Stopping. Unfinished jobs go back to the queue.")
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import DryRun, Invocation, embed_pending
 from wellkept._cli.output import notify, progress, say
 from wellkept._core.plain import to_plain
 from wellkept._memory import runtime_of
@@ -23,7 +24,7 @@ from wellkept.errors import InvalidInput
 if TYPE_CHECKING:
     from wellkept._learning.extraction.store import ExtractionStatus
 
-commands = typer.Typer()
+commands = Commands()
 
 PARTLY_DONE = 3  # 1 is a refusal, and 2 a wrong option
 INTERRUPTED = 130
@@ -32,36 +33,30 @@ _PROBLEMS_SHOWN = 20
 _ERRORS_SHOWN = 3
 _NOUNS = {"forgotten": "forgotten-message mark"}
 
-AllShared = Annotated[
-    bool, typer.Option("--all-shared", help="The user's records in every project and agent too.")
-]
-WholeTenant = Annotated[bool, typer.Option("--whole-tenant", help="Every user of --tenant.")]
+AllShared = Annotated[bool, "The user's records in every project and agent too."]
+WholeTenant = Annotated[bool, "Every user of --tenant."]
 
 
-@command(commands, "import", creates=True)
+@commands.add("import", creates=True)
 def import_(
     call: Invocation,
     files: Annotated[
         list[str], typer.Argument(metavar="FILE...", help="Files, folders or zips; - for input.")
     ],
     account: Annotated[
-        str | None, typer.Option(help="Whose data to take from a file that holds several people's.")
+        str | None, "Whose data to take from a file that holds several people's."
     ] = None,
-    session: Annotated[
-        str | None, typer.Option(help="For messages that name none; else the file's name.")
-    ] = None,
+    session: Annotated[str | None, "For messages that name none; else the file's name."] = None,
     date_order: Annotated[
         str | None, typer.Option(metavar="dmy|mdy", help="How to read a date like 01/02/2024.")
     ] = None,
-    encoding: Annotated[str | None, typer.Option(help="Such as cp1250; else detected.")] = None,
-    max_bytes: Annotated[int, typer.Option(help="The most to read, unpacked.")] = MAX_BYTES,
+    encoding: Annotated[str | None, "Such as cp1250; else detected."] = None,
+    max_bytes: Annotated[int, "The most to read, unpacked."] = MAX_BYTES,
     all_shared: AllShared = False,
     whole_tenant: WholeTenant = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would happen.")] = False,
-    extract: Annotated[
-        bool, typer.Option("--extract", help="Learn facts from the conversations, with --model.")
-    ] = False,
-    model: Annotated[str | None, typer.Option(help="anthropic:NAME or openai:NAME.")] = None,
+    dry_run: DryRun = False,
+    extract: Annotated[bool, "Learn facts from the conversations, with --model."] = False,
+    model: Annotated[str | None, "anthropic:NAME or openai:NAME."] = None,
 ) -> None:
     """Import conversations, facts or notes. Importing again adds only what is new."""
     from wellkept._transfer.importing import import_files, import_tenant
@@ -96,11 +91,11 @@ def import_(
     _warn_of_problems(report)
     result, is_done = to_plain(report), not report.broken
     if not dry_run:
-        call.finish_embedding()
+        embed_pending(call.memory)
     if extract and not dry_run:
         result["extraction"] = status = _extract(call, report)
         is_done = is_done and not status.waiting and not status.failed
-        call.finish_embedding()
+        embed_pending(call.memory)
     call.report(result, lambda: None)
     if not is_done:
         raise typer.Exit(PARTLY_DONE)
@@ -135,7 +130,7 @@ def _extract(call: Invocation, report: ImportReport) -> "ExtractionStatus":
     return status
 
 
-@command(commands)
+@commands.add()
 def export(
     call: Invocation,
     file: Annotated[
@@ -162,7 +157,7 @@ def export(
         everything if all_shared else chosen, path or sys.stdout.buffer, cast(Any, format)
     )
     if path:
-        call.report(counts, lambda: say(f"Exported {_kinds(counts) or 'nothing'} to {path}."))
+        call.report(counts, f"Exported {_kinds(counts) or 'nothing'} to {path}.")
     if not counts:
         notify(f"warning: Nothing is stored for {_whom(call, whole_tenant)}.")
     if not all_shared and not whole_tenant and (left := _left_out(chosen, everything)):

@@ -1,4 +1,4 @@
-"""Keeping a database: doctor and backup."""
+"""Keeping a database: doctor, backup and copy."""
 
 import signal
 from contextlib import closing
@@ -8,34 +8,32 @@ from typing import Annotated
 import typer
 
 from wellkept import Settings
-from wellkept._cli.invocation import Invocation, command
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import Invocation, Model
 from wellkept._cli.output import console, progress, safe, say
 from wellkept._core.records import Audience
 from wellkept._doctor.findings import Finding
+from wellkept._storage.contract import Backend
 from wellkept._storage.copying import copy_database
 from wellkept._storage.opening import file_named, open_backend
 from wellkept._storage.sqlite.drafts import new_database
 from wellkept.errors import InvalidInput
 
-commands = typer.Typer()
+commands = Commands()
 
 _STYLES = {"ok": "green", "repaired": "cyan", "warning": "yellow", "problem": "bold red"}
 
 
-@command(commands, shared=("db", "user", "tenant", "embedder", "json"))
+@commands.add(shared=("db", "user", "tenant", "embedder", "json"))
 def doctor(
     call: Invocation,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check, and repair nothing.")] = False,
-    retry_jobs: Annotated[
-        bool, typer.Option("--retry-jobs", help="Queue the jobs that were given up again.")
-    ] = False,
+    dry_run: Annotated[bool, "Check, and repair nothing."] = False,
+    retry_jobs: Annotated[bool, "Queue the jobs that were given up again."] = False,
     salvage: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Copy what can be read of a damaged database to FILE."),
     ] = None,
-    model: Annotated[
-        str | None, typer.Option(help="Check this model's name and SDK.", envvar="WELLKEPT_MODEL")
-    ] = None,
+    model: Model = None,
     redis: Annotated[
         str | None, typer.Option(help="Check this Redis.", envvar="WELLKEPT_REDIS")
     ] = None,
@@ -64,11 +62,11 @@ def doctor(
         raise typer.Exit(1)
 
 
-@command(commands, shared=("db", "json"))
+@commands.add(shared=("db", "json"))
 def backup(
     call: Invocation,
     file: Annotated[str, typer.Argument(metavar="FILE", help="The SQLite file to make.")],
-    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    force: Annotated[bool, "Replace FILE if it exists."] = False,
 ) -> None:
     """Save one verified snapshot of the whole database. Writers may go on meanwhile."""
     path, own = _new_file(file), file_named(call.db)
@@ -77,13 +75,34 @@ def backup(
     with (
         closing(open_backend(call.db, Settings(), existing=True)) as source,
         new_database(path, replace=force) as target,
-        progress("Copying and verifying", 1) as advance,
     ):
-        counts = copy_database(source, target, lambda done, total: advance(done / total))
-    call.report(
-        {"file": str(path), "bytes": path.stat().st_size, "rows": counts},
-        lambda: say(f"Saved and verified {path}. Records: {counts['records']:,}."),
-    )
+        counts = _copy(source, target)
+    result = {"file": str(path), "bytes": path.stat().st_size, "rows": counts}
+    call.report(result, f"Saved and verified {path}. Records: {counts['records']:,}.")
+
+
+@commands.add(shared=("json",))
+def copy(
+    call: Invocation,
+    source: Annotated[str, typer.Argument(metavar="FROM", help="A file or a database URL.")],
+    target: Annotated[str, typer.Argument(metavar="TO", help="A new file, or an empty database.")],
+) -> None:
+    """Copy a whole database to another backend, and verify the copy."""
+    if ":memory:" in (source, target):
+        raise InvalidInput("':memory:' ends with this command. Name a file or a URL.")
+    with (
+        closing(open_backend(source, Settings(), existing=True)) as old,
+        closing(open_backend(target, Settings())) as new,
+    ):
+        counts = _copy(old, new)
+    call.report_table(counts, ("Table", "Rows"), [*counts.items()], "rows")
+    if not call.json:
+        say("Copied and verified.")
+
+
+def _copy(source: Backend, target: Backend) -> dict[str, int]:
+    with progress("Copying and verifying", 1) as advance:
+        return copy_database(source, target, lambda done, total: advance(done / total))
 
 
 def _new_file(name: str) -> Path:

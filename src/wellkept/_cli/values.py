@@ -3,27 +3,26 @@
 import json
 from typing import Annotated, cast
 
-import typer
-
-from wellkept._cli.invocation import Invocation, Limit, command, subcommands
+from wellkept._cli.commands import Commands
+from wellkept._cli.invocation import Invocation, Limit
 from wellkept._cli.output import local_time, say
 from wellkept._core.records import Visibility
 from wellkept._stores.values.value import Lifetime, Value
 from wellkept.errors import NotFound
 
-commands = typer.Typer()
-values = subcommands(commands, "values", "Values stored under keys.")
+commands = Commands()
+values = commands.group("values", "Values stored under keys.")
 
 _SHOWN_CHARS = 80
 
-OneVisibility = Annotated[str | None, typer.Option(help="user, project, agent, tenant or global.")]
+OneVisibility = Annotated[str | None, "user, project, agent, tenant or global."]
 
 
-@command(values, "list")
+@values.add("list")
 def list_values(
     call: Invocation,
-    lifetime: Annotated[str | None, typer.Option(help="project, longterm or session.")] = None,
-    tag: Annotated[str | None, typer.Option(help="Only values with this tag.")] = None,
+    lifetime: Annotated[str | None, "project, longterm or session."] = None,
+    tag: Annotated[str | None, "Only values with this tag."] = None,
     visibility: OneVisibility = None,
     limit: Limit = None,
 ) -> None:
@@ -49,7 +48,7 @@ def list_values(
     call.report_table(found, columns, rows, "values")
 
 
-@command(values, "show")
+@values.add("show")
 def show_value(call: Invocation, key: str, visibility: OneVisibility = None) -> None:
     """Show one value in full."""
     found = call.scope.values.entry(key, visibility=cast(Visibility | None, visibility))

@@ -17,7 +17,7 @@ from wellkept._storage.damage import SEE_DOCTOR
 from wellkept._storage.health import Health
 from wellkept._storage.opening import file_named, open_backend
 from wellkept._storage.query import Query
-from wellkept._storage.sqlite import SqliteBackend
+from wellkept._storage.sqlite.backend import SqliteBackend
 from wellkept._storage.sqlite.file import NOT_OURS_ADVICE
 from wellkept._storage.sqlite.health import SqliteHealth
 from wellkept.errors import DamagedDatabase, NotFound, WellkeptError

@@ -8,8 +8,7 @@ from wellkept._core.frozen import freeze
 from wellkept._messages.parts import Json
 from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage
 from wellkept._models.failures import TransientFailure
-from wellkept._models.schemas import without_list_bounds
-from wellkept._models.sdk import ReplyStream, SdkModel
+from wellkept._models.sdk import ReplyStream, SdkModel, without_list_bounds
 
 CONTEXT_EDITING_BETA = "context-management-2025-06-27"
 

@@ -11,8 +11,7 @@ from wellkept._messages.parts import REASONING_KEYS, Json
 from wellkept._models.anthropic import plain_response
 from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage
 from wellkept._models.failures import TransientFailure
-from wellkept._models.schemas import without_list_bounds
-from wellkept._models.sdk import ReplyStream, SdkModel
+from wellkept._models.sdk import ReplyStream, SdkModel, without_list_bounds
 
 _STOPS: dict[object, Stop] = {
     "stop": "done",

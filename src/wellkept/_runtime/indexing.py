@@ -11,7 +11,7 @@ from wellkept._runtime.jobs import JobRunner
 from wellkept._storage.contract import Backend
 
 if TYPE_CHECKING:
-    from wellkept._storage.postgres import PostgresBackend
+    from wellkept._storage.postgres.backend import PostgresBackend
 
 
 def open_index(backend: Backend, vectors: Vectors, jobs: JobRunner, settings: Settings) -> Index:

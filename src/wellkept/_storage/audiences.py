@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wellkept._core.records import Audience, new_id
-from wellkept._storage.connection import Connection, Row, audience_from, audience_key
+from wellkept._storage.connection import Row, Table, audience_from, audience_key
 from wellkept._storage.damage import damaged
 
 
@@ -16,10 +16,7 @@ class Head(NamedTuple):
     seq: int
 
 
-class AudienceTable:
-    def __init__(self, connection: Connection) -> None:
-        self._db = connection
-
+class AudienceTable(Table):
     def heads(self, audiences: Sequence[Audience]) -> dict[Audience, Head]:
         """An audience that was never written to, or was erased, has no head."""
         rows = self._select("epoch, seq", audiences)

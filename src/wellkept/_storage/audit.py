@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from wellkept._core.records import Audience
-from wellkept._storage.connection import Connection, Row, audience_from, audience_key
+from wellkept._storage.connection import Row, Table, audience_from, audience_key
 from wellkept._storage.entries import Entry
 from wellkept._storage.records import COLUMNS
 
@@ -15,10 +15,7 @@ _ALL, _ALL_ENTRIES = f"{_PLACE} AND audience <> ''", f"{_PLACE} AND seq IS NOT N
 Label = tuple[str, bytes]  # a record's id, and a label's digest
 
 
-class AuditTable:
-    def __init__(self, connection: Connection) -> None:
-        self._db = connection
-
+class AuditTable(Table):
     def audiences(self) -> list[Audience]:
         """Every audience that any row names, whether or not it has a row of its own."""
         tables = ("audiences", "records", "entries", "labels")

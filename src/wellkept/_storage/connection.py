@@ -34,6 +34,11 @@ class Connection(Protocol):
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
 
 
+class Table:
+    def __init__(self, connection: Connection) -> None:
+        self._db = connection
+
+
 def placeholders(values: Sized) -> str:
     return ", ".join("?" * len(values))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wellkept._core.records import Audience, new_id
-from wellkept._storage.connection import Connection, Row, audience_from, audience_key, placeholders
+from wellkept._storage.connection import Row, Table, audience_from, audience_key, placeholders
 from wellkept._storage.damage import UNDECODABLE, damaged
 
 _COLUMNS = "tenant, audience, id, kind, key, payload, attempts, run_at, token, error, failed"
@@ -28,10 +28,7 @@ class JobRow:
     failed: bool  # given up
 
 
-class JobTable:
-    def __init__(self, connection: Connection) -> None:
-        self._db = connection
-
+class JobTable(Table):
     def enqueue(
         self, audience: Audience, kind: str, key: str, payload: Mapping[str, Any], run_at: float
     ) -> None:

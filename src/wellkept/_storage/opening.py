@@ -8,7 +8,7 @@ from wellkept._core.extras import needs_extra
 from wellkept._core.paths import user_path
 from wellkept._core.settings import Settings
 from wellkept._storage.contract import Backend
-from wellkept._storage.sqlite import SqliteBackend
+from wellkept._storage.sqlite.backend import SqliteBackend
 from wellkept.errors import InvalidInput
 
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]+)://")
@@ -34,7 +34,7 @@ def open_backend(url: object, settings: Settings, *, existing: bool = False) -> 
     text = _checked(url)
     if _SCHEME.match(text):
         with needs_extra("postgres"):
-            from wellkept._storage.postgres import PostgresBackend
+            from wellkept._storage.postgres.backend import PostgresBackend
         return PostgresBackend(text, settings, existing=existing)
     return SqliteBackend(
         file_named(text) or ":memory:",

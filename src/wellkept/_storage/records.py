@@ -10,14 +10,7 @@ from typing import Any, Literal, cast
 
 from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.records import Audience, Author, Record
-from wellkept._storage.connection import (
-    Connection,
-    Row,
-    Sql,
-    audience_from,
-    audience_key,
-    placeholders,
-)
+from wellkept._storage.connection import Row, Sql, Table, audience_from, audience_key, placeholders
 from wellkept._storage.damage import UNDECODABLE, damaged
 from wellkept._storage.query import Filters, Query
 
@@ -51,10 +44,7 @@ _BOUNDS = {
 Choices = list[Any] | Sql  # the values that a column may have, or a query that gives them
 
 
-class RecordTable:
-    def __init__(self, connection: Connection) -> None:
-        self._db = connection
-
+class RecordTable(Table):
     def find(self, query: Query) -> list[Record]:
         if not query.audiences:
             return []
@@ -198,11 +188,10 @@ class RecordTable:
         if (ids := filters.get("ids")) is not None:
             lists.append(("id", _as_list(ids)))
         if (labels := filters.get("label")) is not None:
-            start, digests = (
-                self._db.from_where("labels", None),
-                map(label_digest, _as_list(labels)),
+            digests = [*map(label_digest, _as_list(labels))]
+            source, values = self._lookup(
+                self._db.from_where("labels", None), place, "label", digests
             )
-            source, values = self._lookup(start, place, "label", [*digests])
             lists.append(("id", Sql(f"SELECT id {source}", values)))
         named = (name for name in ("key", "parent", "state") if filters.get(name) is not None)
         return lists + [(name, _as_list(filters[name])) for name in named]

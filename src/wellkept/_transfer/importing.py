@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import get_args
 
 from wellkept._core import checks, labels
@@ -42,15 +42,6 @@ _KNOWN = (
 _ONLY_LINKS = "This manifest holds only links. Download the zips that it lists, and import those."
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class _Options:
-    account: str | None
-    session: str | None
-    date_order: DateOrder | None
-    dry_run: bool
-    all_shared: bool
-
-
 def import_files(
     access: Access,
     source: Importable,
@@ -72,17 +63,18 @@ def import_files(
     access.writable("user")
     if date_order is not None:
         checks.choice(date_order, "date_order", get_args(DateOrder))
-    options = _Options(
-        account=access.check.optional_id(account, "account"),
-        session=access.check.optional_id(session, "session"),
-        date_order=date_order,
-        dry_run=checks.flag(dry_run, "dry_run"),
-        all_shared=all_shared,
-    )
-    texts = TextReader(encoding, progress)
+    name = access.check.optional_id(name, "name")
     with ExitStack() as closing:
-        sources = find_sources(closing, source, access.check.optional_id(name, "name"), max_bytes)
-        return _Import(access, sources, texts, options).run()
+        return _Import(
+            access=access,
+            account=access.check.optional_id(account, "account"),
+            session=access.check.optional_id(session, "session"),
+            date_order=date_order,
+            dry_run=checks.flag(dry_run, "dry_run"),
+            all_shared=all_shared,
+            texts=TextReader(encoding, progress),
+            sources=find_sources(closing, source, name, max_bytes),
+        ).run()
 
 
 def import_tenant(
@@ -108,42 +100,42 @@ def import_tenant(
     return tally.report(dry_run=dry_run)
 
 
+@dataclass(kw_only=True)
 class _Import:
-    def __init__(
-        self, access: Access, sources: Sources, texts: TextReader, options: _Options
-    ) -> None:
-        self._access = access
-        self._sources = sources
-        self._texts = texts
-        self._options = options
-        self._accounts = Accounts()
-        self._tally = Tally()
+    access: Access
+    sources: Sources
+    texts: TextReader
+    account: str | None
+    session: str | None
+    date_order: DateOrder | None
+    dry_run: bool
+    all_shared: bool
+    accounts: Accounts = field(default_factory=Accounts)
+    tally: Tally = field(default_factory=Tally)
 
     def run(self) -> ImportReport:
-        self._texts.next_stage(sum(file.size for file in self._sources.files), _FIRST_PASS_SHARE)
+        self.texts.next_stage(sum(file.size for file in self.sources.files), _FIRST_PASS_SHARE)
         known = self._first_pass()
         exports = [self._export(reading.source) for reading in known if reading.format == FORMAT]
-        user = self._accounts.choose(self._options.account)
-        target = IntoScope(self._access, user or "", self._options.all_shared)
-        restores = [Restore(file, target, self._tally) for file in exports]
-        self._texts.next_stage(sum(reading.source.size for reading in known), 1)
+        user = self.accounts.choose(self.account)
+        target = IntoScope(self.access, user or "", self.all_shared)
+        restores = [Restore(file, target, self.tally) for file in exports]
+        self.texts.next_stage(sum(reading.source.size for reading in known), 1)
         for restore in restores:
-            restore.run(dry_run=self._options.dry_run)
+            restore.run(dry_run=self.dry_run)
         self._store([reading for reading in known if reading.format != FORMAT])
-        self._texts.next_stage(0, 1)
-        return self._tally.report(dry_run=self._options.dry_run)
+        self.texts.next_stage(0, 1)
+        return self.tally.report(dry_run=self.dry_run)
 
     def _first_pass(self) -> list[FileReading]:
         """The files that hold something for us. Nothing is written."""
         known, links = [], False
-        self._tally.skipped["files that are not text, or are hidden"] = self._sources.not_text
-        self._tally.skipped["archives that lie too deep in others"] = self._sources.too_deep
-        for source in self._sources.files:
-            reading = FileReading(
-                source=source, tally=Tally(), times=TimeParser(self._options.date_order)
-            )
+        self.tally.skipped["files that are not text, or are hidden"] = self.sources.not_text
+        self.tally.skipped["archives that lie too deep in others"] = self.sources.too_deep
+        for source in self.sources.files:
+            reading = FileReading(source=source, tally=Tally(), times=TimeParser(self.date_order))
             for item in self._items(reading):
-                self._accounts.count(item, source)
+                self.accounts.count(item, source)
             reading.times.require_known_order(source.name)
             if reading.format is None:
                 self._skip_or_refuse(reading)
@@ -152,25 +144,25 @@ class _Import:
             else:
                 known.append(reading)
         if all(reading.format == ACCOUNTS for reading in known):
-            general = _TOO_DEEP if self._sources.too_deep else _KNOWN
-            cause = _ONLY_LINKS if links else next(iter(self._tally.problems), general)
+            general = _TOO_DEEP if self.sources.too_deep else _KNOWN
+            cause = _ONLY_LINKS if links else next(iter(self.tally.problems), general)
             raise InvalidInput(f"Nothing to import was found. {cause}")
         return known
 
     def _export(self, source: Source) -> ExportFile:
-        file = self._texts.export_file(source, self._access.runtime)
+        file = self.texts.export_file(source, self.access.runtime)
         if user := file.header().user:
-            self._accounts.count(Item(place="", account=user), source)
-        elif self._options.account is None:
+            self.accounts.count(Item(place="", account=user), source)
+        elif self.account is None:
             raise InvalidInput(
                 f"{source.name} is the export of a whole tenant. Restore it with --whole-tenant, "
                 "or take one user's records with --account NAME."
             )
         else:
-            for _, record in file.records(self._access.author.tenant):
+            for _, record in file.records(self.access.author.tenant):
                 owners = [record.audience.name] if record.audience.visibility == "user" else []
                 for name in owners or [author.user for author in labels.writers(record.labels)]:
-                    self._accounts.count(Item(place="", account=name), source)
+                    self.accounts.count(Item(place="", account=name), source)
         return file
 
     def _skip_or_refuse(self, reading: FileReading) -> None:
@@ -182,26 +174,26 @@ class _Import:
         if source.named:
             raise InvalidInput(f"{source.name} holds nothing that wellkept can import. {_KNOWN}")
         if problem and not source.in_chat_export:
-            self._tally.problem(problem.file, problem.place, problem.reason)
+            self.tally.problem(problem.file, problem.place, problem.reason)
         elif source.in_chat_export:
-            self._tally.skipped["other files of a chat export, which are read only if named"] += 1
+            self.tally.skipped["other files of a chat export, which are read only if named"] += 1
         else:
-            self._tally.skipped["files that are empty or of no known format"] += 1
+            self.tally.skipped["files that are empty or of no known format"] += 1
 
     def _store(self, known: list[FileReading]) -> None:
-        access, tally, dry_run = self._access, self._tally, self._options.dry_run
+        access, tally, dry_run = self.access, self.tally, self.dry_run
         conversations = ConversationSink(access, tally, dry_run=dry_run)
         knowledge = KnowledgeSink(access, tally, dry_run=dry_run)
         notes = NoteSink(access, tally, dry_run=dry_run)
         for first_pass in known:
             tally.formats[str(first_pass.format)] += 1
-            source, session = first_pass.source, self._options.session
+            source, session = first_pass.source, self.session
             reading = FileReading(
                 source=source, tally=tally, times=first_pass.times, session=session
             )
             for item in self._items(reading):
                 with reading.record(item.place):
-                    if reason := self._accounts.reason_to_skip(item, source):
+                    if reason := self.accounts.reason_to_skip(item, source):
                         reading.skip(reason)
                     elif isinstance(item, Conversation):
                         conversations.add(item, reading)
@@ -214,7 +206,7 @@ class _Import:
 
     def _items(self, reading: FileReading) -> Iterator[Item]:
         def pieces() -> Iterator[str]:
-            for piece in self._texts.read(reading.source, reading.tally):
+            for piece in self.texts.read(reading.source, reading.tally):
                 reading.has_text = reading.has_text or bool(piece.strip(" \t\n[]{}"))
                 yield piece
 

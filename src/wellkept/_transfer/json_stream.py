@@ -1,7 +1,7 @@
 """The records of a JSON or JSON Lines file, one at a time.
 
 This drives the standard decoder over a sliding window. ijson cannot serve: its whole parse ends
-at one broken record, at half of an emoji, at a tab typed into a string or at a trailing comma.
+at one broken record, half of an emoji, a tab typed into a string, a trailing comma or a NaN.
 """
 
 import json

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from wellkept._messages.parts import MEDIA_BLOCKS
 from wellkept._transfer.report import Tally
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -70,9 +71,7 @@ def _storable_blocks(block: Any, most_bytes: int, tally: Tally) -> list[Any]:
             {"role": "tool", "content": block["content"]}, most_bytes, tally
         )
         return [{**block, "content": result["content"]}]
-    if kind in ("image", "image_url", "input_audio", "file", "document") and (
-        len(str(block)) > most_bytes
-    ):
+    if isinstance(kind, str) and kind in MEDIA_BLOCKS and len(str(block)) > most_bytes:
         tally.repaired["images and files over the size limit left out of their message"] += 1
         return [{"type": "text", "text": f"[{kind} left out]"}]
     return [block]

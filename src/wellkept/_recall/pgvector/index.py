@@ -12,7 +12,7 @@ from wellkept._recall.question import Question
 from wellkept._recall.request import Ranked, Request
 from wellkept._recall.vectors import Vectors
 from wellkept._recall.working_set import WorkingSet
-from wellkept._storage.postgres import PostgresBackend
+from wellkept._storage.postgres.backend import PostgresBackend
 from wellkept._storage.postgres.failures import TableMissing
 from wellkept._storage.postgres.tables import PostgresTables
 

@@ -10,7 +10,7 @@ from wellkept._recall.vectors import DIMENSIONS_KEY, Vectors
 from wellkept._recall.working_set import or_never
 from wellkept._storage.entries import Entry
 from wellkept._storage.jobs import JobRow
-from wellkept._storage.postgres import PostgresBackend
+from wellkept._storage.postgres.backend import PostgresBackend
 from wellkept._storage.postgres.mirror import MOST_DIMENSIONS, MirrorRow, session_digest
 
 _BATCH = 32  # writers of the audience wait for one

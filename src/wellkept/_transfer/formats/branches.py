@@ -18,8 +18,11 @@ THINKING = "the assistant's thinking"
 TOOLS = "tool calls and their results"
 
 
-def branch(parents: Mapping[str, str | None], leaf: str | None) -> list[str]:
-    """The ids from the root down to `leaf`. A cycle or a missing id ends the walk."""
+def branch(
+    parents: Mapping[str, str | None], times: Mapping[str, datetime | None], leaf: str | None
+) -> list[str]:
+    """The ids from the root down to `leaf`, or else to the newest. A cycle or gap ends the walk."""
+    leaf = leaf if leaf in parents else _newest_leaf(parents, times)
     walked: dict[str, None] = {}
     while leaf is not None and leaf in parents and leaf not in walked:
         walked[leaf] = None
@@ -27,7 +30,7 @@ def branch(parents: Mapping[str, str | None], leaf: str | None) -> list[str]:
     return list(reversed(walked))
 
 
-def newest_leaf(
+def _newest_leaf(
     parents: Mapping[str, str | None], times: Mapping[str, datetime | None]
 ) -> str | None:
     """Of equals, the last in the file. A leaf without a time has that of its branch."""

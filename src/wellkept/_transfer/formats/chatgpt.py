@@ -44,8 +44,7 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
         key: branches.time_or_none(reading, message.get("create_time"), place)
         for key, message in messages.items()
     }
-    leaf = fields.name("current_node")
-    path = branches.branch(parents, leaf if leaf in nodes else branches.newest_leaf(parents, times))
+    path = branches.branch(parents, times, fields.name("current_node"))
     left_out = len(messages.keys() - path)
     if path and left_out and parents[path[0]]:
         reading.problem(place, f"{left_out} messages are not linked to the conversation's end.")

@@ -43,10 +43,7 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
         for key, (where, message) in messages.items()
     }
     _bridge_gaps(parents)
-    leaf = fields.name("current_leaf_message_uuid")
-    path = branches.branch(
-        parents, leaf if leaf in parents else branches.newest_leaf(parents, times)
-    )
+    path = branches.branch(parents, times, fields.name("current_leaf_message_uuid"))
     reading.skip(branches.OTHER_BRANCH, len(messages) - len(path))
 
     at, kept = branches.time_or_none(reading, fields.get("created_at"), place), []
