@@ -39,7 +39,7 @@ def main() -> None:
     for rank, stem in enumerate(stems(words)):
         forms[term_hash(stem)].append(rank)
     hashes = sorted(forms)
-    vectors = np.array([word_vectors[forms[one]].mean(axis=0) for one in hashes])
+    vectors = np.array([word_vectors[forms[word_hash]].mean(axis=0) for word_hash in hashes])
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     neighbours = np.zeros((len(hashes), NEIGHBOURS), np.uint16)
     cosines = np.zeros((len(hashes), NEIGHBOURS), np.uint8)
@@ -52,7 +52,7 @@ def main() -> None:
     np.savez_compressed(
         LEXICON_FILE,
         hashes=np.array(hashes, np.uint32),
-        ranks=np.array([forms[one][0] for one in hashes], np.uint16),
+        ranks=np.array([forms[word_hash][0] for word_hash in hashes], np.uint16),
         neighbours=neighbours,
         cosines=cosines,
     )

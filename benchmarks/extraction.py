@@ -17,6 +17,7 @@ from benchmarks.extraction_cases import DEVELOPMENT, HELD_OUT, Case
 from wellkept import Memory, Scope, Settings
 from wellkept._learning.extraction.writing import USER_ENTITY
 from wellkept._models import resolve_model
+from wellkept._runtime.access import access_of
 from wellkept.models import ChatModel, ModelReply, ModelRequest
 
 SETS = {"development": DEVELOPMENT, "held-out": HELD_OUT}
@@ -54,14 +55,14 @@ class Score:
     def judge(self, case: Case, items: list[tuple[str, str]], closed: list[str]) -> None:
         """`items` are pairs of a kind and a text. Closing a known fact counts as an item."""
         for kind, text in items:
-            self._count(kind, any(_matches(one, text) for one in case.facts + case.allowed), text)
+            self._count(kind, any(_matches(fact, text) for fact in case.facts + case.allowed), text)
         for text in closed:
             self._count("closing", text in case.ends, text)
         texts = [text for _, text in items]
-        missed = [one for one in case.facts if not any(_matches(one, text) for text in texts)]
-        missed += [f"the end of {one}" for one in case.ends if one not in closed]
+        missed = [fact for fact in case.facts if not any(_matches(fact, text) for text in texts)]
+        missed += [f"the end of {text}" for text in case.ends if text not in closed]
         self.counts.update(expected=len(case.facts + case.ends), missed=len(missed))
-        self.notes += [f"missed {one}" for one in missed]
+        self.notes += [f"missed {fact}" for fact in missed]
 
     def _count(self, kind: str, right: bool, text: str) -> None:
         self.counts.update({"items": 1, "right": right, kind: 1, f"right {kind}": right})
@@ -73,10 +74,10 @@ def _matches(pattern: str, text: str) -> bool:
 
 
 def stored(scope: Scope, known: dict[str, str]) -> tuple[list[tuple[str, str]], list[str]]:
-    records = [one for kind in STORED_KINDS for one in scope._access.find(kind)]
-    new = [one for one in records if one.id not in known and one.text != USER_ENTITY]
-    closed = [known[one.id] for one in records if one.id in known and one.valid_to]
-    return [(one.kind, one.text) for one in new], closed
+    records = [record for kind in STORED_KINDS for record in access_of(scope).find(kind)]
+    new = [record for record in records if record.id not in known and record.text != USER_ENTITY]
+    closed = [known[record.id] for record in records if record.id in known and record.valid_to]
+    return [(record.kind, record.text) for record in new], closed
 
 
 def proposed(reply: ModelReply | None) -> list[tuple[str, str]]:
@@ -90,7 +91,7 @@ def proposed(reply: ModelReply | None) -> list[tuple[str, str]]:
     }
     try:
         lists = json.loads(reply.text if reply else "")
-        found = [(kind, shapes[kind].format(**one)) for kind in shapes for one in lists[kind]]
+        found = [(kind, shapes[kind].format(**item)) for kind in shapes for item in lists[kind]]
     except (ValueError, KeyError, TypeError):
         return []
     return list(dict.fromkeys((kind, text.replace("_", " ")) for kind, text in found))
@@ -125,7 +126,7 @@ def report(name: str, scores: list[tuple[Score, Score]]) -> None:
     kinds = [kind for kind in (*STORED_KINDS, "closing") if checked[kind]]
     print(f"{name}: {len(scores)} conversations, {checked['failed']} without a usable reply")
     print("  precision", _share(checked["right"], checked["items"]))
-    print("   ", ", ".join(f"{one} {checked[f'right {one}']}/{checked[one]}" for one in kinds))
+    print("   ", ", ".join(f"{kind} {checked[f'right {kind}']}/{checked[kind]}" for kind in kinds))
     print("  recall", _share(checked["expected"] - checked["missed"], checked["expected"]))
     print("  dropped by the checks", checked["dropped"])
     print("  precision without the checks", _share(unchecked["right"], unchecked["items"]))
@@ -152,7 +153,9 @@ def main() -> None:
             scores = list(pool.map(score, SETS[name]))
         for case, (checked, unchecked) in zip(SETS[name], scores, strict=True):
             if options.show:
-                offered = [f"proposed, {one}" for one in unchecked.notes if "missed" not in one[:6]]
+                offered = [
+                    f"proposed, {note}" for note in unchecked.notes if "missed" not in note[:6]
+                ]
                 print(" / ".join(case.turns), *offered, *checked.notes, sep="\n    ")
         report(name, scores)
 

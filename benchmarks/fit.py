@@ -59,9 +59,9 @@ def folds(sets: dict[str, list[datasets.Case]]) -> dict[str, int]:
 
 def fit(sets: dict[str, Examples], without: frozenset[str] = frozenset()) -> np.ndarray:
     """Return a row of weights for each setting."""
-    spread = np.concatenate([one.values[::4][one.present[::4]] for one in sets.values()]).std(
-        axis=0
-    )
+    spread = np.concatenate(
+        [sample.values[::4][sample.present[::4]] for sample in sets.values()]
+    ).std(axis=0)
     scale = spread + 0.05
     shape = (len(SETTINGS), len(SIGNALS))
 
@@ -70,16 +70,16 @@ def fit(sets: dict[str, Examples], without: frozenset[str] = frozenset()) -> np.
         apart = scaled - scaled.mean(axis=0)
         loss = SHRINKAGE * (scaled**2).sum() / len(SETTINGS) + AGREEMENT * (apart**2).sum()
         slope = 2 * SHRINKAGE * scaled / len(SETTINGS) + 2 * AGREEMENT * apart
-        for name, one in among.items():
-            own_loss, own_slope = _rank_loss(one, scaled / scale)
+        for name, sample in among.items():
+            own_loss, own_slope = _rank_loss(sample, scaled / scale)
             loss += SHARES[name] * own_loss
             slope += SHARES[name] * own_slope / scale
         return loss, slope.ravel()
 
     limits = {1: (0, None), -1: (None, 0), 0: (None, None)}
-    bounds = [(0, 0) if one.name in without else limits[one.sign] for one in SIGNALS] * len(
-        SETTINGS
-    )
+    bounds = [
+        (0, 0) if signal.name in without else limits[signal.sign] for signal in SIGNALS
+    ] * len(SETTINGS)
 
     def descend(start: np.ndarray, among: dict[str, Examples], steps: int) -> np.ndarray:
         options = {"maxiter": steps, "ftol": 1e-6}
@@ -88,39 +88,43 @@ def fit(sets: dict[str, Examples], without: frozenset[str] = frozenset()) -> np.
         ).x
 
     rough = descend(np.zeros(shape).ravel(), sets, 5)
-    hardest = {name: one.hardest(rough.reshape(shape) / scale, 100) for name, one in sets.items()}
+    hardest = {
+        name: sample.hardest(rough.reshape(shape) / scale, 100) for name, sample in sets.items()
+    }
     return _calibrated(descend(rough, hardest, 60).reshape(shape) / scale, hardest)
 
 
-def _rank_loss(one: Examples, weights: np.ndarray) -> tuple[float, np.ndarray]:
+def _rank_loss(sample: Examples, weights: np.ndarray) -> tuple[float, np.ndarray]:
     """A smooth count of the wrong candidates above each right one."""
-    scores = one.scores(weights)
-    question, right = one.labels.nonzero()
-    share = 3 / len(scores) / one.wanted[question]
+    scores = sample.scores(weights)
+    question, right = sample.labels.nonzero()
+    share = 3 / len(scores) / sample.wanted[question]
     above = expit(scores[question] - scores[question, right][:, None])
-    above *= (one.present & ~one.labels)[question]
+    above *= (sample.present & ~sample.labels)[question]
     rank = PATIENCE + above.sum(axis=1)
     pull = above * (1 - above) * (share / rank)[:, None].astype(np.float32)
     pull[np.arange(len(right)), right] = -pull.sum(axis=1)
     asked, starts = np.unique(question, return_index=True)
     by_score = np.zeros_like(scores)
     by_score[asked] = np.add.reduceat(pull, starts)
-    by_question = (by_score[:, None] @ one.values)[:, 0]
-    slope = [by_question[one.setting == setting].sum(axis=0) for setting in range(len(SETTINGS))]
+    by_question = (by_score[:, None] @ sample.values)[:, 0]
+    slope = [by_question[sample.setting == setting].sum(axis=0) for setting in range(len(SETTINGS))]
     return float(share @ np.log(rank)), np.array(slope)
 
 
 def _calibrated(weights: np.ndarray, sets: dict[str, Examples]) -> np.ndarray:
     """Put the settings on one scale: the same match, with nothing around it, scores the same."""
-    notes = [one.values[one.labels & (one.setting == NOTE)[:, None]] for one in sets.values()]
-    matches = [one.group in ("words", "meaning", "neighbours") for one in SIGNALS]
+    notes = [
+        sample.values[sample.labels & (sample.setting == NOTE)[:, None]] for sample in sets.values()
+    ]
+    matches = [signal.group in ("words", "meaning", "neighbours") for signal in SIGNALS]
     typical_match = np.concatenate(notes).mean(axis=0) * matches
     return weights * (TYPICAL_MATCH / (weights @ typical_match))[:, None]
 
 
 def held_out_weights(sets: dict[str, Examples], without=frozenset()) -> list[np.ndarray]:
     return [
-        fit({name: one.where(one.fold != fold) for name, one in sets.items()}, without)
+        fit({name: sample.where(sample.fold != fold) for name, sample in sets.items()}, without)
         for fold in range(FOLDS)
     ]
 
@@ -130,11 +134,11 @@ def recalls(sets: dict[str, Examples], by_fold: list[np.ndarray]) -> dict[str, f
     return {
         name: np.concatenate(
             [
-                one.where(one.fold == fold).recall(weights, 3 if name == "prefeval" else 10)
+                sample.where(sample.fold == fold).recall(weights, 3 if name == "prefeval" else 10)
                 for fold, weights in enumerate(by_fold)
             ]
         ).mean()
-        for name, one in sets.items()
+        for name, sample in sets.items()
     }
 
 
@@ -193,11 +197,11 @@ def main() -> None:
         _show(f"{mode}, fitted on all", recalls(sets, [final[mode]] * FOLDS))
         _show(f"{mode}, left out", recalls(sets, held_out_weights(sets)))
     omissions = {}
-    for one in SIGNALS:
+    for signal in SIGNALS:
         if options.ablate:
-            omissions.setdefault(f"the group '{one.group}'", set()).add(one.name)
+            omissions.setdefault(f"the group '{signal.group}'", set()).add(signal.name)
         if options.each:
-            omissions[one.name] = {one.name}
+            omissions[signal.name] = {signal.name}
     for label, names in omissions.items():
         sets = prepared["hybrid"]
         _show(f"without {label}", recalls(sets, held_out_weights(sets, frozenset(names))))

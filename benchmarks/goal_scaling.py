@@ -44,7 +44,7 @@ def compare(scope: Scope, shape: str, steps: int, large_size: int) -> tuple[list
         if small.status == "completed":
             small = create(scope, shape, SMALL)
         pairs.append((time_step(small), time_step(large)))
-    return [one for one, _ in pairs], [one for _, one in pairs]
+    return [timing for timing, _ in pairs], [timing for _, timing in pairs]
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from wellkept import Memory, Scope, Settings
+from wellkept._runtime.access import access_of
 from wellkept._stores.graph.edge import add_edge
 
 STEPS = (1, 3, 8, 20, 45)  # entity n has an edge to entity n + step, on a ring
@@ -25,9 +26,9 @@ BATCH = 2000
 def build(scope: Scope, edges: int) -> None:
     """What `graph.add` does, with many edges to a transaction."""
     size = edges // len(STEPS)
-    pairs = [(one, (one + step) % size) for one in range(size) for step in STEPS]
+    pairs = [(node, (node + step) % size) for node in range(size) for step in STEPS]
     random.Random(0).shuffle(pairs)
-    access = scope._access
+    access = access_of(scope)
     for first in range(0, len(pairs), BATCH):
         with access.write() as writer:
             for source, target in pairs[first : first + BATCH]:

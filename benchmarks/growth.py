@@ -289,7 +289,7 @@ def main(wanted):
         times = {unit: growth(job, *sizes) for unit, sizes in inputs.items()}
         steepest = max(times, key=times.get)
         slowest = max(times, key=lambda unit: times[unit][1])
-        before, after = (measure(job, one, traced=True) for one in inputs[slowest])
+        before, after = (measure(job, given, traced=True) for given in inputs[slowest])
         factor, longest = times[steepest][0], times[slowest][1]
         steep = [
             repr(unit[:20]) for unit in times if unit == steepest or times[unit][0] > MOST_GROWTH

@@ -23,11 +23,11 @@ _ROOM_FOR_A_TURN = 100
 
 
 def outcomes(session: Session, budgets: tuple[int | None, ...]) -> Iterator[str]:
-    has_turn = any(one.role == "user" for one in session.messages(limit=2))
+    has_turn = any(message.role == "user" for message in session.messages(limit=2))
     for budget in budgets:
         for form, check in MESSAGE_RULES.items():
             history = session.history(budget=budget, format=form)
-            tokens = sum(message_tokens(one, estimate_tokens) for one in history)
+            tokens = sum(message_tokens(message, estimate_tokens) for message in history)
             has_room = budget is None or budget >= _ROOM_FOR_A_TURN
             try:
                 check(history)
@@ -36,7 +36,9 @@ def outcomes(session: Session, budgets: tuple[int | None, ...]) -> Iterator[str]
                 continue
             if budget is not None and tokens > budget:
                 yield "over budget"
-            elif has_turn and has_room and not any(one["role"] == "user" for one in history):
+            elif (
+                has_turn and has_room and not any(message["role"] == "user" for message in history)
+            ):
                 yield "lost the user's turn"
             else:
                 yield "valid"

@@ -60,10 +60,10 @@ def write_export(path, size):
     count = messages = dialogue = 0
     with path.open("wb") as file:
         while file.tell() < size:
-            one, characters = conversation(count, chance, sentences)
-            file.write((b"," if count else b"[") + json.dumps(one).encode())
+            chat, characters = conversation(count, chance, sentences)
+            file.write((b"," if count else b"[") + json.dumps(chat).encode())
             count, dialogue = count + 1, dialogue + characters
-            messages += len(one["mapping"])
+            messages += len(chat["mapping"])
         file.write(b"]")
     return messages, dialogue
 

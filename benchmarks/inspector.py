@@ -47,7 +47,9 @@ def requests(scope: Scope) -> dict[str, tuple[str, dict[str, object]]]:
     last_cursor, cursor = None, None
     while cursor := scope.records.list(limit=PAGE * 4, cursor=cursor).next_cursor:
         last_cursor = cursor
-    last = next(one.messages for one in scope.sessions.list() if one.id == "long") - PAGE
+    last = (
+        next(session.messages for session in scope.sessions.list() if session.id == "long") - PAGE
+    )
     return {
         "Memories, first page": ("records", {"limit": PAGE}),
         "Memories, a page near the end": ("records", {"limit": PAGE, "cursor": last_cursor}),

@@ -74,10 +74,10 @@ def _is_refused(call):
 
 def shape(value, name=""):
     if isinstance(value, dict):
-        return {key: shape(one, key) for key, one in value.items()}
+        return {key: shape(item, key) for key, item in value.items()}
     if isinstance(value, list):
-        ordered = sorted(value, key=lambda one: one["memory"]) if name == "results" else value
-        return [shape(one) for one in ordered]
+        ordered = sorted(value, key=lambda item: item["memory"]) if name == "results" else value
+        return [shape(item) for item in ordered]
     return type(value).__name__ if name in _BY_TYPE else value
 
 

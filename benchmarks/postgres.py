@@ -23,8 +23,10 @@ from benchmarks.embedding import DEFAULT_CACHE, CachedEmbedder
 from wellkept import Memory, Settings
 from wellkept._core.clock import to_micros
 from wellkept._core.records import new_id
+from wellkept._memory import runtime_of
 from wellkept._recall.analysis import analyze
 from wellkept._recall.vector_table import pack
+from wellkept._runtime.access import access_of
 from wellkept._storage.connection import audience_key, placeholders
 from wellkept._storage.entries import Entry
 from wellkept._storage.sqlite.schema import column_types
@@ -47,8 +49,8 @@ class Timer(defaultdict):
         for name, times in self.items():
             print(f"{name:40} median {median(times):9.2f} ms   least {min(times):9.2f} ms")
 
-    def ratio(self, one, other):
-        print(f"{one} / {other}: {median(self[one]) / median(self[other]):.2f}")
+    def ratio(self, name, other):
+        print(f"{name} / {other}: {median(self[name]) / median(self[other]):.2f}")
 
 
 def opened(url, embedder="local", **settings):
@@ -73,7 +75,7 @@ def fill_users(memory, items, users):
         for table in ("records", "entries")
     ]
     for table, condition in parts:
-        with memory._runtime.backend.write() as tables:
+        with runtime_of(memory).backend.write() as tables:
             for copy in range(users // MODEL_USERS):
                 changed = {"tenant": f"'t{copy}'", "id": f"substr(id, 1, 7) || '{copy:05}'"}
                 columns = ", ".join(changed.get(name, name) for name in layout[table])
@@ -92,7 +94,7 @@ def many_users(options, cases):
         with opened(url, CachedEmbedder(options.cache), durable=False) as memory:
             if not memory.user("u0", "model").search("hello"):
                 fill_users(memory, items, options.users)
-            size = memory._runtime.backend.size_bytes() / (options.users * SESSIONS * MESSAGES)
+            size = runtime_of(memory).backend.size_bytes() / (options.users * SESSIONS * MESSAGES)
             print(f"{name}: {size:,.0f} bytes a record", flush=True)
     timer, chance = Timer(), random.Random(0)
     with opened(urls["SQLite"]) as sqlite, opened(options.url) as postgres:
@@ -104,7 +106,7 @@ def many_users(options, cases):
                     memory.user(*who).search(first)
                 with timer(f"warm on {name}"):
                     assert memory.user(*who).search(second)
-        print(f"Working sets: {postgres._runtime.index.nbytes / 500:,.0f} bytes a user")
+        print(f"Working sets: {runtime_of(postgres).index.nbytes / 500:,.0f} bytes a user")
         for number in range(200):
             for name, memory in (("SQLite", sqlite), ("PostgreSQL", postgres)):
                 with timer(f"durable add on {name}"):
@@ -127,13 +129,13 @@ def filler(cases, count, embedder):
 
 def fill_large(memory, options, cases):
     """LoCoMo's chats are written as usual, and BEAM's sentences straight into the tables."""
-    reader, backend = memory.user("reader"), memory._runtime.backend
+    reader, backend = memory.user("reader"), runtime_of(memory).backend
     for case in cases["locomo"]:
         for session, items in groupby(case.items, lambda item: item.session):
             add(reader.session(f"{case.name} {session}"), items)
     reader.session("filler").add({"role": "user", "content": "Hello.", "at": case.items[0].at})
     memory.flush()
-    model = reader._access.first("message", parent="filler")
+    model = access_of(reader).first("message", parent="filler")
     count = options.records - 1 - sum(len(case.items) for case in cases["locomo"])
     texts, vectors = filler(cases["beam"], count, CachedEmbedder(options.cache))
     columns = ("tenant", "audience", "seq", *Entry._fields)
@@ -160,12 +162,12 @@ def large_audience(options, cases):
     with opened(options.url, cached, pgvector_above=NEVER) as memory:
         if not memory.user("reader").sessions.list(limit=1):
             fill_large(memory, options, cases)
-        without = memory._runtime.backend.size_bytes()
+        without = runtime_of(memory).backend.size_bytes()
     above = {"pgvector": options.records // 2, "whole": NEVER}
     with opened(options.url, cached, pgvector_above=above["pgvector"]) as memory:
         with timer("building the mirror, if missing"):
             assert memory.flush().ok
-        growth = (memory._runtime.backend.size_bytes() - without) / options.records
+        growth = (runtime_of(memory).backend.size_bytes() - without) / options.records
         print(f"The mirror added {growth:,.0f} bytes a record", flush=True)
 
     asked = [(case, question) for case in cases["locomo"] for question in case.questions]
@@ -173,7 +175,7 @@ def large_audience(options, cases):
     for _, question in asked[:5]:
         for way, threshold in above.items():
             with opened(options.url, pgvector_above=threshold) as memory:
-                memory._runtime.vectors.embed(["The model is loaded beforehand."])
+                runtime_of(memory).vectors.embed(["The model is loaded beforehand."])
                 with timer(f"first search, {way}"):
                     memory.user("reader").search(question.text)
 
@@ -190,7 +192,7 @@ def large_audience(options, cases):
                 found[way, "LoCoMo"].append({hit.id for hit in hits})
             for text in about_filler[: options.questions // 4]:
                 found[way, "BEAM"].append({hit.id for hit in reader.search(text)})
-            held = memory._runtime.index.nbytes
+            held = runtime_of(memory).index.nbytes
             assert bool(held) == (way == "whole")
             print(f"{way}: recall@10 {mean(recall[way]):.4f}, holds {held:,} bytes", flush=True)
     for name in ("LoCoMo", "BEAM"):

@@ -41,8 +41,10 @@ def read_runs(path: Path) -> list[Run]:
     runs = []
     for run in json.loads(path.read_text(encoding="utf-8")):
         messages = run["traj"]
-        asked = [call["function"] for one in messages for call in one.get("tool_calls") or ()]
-        answers = [one["content"] for one in messages if one["role"] == "tool"]
+        asked = [
+            call["function"] for message in messages for call in message.get("tool_calls") or ()
+        ]
+        answers = [message["content"] for message in messages if message["role"] == "tool"]
         calls = [
             {
                 "tool": call["name"],
@@ -51,7 +53,7 @@ def read_runs(path: Path) -> list[Run]:
             }
             for call, answer in zip(asked, answers, strict=False)
         ]
-        request = next(one["content"] for one in messages if one["role"] == "user")
+        request = next(message["content"] for message in messages if message["role"] == "user")
         runs.append(Run(run["task_id"], run["trial"], run["reward"] == 1, request, calls))
     return runs
 
@@ -60,12 +62,12 @@ def values_in(value) -> set[str]:
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list):
-        return {one for item in value for one in values_in(item)}
+        return {leaf for item in value for leaf in values_in(item)}
     return {str(value)} if len(str(value)) >= SHORTEST_VALUE else set()
 
 
 def count_values(text: str, values: set[str]) -> int:
-    return sum(bool(re.search(rf"(?<!\w){re.escape(one)}(?!\w)", text, re.I)) for one in values)
+    return sum(bool(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text, re.I)) for value in values)
 
 
 def learn(scope: Scope, runs: list[Run]) -> dict[str, set[str]]:
@@ -95,22 +97,24 @@ def measure(runs: list[Run], embedder) -> Counter:
             scope = memory.user("agent")
             values = learn(scope, known)
             memory.flush()
-            for run in (one for one in runs if one.trial == trial):
+            for run in (attempt for attempt in runs if attempt.trial == trial):
                 recalled = scope.procedures.recall(run.request)
-                for one in recalled:
-                    shown = f"{one.trigger} {one.steps}"
+                for procedure in recalled:
+                    shown = f"{procedure.trigger} {procedure.steps}"
                     counts["recalled"] += 1
-                    counts["leaked"] += count_values(shown, values[one.id] | codes)
+                    counts["leaked"] += count_values(shown, values[procedure.id] | codes)
                 counts["values in requests"] += count_values(run.request, run_values(run))
-                solved = [one for one in runs if one.task == run.task and one.has_workflow]
-                right = [frozenset(one.worked) for one in solved]
-                offered = [frozenset(step.tool for step in one.steps) for one in recalled]
+                solved = [other for other in runs if other.task == run.task and other.has_workflow]
+                right = [frozenset(other.worked) for other in solved]
+                offered = [
+                    frozenset(step.tool for step in procedure.steps) for procedure in recalled
+                ]
                 groups = ["solved"] if solved else []
-                groups += ["learnable"] if any(one.trial != trial for one in solved) else []
+                groups += ["learnable"] if any(other.trial != trial for other in solved) else []
                 for group in groups:
                     counts[group] += 1
-                    counts[group, "first"] += any(one in right for one in offered[:1])
-                    counts[group, "top 3"] += any(one in right for one in offered)
+                    counts[group, "first"] += any(tools in right for tools in offered[:1])
+                    counts[group, "top 3"] += any(tools in right for tools in offered)
                     counts[group, "commonest"] += commonest in right
     return counts
 

@@ -45,7 +45,7 @@ class Mem0Store(Mem0):
 
     def texts(self):
         found = self._memory.get_all(filters={"user_id": USER}, top_k=10 * WRITES)
-        return {one["memory"] for one in found["results"]}
+        return {item["memory"] for item in found["results"]}
 
     def erase(self):
         self._memory.delete_all(user_id=USER)
@@ -56,11 +56,11 @@ class LangGraphStore(LangGraph):
         self.store.put((USER,), str(hash(text)), {"text": text}, index=["text"])
 
     def texts(self):
-        return {one.value["text"] for one in self.store.search((USER,), limit=10 * WRITES)}
+        return {item.value["text"] for item in self.store.search((USER,), limit=10 * WRITES)}
 
     def erase(self):
-        for one in self.store.search((USER,), limit=10 * WRITES):
-            self.store.delete((USER,), one.key)
+        for item in self.store.search((USER,), limit=10 * WRITES):
+            self.store.delete((USER,), item.key)
 
 
 STORES = {"wellkept": OurStore, "mem0": Mem0Store, "langgraph": LangGraphStore}

@@ -60,7 +60,7 @@ def in_turns(calls: dict[str, Callable], inputs: list) -> dict[str, float]:
     times = {name: [] for name in calls}
     for start in range(0, len(inputs), _TURN):
         for name, call in calls.items():
-            times[name] += [milliseconds(call, one) for one in inputs[start : start + _TURN]]
+            times[name] += [milliseconds(call, given) for given in inputs[start : start + _TURN]]
     return {name: median(values) for name, values in times.items()}
 
 
@@ -96,7 +96,7 @@ class Bench:
         for size, queries in ((MEDIUM, self.queries), (LARGE, self.queries[:40])):
             with self.open("wellkept", size) as ours, self.open("langgraph", size) as theirs:
                 systems = {"wellkept": ours, "langgraph": theirs}
-                calls = {name: self.searcher(one, queries) for name, one in systems.items()}
+                calls = {name: self.searcher(system, queries) for name, system in systems.items()}
                 report(f"Search at {size:,}", in_turns(calls, queries))
 
     def other_peers(self) -> None:
@@ -106,7 +106,7 @@ class Bench:
             systems |= {
                 name: SYSTEMS[name](None, self.corpus, items) for name in ("bm25", "cosine")
             }
-            calls = {name: self.searcher(one, queries) for name, one in systems.items()}
+            calls = {name: self.searcher(system, queries) for name, system in systems.items()}
             report(f"Search at {SMALL:,}", in_turns(calls, queries))
 
     def context(self) -> None:
@@ -158,7 +158,7 @@ class Bench:
             closing(SYSTEMS["wellkept"](full, self.corpus, [])) as among,
         ):
             systems = {"alone": alone, f"among {10 * LARGE:,}": among}
-            calls = {name: self.searcher(one, self.queries) for name, one in systems.items()}
+            calls = {name: self.searcher(system, self.queries) for name, system in systems.items()}
             report(f"Search of a user with {SMALL}", in_turns(calls, self.queries))
 
     def fresh_process(self) -> None:

@@ -37,7 +37,7 @@ def last_success(tool: Tool, requests: list[str], seed: int) -> None:
     random, kept = Random(seed), dict.fromkeys(REQUESTS, DEFAULT)
     for request in requests:
         if not tool(request, kept[request]):
-            kept[request] = random.choice([one for one in LIMITS if one != kept[request]])
+            kept[request] = random.choice([limit for limit in LIMITS if limit != kept[request]])
 
 
 def tool_memory(tool: Tool, requests: list[str], seed: int) -> None:
@@ -118,8 +118,10 @@ def main() -> None:
     print("|---|---|---|---|---|---|")
     for name, rates in curves.items():
         phases = np.array_split(rates, 2)
-        shares = [one.mean() / RATES[0] for one in (rates, *(p[len(p) // 2 :] for p in phases))]
-        cells = [name, *(f"{one:.1%}" for one in shares), *map(calls_to_reach, phases)]
+        shares = [
+            series.mean() / RATES[0] for series in (rates, *(p[len(p) // 2 :] for p in phases))
+        ]
+        cells = [name, *(f"{share:.1%}" for share in shares), *map(calls_to_reach, phases)]
         print(f"| {' | '.join(cells)} |")
     if options.plot:
         plot(curves, options.seeds, options.plot)

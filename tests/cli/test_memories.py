@@ -5,6 +5,7 @@ import pytest
 
 from tests.helpers import cli, cli_json
 from wellkept import Memory
+from wellkept._memory import runtime_of
 
 
 @pytest.fixture
@@ -15,7 +16,7 @@ def db(tmp_path):
 def test_remember_search_context_forget_and_erase(db):
     fact = cli_json("remember", "Is allergic to peanuts", *db)
     with Memory(db[1]) as memory:
-        assert memory._runtime.vectors.pending() == 0
+        assert runtime_of(memory).vectors.pending() == 0
         memory.user("alice").remember("Lives in Leeds", key="home")
     assert cli_json("search", "which foods make me ill", *db)[0]["id"] == fact["id"]
     assert cli_json("search", "peanuts", *db[:3], "bob") == []
@@ -23,7 +24,7 @@ def test_remember_search_context_forget_and_erase(db):
     assert "Is allergic to peanuts" in explained
     assert "Reason" in explained
     assert cli("forget", fact["id"], *db).returncode == 0
-    assert [one["text"] for one in cli_json("facts", "--key", "home", *db)] == ["Lives in Leeds"]
+    assert [fact["text"] for fact in cli_json("facts", "--key", "home", *db)] == ["Lives in Leeds"]
     assert cli_json("erase", *db) == {"fact": 1}
 
 
@@ -62,4 +63,6 @@ def test_the_demo_fits_a_screen_and_leaves_nothing_behind(tmp_path):
     assert "today? Lives in Edinburgh" in result.stdout
     assert re.search(r"as of .*\? Lives in Leeds", result.stdout)
     assert "0 hits, 0 facts, 0 tokens" in result.stdout
-    assert [one for one in tmp_path.iterdir() if "wellkept" in one.name or ".db" in one.name] == []
+    assert [
+        path for path in tmp_path.iterdir() if "wellkept" in path.name or ".db" in path.name
+    ] == []

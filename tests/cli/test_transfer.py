@@ -12,6 +12,7 @@ from tests.fake_apis import KEY, Fail, FakeOpenAI, served
 from tests.helpers import user
 from tests.transfer.samples import chatgpt, claude, lines, saved, zipped
 from wellkept import Memory
+from wellkept._memory import runtime_of
 
 KEYWORDS = ("--embedder", "none")
 
@@ -22,7 +23,7 @@ def test_what_is_imported_answers_a_paraphrased_question(tmp_path):
     result = cli("import", tmp_path / "export.zip")
     assert result.returncode == 0
     assert "Read 1 file (chatgpt), with 2 conversations.\nAdded 3 messages" in result.stdout
-    with Memory(embedder=None) as memory, memory._runtime.backend.read() as tables:
+    with Memory(embedder=None) as memory, runtime_of(memory).backend.read() as tables:
         assert tables.connection.rows("SELECT count(*) FROM entries WHERE vectors IS NULL") == [
             (0,)
         ]

@@ -13,7 +13,7 @@ def where(url, memory):
 
 
 def test_list(where):
-    assert [one["key"] for one in cli_json("values", "list", *where)] == ["branch", "theme"]
+    assert [value["key"] for value in cli_json("values", "list", *where)] == ["branch", "theme"]
     shown = cli("values", "list", "--tag", "ui", *where).stdout
     assert "[red]dark" in shown
     assert "branch" not in shown

@@ -18,8 +18,8 @@ from wellkept._core import records
 from wellkept._storage.postgres import backend as postgres
 from wellkept._storage.postgres.transaction import Transaction
 from wellkept._storage.records import RecordTable
-from wellkept._storage.sqlite import SqliteBackend
 from wellkept._storage.sqlite import backend as sqlite
+from wellkept._storage.sqlite.backend import SqliteBackend
 
 PLACES = ("outside a transaction", "inside a transaction", "committing", "scrubbing")
 _OUTSIDE, _INSIDE, _COMMITTING, _SCRUBBING = range(4)

@@ -60,8 +60,8 @@ def test_it_drops_into_the_tool_runner(alice, mode):
 
     assert requests[0]["tools"] == [{"type": "memory_20250818", "name": "memory"}]
     results = [request["messages"][-1]["content"][0] for request in requests[1:]]
-    assert [bool(one.get("is_error")) for one in results] == [False] * 5 + [True] * 3
-    assert all(one["content"].startswith("Error: ") for one in results[5:])
+    assert [bool(result.get("is_error")) for result in results] == [False] * 5 + [True] * 3
+    assert all(result["content"].startswith("Error: ") for result in results[5:])
     assert alice.files.read(A).text == "# Alice\nlikes coffee\n"
 
 
@@ -75,7 +75,7 @@ def test_clearing_takes_only_the_users_own_files(memory):
     ):
         alice.files.write("d/a.md", "own")
         clear()
-        assert [one.visibility for one in alice.files.list()] == ["project"]
+        assert [file.visibility for file in alice.files.list()] == ["project"]
     assert len(alice.facts.list()) == 1
 
 
@@ -149,6 +149,6 @@ def test_it_agrees_with_the_sdks_file_system_tool(alice, tmp_path, seed):
             for path in base.rglob("*")
             if path.is_file()
         }
-        assert {one.path: alice.files.read(one.path).text for one in alice.files.list()} == files
+        assert {file.path: alice.files.read(file.path).text for file in alice.files.list()} == files
         seen[call["command"], expected is None] += 1
     assert len(seen) == 12  # each command both succeeded and failed

@@ -48,4 +48,4 @@ for name in ("langgraph", "openai_agents", "pydantic_ai"):
         print(str(error).split()[-1])
 """
     extras = ["langgraph", "openai-agents", "pydantic-ai"]
-    assert python(code).communicate()[0].split() == [f"'wellkept[{one}]'" for one in extras]
+    assert python(code).communicate()[0].split() == [f"'wellkept[{extra}]'" for extra in extras]

@@ -23,7 +23,7 @@ def build(scope, replies, *, saved=True, **options):
     """A function that takes a turn, and the list of the model's inputs."""
     memory, sent = GraphMemory(scope, **options), []
     model = FakeMessagesListChatModel(
-        responses=[AIMessage(one) if isinstance(one, str) else one for one in replies]
+        responses=[AIMessage(reply) if isinstance(reply, str) else reply for reply in replies]
     )
 
     def call(messages):
@@ -53,8 +53,8 @@ def test_tools_run_for_the_configured_user(memory, alice, is_async):
     given = {"messages": ["Hello"]}
     asyncio.run(graph.ainvoke(given, CONFIG)) if is_async else graph.invoke(given, CONFIG)
     assert texts(alice.facts.list()) == ["Keeps bees"]
-    assert [one.status for one in sent[1][-2:]] == ["success", "error"]
-    roles = [one.role for one in alice.session("t1").messages()]
+    assert [message.status for message in sent[1][-2:]] == ["success", "error"]
+    roles = [message.role for message in alice.session("t1").messages()]
     assert roles == ["user", "assistant", "tool", "tool", "assistant"]
 
 
@@ -83,7 +83,7 @@ def test_a_forgotten_facts_source_leaves_the_state_too(alice):
     graph.invoke({"messages": ["What am I allergic to?"]}, CONFIG)
     alice.forget(alice.remember("Avoids nuts", source=said.id).id)
     graph.invoke({"messages": ["Thanks"]}, CONFIG)
-    assert ["peanuts" in str(one) for one in sent] == [True, False]
+    assert ["peanuts" in str(request) for request in sent] == [True, False]
 
 
 def test_without_a_checkpointer_the_threads_own_past_is_recalled(alice):

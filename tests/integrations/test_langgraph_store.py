@@ -47,20 +47,20 @@ def test_it_answers_as_langgraphs_own_store_does(store, seed):
 
     for _ in range(80):
         places = [(path(1), rng.choice(["k", "", "k.k"])) for _ in range(3)]
-        ops = [PutOp(*one, a_value(rng) if rng.random() < 0.7 else None) for one in places]
+        ops = [PutOp(*place, a_value(rng) if rng.random() < 0.7 else None) for place in places]
         ops += [GetOp(*rng.choice(places))]
-        ours, theirs = (one.batch(ops)[-1] for one in (store, oracle))
+        ours, theirs = (tested.batch(ops)[-1] for tested in (store, oracle))
         assert contents(filter(None, [ours])) == contents(filter(None, [theirs]))
 
         prefix, asked = path(0), {"filter": a_filter(rng), "query": rng.choice([None, "tea"])}
-        ours, theirs = (one.search(prefix, **asked, limit=99) for one in (store, oracle))
+        ours, theirs = (tested.search(prefix, **asked, limit=99) for tested in (store, oracle))
         assert sorted(contents(ours), key=repr) == sorted(contents(theirs), key=repr)
         assert contents(store.search(prefix, **asked, limit=2, offset=1)) == contents(ours[1:3])
         found += len(ours)
 
         # InMemoryStore goes on listing a namespace that is empty, so list a copy without those.
         tidy = InMemoryStore()
-        tidy.batch([PutOp(*one) for one in contents(oracle.search((), limit=99))])
+        tidy.batch([PutOp(*item) for item in contents(oracle.search((), limit=99))])
         asked = {end: path(0, [*LABELS, "*"]) for end in ("prefix", "suffix")}
         asked |= {"max_depth": rng.choice([None, 1]), "limit": 5, "offset": rng.randrange(2)}
         assert store.list_namespaces(**asked) == tidy.list_namespaces(**asked)
@@ -84,7 +84,7 @@ def test_index_chooses_the_words_that_are_searched(store):
     for key, index in {"none": False, "title": ["title"], "all": None}.items():
         store.put(NOTES, key, value, index)
     for query, expected in {"tea": {"title", "all"}, "rum": {"all"}}.items():
-        assert {one.key for one in store.search(NOTES, query=query) if one.score} == expected
+        assert {item.key for item in store.search(NOTES, query=query) if item.score} == expected
 
 
 def test_an_order_passes_over_values_that_have_none(store):
@@ -125,7 +125,7 @@ def test_a_second_put_keeps_the_time_of_the_first(store):
 def test_namespaces_lead_to_their_users(memory, alice):
     store = WellkeptStore(lambda namespace: memory.user(namespace[1]))
     store.batch([PutOp(("users", name, "notes"), "k", {"of": name}) for name in ("alice", "bob")])
-    assert [one.value for one in store.search(("users", "bob"))] == [{"of": "bob"}]
+    assert [item.value for item in store.search(("users", "bob"))] == [{"of": "bob"}]
     assert store.list_namespaces(prefix=("users", "bob", "*")) == [("users", "bob", "notes")]
     for call in (lambda: store.search(("users",)), store.list_namespaces):
         with pytest.raises(InvalidInput, match="whose"):

@@ -42,7 +42,9 @@ def test_a_memorys_life(m):
     assert m.delete(id) == {"message": "Memory deleted successfully!"}
     assert m.get(id) is None
     assert m.search("rum", **ALICE) == m.get_all(**ALICE) == {"results": []}
-    assert [(one["event"], one["old_memory"], one["new_memory"]) for one in m.history(id)] == [
+    assert [
+        (change["event"], change["old_memory"], change["new_memory"]) for change in m.history(id)
+    ] == [
         ("ADD", None, "tea"),
         ("UPDATE", "tea", "rum"),
         ("UPDATE", "rum", "rum"),
@@ -188,5 +190,5 @@ def test_the_async_twin_has_every_method(url):
             return await m.search("tea", **ALICE)
 
     assert found(asyncio.run(main())) == ["tea"]
-    public = [[n for n in dir(one) if n[0] != "_"] for one in (mem0.Memory, mem0.AsyncMemory)]
+    public = [[n for n in dir(cls) if n[0] != "_"] for cls in (mem0.Memory, mem0.AsyncMemory)]
     assert public[0] == public[1]

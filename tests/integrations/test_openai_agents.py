@@ -35,8 +35,8 @@ def session(alice):
 
 def agent_of(session, *steps):
     outputs = [
-        [assistant_message(one, item_id=f"m{number}") if isinstance(one, str) else one]
-        for number, one in enumerate(steps)
+        [assistant_message(step, item_id=f"m{number}") if isinstance(step, str) else step]
+        for number, step in enumerate(steps)
     ]
     return Agent("A", instructions="Be brief.", model=ScriptedModel(outputs), tools=session.tools())
 

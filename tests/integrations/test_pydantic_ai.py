@@ -19,7 +19,7 @@ def build(capability, *replies):
     steps, sent = iter(replies), []
 
     def reply(messages, info):
-        shown = [getattr(one, "content", None) for message in messages for one in message.parts]
+        shown = [getattr(part, "content", None) for message in messages for part in message.parts]
         sent.append([info.instructions, *shown])
         step = next(steps)
         return ModelResponse([TextPart(step) if isinstance(step, str) else step])
@@ -49,7 +49,9 @@ def test_requests_only_grow_until_something_is_forgotten(alice, tools):
 
 
 def test_tools_run_for_each_runs_user_and_bad_calls_do_not_end_it(memory, alice, bob):
-    calls = [ToolCallPart("memory_remember", one) for one in ({}, {}, {"text": "Keeps bees"})]
+    calls = [
+        ToolCallPart("memory_remember", arguments) for arguments in ({}, {}, {"text": "Keeps bees"})
+    ]
     agent, sent = build(WellkeptMemory(lambda ctx: memory.user(ctx.deps)), *calls, "Noted.")
     assert run(agent.run("Hello", deps="bob")).output == "Noted."
     assert sent[1][-1].startswith("Error: ")

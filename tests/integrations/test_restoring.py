@@ -13,9 +13,9 @@ from wellkept.integrations.langgraph import WellkeptStore
 @pytest.fixture
 def ids(memory, alice):
     WellkeptStore(alice).put(("a", "b"), "k", {"text": "green tea"}, ttl=5)
-    m, said = mem0.Memory(memory), [{"role": "user", "content": one} for one in ("tea", "rum")]
+    m, said = mem0.Memory(memory), [{"role": "user", "content": text} for text in ("tea", "rum")]
     added = m.add(said, user_id="alice", run_id="r", metadata={"n": [1]}, infer=False)
-    kept, deleted = (one["id"] for one in added["results"])
+    kept, deleted = (result["id"] for result in added["results"])
     m.update(kept, "black tea", expiration_date="2999-01-01")
     m.delete(deleted)
     return kept, deleted

@@ -7,6 +7,7 @@ import pytest
 
 from tests.fake_apis import APIS, KEY, Fail, FakeAnthropic, FakeOpenAI, Say, served
 from tests.helpers import python, together, user
+from wellkept._memory import runtime_of
 from wellkept._runtime import model_calls
 from wellkept._runtime.model_calls import UnusableReply, ask_json, ask_text, call_model
 from wellkept.errors import InvalidInput, ModelError
@@ -40,7 +41,7 @@ def waits(monkeypatch):
 def ask(open_memory):
     def ask_(api, schema=None, **settings):
         model = api.model() if hasattr(api, "model") else api
-        runtime = open_memory(model=model, **settings)._runtime
+        runtime = runtime_of(open_memory(model=model, **settings))
         if schema:
             return ask_json(runtime, system="Be brief.", prompt="My secret plan", schema=schema)
         return ask_text(runtime, system="Be brief.", prompt="My secret plan")
@@ -51,7 +52,7 @@ def ask(open_memory):
 def streamed(memory, api):
     pieces = []
     request = ModelRequest(messages=[user("Hi")], on_text=pieces.append)
-    return call_model(memory._runtime, api.model(), request), pieces
+    return call_model(runtime_of(memory), api.model(), request), pieces
 
 
 def test_text_and_json(fake, ask):
@@ -144,8 +145,8 @@ def test_a_strange_answer_is_a_model_error(fake, ask, body):
 
 def test_tokens_and_cost_are_recorded(fake, open_memory):
     model = fake(default="Hello.").model(prices=Prices(input=10, output=50, cache_read=1))
-    runtime, seen = open_memory(model=model)._runtime, []
-    runtime.meter.observers.append(lambda *one: seen.append(one))
+    runtime, seen = runtime_of(open_memory(model=model)), []
+    runtime.meter.observers.append(lambda *event: seen.append(event))
     together(4, lambda _: ask_text(runtime, system="", prompt="Hi"))
     cost = (20 * 10 + 80 * 1 + 5 * 50) / 1e6
     assert (model.usage.input_tokens, model.usage.output_tokens) == (400, 20)
@@ -189,7 +190,7 @@ def test_a_broken_stream_is_retried_only_before_any_text(fake, memory, breaks):
 def test_the_readers_error_stays_its_own(fake, memory):
     request = ModelRequest(messages=[user("Hi")], on_text=lambda _: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        call_model(memory._runtime, fake("Hello.").model(), request)
+        call_model(runtime_of(memory), fake("Hello.").model(), request)
 
 
 def test_a_local_server_gets_the_parameters_that_it_reads(ask):
@@ -218,9 +219,9 @@ def test_a_local_servers_loose_tool_calls_are_repaired():
 def test_streamed_calls_are_told_apart_without_their_indexes(memory, index):
     pieces = [{"id": name, "function": {"name": name, "arguments": "{"}} for name in "ab"]
     end = {"function": {"arguments": "}"}}
-    deltas = [{"tool_calls": [one | index]} for one in (pieces[0], end, pieces[1], end)]
-    choices = [*({"delta": one} for one in deltas), {"delta": {}, "finish_reason": "stop"}]
-    events = "".join(f"data: {json.dumps({'choices': [one]})}\n\n" for one in choices)
+    deltas = [{"tool_calls": [piece | index]} for piece in (pieces[0], end, pieces[1], end)]
+    choices = [*({"delta": delta} for delta in deltas), {"delta": {}, "finish_reason": "stop"}]
+    events = "".join(f"data: {json.dumps({'choices': [choice]})}\n\n" for choice in choices)
     response = httpx2.Response(200, text=events, headers={"content-type": "text/event-stream"})
     reply, _ = streamed(memory, FakeOpenAI(response))
     assert [call["function"] for call in reply.message["tool_calls"]] == [
@@ -244,7 +245,7 @@ def test_a_local_server_needs_no_key(open_memory, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     with served(api := FakeOpenAI("Hello.", hosted=False)) as url:
         monkeypatch.setenv("OPENAI_BASE_URL", f"{url}/v1")
-        runtime = open_memory(model="openai:qwen3:8b")._runtime
+        runtime = runtime_of(open_memory(model="openai:qwen3:8b"))
         assert ask_text(runtime, system="", prompt="Hi") == "Hello."
     assert api.requests[0]["model"] == "qwen3:8b"
 

@@ -7,6 +7,7 @@ import pytest
 from tests.helpers import cli, cli_json, user
 from tests.storage.samples import ALICE, add, find
 from wellkept import Memory
+from wellkept._memory import runtime_of
 from wellkept._storage.copying import copy_database
 from wellkept._storage.postgres.transaction import Transaction
 from wellkept.errors import Conflict, StorageError
@@ -21,7 +22,7 @@ def answers(url):
             [(hit.id, hit.score) for hit in alice.search("Which animal do I keep?")],
             alice.session("s").history(),
             memory.jobs.list(),
-            memory._runtime.vectors.pending(),
+            runtime_of(memory).vectors.pending(),
         )
 
 
@@ -34,7 +35,7 @@ def test_a_database_goes_to_postgres_and_back(tmp_path, postgres_url):
         alice.session("s").add([user(f"Note {number} {ODD}") for number in range(3)])
         memory.user("bob", project="p").learnings.save("Tea first.", visibility="project")
         memory.flush()
-        with memory._runtime.backend.write(ALICE) as tables:
+        with runtime_of(memory).backend.write(ALICE) as tables:
             tables.jobs.enqueue(ALICE, "later", ODD, {"about": 1}, 1.25)
     counts = cli_json("copy", first, postgres_url)
     assert counts.keys() >= {"meta", "records", "labels", "entries", "removals", "jobs"}

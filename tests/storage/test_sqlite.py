@@ -7,6 +7,7 @@ import pytest
 
 from tests.helpers import python, texts, together, user
 from wellkept import Memory, Settings
+from wellkept._memory import runtime_of
 from wellkept._storage.migrations import Migration
 from wellkept._storage.sqlite import backend
 from wellkept.errors import IncompatibleDatabase, InvalidInput, StorageError
@@ -29,7 +30,7 @@ def files(path):
 
 
 def test_commits_are_synced_to_a_write_ahead_log(path):
-    with Memory(path, embedder=None) as memory, memory._runtime.backend.read() as tables:
+    with Memory(path, embedder=None) as memory, runtime_of(memory).backend.read() as tables:
         assert tables.connection.rows("PRAGMA journal_mode") == [("wal",)]
         assert tables.connection.rows("PRAGMA synchronous") == [(2,)]
 

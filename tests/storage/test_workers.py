@@ -12,6 +12,7 @@ from tests.helpers import Clock, assistant, python, user
 from tests.postgres_server import PostgresServer
 from tests.redis_server import eventually, redis_server  # noqa: F401
 from wellkept import Memory, Settings
+from wellkept._memory import runtime_of
 
 # Each round writes to the shared user, and erases a user whom every worker has searched.
 WORKER = """
@@ -149,7 +150,7 @@ def test_a_worker_embeds_what_servers_leave_and_stops_cleanly(url, monkeypatch):
         assert "running" in worker.stderr.readline()
         for text in ("I keep bees.", "I row on Sundays."):
             server.user("alice").remember(text)
-            eventually(lambda: server._runtime.vectors.pending() == 0, seconds=60)
+            eventually(lambda: runtime_of(server).vectors.pending() == 0, seconds=60)
         worker.terminate()
         assert worker.wait(60) == 0
         assert "Stopping" in worker.stderr.read()
