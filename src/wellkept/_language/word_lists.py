@@ -69,14 +69,13 @@ BASE_FORMS = {
     for form in forms.split(",")
 }
 
-# Words for conversation itself. A question that has no others names no subject.
-TALK_WORDS = words_of("""
-    anything ask chat conversation discuss everything mention overview please recall recap remember
-    remind say something summarise summarize summary talk tell thing
+# Words with which people frame a request. They say little about what is to be found.
+FRAMING_WORDS = words_of("""
+    across anything ask aspect best chat conversation describe different discuss everything give
+    good help kind know like likely list looking mention need overview please recall recap recommend
+    recommendation remember remind say something sort suggest suggestion summarise summarize
+    summary talk tell thing throughout try type various want
 """)
-
-# Words with which people ask for advice on any subject.
-ADVICE_WORDS = words_of("best good help looking recommend recommendation suggest suggestion try")
 
 # Words that state a lasting rule, taste or limit.
 RULE_WORDS = words_of("""

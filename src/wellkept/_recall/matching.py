@@ -10,12 +10,13 @@ from wellkept._language.text import spelling_variants, stems, term_hash
 from wellkept._recall.arrays import Floats, Hashes, Ints, Mask, largest
 from wellkept._recall.lexicon import Lookup, lexicon
 from wellkept._recall.postings import Matches
-from wellkept._recall.question import Question
+from wellkept._recall.question import FRAMING_TERMS, Question
 from wellkept._recall.working_set import WorkingSet
 
 _MAX_TERMS = 24
 _PRIOR_TEXTS = 40  # imagined texts of ordinary English, which steady the rarities of a small memory
 _ABSENT_WEIGHT = 0.7
+_FRAMING_WEIGHT = 0.3
 MAX_RELATED_POSTINGS = 250  # a relative that is in more records says too little for its cost
 _MAX_RESPELT = 2
 
@@ -25,7 +26,7 @@ class WeightedTerms(NamedTuple):
 
     hashes: Hashes
     lookup: Lookup
-    weights: Floats  # by rarity
+    weights: Floats  # by rarity and emphasis
     is_name: Mask
     identifier_weights: Floats  # for one such as an order number: 1 / the records that have it
     recognised: float  # the share of terms that are English or in the memory
@@ -57,7 +58,7 @@ def match(
     terms = WeightedTerms(
         hashes=hashes,
         lookup=lookup,
-        weights=rarity * np.where(counts, 1, _ABSENT_WEIGHT),
+        weights=rarity * _emphasis(asked) * np.where(counts, 1, _ABSENT_WEIGHT),
         is_name=np.array([term in question.name_terms for term in asked], np.bool_),
         identifier_weights=is_identifier / np.maximum(counts, 1),
         recognised=np.count_nonzero(lookup.known | (counts > 0) | foreign) / max(len(asked), 1),
@@ -73,6 +74,10 @@ def match(
 
 def _hashes(terms: Sequence[str]) -> Hashes:
     return np.array([term_hash(term) for term in terms], np.uint64)
+
+
+def _emphasis(terms: Sequence[str]) -> list[float]:
+    return [_FRAMING_WEIGHT if term in FRAMING_TERMS else 1 for term in terms]
 
 
 def _find(
@@ -96,7 +101,8 @@ def _rarest(terms: list[str], sets: Sequence[WorkingSet]) -> list[str]:
     if len(terms) <= _MAX_TERMS:
         return terms
     counts = _record_counts(_hashes(terms), sets)
-    return [terms[place] for place in np.sort(largest((counts > 0) / (counts + 1), _MAX_TERMS))]
+    worth = (counts > 0) / (counts + 1) * _emphasis(terms)
+    return [terms[place] for place in np.sort(largest(worth, _MAX_TERMS))]
 
 
 def _respell(

@@ -18,8 +18,7 @@ from wellkept._recall.working_set import WorkingSet
 FAR = 10**6  # days
 _MAX_CHARS = 4000
 _MAX_DATES = 4
-_TALK_TERMS = frozenset(stems(word_lists.TALK_WORDS))
-_ADVICE_TERMS = frozenset(stems(word_lists.ADVICE_WORDS))
+FRAMING_TERMS = frozenset(stems(word_lists.FRAMING_WORDS))
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,23 +65,21 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
     periods = asked_periods(text, request.now.astimezone(request.zone).date())
     # A stored "yesterday" meant another day, so such a word is matched as a date alone.
     dated = {term for phrase in periods.relative_phrases for term in terms(phrase)}
-    asks = what_is_asked(text)
-    left_out = dated | _ADVICE_TERMS if Asks.ADVICE in asks else dated
-    searched = [term for term in every if term not in left_out]
+    undated = [term for term in every if term not in dated]
     names = _speakers_named(text, said, sets) if request.wants(MESSAGE) else {}
     name_terms = frozenset(stems(names))
-    only_names = name_terms.issuperset(searched or every)
+    only_names = name_terms.issuperset(undated or every)
     return Question(
         embedded_text=text if only_names or not names else in_first_person(text, names),
         words=said,
-        terms=searched or every,
-        has_subject=not _TALK_TERMS.issuperset(searched),
+        terms=undated or every,
+        has_subject=not FRAMING_TERMS.issuperset(undated),
         name_terms=frozenset() if only_names else name_terms,
         speakers=list(dict.fromkeys(names.values())),
         dates=periods.mentions[:_MAX_DATES],
         utc_offset=_utc_offset(request, periods.mentions[0]) if periods.mentions else 0,
         looks_back=periods.looks_back,
-        asks=asks,
+        asks=what_is_asked(text),
         is_small_talk=asks_nothing(text),
     )
 

@@ -3,7 +3,7 @@
 The vectors of "The budget is 100" and "The budget is 300" differ by chance, which must not decide.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -23,37 +23,31 @@ def recency_gains(sets: Sequence[WorkingSet], ranking: RankingInput, odds: Float
     notes = (features.setting == NOTE).nonzero()[0]
     if len(notes) < 2 or not ranking.has_vectors:
         return gains
-    facts, vectors = _best_facts(sets, ranking, notes[(-odds.take(notes)).argsort()])
-    if len(facts) < 2:
-        return gains
-    cosines, importance = ranking.meaning.take(facts), features.importance.take(facts)
-    has_term = features.repeats.take(facts, axis=1) > 0
-    alike = np.einsum("ik,jk->ij", vectors, vectors) >= _LEAST_MUTUAL_COSINE
+    notes = notes.take((-odds.take(notes)).argsort()[:_MOST_COMPARED])
+    for number, working_set in enumerate(sets):
+        here, columns = notes[features.source.take(notes) == number], working_set.columns
+        rows = features.row.take(here)
+        is_fact = columns.kind.take(rows) == working_set.kinds.get("fact", -1)
+        is_fact &= columns.passages.take(rows) == 1
+        if working_set.vectors and np.count_nonzero(is_fact) > 1:
+            vectors = working_set.vectors.vectors(columns.first_passage.take(rows[is_fact]))
+            for group in _alike(ranking, here[is_fact], vectors):
+                newest_first = group[(-features.valid_from.take(group)).argsort(kind="stable")]
+                gains[newest_first] = odds.take(group) - odds.take(newest_first)
+    return gains
+
+
+def _alike(ranking: RankingInput, facts: Ints, vectors: Floats) -> Iterator[Ints]:
+    """Groups of facts with nearly one meaning, the same importance and the same words asked for."""
+    alike = np.vecdot(vectors[:, None], vectors) >= _LEAST_MUTUAL_COSINE
+    if np.count_nonzero(alike) <= len(facts):
+        return
+    cosines, importance = ranking.meaning.take(facts), ranking.features.importance.take(facts)
+    has_term = ranking.features.repeats.take(facts, axis=1) > 0
     alike &= np.abs(cosines[:, None] - cosines) <= _MOST_COSINE_GAP
     alike &= importance[:, None] == importance
     alike &= (has_term[:, :, None] == has_term[:, None]).all(axis=0)
     for place in (alike.sum(axis=1) > 1).nonzero()[0]:
         if alike[place, place]:  # else a better fact's group has taken it
-            group = facts[alike[place]]
+            yield facts[alike[place]]
             alike[:, alike[place].copy()] = False
-            newest_first = group[(-features.valid_from.take(group)).argsort(kind="stable")]
-            gains[newest_first] = odds.take(group) - odds.take(newest_first)
-    return gains
-
-
-def _best_facts(
-    sets: Sequence[WorkingSet], ranking: RankingInput, best_first: Ints
-) -> tuple[Ints, Floats]:
-    """Those of the first candidates that are facts of one passage, with their vectors."""
-    places, vectors = [], []
-    for number, working_set in enumerate(sets):
-        if working_set.vectors is not None:
-            best, columns = best_first[:_MOST_COMPARED], working_set.columns
-            here = (ranking.features.source.take(best) == number).nonzero()[0]
-            rows = ranking.features.row.take(best.take(here))
-            is_fact = columns.kind.take(rows) == working_set.kinds.get("fact", -1)
-            is_fact &= columns.passages.take(rows) == 1
-            places += here[is_fact].tolist()
-            vectors += list(working_set.vectors.vectors(columns.first_passage.take(rows[is_fact])))
-    order = np.argsort(places)
-    return best_first.take(np.sort(np.array(places, np.intp))), np.array(vectors)[order]

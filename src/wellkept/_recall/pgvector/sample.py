@@ -44,7 +44,7 @@ class MirrorSample(WorkingSet):
         if self._mirror:
             self._counts |= self._mirror.term_counts(terms)
         counts = np.array([self._counts.get(term, 0) for term in terms], np.intp)
-        return np.maximum(counts - self._fetched.counts(hashes), 0)
+        return (counts - self._fetched.counts(hashes)).clip(min=0)
 
     def fetch(
         self, mirror: Mirror, request: Request, question: Question, vector: Floats | None
