@@ -13,7 +13,7 @@ EVERYWHERE = Grants(write={"user", "project", "agent", "tenant", "global"})
 
 
 @pytest.mark.parametrize(
-    ("one", "other"),
+    ("first", "other"),
     [
         (("john_doe", "t"), ("john-doe", "t")),
         (("alice", "t"), ("%", "t")),
@@ -27,14 +27,14 @@ EVERYWHERE = Grants(write={"user", "project", "agent", "tenant", "global"})
         (("x", "t"), ("x' OR '1'='1", "t")),
     ],
 )
-def test_ids_are_compared_exactly(memory, one, other):
-    memory.user(*one).remember("The vault code is 4417")
-    memory.user(*one).session("s").add(user("my vault is blue"))
+def test_ids_are_compared_exactly(memory, first, other):
+    memory.user(*first).remember("The vault code is 4417")
+    memory.user(*first).session("s").add(user("my vault is blue"))
     stranger = memory.user(*other)
     assert stranger.facts.list() == stranger.search("vault") == []
     assert stranger.session("s").history() == []
     assert stranger.erase() == {}
-    assert len(memory.user(*one).search("vault")) == 2
+    assert len(memory.user(*first).search("vault")) == 2
 
 
 @pytest.mark.parametrize("bad", ["", None, 7, b"alice", "x" * 513, "a\ud800"])

@@ -87,6 +87,15 @@ def test_no_key_a_wrong_key_and_a_revoked_key_give_401(shared_site, route):
         assert (response.status_code, response.json()["error"]["code"]) == (401, "unauthorized")
 
 
+@pytest.mark.parametrize("route", [route for route in ROUTES if " /v1/" in route])
+def test_an_unknown_query_parameter_is_refused(shared_site, route):
+    request = build(route)
+    request["params"]["limmit"] = 1
+    response = shared_site.keyed(user="alice").request(**request)
+    assert response.status_code == 422
+    assert "Unknown query parameter 'limmit'" in response.json()["error"]["message"]
+
+
 @pytest.mark.parametrize("route", CLOSED)
 def test_a_read_only_key_changes_nothing(shared_site, ids, route):
     client = shared_site.keyed(user="alice", agents=["x"], grants=Grants(write=()))

@@ -11,7 +11,7 @@ from wellkept import Memory
 from wellkept._cli import inspecting
 from wellkept._cli.app import app
 from wellkept._server.inspector.links import SIGN_IN_PATH
-from wellkept._server.inspector.page import PAGE_FILES
+from wellkept._server.inspector.page import PAGE_PATHS
 from wellkept.errors import NotFound
 
 
@@ -36,17 +36,17 @@ def test_nothing_else_is_served_from_disk(shared_site, path):
     assert shared_site.keyed().get(f"/inspector/{path}").status_code == 404
 
 
-def test_every_file_is_used_every_import_exists_and_every_library_has_its_licence():
+def test_every_file_is_used_every_import_exists_and_every_library_has_its_licence(shared_site):
     mention = re.compile(r'(?:from ?|import\(|url\(|href=|src=)["\']([^"\']+\.\w+)["\']')
-    reached, waiting = set(), ["/"]
+    client, reached, waiting = shared_site.client(), set(), ["/"]
     while waiting:
         reached.add(path := waiting.pop())
-        text = PAGE_FILES[path].read_text("utf-8", errors="ignore")
+        text = client.get(path).raise_for_status().text
         for target in mention.findall(text) if "cytoscape.js" not in path else ():
             found = urljoin("/" if target.startswith("inspector/") else path, target)
             waiting += [found] if found not in reached else []
     licences = {re.sub(r"(/vendor/\w+/).*", r"\1LICENSE.txt", path) for path in reached}
-    assert reached | licences == set(PAGE_FILES)
+    assert reached | licences == PAGE_PATHS
 
 
 def test_a_ticket_works_once_and_not_late(shared_site):
