@@ -14,6 +14,7 @@ from wellkept._recall.working_set import WorkingSet
 
 _SHORTLIST = 400  # passages compared exactly after the rough scan; more in a large set
 _SAMPLE_STEP = 13
+_ASSISTANT = Trait.ASSISTANT.value  # the lowest bit
 
 
 @dataclass
@@ -105,8 +106,8 @@ class ArrayCandidates(candidates.CandidateSource):
     def _bonus(self, rows: Ints) -> Floats:
         """A rough stand-in for the signals of speaker, role and date."""
         columns = self.working_set.columns
-        by_assistant = columns.flags.take(rows) & Trait.ASSISTANT.value > 0
-        bonus: Floats = np.float32(self.assistant_bonus) * by_assistant
+        by_role = np.array([0, self.assistant_bonus], np.float32)
+        bonus: Floats = by_role.take(columns.flags.take(rows) & _ASSISTANT)
         if self.question.speakers:
             named = self.working_set.among_speakers(self.question.everyone_named)
             bonus += candidates.SPEAKER_BONUS * named.take(columns.speaker.take(rows))

@@ -27,6 +27,7 @@ DATE_BONUS = 0.5  # it halves at `NEARBY_DAYS`
 NEARBY_DAYS = 4
 BONUS_BESIDE_COSINE = 0.5
 _ASSISTANT_BONUS = -0.2
+_WANTS_REPLIES = Asks.OF_ASSISTANT | Asks.RECAP
 _NAME_WEIGHT = 0.1
 _RELATED_WEIGHT = 1 / 3
 
@@ -61,7 +62,7 @@ class CandidateSource(ABC):
 
     @property
     def assistant_bonus(self) -> float:
-        return 0.0 if self.question.asks & (Asks.OF_ASSISTANT | Asks.RECAP) else _ASSISTANT_BONUS
+        return 0.0 if self.question.asks & _WANTS_REPLIES else _ASSISTANT_BONUS
 
     def _groups(self, kinds: list[str]) -> Iterator[tuple[list[str], int]]:
         """Messages are picked apart from other kinds, which they would outnumber."""

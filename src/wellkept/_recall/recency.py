@@ -12,7 +12,7 @@ from wellkept._recall.features import NOTE
 from wellkept._recall.signals import RankingInput
 from wellkept._recall.working_set import WorkingSet
 
-_MOST_COMPARED = 32
+_MOST_COMPARED = 24
 _LEAST_MUTUAL_COSINE = 0.75
 _MOST_COSINE_GAP = 0.08  # between their cosines with the question
 
@@ -39,7 +39,7 @@ def recency_gains(sets: Sequence[WorkingSet], ranking: RankingInput, odds: Float
 
 def _alike(ranking: RankingInput, facts: Ints, vectors: Floats) -> Iterator[Ints]:
     """Groups of facts with nearly one meaning, the same importance and the same words asked for."""
-    alike = np.vecdot(vectors[:, None], vectors) >= _LEAST_MUTUAL_COSINE
+    alike = vectors @ vectors.T >= _LEAST_MUTUAL_COSINE
     if np.count_nonzero(alike) <= len(facts):
         return
     cosines, importance = ranking.meaning.take(facts), ranking.features.importance.take(facts)
