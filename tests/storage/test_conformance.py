@@ -425,3 +425,10 @@ def test_the_kinds_of_an_audience_are_its_own(backend):
     with backend.read() as tables:
         assert tables.records.kinds(ALICE) == {"fact", "goal", "message"}
         assert tables.records.kinds(BOB._replace(name="nobody")) == set()
+
+
+def test_a_list_of_keys_finds_long_and_odd_ones(backend):
+    keys = ["short", "long" * 1000, "\0" * 70, "\1" * 60, "é" * 61]
+    records = [add(backend, key=key) for key in keys]
+    add(backend, key="long" * 999)
+    assert find(backend, kind="fact", key=keys) == records

@@ -38,10 +38,10 @@ class Call(NamedTuple):
 def call(sql: str, *values: object) -> Call:
     """All values but bytes are sent as text, and the server infers their types."""
     translated, compared = _translate(sql)
-    sent = list(map(_parameter, values))
+    sent = list(values)
     for index in compared:
-        sent[index] = _parameter(short_name(values[index]))
-    return Call(translated, sent)
+        sent[index] = short_name(sent[index])
+    return Call(translated, [*map(_parameter, sent)])
 
 
 def short_name(name: object) -> object:
