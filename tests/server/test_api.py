@@ -1,3 +1,4 @@
+import asyncio
 import json
 import logging
 from urllib.parse import quote
@@ -339,3 +340,32 @@ def test_a_key_lists_only_the_names_that_it_may_use(site):
     assert listed(whole, "users?containing=arn") == ["barn-keeper"]
     assert (listed(one, "projects"), listed(one, "agents")) == (["barn"], [])
     assert listed(site.keyed(grants=Grants(read={"user"})), "projects") == []
+
+
+@pytest.mark.parametrize("path", ["/v1/facts", "/v1/import"])
+def test_a_body_that_breaks_off_is_the_clients_fault_and_stores_nothing(site, path):
+    secret, _ = site.memory.keys.create("acme", user="alice")
+    sent = [(b"host", b"localhost"), (b"authorization", f"Bearer {secret}".encode())]
+    scope = {
+        "type": "http",
+        "method": "POST",
+        "path": path,
+        "query_string": b"",
+        "headers": headers,
+    }
+    arriving = [
+        {"type": "http.request", "body": b'{"text": "Likes tea"}', "more_body": True},
+        {"type": "http.disconnect"},
+    ]
+    answer = []
+
+    async def receive():
+        return arriving.pop(0)
+
+    async def send(message):
+        answer.append(message)
+
+    asyncio.run(site.app(scope, receive, send))
+    assert answer[0]["status"] == 400
+    assert json.loads(answer[1]["body"])["error"]["code"] == "incomplete"
+    assert site.memory.user("alice", "acme").facts.list() == []

@@ -5,6 +5,7 @@ from typing import Any
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 
@@ -13,12 +14,15 @@ async def serve_stdio(server: Server[Any]) -> None:
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-async def answer_request(
-    server: Server[Any], scope: Scope, receive: Receive, send: Send, *, max_body_bytes: int
-) -> None:
+class McpResponse(Response):
     """Nothing outlives the request, so any worker can answer and the app needs no lifespan."""
-    manager = StreamableHTTPSessionManager(
-        server, stateless=True, json_response=True, max_request_body_size=max_body_bytes
-    )
-    async with manager.run():
-        await manager.handle_request(scope, receive, send)
+
+    def __init__(self, server: Server[Any], max_body_bytes: int) -> None:
+        super().__init__()
+        self._manager = StreamableHTTPSessionManager(
+            server, stateless=True, json_response=True, max_request_body_size=max_body_bytes
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with self._manager.run():
+            await self._manager.handle_request(scope, receive, send)

@@ -5,32 +5,27 @@ from contextlib import asynccontextmanager
 from functools import cache
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
 
 from wellkept import Memory, __version__
 from wellkept._kinds.declaration import MemoryKind
 from wellkept._kinds.registry import KINDS
 from wellkept._mcp.server import build_server, tool_names
-from wellkept._mcp.transports import answer_request
+from wellkept._mcp.transports import McpResponse
 from wellkept._memory import runtime_of
-from wellkept._server.caller import (
-    Caller,
-    CurrentCaller,
-    refuse_undeclared_parameters,
-    refuse_unknown_parameters,
-)
+from wellkept._server.caller import CurrentCaller, Service, refuse_unknown_parameters
 from wellkept._server.endpoints import all_endpoints
 from wellkept._server.events import stream_events
-from wellkept._server.gate import PUBLIC_PATHS, Gate, Service
+from wellkept._server.gate import Gate
 from wellkept._server.inspector.links import SIGN_IN_PATH
 from wellkept._server.inspector.page import add_page
 from wellkept._server.metrics import Metrics
-from wellkept._server.problems import ErrorBody, handle_errors
-from wellkept._server.routing import add_endpoint
+from wellkept._server.problems import ErrorBody, respond_to
 from wellkept._server.settings import ServerSettings
 from wellkept._server.transfer import add_transfer_routes
 
@@ -38,6 +33,7 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": ErrorBody, "description": "The request was refused."},
     503: {"model": ErrorBody, "description": "Storage or a model failed."},
 }
+_GUARDS = [Depends(refuse_unknown_parameters)]
 
 
 def create_app(memory: Memory | None = None, *, settings: ServerSettings | None = None) -> FastAPI:
@@ -63,7 +59,8 @@ def create_app(memory: Memory | None = None, *, settings: ServerSettings | None 
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service = service
-    handle_errors(app)
+    for kind in (RequestValidationError, HTTPException):  # the gate answers all other errors
+        app.add_exception_handler(kind, lambda _request, error: respond_to(error))
     app.add_middleware(Gate, service=service)
     if origins := service.settings.allowed_origins:
         app.add_middleware(
@@ -74,18 +71,16 @@ def create_app(memory: Memory | None = None, *, settings: ServerSettings | None 
     _add_operations(app, service)
     add_page(app)
     app.add_route(SIGN_IN_PATH, service.links.sign_in, methods=["POST"], include_in_schema=False)
-    app.add_route("/mcp", _McpRoute(), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
-    _declare_keys(app)
+    app.post("/mcp", dependencies=_GUARDS, include_in_schema=False)(_answer_mcp)
     return app
 
 
 @cache
 def _api(*kinds: MemoryKind) -> APIRouter:
     """Slow to build, and the same for every app: routes find their memory through the gate."""
-    guards = [Depends(refuse_undeclared_parameters)]
-    api = APIRouter(prefix="/v1", responses=_ERRORS, dependencies=guards)
+    api = APIRouter(prefix="/v1", responses=_ERRORS, dependencies=_GUARDS)
     for endpoint in all_endpoints(kinds):
-        add_endpoint(api, endpoint)
+        endpoint.add_to(api)
     add_transfer_routes(api)
     stream: dict[int | str, dict[str, Any]] = {200: {"content": {"text/event-stream": {}}}}
     api.get("/events", tags=["Events"], response_class=Response, responses=stream)(stream_events)
@@ -95,7 +90,7 @@ def _api(*kinds: MemoryKind) -> APIRouter:
 def _add_operations(app: FastAPI, service: Service) -> None:
     metrics = Metrics(service.memory)
 
-    @app.get("/healthz", tags=["Operations"], responses=_ERRORS)
+    @app.get("/healthz", tags=["Operations"], responses=_ERRORS, openapi_extra={"security": []})
     def health() -> dict[str, str]:
         """Succeeds while the database answers. It needs no key."""
         with runtime_of(service.memory).backend.read() as tables:
@@ -110,26 +105,6 @@ def _add_operations(app: FastAPI, service: Service) -> None:
         return Response(text, media_type=CONTENT_TYPE_LATEST)
 
 
-class _McpRoute:
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refuse_unknown_parameters(Request(scope), ["tools"])
-        query = Request(scope).query_params
-        caller = Caller(scope["authenticated"], *map(query.get, ("user", "agent", "project")))
-        server = build_server(caller.scope, tool_names(query.get("tools")))
-        max_bytes = caller.authenticated.service.settings.max_body_bytes
-        await answer_request(server, scope, receive, send, max_body_bytes=max_bytes)
-
-
-def _declare_keys(app: FastAPI) -> None:
-    """The gate checks keys, and FastAPI cannot see that, so the schema is told."""
-    describe = app.openapi
-
-    def openapi() -> dict[str, Any]:
-        schema = describe()
-        schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
-        for path, operations in schema["paths"].items():
-            for operation in operations.values():
-                operation["security"] = [] if path in PUBLIC_PATHS else [{"key": []}]
-        return schema
-
-    app.openapi = openapi  # type: ignore[method-assign]
+async def _answer_mcp(caller: CurrentCaller, tools: str | None = None) -> McpResponse:
+    server = build_server(caller.scope, tool_names(tools))
+    return McpResponse(server, caller.service.settings.max_body_bytes)

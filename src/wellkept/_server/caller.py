@@ -1,34 +1,46 @@
 """Who is calling: a key, and the user, agent and project that the request names."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
+from fastapi.security import HTTPBearer
 
 from wellkept import Memory, Scope
-from wellkept._server.gate import AuthenticatedRequest
-from wellkept._stores.keys import ANY, Key
+from wellkept._memory import runtime_of
+from wellkept._server.inspector.links import SignInLinks
+from wellkept._server.settings import ServerSettings
+from wellkept._stores.keys import ANY, Key, verify_key
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
 _IDENTITY = ("user", "agent", "project")
 
 
 @dataclass(frozen=True)
-class Caller:
-    authenticated: AuthenticatedRequest
-    user: str | None
-    agent: str | None
-    project: str | None
+class Service:
+    """What the routes of one app share."""
 
-    @property
-    def key(self) -> Key:
-        return self.authenticated.key
+    memory: Memory
+    settings: ServerSettings
+    links: SignInLinks = field(default_factory=SignInLinks)
+
+    def verify(self, secret: str) -> Key | None:
+        return self.links.key_for(secret) or verify_key(runtime_of(self.memory), secret)
+
+
+@dataclass(frozen=True)
+class Caller:
+    service: Service
+    key: Key
+    secret: str = field(repr=False)
+    user: str | None = None
+    agent: str | None = None
+    project: str | None = None
 
     @property
     def memory(self) -> Memory:
-        return self.authenticated.service.memory
+        return self.service.memory
 
     @property
     def names_a_user(self) -> bool:
@@ -61,9 +73,10 @@ def _require_named(
         raise NotFound(f"This key has no such {what}.")
 
 
-def refuse_unknown_parameters(request: Request, known: Iterable[str]) -> None:
+async def refuse_unknown_parameters(request: Request) -> None:
     """A misspelt filter must not silently give a wider answer, nor a repeat another user's."""
-    query, names = request.query_params, {*known, *_IDENTITY}
+    declared = request.scope["route"].dependant.query_params
+    query, names = request.query_params, {*(parameter.alias for parameter in declared), *_IDENTITY}
     if unknown := query.keys() - names:
         listed = ", ".join(sorted(names))
         raise InvalidInput(f"Unknown query parameter {min(unknown)[:60]!r}. Known: {listed}.")
@@ -71,20 +84,18 @@ def refuse_unknown_parameters(request: Request, known: Iterable[str]) -> None:
         raise InvalidInput("Name the user, the agent and the project once each.")
 
 
-async def refuse_undeclared_parameters(request: Request) -> None:
-    declared = request.scope["route"].dependant.query_params
-    refuse_unknown_parameters(request, (parameter.alias for parameter in declared))
-
-
 async def _caller(
     request: Request,
+    # The gate has checked the key. This only makes the OpenAPI document ask for one.
+    _key: Annotated[object, Depends(HTTPBearer(scheme_name="key", auto_error=False))],
     user: Annotated[
         str | None, Query(description="Whose memory; needed with a tenant's key.")
     ] = None,
     agent: Annotated[str | None, Query(description="Also reach this agent's memory.")] = None,
     project: Annotated[str | None, Query(description="Also reach this project's memory.")] = None,
 ) -> Caller:
-    return Caller(request.scope["authenticated"], user, agent, project)
+    authenticated: Caller = request.scope["caller"]
+    return replace(authenticated, user=user, agent=agent, project=project)
 
 
 CurrentCaller = Annotated[Caller, Depends(_caller)]

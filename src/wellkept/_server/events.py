@@ -33,7 +33,7 @@ async def stream_events(
 async def _events(
     caller: Caller, readable: set[tuple[str, str, str]], seconds: float
 ) -> AsyncIterator[dict[str, str]]:
-    loop, authenticated = asyncio.get_running_loop(), caller.authenticated
+    loop = asyncio.get_running_loop()
     waiting: list[Event] = []
     arrived = asyncio.Event()
 
@@ -54,7 +54,7 @@ async def _events(
                 await asyncio.wait_for(arrived.wait(), min(left, _KEY_CHECK_SECONDS))
             arrived.clear()
             batch, waiting[:] = waiting[:], []
-            if not await to_thread.run_sync(authenticated.service.verify, authenticated.secret):
+            if not await to_thread.run_sync(caller.service.verify, caller.secret):
                 return
             for event in batch[:_BACKLOG]:
                 yield {"event": event.name, "data": json.dumps(to_plain(event))}

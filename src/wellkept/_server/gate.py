@@ -3,20 +3,18 @@
 import logging
 import math
 import time
-from dataclasses import dataclass, field
 
 from anyio import to_thread
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from wellkept import Memory
 from wellkept._memory import runtime_of
 from wellkept._server import guards
-from wellkept._server.inspector.links import SIGN_IN_PATH, SignInLinks
+from wellkept._server.caller import Caller, Service
+from wellkept._server.inspector.links import SIGN_IN_PATH
 from wellkept._server.inspector.page import PAGE_PATHS
 from wellkept._server.problems import HttpError, respond_to
-from wellkept._server.settings import ServerSettings
-from wellkept._stores.keys import Key, verify_key
 from wellkept._volatile import limiter
 
 _log = logging.getLogger("wellkept.server")
@@ -24,26 +22,6 @@ _log = logging.getLogger("wellkept.server")
 # Everything else needs a key, so a new route is closed unless it is named here.
 PUBLIC_PATHS = frozenset({"/healthz", "/openapi.json", *PAGE_PATHS})
 UPLOAD_PATH = "/v1/import"
-
-
-@dataclass(frozen=True)
-class Service:
-    """What the routes of one app share."""
-
-    memory: Memory
-    settings: ServerSettings
-    links: SignInLinks = field(default_factory=SignInLinks)
-
-    def verify(self, secret: str) -> Key | None:
-        return self.links.key_for(secret) or verify_key(runtime_of(self.memory), secret)
-
-
-@dataclass(frozen=True)
-class AuthenticatedRequest:
-    service: Service
-    key: Key
-    secret: str = field(repr=False)
-    body: bytes = field(repr=False)
 
 
 class Gate:
@@ -85,16 +63,12 @@ class Gate:
             return receive
         if path == SIGN_IN_PATH and scope["method"] == "POST":  # it checks a ticket itself
             return receive
-        secret = guards.bearer(headers)
-        key = await to_thread.run_sync(self._authenticate, secret)
-        scope["authenticated"] = AuthenticatedRequest(self._service, key, secret, b"")
+        scope["caller"] = await to_thread.run_sync(self._authenticate, guards.bearer(headers))
         if path == UPLOAD_PATH:
-            guards.check_length(headers, settings.max_upload_bytes)
-            return receive
-        guards.check_length(headers, settings.max_body_bytes)
-        body = await guards.read_body(receive, settings.max_body_bytes)
+            return guards.limit_body(receive, headers, settings.max_upload_bytes)
+        limited = guards.limit_body(receive, headers, settings.max_body_bytes)
+        body = await Request(scope, limited).body()
         guards.check_nesting(body, self._service.memory.settings.max_json_depth)
-        scope["authenticated"] = AuthenticatedRequest(self._service, key, secret, body)
         unread = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:
@@ -102,7 +76,7 @@ class Gate:
 
         return replay
 
-    def _authenticate(self, secret: str) -> Key:
+    def _authenticate(self, secret: str) -> Caller:
         """The database is asked every time, so that a revoked key stops at once everywhere."""
         key = self._service.verify(secret)
         if key is None:
@@ -112,17 +86,16 @@ class Gate:
         if rate and (wait := limiter(runtime_of(self._service.memory)).take(key.id, rate)):
             message = f"This key is over its {rate:,} requests a minute."
             raise HttpError(429, "rate_limited", message, {"retry-after": str(math.ceil(wait))})
-        return key
+        return Caller(self._service, key, secret)
 
 
 def _log_request(scope: Scope, status: int, started: float) -> None:
     # The route's pattern and not the URL, which names users and holds queries.
-    authenticated = scope.get("authenticated")
     details = {
         "method": scope["method"],
         "route": getattr(scope.get("route"), "path", None),
         "status": status,
         "ms": round((time.perf_counter() - started) * 1000, 1),
-        "key": authenticated.key.id if authenticated else None,
+        "key": scope["caller"].key.id if "caller" in scope else None,
     }
     _log.info("request", extra=details)

@@ -6,7 +6,7 @@ from itertools import accumulate
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from starlette.datastructures import Headers
-from starlette.types import Receive, Scope
+from starlette.types import Message, Receive, Scope
 
 from wellkept._server.problems import HttpError
 from wellkept._server.settings import ServerSettings
@@ -60,27 +60,22 @@ def routable_path(scope: Scope) -> str:
     return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in segments)
 
 
-def check_length(headers: Headers, max_bytes: int) -> None:
-    declared = headers.get("content-length", "")
+def limit_body(receive: Receive, headers: Headers, max_bytes: int) -> Receive:
+    """Starlette's own limit answers in plain text, and every error of ours is JSON."""
+    too_large = HttpError(413, "too_large", f"The body is larger than {max_bytes:,} bytes.")
+    declared, received = headers.get("content-length", ""), 0
     if declared.isdecimal() and (len(declared) > 18 or int(declared) > max_bytes):
-        raise too_large(max_bytes)
+        raise too_large
 
-
-def too_large(max_bytes: int) -> HttpError:
-    return HttpError(413, "too_large", f"The body is larger than {max_bytes:,} bytes.")
-
-
-async def read_body(receive: Receive, max_bytes: int) -> bytes:
-    body = bytearray()
-    while True:
+    async def receive_counted() -> Message:
+        nonlocal received
         message = await receive()
-        if message["type"] == "http.disconnect":
-            raise HttpError(400, "incomplete", "The body did not arrive whole.")
-        body += message.get("body", b"")
-        if len(body) > max_bytes:
-            raise too_large(max_bytes)
-        if not message.get("more_body"):
-            return bytes(body)
+        received += len(message.get("body", b""))
+        if received > max_bytes:
+            raise too_large
+        return message
+
+    return receive_counted
 
 
 def check_nesting(body: bytes, max_depth: int) -> None:

@@ -30,13 +30,16 @@ _PRUNED_PER_REQUEST = 4
 
 
 def run_once(
-    caller: Caller, idempotency_key: str, request: str, work: Callable[[], Any], keep_answer: bool
+    caller: Caller,
+    idempotency_key: str,
+    sent: list[str],
+    work: Callable[[], Any],
+    keep_answer: bool,
 ) -> Any:
+    """`sent` holds the parts of the request that a repeat must have too."""
     runtime, key = runtime_of(caller.memory), caller.key
     name = _digest(key.id, runtime.check.id(idempotency_key, "Idempotency-Key"))
-    fingerprint = _digest(
-        request.partition("/v1/")[2], request.split()[0], caller.authenticated.body.hex()
-    )
+    fingerprint = _digest(*sent)
     audience = access_of(caller.scope).own if caller.names_a_user else keys_audience(key.tenant)
 
     with transaction(runtime, None, audience) as writer:
@@ -44,7 +47,7 @@ def run_once(
             return _replay(RECEIPT.read(receipt), fingerprint)
         _prune(writer)
         last_erase = writer.tables.last_erase()
-        ends = writer.now + timedelta(seconds=caller.authenticated.service.settings.idempotency_ttl)
+        ends = writer.now + timedelta(seconds=caller.service.settings.idempotency_ttl)
         payload = ReceiptPayload(request=fingerprint)
         writer.create(RECEIPT.name, key=name, payload=payload, expires_at=ends)
     try:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from http import HTTPStatus
 
-from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
 from wellkept import errors
@@ -52,20 +52,14 @@ def respond_to(error: Exception) -> JSONResponse:
     return JSONResponse(body, http_error.status, http_error.headers)
 
 
-def handle_errors(app: FastAPI) -> None:
-    async def handler(_request: Request, error: Exception) -> JSONResponse:
-        return respond_to(error)
-
-    for kind in (HttpError, errors.WellkeptError, RequestValidationError, HTTPException):
-        app.add_exception_handler(kind, handler)
-
-
 def _as_http_error(error: Exception) -> HttpError:
     if isinstance(error, HttpError):
         return error
     for kind, status, code in _STATUSES:
         if isinstance(error, kind):
             return HttpError(status, code, str(error))
+    if isinstance(error, ClientDisconnect):
+        return HttpError(400, "incomplete", "The body did not arrive whole.")
     if isinstance(error, RequestValidationError):
         faults = (
             f"{'.'.join(map(str, fault['loc']))[:80]}: {fault['msg']}"

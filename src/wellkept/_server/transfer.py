@@ -11,7 +11,6 @@ from starlette.responses import JSONResponse, StreamingResponse
 
 from wellkept._core.plain import to_plain
 from wellkept._server.caller import CurrentCaller
-from wellkept._server.guards import too_large
 from wellkept._transfer.options import IN_MEMORY_BYTES, DateOrder, ExportFormat
 from wellkept._transfer.report import ImportReport
 
@@ -52,12 +51,10 @@ async def import_file(
     dry_run: bool = False,
 ) -> JSONResponse:
     """Import the file that is the body. Sending it again adds nothing."""
-    scope, max_bytes = caller.scope, caller.authenticated.service.settings.max_upload_bytes
+    scope, max_bytes = caller.scope, caller.service.settings.max_upload_bytes
     caller.require_writing()
     with SpooledTemporaryFile(IN_MEMORY_BYTES) as upload:
-        async for chunk in request.stream():
-            if upload.tell() + len(chunk) > max_bytes:
-                raise too_large(max_bytes)
+        async for chunk in request.stream():  # the gate ends it at `max_bytes`
             await to_thread.run_sync(upload.write, chunk)
         upload.seek(0)
         run = partial(

@@ -39,15 +39,6 @@ class Storage:
     database_bytes: int | None  # of all tenants, so only for an operator's key
 
 
-def _tenant_wide(caller: Caller) -> Caller:
-    caller.require_tenant_key()
-    return caller
-
-
-anyone = RouteGroup("Admin", lambda caller: caller)
-tenant = RouteGroup("Admin", _tenant_wide)
-
-
 def own_key(caller: Caller) -> KeyRights:
     """What the calling key is bound to, and may do."""
     key = caller.key
@@ -70,6 +61,7 @@ def users(
     caller: Caller, containing: str = "", limit: int | None = None, offset: int = 0
 ) -> list[str]:
     """The users of the tenant who have something stored, by name. `containing` ignores case."""
+    caller.require_tenant_key()
     return _names(caller, "user", (ANY,), containing)[offset:][:limit]
 
 
@@ -128,6 +120,7 @@ def consolidate(caller: Caller, dry_run: bool = False) -> ConsolidationReport:
 
 def erase_tenant(caller: Caller, confirm: str, keep_shared: bool = False) -> Mapping[str, int]:
     """Erase the whole tenant, its keys included. `confirm` must be the tenant's name."""
+    caller.require_tenant_key()
     if "tenant" not in caller.key.grants.write:
         raise PermissionDenied("Erasing a tenant needs a key with the 'tenant' grant.")
     if confirm != caller.key.tenant or caller.user is not None:
@@ -137,14 +130,16 @@ def erase_tenant(caller: Caller, confirm: str, keep_shared: bool = False) -> Map
     return caller.memory.erase_tenant(caller.key.tenant, keep_shared=keep_shared)
 
 
+_route = RouteGroup("Admin", lambda caller: caller)
+
 ROUTES = (
-    anyone("GET /key", own_key),
-    anyone("GET /storage", storage),
-    anyone("GET /jobs", jobs),
-    anyone("POST /jobs/{id}/retry", retry_job),
-    anyone("POST /consolidate", consolidate),
-    anyone("GET /projects", projects),
-    anyone("GET /agents", agents),
-    tenant("GET /users", users),
-    tenant("POST /tenant/erase", erase_tenant),
+    _route("GET /key", own_key),
+    _route("GET /storage", storage),
+    _route("GET /jobs", jobs),
+    _route("POST /jobs/{id}/retry", retry_job),
+    _route("POST /consolidate", consolidate),
+    _route("GET /projects", projects),
+    _route("GET /agents", agents),
+    _route("GET /users", users),
+    _route("POST /tenant/erase", erase_tenant),
 )
