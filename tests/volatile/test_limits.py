@@ -2,13 +2,17 @@ import pytest
 
 from tests.helpers import Clock, together
 from wellkept._memory import runtime_of
-from wellkept._volatile import limiter, limits
+from wellkept._volatile import limits
 from wellkept.errors import InvalidInput
+
+
+def limiter(memory):
+    return runtime_of(memory).service(limits.Limiter)
 
 
 @pytest.fixture
 def take(open_memory, redis_url):
-    return limiter(runtime_of(open_memory(redis=redis_url))).take
+    return limiter(open_memory(redis=redis_url)).take
 
 
 def allowed(take, tries, key="k", per_minute=6):
@@ -45,19 +49,19 @@ def test_bad_allowance(take, per_minute):
 def test_workers_share_a_limit_and_gain_nothing_from_clocks_that_differ(worker):
     late = Clock()
     late.advance(seconds=-30)
-    takes = [limiter(runtime_of(memory)).take for memory in (worker(), worker(clock=late))]
+    takes = [limiter(memory).take for memory in (worker(), worker(clock=late))]
     assert sum(allowed(take, 1) for take in takes * 10) == 6
 
 
 def test_in_an_outage_each_worker_limits_by_itself(worker, redis_server):
-    take = limiter(runtime_of(worker())).take
+    take = limiter(worker()).take
     redis_server.stop()
     assert allowed(take, 20) == 6
 
 
 def test_memory_is_bounded(memory, clock, monkeypatch):
     monkeypatch.setattr(limits, "_MOST_BUCKETS", 10)
-    local = limiter(runtime_of(memory))
+    local = limiter(memory)
     for number in range(50):
         local.take(str(number), 6)
     assert len(local._buckets) == 10

@@ -57,7 +57,7 @@ class Agent(TurnTaker):
         chosen = resolve_model(model) or self._runtime.model
         if chosen is None:
             raise InvalidInput("An agent needs a model: Agent(scope, 'anthropic:NAME').")
-        self._model = chosen
+        self._model = self._adapted(chosen)
         self._max_steps = checks.count(max_steps, "max_steps", least=1)
         self._retries = checks.count(retries, "retries")
         self._timeout = checks.duration(timeout, "timeout").total_seconds()
@@ -108,6 +108,10 @@ class Agent(TurnTaker):
             goal.complete(step.id, reply.text, step.token)
         return reply
 
+    def _adapted(self, model: ChatModel) -> ChatModel:
+        """`AsyncAgent` overrides this, so that a request can be cancelled."""
+        return model
+
     def _take_turn(
         self,
         message: UserMessage | None,
@@ -141,10 +145,6 @@ class Agent(TurnTaker):
             if runs:
                 writer.end_paragraph()
         return self._end(stop)
-
-
-def wrap_model(agent: Agent, wrap: Callable[[ChatModel], ChatModel]) -> None:
-    agent._model = wrap(agent._model)  # noqa: SLF001
 
 
 def _step_message(goal: Goal, step: Step) -> str:

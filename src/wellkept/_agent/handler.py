@@ -155,8 +155,8 @@ class ToolRunner:
             return not_run(call, f"There is no such tool. Use: {', '.join(self._names)}.")
         started = time.perf_counter()
         result = self.memory_tools.call(call.name, call.arguments)
-        return replace(
-            run_of(call, result.content, result.is_error), duration_ms=_ms_since(started)
+        return run_of(
+            call, result.content, is_error=result.is_error, duration_ms=_ms_since(started)
         )
 
     def _run_function(
@@ -202,7 +202,7 @@ class ToolRunner:
         most, count = self._runtime.settings.tool_result_tokens, self._runtime.count_tokens
         if clip(text, most, count) != text:
             text = clip(text, max(0, most - count(_CUT_NOTICE)), count) + _CUT_NOTICE
-        return replace(run_of(call, text, error is not None), error=error)
+        return run_of(call, text, is_error=error is not None, error=error)
 
 
 def _ms_since(started: float) -> float:

@@ -50,9 +50,9 @@ class Reply:
 NO_REPLY = Reply(text="", stop="paused", steps=0, tool_runs=(), usage=Usage(), cleared_tokens=0)
 
 
-def run_of(call: parts.Call, content: str, is_error: bool) -> ToolRun:
+def run_of(call: parts.Call, content: str, **details: Any) -> ToolRun:
     given = freeze(call.as_dict())
-    return ToolRun(id=call.id, name=call.name, arguments=given, content=content, is_error=is_error)
+    return ToolRun(id=call.id, name=call.name, arguments=given, content=content, **details)
 
 
 def not_run(call: parts.Call, reason: str) -> ToolRun:

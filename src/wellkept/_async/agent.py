@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from wellkept._agent.agent import Agent, TextReader, wrap_model
+from wellkept._agent.agent import Agent, TextReader
 from wellkept._agent.conversation import Conversation, UserMessage
 from wellkept._agent.handler import ToolHandler, checked_tools
 from wellkept._agent.runs import Reply
@@ -61,6 +61,11 @@ class _TurnTwin(Twin[Sync]):
             raise
 
 
+class _CancellableAgent(Agent):
+    def _adapted(self, model: ChatModel) -> ChatModel:
+        return CancellableModel(model)
+
+
 class AsyncAgent(_TurnTwin[Agent]):
     """`Agent` for asyncio. Tools and `on_text` may be async, and cancelling ends the turn."""
 
@@ -83,7 +88,7 @@ class AsyncAgent(_TurnTwin[Agent]):
         blocking = _as_blocking_tools(tools)
 
         def make() -> Agent:
-            agent = Agent(
+            return _CancellableAgent(
                 scope.sync,
                 model,
                 session=session_id_of(scope.sync, session),
@@ -97,8 +102,6 @@ class AsyncAgent(_TurnTwin[Agent]):
                 retries=retries,
                 timeout=timeout,
             )
-            wrap_model(agent, CancellableModel)
-            return agent
 
         super().__init__(scope, make)
 

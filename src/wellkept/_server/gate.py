@@ -15,7 +15,7 @@ from wellkept._server.caller import Caller, Service
 from wellkept._server.inspector.links import SIGN_IN_PATH
 from wellkept._server.inspector.page import PAGE_PATHS
 from wellkept._server.problems import HttpError, respond_to
-from wellkept._volatile import limiter
+from wellkept._volatile.limits import Limiter
 
 _log = logging.getLogger("wellkept.server")
 
@@ -83,7 +83,7 @@ class Gate:
             advice = "Send 'Authorization: Bearer KEY' with a key from `wellkept keys create`."
             raise HttpError(401, "unauthorized", advice, {"www-authenticate": "Bearer"})
         rate = self._service.settings.requests_per_minute
-        if rate and (wait := limiter(runtime_of(self._service.memory)).take(key.id, rate)):
+        if rate and (wait := runtime_of(self._service.memory).service(Limiter).take(key.id, rate)):
             message = f"This key is over its {rate:,} requests a minute."
             raise HttpError(429, "rate_limited", message, {"retry-after": str(math.ceil(wait))})
         return Caller(self._service, key, secret)

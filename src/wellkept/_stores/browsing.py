@@ -1,7 +1,5 @@
 """`scope.records`: every store's records in one list, for when there is nothing to search for."""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -72,8 +70,11 @@ class Records(Store):
         """
         access, wanted = self._access, self._kinds(kinds)
         most = min(checks.count(limit, "limit", least=1), _LARGEST_PAGE)
-        filters = self._valid(validity, as_of)
-        filters |= {"descending": True, "limit": most + 1}
+        moment = access.time(as_of, "as_of") or access.runtime.now()
+        validity = checks.choice(validity, "validity", get_args(Validity))
+        filters: Filters = {"descending": True, "limit": most + 1}
+        filters["valid_at"] = moment if validity == "holding" else None
+        filters["ended_by"] = moment if validity == "ended" else None
         reached = dict(zip(VISIBILITIES, read_cursor(cursor, len(VISIBILITIES)), strict=True))
 
         def newest(place: Visibility) -> builtins.list[Record]:
@@ -103,14 +104,6 @@ class Records(Store):
     def _kinds(self, kinds: Collection[str] | None) -> builtins.list[str]:
         chosen = checked_kinds(self._check, kinds)
         return [kind for kind in chosen if self._access.runtime.enabled(SEARCHABLE_KINDS[kind])]
-
-    def _valid(self, validity: object, as_of: object) -> Filters:
-        moment = self._access.time(as_of, "as_of") or self._access.runtime.now()
-        chosen = checks.choice(validity, "validity", get_args(Validity))
-        return {
-            "valid_at": moment if chosen == "holding" else None,
-            "ended_by": moment if chosen == "ended" else None,
-        }
 
     def _info(self, record: Record) -> RecordInfo:
         is_fact = record.kind == "fact"

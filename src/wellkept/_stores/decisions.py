@@ -9,14 +9,13 @@ from wellkept._core import checks, labels
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import CommonPayload, Fraction
 from wellkept._core.records import Record, Visibility
-from wellkept._runtime.access import Access, paging
+from wellkept._runtime.access import Access
 from wellkept._stores.arguments import checked_list, optional_choice
 from wellkept._stores.base import Store
 from wellkept._stores.outcomes import Outcome
+from wellkept._stores.paging import newest_first
 from wellkept._stores.results import as_result
 from wellkept._stores.wording import optional_words, own_words, shown
-
-Result = Outcome
 
 _HITS_PER_DECISION = 4
 _QUOTED_CHARS = 80
@@ -37,7 +36,7 @@ class DecisionPayload(CommonPayload, kw_only=True, frozen=True):
 
 class DecisionOutcomePayload(CommonPayload, kw_only=True, frozen=True):
     text: str
-    result: Result | None
+    result: Outcome | None
 
 
 DECISION = RecordKind(
@@ -61,7 +60,7 @@ DECISION_OUTCOME = RecordKind(
 class DecisionOutcome:
     id: str
     text: str
-    result: Result | None
+    result: Outcome | None
     author: str | None
     recorded_at: datetime
 
@@ -106,12 +105,12 @@ class Decisions(Store):
         text = check.text(payload.to_text(), "The whole decision")
         with self._access.write(visibility) as writer:
             record = writer.create("decision", text=text, payload=payload, searchable=True)
-        return _to_decision(self._access, record, [])
+        return self._decision(record, [])
 
-    def record_outcome(self, id: str, outcome: str, *, result: Result | None = None) -> Decision:
+    def record_outcome(self, id: str, outcome: str, *, result: Outcome | None = None) -> Decision:
         """Append what came of a decision. Anyone who may write at its visibility can."""
         said = own_words(self._check, outcome, "outcome")
-        verdict = optional_choice(result, "result", Result)
+        verdict = optional_choice(result, "result", Outcome)
         with self._access.edit("decision", id, author_only=False) as (writer, record):
             about = shown(DECISION.read(record).decision, _QUOTED_CHARS)
             writer.create(
@@ -132,8 +131,7 @@ class Decisions(Store):
         self, *, visibility: Visibility | None = None, limit: int | None = None, offset: int = 0
     ) -> builtins.list[Decision]:
         """The log, the last recorded first."""
-        page = paging(limit, offset)
-        page |= {"order": "recorded_at", "descending": True}
+        page = newest_first("recorded_at", limit, offset)
         return self._results(self._access.find("decision", visibility, **page))
 
     def search(self, query: str, *, limit: int = 10, offset: int = 0) -> builtins.list[Decision]:
@@ -143,7 +141,16 @@ class Decisions(Store):
 
     def _results(self, records: builtins.list[Record]) -> builtins.list[Decision]:
         outcomes = outcomes_of(self._access, records)
-        return [_to_decision(self._access, record, outcomes[record.id]) for record in records]
+        return [self._decision(record, outcomes[record.id]) for record in records]
+
+    def _decision(self, record: Record, outcomes: Sequence[Record]) -> Decision:
+        author = self._access.author_name
+        later = tuple(
+            as_result(DecisionOutcome, entry, DECISION_OUTCOME.read(entry), author=author(entry))
+            for entry in outcomes
+        )
+        payload = DECISION.read(record)
+        return as_result(Decision, record, payload, outcomes=later, author=author(record))
 
 
 def find_decisions(access: Access, query: object, limit: int) -> list[Record]:
@@ -167,14 +174,3 @@ def outcomes_of(access: Access, decisions: Sequence[Record]) -> dict[str, list[R
         for record in access.find(DECISION_OUTCOME.name, label=wanted):
             outcomes[str(record.parent)].append(record)
     return outcomes
-
-
-def _to_decision(access: Access, record: Record, outcomes: Sequence[Record]) -> Decision:
-    results = tuple(
-        as_result(
-            DecisionOutcome, later, DECISION_OUTCOME.read(later), author=access.author_name(later)
-        )
-        for later in outcomes
-    )
-    author = access.author_name(record)
-    return as_result(Decision, record, DECISION.read(record), outcomes=results, author=author)

@@ -144,7 +144,5 @@ def _hash(secret: str) -> str:
 
 def _to_key(record: Record) -> Key:
     payload = API_KEY.read(record)
-    tenant, grants = record.audience.tenant, Grants(**payload.grants)
-    return as_result(
-        Key, record, payload, tenant=tenant, grants=grants, created_at=record.recorded_at
-    )
+    grants = Grants(**payload.grants)
+    return as_result(Key, record, payload, tenant=record.audience.tenant, grants=grants)

@@ -7,8 +7,9 @@ from wellkept._core import labels
 from wellkept._core.kinds import SEARCHABLE_KINDS, RecordKind, RestoreRules
 from wellkept._core.payloads import CommonPayload
 from wellkept._core.records import Record
-from wellkept._runtime.access import Access, paging
+from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
+from wellkept._stores.paging import page
 from wellkept._stores.results import as_result
 
 KIND = "link"
@@ -71,6 +72,5 @@ def linked(access: Access, ids: Sequence[str]) -> list[tuple[Record, float]]:
 
 
 def related(access: Access, id: object, limit: object, offset: object) -> list[Related]:
-    page = paging(limit, offset)
-    found = linked(access, [access.get(None, id).id])[page["offset"] :][: page["limit"]]
+    found = page(linked(access, [access.get(None, id).id]), limit, offset)
     return [as_result(Related, record, similarity=similarity) for record, similarity in found]

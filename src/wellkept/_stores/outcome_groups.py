@@ -11,11 +11,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, Generic, TypeVar, Unpack
+from typing import Any, Generic, TypeVar, Unpack, cast
 
 from wellkept._core import labels
 from wellkept._core.kinds import RECORD_KINDS, RecordKind
-from wellkept._core.payloads import decode, replace
+from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access, not_found
@@ -28,6 +28,7 @@ from wellkept._stores.outcomes import (
     checked_outcome,
     combined,
 )
+from wellkept._stores.paging import newest_first
 
 _Payload = TypeVar("_Payload", bound=OutcomesPayload)
 
@@ -58,11 +59,11 @@ class OutcomeRecords(Generic[_Payload]):
         self, visibility: object = None, **filters: Unpack[Filters]
     ) -> list[OutcomeGroup[_Payload]]:
         """The groups of the records that match, the last used first."""
-        return self._grouped(self._records(visibility, filters))
+        return self._grouped(self._records(visibility, **filters))
 
     def group_of(self, record: Record) -> OutcomeGroup[_Payload]:
         """The group that a record belongs to, shown by that record."""
-        found = self._records(None, latest(_MOST_GROUPED, key=record.key))
+        found = self._records(None, key=record.key, **newest_first("updated_at", _MOST_GROUPED))
         members = {member.id: member for member in (record, *found)}
         return self._grouped(members.values(), shown=record)[0]
 
@@ -89,7 +90,7 @@ class OutcomeRecords(Generic[_Payload]):
             new, key = OutcomeStats.of(checked, writer.now), record.key
             own = own_record(writer, record.kind, key)
             if own := own or own_record(writer, self._outcomes_kind, key):
-                old = self._read(own)
+                old = _outcomes(own)
                 writer.update(own, payload=replace(old, stats=old.stats.then(new, access.settings)))
             else:
                 writer.create(
@@ -100,7 +101,7 @@ class OutcomeRecords(Generic[_Payload]):
                     labels=(labels.derived_from(record.id),),
                 )
 
-    def _records(self, visibility: object, filters: Filters) -> list[Record]:
+    def _records(self, visibility: object, **filters: Unpack[Filters]) -> list[Record]:
         kinds = [kind for kind in (self._kind.name, self._outcomes_kind) if kind in RECORD_KINDS]
         with self._access.snapshot():
             found = [self._access.find(kind, visibility, **filters) for kind in kinds]
@@ -112,29 +113,24 @@ class OutcomeRecords(Generic[_Payload]):
         """A record of outcomes alone counts, but is never shown."""
         access, kind = self._access, self._kind
         by_key: dict[str | None, list[Record]] = {}
-        for record in sorted(records, key=lambda record: -self._read(record).stats.last):
+        for record in sorted(records, key=lambda record: -_outcomes(record).stats.last):
             by_key.setdefault(record.key, []).append(record)
         now, groups = access.runtime.now(), []
         for same_key in by_key.values():
             if full := [record for record in same_key if record.kind == kind.name]:
                 counted = same_key[:_MOST_GROUPED]
-                stats = combined((self._read(record).stats for record in counted), access.settings)
+                stats = combined((_outcomes(record).stats for record in counted), access.settings)
                 members = [kind.read(record) for record in counted if record.kind == kind.name]
                 record = shown or next(filter(access.wrote, full), full[0])
                 score = stats.score(now, access.settings)
                 is_own = access.wrote(record) and access.reads(record)
-                groups.append(
-                    OutcomeGroup(record, kind.read(record), members, stats, score, is_own)
-                )
+                group = OutcomeGroup(record, kind.read(record), members, stats, score, is_own)
+                groups.append(group)
         return groups
 
-    def _read(self, record: Record) -> OutcomesPayload:
-        is_full = record.kind == self._kind.name
-        return self._kind.read(record) if is_full else decode(record, OutcomesPayload)
 
-
-def latest(most: int, **filters: Unpack[Filters]) -> Filters:
-    return filters | {"order": "updated_at", "descending": True, "limit": most}
+def _outcomes(record: Record) -> OutcomesPayload:
+    return cast(OutcomesPayload, RECORD_KINDS[record.kind].read(record))
 
 
 def digest(*identity: Any) -> str:

@@ -1,13 +1,32 @@
-"""Paging: of lists in memory, and by cursors, which hold the serial reached in each audience."""
+"""Paging: of queries, of lists in memory, and by cursors, which hold each audience's serial."""
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import TypedDict, TypeVar
 
 from wellkept._core import checks
+from wellkept._storage.query import Order
 from wellkept.errors import InvalidInput
 
 _Item = TypeVar("_Item")
+
+
+class Ordering(TypedDict, total=False):
+    """The filters that choose a query's order and its page."""
+
+    order: Order
+    descending: bool
+    limit: int | None
+    offset: int
+
+
+def oldest_first(order: Order, limit: object = None, offset: object = 0) -> Ordering:
+    most, skipped = checks.optional_count(limit, "limit"), checks.count(offset, "offset")
+    return Ordering(order=order, descending=False, limit=most, offset=skipped)
+
+
+def newest_first(order: Order, limit: object = None, offset: object = 0) -> Ordering:
+    return oldest_first(order, limit, offset) | {"descending": True}
 
 
 def page(items: Sequence[_Item], limit: object, offset: object) -> list[_Item]:

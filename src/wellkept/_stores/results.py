@@ -1,6 +1,5 @@
 """Making the read-only results that callers get from records and their payloads."""
 
-from collections.abc import Callable
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,12 +13,11 @@ if TYPE_CHECKING:
 _Result = TypeVar("_Result", bound="DataclassInstance")
 
 # What any reader of a record may see of it, by the names that results use.
-_FROM_RECORD: dict[str, Callable[[Record], Any]] = {
-    **{name: attrgetter(name) for name in ("id", "kind", "text", "key", "position", "importance")},
-    **{
-        name: attrgetter(name) for name in ("valid_from", "recorded_at", "updated_at", "expires_at")
-    },
+_SAME_NAME = ("id", "kind", "text", "key", "position", "importance")
+_TIMES = ("valid_from", "recorded_at", "updated_at", "expires_at")
+_FROM_RECORD = {name: attrgetter(name) for name in (*_SAME_NAME, *_TIMES)} | {
     "at": attrgetter("valid_from"),
+    "created_at": attrgetter("recorded_at"),
     "invalidated_at": attrgetter("valid_to"),
     "visibility": attrgetter("audience.visibility"),
 }

@@ -42,9 +42,13 @@ def checked_name(check: Checks, value: object, name: str) -> str:
     return " ".join(check.text(check.id(value, name), name).split())
 
 
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
 def shown(value: Any, most: int = _VALUE_CHARS) -> str:
     """A JSON value inside a sentence. The record's data keeps all of a long one."""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text = as_text(value)
     return text if len(text) <= most else f"{text[:most]}…"
 
 

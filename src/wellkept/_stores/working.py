@@ -17,6 +17,7 @@ from wellkept._runtime.access import Access
 from wellkept._stores.arguments import checked_list, optional_choice, scalar_texts
 from wellkept._stores.base import Store
 from wellkept._stores.paging import page
+from wellkept._stores.wording import as_text
 from wellkept._volatile.notes import NotesKey, NoteStorage
 from wellkept.errors import LimitExceeded
 
@@ -128,10 +129,8 @@ def matching(notes: Sequence[Note], query: str) -> list[Note]:
 
 def full_text(note: Note) -> str:
     """All that a note says, without a summary that only repeats its start."""
-    content = note.content
-    shown = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-    summary = [] if note.summary == _default_summary(content) else [note.summary]
-    return " | ".join([*summary, *note.key_points, shown])
+    summary = [] if note.summary == _default_summary(note.content) else [note.summary]
+    return " | ".join([*summary, *note.key_points, as_text(note.content)])
 
 
 def _terms(note: Note) -> list[str]:

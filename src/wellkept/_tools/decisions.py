@@ -4,7 +4,8 @@ from typing import Annotated
 
 from wellkept._context.sections.lessons import decision_note
 from wellkept._runtime.access import Access
-from wellkept._stores.decisions import Decisions, Result, find_decisions, outcomes_of
+from wellkept._stores.decisions import Decisions, find_decisions, outcomes_of
+from wellkept._stores.outcomes import Outcome
 from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
 
@@ -36,7 +37,7 @@ def record_outcome(
     access: Access,
     id: Annotated[str, Argument("The decision's id.")],
     outcome: Annotated[str, Argument("What came of it.")],
-    result: Result | None = None,
+    result: Outcome | None = None,
 ) -> str:
     """Add what came of a logged decision."""
     Decisions(access).record_outcome(id.strip("[] "), outcome, result=result)

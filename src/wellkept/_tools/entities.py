@@ -7,18 +7,12 @@ from typing import Annotated, Any
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access, paging
 from wellkept._stores.entities import finding
-from wellkept._stores.entities.writing import (
-    add_entity_fact,
-    checked_entity,
-    upsert_entity,
-    write_own,
-)
+from wellkept._stores.entities.writing import store_entity
 from wellkept._stores.graph import Graph
 from wellkept._stores.graph.edge import Direction
 from wellkept._stores.graph.store import find_edges
 from wellkept._stores.graph.walking import Walk, neighbourhood
 from wellkept._stores.timeline import holding
-from wellkept._stores.wording import own_words
 from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, operation
 
@@ -53,12 +47,8 @@ def create_entity(
 ) -> str:
     """Store a person, company, project or other entity, or add to the one with this name."""
     aliases = [alias for alias in aliases or () if alias]
-    checked = checked_entity(access.check, name, type or None, aliases, properties)
-    texts = [own_words(access.check, fact, "Each of facts") for fact in facts or () if fact]
-    with write_own(access) as writer:
-        entity = upsert_entity(writer, **checked)
-        for text in texts:
-            add_entity_fact(writer, checked["name"], text)
+    facts = [fact for fact in facts or () if fact]
+    entity = store_entity(access, name, type or None, aliases, properties, facts)
     return f"Stored as {entity.id}."
 
 

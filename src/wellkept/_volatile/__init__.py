@@ -10,7 +10,6 @@ from wellkept._core.records import Audience
 from wellkept._runtime.runtime import Runtime
 from wellkept._volatile.fanout import RedisEventRelay
 from wellkept._volatile.keys import has_namespace
-from wellkept._volatile.limits import Limiter
 from wellkept._volatile.link import RedisLink, RedisSlot, RedisUnavailable
 from wellkept._volatile.notes import NoteStorage
 from wellkept._volatile.sweep import sweep
@@ -33,10 +32,6 @@ def attach_volatile(runtime: Runtime, redis_url: str | None) -> Callable[[], Non
         closing.callback(storage.close)
         runtime.on_erase.append(partial(_erase, runtime))
         return closing.pop_all().close
-
-
-def limiter(runtime: Runtime) -> Limiter:
-    return runtime.service(Limiter)
 
 
 def _erase(runtime: Runtime, whom: Audience) -> None:

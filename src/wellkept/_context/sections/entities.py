@@ -8,6 +8,7 @@ from wellkept._core.records import Record
 from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.entities.finding import latest_facts, mentioned
 from wellkept._stores.graph.edge import end_labels
+from wellkept._stores.paging import newest_first
 
 _ENTITIES = 5
 _EACH = 5  # relevant facts, relevant edges, and edges of one named entity
@@ -30,15 +31,8 @@ def _entities(request: ContextRequest) -> Iterator[ContextCandidate]:
 def _edges(request: ContextRequest) -> Iterator[ContextCandidate]:
     yield from request.by_relevance("edge")
     for place, entity in enumerate(_named(request), start=1):
-        edges = request.access.find(
-            "edge",
-            "user",
-            label=end_labels([entity.id], "both"),
-            valid_at=request.now,
-            order="valid_from",
-            descending=True,
-            limit=_EACH,
-        )
+        touching, latest = end_labels([entity.id], "both"), newest_first("valid_from", _EACH)
+        edges = request.access.find("edge", "user", label=touching, valid_at=request.now, **latest)
         yield from _latest(edges, place)
 
 

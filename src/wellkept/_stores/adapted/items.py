@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from wellkept._core import checks, labels
-from wellkept._core.checks import Checks
+from wellkept._core.checks import Checks, require
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import Payload
 from wellkept._core.records import Record
@@ -35,8 +35,8 @@ ItemChange = tuple[Fields, ItemPayload | None]  # None deletes the item
 def _check_restored(record: Record, check: Checks) -> None:
     item = STORE_ITEM.read(record)
     place = place_of(check, namespace_of(record), item.key)
-    if record.key != place["key"] or set(record.labels) != set(place["labels"]):
-        raise InvalidInput("Its key or its labels do not follow from its namespace.")
+    fits = record.key == place["key"] and set(record.labels) == set(place["labels"])
+    require(fits, "Its key or its labels do not follow from its namespace.")
     if item.ttl is not None:
         checks.duration(item.ttl, "Its ttl")
 

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from wellkept._core import labels
-from wellkept._core.checks import Checks
+from wellkept._core.checks import Checks, require
 from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import CommonPayload, Name, Payload
@@ -18,7 +18,6 @@ from wellkept._runtime.access import Access
 from wellkept._stores.arguments import scalar_texts
 from wellkept._stores.results import as_result
 from wellkept._stores.wording import shown
-from wellkept.errors import InvalidInput
 
 CorrectionOrigin = Literal["person", "model"]
 
@@ -35,10 +34,26 @@ class CorrectionPayload(CommonPayload, kw_only=True, frozen=True):
     origin: CorrectionOrigin
     private: PrivateInput = PrivateInput()
 
+    @property
+    def entity_names(self) -> list[str]:
+        """How a text may name the key: `vendor:acme` also as `acme`, but `order:7` not as `7`."""
+        if self.entity_key is None:
+            return []
+        last = re.split("[:/]", self.entity_key)[-1]
+        return [self.entity_key, last] if any(map(str.isalpha, last)) else [self.entity_key]
+
+    def to_text(self, field: str) -> str:
+        """Joined by stop words, so that no query matches a correction by its wording alone."""
+        subject = f"{field} for {self.entity_key}" if self.entity_key else field
+        text = f"{subject} should be {_quoted(self.corrected)}, not {_quoted(self.original)}."
+        if self.reason:
+            text += f" Why: {self.reason}"
+        return text if self.origin == "person" else f"Unconfirmed: {text}"
+
 
 def _check_parent(record: Record, _check: Checks) -> None:
-    if bool(record.parent) != bool(CORRECTION.read(record).entity_key):
-        raise InvalidInput("Its parent is not its entity.")
+    entity_key = CORRECTION.read(record).entity_key
+    require(bool(record.parent) == bool(entity_key), "Its parent is not its entity.")
 
 
 CORRECTION: RecordKind[CorrectionPayload] = RecordKind(
@@ -93,23 +108,6 @@ def is_by_person(record: Record) -> bool:
 
 def origin_label(origin: CorrectionOrigin) -> str:
     return labels.metadata({"correction_origin": origin})[0]
-
-
-def correction_text(field: str, payload: CorrectionPayload) -> str:
-    """Joined by stop words, so that no query matches a correction by its wording alone."""
-    subject = f"{field} for {payload.entity_key}" if payload.entity_key else field
-    text = f"{subject} should be {_quoted(payload.corrected)}, not {_quoted(payload.original)}."
-    if payload.reason:
-        text += f" Why: {payload.reason}"
-    return text if payload.origin == "person" else f"Unconfirmed: {text}"
-
-
-def key_names(entity_key: str | None) -> list[str]:
-    """How a text may name an entity key: `vendor:acme` also as `acme`, but `order:7` not as `7`."""
-    if entity_key is None:
-        return []
-    last = re.split("[:/]", entity_key)[-1]
-    return [entity_key, last] if any(map(str.isalpha, last)) else [entity_key]
 
 
 def flattened(value: Any) -> str:

@@ -9,7 +9,7 @@ from wellkept._language.text import stems, terms
 from wellkept._language.word_lists import RULE_FILLERS
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
-from wellkept._stores.corrections.correction import CORRECTION, flattened, key_names, own_input
+from wellkept._stores.corrections.correction import CORRECTION, flattened, own_input
 from wellkept._stores.facts.validity import revised
 from wellkept._stores.learnings.learning import LEARNING
 from wellkept._stores.mentions import Mentions, tokens
@@ -38,7 +38,7 @@ def contradicts(access: Access, correction: Record, learning: str) -> bool:
     subject = set(terms(flattened(about)[:_READ_CHARS]))
     rest = set(terms(learning[:_READ_CHARS])) - set(terms(wrong)) - _FILLER
     shared = len(rest & subject) / len(rest) if rest else 0
-    names_entity = mentions.position(key_names(payload.entity_key)) is not None
+    names_entity = mentions.position(payload.entity_names) is not None
     return shared > 1 / 2 or (names_entity and shared >= 1 / 3)
 
 

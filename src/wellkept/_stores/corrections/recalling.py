@@ -8,18 +8,14 @@ from wellkept._language.meaning import meaning, names_and_numbers
 from wellkept._language.text import fingerprint, normalised, stems
 from wellkept._language.word_lists import TIME_WORDS
 from wellkept._runtime.access import Access
-from wellkept._storage.query import Filters
-from wellkept._stores.corrections.correction import (
-    CORRECTION,
-    is_by_person,
-    key_names,
-    origin_label,
-)
+from wellkept._stores.corrections.correction import CORRECTION, is_by_person, origin_label
 from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.entities.finding import mentioned
 from wellkept._stores.mentions import Mentions
+from wellkept._stores.paging import newest_first
 
 _CANDIDATES = 200
+_LATEST = newest_first("recorded_at", _CANDIDATES)
 _READ_CHARS = 4000
 _TIME_TERMS = frozenset(stems(TIME_WORDS))  # "March" has a capital, and names nobody
 
@@ -32,12 +28,10 @@ def of_named_entities(access: Access, text: str) -> list[Record]:
     names = (name for entity in entities for name in ENTITY.read(entity).names)
     readings = [Mentions(wording) for wording in (text, *names)]
     wanted = list(dict.fromkeys(label for reading in readings for label in reading.labels()))
-    found = access.find(
-        "correction", label=wanted, order="recorded_at", descending=True, limit=_CANDIDATES
-    )
+    found = access.find("correction", label=wanted, **_LATEST)
 
     def is_named(record: Record) -> bool:
-        names = key_names(CORRECTION.read(record).entity_key)
+        names = CORRECTION.read(record).entity_names
         return any(reading.position(names) is not None for reading in readings)
 
     return list(filter(is_named, found))
@@ -83,8 +77,7 @@ def still_standing(access: Access, corrections: Iterable[Record]) -> list[Record
 
     @cache
     def latest_first(entity: str | None, field: str | None) -> list[Record]:
-        filters: Filters = {"order": "recorded_at", "descending": True, "limit": _CANDIDATES}
-        return access.find("correction", **filters | {"parent": entity, "state": field})
+        return access.find("correction", parent=entity, state=field, **_LATEST)
 
     def latest(record: Record) -> Record:
         subject = _subject(record)
@@ -104,7 +97,7 @@ def _subject(correction: Record) -> tuple[object, ...]:
 
 def is_for_another_entity(correction: Record, text: str) -> bool:
     """For a correction whose key the text does not name: whether the text is about someone else."""
-    keys = key_names(CORRECTION.read(correction).entity_key)
+    keys = CORRECTION.read(correction).entity_names
     if not keys:
         return False
     text, given = text[:_READ_CHARS], correction.hidden_text[:_READ_CHARS]

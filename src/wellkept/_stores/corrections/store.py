@@ -10,7 +10,6 @@ from wellkept._core.checks import Checks
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
 from wellkept._language.text import fingerprint
-from wellkept._runtime.access import paging
 from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
 from wellkept._stores.corrections.correction import (
@@ -20,16 +19,14 @@ from wellkept._stores.corrections.correction import (
     CorrectionPayload,
     PrivateInput,
     RegressionCase,
-    correction_text,
     flattened,
-    key_names,
     origin_label,
     to_correction,
 )
 from wellkept._stores.corrections.overruling import rejection_labels, retire_contradicted
 from wellkept._stores.corrections.recalling import recall
 from wellkept._stores.mentions import name_labels
-from wellkept._stores.paging import page
+from wellkept._stores.paging import newest_first, oldest_first, page
 from wellkept._stores.wording import checked_name, optional_words, own_json
 from wellkept.errors import InvalidInput
 
@@ -59,10 +56,8 @@ class Corrections(Store):
         given = own_json(check, input, "input")
         searched = check.text(flattened(given), "input")
         name, key = checked_name(check, field, "field"), checked_entity_key(check, entity_key)
-        wrong, right = (
-            own_json(check, original, "original"),
-            own_json(check, corrected, "corrected"),
-        )
+        wrong = own_json(check, original, "original")
+        right = own_json(check, corrected, "corrected")
         if json.dumps(wrong, sort_keys=True) == json.dumps(right, sort_keys=True):
             raise InvalidInput("corrected is the same as original, so nothing was corrected.")
         payload = CorrectionPayload(
@@ -73,7 +68,7 @@ class Corrections(Store):
             reason=optional_words(check, reason, "reason"),
             private=PrivateInput(given),
         )
-        labels = [origin_label(origin), *name_labels(key_names(key))]
+        labels = [origin_label(origin), *name_labels(payload.entity_names)]
         labels += rejection_labels(wrong) if by_person else ()
         if visibility is None:
             visibility = "user" if access.agent is None else "agent"
@@ -81,7 +76,7 @@ class Corrections(Store):
         with access.write(visibility, also=[access.own] if retires else ()) as writer:
             record = writer.create(
                 "correction",
-                text=correction_text(name, payload),
+                text=payload.to_text(name),
                 hidden_text=searched,
                 payload=payload,
                 state=name,
@@ -109,8 +104,7 @@ class Corrections(Store):
         offset: int = 0,
     ) -> builtins.list[Correction]:
         """The corrections, the last recorded first."""
-        filters = paging(limit, offset) | self._matching(field, entity_key)
-        filters |= {"order": "recorded_at", "descending": True}
+        filters = self._matching(field, entity_key) | newest_first("recorded_at", limit, offset)
         return self._results(self._access.find("correction", visibility, **filters))
 
     def recall(
@@ -150,9 +144,8 @@ class Corrections(Store):
         offset: int = 0,
     ) -> builtins.list[RegressionCase]:
         """The user's own corrections as test cases, oldest first. Others' inputs are private."""
-        filters = paging(limit, offset) | self._matching(field, entity_key)
-        filters |= {"author": self._access.author, "label": origin_label("person")}
-        filters["order"] = "recorded_at"
+        filters = self._matching(field, entity_key) | oldest_first("recorded_at", limit, offset)
+        own = filters | Filters(author=self._access.author, label=origin_label("person"))
         return [
             RegressionCase(
                 id=correction.id,
@@ -163,7 +156,7 @@ class Corrections(Store):
                 reason=correction.reason,
                 entity_key=correction.entity_key,
             )
-            for correction in self._results(self._access.find("correction", **filters))
+            for correction in self._results(self._access.find("correction", **own))
         ]
 
     def _matching(self, field: object, entity_key: object) -> Filters:

@@ -9,6 +9,7 @@ from wellkept._language.text import normalised
 from wellkept._runtime.access import Access
 from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.mentions import Mentions
+from wellkept._stores.paging import newest_first
 from wellkept._stores.wording import checked_name
 from wellkept.errors import NotFound
 
@@ -54,15 +55,8 @@ def mentioned(access: Access, text: str) -> list[Record]:
 
 
 def latest_facts(access: Access, entity: Record, now: datetime) -> list[Record]:
-    return access.find(
-        "entity_fact",
-        "user",
-        parent=entity.id,
-        valid_at=now,
-        order="valid_from",
-        descending=True,
-        limit=_LATEST_FACTS,
-    )
+    latest = newest_first("valid_from", _LATEST_FACTS)
+    return access.find("entity_fact", "user", parent=entity.id, valid_at=now, **latest)
 
 
 def search_entities(access: Access, query: str, type: str | None, most: int) -> list[Record]:

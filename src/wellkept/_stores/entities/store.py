@@ -1,7 +1,5 @@
 """Entities: the people, companies and things in one user's world."""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -16,9 +14,8 @@ from wellkept._stores.entities.entity import ENTITY, Entity, EntityFact, to_enti
 from wellkept._stores.entities.finding import checked_type, resolve, search_entities, type_label
 from wellkept._stores.entities.writing import (
     add_entity_fact,
-    checked_entity,
     entity_fields,
-    upsert_entity,
+    store_entity,
     write_own,
 )
 from wellkept._stores.timeline import holding, retract
@@ -40,9 +37,7 @@ class Entities(Store):
         properties: Mapping[str, Any] | None = None,
     ) -> Entity:
         """Create an entity, or add to the one with this name. A property set to None is removed."""
-        checked = checked_entity(self._check, name, type, aliases, properties)
-        with write_own(self._access) as writer:
-            return to_entity(upsert_entity(writer, **checked))
+        return to_entity(store_entity(self._access, name, type, aliases, properties))
 
     def get(self, entity: str) -> Entity:
         """One entity, by its name, an alias or its id."""

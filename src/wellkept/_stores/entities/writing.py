@@ -1,6 +1,6 @@
 """Writing entities and their facts inside a transaction on the user's own audience.
 
-The functions that write take checked arguments. `sources` marks a write as extraction's.
+Those that take a writer take checked arguments. `sources` marks a write as extraction's.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,6 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core import labels
-from wellkept._core.checks import Checks
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._language.text import fingerprint, normalised
@@ -26,7 +25,7 @@ from wellkept._stores.entities.entity import (
 from wellkept._stores.entities.finding import checked_type, name_label, type_label
 from wellkept._stores.mentions import name_labels
 from wellkept._stores.timeline import Sources, write_timed
-from wellkept._stores.wording import checked_name, listed, merged
+from wellkept._stores.wording import checked_name, listed, merged, own_words
 from wellkept.errors import Conflict, PermissionDenied
 
 _SOURCES_KEPT = 100
@@ -41,18 +40,25 @@ def write_own(access: Access) -> AbstractContextManager[Writer]:
     return access.write("user")
 
 
-def checked_entity(
-    check: Checks, name: object, type: object, aliases: object, properties: object
-) -> dict[str, Any]:
-    """A caller's arguments, as keywords for `upsert_entity`."""
-    return {
-        "name": checked_name(check, name, "name"),
-        "type": checked_type(check, type),
-        "aliases": [
-            checked_name(check, alias, "An alias") for alias in check.ids(aliases, "aliases")
-        ],
-        "properties": check.json_object(properties, "properties"),
-    }
+def store_entity(
+    access: Access,
+    name: str,
+    type: str | None,
+    aliases: Sequence[str],
+    properties: Mapping[str, Any] | None,
+    facts: Sequence[str] = (),
+) -> Record:
+    """Check a caller's entity and its facts, and write them in a transaction of their own."""
+    check = access.check
+    name, type = checked_name(check, name, "name"), checked_type(check, type)
+    aliases = [checked_name(check, alias, "An alias") for alias in check.ids(aliases, "aliases")]
+    properties = check.json_object(properties, "properties")
+    texts = [own_words(check, fact, "Each of facts") for fact in facts]
+    with write_own(access) as writer:
+        entity = upsert_entity(writer, name, type=type, aliases=aliases, properties=properties)
+        for text in texts:
+            add_entity_fact(writer, name, text)
+    return entity
 
 
 def upsert_entity(

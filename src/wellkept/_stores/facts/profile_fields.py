@@ -1,11 +1,11 @@
 """A field of the profile is a fact with the key `profile.<name>` and a value."""
 
-import json
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
 from wellkept._core.checks import Checks
+from wellkept._stores.wording import as_text
 from wellkept.errors import InvalidInput
 
 STANDARD_FIELDS = ("name", "role", "company", "timezone", "language")
@@ -30,8 +30,7 @@ def field_value(check: Checks, name: str, value: object) -> Any:
 
 def field_text(name: str, value: object) -> str:
     label = name.replace("_", " ")
-    shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return f"{label[:1].upper()}{label[1:]}: {shown}"
+    return f"{label[:1].upper()}{label[1:]}: {as_text(value)}"
 
 
 def value_in(name: str, text: str) -> str:

@@ -1,7 +1,5 @@
 """Facts: what holds now, what held then, and what was known when."""
 
-from __future__ import annotations
-
 import builtins
 import dataclasses
 from datetime import datetime
@@ -21,6 +19,7 @@ from wellkept._stores.facts.writing import (
     new_fields,
     write_fact,
 )
+from wellkept._stores.paging import newest_first, oldest_first
 from wellkept._stores.timeline import retract
 from wellkept.errors import InvalidInput
 
@@ -60,9 +59,8 @@ class Facts(Store):
 
     def recent(self, *, limit: int = 10, offset: int = 0) -> builtins.list[Fact]:
         """The facts that hold now, the last recorded first."""
-        page = paging(limit, offset)
-        page |= {"order": "recorded_at", "descending": True, "valid_at": self._access.runtime.now()}
-        return self._results(self._access.find("fact", **page))
+        page = newest_first("recorded_at", limit, offset)
+        return self._results(self._access.find("fact", valid_at=self._access.runtime.now(), **page))
 
     def get(self, id: str) -> Fact:
         return to_fact(self._access, self._access.get("fact", id))
@@ -76,9 +74,8 @@ class Facts(Store):
         offset: int = 0,
     ) -> builtins.list[Fact]:
         """Every value that a key has had, in the order in which they held."""
-        page = paging(limit, offset)
-        page |= {"key": self._check.id(key, "key"), "order": "valid_from"}
-        return self._results(self._access.find("fact", visibility, **page))
+        page, key = oldest_first("valid_from", limit, offset), self._check.id(key, "key")
+        return self._results(self._access.find("fact", visibility, key=key, **page))
 
     def update(
         self,

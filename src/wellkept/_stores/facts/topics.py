@@ -1,15 +1,13 @@
 """Topics: named groups of facts."""
 
-from __future__ import annotations
-
 import builtins
 from dataclasses import dataclass
 
 from wellkept._core import checks
 from wellkept._language.text import normalised
-from wellkept._runtime.access import paging
 from wellkept._stores.base import Store
 from wellkept._stores.facts.fact import FACT, Fact, to_fact
+from wellkept._stores.paging import newest_first, page
 from wellkept.errors import NotFound
 
 
@@ -27,10 +25,10 @@ class Topics(Store):
         self, *, entries: int | None = None, limit: int | None = None, offset: int = 0
     ) -> builtins.list[Topic]:
         """The topics by name, each with all its current facts or its latest `entries`."""
-        page, most = paging(limit, offset), checks.optional_count(entries, "entries")
+        most = checks.optional_count(entries, "entries")
         with self._access.snapshot():
             counts = self._access.tally("fact", "parent", valid_at=self._access.runtime.now())
-            names = sorted(name for name in counts if name)[page["offset"] :][: page["limit"]]
+            names = page(sorted(filter(None, counts)), limit, offset)
             found = (self._topic(name, counts[name], most) for name in names)
             return [topic for topic in found if topic]
 
@@ -42,17 +40,11 @@ class Topics(Store):
         return topic
 
     def _topic(self, name: str, count: int | None, most: int | None) -> Topic | None:
-        records = self._access.find(
-            "fact",
-            parent=name,
-            valid_at=self._access.runtime.now(),
-            order="valid_from",
-            descending=True,
-            limit=None if most is None else max(most, 1),
-        )
+        now = self._access.runtime.now()
+        latest = newest_first("valid_from", None if most is None else max(most, 1))
+        records = self._access.find("fact", parent=name, valid_at=now, **latest)
         if not records:
             return None
         facts = tuple(to_fact(self._access, record) for record in records[:most])
-        return Topic(
-            name=str(FACT.read(records[0]).topic), count=count or len(records), entries=facts
-        )
+        spelling = str(FACT.read(records[0]).topic)
+        return Topic(name=spelling, count=count or len(records), entries=facts)

@@ -2,7 +2,7 @@
 
 import dataclasses
 from datetime import datetime
-from typing import Any, Self
+from typing import Self
 
 from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.payloads import CommonPayload, Micros, Payload, decode, replace
@@ -32,7 +32,7 @@ class TimedPayload(CommonPayload, kw_only=True, frozen=True):
 def revised(
     writer: Writer,
     record: Record,
-    payload: Payload | dict[str, Any] | None = None,
+    payload: Payload | None,
     valid_from: datetime | None = None,
     valid_to: datetime | None = None,
 ) -> Fields:
@@ -40,7 +40,7 @@ def revised(
     valid_until = record.valid_to and to_micros(record.valid_to)
     before = to_micros(writer.now), to_micros(record.valid_from), valid_until
     revisions = [*map(list, [*decode(record, TimedPayload).revisions, before])]
-    data = payload.to_data() if isinstance(payload, Payload) else payload or record.data
+    data = payload.to_data() if payload else record.data
     return {
         "data": {**data, "revisions": revisions},
         "valid_from": valid_from or record.valid_from,
@@ -67,9 +67,8 @@ def resume_if_restated(
         return None
     copy = dataclasses.replace(record, id=new_id(), recorded_at=writer.now, updated_at=writer.now)
     data = replace(payload, restated=later[1:], revisions=[]).to_data()
-    return writer.insert([dataclasses.replace(copy, data=data, valid_from=from_micros(later[0]))])[
-        0
-    ]
+    copy = dataclasses.replace(copy, data=data, valid_from=from_micros(later[0]))
+    return writer.insert([copy])[0]
 
 
 def as_known_at(record: Record, payload: TimedPayload, moment: datetime) -> Record | None:

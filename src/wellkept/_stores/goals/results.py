@@ -67,7 +67,6 @@ def to_info(goal: Record) -> GoalInfo:
         progress=done / leaves if leaves else 0.0,
         steps_done=done,
         steps_total=leaves,
-        created_at=goal.recorded_at,
         updated_at=from_micros(payload.changed),
     )
 

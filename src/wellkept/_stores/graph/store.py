@@ -14,14 +14,7 @@ from wellkept._stores.base import Store
 from wellkept._stores.entities.entity import Entity, to_entity
 from wellkept._stores.entities.finding import resolve
 from wellkept._stores.entities.writing import write_own
-from wellkept._stores.graph.edge import (
-    Direction,
-    Edge,
-    add_edge,
-    end_labels,
-    relation_name,
-    to_edge,
-)
+from wellkept._stores.graph.edge import Direction, Edge, add_edge, end_labels, to_edge
 from wellkept._stores.graph.walking import Walk, neighbourhood, relation_filter, shortest_path
 from wellkept._stores.paging import read_cursor, write_cursor
 from wellkept._stores.timeline import holding, retract
@@ -55,22 +48,17 @@ class Graph(Store):
     ) -> Edge:
         """State an edge, making unknown entities. A single-valued one closes its predecessor."""
         access, check = self._access, self._check
-        source = checked_name(check, source, "source")
-        relation = relation_name(check.id(relation, "relation"))
-        target = checked_name(check, target, "target")
-        values = check.json_object(properties, "properties")
-        start, end = access.time(valid_from, "valid_from"), access.time(valid_to, "valid_to")
         single = None if single_valued is None else checks.flag(single_valued, "single_valued")
         with write_own(access) as writer:
             record = add_edge(
                 writer,
                 access.settings,
-                source,
-                relation,
-                target,
-                properties=values,
-                valid_from=start,
-                valid_to=end,
+                checked_name(check, source, "source"),
+                check.id(relation, "relation"),
+                checked_name(check, target, "target"),
+                properties=check.json_object(properties, "properties"),
+                valid_from=access.time(valid_from, "valid_from"),
+                valid_to=access.time(valid_to, "valid_to"),
                 single_valued=single,
             )
             return to_edge(record)

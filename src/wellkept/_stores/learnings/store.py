@@ -6,12 +6,13 @@ from typing import Literal
 
 from wellkept._core import checks
 from wellkept._core.records import Record, Visibility
-from wellkept._runtime.access import Access, paging
+from wellkept._runtime.access import Access
 from wellkept._stores.arguments import optional_choice
 from wellkept._stores.base import Store
 from wellkept._stores.corrections.overruling import overruled
 from wellkept._stores.learnings.learning import Learning, Origin, save_learning, to_learning
-from wellkept._stores.timeline import end_record
+from wellkept._stores.paging import newest_first
+from wellkept._stores.timeline import retract
 from wellkept._stores.wording import own_words
 
 
@@ -43,12 +44,10 @@ class Learnings(Store):
         offset: int = 0,
     ) -> builtins.list[Learning]:
         """The learnings, the last recorded first."""
-        page = paging(limit, offset)
-        page |= {"order": "recorded_at", "descending": True}
-        page["state"] = optional_choice(origin, "origin", Origin)
-        if not checks.flag(include_retired, "include_retired"):
-            page["valid_at"] = self._access.runtime.now()
-        return self._results(self._access.find("learning", visibility, **page))
+        access, page = self._access, newest_first("recorded_at", limit, offset)
+        state = optional_choice(origin, "origin", Origin)
+        now = None if checks.flag(include_retired, "include_retired") else access.runtime.now()
+        return self._results(access.find("learning", visibility, state=state, valid_at=now, **page))
 
     def search(
         self, query: str, *, visibility: Visibility | None = None, limit: int = 10, offset: int = 0
@@ -60,8 +59,7 @@ class Learnings(Store):
 
     def retire(self, id: str) -> Learning:
         """Stop recalling a learning. It stays in the history."""
-        with self._access.edit("learning", id) as (writer, record):
-            return to_learning(self._access, end_record(writer, record, writer.now))
+        return to_learning(self._access, retract(self._access, "learning", id, None))
 
     def _results(self, records: builtins.list[Record]) -> builtins.list[Learning]:
         by = overruled(self._access, records)

@@ -13,6 +13,7 @@ from wellkept._runtime.access import Access, paging
 from wellkept._runtime.writer import Writer
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import remove
+from wellkept._stores.paging import newest_first
 from wellkept._stores.sessions.append import append, check_incoming
 from wellkept._stores.sessions.history import FORMATS, Format, build_history
 from wellkept._stores.sessions.state import SessionState
@@ -114,8 +115,7 @@ class Sessions(Store):
 
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[SessionInfo]:
         """The user's conversations, the last written to first."""
-        page = paging(limit, offset)
-        page |= {"order": "updated_at", "descending": True}
+        page = newest_first("updated_at", limit, offset)
         return [_to_info(record) for record in self._access.find("session", "user", **page)]
 
     def message(self, id: str) -> Message:

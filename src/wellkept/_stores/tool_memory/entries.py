@@ -14,14 +14,9 @@ from wellkept._core.secrets import looks_secret, redact
 from wellkept._core.settings import Settings
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
-from wellkept._stores.outcome_groups import (
-    OutcomeRecords,
-    digest,
-    latest,
-    own_record,
-    source_labels,
-)
+from wellkept._stores.outcome_groups import OutcomeRecords, digest, own_record, source_labels
 from wellkept._stores.outcomes import Outcome, OutcomesPayload
+from wellkept._stores.paging import newest_first
 from wellkept._stores.results import as_result
 from wellkept._stores.tool_memory import choosing
 from wellkept._stores.tool_memory.context import QUERY_CHARS, ToolContext, query_terms, read_context
@@ -132,9 +127,9 @@ def write_call(writer: Writer, tool: str, call: ToolEntryPayload, settings: Sett
 
 
 def entries_of(access: Access, tool: str, visibility: Visibility | None = None) -> list[EntryGroup]:
-    most = max(access.settings.tool_entries, 1) * _MOST_READ
+    latest = newest_first("updated_at", max(access.settings.tool_entries, 1) * _MOST_READ)
     parent = access.check.id(tool, "tool")
-    return OutcomeRecords(access, TOOL_ENTRY).find(visibility, **latest(most, parent=parent))
+    return OutcomeRecords(access, TOOL_ENTRY).find(visibility, parent=parent, **latest)
 
 
 def best_entry(
@@ -159,7 +154,8 @@ def entries_for_request(access: Access, message: str, limit: int) -> list[EntryG
     if not (asked := query_terms(message)):
         return []
     labels = [_term_label(term) for term in asked]
-    candidates = access.find(TOOL_ENTRY.name, "user", **latest(_ENTRIES_COMPARED, label=labels))
+    latest = newest_first("updated_at", _ENTRIES_COMPARED)
+    candidates = access.find(TOOL_ENTRY.name, "user", label=labels, **latest)
     uses = dict.fromkeys(
         (str(record.parent), TOOL_ENTRY.read(record).context.task_type)
         for record in candidates

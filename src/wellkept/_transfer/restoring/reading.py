@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeVar
 
@@ -36,15 +37,13 @@ class ExportFile:
 
     def header(self) -> Header:
         place, value = next(self._values(), ("line 1", None))
-        try:
+        with self.at(place):
             version = value.get("version") if isinstance(value, dict) else None
             if isinstance(version, int) and version > lines.VERSION:
                 raise InvalidInput("A newer release wrote this export. Upgrade wellkept.")
             is_ours = isinstance(value, dict) and value.get("format") == lines.FORMAT
             require(is_ours, "It is not the header of a wellkept export.")
             return _decoded(Header, value)
-        except InvalidInput as error:
-            self.refuse(place, error)
 
     def records(self, tenant: str) -> Iterator[tuple[str, Record]]:
         """Each record with its place, as if the file were of `tenant`."""
@@ -59,11 +58,17 @@ class ExportFile:
                     self.refuse(extra[0], "It follows the export's last line.")
                 return
             count += 1
-            try:
+            with self.at(place):
                 yield place, reader.read(value)
-            except InvalidInput as error:
-                self.refuse(place, error)
         self.refuse(f"after record {count:,}", "The export is cut short.")
+
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        """Bad input inside the block refuses the file, and the error names this place."""
+        try:
+            yield
+        except InvalidInput as error:
+            self.refuse(place, error)
 
     def refuse(self, place: str, reason: object) -> NoReturn:
         kind = type(reason) if isinstance(reason, InvalidInput) else InvalidInput

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from wellkept._core import labels
@@ -21,7 +20,7 @@ from wellkept._transfer.restoring.inserting import Inserter
 from wellkept._transfer.restoring.reading import ExportFile
 from wellkept._transfer.restoring.redacting import RecordRedactor
 from wellkept._transfer.restoring.target import IntoTenant
-from wellkept.errors import InvalidInput, LimitExceeded
+from wellkept.errors import LimitExceeded
 
 _FIELDS = (*lines.AS_STORED, "labels", "importance", "valid_from", "valid_to", "expires_at")
 _DERIVED = "records that derive from one that was forgotten or left out"
@@ -46,13 +45,13 @@ class Restore:
         file.header()
         tally.formats[lines.FORMAT] += 1
         for place, record, _ in self._records(first=True):
-            with self._at(place):
+            with self._file.at(place):
                 require(record.id not in self._audiences, "Its id is in the file twice.")
                 self._audiences[record.id] = record.audience
                 if record.kind in sessions.PARTS:
                     self._transcript(record).add(record)
         for (_, session), transcript in self._transcripts.items():
-            with self._at(f"conversation {quoted(session)}"):
+            with self._file.at(f"conversation {quoted(session)}"):
                 transcript.require_whole()
 
     def run(self, *, dry_run: bool) -> None:
@@ -90,14 +89,14 @@ class Restore:
             transcript.compare(writer.on(audience), session, self._ids)
             self._tally.sessions[session] = None
         for place, record, rules in self._records(first=False):
-            with self._at(place):
+            with self._file.at(place):
                 require(self._audiences.get(record.id) == record.audience, "The file has changed.")
                 self._write(writer.on(record.audience), record, rules, place)
         self._inserter.flush()
         for (audience, session), transcript in self._transcripts.items():
             transcript.recount(runtime, writer.on(audience), session)
         for place, goal in self._goals.values():
-            with self._at(place):
+            with self._file.at(place):
                 if len(GOAL.read(goal).states) > (most := runtime.settings.max_goal_steps):
                     raise LimitExceeded(f"It has more than {most:,} steps (max_goal_steps).")
                 goals.require_whole(writer.on(goal.audience), goal)
@@ -184,13 +183,6 @@ class Restore:
 
     def _transcript(self, record: Record) -> sessions.Transcript:
         return self._transcripts[record.audience, sessions.session_of(record)]
-
-    @contextmanager
-    def _at(self, place: str) -> Iterator[None]:
-        try:
-            yield
-        except InvalidInput as error:
-            self._file.refuse(place, error)
 
 
 def _is_newer(record: Record, stored: Record) -> bool:
