@@ -345,7 +345,7 @@ def test_a_key_lists_only_the_names_that_it_may_use(site):
 @pytest.mark.parametrize("path", ["/v1/facts", "/v1/import"])
 def test_a_body_that_breaks_off_is_the_clients_fault_and_stores_nothing(site, path):
     secret, _ = site.memory.keys.create("acme", user="alice")
-    sent = [(b"host", b"localhost"), (b"authorization", f"Bearer {secret}".encode())]
+    headers = [(b"host", b"localhost"), (b"authorization", f"Bearer {secret}".encode())]
     scope = {
         "type": "http",
         "method": "POST",
