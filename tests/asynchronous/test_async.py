@@ -158,3 +158,8 @@ def test_a_type_checker_sees_through_the_twins():
     assert "searching.Hit]" in report
     assert 'float"' in report
     assert 'Unexpected keyword argument "categry"' in report
+
+
+def test_a_misspelt_argument_fails_before_anything_is_opened():
+    with pytest.raises(TypeError, match="embeder"):
+        AsyncMemory(":memory:", embeder=None)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from wellkept._agent.agent import Agent, TextReader
@@ -31,14 +32,11 @@ class _TurnTwin(Twin[Sync]):
     def __init__(self, scope: AsyncScope, make: Callable[[], Sync]) -> None:
         if not isinstance(scope, AsyncScope):
             raise InvalidInput("The first argument must be a scope of an AsyncMemory.")
-        made: list[Sync] = []
-        making = threading.Lock()
+        making, make_cached = threading.Lock(), cache(make)
 
         def make_once() -> Sync:
             with making:
-                if not made:
-                    made.append(make())
-            return made[0]
+                return make_cached()
 
         super().__init__(threads_of(scope), make_once)
         self._scope = scope

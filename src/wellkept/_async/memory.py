@@ -1,60 +1,39 @@
 """`AsyncMemory`."""
 
 import asyncio
-import os
-from collections.abc import Collection
+import inspect
 from functools import partial
-from typing import Self
+from typing import Any, Self
 
 from wellkept._async.scope import AsyncScope
 from wellkept._async.stores import AsyncJobs, AsyncKeys
-from wellkept._async.twin import SyncProperty, Threads, Twin, TwinProperty, sync_of, threaded
+from wellkept._async.twin import (
+    SyncProperty,
+    Threads,
+    Twin,
+    TwinProperty,
+    sync_of,
+    threaded,
+    with_arguments_of,
+)
 from wellkept._core.budget import TokenBudget
-from wellkept._core.clock import Clock, system_clock
 from wellkept._core.events import EventBus
 from wellkept._core.grants import Grants
-from wellkept._core.intents import Intent
 from wellkept._core.settings import Settings
-from wellkept._core.tokens import TokenCounter, estimate_tokens
-from wellkept._embedders import Embedder
 from wellkept._memory import Memory
-from wellkept._models import ChatModel
 from wellkept.errors import StorageError
 
 
 class AsyncMemory(Twin[Memory]):
     """`Memory` for asyncio. `async with`, or else the first call, opens it on a thread."""
 
-    def __init__(
-        self,
-        url: str | os.PathLike[str] | None = None,
-        *,
-        embedder: str | Embedder | None = "auto",
-        model: str | ChatModel | None = None,
-        redis: str | None = None,
-        reembed: bool = False,
-        settings: Settings | None = None,
-        token_budget: TokenBudget | None = None,
-        token_counter: TokenCounter = estimate_tokens,
-        intents: Collection[Intent] = (),
-        clock: Clock = system_clock,
-    ) -> None:
+    @with_arguments_of(Memory)
+    def __init__(self, *given: Any, **named: Any) -> None:
+        inspect.signature(Memory).bind(*given, **named)  # a wrong name fails now, not at opening
         super().__init__(Threads(), self._opened)
         self._memory: Memory | None = None
         self._closed = False
-        self._open = partial(
-            Memory,
-            url,
-            embedder=embedder,
-            model=model,
-            redis=redis,
-            reembed=reembed,
-            settings=settings,
-            token_budget=token_budget,
-            token_counter=token_counter,
-            intents=intents,
-            clock=clock,
-        )
+        self._open = partial(Memory, *given, **named)
 
     flush = threaded(Memory.flush)
     consolidate = threaded(Memory.consolidate)

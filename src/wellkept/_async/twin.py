@@ -112,3 +112,10 @@ def threaded(
         return await self._run(lambda sync: method(sync, *given, **named))
 
     return call
+
+
+def with_arguments_of(
+    sync: Callable[_Arguments, object],
+) -> Callable[[Callable[..., None]], Callable[Concatenate[Any, _Arguments], None]]:
+    """Gives a twin's `__init__` the signature and the docstring of its sync class's."""
+    return wraps(sync.__init__)
