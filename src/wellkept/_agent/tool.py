@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
 
 from wellkept._core import checks
-from wellkept._tools.operation import declaration, without_titles, wrong_arguments
+from wellkept._tools.operation import declaration, schema_of, wrong_arguments
 from wellkept.errors import InvalidInput
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -108,7 +108,7 @@ def _describe(name: str, function: Callable[..., object]) -> tuple[type[BaseMode
             if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         }
         model = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
-        return model, without_titles(model.model_json_schema())
+        return model, schema_of(model)
     except InvalidInput:
         raise
     except (PydanticUserError, NameError, ValueError) as error:

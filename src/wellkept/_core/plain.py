@@ -1,4 +1,4 @@
-"""Results as plain JSON values."""
+"""Plain JSON values: results turned into them, and schemas with less in them."""
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
@@ -19,3 +19,16 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, timedelta):
         return value.total_seconds()
     return value.isoformat() if isinstance(value, date) else value
+
+
+def without_keyword(schema: Any, keyword: str, value_type: type) -> Any:
+    """A copy of a JSON schema that lacks the keyword. Its type tells it from a property's name."""
+    if isinstance(schema, list):
+        return [without_keyword(item, keyword, value_type) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: without_keyword(value, keyword, value_type)
+        for key, value in schema.items()
+        if not (key == keyword and isinstance(value, value_type))
+    }

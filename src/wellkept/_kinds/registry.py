@@ -16,8 +16,6 @@ from wellkept.errors import StoreDisabled
 
 KINDS: dict[str, MemoryKind] = {}
 TOOLS: dict[str, Operation] = {}  # model tools, MCP and HTTP are all made from these
-_STORE_OF_TOOL: dict[str, str] = {}
-_SECTIONS: list[tuple[Section, str]] = []  # each with its store, in the order shown
 
 # Small models choose better among few tools.
 COMPACT_TOOLS = (
@@ -39,28 +37,17 @@ def register(kinds: Sequence[MemoryKind]) -> None:
     _require_unique("tools", [tool.name for kind in kinds for tool in kind.tools])
     _require_unique("routes", [f"{route.method} {route.path}" for route in routes])
 
-    for table in (
-        KINDS,
-        TOOLS,
-        RECORD_KINDS,
-        SEARCHABLE_KINDS,
-        SILENT_KINDS,
-        OWN_TOOLS,
-        _STORE_OF_TOOL,
-    ):
+    for table in (KINDS, TOOLS, RECORD_KINDS, SEARCHABLE_KINDS, SILENT_KINDS, OWN_TOOLS):
         table.clear()
-    STORES[:] = [kind.name for kind in kinds]
-    RECORD_KINDS.update({record.name: record for record in records})
-    SILENT_KINDS.update(record.name for record in records if not record.sends_events)
     for kind in kinds:
         KINDS[kind.name] = kind
+        TOOLS.update({tool.name: tool for tool in kind.tools})
         searchable = (record.name for record in kind.records if record.searchable)
         SEARCHABLE_KINDS.update(dict.fromkeys(searchable, kind.name))
-        TOOLS.update({tool.name: tool for tool in kind.tools})
-        _STORE_OF_TOOL.update({tool.name: kind.name for tool in kind.tools})
+    STORES[:] = KINDS
+    RECORD_KINDS.update({record.name: record for record in records})
+    SILENT_KINDS.update(record.name for record in records if not record.sends_events)
     OWN_TOOLS.update([*TOOLS, "memory_context"])  # that one is offered over MCP alone
-    sections = [(section, kind.name) for kind in kinds for section in kind.sections]
-    _SECTIONS[:] = sorted(sections, key=lambda pair: pair[0].position)
 
 
 def _require_unique(what: str, names: list[str]) -> None:
@@ -78,19 +65,22 @@ def store_class(name: str, scope: object) -> Callable[[Access], object]:
 
 
 def enabled_sections(access: Access) -> list[Section]:
-    disabled = access.settings.disabled_stores
-    return [section for section, store in _SECTIONS if store not in disabled]
+    """In the order in which a context shows them."""
+    enabled = (kind for kind in KINDS.values() if access.runtime.enabled(kind.name))
+    sections = (section for kind in enabled for section in kind.sections)
+    return sorted(sections, key=lambda section: section.position)
 
 
 def chosen_tools(access: Access, names: Collection[str] | None) -> list[Operation]:
     """Those named, the "compact" few, or all of the enabled stores'."""
+    store_of = {tool.name: kind.name for kind in KINDS.values() for tool in kind.tools}
     if names is None or names == "compact":
         offered = TOOLS if names is None else COMPACT_TOOLS
-        return [TOOLS[name] for name in offered if access.runtime.enabled(_STORE_OF_TOOL[name])]
+        return [TOOLS[name] for name in offered if access.runtime.enabled(store_of[name])]
     wanted = [
         checks.choice(name, "Each tool name", TOOLS) for name in access.check.ids(names, "names")
     ]
     for name in wanted:
-        if not access.runtime.enabled(store := _STORE_OF_TOOL[name]):
+        if not access.runtime.enabled(store := store_of[name]):
             raise StoreDisabled(f"{name} needs the store '{store}', which is switched off.")
     return [TOOLS[name] for name in wanted]

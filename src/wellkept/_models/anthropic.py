@@ -64,7 +64,7 @@ def anthropic_arguments(request: ModelRequest, options: Mapping[str, Any]) -> Js
     if tools := [*request.tools, *options.get("tools", ())]:
         arguments["tools"] = tools
     if request.schema:
-        shape = {"type": "json_schema", "schema": without_list_bounds(dict(request.schema))}
+        shape = {"type": "json_schema", "schema": without_list_bounds(request.schema)}
         arguments["output_config"] = {**options.get("output_config", {}), "format": shape}
     if request.context_edits:
         # The caller's come first, which is where an edit that clears thinking must be.

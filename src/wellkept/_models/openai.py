@@ -68,7 +68,7 @@ class OpenAIModel(SdkModel):
         if request.schema and not hosted:
             arguments["temperature"] = 0
         elif request.schema:
-            request = replace(request, schema=without_list_bounds(dict(request.schema)))
+            request = replace(request, schema=without_list_bounds(request.schema))
         try:
             return client.chat.completions.create(
                 **{**arguments, **self._options, **openai_arguments(request), **more}

@@ -12,6 +12,7 @@ from typing import Any
 
 from wellkept._core.extras import needs_extra
 from wellkept._core.forks import ForkAware
+from wellkept._core.plain import without_keyword
 from wellkept._models.contract import Format, ModelReply, ModelRequest, Prices, Usage, cost_of
 from wellkept._models.failures import translate
 from wellkept.errors import InvalidInput, ModelError
@@ -115,14 +116,6 @@ class SdkModel(ABC):
     def _send(self, client: Any, request: ModelRequest) -> ReplyStream: ...
 
 
-def without_list_bounds(schema: Any) -> Any:
+def without_list_bounds(schema: Mapping[str, Any]) -> Any:
     """Only local models need `maxItems`. Anthropic refuses it, and each new schema is compiled."""
-    if isinstance(schema, list):
-        return [*map(without_list_bounds, schema)]
-    if not isinstance(schema, dict):
-        return schema
-    return {
-        key: without_list_bounds(value)
-        for key, value in schema.items()
-        if not (key == "maxItems" and isinstance(value, int))
-    }
+    return without_keyword(dict(schema), "maxItems", int)

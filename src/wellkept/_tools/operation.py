@@ -4,9 +4,10 @@ import inspect
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
 
+from wellkept._core.plain import without_keyword
 from wellkept._core.records import Visibility
 from wellkept._core.secrets import REDACTED, redact_json
 from wellkept._runtime.access import Access
@@ -50,16 +51,22 @@ _LOOKED_UP = ("id", "path", "old_path", "old_str")  # they must match what is st
 _REDACTION_NOTICE = f"A secret in it was stored as {REDACTED}: memory does not keep secrets."
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Operation:
-    name: str
-    description: str
-    effect: Effect
     # Takes an `Access` first. Identity comes from that alone, never from an argument.
     function: Function
+    effect: Effect
     anthropic_type: str | None = None  # Claude knows the tool by this type, and takes no schema
     advice: str = ""  # a sentence for the system prompt, on when to call it
     keeps_secrets: bool = False  # otherwise they are taken out of what it writes
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @cached_property
+    def description(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
 
     @cached_property
     def arguments(self) -> "type[BaseModel]":
@@ -73,7 +80,7 @@ class Operation:
 
     @cached_property
     def _schema_text(self) -> str:
-        return json.dumps(without_titles(self.arguments.model_json_schema()))
+        return json.dumps(schema_of(self.arguments))
 
     def run(self, access: Access, arguments: Mapping[str, Any]) -> str:
         from pydantic import ValidationError
@@ -102,15 +109,7 @@ class Operation:
 
 def operation(effect: Effect, **options: Any) -> Callable[[Function], Operation]:
     """Make an operation of a function. Its docstring is the description that a model reads."""
-
-    def decorate(function: Function) -> Operation:
-        description = " ".join((function.__doc__ or "").split())
-        name = function.__name__
-        return Operation(
-            name=name, description=description, effect=effect, function=function, **options
-        )
-
-    return decorate
+    return partial(Operation, effect=effect, **options)
 
 
 def parameters_of(function: Callable[..., object], hints: Mapping[str, Any]) -> Parameters:
@@ -129,17 +128,9 @@ def arguments_model(name: str, parameters: Parameters) -> "type[BaseModel]":
     return create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
 
 
-def without_titles(schema: Any) -> Any:
+def schema_of(model: "type[BaseModel]") -> dict[str, Any]:
     """Titles only repeat the names, and every request would pay for them."""
-    if isinstance(schema, list):
-        return [without_titles(item) for item in schema]
-    if not isinstance(schema, dict):
-        return schema
-    return {
-        key: without_titles(value)
-        for key, value in schema.items()
-        if not (key == "title" and isinstance(value, str))
-    }
+    return dict(without_keyword(model.model_json_schema(), "title", str))
 
 
 def wrong_arguments(name: str, error: "ValidationError", known: list[str]) -> InvalidInput:

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from wellkept._learning.extraction.progress import KIND
 from wellkept._learning.extraction.store import (
     ExtractionStatus,
+    extraction_jobs,
     extraction_status,
     request_extraction,
     run_extraction,
 )
 from wellkept._runtime.access import Access
-from wellkept._storage.jobs import JobRow
 from wellkept._stores.sessions.state import SESSION
 
 _FAILURES_IN_A_ROW = 12
@@ -45,14 +44,8 @@ def extract(
 
 
 def errors(access: Access) -> list[str]:
-    return list(dict.fromkeys(str(job.error) for job in _jobs_with_errors(access)))
+    return list(dict.fromkeys(str(job.error) for job in extraction_jobs(access) if job.error))
 
 
 def _failures(access: Access) -> int:
-    return sum(job.attempts for job in _jobs_with_errors(access))
-
-
-def _jobs_with_errors(access: Access) -> list[JobRow]:
-    with access.runtime.backend.read() as tables:
-        jobs = tables.jobs.list(access.author.tenant)
-    return [job for job in jobs if job.audience == access.own and job.kind == KIND and job.error]
+    return sum(job.attempts for job in extraction_jobs(access) if job.error)

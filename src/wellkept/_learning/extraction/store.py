@@ -10,6 +10,7 @@ from wellkept._learning.extraction.job import add_waiting, enqueue
 from wellkept._learning.extraction.progress import KIND, Progress, size
 from wellkept._learning.extraction.writing import KEPT
 from wellkept._runtime.access import Access
+from wellkept._storage.jobs import JobRow
 from wellkept._stores.base import Store
 from wellkept._stores.sessions.state import SessionState
 from wellkept.errors import InvalidInput
@@ -64,15 +65,18 @@ def extraction_status(access: Access, session_id: str | None = None) -> Extracti
     )
 
 
+def extraction_jobs(access: Access) -> list[JobRow]:
+    with access.runtime.backend.read() as tables:
+        jobs = tables.jobs.list(access.author.tenant)
+    return [job for job in jobs if job.audience == access.own and job.kind == KIND]
+
+
 def run_extraction(access: Access, advance: Callable[[int], object]) -> ExtractionStatus:
     """Run jobs on this thread until the user's are done or given up, reporting messages done."""
     runtime = access.runtime
     while True:
-        status = extraction_status(access)
-        advance(status.done)
-        with runtime.backend.read() as tables:
-            jobs = tables.jobs.list(access.author.tenant)
-        mine = [job for job in jobs if job.audience == access.own and job.kind == KIND]
+        advance(extraction_status(access).done)
+        mine = extraction_jobs(access)
         due_in = runtime.background.jobs.due_in()
         if due_in is None or all(job.failed for job in mine):
             return extraction_status(access)
