@@ -11,7 +11,7 @@ from wellkept._core.clock import Clock, system_clock
 from wellkept._core.events import EventBus, EventPublisher
 from wellkept._core.grants import Grants
 from wellkept._core.intents import Intent, with_built_in
-from wellkept._core.records import Author
+from wellkept._core.records import Audience, Author
 from wellkept._core.settings import Settings
 from wellkept._core.tokens import TokenCounter, estimate_tokens
 from wellkept._embedders import Embedder
@@ -27,7 +27,7 @@ from wellkept._runtime.reindex import reindex_if_outdated
 from wellkept._runtime.runtime import Runtime
 from wellkept._scope import Scope
 from wellkept._storage.opening import open_backend
-from wellkept._stores.erasing import erase_tenant
+from wellkept._stores.erasing import erase
 from wellkept._stores.keys import Keys
 from wellkept._transfer import exporting
 from wellkept._transfer.options import MAX_BYTES, Destination, ExportFormat, Importable
@@ -160,10 +160,8 @@ class Memory:
 
     def erase_tenant(self, tenant: str, *, keep_shared: bool = False) -> Mapping[str, int]:
         """Erase all of a tenant. `keep_shared` keeps its global records, without their authors."""
-        name = self._runtime.check.id(tenant, "tenant")
-        return erase_tenant(
-            self._runtime, name, keep_shared=checks.flag(keep_shared, "keep_shared")
-        )
+        owner = Audience(self._runtime.check.id(tenant, "tenant"), "tenant", "")
+        return erase(self._runtime, owner, keep_shared=checks.flag(keep_shared, "keep_shared"))
 
     def consolidate(
         self,

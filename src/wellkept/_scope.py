@@ -19,8 +19,8 @@ from wellkept._runtime.access import Access, access_of
 from wellkept._stores.browsing import Records
 from wellkept._stores.corrections.store import Corrections
 from wellkept._stores.decisions import Decisions
-from wellkept._stores.entities import Entities
-from wellkept._stores.erasing import erase_user
+from wellkept._stores.entities.store import Entities
+from wellkept._stores.erasing import erase
 from wellkept._stores.facts.fact import Fact
 from wellkept._stores.facts.profile import Profile
 from wellkept._stores.facts.store import Facts, remember
@@ -29,7 +29,7 @@ from wellkept._stores.facts.writing import NewFact
 from wellkept._stores.files.store import Files
 from wellkept._stores.forgetting import forget
 from wellkept._stores.goals.store import Goals
-from wellkept._stores.graph import Graph
+from wellkept._stores.graph.store import Graph
 from wellkept._stores.learnings.store import Learnings
 from wellkept._stores.links import Related, related
 from wellkept._stores.patterns import Patterns
@@ -288,7 +288,7 @@ class Scope:
         """
         self._access.writable("user")
         keep = checks.flag(keep_shared, "keep_shared")
-        return erase_user(self._access.runtime, self._access.author, keep_shared=keep)
+        return erase(self._access.runtime, self._access.own, keep_shared=keep)
 
     @contextmanager
     def activate(self) -> Iterator[Self]:

@@ -16,8 +16,8 @@ from wellkept._stores.browsing import RecordInfo, RecordPage, Records, Validity
 from wellkept._stores.corrections.correction import Correction, RegressionCase
 from wellkept._stores.corrections.store import Corrections
 from wellkept._stores.decisions import Decision, DecisionOutcome, Decisions
-from wellkept._stores.entities import Entities
 from wellkept._stores.entities.entity import Entity, EntityFact
+from wellkept._stores.entities.store import Entities
 from wellkept._stores.facts.fact import Fact
 from wellkept._stores.facts.profile import Profile, UserProfile
 from wellkept._stores.facts.store import Facts

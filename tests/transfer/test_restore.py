@@ -203,6 +203,17 @@ def test_a_restore_joins_what_is_there(origin, alice):
     assert load(alice, exported(other)).added == {}
 
 
+@pytest.mark.parametrize("spelling", ["plays_for", "Plays for"])
+def test_a_restored_edge_closes_the_last_of_a_single_valued_relation(origin, open_memory, spelling):
+    origin.user("alice").graph.add("Alice", "plays_for", "Porto", valid_from=day(2))
+    settings = Settings(single_valued_relations={spelling})
+    alice = open_memory(settings=settings).user("alice")
+    alice.graph.add("Alice", "plays_for", "Leeds", valid_from=day(1))
+    load(alice, exported(origin.user("alice")))
+    edges = alice.graph.query(history=True)
+    assert {edge.target: edge.invalidated_at for edge in edges} == {"Leeds": day(2), "Porto": None}
+
+
 def test_an_old_export_brings_back_no_forgotten_message(alice):
     secret, _ = alice.session("s1").add([user("My PIN is 4711"), assistant("Noted")])
     alice.remember("PIN 4711", source=secret.id)

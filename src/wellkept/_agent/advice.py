@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from wellkept._agent.runs import ToolRun
+from wellkept._agent.tool import ToolSpec
 from wellkept._messages.parts import Json
 from wellkept._runtime.access import Access
 from wellkept._stores.tool_memory.context import read_context
 from wellkept._stores.tool_memory.entries import best_entry
 from wellkept._stores.tool_memory.store import ToolMemory
 from wellkept.errors import InvalidInput, NotFound
-
-if TYPE_CHECKING:
-    from wellkept._agent.tool import ToolSpec
 
 
 class Adviser:
@@ -30,7 +27,7 @@ class Adviser:
         is_on = query.strip() and access.runtime.enabled("tool_memory")
         self._memory = ToolMemory(access) if is_on else None
 
-    def filled(self, tool: "ToolSpec", arguments: Json) -> Json:
+    def filled(self, tool: ToolSpec, arguments: Json) -> Json:
         """The arguments, with learnable ones that the model left out taken from what worked."""
         omitted = [name for name in tool.learnable if name not in arguments]
         if not omitted or not self._memory:
@@ -46,7 +43,7 @@ class Adviser:
             return arguments
         return advised
 
-    def learn(self, tool: "ToolSpec | None", run: ToolRun) -> None:
+    def learn(self, tool: ToolSpec | None, run: ToolRun) -> None:
         # A call with malformed arguments never reached the tool, so it says nothing about it.
         reached = run.error is not None or not run.is_error
         if self._memory and reached and "user" in self._access.grants.write:

@@ -3,11 +3,10 @@
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from wellkept._agent.conversation import TurnTaker, UserMessage
 from wellkept._agent.experience import STEP_REQUEST, failure_reason
-from wellkept._agent.handler import checked_scope
+from wellkept._agent.handler import ToolLike, checked_scope
 from wellkept._agent.runs import Reply, TurnStop
 from wellkept._core import blocks, checks
 from wellkept._core.records import new_id
@@ -21,9 +20,6 @@ from wellkept._stores.goals.results import Step
 from wellkept._stores.sessions.session import Session
 from wellkept._stores.wording import shown
 from wellkept.errors import InvalidInput
-
-if TYPE_CHECKING:
-    from wellkept._agent.handler import ToolLike
 
 TextReader = Callable[[str], object]
 _SHOWN_RESULTS = 5
@@ -39,7 +35,7 @@ class Agent(TurnTaker):
         *,
         session: str | Session | None = None,
         instructions: str = "",
-        tools: "Iterable[ToolLike]" = (),
+        tools: Iterable[ToolLike] = (),
         memory_tools: Collection[str] | None = "compact",
         native_memory: bool = False,
         clear_context: bool = False,

@@ -4,11 +4,11 @@ import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wellkept._agent.advice import Adviser
 from wellkept._agent.experience import ExperienceRecorder
-from wellkept._agent.handler import ToolRunner, checked_scope
+from wellkept._agent.handler import ToolLike, ToolRunner, checked_scope
 from wellkept._agent.request import PreparedRequest, RequestBuilder
 from wellkept._agent.runs import NO_REPLY, Reply, ToolRun, TurnStop, not_run, result_messages
 from wellkept._core import checks
@@ -26,9 +26,6 @@ from wellkept._stores.sessions.session import Session
 from wellkept._stores.sessions.state import SessionState
 from wellkept.errors import Conflict, InvalidInput, PermissionDenied
 
-if TYPE_CHECKING:
-    from wellkept._agent.handler import ToolLike
-
 UserMessage = str | Sequence[Mapping[str, Any]]
 
 _INTERRUPTED = "The turn was interrupted. This call may not have run, or not to its end."
@@ -44,7 +41,7 @@ class TurnTaker:
         *,
         format: Format = "openai",
         instructions: str = "",
-        tools: "Iterable[ToolLike]" = (),
+        tools: Iterable[ToolLike] = (),
         memory_tools: Collection[str] | None = "compact",
         native_memory: bool = False,
         clear_context: bool = False,

@@ -6,10 +6,11 @@ import math
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wellkept._agent.advice import Adviser
 from wellkept._agent.runs import ToolRun, as_text, not_run, result_messages, run_of
+from wellkept._agent.tool import Tool, ToolSpec, spec_of
 from wellkept._core import checks
 from wellkept._core.frozen import freeze
 from wellkept._core.tokens import clip
@@ -20,13 +21,12 @@ from wellkept._models.contract import FORMATS, Format
 from wellkept._models.responses import read_response
 from wellkept._runtime.access import access_of
 from wellkept._scope import Scope
+from wellkept._tools.operation import declaration
+from wellkept._tools.toolset import parsed_arguments
 from wellkept.errors import InvalidInput
 
-if TYPE_CHECKING:
-    from wellkept._agent.tool import Tool, ToolSpec
-
-    # A dict is a provider's own declaration, of a tool that the caller or the server runs.
-    ToolLike = Tool | ToolSpec | Callable[..., object] | Mapping[str, Any]
+# A dict is a provider's own declaration, of a tool that the caller or the server runs.
+ToolLike = Tool | ToolSpec | Callable[..., object] | Mapping[str, Any]
 
 _RETRY_WAIT = 0.1
 _CUT_NOTICE = "\n(The result was cut here. Ask for less at a time.)"
@@ -47,7 +47,7 @@ class ToolHandler:
     def __init__(
         self,
         scope: Scope,
-        tools: "Iterable[ToolLike]" = (),
+        tools: Iterable[ToolLike] = (),
         *,
         memory_tools: Collection[str] | None = None,
     ) -> None:
@@ -84,7 +84,7 @@ class ToolRunner:
     """The work behind `ToolHandler`, which a conversation also uses directly."""
 
     def __init__(
-        self, scope: Scope, tools: "Iterable[ToolLike]", memory_tools: Collection[str] | None
+        self, scope: Scope, tools: Iterable[ToolLike], memory_tools: Collection[str] | None
     ) -> None:
         self._scope = scope
         self._runtime = access_of(scope).runtime
@@ -106,7 +106,9 @@ class ToolRunner:
 
     def schemas(self, format: Format) -> list[dict[str, Any]]:
         form = checks.choice(format, "format", FORMATS)
-        theirs = [*(tool.declaration(form) for tool in self._functions.values()), *self._declared]
+        specs = self._functions.values()
+        theirs = [declaration(form, tool.name, tool.description, tool.schema) for tool in specs]
+        theirs += self._declared
         return [*self.memory_tools.schemas(form), *self._runtime.check.json(theirs, "tools")]
 
     def checked_results(self, calls: list[parts.Call], results: object) -> Mapping[str, object]:
@@ -160,10 +162,8 @@ class ToolRunner:
         )
 
     def _run_function(
-        self, tool: "ToolSpec", call: parts.Call, adviser: Adviser, deadline: float
+        self, tool: ToolSpec, call: parts.Call, adviser: Adviser, deadline: float
     ) -> ToolRun:
-        from wellkept._tools.toolset import parsed_arguments
-
         try:
             arguments = self._runtime.check.json(parsed_arguments(call.arguments), "The input")
             tool.keywords(arguments)
@@ -183,7 +183,7 @@ class ToolRunner:
         run, duration = self._finished(call, outcome), _ms_since(started)
         return replace(run, arguments=freeze(arguments), duration_ms=duration, retries=retries)
 
-    def _result_or_error(self, tool: "ToolSpec", keywords: Json) -> object:
+    def _result_or_error(self, tool: ToolSpec, keywords: Json) -> object:
         try:
             with self._scope.activate():
                 result = tool.function(**keywords)
@@ -219,9 +219,7 @@ def _declared_name(declaration: Mapping[str, Any]) -> str | None:
     return name
 
 
-def checked_tools(tools: "Iterable[ToolLike]") -> "list[ToolSpec | Mapping[str, Any]]":
-    from wellkept._agent.tool import Tool, ToolSpec, spec_of  # pydantic is slow to import
-
+def checked_tools(tools: Iterable[ToolLike]) -> list[ToolSpec | Mapping[str, Any]]:
     if isinstance(tools, str | Mapping) or not isinstance(tools, Iterable):
         raise InvalidInput("tools must be a list of functions. Memory's go in memory_tools.")
     given = (tool if isinstance(tool, Tool | ToolSpec | Mapping) else Tool(tool) for tool in tools)

@@ -4,13 +4,15 @@ import inspect
 import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
-
-from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, ValidationError, create_model
+from typing import TYPE_CHECKING, Any
 
 from wellkept._core import checks
-from wellkept._tools.operation import declaration, schema_of, wrong_arguments
+from wellkept._messages.parts import Json
+from wellkept._tools.operation import Parameters, arguments_model, schema_of, wrong_arguments
 from wellkept.errors import InvalidInput
+
+if TYPE_CHECKING:  # pydantic is slow to import, so it waits for the first tool
+    from pydantic import BaseModel
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -73,14 +75,13 @@ class ToolSpec:
     function: Callable[..., object]
     retries: int
     learnable: tuple[str, ...]
-    arguments: type[BaseModel]
-    schema: dict[str, Any]
-
-    def declaration(self, form: str) -> dict[str, Any]:
-        return declaration(form, self.name, self.description, self.schema)
+    arguments: "type[BaseModel]"
+    schema: Json
 
     def keywords(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The function's keyword arguments. Those not given are left to its own defaults."""
+        from pydantic import ValidationError
+
         fields = self.arguments.model_fields
         try:
             checked = self.arguments.model_validate(arguments)
@@ -90,24 +91,20 @@ class ToolSpec:
         return {str(fields[key].alias): getattr(checked, key) for key in checked.model_fields_set}
 
 
-def _describe(name: str, function: Callable[..., object]) -> tuple[type[BaseModel], dict[str, Any]]:
+def _describe(name: str, function: Callable[..., object]) -> "tuple[type[BaseModel], Json]":
+    from pydantic import Field, PydanticUserError
+
     try:
-        parameters = inspect.signature(function, eval_str=True).parameters.values()
-        if any(parameter.kind is parameter.POSITIONAL_ONLY for parameter in parameters):
-            raise InvalidInput(f"The tool {name} must take its arguments by name.")
-        # By alias, because pydantic keeps names such as `json` and `copy` for itself.
-        fields: dict[str, Any] = {
-            f"field{number}": (
-                Any if parameter.annotation is parameter.empty else parameter.annotation,
-                Field(
-                    ... if parameter.default is parameter.empty else parameter.default,
-                    alias=parameter.name,
-                ),
-            )
-            for number, parameter in enumerate(parameters)
-            if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        }
-        model = create_model(name, __config__=ConfigDict(extra="forbid"), **fields)
+        fields: Parameters = {}
+        for parameter in inspect.signature(function, eval_str=True).parameters.values():
+            if parameter.kind is parameter.POSITIONAL_ONLY:
+                raise InvalidInput(f"The tool {name} must take its arguments by name.")
+            if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+                hint = Any if parameter.annotation is parameter.empty else parameter.annotation
+                default = ... if parameter.default is parameter.empty else parameter.default
+                # By alias, because pydantic keeps names such as `json` and `copy` for itself.
+                fields[f"field{len(fields)}"] = hint, Field(default, alias=parameter.name)
+        model = arguments_model(name, fields)
         return model, schema_of(model)
     except InvalidInput:
         raise

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from wellkept._agent.agent import Agent, TextReader
 from wellkept._agent.conversation import Conversation, UserMessage
-from wellkept._agent.handler import ToolHandler, checked_tools
+from wellkept._agent.handler import ToolHandler, ToolLike, checked_tools
 from wellkept._agent.runs import Reply
 from wellkept._async.awaiting import AwaitingTask, CancellableModel, as_blocking, current_task
 from wellkept._async.goals import AsyncGoal
@@ -19,9 +19,6 @@ from wellkept._async.twin import Sync, Twin, TwinProperty, sync_of, threaded, th
 from wellkept._models.contract import ChatModel, Format
 from wellkept._scope import session_id_of
 from wellkept.errors import InvalidInput, NotFound
-
-if TYPE_CHECKING:
-    from wellkept._agent.handler import ToolLike
 
 _Result = TypeVar("_Result")
 
@@ -74,7 +71,7 @@ class AsyncAgent(_TurnTwin[Agent]):
         *,
         session: str | AsyncSession | None = None,
         instructions: str = "",
-        tools: "Iterable[ToolLike]" = (),
+        tools: Iterable[ToolLike] = (),
         memory_tools: Collection[str] | None = "compact",
         native_memory: bool = False,
         clear_context: bool = False,
@@ -133,7 +130,7 @@ class AsyncConversation(_TurnTwin[Conversation]):
         *,
         format: Format = "openai",
         instructions: str = "",
-        tools: "Iterable[ToolLike]" = (),
+        tools: Iterable[ToolLike] = (),
         memory_tools: Collection[str] | None = "compact",
         native_memory: bool = False,
         clear_context: bool = False,
@@ -166,7 +163,7 @@ class AsyncToolHandler(_TurnTwin[ToolHandler]):
     def __init__(
         self,
         scope: AsyncScope,
-        tools: "Iterable[ToolLike]" = (),
+        tools: Iterable[ToolLike] = (),
         *,
         memory_tools: Collection[str] | None = None,
     ) -> None:
@@ -183,7 +180,7 @@ class AsyncToolHandler(_TurnTwin[ToolHandler]):
         return self._make().schemas(format)
 
 
-def _as_blocking_tools(tools: "Iterable[ToolLike]") -> "list[ToolLike]":
+def _as_blocking_tools(tools: Iterable[ToolLike]) -> list[ToolLike]:
     return [
         tool if isinstance(tool, Mapping) else replace(tool, function=as_blocking(tool.function))
         for tool in checked_tools(tools)

@@ -6,12 +6,12 @@ from wellkept._runtime.jobs import Jobs
 from wellkept._stores.browsing import Records
 from wellkept._stores.corrections.store import Corrections
 from wellkept._stores.decisions import Decisions
-from wellkept._stores.entities import Entities
+from wellkept._stores.entities.store import Entities
 from wellkept._stores.facts.profile import Profile
 from wellkept._stores.facts.store import Facts
 from wellkept._stores.facts.topics import Topics
 from wellkept._stores.files.store import Files
-from wellkept._stores.graph import Graph
+from wellkept._stores.graph.store import Graph
 from wellkept._stores.keys import Keys
 from wellkept._stores.learnings.store import Learnings
 from wellkept._stores.patterns import Patterns

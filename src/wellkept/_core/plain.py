@@ -1,5 +1,7 @@
-"""Plain JSON values: results turned into them, and schemas with less in them."""
+"""Plain JSON values: results turned into them, their digests, and schemas with less in them."""
 
+import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from datetime import date, timedelta
@@ -32,3 +34,9 @@ def without_keyword(schema: Any, keyword: str, value_type: type) -> Any:
         for key, value in schema.items()
         if not (key == keyword and isinstance(value, value_type))
     }
+
+
+def digest(*values: Any) -> str:
+    """Stored keys are made of it, so it must never change."""
+    text = json.dumps(values, sort_keys=True)
+    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()

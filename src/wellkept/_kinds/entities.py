@@ -3,8 +3,8 @@
 from wellkept._context.sections import entities
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
-from wellkept._stores.entities import Entities
 from wellkept._stores.entities.entity import ENTITY, ENTITY_FACT
+from wellkept._stores.entities.store import Entities
 from wellkept._tools import entities as tools
 
 _route = RouteGroup("Entities", Entities)

@@ -3,8 +3,8 @@
 from wellkept._context.sections import entities
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
-from wellkept._stores.graph import Graph
 from wellkept._stores.graph.edge import EDGE
+from wellkept._stores.graph.store import Graph
 from wellkept._tools import entities as tools
 
 _route = RouteGroup("Graph", Graph)

@@ -21,39 +21,26 @@ from wellkept._stores.sources import without_private_parts
 _UNCOUNTED = ("forgotten", "receipt")
 
 
-def erase_user(runtime: Runtime, author: Author, *, keep_shared: bool) -> Mapping[str, int]:
-    def shared(writer: Writer) -> list[Record]:
-        return find_labelled(writer, {author.tenant}, [labels.written_by(author)])
+def erase(runtime: Runtime, owner: Audience, *, keep_shared: bool) -> Mapping[str, int]:
+    """`owner` is a user's own audience, or a tenant's for all of that tenant."""
+    is_user = owner.visibility == "user"
 
-    own = Audience(author.tenant, "user", author.user)
-    return _erase(runtime, own, shared, lambda other: other == author, keep_shared)
-
-
-def erase_tenant(runtime: Runtime, tenant: str, *, keep_shared: bool) -> Mapping[str, int]:
     def is_erased(author: Author) -> bool:
-        return author.tenant == tenant
+        return author.tenant == owner.tenant and (not is_user or author.user == owner.name)
 
-    def shared(writer: Writer) -> list[Record]:
+    def find_shared(writer: Writer) -> list[Record]:
+        if is_user:
+            signature = labels.written_by(Author(owner.tenant, owner.name))
+            return find_labelled(writer, {owner.tenant}, [signature])
         records = writer.tables.records.find(Query([GLOBAL], {}))
         return [record for record in records if any(map(is_erased, labels.writers(record.labels)))]
 
-    return _erase(runtime, Audience(tenant, "tenant", ""), shared, is_erased, keep_shared)
-
-
-def _erase(
-    runtime: Runtime,
-    owner: Audience,
-    find_shared: Callable[[Writer], list[Record]],
-    is_erased: Callable[[Author], bool],
-    keep_shared: bool,
-) -> Mapping[str, int]:
     def survives(record: Record) -> bool:
         return keep_shared or not all(map(is_erased, labels.writers(record.labels)))
 
     locks: set[Audience] = set()
     while True:
         with transaction(runtime, None, GLOBAL, *sorted(locks)) as writer:
-            is_user = owner.visibility == "user"
             audiences = [owner] if is_user else writer.tables.audiences.list(owner.tenant)
             shared = find_shared(writer)
             kept = [record for record in shared if survives(record)]

@@ -5,13 +5,11 @@ read, and their outcomes are combined. So nobody's words are stored in another p
 and erasing a person also removes their outcomes.
 """
 
-import hashlib
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, Generic, TypeVar, Unpack, cast
+from typing import Generic, TypeVar, Unpack, cast
 
 from wellkept._core import labels
 from wellkept._core.kinds import RECORD_KINDS, RecordKind
@@ -131,11 +129,6 @@ class OutcomeRecords(Generic[_Payload]):
 
 def _outcomes(record: Record) -> OutcomesPayload:
     return cast(OutcomesPayload, RECORD_KINDS[record.kind].read(record))
-
-
-def digest(*identity: Any) -> str:
-    text = json.dumps(identity, sort_keys=True)
-    return hashlib.blake2b(text.encode(), digest_size=16).hexdigest()
 
 
 def own_record(writer: Writer, kind: str, key: str | None) -> Record | None:

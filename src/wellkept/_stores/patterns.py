@@ -11,8 +11,10 @@ from msgspec import Meta
 
 from wellkept._core import blocks, checks
 from wellkept._core.clock import from_micros
+from wellkept._core.events import EventName
 from wellkept._core.frozen import freeze
 from wellkept._core.payloads import Count, replace
+from wellkept._core.plain import digest
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
 from wellkept._core.secrets import redact
 from wellkept._core.settings import Settings
@@ -24,7 +26,7 @@ from wellkept._stores import outcomes
 from wellkept._stores.arguments import optional_choice
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import RemovalPlan
-from wellkept._stores.outcome_groups import OutcomeGroup, OutcomeRecords, digest, own_record
+from wellkept._stores.outcome_groups import OutcomeGroup, OutcomeRecords, own_record
 from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats, Score, outcome_kind
 from wellkept._stores.paging import page
 from wellkept._stores.results import as_result
@@ -194,9 +196,7 @@ class Patterns(Store):
     def _result(self, record: Record) -> Pattern:
         return to_pattern(self._access, OutcomeRecords(self._access, PATTERN).group_of(record))
 
-    def _emit(
-        self, event: Literal["pattern_learned", "pattern_applied"], record: Record
-    ) -> Pattern:
+    def _emit(self, event: EventName, record: Record) -> Pattern:
         pattern = self._result(record)
         numbers = {"confidence": pattern.confidence, "occurrences": pattern.occurrences}
         self._access.emit(event, record.audience, PATTERN.name, record.id, **numbers)

@@ -8,9 +8,8 @@ from wellkept._core.records import Record
 from wellkept._runtime.access import Access, paging
 from wellkept._stores.entities import finding
 from wellkept._stores.entities.writing import store_entity
-from wellkept._stores.graph import Graph
 from wellkept._stores.graph.edge import Direction
-from wellkept._stores.graph.store import find_edges
+from wellkept._stores.graph.store import Graph, find_edges
 from wellkept._stores.graph.walking import Walk, neighbourhood
 from wellkept._stores.timeline import holding
 from wellkept._tools.listing import Listing, record_rows

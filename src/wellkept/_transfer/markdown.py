@@ -12,6 +12,7 @@ from wellkept._messages import parts
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Query
 from wellkept._stores.adapted.items import STORE_ITEM
+from wellkept._stores.base import find_by_id
 from wellkept._stores.corrections.correction import CORRECTION
 from wellkept._stores.facts.fact import FACT
 from wellkept._stores.goals.payloads import GOAL, GOAL_STEP
@@ -81,10 +82,8 @@ def _shown(record: Record, tables: Tables, counts: Counter[str]) -> Iterator[str
             yield f"Summary from {_time(summary.valid_from)}\n\n{_fenced(summary.text)}"
         yield from map(_message, children("message"))
     elif record.kind in ("file", "file_version"):
-        owners = tables.records.find(
-            Query([record.audience], {"ids": [record.parent or record.id]})
-        )
-        path = _inline(owners[0].key if owners else "")
+        file = find_by_id(tables, record.audience, record.parent or record.id)
+        path = _inline(file.key if file else "")
         yield f"#### {path}, version {record.position}\n\n{_fenced(record.text)}"
     else:
         yield _bullet(record)
@@ -114,9 +113,7 @@ def _bullet(record: Record) -> str:
             notes.append(f"{stats.total:g} of {stats.count} succeeded")
     if record.author and record.audience.visibility != "user":
         notes.append(f"by {record.author.user}")
-    span = f"{record.valid_from.date()}" + (
-        f" to {record.valid_to.date()}" if record.valid_to else ""
-    )
+    span = " to ".join(str(time.date()) for time in (record.valid_from, record.valid_to) if time)
     details = ", ".join(str(note) for note in notes if note and note != "general")
     return f"- {span}: {_inline(text)}" + (f" ({_inline(details)})\n" if details else "\n")
 

@@ -9,7 +9,7 @@ from functools import partial
 from wellkept._core.records import Audience
 from wellkept._runtime.runtime import Runtime
 from wellkept._volatile.fanout import RedisEventRelay
-from wellkept._volatile.keys import has_namespace
+from wellkept._volatile.keys import stored_namespace
 from wellkept._volatile.link import RedisLink, RedisSlot, RedisUnavailable
 from wellkept._volatile.notes import NoteStorage
 from wellkept._volatile.sweep import sweep
@@ -46,7 +46,7 @@ def _erase(runtime: Runtime, whom: Audience) -> None:
                 "The database is erased, but Redis may still hold notes and values. "
                 f"Erase again once it is back. {error}"
             ) from None
-    elif has_namespace(runtime.backend):
+    elif stored_namespace(runtime.backend) is not None:
         warnings.warn(
             "The database is erased, but it has been used with Redis, which may still hold notes "
             "and values until they expire. Set WELLKEPT_REDIS or redis= and erase again.",

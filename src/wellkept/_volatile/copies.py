@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from wellkept._core.plain import digest
 from wellkept._core.records import Audience, Author
-from wellkept._volatile.keys import digest
 from wellkept._volatile.link import RedisLink, RedisUnavailable
 
 Version = tuple[Audience, str]

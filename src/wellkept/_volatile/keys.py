@@ -6,9 +6,7 @@
 Ids appear only as digests of one length. So no id can pass for another, or for a pattern.
 """
 
-import hashlib
-import json
-
+from wellkept._core.plain import digest
 from wellkept._core.records import GLOBAL, Audience, Author, new_id
 from wellkept._storage.contract import Backend
 
@@ -16,13 +14,9 @@ _LAYOUT = "v1"  # a release that changes the keys or their contents takes the ne
 _NAMESPACE = "redis_namespace"
 
 
-def digest(*parts: str) -> str:
-    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=16).hexdigest()
-
-
-def has_namespace(backend: Backend) -> bool:
+def stored_namespace(backend: Backend) -> str | None:
     with backend.read() as tables:
-        return tables.get_meta(_NAMESPACE) is not None
+        return tables.get_meta(_NAMESPACE)
 
 
 class Keys:
@@ -56,8 +50,7 @@ class Keys:
 
 def _namespace(backend: Backend) -> str:
     """Kept in the database, since its workers may reach it by different URLs."""
-    with backend.read() as tables:
-        name = tables.get_meta(_NAMESPACE)
+    name = stored_namespace(backend)
     if name is None:
         with backend.write(GLOBAL) as tables:
             name = tables.get_meta(_NAMESPACE) or new_id()

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from wellkept._core import checks
 from wellkept._core.forks import ForkAware
+from wellkept._core.plain import digest
 from wellkept._runtime.runtime import Runtime
-from wellkept._volatile.keys import digest
 from wellkept._volatile.link import RedisSlot, RedisUnavailable
 
 _MINUTE = 60.0

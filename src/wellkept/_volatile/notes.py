@@ -13,9 +13,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from wellkept._core.forks import ForkAware
+from wellkept._core.plain import digest
 from wellkept._core.records import GLOBAL, Author
 from wellkept._runtime.runtime import Runtime
-from wellkept._volatile.keys import digest
 from wellkept._volatile.link import RedisLink, RedisSlot
 from wellkept.errors import StorageError
 

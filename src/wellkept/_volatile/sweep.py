@@ -6,8 +6,8 @@ It scans rather than keeps an index of keys, because Redis may evict an index be
 from collections.abc import Iterator
 from typing import Any
 
+from wellkept._core.plain import digest
 from wellkept._core.records import GLOBAL, Audience
-from wellkept._volatile.keys import digest
 from wellkept._volatile.link import RedisLink
 
 _BATCH = 2000

@@ -13,8 +13,8 @@ from wellkept._core.records import Record
 from wellkept._language.sameness import may_merge, statement_key
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.facts.fact import DEFAULT_CATEGORY, FACT, FactPayload, fact_fields
-from wellkept._stores.facts.validity import TimedPayload, revised
 from wellkept._stores.learnings.learning import ORIGINS
+from wellkept._stores.timeline import TimedPayload, revised
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -24,11 +24,10 @@ from wellkept._runtime.writer import Writer
 from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
 from wellkept._stores.facts.fact import FACT, text_label
 from wellkept._stores.facts.profile_fields import PROFILE_PREFIX, STANDARD_FIELDS
-from wellkept._stores.facts.validity import TimedPayload
 from wellkept._stores.facts.writing import NewFact, checked_fact, write_fact
 from wellkept._stores.graph.edge import add_edge
 from wellkept._stores.learnings.learning import save_learning
-from wellkept._stores.timeline import end_record
+from wellkept._stores.timeline import TimedPayload, close
 from wellkept.errors import InvalidInput
 
 KEPT = "kept"
@@ -169,7 +168,7 @@ class ExtractionWriter:
         later = {said.id for said in self._batch.said if said.position > evidence.said.position}
         if not old.holds_at(at) or later & decode(old, CommonPayload).sources.keys():
             raise _Dropped("unsupported")
-        end_record(self._writer, old, at)
+        close(self._writer, old, at)
 
     def _entity(self, item: _Item) -> None:
         name, cited = self._text(item, "name", _NAME_CHARS), item.get("message")

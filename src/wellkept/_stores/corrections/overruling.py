@@ -10,9 +10,9 @@ from wellkept._language.word_lists import RULE_FILLERS
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.corrections.correction import CORRECTION, flattened, own_input
-from wellkept._stores.facts.validity import revised
 from wellkept._stores.learnings.learning import LEARNING
 from wellkept._stores.mentions import Mentions, tokens
+from wellkept._stores.timeline import revised
 
 _FILLER = frozenset(stems(RULE_FILLERS))
 _READ_CHARS = 4000

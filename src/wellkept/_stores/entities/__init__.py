@@ -1,3 +1,1 @@
-from wellkept._stores.entities.store import Entities
-
-__all__ = ["Entities"]
+"""Entities, and the facts about them."""

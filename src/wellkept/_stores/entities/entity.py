@@ -8,8 +8,8 @@ from typing import Any
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import CommonPayload, Name
 from wellkept._core.records import Record
-from wellkept._stores.facts.validity import TimedPayload
 from wellkept._stores.results import as_result
+from wellkept._stores.timeline import TimedPayload
 
 DEFAULT_TYPE = "thing"
 

@@ -17,8 +17,8 @@ from wellkept._language.text import fingerprint, normalised
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields
 from wellkept._stores.facts.profile_fields import field_name, field_value
-from wellkept._stores.facts.validity import TimedPayload
 from wellkept._stores.results import as_result
+from wellkept._stores.timeline import TimedPayload
 from wellkept.errors import InvalidInput
 
 DEFAULT_CATEGORY = "general"

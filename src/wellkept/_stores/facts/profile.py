@@ -8,8 +8,8 @@ from wellkept._core.frozen import freeze
 from wellkept._stores.base import Store
 from wellkept._stores.facts.fact import FACT, PROFILE, Fact, to_fact
 from wellkept._stores.facts.profile_fields import PROFILE_PREFIX, STANDARD_FIELDS, field_name
-from wellkept._stores.facts.validity import close
 from wellkept._stores.facts.writing import NewFact, write_fact
+from wellkept._stores.timeline import close
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

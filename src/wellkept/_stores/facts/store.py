@@ -11,7 +11,6 @@ from wellkept._language.text import normalised
 from wellkept._runtime.access import Access, not_found, paging
 from wellkept._stores.base import Store, require_enabled
 from wellkept._stores.facts.fact import FACT, Fact, fact_fields, to_fact
-from wellkept._stores.facts.validity import as_known_at, require_holding
 from wellkept._stores.facts.writing import (
     NewFact,
     checked_fact,
@@ -20,7 +19,7 @@ from wellkept._stores.facts.writing import (
     write_fact,
 )
 from wellkept._stores.paging import newest_first, oldest_first
-from wellkept._stores.timeline import retract
+from wellkept._stores.timeline import as_known_at, require_holding, retract
 from wellkept.errors import InvalidInput
 
 

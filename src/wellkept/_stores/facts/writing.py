@@ -19,7 +19,7 @@ from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.facts.fact import DEFAULT_CATEGORY, FACT, FactPayload, fact_fields, text_label
 from wellkept._stores.facts.profile_fields import field_name, field_text, field_value, value_in
-from wellkept._stores.facts.validity import close, resume_if_restated, revised
+from wellkept._stores.timeline import close, resume_if_restated, revised
 from wellkept._stores.wording import own_json, own_words
 from wellkept.errors import InvalidInput
 

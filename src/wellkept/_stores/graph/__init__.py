@@ -1,3 +1,1 @@
-from wellkept._stores.graph.store import Graph
-
-__all__ = ["Graph"]
+"""Edges between entities."""

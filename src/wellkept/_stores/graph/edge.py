@@ -17,9 +17,8 @@ from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters
 from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.entities.writing import upsert_entity
-from wellkept._stores.facts.validity import TimedPayload
 from wellkept._stores.results import as_result
-from wellkept._stores.timeline import Sources, write_timed
+from wellkept._stores.timeline import Sources, TimedPayload, write_timed
 from wellkept._stores.wording import listed, merged
 from wellkept.errors import InvalidInput
 
@@ -88,6 +87,10 @@ def relation_name(relation: str) -> str:
     return name
 
 
+def is_single_valued(relation: str, settings: Settings) -> bool:
+    return relation in map(relation_name, settings.single_valued_relations)
+
+
 def end_labels(entity_ids: Iterable[str], direction: Direction) -> list[str]:
     """The labels of the edges that leave these entities, reach them, or do either."""
     sides = ("out", "in") if direction == "both" else (direction,)
@@ -115,7 +118,7 @@ def add_edge(
     start = upsert_entity(writer, source, sources=sources, since=valid_from)
     end = upsert_entity(writer, target, sources=sources, since=valid_from)
     if single_valued is None:
-        single_valued = relation in map(relation_name, settings.single_valued_relations)
+        single_valued = is_single_valued(relation, settings)
 
     def fields(stored: EdgePayload | None) -> Fields:
         source, target = ENTITY.read(start).name, ENTITY.read(end).name

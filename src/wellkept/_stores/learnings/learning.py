@@ -12,9 +12,8 @@ from wellkept._core.records import Record, Visibility
 from wellkept._language.text import fingerprint
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._stores.facts.validity import TimedPayload
 from wellkept._stores.results import as_result
-from wellkept._stores.timeline import Sources
+from wellkept._stores.timeline import Sources, TimedPayload
 from wellkept.errors import InvalidInput, PermissionDenied
 
 # From the most trusted to the least. "model" is a model's tool call.

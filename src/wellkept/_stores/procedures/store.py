@@ -11,13 +11,14 @@ from msgspec import Meta
 from wellkept._core import blocks, checks
 from wellkept._core.clock import from_micros
 from wellkept._core.payloads import Payload
+from wellkept._core.plain import digest
 from wellkept._core.records import Record, Visibility
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores import outcome_groups, outcomes
 from wellkept._stores.base import Store
-from wellkept._stores.outcome_groups import OutcomeGroup, OutcomeRecords, digest, own_record
+from wellkept._stores.outcome_groups import OutcomeGroup, OutcomeRecords, own_record
 from wellkept._stores.outcomes import Outcome, OutcomesPayload, OutcomeStats, Score, outcome_kind
 from wellkept._stores.paging import page
 from wellkept._stores.procedures import workflow

@@ -1,6 +1,6 @@
 """A session's history, ready to send."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wellkept._core import blocks
 from wellkept._core.records import Record
@@ -11,15 +11,13 @@ from wellkept._messages.exchanges import Exchange, pair
 from wellkept._messages.openai_form import to_openai
 from wellkept._messages.parts import Json
 from wellkept._messages.shrink import shrink
-from wellkept._models.contract import FORMATS, Format
+from wellkept._models.contract import Format
 from wellkept._runtime.access import Access
 from wellkept._storage.query import Filters
 from wellkept._stores.sessions.extractive import quotes
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import by_position, unpack
 from wellkept._stores.sessions.window import Window, latest_turn, load_window
-
-__all__ = ["FORMATS", "Format", "build_history", "turn_history"]
 
 _RECAP_TITLE = "Earlier in this conversation"
 _UNSUMMARISED_READ = 50
@@ -115,12 +113,7 @@ def _within(
     room = budget - sum(exchange.tokens(count) for exchange in head)
     if sum(costs) <= room:
         return head + body
-    body = [
-        Exchange(
-            parts.without_thinking(exchange.message), exchange.results, exchange.follows_results
-        )
-        for exchange in body
-    ]
+    body = [replace(said, message=parts.without_thinking(said.message)) for said in body]
     starts = [n for n, exchange in enumerate(body) if parts.starts_turn(exchange.message)] or [0]
     for start in starts:
         if sum(costs[start:]) <= room:

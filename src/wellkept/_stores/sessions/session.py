@@ -9,13 +9,14 @@ from typing import Any
 
 from wellkept._core import checks
 from wellkept._core.records import Record
+from wellkept._models.contract import FORMATS, Format
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.writer import Writer
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import remove
 from wellkept._stores.paging import newest_first
 from wellkept._stores.sessions.append import append, check_incoming
-from wellkept._stores.sessions.history import FORMATS, Format, build_history
+from wellkept._stores.sessions.history import build_history
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import Message, by_position, to_message
 from wellkept._stores.sessions.summaries import Summaries

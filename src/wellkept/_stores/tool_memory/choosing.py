@@ -5,9 +5,9 @@ from datetime import datetime
 from random import Random
 from typing import Any, NamedTuple
 
+from wellkept._core.plain import digest
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
-from wellkept._stores.outcome_groups import digest
 from wellkept._stores.outcomes import VALUES, Score
 from wellkept._stores.tool_memory.context import ToolContext, overlap, query_terms, similarity
 from wellkept._stores.tool_memory.payloads import TOOL_ENTRY, EntryGroup, ToolEntryPayload

@@ -8,13 +8,13 @@ from typing import Any
 
 from wellkept._core.clock import from_micros
 from wellkept._core.payloads import replace
-from wellkept._core.plain import to_plain
+from wellkept._core.plain import digest, to_plain
 from wellkept._core.records import Record, Visibility
 from wellkept._core.secrets import looks_secret, redact
 from wellkept._core.settings import Settings
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
-from wellkept._stores.outcome_groups import OutcomeRecords, digest, own_record, source_labels
+from wellkept._stores.outcome_groups import OutcomeRecords, own_record, source_labels
 from wellkept._stores.outcomes import Outcome, OutcomesPayload
 from wellkept._stores.paging import newest_first
 from wellkept._stores.results import as_result

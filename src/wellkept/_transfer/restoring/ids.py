@@ -58,9 +58,8 @@ def renamed(record: Record, ids: Mapping[str, str]) -> Record:
 
 
 def _derived(old: str, audience: Audience, attempt: int) -> str:
-    digest = hashlib.blake2b(
-        ascii((old, *audience, attempt)).encode(), digest_size=ID_LENGTH
-    ).digest()
+    seed = ascii((old, *audience, attempt)).encode()
+    digest = hashlib.blake2b(seed, digest_size=ID_LENGTH).digest()
     return "".join(string.ascii_lowercase[byte % 26] for byte in digest)
 
 

@@ -8,9 +8,10 @@ from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept._runtime.writer import Writer
 from wellkept._stores.facts.fact import FACT, text_label
-from wellkept._stores.facts.validity import close
 from wellkept._stores.files.paths import stored_path
 from wellkept._stores.files.tree import inside
+from wellkept._stores.graph.edge import is_single_valued
+from wellkept._stores.timeline import close
 
 WasHere = Callable[[Record], bool]  # true of a record that did not come from the file
 
@@ -58,7 +59,7 @@ def close_overlaps(writer: Writer, record: Record, was_here: WasHere, settings: 
     if record.kind == "fact" and record.key:
         others = writer.find("fact", key=record.key)
     elif (record.kind == "entity_fact" and record.state) or (
-        record.kind == "edge" and record.state in settings.single_valued_relations
+        record.kind == "edge" and is_single_valued(record.state, settings)
     ):
         others = writer.find(record.kind, parent=record.parent, state=record.state)
     else:
