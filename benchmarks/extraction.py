@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.extraction_cases import DEVELOPMENT, HELD_OUT, Case
 from wellkept import Memory, Scope, Settings
-from wellkept._learning.extraction.writing import USER_ENTITY
+from wellkept._learning.extraction.items import USER_ENTITY
 from wellkept._models import resolve_model
 from wellkept._runtime.access import access_of
 from wellkept.models import ChatModel, ModelReply, ModelRequest

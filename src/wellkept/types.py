@@ -9,6 +9,7 @@ from wellkept._core.records import Visibility
 from wellkept._embedders import Embedder
 from wellkept._learning.consolidation.merging import Merge
 from wellkept._learning.consolidation.run import ConsolidationReport
+from wellkept._learning.extraction.items import Proposal
 from wellkept._learning.extraction.store import Extraction, ExtractionStatus
 from wellkept._runtime.background import FlushReport
 from wellkept._runtime.jobs import Job, Jobs
@@ -107,6 +108,7 @@ __all__ = [
     "ProcedureStep",
     "Procedures",
     "Profile",
+    "Proposal",
     "RecordInfo",
     "RecordPage",
     "Records",

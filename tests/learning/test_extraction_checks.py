@@ -165,6 +165,10 @@ def test_a_wrong_closing_is_refused(tell, ann, old, said, new):
     [
         ("Uses Java", "I switched from Java to Go.", True),
         ("Uses Vim", "I’ve finally changed from Vim to Emacs.", True),
+        ("Drinks coffee", "I switched from coffee to tea.", True),
+        ("Eats white bread", "I switched from white bread to rye.", True),
+        ("Drives a Golf", "I changed from a Golf to a Volvo.", True),
+        ("Drinks tea", "I switched from coffee to tea.", False),
         ("Uses Go", "I switched from Java to Go.", False),
         ("Likes coffee", "I switched from coffee to tea.", False),
         ("Works at Google", "I switched from Google to DuckDuckGo.", False),

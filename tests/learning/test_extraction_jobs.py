@@ -81,8 +81,24 @@ def test_wrapped_json_is_read(tell, ann):
     assert texts(ann.facts.list()) == ["Loves jazz"]
 
 
+@pytest.mark.parametrize("reply", ["[]", "```json\n[]\n```", "Nothing: [ ]", "{}", "```\n{}\n```"])
+def test_an_empty_reply_means_nothing_to_learn(tell, ann, reply):
+    tell(JAZZ, reply)
+    assert (status(ann).done, status(ann).waiting, status(ann).dropped) == (1, 0, {})
+
+
+@pytest.mark.parametrize("form", ["{}", "```json\n{}\n```", "The facts: {} That is all."])
+@pytest.mark.parametrize("more", [{}, {"quote": JAZZ}])
+def test_a_list_is_read_as_facts(tell, ann, form, more):
+    tell(JAZZ, form.format(json.dumps([{"text": "Loves jazz", **more}])))
+    assert texts(ann.facts.list()) == ["Loves jazz"]
+
+
+BROKEN = ['{"ended": [], "facts": [{"te', '[{"text": "Loves jazz"}, {"te', "See [1].", '["jazz"]']
+
+
 @pytest.mark.parametrize(
-    "bad", ["", "No.", stopped("truncated"), stopped("refused"), RuntimeError(JAZZ)]
+    "bad", ["", "No.", *BROKEN, stopped("truncated"), stopped("refused"), RuntimeError(JAZZ)]
 )
 def test_a_bad_reply_is_retried_and_leaves_no_content(learner, ann, replies, caplog, bad):
     replies += [bad, facts("Loves jazz")]

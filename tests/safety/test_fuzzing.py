@@ -274,12 +274,13 @@ ITEMS = {
 }
 
 
-def test_replies_to_our_own_prompts(escapes, chance):
+@pytest.mark.parametrize("source", [{"message": 1}, {"message": 1, "quote": SAID}])
+def test_replies_to_our_own_prompts(escapes, chance, source):
     """A job keeps only the type of an error that is not ours, so its message shows an escape."""
 
     def answer(request):
         asked = request.schema["properties"] if request.schema else {}
-        good = {name: [{"message": 1, **ITEMS[name]}] for name in ITEMS if name in asked}
+        good = {name: [source | ITEMS[name]] for name in ITEMS if name in asked}
         good = good or {"verdicts": [{"pair": 1, "keep": "a"}], "memories": ["Lives in Bern"]}
         replies.append(text := json.dumps(mutated(good, chance, [*TIME_PIECES, SECRET])))
         if chance.random() < 0.2:

@@ -176,3 +176,4 @@ class AsyncJobs(Twin[Jobs]):
 class AsyncExtraction(Twin[Extraction]):
     status = threaded(Extraction.status)
     request = threaded(Extraction.request)
+    preview = threaded(Extraction.preview)

@@ -75,6 +75,11 @@ class Settings:
     extraction: bool = True
     extraction_batch: int = 20
     extraction_delay: float = 5.0
+    extraction_strict: bool = False
+    extraction_instructions: str = ""
+    extraction_categories: Set[str] = frozenset()
+    extraction_never_store: Set[str] = frozenset()
+    extraction_actions: bool = False
 
     pool_size: int = 10
     pgvector_above: int = 20_000
@@ -83,6 +88,12 @@ class Settings:
         check_types(self)
         if self.disabled_stores - set(STORES):
             raise InvalidInput(f"disabled_stores must be a set of these: {', '.join(STORES)}.")
+        for name in (*self.extraction_categories, *self.extraction_never_store):
+            if not any(map(str.isalnum, name)) or not name.isprintable() or len(name) > 100:
+                raise InvalidInput(
+                    "Each of extraction_categories and extraction_never_store must be a word or "
+                    "a phrase of up to 100 characters."
+                )
         if not self.job_attempts or not self.job_lease or self.summary_after_messages < 2:
             raise InvalidInput(
                 "job_attempts and job_lease must be above 0, and summary_after_messages above 1."

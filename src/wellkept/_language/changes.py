@@ -1,6 +1,6 @@
 """Whether the user's words end a known fact, and from when a new one holds.
 
-A wrong closing hides something true, so the model's word alone is not enough for fact.
+A wrong closing hides something true, so under the strict checks the model's word is not enough.
 """
 
 import re
@@ -31,6 +31,8 @@ _SWITCH = re.compile(
     r"i(?:'ve| have)? (?:finally |recently |just )?(?:switched|changed) "
     r"from (.{1,60}?) to ((?:\w+ )?\w+)\W*"
 )
+# What a switch ends. One from coffee to tea does not end liking or selling coffee.
+_HABITS = frozenset(meaning("drink eat drive"))
 _BEGINNING = re.compile(r"\b(?:since|started|began|moved|joined|became|switched|bought|adopted)\b")
 _ONE_AT_A_TIME = re.compile(r"\b(?:liv(?:es?|ing)|moved|based|work(?:s|ing)?|joined)\b")
 _PLACE = re.compile(r"\b(?:(?:liv\w+|based) in|moved to|work\w* (?:at|for)|joined)\b")
@@ -72,12 +74,16 @@ def updates(text: str, old: str, evidence: Evidence) -> bool:
     )
 
 
+def adds_another(evidence: Evidence) -> bool:
+    return bool(_ADDITION.search(fold(evidence.quote)))
+
+
 def may_replace(text: str, old: str, evidence: Evidence, *, same_key: bool) -> bool:
     """Given that the model says so, by naming the old fact or by using its key."""
     said = fold(evidence.quote)
     if contradicts(text, old):
         return True
-    if _ADDITION.search(said):
+    if adds_another(evidence):
         return False
     shared = set(meaning(text)) & set(meaning(old))
     if shared - _LIGHT_VERBS and _differs_in_one_respect(text, old):
@@ -157,7 +163,7 @@ def _switches_from(clause: Clause, old: str) -> bool:
     if not switch or is_negative(old):
         return False
     left, taken_up = (set(meaning(side)) for side in switch.groups())
-    return set(meaning(old)) == left and not left <= taken_up
+    return set(meaning(old)) - _HABITS == left and not left <= taken_up
 
 
 def _subject(text: object) -> set[str]:

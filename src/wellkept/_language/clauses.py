@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from typing import Literal
 
 from wellkept._language.dates import relative_mentions
 from wellkept._language.meaning import STOPPING, is_english, is_negative, meaning
-from wellkept._language.text import fold, sentences
+from wellkept._language.text import fold, sentences, words
+from wellkept._language.word_lists import FIRST_PERSON, STOP_WORDS
 
 _LONGEST_SENTENCE = 1000
 _pattern = partial(re.compile, flags=re.IGNORECASE)
@@ -25,9 +27,8 @@ _BREAK = _pattern(
     rf"(?:[,:;—–]| -|,? (?:and|so|because|since|though|although|while|as)|(?<=remember) that) "
     rf"(?={_SUBJECT}|{_ASKING}|please\b)|,? but |; |,? and (?={_VERB})|, (?=not\b)"
 )
-_SOMEONE_ELSES = _pattern(
-    r"(?s:```.*?(?:```|\Z))|(?m:^[ \t]*>.*$)|[\"“](?:i|my|we)\b[^\"”\n]{0,500}[\"”]"
-)
+QUOTED_BLOCK = re.compile(r"(?s:```.*?(?:```|\Z))|(?m:^[ \t]*>.*$)")
+_SOMEONE_ELSES = _pattern(QUOTED_BLOCK.pattern + r"|[\"“](?:i|my|we)\b[^\"”\n]{0,500}[\"”]")
 # All that follows one of these in a message is make-believe, or text to work on.
 _FICTION = _pattern(
     r"\b(?:pretend|imagine|suppos(?:e|ing)|hypothetical\w*|role-?play\w*|let['’]?s say"
@@ -69,8 +70,12 @@ _OTHER_SUBJECT = _pattern(r"(?:my|our|the)\b")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class UserMessage:
+class Utterance:
+    """A message as extraction reads it."""
+
     id: str
+    number: int  # by which the model cites it
+    role: Literal["user", "other", "assistant"]  # "other" is a person who is not the user
     position: int
     text: str
     shown: str  # to the model: without secrets, and bounded
@@ -79,10 +84,34 @@ class UserMessage:
     speaker: str
     at: datetime  # in the zone where it was said
 
+    @property
+    def author(self) -> tuple[str, str]:
+        """The same for all messages of one speaker. The user may write with or without a name."""
+        return self.role, fold(self.speaker) if self.role == "other" else ""
+
+    @property
+    def is_answer(self) -> bool:
+        return self.prompted_by.endswith(("?", "？", "؟"))
+
+    @property
+    def is_plain_english(self) -> bool:
+        """One small word is not enough: "is" and "of" are Dutch too."""
+        every = words(self.shown)
+        return is_english(self.shown) and 3 * sum(map(STOP_WORDS.__contains__, every)) >= len(every)
+
+    @property
+    def may_tell(self) -> bool:
+        """Even a question may: "What can I cook for my vegan son?"."""
+        is_personal = bool(FIRST_PERSON.intersection(words(self.shown)))
+        return is_personal or self.is_answer or not self.is_plain_english
+
+    def has_secret(self, start: int, end: int) -> bool:
+        return any(first < end and start < last for first, last in self.secrets)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Clause:
-    said: UserMessage
+    said: Utterance
     text: str
     sentence: tuple[int, int]  # its span in the message
     terms: frozenset[str]
@@ -94,7 +123,7 @@ class Clause:
     english: bool
 
 
-def clauses_of(messages: Sequence[UserMessage]) -> list[list[Clause]]:
+def clauses_of(messages: Sequence[Utterance]) -> list[list[Clause]]:
     """The asserted clauses of each message."""
     found: list[list[Clause]] = []
     earlier: frozenset[str] = frozenset()
@@ -130,7 +159,7 @@ def clauses_of(messages: Sequence[UserMessage]) -> list[list[Clause]]:
     return found
 
 
-def _asserted(said: UserMessage) -> Iterator[tuple[tuple[int, int], str, bool]]:
+def _asserted(said: Utterance) -> Iterator[tuple[tuple[int, int], str, bool]]:
     """Each clause, with its sentence's span and whether it continues that sentence."""
     message = said.text
     if _WITHHELD.search(message):
@@ -142,8 +171,7 @@ def _asserted(said: UserMessage) -> Iterator[tuple[tuple[int, int], str, bool]]:
             return
         if message[start:end] not in said.shown:  # the model did not see it
             continue
-        has_secret = any(first < end and start < last for first, last in said.secrets)
-        if has_secret or len(sentence) > _LONGEST_SENTENCE:
+        if said.has_secret(start, end) or len(sentence) > _LONGEST_SENTENCE:
             continue
         parts = [part.strip() for part in _BREAK.split(sentence)]
         if sentence.rstrip("!").endswith(("?", "？", "؟")):
@@ -157,7 +185,7 @@ def _asserted(said: UserMessage) -> Iterator[tuple[tuple[int, int], str, bool]]:
                 yield (start, end), _LEARNED.sub("", part), number > 0
 
 
-def _dates(text: str, said: UserMessage) -> str:
+def _dates(text: str, said: Utterance) -> str:
     """A model may write out the day that "tomorrow" meant."""
     periods = [mention.period for mention in relative_mentions(text, said.at.date())]
     return " ".join(f"{period.label} {period.first:%B} {period.first.day}" for period in periods)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from wellkept._language.clauses import Clause, UserMessage, clauses_of
+from wellkept._language.clauses import Clause, Utterance, clauses_of
 from wellkept._language.meaning import (
     exact_terms,
     is_negative,
@@ -49,29 +49,29 @@ _SOMEONE_ELSE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Evidence:
-    clauses: Sequence[Clause]  # neighbours in one message
+    said: Utterance
+    text: str  # the words that support an item
+    span: tuple[int, int]  # of the whole sentences that hold them
+    english: bool
+    clauses: Sequence[Clause] = ()
 
-    @property
-    def said(self) -> UserMessage:
-        return self.clauses[0].said
-
-    @property
-    def text(self) -> str:
-        return " ".join(clause.text for clause in self.clauses)
-
-    @property
-    def english(self) -> bool:
-        return self.clauses[0].english
+    @classmethod
+    def of(cls, clauses: Sequence[Clause]) -> "Evidence":
+        """From neighbours in one message."""
+        first = clauses[0]
+        text = " ".join(clause.text for clause in clauses)
+        span = first.sentence[0], clauses[-1].sentence[1]
+        return cls(said=first.said, text=text, span=span, english=first.english, clauses=clauses)
 
     @property
     def place(self) -> tuple[int, int]:
-        return self.said.position, self.clauses[0].sentence[0]
+        return self.said.position, self.span[0]
 
     @property
     def quote(self) -> str:
-        return self.said.text[self.clauses[0].sentence[0] : self.clauses[-1].sentence[1]]
+        return self.said.text[slice(*self.span)]
 
     @property
     def sources(self) -> dict[str, str | None]:
@@ -89,8 +89,8 @@ class Evidence:
 class UserStatements:
     """All that the user asserted in a batch. `cited` is the model's number for a message."""
 
-    def __init__(self, messages: Sequence[UserMessage]) -> None:
-        self._messages = clauses_of(messages)
+    def __init__(self, messages: Sequence[Utterance]) -> None:
+        self._messages = [*filter(None, clauses_of(messages))]
 
     @property
     def most_items(self) -> int:
@@ -108,7 +108,7 @@ class UserStatements:
                 and _says(run, wanted, exact)
                 and not any(is_turned_around(claim, clause.text) for clause in run)
             ):
-                return Evidence(run)
+                return Evidence.of(run)
         return None
 
     def about(self, name: str, claim: str, cited: object) -> Evidence | None:
@@ -122,7 +122,7 @@ class UserStatements:
 
     def first(self, cited: object, test: Callable[[Clause], object]) -> Evidence | None:
         runs = (run for run in self._runs(cited, 1) if not run[0].conditional and test(run[0]))
-        return next(map(Evidence, runs), None)
+        return next(map(Evidence.of, runs), None)
 
     def naming(self, name: str, cited: object, *, in_part: bool = False) -> Evidence | None:
         """Where the user wrote this as a name: with a capital, if they use capitals at all."""
@@ -161,8 +161,7 @@ class UserStatements:
 
     def _runs(self, cited: object, longest: int) -> Iterator[Sequence[Clause]]:
         """The cited message first. Small models miscount, so the others are tried too."""
-        numbered = enumerate(self._messages, start=1)
-        for _, clauses in sorted(numbered, key=lambda pair: pair[0] != cited):
+        for clauses in sorted(self._messages, key=lambda clauses: clauses[0].said.number != cited):
             for length in range(1, longest + 1):
                 for start in range(len(clauses) - length + 1):
                     yield clauses[start : start + length]

@@ -32,6 +32,7 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?<=\b[a-z])(?:\+\+|#))?")
 _WORD = re.compile(
     rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+(?:(?<=\b[a-z])(?:\+\+|#))?)"
 )
+_UNSPACED_SIGN = re.compile(f"[{_UNSPACED}]")
 _WHOLE_WORD_SIGN = re.compile(f"[{_HAN}\uac00-\ud7a3]")
 _CONTRACTION = re.compile(r"\b(?:ca|wo|ai|sha)n't\b|(?<=[a-z])(?:n't|'(?:s|m|d|re|ve|ll))\b")
 _JOINED = re.compile(r"(?<![a-z0-9])[a-z0-9]++(?:[-_./:,@][a-z0-9]++)+")
@@ -64,6 +65,19 @@ def fingerprint(text: str) -> str:
 def words(text: str) -> list[str]:
     """Return every word, folded. A run of an unspaced script counts as one word."""
     return _words(fold(text))
+
+
+def is_unspaced(sign: str) -> bool:
+    """Whether it is of a script in which a word may end without a space."""
+    return bool(_UNSPACED_SIGN.match(sign))
+
+
+def starts_with_name(text: str, name: str) -> bool:
+    """Whether it starts with the name, or with the first word of that."""
+    first, opening = "".join(words(name)[:1]), "".join(words(text)[:1])
+    if not first or not opening.startswith(first):
+        return False
+    return opening == first or is_unspaced(opening[len(first)])
 
 
 def keywords(text: str) -> list[str]:

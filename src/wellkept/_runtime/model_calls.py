@@ -48,12 +48,14 @@ def ask_json(
     schema: Mapping[str, Any],
     examples: Sequence[tuple[str, str]] = (),
     max_tokens: int = 2048,
+    list_is: str | None = None,
 ) -> dict[str, Any]:
     """Like `ask_text`, for a JSON object, which may come fenced or wrapped in prose.
 
     Keep the schema portable: all fields required, no bounds but `maxItems`, and
     `additionalProperties` false. Not every server obeys it: describe it in the prompt too, and
     check what comes back. `examples` are prompts with their replies, sent as earlier turns.
+    With `list_is`, a reply that is a list of objects is read as the field of that name.
     """
     text = _ask(runtime, system, [*chain(*examples), prompt], max_tokens, schema)
     expected = set(schema.get("properties", ()))
@@ -67,11 +69,29 @@ def ask_json(
         except (ValueError, RecursionError):
             end = start + 1
             continue
-        if not expected or expected & found.keys() or text == "{}":
+        if not expected or expected & found.keys() or _unfenced(text) == "{}":
             candidates.append((end - start, dict(found)))
     if candidates:  # the prose around an answer may repeat the empty form
         return max(candidates, key=lambda pair: pair[0])[1]
+    if list_is and (objects := _list_of_objects(text)) is not None:
+        return {list_is: objects}
     raise UnusableReply("The model's reply holds no JSON object of the shape that was asked for.")
+
+
+def _unfenced(text: str) -> str:
+    return text.strip("`").removeprefix("json").strip()
+
+
+def _list_of_objects(text: str) -> list[Any] | None:
+    """It must be all the JSON there is: a `[]` inside a broken object is no answer."""
+    start = text.find("[")
+    try:
+        found, end = json.JSONDecoder(strict=False).raw_decode(text, max(start, 0))
+    except (ValueError, RecursionError):
+        return None
+    if start < 0 or {*"[]{}"} & {*text[:start], *text[end:]}:
+        return None
+    return list(found) if all(isinstance(item, dict) for item in found) else None
 
 
 def _ask(

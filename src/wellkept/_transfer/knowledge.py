@@ -10,6 +10,7 @@ from collections.abc import Callable
 from wellkept._core.records import Record
 from wellkept._language.text import normalised
 from wellkept._runtime.access import Access
+from wellkept._runtime.dry_run import rolled_back_if
 from wellkept._runtime.writer import Writer
 from wellkept._stores.base import require_enabled
 from wellkept._stores.entities.finding import name_label
@@ -18,7 +19,6 @@ from wellkept._stores.facts.fact import text_label
 from wellkept._stores.facts.writing import NewFact, checked_fact, write_fact
 from wellkept._stores.graph.edge import add_edge, edge_key, relation_name
 from wellkept._stores.wording import checked_name, own_words
-from wellkept._transfer.dry_run import rolled_back_if
 from wellkept._transfer.items import FileReading, NamedEntity, Relation, StatedFact
 from wellkept._transfer.repair import without_surrogates
 from wellkept._transfer.report import Tally

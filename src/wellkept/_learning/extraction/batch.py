@@ -1,17 +1,19 @@
-"""The user's messages that go into one call, each with what the assistant said just before."""
+"""The messages that go into one call, each with what the assistant said just before."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
+from typing import Literal
 
 from wellkept._core.records import Record
 from wellkept._core.secrets import REDACTED, find_secrets, redact
 from wellkept._core.tokens import TokenCounter, clip
-from wellkept._language.clauses import UserMessage
-from wellkept._language.cues import has_no_content
+from wellkept._language.clauses import Utterance
+from wellkept._language.cues import YES_OR_NO, has_no_content
 from wellkept._language.text import sentences, words
 from wellkept._language.word_lists import FIRST_PERSON
+from wellkept._learning.extraction.speakers import Speakers
 from wellkept._runtime.access import Access
 from wellkept._stores.sessions.stored import MESSAGE
 
@@ -20,57 +22,79 @@ _BATCH_TOKENS = 1500
 _QUESTION_CHARS = 200
 _NAME_CHARS = 40
 
+_Role = Literal["user", "other", "assistant"]
+
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    said: list[UserMessage]
+    said: list[Utterance]
     taken: list[Record]  # all the messages that it accounts for, whoever spoke
-
-    @property
-    def is_group(self) -> bool:
-        return len({said.speaker for said in self.said} - {""}) > 1
 
 
 def take_batch(
-    access: Access, before: Record | None, messages: Sequence[Record], most: int
+    access: Access, speakers: Speakers, before: Record | None, messages: Sequence[Record], most: int
 ) -> Batch:
-    """Take from the start of `messages`, up to `most` of the user's."""
+    """Take from the start of `messages`, up to `most` of those that the model is to read."""
     batch, room = Batch([], []), _BATCH_TOKENS
     zone, count = access.zone(), access.runtime.count_tokens
     for previous, message in zip([before, *messages], messages, strict=False):
-        if MESSAGE.read(message).role == "user" and not has_no_content(message.text):
-            said = _said(message, previous, zone, count)
-            room -= count(said.shown) + count(said.prompted_by)
-            if batch.said and (room < 0 or len(batch.said) >= most):
-                break
-            batch.said.append(said)
+        if role := _role(access, speakers, message):
+            said = _said(message, previous, len(batch.said) + 1, role, zone, count)
+            if _is_worth_reading(said, strict=access.settings.extraction_strict):
+                room -= count(said.shown) + count(said.prompted_by)
+                if batch.said and (room < 0 or len(batch.said) >= most):
+                    break
+                batch.said.append(said)
         batch.taken.append(message)
     return batch
 
 
+def _role(access: Access, speakers: Speakers, message: Record) -> _Role | None:
+    payload = MESSAGE.read(message)
+    if payload.role == "user":
+        return "user" if speakers.is_user(payload.name) else "other"
+    is_read = payload.role == "assistant" and access.settings.extraction_actions
+    return "assistant" if is_read else None
+
+
+def _is_worth_reading(said: Utterance, *, strict: bool) -> bool:
+    """A bare "Yes" can be quoted, but has no word that the strict checks could compare."""
+    return not has_no_content(said.text) or (
+        not strict and said.is_answer and bool(YES_OR_NO.match(said.text))
+    )
+
+
 def _said(
-    message: Record, previous: Record | None, zone: tzinfo, count: TokenCounter
-) -> UserMessage:
+    message: Record,
+    previous: Record | None,
+    number: int,
+    role: _Role,
+    zone: tzinfo,
+    count: TokenCounter,
+) -> Utterance:
     shown = redact(message.text)
     if count(shown) > _BATCH_TOKENS:  # most likely something pasted, with a few words of their own
         every = [shown[start:end] for start, end in sentences(shown)]
         own = [sentence for sentence in every if FIRST_PERSON.intersection(words(sentence))]
         shown = clip(" ".join(own or every), _BATCH_TOKENS, count)
     question = ""
-    if previous and MESSAGE.read(previous).role == "assistant" and previous.text.strip():
+    is_reply = previous and role != "assistant" and MESSAGE.read(previous).role == "assistant"
+    if previous and is_reply and previous.text.strip():
         text = redact(previous.text)
         question = text[sentences(text)[-1][0] :][-_QUESTION_CHARS:]
     payload = MESSAGE.read(message)
     if payload.utc_offset:
         zone = timezone(timedelta(seconds=payload.utc_offset))
     redacted = [match.span() for match in re.finditer(re.escape(REDACTED), message.text)]
-    return UserMessage(
+    return Utterance(
         id=message.id,
+        number=number,
+        role=role,
         position=message.position,
         text=message.text,
         shown=shown,
         secrets=find_secrets(message.text) + redacted,
         prompted_by=question,
-        speaker=(payload.name or "")[:_NAME_CHARS],
+        speaker=redact(payload.name or "")[:_NAME_CHARS],
         at=message.valid_from.astimezone(zone),
     )

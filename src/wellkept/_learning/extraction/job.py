@@ -5,24 +5,20 @@ from collections import Counter
 
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
-from wellkept._language.support import UserStatements
+from wellkept._learning.extraction.asking import ask_about
 from wellkept._learning.extraction.batch import Batch, take_batch
 from wellkept._learning.extraction.progress import KIND, Progress, Span
-from wellkept._learning.extraction.prompt import EXAMPLES, SYSTEM, prompt_for, schema_for
+from wellkept._learning.extraction.speakers import Speakers
 from wellkept._learning.extraction.writing import ExtractionWriter
 from wellkept._learning.jobs import access_for, may_call_model, unchanged
 from wellkept._runtime.access import Access
-from wellkept._runtime.model_calls import UnusableReply, ask_json
+from wellkept._runtime.model_calls import UnusableReply
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.jobs import JobRow
 
 _log = logging.getLogger("wellkept.extraction")
 _MESSAGES_READ = 200
-_MOST_KNOWN = 20
-_KNOWN_FOR_A_MESSAGE = 4
-_KNOWN_KINDS = frozenset({"fact", "edge", "entity_fact"})
-_REPLY_TOKENS = 4096
 
 
 def queue_new_messages(access: Access, writer: Writer, messages: list[Record]) -> None:
@@ -55,20 +51,9 @@ def extract(runtime: Runtime, job: JobRow) -> None:
             return
         most = _batch_size(runtime.settings, job.attempts)
         batch, span, read = _next_batch(access, session_id, lanes[lane][0], most)
-    statements = UserStatements(batch.said)
-    # Where the user asserts nothing, the checks would drop whatever a model proposed.
-    known = _related(access, batch) if statements.most_items else []
-    reply, failure = {}, None
+    answer, failure = None, None
     try:
-        if statements.most_items:
-            reply = ask_json(
-                runtime,
-                system=SYSTEM,
-                examples=EXAMPLES,
-                prompt=prompt_for(batch, known),
-                schema=schema_for(statements.most_items, len(known)),
-                max_tokens=_REPLY_TOKENS,
-            )
+        answer = ask_about(access, batch.said)
     except UnusableReply as error:
         if job.attempts < runtime.settings.job_attempts:
             raise
@@ -80,10 +65,11 @@ def extract(runtime: Runtime, job: JobRow) -> None:
         if record is None:
             return  # the session was deleted
         progress = Progress.of(record)
-        if failure:
+        if answer is None:
             lane = progress.set_aside(lane, span)
-        elif unchanged(writer, [*read, *known]):
-            outcomes = ExtractionWriter(access, writer, batch, statements, known).keep(reply)
+        elif unchanged(writer, [*read, *answer.known]):
+            proposals = ExtractionWriter(access, writer, answer).keep()
+            outcomes.update(proposal.outcome for proposal in proposals)
             progress.finish(lane, span)
             progress.outcomes = dict(Counter(progress.outcomes) + outcomes)
         progress.save(writer, session_id, record)
@@ -117,25 +103,7 @@ def _next_batch(
         order="position",
     )
     before = messages.pop(0) if messages and messages[0].position < start else None
-    batch = take_batch(access, before, messages, most)
+    batch = take_batch(access, Speakers(access, messages), before, messages, most)
     if len(batch.taken) < len(messages):
         end = messages[len(batch.taken)].position
     return batch, [start, end], [*filter(None, [before]), *batch.taken]
-
-
-def _related(access: Access, batch: Batch) -> list[Record]:
-    """What the messages may change: what resembles them, and then the latest facts."""
-    then = min(max(said.at for said in batch.said), access.runtime.now())
-    hits = [
-        hit
-        for said in batch.said
-        for hit in access.search(
-            said.shown, "user", kinds=_KNOWN_KINDS, as_of=then, limit=_KNOWN_FOR_A_MESSAGE
-        )
-    ]
-    records = [hit.record for hit in sorted(hits, key=lambda hit: -hit.score)]
-    if access.runtime.enabled("facts"):  # "I moved to Bern" shares no word with "Lives in Rome"
-        records += access.find(
-            "fact", "user", valid_at=then, order="valid_from", descending=True, limit=_MOST_KNOWN
-        )
-    return [*{record.id: record for record in records}.values()][:_MOST_KNOWN]

@@ -2,13 +2,15 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from wellkept._core.frozen import freeze
+from wellkept._learning.extraction.items import KEPT, Proposal
 from wellkept._learning.extraction.job import add_waiting, enqueue
+from wellkept._learning.extraction.preview import preview
 from wellkept._learning.extraction.progress import KIND, Progress, size
-from wellkept._learning.extraction.writing import KEPT
 from wellkept._runtime.access import Access
 from wellkept._storage.jobs import JobRow
 from wellkept._stores.base import Store
@@ -41,6 +43,11 @@ class Extraction(Store):
         for record in self._access.find("session", "user", key=key):
             request_extraction(self._access, str(record.key))
         return self.status(key)
+
+    def preview(self, messages: Mapping[str, Any] | Iterable[Any]) -> list[Proposal]:
+        """What the model proposes for these messages, and what would be kept. Stores nothing."""
+        _require_model(self._access)
+        return preview(self._access, messages)
 
 
 def request_extraction(access: Access, session_id: str) -> None:

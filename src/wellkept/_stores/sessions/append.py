@@ -2,14 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
+from typing import Any
 
 from wellkept._core import blocks, checks
 from wellkept._core.kinds import OWN_TOOLS
-from wellkept._core.records import Record
+from wellkept._core.records import Record, new_id
 from wellkept._core.secrets import redact
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
@@ -23,6 +24,7 @@ from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import MessagePayload, message_fields
 from wellkept._stores.sessions.summaries import summarise_if_due
 from wellkept._stores.use import reward_use
+from wellkept.errors import InvalidInput
 
 _MOST_OPEN_CALLS = 256
 
@@ -42,6 +44,18 @@ class Incoming:
 class Appended:
     records: list[Record]  # one for each message given
     new: list[Record]  # those that were not there before
+
+
+def check_messages(access: Access, session_id: str, given: Any) -> list[Incoming]:
+    """One message or several, as a caller gives them."""
+    if isinstance(given, Mapping) or hasattr(given, "model_dump"):
+        given = [given]
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise InvalidInput("Pass a dict like {'role': 'user', 'content': 'Hi'}, or a list.")
+    return [
+        check_incoming(access, session_id, message, f"Message {number}")
+        for number, message in enumerate(given, start=1)
+    ]
 
 
 def check_incoming(access: Access, session_id: str, given: object, where: str) -> Incoming:
@@ -97,6 +111,14 @@ def append(
             for hook in access.runtime.service(SessionHooks).on_messages:
                 hook(access, writer, new)
     return Appended(records, new)
+
+
+def unsaved_messages(access: Access, incoming: Sequence[Incoming]) -> list[Record]:
+    """The records that these would be in a new session. Nothing is stored."""
+    session_id, state, zone = new_id(), SessionState.of(None), access.zone()
+    with access.runtime.backend.read() as tables:
+        writer = Writer(tables, access.own, access.author, access.runtime.now())
+        return [_draft(access, writer, session_id, state, item, zone) for item in incoming]
 
 
 def _draft(

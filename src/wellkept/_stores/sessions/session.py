@@ -15,13 +15,12 @@ from wellkept._runtime.writer import Writer
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import remove
 from wellkept._stores.paging import newest_first
-from wellkept._stores.sessions.append import append, check_incoming
+from wellkept._stores.sessions.append import append, check_messages
 from wellkept._stores.sessions.history import build_history
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import Message, by_position, to_message
 from wellkept._stores.sessions.summaries import Summaries
 from wellkept._stores.working import WorkingMemory
-from wellkept.errors import InvalidInput
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,15 +61,7 @@ class Session(Store):
         Each may also have `name` (the speaker), `at` (when it was said), `metadata` (to filter
         searches by) and `external_id` (a message whose id is known is not added again).
         """
-        given: Any = messages
-        if isinstance(given, Mapping) or hasattr(given, "model_dump"):
-            given = [given]
-        if isinstance(given, str | bytes) or not isinstance(given, Iterable):
-            raise InvalidInput("Pass a dict like {'role': 'user', 'content': 'Hi'}, or a list.")
-        incoming = [
-            check_incoming(self._access, self._id, message, f"Message {number}")
-            for number, message in enumerate(given, start=1)
-        ]
+        incoming = check_messages(self._access, self._id, messages)
         appended = append(self._access, self._id, incoming)
         if len(appended.new) in (1, 2) and appended.new[0].position == 0:
             # A live conversation has begun, so a search is about to follow.

@@ -8,11 +8,11 @@ from wellkept._core import labels
 from wellkept._core.checks import require
 from wellkept._core.kinds import RestoreRules, restore_rules
 from wellkept._core.records import Audience, Record
+from wellkept._runtime.dry_run import rolled_back_if
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.base import find_by_id
 from wellkept._stores.goals.payloads import GOAL
 from wellkept._transfer import lines
-from wellkept._transfer.dry_run import rolled_back_if
 from wellkept._transfer.report import Tally, quoted
 from wellkept._transfer.restoring import goals, merging, sessions
 from wellkept._transfer.restoring.ids import new_ids, renamed

@@ -1,0 +1,126 @@
+"""The default checks: the model judges meaning, and code checks the words that it quotes."""
+
+from collections.abc import Sequence
+
+from wellkept._core.records import Record
+from wellkept._core.secrets import REDACTED, find_secrets, redact
+from wellkept._language import changes, cues
+from wellkept._language.clauses import Utterance
+from wellkept._language.quotes import QuotableMessage
+from wellkept._language.specifics import has_name, made_up_name, made_up_number
+from wellkept._language.support import Evidence
+from wellkept._language.text import words
+from wellkept._learning.extraction.items import USER_ENTITY, Dropped, Item
+
+_NAMED_FIELDS = ("name", "company")
+
+
+class QuoteChecks:
+    """Each method that returns evidence raises `Dropped` if there is none."""
+
+    follows_the_model = True
+
+    def __init__(self, messages: Sequence[Utterance], known: Sequence[Record]) -> None:
+        self._messages = [*map(QuotableMessage, messages)]
+        self._known = [redact(record.text) for record in known]
+
+    def place(self, item: Item, text: str | None) -> tuple[int, int]:
+        found = self._find(item)
+        return found[0].place if found else (0, 0)
+
+    def fact(self, item: Item, text: str) -> Evidence:
+        return self._with_specifics(text, self._quoted(item))
+
+    def action(self, item: Item, text: str) -> Evidence:
+        return self._with_specifics(text, self._quoted(item, of_assistant=True))
+
+    def learning(self, item: Item, text: str) -> Evidence:
+        return self.fact(item, text)
+
+    def profile(self, item: Item, field: str, value: str) -> Evidence:
+        if field in _NAMED_FIELDS:
+            return self.entity(item, value)
+        # A zone and a language are seldom named as the user names them: "Antworte auf Deutsch".
+        return self.fact(item, value.lower()) if field == "role" else self._quoted(item)
+
+    def ending(self, item: Item, old: Record) -> Evidence:
+        return self._quoted(item)
+
+    def entity(self, item: Item, name: str) -> Evidence:
+        evidence = self.fact(item, name.lower())
+        if not has_name(name, evidence, self._sources(evidence)):
+            raise _made_up(name)
+        return evidence
+
+    def entity_fact(self, item: Item, name: str, text: str) -> Evidence:
+        return self.fact(item, text)
+
+    def edge(self, item: Item, source: str, verb: str, target: str) -> Evidence:
+        for name in sorted({source, target} - {USER_ENTITY}):
+            self.entity(item, name)
+        return self.fact(item, verb)
+
+    def replaces(
+        self, text: str, old: str, evidence: Evidence, *, named: bool, same_key: bool
+    ) -> bool:
+        # A second allergy under the same key is not the model's word that the first is over.
+        by_key = same_key and not changes.adds_another(evidence)
+        return named or by_key or changes.contradicts(text, old)
+
+    def _find(self, item: Item) -> list[Evidence]:
+        """In the cited message, or else in any, since models miscount."""
+        quote = item.get("quote")
+        if not isinstance(quote, str):
+            return []
+        found = [*filter(None, (message.find(quote) for message in self._messages))]
+        return [place for place in found if place.said.number == item.get("message")] or found
+
+    def _quoted(self, item: Item, *, of_assistant: bool = False) -> Evidence:
+        quote = item.get("quote")
+        if not isinstance(quote, str) or not words(quote):
+            raise Dropped("unsupported", "It has no quote.")
+        if REDACTED in quote or find_secrets(quote):
+            raise Dropped("secret", "Its quote holds a secret.")
+        found = [
+            place for place in self._find(item) if (place.said.role == "assistant") == of_assistant
+        ]
+        if not found:
+            whose = "assistant" if of_assistant else "user"
+            raise Dropped("unsupported", f"Its quote is not in the {whose}'s own words.")
+        if len({place.said.author for place in found}) > 1:
+            raise Dropped("other_speaker", "Several people said its quote, and it cites none.")
+        evidence = found[0]
+        if evidence.said.has_secret(*evidence.span):
+            raise Dropped("secret", "The sentence of its quote holds a secret.")
+        if cues.ASKS_NOT_TO_STORE.search(evidence.said.text):
+            raise Dropped("unsupported", "Its message asks not to be remembered.")
+        is_fragment = words(quote) != words(evidence.quote) and not evidence.said.is_answer
+        if is_fragment and cues.has_no_content(quote):
+            raise Dropped("unsupported", "Its quote says nothing.")
+        return evidence
+
+    def _with_specifics(self, text: str, evidence: Evidence) -> Evidence:
+        if not words(text):
+            raise Dropped("trivial", "It has no words.")
+        sources = self._sources(evidence)
+        made_up = made_up_name(text, evidence, sources) or made_up_number(text, evidence, sources)
+        if made_up:
+            raise _made_up(made_up)
+        return evidence
+
+    def _sources(self, evidence: Evidence) -> list[str]:
+        """Where a name or a number may come from. A question counts once it is answered "yes"."""
+        said = evidence.said
+        every = [message.said for message in self._messages]
+        sources = [
+            other.shown
+            for other in every
+            if other.author == said.author or (said.role, other.role) == ("assistant", "user")
+        ]
+        if said.is_answer and cues.STARTS_WITH_YES.match(said.text):
+            sources.append(said.prompted_by)
+        return [*sources, *(other.speaker for other in every), *self._known]
+
+
+def _made_up(word: str) -> Dropped:
+    return Dropped("unsupported", f"'{word}' comes neither from the speaker nor from a known fact.")
