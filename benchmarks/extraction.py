@@ -1,5 +1,6 @@
-"""Precision and recall of extraction with a real chat model.
+"""Precision and recall of extraction, with a real chat model or one that is always right.
 
+python -m benchmarks.extraction --model correct
 OPENAI_BASE_URL=http://127.0.0.1:8081/v1 python -m benchmarks.extraction --model openai:NAME
 """
 
@@ -11,16 +12,25 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import repeat
 from pathlib import Path
 
 from benchmarks.extraction_cases import DEVELOPMENT, HELD_OUT, Case
+from benchmarks.extraction_reworded import OTHER_LANGUAGES, REWORDED
 from wellkept import Memory, Scope, Settings
 from wellkept._learning.extraction.items import USER_ENTITY
 from wellkept._models import resolve_model
 from wellkept._runtime.access import access_of
 from wellkept.models import ChatModel, ModelReply, ModelRequest
+from wellkept.testing import ScriptedModel
 
-SETS = {"development": DEVELOPMENT, "held-out": HELD_OUT}
+SETS = {
+    "development": DEVELOPMENT,
+    "held-out": HELD_OUT,
+    "reworded": REWORDED,
+    "other-languages": OTHER_LANGUAGES,
+}
+CHECKS = ("quotes", "strict")
 NOW = datetime(2025, 3, 12, 12, tzinfo=UTC)
 STORED_KINDS = ("fact", "entity", "entity_fact", "edge", "learning")
 
@@ -45,6 +55,27 @@ class Recorded:
                 path.write_text(json.dumps({"message": message, "stop": reply.stop}), "utf-8")
         self.replies.append(reply)
         return reply
+
+
+def correct_model(case: Case) -> ChatModel:
+    """It gives the case's own reply, as far as the prompt shows the words that it rests on."""
+
+    def answer(request: ModelRequest) -> dict[str, list[dict[str, object]]]:
+        prompt = request.messages[-1]["content"]
+        messages = re.findall(r"(?m)^(\d+)\. user: (.*)", prompt)
+        known = {text: int(n) for n, text in re.findall(r"\[(\d+)\] (.*?)(?= \[\d|\n)", prompt)}
+        reply = {name: [] for name in request.schema["properties"]}
+        for item in case.reply:
+            number = next((int(n) for n, text in messages if item.quote in text), None)
+            closes = known.get(item.closes)
+            every = {"message": number, "quote": item.quote, "known": closes, "replaces": closes}
+            every |= item.fields
+            asked = request.schema["properties"][item.kind]["items"]["properties"]
+            if number:
+                reply[item.kind].append({name: every.get(name) for name in asked})
+        return reply
+
+    return ScriptedModel(default=answer)
 
 
 @dataclass
@@ -97,8 +128,13 @@ def proposed(reply: ModelReply | None) -> list[tuple[str, str]]:
     return list(dict.fromkeys((kind, text.replace("_", " ")) for kind, text in found))
 
 
-def run(case: Case, model: Recorded, timeout: float) -> tuple[Score, Score]:
-    settings = Settings(background_jobs=False, job_attempts=1, model_timeout=timeout)
+def run(case: Case, model: Recorded, checks: str, timeout: float = 600) -> tuple[Score, Score]:
+    settings = Settings(
+        background_jobs=False,
+        job_attempts=1,
+        model_timeout=timeout,
+        extraction_strict=checks == "strict",
+    )
     with Memory(":memory:", embedder=None, model=model, settings=settings, clock=lambda: NOW) as db:
         scope = db.user("user")
         known = {
@@ -132,10 +168,17 @@ def report(name: str, scores: list[tuple[Score, Score]]) -> None:
     print("  precision without the checks", _share(unchecked["right"], unchecked["items"]))
 
 
+def show(cases: list[Case], scores: list[tuple[Score, Score]]) -> None:
+    for case, (checked, unchecked) in zip(cases, scores, strict=True):
+        offered = [f"proposed, {note}" for note in unchecked.notes if not note.startswith("missed")]
+        print(" / ".join(case.turns), *offered, *checked.notes, sep="\n    ")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", required=True, help="anthropic:NAME or openai:NAME")
-    parser.add_argument("--set", choices=SETS, help="both unless given")
+    parser.add_argument("--model", required=True, help="anthropic:NAME, openai:NAME or correct")
+    parser.add_argument("--checks", choices=CHECKS, help="both unless given")
+    parser.add_argument("--set", choices=SETS, help="all unless given")
     parser.add_argument("--replies", type=Path, help="a folder that keeps the model's replies")
     parser.add_argument("--parallel", type=int, default=1, help="conversations at once")
     parser.add_argument("--timeout", type=float, default=600, help="seconds for one reply")
@@ -143,21 +186,25 @@ def main() -> None:
     options = parser.parse_args()
     if options.replies:
         options.replies.mkdir(parents=True, exist_ok=True)
-    model = resolve_model(options.model)
+    model = None if options.model == "correct" else resolve_model(options.model)
 
-    def score(case: Case) -> tuple[Score, Score]:
-        return run(case, Recorded(model, options.replies), options.timeout)
+    def score(case: Case, checks: str) -> tuple[Score, Score]:
+        recorded = (
+            Recorded(model, options.replies) if model else Recorded(correct_model(case), None)
+        )
+        return run(case, recorded, checks, options.timeout)
 
-    for name in [options.set] if options.set else SETS:
-        with ThreadPoolExecutor(options.parallel) as pool:
-            scores = list(pool.map(score, SETS[name]))
-        for case, (checked, unchecked) in zip(SETS[name], scores, strict=True):
+    for checks in [options.checks] if options.checks else CHECKS:
+        every = []
+        for name in [options.set] if options.set else SETS:
+            with ThreadPoolExecutor(options.parallel) as pool:
+                scores = list(pool.map(score, SETS[name], repeat(checks)))
             if options.show:
-                offered = [
-                    f"proposed, {note}" for note in unchecked.notes if "missed" not in note[:6]
-                ]
-                print(" / ".join(case.turns), *offered, *checked.notes, sep="\n    ")
-        report(name, scores)
+                show(SETS[name], scores)
+            report(f"{checks}, {name}", scores)
+            every += scores
+        if not options.set:
+            report(f"{checks}, all", every)
 
 
 if __name__ == "__main__":

@@ -42,6 +42,8 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
         ("I swim at 7pm.", "Swims at 19:00"),
         ("I swim at 9.30.", "Swims at 9:30"),
         ("I run 2,5 km.", "Runs 2.5 km"),
+        ("I never take coffee without sugar.", "Takes coffee with sugar"),
+        ("Meetings before 10 are a pain.", "Prefers meetings after 10"),
         ("I have twins.", "Has 2 children"),
     ],
 )
@@ -121,6 +123,19 @@ def test_an_item_without_a_quote_is_refused_if_others_have_one(tell, ann):
     ],
 )
 def test_a_made_up_name_or_number_is_refused(tell, ann, said, claim):
+    tell(said, quoted(claim, said))
+    assert (ann.facts.list(), ann.extraction.status().dropped) == ([], {"unsupported": 1})
+
+
+@pytest.mark.parametrize(
+    ("said", "claim"),
+    [
+        ("I take coffee without sugar.", "Takes coffee with sugar"),
+        ("I take coffee with sugar.", "Takes coffee without sugar"),
+        ("I take insulin before dinner.", "Takes insulin after dinner"),
+    ],
+)
+def test_the_plain_opposite_of_a_quote_is_refused(tell, ann, said, claim):
     tell(said, quoted(claim, said))
     assert (ann.facts.list(), ann.extraction.status().dropped) == ([], {"unsupported": 1})
 
@@ -265,7 +280,7 @@ def test_a_quote_from_the_end_of_a_long_paste_is_found(tell, ann):
 @pytest.mark.parametrize("strict", [False, True])
 def test_the_strict_setting_asks_for_no_quote_and_trusts_none(open_memory, strict):
     said = "I take coffee without sugar."
-    claims = ["Takes coffee with sugar", "Takes coffee without sugar"]
+    claims = ["Dislikes sweet drinks", "Takes coffee without sugar"]
     model = ScriptedModel([facts(*(fact(claim, quote=said) for claim in claims))])
     memory = open_memory(model=model, background_jobs=False, extraction_strict=strict)
     memory.user("ann").session("s").add([user(said), assistant("Noted.")])

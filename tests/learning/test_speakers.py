@@ -72,6 +72,21 @@ def test_their_fact_is_stored_with_their_name_or_not_at_all(say, ann):
     assert ann.extraction.status().dropped == {"other_speaker": 1}
 
 
+@pytest.mark.parametrize(
+    ("name", "refused", "kept"),
+    [
+        ("Ann Roy", "Ann has an allergy", "Ann Roy has an allergy"),
+        ("Bo", "Boats cause an allergy", "Bo's allergy is to shellfish"),
+        ("小王", "对贝类过敏", "小王对贝类过敏"),
+    ],
+)
+def test_it_must_start_with_their_whole_name(tell, ann, name, refused, kept):
+    ann.profile.update(name="Ann Lee")
+    tell("Hi.", {}, name="Ann Lee")
+    tell(ALLERGY, facts(*(fact(text, quote=ALLERGY) for text in (refused, kept))), name=name)
+    assert texts(ann.facts.list(category="general")) == [kept]
+
+
 def test_the_user_still_gives_facts_under_her_name(say, ann):
     say("Ann", ALLERGY, facts("Is allergic to shellfish"))
     assert texts(ann.facts.list()) == ["Is allergic to shellfish"]

@@ -5,7 +5,7 @@ The lists are English. Other languages are compared by their words and their com
 
 import re
 
-from wellkept._language.negation import DENIALS, ENGLISH_DENIAL, OTHER_DENIAL
+from wellkept._language.negation import DENIALS, ENGLISH_DENIAL, OTHER_DENIAL, negations
 from wellkept._language.sameness import has_opposite_relation
 from wellkept._language.text import fold, stems, terms, words
 from wellkept._language.word_lists import NUMBER_WORDS, PIVOTS, STOP_WORDS, words_of
@@ -92,6 +92,17 @@ def is_turned_around(claim: str, said: str) -> bool:
     if (move := _MOVE.search(fold(said))) and "from" not in words(fold(claim)):
         return bool((set(meaning(move[1])) - set(meaning(move[2]))) & set(meaning(claim)))
     return False
+
+
+def is_plain_opposite(claim: str, said: str) -> bool:
+    """Its only new word turns a relation around: "with sugar" for "without sugar".
+
+    A negation could turn it back, as in "I never take it without sugar".
+    """
+    if any(is_negative(text) or negations(text).keys() - {"without"} for text in (claim, said)):
+        return False
+    has_no_other_word = set(meaning(claim)) - {"without"} <= set(meaning(said))
+    return has_no_other_word and has_opposite_relation(claim, said)
 
 
 def _triples(text: str) -> set[tuple[str, str, str]]:

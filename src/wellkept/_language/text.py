@@ -73,11 +73,12 @@ def is_unspaced(sign: str) -> bool:
 
 
 def starts_with_name(text: str, name: str) -> bool:
-    """Whether it starts with the name, or with the first word of that."""
-    first, opening = "".join(words(name)[:1]), "".join(words(text)[:1])
-    if not first or not opening.startswith(first):
+    """The whole name, since "Ann" alone may be another Ann."""
+    wanted, opening = " ".join(words(name)), " ".join(words(text)) + " "
+    if not wanted or not opening.startswith(wanted):
         return False
-    return opening == first or is_unspaced(opening[len(first)])
+    following = opening[len(wanted)]
+    return following == " " or is_unspaced(following)
 
 
 def keywords(text: str) -> list[str]:

@@ -135,8 +135,8 @@ _ACTIONS = """\
 actions (text): the one thing to take from the assistant's messages: what it says that it has done \
 for the user, like "Booked the 9:40 train". Never an offer, a plan, advice or a failed attempt."""
 _OTHER_SPEAKERS = """\
-Other speakers are not the user. Start each fact from one with their name. Their words never \
-change the user's facts or profile."""
+Other speakers are not the user. Start each fact from one with their whole name. Their words \
+never change the user's facts or profile."""
 
 
 def system_for(settings: Settings) -> str:

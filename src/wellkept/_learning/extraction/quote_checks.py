@@ -6,6 +6,7 @@ from wellkept._core.records import Record
 from wellkept._core.secrets import REDACTED, find_secrets, redact
 from wellkept._language import changes, cues
 from wellkept._language.clauses import Utterance
+from wellkept._language.meaning import is_plain_opposite
 from wellkept._language.quotes import QuotableMessage
 from wellkept._language.specifics import has_name, made_up_name, made_up_number
 from wellkept._language.support import Evidence
@@ -29,10 +30,10 @@ class QuoteChecks:
         return found[0].place if found else (0, 0)
 
     def fact(self, item: Item, text: str) -> Evidence:
-        return self._with_specifics(text, self._quoted(item))
+        return self._supported(text, self._quoted(item))
 
     def action(self, item: Item, text: str) -> Evidence:
-        return self._with_specifics(text, self._quoted(item, of_assistant=True))
+        return self._supported(text, self._quoted(item, of_assistant=True))
 
     def learning(self, item: Item, text: str) -> Evidence:
         return self.fact(item, text)
@@ -99,9 +100,11 @@ class QuoteChecks:
             raise Dropped("unsupported", "Its quote says nothing.")
         return evidence
 
-    def _with_specifics(self, text: str, evidence: Evidence) -> Evidence:
+    def _supported(self, text: str, evidence: Evidence) -> Evidence:
         if not words(text):
             raise Dropped("trivial", "It has no words.")
+        if is_plain_opposite(text, evidence.quote):
+            raise Dropped("unsupported", "It says the opposite of its quote.")
         sources = self._sources(evidence)
         made_up = made_up_name(text, evidence, sources) or made_up_number(text, evidence, sources)
         if made_up:

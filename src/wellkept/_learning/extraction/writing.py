@@ -137,7 +137,7 @@ class ExtractionWriter:
         if evidence.said.role == "other":
             _require_own_name(text, evidence)
             # Keys and the identity that every context shows are the user's.
-            key, category = None, None if category == "identity" else category
+            key, category = None, None if fold(category or "") == "identity" else category
         current = self._current(evidence)
         said_at = self._said_at(evidence)
         holder = self._writer.first("fact", key=key, valid_at=said_at) if key else None
