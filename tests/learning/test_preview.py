@@ -8,6 +8,7 @@ from tests.cli.in_process import cli, cli_json
 from tests.fake_apis import KEY, FakeOpenAI, served
 from tests.helpers import assistant, texts, user
 from tests.learning.replies import ended, fact, facts, quoted
+from tests.server.conftest import Site
 from wellkept import Grants
 from wellkept.errors import InvalidInput, ModelError, PermissionDenied
 
@@ -72,6 +73,16 @@ def test_errors(learner, ann, alice, model, replies):
     replies.append("No.")
     with pytest.raises(ModelError):
         ann.extraction.preview(user(SAID))
+
+
+def test_the_route(learner, replies):
+    client = Site(learner).keyed(user="ann")
+    replies += [REPLY, "No."]
+    request = {"json": {"messages": [user(SAID)]}, "headers": {"idempotency-key": "k"}}
+    found = client.post("/v1/extraction/preview", **request).json()["items"]
+    assert [item["outcome"] for item in found] == ["kept", "unsupported"]
+    assert client.post("/v1/extraction/preview", **request).status_code == 503
+    assert learner.user("ann", "acme").erase() == {"api_key": 1}
 
 
 def test_the_command(monkeypatch, tmp_path):

@@ -31,6 +31,7 @@ SESSIONS = MemoryKind(
         _session("DELETE /sessions/{session}", Session.delete),
         _extraction("GET /extraction", Extraction.status),
         _extraction("POST /extraction", Extraction.request),
+        _extraction("POST /extraction/preview", Extraction.preview, reads=True, messages=_Messages),
     ],
     display={
         MESSAGE: Display(
