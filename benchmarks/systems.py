@@ -88,7 +88,13 @@ class Bm25:
 class Cosine:
     def __init__(self, folder: Path, embedder, items: list[Item]):
         self._embedder = embedder
-        self._vectors = embedder.embed([with_speaker(item) for item in items])
+        self._vectors = np.empty((0, 384), np.float32)
+        self.add(items)
+
+    def add(self, items: list[Item]) -> None:
+        if items:
+            vectors = self._embedder.embed([with_speaker(item) for item in items])
+            self._vectors = np.concatenate([self._vectors, vectors])
 
     def search(self, query: str, limit: int) -> list[int]:
         return np.argsort(-self._vectors @ self._embedder.embed([query])[0])[:limit].tolist()
@@ -108,15 +114,16 @@ class LangGraph:
         self.store = SqliteStore(self._db, index=index)
         self.store.setup()
         self._embedder = embedder
-        self._fill(items)
+        self._places = itertools.count()
+        self.add(items)
 
-    def _fill(self, items: list[Item]) -> None:
-        for place, item in enumerate(items[:_PUT_ONE_BY_ONE]):
-            self.store.put((USER,), str(place), {"text": with_speaker(item)})
+    def add(self, items: list[Item]) -> None:
+        for item in items[:_PUT_ONE_BY_ONE]:
+            self.store.put((USER,), str(next(self._places)), {"text": with_speaker(item)})
         # A large store for timing gets the same rows straight into its tables, which is quicker.
         self._db.execute("BEGIN")
-        for place, item in enumerate(items[_PUT_ONE_BY_ONE:], _PUT_ONE_BY_ONE):
-            text = with_speaker(item)
+        for item in items[_PUT_ONE_BY_ONE:]:
+            place, text = next(self._places), with_speaker(item)
             self._db.execute(
                 "INSERT INTO store (prefix, key, value) VALUES (?, ?, ?)",
                 (USER, str(place), json.dumps({"text": text}).encode()),
@@ -161,9 +168,14 @@ class Mem0:
         self._memory.vector_store._bm25_encoder = Encoder(
             "Qdrant/bm25", specific_model_path=str(folder), stopwords=set(STOP_WORDS)
         )
-        for place, item in enumerate(items):
+        self._places = itertools.count()
+        self.add(items)
+
+    def add(self, items: list[Item]) -> None:
+        for item in items:
             message = {"role": item.role, "content": with_speaker(item)}
-            self._memory.add([message], user_id=USER, metadata={"place": place}, infer=False)
+            metadata = {"place": next(self._places)}
+            self._memory.add([message], user_id=USER, metadata=metadata, infer=False)
 
     def search(self, query: str, limit: int) -> list[int]:
         found = self._memory.search(query, top_k=limit, filters={"user_id": USER})

@@ -26,6 +26,7 @@ from wellkept._runtime.jobs import JobRunner, Jobs
 from wellkept._runtime.reindex import reindex_if_outdated
 from wellkept._runtime.runtime import Runtime
 from wellkept._scope import Scope
+from wellkept._statements.index import StatementIndex
 from wellkept._storage.opening import open_backend
 from wellkept._stores.erasing import erase
 from wellkept._stores.keys import Keys
@@ -77,7 +78,10 @@ class Memory:
             jobs = JobRunner(backend, settings, events)
             index = open_index(backend, vectors, jobs, settings)
             closing.callback(index.clear)
-            background = Background(backend, vectors, jobs, automatic=settings.background_jobs)
+            statements = StatementIndex(backend, vectors, index.cache)
+            background = Background(
+                backend, vectors, statements, jobs, automatic=settings.background_jobs
+            )
             closing.callback(background.close)
             self._runtime = Runtime(
                 backend=backend,
@@ -89,6 +93,7 @@ class Memory:
                 events=events,
                 vectors=vectors,
                 index=index,
+                statements=statements,
                 background=background,
                 intents=all_intents,
                 model=chat_model,

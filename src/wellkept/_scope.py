@@ -1,16 +1,19 @@
 """`Scope`: the only way to data."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 from wellkept._context.build import build_context
+from wellkept._context.filters import checked_filter
+from wellkept._context.gather import ContextQuery
 from wellkept._context.result import Context
-from wellkept._core import checks, labels
+from wellkept._context.turns import checked_turns
+from wellkept._core import blocks, checks
 from wellkept._core.grants import Grants
-from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.properties import TypedProperty
 from wellkept._core.records import Visibility
 from wellkept._kinds.registry import chosen_tools, enabled_sections, store_class
@@ -34,8 +37,9 @@ from wellkept._stores.learnings.store import Learnings
 from wellkept._stores.links import Related, related
 from wellkept._stores.patterns import Patterns
 from wellkept._stores.procedures.store import Procedures
-from wellkept._stores.searching import Hit, checked_kinds, to_hit
+from wellkept._stores.searching import Hit, to_hit
 from wellkept._stores.sessions.session import Session, Sessions
+from wellkept._stores.statements import Statements
 from wellkept._stores.tool_memory.store import ToolMemory
 from wellkept._stores.use import mark_used
 from wellkept._stores.values.store import Values
@@ -106,6 +110,7 @@ class Scope:
     topics = _store_property(Topics)
     profile = _store_property(Profile)
     sessions = _store_property(Sessions)
+    statements = _store_property(Statements)
     values = _store_property(Values)
     entities = _store_property(Entities)
     graph = _store_property(Graph)
@@ -187,23 +192,17 @@ class Scope:
     ) -> list[Hit]:
         """Find records by keywords and by meaning, best first."""
         access = self._access
-        check, skipped = access.check, checks.count(offset, "offset")
-        wanted = () if metadata is None else access.metadata(metadata)[1]
-        if category is not None:
-            wanted = (*wanted, labels.category(check.id(category, "category")))
-        chosen = checked_kinds(check, kinds)
+        skipped = checks.count(offset, "offset")
+        wanted = checked_filter(access, kinds, as_of, since, until, category, metadata, visibility)
         if session is not None:
-            chosen &= {"message", "summary"}
+            in_sessions = filter(wanted.admits_kind, ("message", "summary"))
+            wanted = replace(wanted, kinds=frozenset(in_sessions))
         ranked = access.search(
-            check.query(query),
+            access.check.query(query),
             visibility,
             limit=checks.count(limit, "limit") + skipped,
-            kinds=None if len(chosen) == len(SEARCHABLE_KINDS) else frozenset(chosen),
-            as_of=access.time(as_of, "as_of"),
             session=session_id_of(self, session),
-            since=access.time(since, "since"),
-            until=access.time(until, "until"),
-            labels=wanted,
+            **wanted.for_search(),
         )
         return [to_hit(access, hit) for hit in ranked[skipped:]]
 
@@ -214,20 +213,37 @@ class Scope:
         budget: int = 1200,
         session: str | SessionHandle | None = None,
         history_budget: int | None = None,
+        recent: Sequence[Mapping[str, Any]] | None = None,
+        kinds: Collection[str] | None = None,
+        as_of: datetime | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        category: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        visibility: Visibility | None = None,
     ) -> Context:
         """What a model should know to answer `message`, within `budget` tokens.
 
         With a session, it leaves out what `history(budget=history_budget)` holds. That is the
-        token budget's share for history unless given.
+        token budget's share for history unless given. The message is read in the light of the
+        session's last turns, or of `recent`, which are messages that you hold yourself. The other
+        arguments filter as those of `search` do.
         """
         access = self._access
         if history_budget is None:
             history_budget = access.runtime.budget.allocate().history
+        query = ContextQuery(
+            message=blocks.strip(access.check.query(message, "message")).strip(),
+            budget=checks.count(budget, "budget"),
+            recent=None if recent is None else checked_turns(access, recent),
+            filter=checked_filter(
+                access, kinds, as_of, since, until, category, metadata, visibility
+            ),
+        )
         return build_context(
             access,
             enabled_sections(access),
-            access.check.query(message, "message"),
-            checks.count(budget, "budget"),
+            query,
             session_id_of(self, session),
             checks.count(history_budget, "history_budget"),
         )

@@ -42,6 +42,7 @@ from wellkept._stores.searching import Hit
 from wellkept._stores.sessions.session import SessionInfo, Sessions
 from wellkept._stores.sessions.stored import Message
 from wellkept._stores.sessions.summaries import Summaries, Summary
+from wellkept._stores.statements import Statement, Statements
 from wellkept._stores.tool_memory.context import DataVolume, TaskType, ToolContext
 from wellkept._stores.tool_memory.entries import ToolAdvice, ToolStats, ToolUse
 from wellkept._stores.tool_memory.store import ToolMemory
@@ -117,6 +118,8 @@ __all__ = [
     "Score",
     "SessionInfo",
     "Sessions",
+    "Statement",
+    "Statements",
     "Step",
     "StepStatus",
     "Subgraph",

@@ -59,6 +59,8 @@ def test_the_demo_fits_a_screen_and_leaves_nothing_behind(tmp_path):
     result = cli("demo", env={**os.environ, "TMPDIR": str(tmp_path)})
     assert result.returncode == 0, result.stderr
     assert len(result.stdout.splitlines()) <= 24
+    for from_plain_chat in ("moved to Berlin", "Peanuts put me", "keep your answers short"):
+        assert from_plain_chat in result.stdout
     assert "throat swelled" in result.stdout
     assert "today? Lives in Edinburgh" in result.stdout
     assert re.search(r"as of .*\? Lives in Leeds", result.stdout)

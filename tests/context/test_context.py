@@ -257,7 +257,7 @@ def test_items_omitted_and_stats_explain_the_result(alice):
     stats = context.stats
     assert stats.by_tier == {"core": 1, "recalled": len(context.items) - 1}
     assert stats.by_kind == {"fact": 1, "message": len(context.items) - 1}
-    assert stats.items + stats.omitted == 1 + 20  # the name, and the best of the messages
+    assert stats.items + stats.omitted == 1 + 25  # the name, and every message
     assert set(reasons(context.omitted).values()) == {"no room in the budget"}
     assert context.items[-1].signals
     assert stats.keywords == ("shed", "paint")
@@ -329,20 +329,3 @@ def test_core_facts_that_did_not_fit_the_first_budget_arrive_later(alice):
     alice.remember("Allergic to nuts", pinned=True)
     assert alice.context("hi", budget=30, session="s").text == ""
     assert "nuts" in alice.context("hi", session="s").recalled
-
-
-@pytest.mark.parametrize(
-    "filler",
-    ["", "we went down to the river " * 6, "我住在北京" * 8, "Go on. " * 300],
-    ids=["short", "medium", "chinese", "long"],
-)
-def test_fetching_only_what_can_fit_fills_the_budget_as_fetching_all_does(open_memory, filler):
-    ours = open_memory().user("alice")
-    for number in range(40):
-        ours.session(f"s{number}").add(user(f"My violin lesson {number}. {filler}"))
-    # The index knows no sizes by another counter, so that one gets every hit.
-    other = open_memory(token_counter=lambda text: estimate_tokens(text)).user("alice")
-    for budget in (150, 700, 1200, 2000):
-        some, every = (one.context("my violin lesson", budget=budget) for one in (ours, other))
-        assert some.items
-        assert some.text == every.text

@@ -45,6 +45,10 @@ def make_specimen(url):
         alice = scope_of(memory)
         Life(memory, alice, clock, seed=1).live()
         alice.session("pets").add(user(PARROT))
+        alice.session("home").add([user("I live in Leeds."), user("We moved to York.")])
+        alice.session("rules").add(user("From now on, answer in French."))
+        (rule,) = [found for found in alice.statements.list() if "French" in found.text]
+        alice.statements.dismiss(rule.id)
         WellkeptStore(alice).put(("drinks",), "morning", {"text": "green tea"})
         mem0.Memory(memory).add("Rows on Sundays", user_id="alice", infer=False)
         bob = scope_of(memory, "bob")

@@ -83,6 +83,16 @@ def test_its_database_opens_whole(specimen, url):
 
 
 @each_specimen
+def test_its_messages_gain_their_statements_in_the_background(specimen, url):
+    load(specimen, url)
+    with open_specimen(url, model=scripted_model()) as memory:
+        assert memory.flush().ok
+        with runtime_of(memory).backend.read() as tables:
+            assert tables.statements.unread(1) == []
+        assert PARROT in scope_of(memory).context("Hello").core
+
+
+@each_specimen
 def test_its_export_restores_to_what_its_database_holds(specimen, url, tmp_path):
     load(specimen, original := str(tmp_path / "original.db"))
     with open_specimen(original, embedder=None) as old, open_specimen(url, embedder=None) as new:

@@ -69,13 +69,18 @@ def dump(memory):
         return [tables.records.find(Query([audience], {})) for audience in audiences]
 
 
+def a_statement(scope):
+    scope.session("lunch").add({"role": "user", "content": "I am allergic to peanuts."})
+    return scope.statements.list()[0].id
+
+
 @pytest.fixture(scope="module")
 def ids(shared_site):
     alice = shared_site.memory.user("alice", "acme")
     filled = fill(alice, "quokka")
     with transaction(alice._access.runtime, None, alice._access.own) as writer:
         writer.enqueue("chore", "k")
-    return {**filled, "job": shared_site.memory.jobs.list()[0].id}
+    return {**filled, "statement": a_statement(alice), "job": shared_site.memory.jobs.list()[0].id}
 
 
 @pytest.mark.parametrize("route", CLOSED)
@@ -135,6 +140,7 @@ def test_the_owner_does_reach_those_ids(shared_site, route):
     with transaction(owner._access.runtime, None, owner._access.own) as writer:
         writer.enqueue("chore", "k")
     filled["job"] = next(job.id for job in shared_site.memory.jobs.list() if job.user == route)
+    filled["statement"] = a_statement(owner)
     client = shared_site.keyed("owners", user=route)
     statuses = {
         client.request(**build(route, record_id)).status_code for record_id in filled.values()

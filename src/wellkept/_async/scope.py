@@ -89,6 +89,7 @@ class AsyncScope(Twin[Scope]):
     graph = TwinProperty(stores.AsyncGraph)
     learnings = TwinProperty(stores.AsyncLearnings)
     corrections = TwinProperty(stores.AsyncCorrections)
+    statements = TwinProperty(stores.AsyncStatements)
     decisions = TwinProperty(stores.AsyncDecisions)
     tool_memory = TwinProperty(stores.AsyncToolMemory)
     patterns = TwinProperty(stores.AsyncPatterns)

@@ -18,6 +18,7 @@ from wellkept._stores.patterns import Patterns
 from wellkept._stores.procedures.store import Procedures
 from wellkept._stores.sessions.session import Sessions
 from wellkept._stores.sessions.summaries import Summaries
+from wellkept._stores.statements import Statements
 from wellkept._stores.tool_memory.store import ToolMemory
 from wellkept._stores.values.store import Values
 from wellkept._stores.working import WorkingMemory
@@ -113,6 +114,12 @@ class AsyncCorrections(Twin[Corrections]):
     recall = threaded(Corrections.recall)
     counts = threaded(Corrections.counts)
     regression_cases = threaded(Corrections.regression_cases)
+
+
+class AsyncStatements(Twin[Statements]):
+    list = threaded(Statements.list)
+    dismiss = threaded(Statements.dismiss)
+    restore = threaded(Statements.restore)
 
 
 class AsyncDecisions(Twin[Decisions]):

@@ -12,6 +12,7 @@ from wellkept import __version__
 from wellkept._cli import (
     chat,
     demo,
+    evaluation,
     experience,
     extraction,
     files,
@@ -20,6 +21,7 @@ from wellkept._cli import (
     knowledge,
     memories,
     serving,
+    statements,
     transfer,
     upkeep,
     values,
@@ -37,6 +39,8 @@ app = typer.Typer(
 for group in (
     demo,
     memories,
+    statements,
+    evaluation,
     inspecting,
     serving,
     keys,

@@ -12,12 +12,12 @@ from wellkept import Memory
 from wellkept._cli.inspecting import EVERYTHING, Browser, Port, inspector
 from wellkept._cli.invocation import embed_pending
 from wellkept._cli.output import say
-from wellkept._demo.filling import DEMO_USER, open_demo
+from wellkept._demo.filling import DEMO_USER, PLAIN_CHAT_USER, open_demo
 
 commands = typer.Typer()
 
 _QUESTION = "Is there any seafood I must avoid?"
-_BUDGET = 400
+_REQUEST = "Book me a Thai place near where I live"
 _FIRST_SCREEN = {
     "user": DEMO_USER,
     "message": "The report query is slow again after last night's backfill",
@@ -52,18 +52,21 @@ def demo(
 
 def _tour(memory: Memory) -> None:
     marta, other = memory.user(DEMO_USER), memory.user("tom")
-    sessions = marta.sessions.list()
-    messages = sum(session.messages for session in sessions)
-    say(f"Marta has had {len(sessions)} conversations with an assistant: {messages} messages.")
+    messages = sum(session.messages for session in marta.sessions.list())
+    say(f'1. After months of plain chat Noor asks: "{_REQUEST}"', "bold")
+    say("   With no LLM call, her assistant is given:")
+    items = memory.user(PLAIN_CHAT_USER).context(_REQUEST).items
+    for line in sorted(item.text.partition(" ")[2] for item in items):
+        say(f"   {line}")
 
-    say(f'\n1. She asks, in new words: "{_QUESTION}"', "bold")
+    say(f'\n2. Marta, {messages} messages on, asks in new words: "{_QUESTION}"', "bold")
     hits = marta.search(_QUESTION, limit=1)
     for hit in hits:
         say(f"   {hit.at:%d %b %Y}  {hit.role or hit.kind}: {hit.text}")
     if not hits:
         say("   Nothing found: no stored word matches, and the embedder is not available.")
 
-    say("\n2. A fact changed, and its history is kept", "bold")
+    say("\n3. A fact of hers changed, and its history is kept", "bold")
     homes = marta.facts.history("home")
     for fact in homes:
         until = f"{fact.invalidated_at:%d %b %Y}" if fact.invalidated_at else "now"
@@ -73,18 +76,10 @@ def _tour(memory: Memory) -> None:
         found = marta.search("Which city do I live in?", kinds=["fact"], as_of=moment, limit=1)
         say(f"   Her city, {label}? {found[0].text if found else 'Nothing found.'}")
 
-    say("\n3. Tom, another user of the same database, asks the same", "bold")
+    say("\n4. Tom, another user of the same database, asks the same", "bold")
     hits, tokens = other.search(_QUESTION), other.context(_QUESTION).tokens
     say(f"   {len(hits)} hits, {len(other.facts.list())} facts, {tokens} tokens of context")
 
-    context = marta.context(_QUESTION, budget=_BUDGET)
-    stats = context.stats
-    say("\n4. What the model gets for her question", "bold")
-    say(f"   {stats.by_tier['core']} core facts and {stats.by_tier['recalled']} recalled items:")
-    say(
-        f"   {context.tokens} tokens in place of {stats.stored_tokens:,}, "
-        f"which saves {stats.tokens_saved / stats.stored_tokens:.0%}"
-    )
     say(
         '\nNext: wellkept remember "I take my coffee black" && wellkept context "Order me a drink"',
         "dim",

@@ -95,10 +95,20 @@ def embed_pending(memory: Memory) -> None:
     waiting, done = runtime.vectors.pending(), 0
     try:
         if waiting:
-            done = runtime.background.embed_some()  # any download shows its own bar first
+            done = runtime.vectors.fill(1)  # any download shows its own bar first
         if done < waiting:
             with progress("Embedding", waiting) as advance:
                 while done < waiting and (count := runtime.vectors.fill()):
                     advance(done := done + count)
     except EmbedderError as error:
         notify(f"warning: New records are found by keywords alone for now. {error}")
+    read_statements(memory)
+
+
+def read_statements(memory: Memory, *, if_more_than: int = 0) -> None:
+    """A command has no background in which to do this."""
+    statements, done = runtime_of(memory).statements, 0
+    if (waiting := statements.pending()) > if_more_than:
+        with progress("Reading", waiting) as advance:
+            while done < waiting and (count := statements.fill(256, wait_for_vectors=False)):
+                advance(done := done + count)

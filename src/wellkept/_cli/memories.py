@@ -8,11 +8,12 @@ from typing import Annotated, cast
 import typer
 
 from wellkept._cli.commands import Commands
-from wellkept._cli.invocation import Invocation, embed_pending
+from wellkept._cli.invocation import Invocation, embed_pending, read_statements
 from wellkept._cli.output import notify, say, show_table
 from wellkept._context.result import Context
 from wellkept._core.records import Visibility
 from wellkept._recall.excerpt import excerpt
+from wellkept._statements.index import SHORT_BACKLOG
 from wellkept.errors import InvalidInput
 
 commands = Commands()
@@ -114,10 +115,25 @@ def context(
     message: str,
     budget: Annotated[int, "The most tokens to use."] = 1200,
     session: Annotated[str | None, "The conversation under way."] = None,
+    kind: Annotated[list[str] | None, "message, fact...; repeatable."] = None,
+    category: Category = None,
+    since: Time = None,
+    until: Time = None,
+    as_of: Time = None,
     explain: Explain = False,
 ) -> None:
     """Print what a model would be given along with a message."""
-    result = call.scope.context(message, budget=budget, session=session)
+    read_statements(call.memory, if_more_than=SHORT_BACKLOG)  # as after an upgrade
+    result = call.scope.context(
+        message,
+        budget=budget,
+        session=session,
+        kinds=kind or None,
+        category=category,
+        since=since,
+        until=until,
+        as_of=as_of,
+    )
     call.report(result, lambda: _show_context(result, explain))
 
 

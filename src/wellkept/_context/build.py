@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from wellkept._context.core import read_core
-from wellkept._context.gather import CurrentSession, gather
+from wellkept._context.filters import NO_FILTER, RecordFilter
+from wellkept._context.gather import ContextQuery, CurrentSession, gather
 from wellkept._context.lines import LineFormatter
 from wellkept._context.render import render
 from wellkept._context.result import Context
@@ -11,42 +12,54 @@ from wellkept._context.section import Section
 from wellkept._context.select import select, select_core
 from wellkept._core import blocks
 from wellkept._runtime.access import Access
+from wellkept._statements.standing import Standing
 from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.statements import UserStatements, standing_of
 
 
 def build_context(
     access: Access,
     sections: Sequence[Section],
-    message: str,
-    budget: int,
+    query: ContextQuery,
     session_id: str | None,
     history_budget: int,
 ) -> Context:
     session = None
     if session_id:
         state = SessionState.of(access.first("session", "user", key=session_id))
-        if state.core is None and "user" in access.grants.write and access.own in access.readable:
-            state = freeze_core(access, session_id, budget)
+        may_freeze = "user" in access.grants.write and access.own in access.readable
+        if state.core is None and may_freeze:
+            state = freeze_core(access, session_id, query.budget, query.filter)
         session = CurrentSession(session_id, state, history_budget)
     count = access.runtime.count_tokens
-    gathered = gather(access, blocks.strip(message).strip(), budget, session, sections)
-    return render(gathered, select(gathered, budget, count), budget, count)
+    gathered = gather(access, query, session, sections)
+    return render(gathered, select(gathered, query.budget, count), query.budget, count)
 
 
-def freeze_core(access: Access, session_id: str, budget: int) -> SessionState:
+def freeze_core(
+    access: Access, session_id: str, budget: int, wanted: RecordFilter = NO_FILTER
+) -> SessionState:
     """Keep the core as it is now, unless another caller just did. It is a context's only write."""
+    with UserStatements(access).view() as view:
+        standing = standing_of(view) if access.settings.core_statements else []
     with access.write("user") as writer:
         session = writer.first("session", key=session_id)
         state = SessionState.of(session)
         if state.core is None:
-            state.core = core_text(access, state, budget)
+            state.core = core_text(access, state, budget, standing, wanted)
             state.core_ids = list(blocks.items(state.core))
             state.save(writer, session_id, session)
     return state
 
 
-def core_text(access: Access, state: SessionState, budget: int) -> str:
+def core_text(
+    access: Access,
+    state: SessionState,
+    budget: int,
+    standing: Sequence[Standing] = (),
+    wanted: RecordFilter = NO_FILTER,
+) -> str:
     """A session's core alone: as it was frozen, or else as it is now."""
-    core = read_core(access, access.runtime.now(), state, {})
+    core = read_core(access, access.runtime.now(), state, {}, standing, wanted)
     formatter = LineFormatter(access.author.tenant, access.zone())
     return select_core(core, budget, access.runtime.count_tokens, formatter).text()

@@ -1,10 +1,12 @@
 """Candidates: what could go into a context, as plain data."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 from wellkept._core.records import Record
+from wellkept._recall.passages import Span
 from wellkept._recall.request import Ranked
 
 
@@ -16,6 +18,17 @@ class PlainLine(NamedTuple):
     keep_start: bool = False  # a long text is cut at its end, not around the message's words
 
 
+class Sentences(NamedTuple):
+    """A message that is shown by some of its sentences."""
+
+    record: Record
+    gist_of: Mapping[Span, Span]  # the span of each, with the part of it that matters most
+    in_core: bool = False  # its heading says whose words they are, and only the gists are shown
+
+    def spans(self) -> list[Span]:
+        return sorted(self.gist_of.values() if self.in_core else self.gist_of)
+
+
 @dataclass(slots=True, kw_only=True)  # not frozen, which is slow to build
 class ContextCandidate:
     id: str
@@ -23,11 +36,29 @@ class ContextCandidate:
     reason: str
     rank: float  # candidates from all sections are taken lowest rank first
     preview: str  # shown in `Context.omitted` if it is left out
-    content: Record | PlainLine | str  # a string is a finished line, which is never shortened
+    # A string is a finished line, which is never shortened.
+    content: Record | Sentences | PlainLine | str
     note: str = ""  # shown in brackets before the text
     order: tuple[object, ...] = ()  # within its section; by rank if empty
     hit: Ranked | None = None
     label: str | None = None  # starts the line in place of the id, for what is not a record
+    changes: Sequence["ContextCandidate"] = ()  # it is shown only together with these
+    is_news: bool = False  # it is shown even if the model has seen a line of this record
+    signals: Mapping[str, float] | None = None  # why it was chosen, if search did not find it
+
+    def with_changes(self) -> list["ContextCandidate"]:
+        """Its changes and theirs, then itself. A list that is cut at its end loses it first."""
+        found = [self]
+        for member in found:
+            found += [new for new in member.changes if not any(new is seen for seen in found)]
+        return found[::-1]
+
+    @property
+    def record(self) -> Record | None:
+        content = self.content
+        if isinstance(content, Sentences):
+            return content.record
+        return content if isinstance(content, Record) else None
 
 
 class Omission(NamedTuple):
@@ -47,6 +78,7 @@ def candidate_for(
         preview=record.text,
         content=record,
         note=note,
-        order=(record.valid_from, record.serial) if record.kind == "message" else (),
+        # Messages follow the facts of their section, in order of time.
+        order=(2, record.valid_from, record.serial) if record.kind == "message" else (),
         hit=hit,
     )

@@ -1,17 +1,20 @@
-"""Reading the core: the facts that say who the user is, which go into the system prompt.
+"""Reading the core: the facts and statements about the user that go into the system prompt.
 
 A session freezes its core, so that the system prompt stays cacheable. What changes after that is
 shown among the recalled lines.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from wellkept._context.candidates import ContextCandidate, candidate_for
+from wellkept._context.filters import RecordFilter
+from wellkept._context.standing import CORE_TITLE, standing_candidates
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
+from wellkept._statements.standing import Standing
 from wellkept._stores.facts.fact import FACT, IDENTITY, PINNED, PROFILE
 from wellkept._stores.sessions.state import SessionState
 
@@ -20,31 +23,49 @@ _ENDED = "no longer true"
 
 @dataclass(frozen=True, slots=True)
 class CoreCandidates:
-    candidates: list[ContextCandidate]  # the most important first
-    changes: list[ContextCandidate]  # since the core was frozen
+    """Each is given with its section's title, the most important first."""
+
+    candidates: list[tuple[str, ContextCandidate]]  # the facts, or all the lines of a frozen core
+    statements: list[tuple[str, ContextCandidate]]  # that hold now
+    changes: list[ContextCandidate]  # to the facts, since the core was frozen
     is_frozen: bool
 
 
 def read_core(
-    access: Access, now: datetime, state: SessionState | None, history_lines: Mapping[str, str]
+    access: Access,
+    now: datetime,
+    state: SessionState | None,
+    history_lines: Mapping[str, list[str]],
+    standing: Sequence[Standing],
+    wanted: RecordFilter,
 ) -> CoreCandidates:
-    """`history_lines` has the latest line for each record that the session's history shows."""
+    """`history_lines` has the lines for each record that the session's history shows."""
     current = _core_facts(access, now)
+    statements = standing_candidates(access, standing, current, wanted)
     if state is None or state.core is None:
-        return CoreCandidates([_candidate(fact) for fact in current], [], is_frozen=False)
+        facts = [(CORE_TITLE, _candidate(fact)) for fact in current]
+        return CoreCandidates(facts, statements, [], is_frozen=False)
 
-    frozen_lines = blocks.items(state.core)
+    frozen_lines = list(blocks.titled_lines(state.core))
+    frozen_ids = [id for _, id, _ in frozen_lines]
     known = {fact.id: fact for fact in current}
-    if missing := [id for id in (*frozen_lines, *history_lines) if id not in known]:
+    if missing := [id for id in (*frozen_ids, *history_lines) if id not in known]:
         known |= {fact.id: fact for fact in access.find("fact", "user", ids=missing)}
-    frozen = [known[id] for id in frozen_lines if id in known]  # the others have expired
+    if missing := [id for id in frozen_ids if id not in known]:
+        known |= {message.id: message for message in access.find("message", "user", ids=missing)}
     candidates = [
-        replace(_candidate(fact), content=frozen_lines[fact.id], order=()) for fact in frozen
+        (title, replace(_candidate(known[id]), content=line, order=()))
+        for title, id, line in frozen_lines
+        if id in known  # the others have expired
     ]
-    core_facts = (fact for fact in known.values() if {PROFILE, PINNED, IDENTITY} & {*fact.labels})
-    believed = {fact.id: fact for fact in (*frozen, *core_facts)}.values()
+    believed = [
+        fact
+        for fact in known.values()
+        if fact.kind == "fact"
+        and (fact.id in frozen_ids or {PROFILE, PINNED, IDENTITY} & {*fact.labels})
+    ]
     changes = _changes(access, now, current, believed, {*state.core_ids}, history_lines)
-    return CoreCandidates(candidates, list(changes), is_frozen=True)
+    return CoreCandidates(candidates, statements, list(changes), is_frozen=True)
 
 
 def _core_facts(access: Access, now: datetime) -> list[Record]:
@@ -69,7 +90,9 @@ def _core_facts(access: Access, now: datetime) -> list[Record]:
 
 
 def _candidate(fact: Record) -> ContextCandidate:
-    if PROFILE in fact.labels:
+    if fact.kind == "message":
+        reason = "a standing statement of the user's"
+    elif PROFILE in fact.labels:
         reason = "in the profile"
     else:
         reason = "pinned" if PINNED in fact.labels else "an identity fact"
@@ -84,7 +107,7 @@ def _changes(
     current: list[Record],
     believed: Iterable[Record],
     frozen_ids: Collection[str],
-    history_lines: Mapping[str, str],
+    history_lines: Mapping[str, list[str]],
 ) -> Iterator[ContextCandidate]:
     """Which of the facts that the model believes have ended, and which it has not yet seen."""
     current_keys = {fact.key for fact in current if fact.key}
@@ -94,8 +117,9 @@ def _changes(
             continue
         if successor := fact.key and access.first("fact", "user", key=fact.key, valid_at=now):
             successors.append(successor)
-        elif f"({_ENDED})" not in history_lines.get(fact.id, ""):
-            yield candidate_for(fact, "a core fact that stopped holding", 0, note=_ENDED)
+        elif f"({_ENDED})" not in history_lines.get(fact.id, [""])[-1]:
+            ended = candidate_for(fact, "a core fact that stopped holding", 0, note=_ENDED)
+            yield replace(ended, is_news=True)
     for fact in (*current, *successors):
         if fact.id not in frozen_ids and fact.id not in history_lines:
             note = "updated" if FACT.read(fact).replaces else ""

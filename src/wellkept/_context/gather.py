@@ -1,26 +1,28 @@
 """Step 1 of a context: every read. It gives plain data, and nothing after it needs `Access`."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from wellkept._context.candidates import ContextCandidate, Omission, candidate_for
+from wellkept._context.candidates import ContextCandidate, Omission
 from wellkept._context.core import CoreCandidates, read_core
+from wellkept._context.filters import NO_FILTER, RecordFilter
+from wellkept._context.hits import split_hits
 from wellkept._context.lines import LineFormatter
-from wellkept._context.packing import room_for_hits
+from wellkept._context.message import ReadMessage, read_message
+from wellkept._context.packing import longest_text, most_lines
+from wellkept._context.recall import TITLES, apply_statements
 from wellkept._context.section import ContextRequest, Section
+from wellkept._context.sentences import ChosenStatements, choose_statements
+from wellkept._context.turns import Turn, last_turns, stored_turns
 from wellkept._core import blocks
 from wellkept._core.records import Record
-from wellkept._core.tokens import estimate_tokens
-from wellkept._language.cues import is_small_talk
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import unpack
 from wellkept._stores.sessions.window import load_window
-
-_COURTESY_CHARS = 40
+from wellkept._stores.statements import UserStatements, standing_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,71 +33,97 @@ class CurrentSession:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class ContextQuery:
+    """The checked arguments of one call."""
+
+    message: str
+    budget: int
+    filter: RecordFilter
+    recent: Sequence[Turn] | None  # in place of the session's last turns
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Gathered:
     message: str
     intents: tuple[str, ...]  # the names of those that matched
     formatter: LineFormatter
     core: CoreCandidates
+    corrections: list[ContextCandidate]  # of statements that the model has seen
     sections: dict[str, list[ContextCandidate]]  # by title, in the order in which they are shown
     rejected_hits: list[Omission]
-    in_history: set[str]  # the ids of what the session's history already shows
+    in_history: set[str]  # the ids of the messages and notes that the session's history shows
+    history_lines: dict[str, list[str]]  # the lines in the history's blocks, by record id
     stored_tokens: int
 
 
 def gather(
-    access: Access,
-    message: str,
-    budget: int,
-    session: CurrentSession | None,
-    sections: Sequence[Section],
+    access: Access, query: ContextQuery, session: CurrentSession | None, sections: Sequence[Section]
 ) -> Gathered:
-    runtime = access.runtime
-    intents = {intent.name: intent for intent in runtime.intents if intent.matches(message)}
+    runtime, state = access.runtime, session.state if session else None
     with runtime.backend.read() as tables:
         sizes = tables.audiences.tokens(access.readable)
-        reader = access.with_known_kinds(sizes)
-        now, zone = runtime.now(), reader.zone()
+        access = access.with_known_kinds(sizes)
+        now, zone = query.filter.as_of or runtime.now(), access.zone()
         history = _history(access, session)
-        history_lines = blocks.cited([unpack(record) for record in history if record.labels])
-        core = read_core(reader, now, session.state if session else None, history_lines)
+    history_lines = blocks.cited([unpack(record) for record in history if record.labels])
     history_ids = frozenset(record.id for record in history)
 
-    sections = [
-        section
-        for section in sections
-        if not section.needs_kinds or reader.may_have(*section.needs_kinds)
-    ]
-    limits: dict[str, int] = {}
-    for section in sections:
-        limits |= section.search_limits(access.settings)
-    # The index knows sizes by our own counter only.
-    knows_sizes = runtime.count_tokens is estimate_tokens
-    room = room_for_hits(budget, history_lines.values()) if knows_sizes else None
-    hits = access.search(message, zone=zone, kind_limits=limits, room=room, exclude_ids=history_ids)
-    relevant, rejected_hits = _split_hits(hits, message)
+    statements = UserStatements(access, query.filter.as_of)
+    turns = last_turns(
+        stored_turns(history) if query.recent is None else query.recent, query.message
+    )
+    message = read_message(
+        access, query.message, turns, now.astimezone(zone), embed=statements.any_by_the_user
+    )
+    wanted = query.filter.within(*message.recap_of) if message.recap_of else query.filter
+    intents = {intent.name: intent for intent in runtime.intents if intent.matches(message.text)}
 
+    sections = [s for s in sections if not s.needs_kinds or access.may_have(*s.needs_kinds)]
+    hits = _search(access, message, wanted, sections, zone=zone, exclude_ids=history_ids)
+    relevant, rejected_hits = split_hits(hits, message)
     request = ContextRequest(
-        access=reader,
-        message=message,
+        access=access,
+        message=message.text,
         now=now,
         session=session.id if session else None,
         intents=intents,
         relevant=relevant,
     )
-    by_title: dict[str, list[ContextCandidate]] = {section.title: [] for section in sections}
-    with access.snapshot():
-        for section in sections:
-            by_title[section.title] += section.candidates(request)
+    by_title = _candidates(sections, request, wanted)
 
-    in_history = {*history_ids, *history_lines} - {change.id for change in core.changes}
+    found = [candidate for title in TITLES.values() for candidate in by_title.get(title, ())]
+    with statements.view() as view:
+        standing = standing_of(view) if access.settings.core_statements else []
+        chosen = (
+            ChosenStatements()
+            if view is None
+            else choose_statements(
+                view,
+                message,
+                [record for candidate in found if (record := candidate.record)],
+                count=most_lines(query.budget),
+                in_history=history_ids,
+                seen=_seen(state, history, history_lines),
+                is_filtered=replace(wanted, as_of=None) != NO_FILTER,
+            )
+        )
+    with access.snapshot():
+        core = read_core(access, now, state, history_lines, standing, query.filter)
+        max_chars = longest_text(query.budget)
+        corrections, useless = apply_statements(
+            access, message, chosen, by_title, wanted, max_chars
+        )
+
     return Gathered(
-        message=message,
+        message=message.text,
         intents=tuple(intents),
-        formatter=LineFormatter(access.author.tenant, zone, message),
+        formatter=LineFormatter(access.author.tenant, zone, message.text),
         core=core,
+        corrections=corrections,
         sections=by_title,
-        rejected_hits=rejected_hits,
-        in_history=in_history | _labelled_in(history, by_title.values()),
+        rejected_hits=rejected_hits + useless,
+        in_history={*history_ids} | _labelled_in(history, by_title.values()),
+        history_lines=history_lines,
         stored_tokens=sum(sizes.values()),
     )
 
@@ -107,38 +135,54 @@ def _history(access: Access, session: CurrentSession | None) -> list[Record]:
     return load_window(access, session.id, session.state, session.history_budget).messages
 
 
+def _seen(
+    state: SessionState | None, history: list[Record], history_lines: dict[str, list[str]]
+) -> dict[str, str]:
+    """By record id, the text of it that the model has before it in this session."""
+    seen = {id: " ".join(lines) for id, lines in history_lines.items()}
+    for _, id, line in blocks.titled_lines((state and state.core) or ""):
+        seen[id] = f"{seen.get(id, '')} {line}"
+    return seen | {record.id: record.text for record in history}
+
+
+def _search(
+    access: Access,
+    message: ReadMessage,
+    wanted: RecordFilter,
+    sections: Sequence[Section],
+    **options: object,
+) -> list[Ranked]:
+    """A context's one search, for all its sections. `options` are fields of a `Request`."""
+    limits: dict[str, int] = {}
+    for section in sections:
+        limits |= section.search_limits(access.settings)
+    options |= {"vector": message.vector, "conversation": message.conversation}
+    return access.search(
+        message.text, wanted.visibility, kind_limits=limits, **wanted.for_search(), **options
+    )
+
+
+def _candidates(
+    sections: Sequence[Section], request: ContextRequest, wanted: RecordFilter
+) -> dict[str, list[ContextCandidate]]:
+    by_title: dict[str, list[ContextCandidate]] = {section.title: [] for section in sections}
+    with request.access.snapshot():
+        for section in sections:
+            found = section.candidates(request)
+            by_title[section.title] += [new for new in found if _passes(new, wanted)]
+    return by_title
+
+
+def _passes(candidate: ContextCandidate, wanted: RecordFilter) -> bool:
+    record = candidate.record
+    if record is not None:
+        return wanted.admits(record)
+    # A line that is no record has no time, label or visibility to go by.
+    return wanted.admits_kind(candidate.kind) and replace(wanted, kinds=None) == NO_FILTER
+
+
 def _labelled_in(history: list[Record], sections: Iterable[list[ContextCandidate]]) -> set[str]:
     """The ids of the candidates that are no records, and whose label the history shows."""
     labelled = [candidate for section in sections for candidate in section if candidate.label]
     text = json.dumps([unpack(record) for record in history]) if labelled else ""
     return {candidate.id for candidate in labelled if f"[{candidate.label}] " in text}
-
-
-def _split_hits(
-    hits: Iterable[Ranked], message: str
-) -> tuple[dict[str, list[Ranked]], list[Omission]]:
-    """The relevant hits by kind, and the others."""
-    relevant: dict[str, list[Ranked]] = defaultdict(list)
-    rejected = []
-    for hit in hits:
-        record = hit.record
-        if record.kind == "message" and record.text.strip() == message:
-            reason = "the same as the message itself"
-        elif not hit.relevant or _is_courtesy(hit):
-            reason = "not relevant enough"
-        else:
-            relevant[record.kind].append(hit)
-            continue
-        rejected.append(Omission(candidate_for(record, reason, 0, hit=hit), "", reason))
-    return relevant, rejected
-
-
-def _is_courtesy(hit: Ranked) -> bool:
-    """A message such as "Thanks!" matches many queries and says nothing, unless it is an answer."""
-    record = hit.record
-    return (
-        record.kind == "message"
-        and len(record.text) < _COURTESY_CHARS
-        and not any(name.startswith("answers_") for name in hit.signals)
-        and is_small_talk(record.text)
-    )

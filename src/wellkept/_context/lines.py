@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
 
-from wellkept._context.candidates import ContextCandidate
+from wellkept._context.candidates import ContextCandidate, Sentences
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._language.dates import resolve_relative
-from wellkept._recall.excerpt import excerpt
+from wellkept._recall.excerpt import digest, excerpt, joined
 from wellkept._stores.sessions.stored import MESSAGE, speaker
 
 _NAME_CHARS = 40
+_THIS_PERIOD = ("this week", "this month", "this year")  # the line's date says which
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,17 +22,26 @@ class LineFormatter:
 
     def candidate_line(self, candidate: ContextCandidate, max_chars: int) -> str:
         """The whole line, with its id. `max_chars` bounds the text in it."""
+        if isinstance(candidate.content, str):
+            return candidate.content
+        return blocks.item(
+            candidate.label or candidate.id, self.candidate_text(candidate, max_chars)
+        )
+
+    def candidate_text(self, candidate: ContextCandidate, max_chars: int = 600) -> str:
+        """Its line without its id."""
         content, note = candidate.content, candidate.note
         if isinstance(content, str):
             return content
         if isinstance(content, Record):
             span = candidate.hit.span if candidate.hit else None
-            line = self.describe(content, note, max_chars, span)
-        else:
-            at, text, keep_start = content
-            text = text[:max_chars] if keep_start else excerpt(text, self.query, max_chars)
-            line = f"{at.astimezone(self.zone).date()} {f'({note}) ' if note else ''}{text}"
-        return blocks.item(candidate.label or candidate.id, line)
+            return self.describe(content, note, max_chars, span)
+        if isinstance(content, Sentences):
+            text = digest(joined(content.record.text, content.spans()), self.query, max_chars)
+            return self._line(content.record, note, text, is_bare=content.in_core)
+        at, text, keep_start = content
+        text = text[:max_chars] if keep_start else excerpt(text, self.query, max_chars)
+        return f"{at.astimezone(self.zone).date()} {f'({note}) ' if note else ''}{text}"
 
     def describe(
         self,
@@ -41,21 +51,32 @@ class LineFormatter:
         span: tuple[int, int] | None = None,
     ) -> str:
         """A record's line without its id."""
+        shorten = digest if record.kind == "message" else excerpt
+        return self._line(record, note, shorten(record.text, self.query, max_chars, span))
+
+    def _line(self, record: Record, note: str, text: str, *, is_bare: bool = False) -> str:
         zone = self.zone
         if offset := record.kind == "message" and MESSAGE.read(record).utc_offset:
             zone = timezone(timedelta(seconds=offset))
         said_at = record.valid_from.astimezone(zone)
-        text = excerpt(record.text, self.query, max_chars, span)
-        words = [said_at.date().isoformat()]
+        day = said_at.date().isoformat()
+        words = [day]
         if record.audience.visibility != "user":
             author = record.author_name(self.tenant)
             by = f", by {author[:_NAME_CHARS]}" if author else ""
             words.append(f"({record.audience.visibility}{by})")
         if note:
             words.append(f"({note})")
+        if is_bare:
+            return " ".join([*words, text])
         if record.kind == "message":
             words.append(f"{speaker(record)[:_NAME_CHARS]}:")
         words.append(text)
-        if record.kind in ("message", "fact") and (dates := resolve_relative(text, said_at)):
-            words.append(f"({'; '.join(f'{phrase} = {date}' for phrase, date in dates)})")
+        dates = resolve_relative(text, said_at) if record.kind in ("message", "fact") else ()
+        if other_days := [
+            f"{phrase} = {date}"
+            for phrase, date in dates
+            if date != day and phrase.lower() not in _THIS_PERIOD
+        ]:
+            words.append(f"({'; '.join(other_days)})")
         return " ".join(words)

@@ -1,10 +1,11 @@
 """Step 3 of a context, which is pure: the chosen lines as text, with an account of each."""
 
 from collections import Counter
+from dataclasses import replace
 
 from wellkept._context.candidates import ContextCandidate, Omission
 from wellkept._context.gather import Gathered
-from wellkept._context.packing import ChosenLine, block_text
+from wellkept._context.packing import ChosenLine
 from wellkept._context.result import Context, ContextItem, ContextStats, Tier
 from wellkept._context.select import NO_ROOM, SEPARATOR, Selection
 from wellkept._core.frozen import FrozenDict
@@ -20,8 +21,8 @@ def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCo
     omitted = [_omitted(omission, "recalled") for omission in selection.recalled.omitted]
     omitted += [_omitted(omission, "core") for omission in selection.core.omitted]
     while True:
-        core = block_text(core_lines, selection.core.titles)
-        recalled = block_text(recalled_lines, selection.recalled.titles)
+        core, _ = selection.core.layout.arrange(core_lines)
+        recalled, texts = selection.recalled.layout.arrange(recalled_lines)
         text = SEPARATOR.join(filter(None, [core, recalled]))
         tokens = count(text) if text else 0
         if tokens <= budget:
@@ -30,8 +31,18 @@ def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCo
         dropped = (recalled_lines or core_lines).pop()
         omitted.append(_omitted(Omission(dropped.candidate, dropped.section, NO_ROOM), "recalled"))
 
-    shown = {line.candidate.id: _shown(line, "core") for line in core_lines}
-    shown |= {line.candidate.id: _shown(line, "recalled") for line in recalled_lines}
+    recalled_lines = [
+        line if text == line.text else line._replace(text=text, tokens=count(text))
+        for line, text in zip(recalled_lines, texts, strict=True)
+    ]
+    shown: dict[str, ContextItem] = {}
+    for item in (
+        *(_shown(line, "core") for line in core_lines),
+        *(_shown(line, "recalled") for line in recalled_lines),
+    ):
+        # One message can have a line in the core and another line elsewhere.
+        name = item.id if item.id not in shown else f"{item.id}-{len(shown)}"
+        shown[name] = replace(item, id=name) if name != item.id else item
     items = tuple(shown.values())
     left_out = tuple({item.id: item for item in omitted if item.id not in shown}.values())
     by_section: Counter[str] = Counter()
@@ -82,5 +93,6 @@ def _item(
         text=text,
         tokens=tokens,
         score=hit.score if hit else None,
-        signals=FrozenDict(hit.signals if hit else {}),
+        signals=FrozenDict(hit.signals if hit else candidate.signals or {}),
+        sources=(candidate.id,) if candidate.kind in ("message", "fact") else (),
     )

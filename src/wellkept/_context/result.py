@@ -25,6 +25,7 @@ class ContextItem:
     tokens: int
     score: float | None  # None unless search found it
     signals: Mapping[str, float]
+    sources: tuple[str, ...] = ()  # the ids of the messages and facts that its line shows
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,31 +1,38 @@
 """Step 2 of a context, which is pure: choosing the lines that fit the budget."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
-from wellkept._context.candidates import Omission
+from wellkept._context.candidates import ContextCandidate, Omission, Sentences
 from wellkept._context.core import CoreCandidates
 from wellkept._context.gather import Gathered
 from wellkept._context.lines import LineFormatter
-from wellkept._context.packing import BlockPacker, ChosenLine, block_text
+from wellkept._context.packing import BlockPacker, ChosenLine, Layout
+from wellkept._context.recall import TITLES
+from wellkept._context.standing import CORE_TITLE, INSTRUCTIONS_TITLE
+from wellkept._core import blocks
 from wellkept._core.tokens import TokenCounter
+from wellkept._recall.passages import Span
 
-CORE_TITLE = "About the user"
 SEPARATOR = "\n\n"  # between the core and the recalled block
 NO_ROOM = "no room in the budget"
 
 _CHANGES_TITLE = "More about the user"
 _IN_HISTORY = "already in the session's history"
-_SMALL_BUDGET = 200  # up to here the core may take everything; of a larger budget, half
+_CORE_LAYOUT = Layout([CORE_TITLE, INSTRUCTIONS_TITLE])
+_LONG_LIST = 12  # messages
+_SMALL_BUDGET = 200  # up to here the core's facts may take everything; of a larger budget, half
 
 
 @dataclass(frozen=True, slots=True)
 class SelectedBlock:
-    titles: list[str]  # of its sections, in the order in which they are shown
+    layout: Layout
     lines: list[ChosenLine]  # the most wanted first
     omitted: list[Omission]
 
     def text(self) -> str:
-        return block_text(self.lines, self.titles)
+        return self.layout.arrange(self.lines)[0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,31 +41,75 @@ class Selection:
     recalled: SelectedBlock
 
 
+class _Shown:
+    """What the model has before it, so that nothing is shown to it twice."""
+
+    def __init__(self, whole: Iterable[str], lines: Mapping[str, list[str]]) -> None:
+        """`whole` are the ids of what it has in full, and `lines` are by record id."""
+        self._whole = set(whole)
+        self._texts = defaultdict(list, {id: [*some] for id, some in lines.items()})
+
+    def add(self, candidate: ContextCandidate) -> None:
+        content = candidate.content
+        if isinstance(content, Sentences):
+            self._texts[candidate.id] += [_part(content, span) for span in content.gist_of]
+        elif isinstance(content, str):  # as a line of a frozen core is
+            self._texts[candidate.id].append(content)
+        else:
+            self._whole.add(candidate.id)
+
+    def rest_of(self, candidate: ContextCandidate) -> ContextCandidate | None:
+        """The candidate, or the part of it that is new, or nothing."""
+        texts, content = self._texts.get(candidate.id), candidate.content
+        if candidate.id in self._whole:
+            return None
+        if not texts or candidate.is_news:
+            return candidate
+        if not isinstance(content, Sentences):
+            return None
+        rest = {
+            span: gist
+            for span, gist in content.gist_of.items()
+            if not any(_part(content, gist) in text for text in texts)
+        }
+        return replace(candidate, content=content._replace(gist_of=rest)) if rest else None
+
+
+def _part(sentences: Sentences, span: Span) -> str:
+    return blocks.one_line(sentences.record.text[slice(*span)])
+
+
 def select(gathered: Gathered, budget: int, count: TokenCounter) -> Selection:
     """The core goes first, and all sections' candidates compete by rank for what it leaves."""
-    core = select_core(gathered.core, budget, count, gathered.formatter)
-    in_core = {line.candidate.id for line in core.lines}
-    candidates = [(_CHANGES_TITLE, change) for change in gathered.core.changes] + [
-        (title, candidate)
-        for title, section in gathered.sections.items()
-        for candidate in section
-        if candidate.id not in in_core
-    ]
+    formatter = gathered.formatter
+    core = select_core(gathered.core, budget, count, formatter)
     room = budget - (count(core.text() + SEPARATOR) if core.lines else 0)
-    packer = BlockPacker(room, count, gathered.formatter)
-    omitted = list(gathered.rejected_hits)
-    seen: set[str] = set()
-    for title, candidate in sorted(candidates, key=lambda pair: pair[1].rank):
-        if candidate.id in seen:
-            continue
-        seen.add(candidate.id)
-        if candidate.id in gathered.in_history:
-            omitted.append(Omission(candidate, title, _IN_HISTORY))
-        elif not packer.add(title, candidate):
-            omitted.append(Omission(candidate, title, NO_ROOM))
-    return Selection(
-        core, SelectedBlock([_CHANGES_TITLE, *gathered.sections], packer.lines, omitted)
+    messages = TITLES["message"]
+    is_long = len(gathered.sections.get(messages, ())) > _LONG_LIST
+    layout = Layout(
+        [_CHANGES_TITLE, INSTRUCTIONS_TITLE, *gathered.sections], messages if is_long else None
     )
+    packer = BlockPacker(room, count, formatter, layout)
+    shown = _Shown(gathered.in_history, gathered.history_lines)
+    for line in core.lines:
+        shown.add(line.candidate)
+    in_core = {line.candidate.id for line in core.lines}
+
+    late = [*gathered.core.changes, *gathered.corrections]
+    candidates = [(_CHANGES_TITLE, candidate) for candidate in late]
+    if gathered.core.is_frozen:  # the statements that a new session's core would hold
+        fresh = replace(gathered.core, candidates=[], is_frozen=False)
+        for line in select_core(fresh, budget, count, formatter).lines:
+            title = _CHANGES_TITLE if line.section == CORE_TITLE else line.section
+            candidates.append((title, replace(line.candidate, changes=())))
+    ranked = [(title, candidate) for title, some in gathered.sections.items() for candidate in some]
+    candidates += sorted(ranked, key=lambda pair: pair[1].rank)
+    omitted = [
+        omission
+        for omission in _add_all(packer, candidates, shown, TITLES)
+        if omission.reason == NO_ROOM or omission.candidate.id not in in_core
+    ]
+    return Selection(core, SelectedBlock(layout, packer.lines, gathered.rejected_hits + omitted))
 
 
 def select_core(
@@ -66,10 +117,40 @@ def select_core(
 ) -> SelectedBlock:
     """A frozen core may take the whole budget, so that a smaller one does not change it."""
     share = budget if core.is_frozen else max(budget // 2, min(budget, _SMALL_BUDGET))
-    packer = BlockPacker(share, count, formatter)
+    packer = BlockPacker(share, count, formatter, _CORE_LAYOUT)
     omitted = [
-        Omission(candidate, CORE_TITLE, NO_ROOM)
-        for candidate in core.candidates
-        if not packer.add(CORE_TITLE, candidate)
+        Omission(candidate, title, NO_ROOM)
+        for title, candidate in core.candidates
+        if not packer.add(title, candidate)
     ]
-    return SelectedBlock([CORE_TITLE], packer.lines, omitted)
+    if not core.is_frozen:
+        packer.limit_to(budget // 4)
+        left_out = _add_all(packer, core.statements, _Shown((), {}), whole=True)
+        omitted += [omission for omission in left_out if omission.reason == NO_ROOM]
+    return SelectedBlock(_CORE_LAYOUT, packer.lines, omitted)
+
+
+def _add_all(
+    packer: BlockPacker,
+    candidates: Iterable[tuple[str, ContextCandidate]],
+    shown: _Shown,
+    title_of_kind: Mapping[str, str] | None = None,
+    *,
+    whole: bool = False,
+) -> list[Omission]:
+    """Add each candidate together with its changes, or not at all. Returns those left out."""
+    omitted = []
+    for title, candidate in candidates:
+        group = [
+            (title if member is candidate else (title_of_kind or {}).get(member.kind, title), rest)
+            for member in candidate.with_changes()
+            if (rest := shown.rest_of(member))
+        ]
+        if not group:
+            omitted.append(Omission(candidate, title, _IN_HISTORY))
+        elif packer.add_together(group, whole=whole):
+            for _, member in group:
+                shown.add(member)
+        else:
+            omitted.append(Omission(candidate, title, NO_ROOM))
+    return omitted

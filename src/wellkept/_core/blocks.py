@@ -11,7 +11,7 @@ message is known as ours, and an item can be taken out of it when its record is 
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from wellkept._core.records import ID_LENGTH
@@ -31,6 +31,7 @@ _BLOCK = re.compile(
 )
 _LINE_ENDS = ("\n", "\r\n", "\\n")
 _ITEM = re.compile(rf"\[([a-z]{{{ID_LENGTH}}})\]\s")
+_DATED_ITEM = re.compile(rf"\A(?P<id>\[[a-z]{{{ID_LENGTH}}}\] )(?P<day>\d{{4}}-\d\d-\d\d) ")
 _ITEM_START = re.compile(rf"(?=\[[a-z]{{{ID_LENGTH}}}\]\s)")
 _LINE_START = r"(?=\[[a-z]+\] |## |</wellkept_memory>)"
 _INVISIBLE = re.compile(
@@ -51,6 +52,17 @@ def one_line(text: str) -> str:
 
 def item(record_id: str, text: str) -> str:
     return f"[{record_id}] {one_line(text)}"
+
+
+def day_of(line: str) -> str | None:
+    """The date that an item's line gives, if it does."""
+    match = _DATED_ITEM.match(line)
+    return match["day"] if match else None
+
+
+def without_day(line: str) -> str:
+    """For a line that follows another of the same day."""
+    return _DATED_ITEM.sub(r"\g<id>", line, count=1)
 
 
 def heading(title: str) -> str:
@@ -77,24 +89,37 @@ def holds_block(text: str) -> bool:
 
 def items(text: str) -> dict[str, str]:
     """The lines of all the blocks in a text, by record id."""
-    return {
-        match[1]: line
-        for block in _BLOCK.finditer(text)
-        for line in _lines(block)
-        if (match := _ITEM.match(line))
-    }
+    return dict(_item_lines(text))
+
+
+def _item_lines(text: str) -> Iterator[tuple[str, str]]:
+    for block in _BLOCK.finditer(text):
+        for line in _lines(block):
+            if match := _ITEM.match(line):
+                yield match[1], line
+
+
+def titled_lines(block: str) -> Iterator[tuple[str, str, str]]:
+    """The title, record id and line of each item in a block that is as `render` made it."""
+    title = ""
+    for line in block.split("\n"):
+        if match := _ITEM.match(line):
+            yield title, match[1], line
+        elif line.startswith("## "):
+            title = line.removeprefix("## ")
 
 
 def cited_ids(value: Any) -> list[str]:
     return list(cited(value))
 
 
-def cited(value: Any) -> dict[str, str]:
-    """The last line for each id, in all the blocks anywhere in a JSON value."""
-    found: dict[str, str] = {}
+def cited(value: Any) -> dict[str, list[str]]:
+    """The lines for each id, in order, in all the blocks anywhere in a JSON value."""
+    found: dict[str, list[str]] = {}
 
     def collect(text: str) -> str:
-        found.update(items(text))
+        for record_id, line in _item_lines(text):
+            found.setdefault(record_id, []).append(line)
         return text
 
     _map_blocks(value, collect)
@@ -105,8 +130,7 @@ def without(value: Any, record_ids: Collection[str]) -> Any:
     """A copy of a JSON value whose blocks no longer show these records."""
 
     def rewrite(block: re.Match[str]) -> str:
-        lines = _lines(block)
-        kept = [line for line in lines if not ((m := _ITEM.match(line)) and m[1] in record_ids)]
+        kept = list(_without_items(_lines(block), record_ids))
         if not _has_its_lines(block):
             return "".join(kept)
         after = [*kept[1:], CLOSE]
@@ -117,6 +141,19 @@ def without(value: Any, record_ids: Collection[str]) -> Any:
         )
 
     return _map_blocks(value, lambda text: _BLOCK.sub(rewrite, text))
+
+
+def _without_items(lines: Iterable[str], record_ids: Collection[str]) -> Iterator[str]:
+    """A line that leaves its date to the one before it gets the date when that one goes."""
+    lost_day = None
+    for line in lines:
+        match = _ITEM.match(line)
+        if match and match[1] in record_ids:
+            lost_day = day_of(line) or lost_day
+            continue
+        needs_day = match and lost_day and not day_of(line)
+        yield f"{match[0]}{lost_day} {line[match.end() :]}" if match and needs_day else line
+        lost_day = None
 
 
 def _has_its_lines(block: re.Match[str]) -> bool:

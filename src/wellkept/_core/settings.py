@@ -38,6 +38,7 @@ class Settings:
     summary_after_messages: int = 50
 
     core_facts: int = 10
+    core_statements: bool = True
     relevant_facts: int = 10
     identity_facts: int = 20
     recent_facts: int = 10

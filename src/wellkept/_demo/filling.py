@@ -6,10 +6,11 @@ from pathlib import Path
 
 from wellkept import Grants, Memory, Settings
 from wellkept._demo import experience, knowledge
-from wellkept._demo.history import conversations
+from wellkept._demo.history import conversations, plain_chat
 from wellkept._demo.stories import Story, StoryClock
 
 DEMO_USER = "marta"
+PLAIN_CHAT_USER = "noor"
 
 
 @contextmanager
@@ -23,7 +24,9 @@ def open_demo(path: Path, *, every_store: bool, embedder: str | None = "auto") -
         summary_after_messages=10,  # so that short conversations show a summary too
     )
     with Memory(path, embedder=embedder, settings=settings, clock=clock) as memory:
-        others = _other_stories(memory) if every_store else ()
+        others = (
+            _other_stories(memory) if every_store else (plain_chat(memory.user(PLAIN_CHAT_USER)),)
+        )
         clock.play(conversations(memory.user(DEMO_USER)), *others)
         yield memory
 

@@ -9,6 +9,21 @@ from wellkept._demo.stories import Story
 _MINUTE = 1 / (24 * 60)
 
 
+_PLAIN_CHAT = (
+    (90, "I live in Manchester. Is it worth getting a bike?"),
+    (60, "Peanuts put me in hospital. What can I use in a satay sauce?"),
+    (45, "From now on, keep your answers short."),
+    (10, "We moved to Berlin. How do I register my address?"),
+)
+
+
+def plain_chat(scope: Scope) -> Story:
+    """Messages alone, with no fact taken from them."""
+    for days_ago, text in _PLAIN_CHAT:
+        yield days_ago
+        scope.session(f"chat-{days_ago}").add({"role": "user", "content": text})
+
+
 def conversations(scope: Scope) -> Story:
     yield 153
     scope.profile.update(name="Marta", timezone="Europe/London")

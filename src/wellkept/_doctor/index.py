@@ -9,6 +9,7 @@ from wellkept._doctor.records import readable_record
 from wellkept._recall.analysis import TERM, analyze
 from wellkept._recall.vector_table import is_packed
 from wellkept._runtime.writer import searched_tokens
+from wellkept._statements.statement import is_readable
 from wellkept._storage.audiences import Head
 from wellkept._storage.audit import AuditTable, Label
 from wellkept._storage.contract import Backend, Tables
@@ -94,6 +95,8 @@ def audit(tables: Tables, audience: Audience) -> Audit:
         is_sound = _is_well_formed(seq, entry, int(dimensions) if dimensions.isdecimal() else 0)
         entries[entry.serial] = _digest(*entry[1:-1]) if is_sound else None
         found.highest = max(found.highest, seq if is_sound else 0)
+    for batch in tables.statements.changed(audience, 0):
+        entries |= {entry.serial: None for entry in batch if not is_readable(entry.statements)}
     labels, tokens = set[Label](), 0
     for row in table.records(audience):
         found.records += 1

@@ -15,6 +15,7 @@ from wellkept._kinds.patterns import PATTERNS
 from wellkept._kinds.procedures import PROCEDURES
 from wellkept._kinds.registry import register
 from wellkept._kinds.sessions import SESSIONS
+from wellkept._kinds.statements import STATEMENTS
 from wellkept._kinds.summaries import SUMMARIES
 from wellkept._kinds.tool_memory import TOOL_MEMORY
 from wellkept._kinds.values import VALUES
@@ -24,6 +25,7 @@ from wellkept._kinds.working import WORKING
 MEMORY_KINDS = (
     FACTS,
     SESSIONS,
+    STATEMENTS,
     SUMMARIES,
     WORKING,
     VALUES,

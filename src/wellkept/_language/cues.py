@@ -40,7 +40,8 @@ _QUESTION_CUES = {
     r"|how many (?:days|weeks|months|years)|(?:what|which) (?:year|month|day|date|time)",
     Asks.AMOUNT: r"how (?:many|much|long|old|often|far)",
     Asks.NAME: r"where|who|which|names?|called",
-    Asks.OF_ASSISTANT: r"(?:did|have|had|were) you|you (?:[a-z]{3,}ed|said|told|gave|wrote)|your",
+    Asks.OF_ASSISTANT: r"(?:did|have|had|were) (?:you|u)|(?:you|u) (?:[a-z]{3,}ed|said|told|gave"
+    r"|wrote)|your",
     Asks.OF_SELF: r"i|my|mine",
     Asks.RECAP: r"summar(?:y|i[sz]e)|recap|overview|sum up",
     Asks.ADVICE: r"should (?:i|we)|(?:i|we) should|suggest(?:ions?)?|recommend(?:ations?)?"

@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Collection
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
+from pydantic import BaseModel
 
 from wellkept import Scope, __version__
-from wellkept._context.build import build_context
-from wellkept._kinds.registry import chosen_tools, enabled_sections
+from wellkept._kinds.registry import chosen_tools
 from wellkept._runtime.access import Access, access_of
-from wellkept._tools.operation import Argument, Operation, operation
+from wellkept._tools.operation import Argument, InPlace, Operation, operation
 from wellkept._tools.toolset import ToolSet
 
 CORE_URI = "wellkept://core"
@@ -23,16 +23,25 @@ _OPENING = (
 )
 
 
+class RecentMessage(BaseModel):
+    role: Literal["user", "assistant"]
+    content: str
+
+
 @operation("read")
 def memory_context(
     access: Access,
     message: Annotated[str, Argument("The user's latest message, as they wrote it.")],
     budget: Annotated[int, Argument("The most tokens.", ge=0, le=32_000)] = 1200,
+    recent: Annotated[
+        list[Annotated[RecentMessage, InPlace()]] | None,
+        Argument('The last few messages before it, oldest first, if it says "him" or "yes".'),
+    ] = None,
 ) -> str:
     """Get who the user is and what is remembered that bears on their message.
     Call it before you answer the first message, and when the subject changes."""
-    context = build_context(
-        access, enabled_sections(access), access.check.query(message), budget, None, 0
+    context = Scope(access).context(
+        message, budget=budget, recent=[turn.model_dump() for turn in recent or ()]
     )
     return context.text or "Nothing relevant is remembered."
 
@@ -61,7 +70,7 @@ def build_server(scope: Scope, names: Collection[str] | None = None) -> Server[A
         return types.CallToolResult(content=[content], is_error=result.is_error)
 
     async def list_resources(_context: object, _params: object) -> types.ListResourcesResult:
-        about = "The user's profile and their pinned and identity facts."
+        about = "Who the user is, and their standing instructions and limits."
         core = types.Resource(uri=CORE_URI, name="core", description=about, mime_type="text/plain")
         return types.ListResourcesResult(resources=[core])
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
+from typing import Protocol, TypeVar
 
 from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience
@@ -21,14 +22,32 @@ ERASE_CHECK_INTERVAL = 1.0  # seconds between checks for erases in other process
 _HEADS_AT_ONCE = 100
 
 
+class Cached(Protocol):
+    """What a process holds of one audience: its working set, or its statements."""
+
+    audience: Audience
+    epoch: str
+    lock: threading.Lock
+
+    def __init__(self, audience: Audience, epoch: str) -> None: ...
+
+    @property
+    def nbytes(self) -> int: ...
+
+
+_Cached = TypeVar("_Cached", bound=Cached)
+_Key = tuple[Audience, type[Cached]]
+
+
 class WorkingSets(ForkAware):
     def __init__(self, backend: Backend, vectors: Vectors, max_bytes: int) -> None:
         self._backend = backend
         self._vectors = vectors
         self._max_bytes = max_bytes
         self._lock = threading.Lock()
-        self._sets: OrderedDict[Audience, WorkingSet] = OrderedDict()  # least recently used first
-        self._sizes: dict[Audience, int] = {}
+        self._sets: OrderedDict[_Key, Cached] = OrderedDict()  # least recently used first
+        self._sizes: dict[_Key, int] = {}
+        self._types: set[type[Cached]] = set()
         self.nbytes = 0
         self._last_erase: str | None = None
         self._next_erase_check = 0.0
@@ -38,7 +57,7 @@ class WorkingSets(ForkAware):
         # A set that another thread was using may be half changed. The rest are still good.
         self._lock = threading.Lock()
         self._sets = OrderedDict(item for item in self._sets.items() if not item[1].lock.locked())
-        self._sizes = {audience: working_set.nbytes for audience, working_set in self._sets.items()}
+        self._sizes = {key: cached.nbytes for key, cached in self._sets.items()}
         self.nbytes = sum(self._sizes.values())
 
     def current(self, audiences: Sequence[Audience]) -> list[WorkingSet]:
@@ -50,7 +69,7 @@ class WorkingSets(ForkAware):
                 if audience not in heads:
                     self.drop(audience)
                     continue
-                working_set = self._get(audience, heads[audience].epoch)
+                working_set = self.get(WorkingSet, audience, heads[audience].epoch)
                 with working_set.lock:
                     if working_set.seq < heads[audience].seq:
                         dimensions = self._vectors.usable_dimensions(tables)
@@ -68,28 +87,41 @@ class WorkingSets(ForkAware):
     ) -> None:
         """The last step before ranking, for sets that hold only what one search needs."""
 
-    def account(self, working_set: WorkingSet) -> None:
-        """Note a set's size, and evict what no longer fits. A search in progress keeps its sets."""
-        size = working_set.nbytes
+    def get(self, kind: type[_Cached], audience: Audience, epoch: str) -> _Cached:
+        """What is held of the audience, or else a new and empty one, which is held from now on."""
         with self._lock:
-            if self._sets.get(working_set.audience) is not working_set:
+            cached = self._sets.get((audience, kind))
+            if not isinstance(cached, kind) or cached.epoch != epoch:
+                cached = self._sets[audience, kind] = kind(audience, epoch)
+                self._types.add(kind)
+                # It may be loaded from a snapshot that an erase overtook.
+                self._next_erase_check = 0.0
+            self._sets.move_to_end((audience, kind))
+            return cached
+
+    def account(self, cached: Cached) -> None:
+        """Note a set's size, and evict what no longer fits. A search in progress keeps its sets."""
+        key, size = (cached.audience, type(cached)), cached.nbytes
+        with self._lock:
+            if self._sets.get(key) is not cached:
                 return
-            self.nbytes += size - self._sizes.get(working_set.audience, 0)
-            self._sizes[working_set.audience] = size
+            self.nbytes += size - self._sizes.get(key, 0)
+            self._sizes[key] = size
             if size > self._max_bytes:
                 _log.info("working set exceeds working_set_bytes", extra={"bytes": size})
-                self._evict(working_set.audience)
+                self._evict(key)
             while self.nbytes > self._max_bytes:
                 self._evict(next(iter(self._sets)))
 
-    def drop(self, audience: Audience) -> None:
+    def drop(self, audience: Audience, only: type[Cached] | None = None) -> None:
         with self._lock:
-            self._evict(audience)
+            for kind in [only] if only else self._types:
+                self._evict((audience, kind))
 
     def clear(self) -> None:
         with self._lock:
-            for audience in list(self._sets):
-                self._evict(audience)
+            for key in list(self._sets):
+                self._evict(key)
 
     def _drop_erased(self, tables: Tables) -> None:
         """Nobody asks for an erased user again, so anyone's search lets go of their set."""
@@ -107,15 +139,6 @@ class WorkingSets(ForkAware):
                 if head is None or head.epoch != working_set.epoch:
                     self.drop(working_set.audience)
 
-    def _get(self, audience: Audience, epoch: str) -> WorkingSet:
-        with self._lock:
-            working_set = self._sets.get(audience)
-            if working_set is None or working_set.epoch != epoch:
-                working_set = self._sets[audience] = WorkingSet(audience, epoch)
-                self._next_erase_check = 0.0  # an erase may have overtaken its snapshot
-            self._sets.move_to_end(audience)
-            return working_set
-
-    def _evict(self, audience: Audience) -> None:
-        self._sets.pop(audience, None)
-        self.nbytes -= self._sizes.pop(audience, 0)
+    def _evict(self, key: _Key) -> None:
+        self._sets.pop(key, None)
+        self.nbytes -= self._sizes.pop(key, 0)

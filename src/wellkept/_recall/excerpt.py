@@ -2,11 +2,18 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
 
-from wellkept._language.text import terms
+from wellkept._language.text import term_hash, terms
+from wellkept._recall.lexicon import lexicon
 from wellkept._recall.passages import Span, pieces
 
 _CUT = "…"
+_GAP = " … "
+_MOST_DIGESTED = 120  # sentences
+_COMMON = 3.0  # the rarity of a word that tells next to nothing
+_MATCH_WEIGHT = 0.5  # of a query's word in a digest, beside a sentence's density of rare words
 _HINT_WEIGHT = 0.8  # of a word that only one sentence has
 
 
@@ -24,6 +31,41 @@ def excerpt(text: str, query: str, max_chars: int, hint: Span | None = None) -> 
     first, last = _best_run(spans, _gains(text, spans, query, hint), room)
     before, after = _CUT * (first > 0), _CUT * (last < len(spans) - 1)
     return f"{before}{text[spans[first][0] : spans[last][1]]}{after}"
+
+
+def digest(text: str, query: str, max_chars: int, hint: Span | None = None) -> str:
+    """Like `excerpt`, for talk, where much is courtesy: the sentences that tell the most."""
+    spans = list(pieces(text, max(max_chars // 2, 40))) if len(text) > max_chars else []
+    if not 1 < len(spans) <= _MOST_DIGESTED:
+        return excerpt(text, query, max_chars, hint)
+    found = [set(terms(text[start:end])) for start, end in spans]
+    spread = Counter(term for some in found for term in some)
+    rarity = lexicon().rarities([*map(term_hash, spread)]).tolist()
+    telling = {term: max(value - _COMMON, 0.3) for term, value in zip(spread, rarity, strict=True)}
+    wanted = set(terms(query))
+
+    def worth(place: int) -> float:
+        (start, end), own = spans[place], found[place]
+        density = 10 * sum(map(telling.__getitem__, own)) / (end - start + 30)
+        matches = sum(1 / math.sqrt(spread[term]) for term in own & wanted)
+        is_close = bool(hint and hint[0] <= start < hint[1])
+        return density + _MATCH_WEIGHT * matches + 0.5 * is_close - 0.5 * (text[end - 1] == "?")
+
+    chosen, room = [], max_chars
+    for place in sorted(range(len(spans)), key=worth, reverse=True):
+        if (length := spans[place][1] - spans[place][0] + len(_GAP)) <= room:
+            chosen.append(spans[place])
+            room -= length
+    return joined(text, sorted(chosen)) if chosen else excerpt(text, query, max_chars, hint)
+
+
+def joined(text: str, spans: Sequence[Span]) -> str:
+    """Parts of a text in order, with an ellipsis where something between them is left out."""
+    parts = [text[slice(*spans[0])]]
+    for (_, last_end), (start, end) in pairwise(spans):
+        between = text[last_end:start]
+        parts += [_GAP if any(map(str.isalnum, between)) else between[: len(_GAP)], text[start:end]]
+    return "".join(parts)
 
 
 def _gains(text: str, spans: list[Span], query: str, hint: Span | None) -> list[dict[str, float]]:

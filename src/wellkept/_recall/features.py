@@ -43,7 +43,6 @@ class Features(NamedTuple):
     flags: Ints
     prompt_flags: Ints
     length: Floats
-    tokens: Ints
     you_share: Floats
     opens: Mask
     session: Ints  # numbered across audiences; a note is a session of its own
@@ -96,7 +95,6 @@ def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> F
         flags=flags[SELF],
         prompt_flags=columns.flags.take(prompt),
         length=columns.length.take(rows),
-        tokens=columns.tokens.take(rows),
         you_share=columns.you_percent.take(rows) / 100,
         opens=~is_note & (around[SELF - 1] == NOWHERE),
         session=np.where(is_note | (session == 0), len(working_set.parents) + each, session),

@@ -8,7 +8,6 @@ from contextlib import ExitStack
 
 from wellkept._core.records import Audience, Record
 from wellkept._language.cues import Asks
-from wellkept._recall.arrays import Floats
 from wellkept._recall.cache import WorkingSets
 from wellkept._recall.passages import MAX_PASSAGES, PASSAGE_CHARS
 from wellkept._recall.question import Question, read_question
@@ -33,26 +32,26 @@ class Index:
     def __init__(self, backend: Backend, vectors: Vectors, sets: WorkingSets) -> None:
         self._backend = backend
         self._vectors = vectors
-        self._sets = sets
+        self.cache = sets
 
     @property
     def nbytes(self) -> int:
         """The size of the working sets held now."""
-        return self._sets.nbytes
+        return self.cache.nbytes
 
     def search(self, audiences: Sequence[Audience], request: Request) -> list[Ranked]:
         """Return the best records first."""
         if not request.query.strip() or not (request.kind_limits or request.limit > 0):
             return []
-        sets = self._sets.current(audiences)
+        sets = self.cache.current(audiences)
         if not sets:
             return []
         with _locked(sets):
             question = read_question(request, sets)
         if request.relevant_only and question.is_small_talk:
             return []
-        meaning = self._embed(question, sets)
-        self._sets.fetch_candidates(sets, request, question, meaning.vector if meaning else None)
+        meaning = self._embed(request, question, sets)
+        self.cache.fetch_candidates(sets, request, question, meaning.vector if meaning else None)
         with _locked(sets):
             hits = rank(sets, request, question, meaning)
         fetched = self._fetch(hits, request) if hits else []
@@ -60,31 +59,38 @@ class Index:
         return [make_hit(records[key]) for key, make_hit in hits.items() if key in records]
 
     def warm(self, audiences: Sequence[Audience]) -> None:
-        self._sets.current(audiences)
+        self.cache.current(audiences)
 
     def drop(self, audience: Audience) -> None:
         """Let go of all that is held of an audience. Queries and their vectors are never kept."""
-        self._sets.drop(audience)
+        self.cache.drop(audience)
 
     def clear(self) -> None:
-        self._sets.clear()
+        self.cache.clear()
 
-    def _embed(self, question: Question, sets: list[WorkingSet]) -> QueryVector | None:
+    def _embed(
+        self, request: Request, question: Question, sets: list[WorkingSet]
+    ) -> QueryVector | None:
         """Return the question's vector, if the sets' vectors can be compared with it."""
-        vectors = self._vectors.embed([question.embedded_text], query=True)
-        if vectors is None:
-            return None
-        name, dimensions = self._vectors.name, vectors.shape[1]
+        vector = request.vector
+        if vector is None or question.embedded_text != request.query:
+            if (vectors := self._vectors.embed([question.embedded_text], query=True)) is None:
+                return None
+            vector = vectors[0]
+        name, dimensions = self._vectors.name, len(vector)
         for working_set in sets:
             table = working_set.vectors
             if working_set.embedder != name or (table and table.dimensions != dimensions):
                 return None  # the embedder changed during this search
             if working_set.pending:
                 self._embed_newest(working_set, dimensions)
-        vector: Floats = vectors[0]
         if Asks.ADVICE in question.asks:
             vector = self._vectors.subject_of_request(vector)
-        return QueryVector(vector, self._vectors.floor())
+        if request.conversation:
+            vector = request.conversation.with_vector(vector)
+        return QueryVector(
+            vector, self._vectors.floor(), self._vectors.understands(question.embedded_text)
+        )
 
     def _embed_newest(self, working_set: WorkingSet, dimensions: int) -> None:
         """Only the working set gets these vectors: a search never waits for the write lock."""
@@ -109,7 +115,7 @@ class Index:
             if working_set.columns is columns:  # else it was loaded afresh, with other rows
                 embedded = [rows[record.id] for record in records]
                 working_set.set_vectors(dict(zip(embedded, blobs, strict=False)), dimensions)
-            self._sets.account(working_set)
+            self.cache.account(working_set)
 
     def _fetch(self, keys: Iterable[tuple[Audience, str]], request: Request) -> list[Record]:
         ids: dict[Audience, list[str]] = defaultdict(list)

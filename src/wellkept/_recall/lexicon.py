@@ -1,6 +1,7 @@
 """How common English words are, and which are related. `benchmarks/build_lexicon.py` makes it."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from wellkept._recall.arrays import Floats, Hashes, Ints, Mask
 
 LEXICON_FILE = Path(__file__).with_name("data") / "lexicon.npz"
+UNKNOWN = 9.0  # the rarity of a term that it lacks
 
 
 class Lookup(NamedTuple):
@@ -28,6 +30,12 @@ class Lexicon:
             self._shares = 20 / (arrays["ranks"] + 200.0)  # Zipf's law
             self._neighbours = arrays["neighbours"]
             self._percent_cosines = arrays["cosines"]
+
+    def rarities(self, hashes: Sequence[int]) -> Floats:
+        """How rare each term is in English, as a negative logarithm up to `UNKNOWN`."""
+        wanted = np.array(hashes, np.uint64)
+        places = np.minimum(self._hashes.searchsorted(wanted), len(self._hashes) - 1)
+        return np.where(self._hashes[places] == wanted, -np.log(self._shares[places]), UNKNOWN)
 
     def look_up(self, hashes: Hashes) -> Lookup:
         places = np.minimum(self._hashes.searchsorted(hashes), len(self._hashes) - 1)

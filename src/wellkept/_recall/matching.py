@@ -43,7 +43,8 @@ class TermMatches(NamedTuple):
 def match(
     question: Question, sets: Sequence[WorkingSet], existing: Sequence[Mask]
 ) -> tuple[WeightedTerms, list[TermMatches]]:
-    asked = _rarest(question.terms, sets)
+    asked = _rarest(question.terms, question, sets)
+    asked += _rarest([*question.terms_before], question, sets)
     hashes = _hashes(asked)
     lookup = lexicon().look_up(hashes)
     exact, counts = _find(hashes, sets, existing)
@@ -58,7 +59,7 @@ def match(
     terms = WeightedTerms(
         hashes=hashes,
         lookup=lookup,
-        weights=rarity * _emphasis(asked) * np.where(counts, 1, _ABSENT_WEIGHT),
+        weights=rarity * _emphasis(asked, question) * np.where(counts, 1, _ABSENT_WEIGHT),
         is_name=np.array([term in question.name_terms for term in asked], np.bool_),
         identifier_weights=is_identifier / np.maximum(counts, 1),
         recognised=np.count_nonzero(lookup.known | (counts > 0) | foreign) / max(len(asked), 1),
@@ -76,8 +77,9 @@ def _hashes(terms: Sequence[str]) -> Hashes:
     return np.array([term_hash(term) for term in terms], np.uint64)
 
 
-def _emphasis(terms: Sequence[str]) -> list[float]:
-    return [_FRAMING_WEIGHT if term in FRAMING_TERMS else 1 for term in terms]
+def _emphasis(terms: Sequence[str], question: Question) -> list[float]:
+    before = question.terms_before
+    return [_FRAMING_WEIGHT if term in FRAMING_TERMS else before.get(term, 1) for term in terms]
 
 
 def _find(
@@ -97,11 +99,11 @@ def _record_counts(hashes: Hashes, sets: Sequence[WorkingSet]) -> Ints:
     return np.asarray(loaded + sum(working_set.unloaded_counts(hashes) for working_set in sets))
 
 
-def _rarest(terms: list[str], sets: Sequence[WorkingSet]) -> list[str]:
+def _rarest(terms: list[str], question: Question, sets: Sequence[WorkingSet]) -> list[str]:
     if len(terms) <= _MAX_TERMS:
         return terms
     counts = _record_counts(_hashes(terms), sets)
-    worth = (counts > 0) / (counts + 1) * _emphasis(terms)
+    worth = (counts > 0) / (counts + 1) * _emphasis(terms, question)
     return [terms[place] for place in np.sort(largest(worth, _MAX_TERMS))]
 
 

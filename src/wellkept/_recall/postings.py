@@ -50,6 +50,11 @@ class Postings:
         rows = rows.repeat([len(blob) // TERM.itemsize for blob in blobs])
         self._unsorted.append(terms["hash"].astype(np.uint64) << 32 | rows << 8 | terms["count"])
 
+    def add_pairs(self, hashes: Ints, rows: Ints) -> None:
+        """Like `add`, for terms that each occur once in the row beside them."""
+        packed = hashes.astype(np.uint64) << 32 | rows.astype(np.uint64) << 8 | 1
+        self._unsorted.append(packed.astype(np.uint64, copy=False))
+
     def settle(self) -> None:
         if not self._unsorted:
             return

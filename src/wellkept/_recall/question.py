@@ -1,6 +1,6 @@
 """What a query asks for: its terms, the people and days it names, and the kind of answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 
@@ -26,6 +26,7 @@ class Question:
     embedded_text: str
     words: list[str]
     terms: list[str]
+    terms_before: Mapping[str, float]  # of the conversation before it, each with its emphasis
     has_subject: bool  # "What did we discuss yesterday?" has none
     name_terms: frozenset[str]  # those that name a speaker
     speakers: list[frozenset[bytes]]  # for each name in turn, those who go by it
@@ -69,18 +70,21 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
     names = _speakers_named(text, said, sets) if request.wants(MESSAGE) else {}
     name_terms = frozenset(stems(names))
     only_names = name_terms.issuperset(undated or every)
+    conversation, is_bare = request.conversation, asks_nothing(text)
+    own_terms = [] if is_bare and conversation else undated or every
     return Question(
         embedded_text=text if only_names or not names else in_first_person(text, names),
         words=said,
-        terms=undated or every,
-        has_subject=not FRAMING_TERMS.issuperset(undated),
+        terms=own_terms,
+        terms_before=conversation.other_terms(own_terms) if conversation else {},
+        has_subject=bool(conversation) or not FRAMING_TERMS.issuperset(undated),
         name_terms=frozenset() if only_names else name_terms,
         speakers=list(dict.fromkeys(names.values())),
         dates=periods.mentions[:_MAX_DATES],
         utc_offset=_utc_offset(request, periods.mentions[0]) if periods.mentions else 0,
         looks_back=periods.looks_back,
         asks=what_is_asked(text),
-        is_small_talk=asks_nothing(text),
+        is_small_talk=is_bare and not conversation,
     )
 
 

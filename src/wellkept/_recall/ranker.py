@@ -8,18 +8,18 @@ import numpy as np
 
 from wellkept._core.records import Audience, Record
 from wellkept._recall import weights
-from wellkept._recall.analysis import MESSAGE
 from wellkept._recall.array_candidates import ArrayCandidates
 from wellkept._recall.arrays import Floats, Ints
-from wellkept._recall.features import Features, gather, joined
+from wellkept._recall.features import OWN, Features, gather, joined
 from wellkept._recall.filters import allowed_rows, existing_rows
 from wellkept._recall.matching import match
 from wellkept._recall.question import Question
 from wellkept._recall.relevance import is_relevant, matches_at_all
-from wellkept._recall.request import Ranked, Request, Room
+from wellkept._recall.request import Ranked, Request
 from wellkept._recall.signals import RankingInput
 from wellkept._recall.working_set import WorkingSet
 
+_TRUST = 0.15  # in the differences between the cosines of a script that the embedder lacks
 _SPARE_HITS = 3
 _FEWEST_HITS = 20  # so that a small context can still say what it left out
 
@@ -27,6 +27,7 @@ _FEWEST_HITS = 20  # so that a small context can still say what it left out
 class QueryVector(NamedTuple):
     vector: Floats
     floor: float = 0.0  # the cosine that this embedder gives to unrelated texts
+    is_understood: bool = True  # the embedder knows the query's script
 
 
 def collect(
@@ -50,6 +51,12 @@ def collect(
     if meaning and meaning.floor:
         rescaled = np.maximum(features.meaning - meaning.floor, 0) / (1 - meaning.floor)
         features = features._replace(meaning=rescaled)
+    if meaning and not meaning.is_understood:
+        # Its cosines still show which texts are in that script, but keywords rank those better.
+        typical = np.median(features.meaning[OWN])
+        flattened = typical + _TRUST * (features.meaning - typical)
+        in_script = features.meaning > typical / 2
+        features = features._replace(meaning=np.where(in_script, flattened, features.meaning))
     return RankingInput(question, terms, features, has_vectors=meaning is not None)
 
 
@@ -72,9 +79,9 @@ def rank(
     scores = 1 / (1 + np.exp(-odds.astype(np.float64)))
     columns = (features.source, features.row, scores, relevant, features.passage, ranking.meaning)
     hits: dict[tuple[Audience, str], Callable[[Record], Ranked]] = {}
-    for signals, source, row, score, is_wanted, passage, closeness in zip(
+    for signals, source, row, score, is_wanted, passage, closeness, keywords in zip(
         weights.explanations(parts.take(order, axis=1)),
-        *(column.take(order).tolist() for column in columns),
+        *(column.take(order).tolist() for column in (*columns, ranking.exact)),
         strict=True,
     ):
         hits[sets[source].audience, sets[source].ids[row]] = partial(
@@ -84,6 +91,7 @@ def rank(
             signals=signals,
             span=sets[source].span(passage),
             closeness=closeness or None,
+            keywords=keywords,
         )
     return hits
 
@@ -103,13 +111,5 @@ def _within_limits(
     kept = np.zeros(len(order), np.bool_)
     for number in set(kinds.tolist()):
         best = (kinds == number).nonzero()[0][: request.kind_limits[names[number]]]
-        if request.room and names[number] == MESSAGE:
-            best = best[: _count_to_fill(request.room, features.tokens.take(order.take(best)))]
         kept[best] = True
     return order[kept]
-
-
-def _count_to_fill(room: Room, tokens: Ints) -> int:
-    """How many of these texts it takes to fill the room, and a few in case some go unused."""
-    needed = (np.minimum(tokens, room.longest) + room.each).cumsum()
-    return max(int(needed.searchsorted(room.total)) + _SPARE_HITS, _FEWEST_HITS)

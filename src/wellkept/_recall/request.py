@@ -1,19 +1,33 @@
 """What a search asks, and what it gets."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import KW_ONLY, dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
+import numpy as np
+
 from wellkept._core.records import Record
+from wellkept._recall.arrays import Floats
 
 
-class Room(NamedTuple):
-    """How much of the hits can be shown, in estimated tokens."""
+class Conversation(NamedTuple):
+    """The turns before a query, which say what it is about where it does not say so itself."""
 
-    total: int
-    each: int  # what a hit costs beside its text
-    longest: int  # a text counts for no more
+    terms: Mapping[str, float]  # each with its emphasis
+    vector: Floats | None
+    weight: float  # beside the query's own 1
+
+    def other_terms(self, own: Collection[str]) -> dict[str, float]:
+        """Those that the query lacks, with their emphasis beside its own terms' 1."""
+        share = min(self.weight, 1)
+        return {term: share * weight for term, weight in self.terms.items() if term not in own}
+
+    def with_vector(self, vector: Floats) -> Floats:
+        if self.vector is None:
+            return vector
+        joined = vector + self.weight * self.vector
+        return joined / max(float(np.linalg.norm(joined)), 1e-9)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,8 +47,9 @@ class Request:
     zone: tzinfo = UTC  # in which the query's dates are read
     # The best N of each kind named here, and no other kind, in place of `limit` overall.
     kind_limits: Mapping[str, int] | None = None
-    room: Room | None = None  # with `kind_limits`: no more messages than would fill it
     relevant_only: bool = False
+    vector: Floats | None = None  # the query's, if the caller has made it already
+    conversation: Conversation | None = None
 
     def wants(self, kind: str) -> bool:
         return (
@@ -53,6 +68,7 @@ class Ranked:
     signals: Mapping[str, float]  # each signal's part in the score's log-odds
     span: tuple[int, int] | None = None  # the best passage of a long text
     closeness: float | None = None  # in meaning, as a cosine; None without vectors
+    keywords: float = 0.0  # the share of the query's words that it has, by their weight
 
     def __post_init__(self) -> None:
         if self.span and self.span[0] >= len(self.record.text):

@@ -25,6 +25,13 @@ def pack(vectors: Floats, spans: Sequence[Span]) -> bytes:
     return packed.tobytes()
 
 
+def unpack_vectors(blob: bytes, dimensions: int) -> Floats:
+    """One row for each passage."""
+    packed = np.frombuffer(blob, passage_layout(dimensions))
+    vectors: Floats = packed["numbers"] * packed["scale"][:, None]
+    return vectors
+
+
 def is_packed(blob: bytes, dimensions: int) -> bool:
     """Whether `pack` could have made it."""
     layout = passage_layout(dimensions)

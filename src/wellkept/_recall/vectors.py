@@ -14,6 +14,7 @@ from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience, Record
 from wellkept._embedders import Embedder, embedder_named, resolve_embedder, unit_vectors
 from wellkept._embedders.files import LOCAL
+from wellkept._language.english import in_latin_script
 from wellkept._recall import advice
 from wellkept._recall.analysis import searched_text
 from wellkept._recall.arrays import Floats
@@ -94,6 +95,16 @@ class Vectors(ForkAware):
             message = f"Searching by keywords alone until the embedder works. {self._failure}"
             warnings.warn(message, WellkeptWarning, stacklevel=2)
         return None
+
+    def embed_or_raise(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """Like `embed`, for work that has no caller to warn. Raises `EmbedderError`."""
+        if time.monotonic() < self._retry_at:
+            raise EmbedderError(self._failure)
+        return self._embed(texts, query=False)
+
+    def understands(self, query: str) -> bool:
+        """The default embedder's vectors of other scripts are so poor that keywords do better."""
+        return self.name != LOCAL or query.isascii() or in_latin_script(query)
 
     def floor(self) -> float:
         """How much higher than the default embedder this one rates unrelated texts."""

@@ -13,6 +13,7 @@ from wellkept._core.forks import ForkAware
 from wellkept._recall.vectors import Vectors
 from wellkept._runtime.jobs import Job, JobRunner, describe
 from wellkept._runtime.worker import BackgroundWorker
+from wellkept._statements.index import StatementIndex
 from wellkept._storage.contract import Backend
 from wellkept.errors import EmbedderError
 
@@ -38,10 +39,17 @@ class FlushReport:
 
 class Background(ForkAware):
     def __init__(
-        self, backend: Backend, vectors: Vectors, jobs: JobRunner, *, automatic: bool
+        self,
+        backend: Backend,
+        vectors: Vectors,
+        statements: StatementIndex,
+        jobs: JobRunner,
+        *,
+        automatic: bool,
     ) -> None:
         self._backend = backend
         self._vectors = vectors
+        self._statements = statements
         self._automatic = automatic
         self._closed = False
         self.jobs = jobs
@@ -51,8 +59,7 @@ class Background(ForkAware):
 
     def wake(self) -> None:
         if self._automatic:
-            if self._vectors.name:
-                self._embedding.wake()
+            self._embedding.wake()
             if self.jobs.handlers:
                 self._jobs.wake()
 
@@ -63,8 +70,15 @@ class Background(ForkAware):
             self._warming.wake()
 
     def embed_some(self) -> int:
+        """Embed a batch of records, and read the statements of one."""
         with self._embedding_lock:
-            count = self._vectors.fill(_BATCH)
+            try:
+                count = self._vectors.fill(_BATCH)
+            except EmbedderError:
+                while not self._closed and self._statements.fill(_BATCH, wait_for_vectors=False):
+                    continue
+                raise
+            count += self._statements.fill(_BATCH, wait_for_vectors=self._vectors.name is not None)
         if count and self._automatic and self.jobs.handlers:
             self._jobs.wake()  # storing vectors can queue a job
         return count

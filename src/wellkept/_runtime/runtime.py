@@ -18,6 +18,7 @@ from wellkept._models import ChatModel
 from wellkept._recall.index import Index
 from wellkept._recall.vectors import Vectors
 from wellkept._runtime.background import Background
+from wellkept._statements.index import StatementIndex
 from wellkept._storage.contract import Backend
 
 _Service = TypeVar("_Service")
@@ -34,6 +35,7 @@ class Runtime:
     events: EventPublisher
     vectors: Vectors
     index: Index
+    statements: StatementIndex
     background: Background
     intents: tuple[Intent, ...]
     model: ChatModel | None

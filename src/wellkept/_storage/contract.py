@@ -9,6 +9,7 @@ from wellkept._storage.connection import Connection, audience_key
 from wellkept._storage.entries import EntryTable
 from wellkept._storage.jobs import JobTable
 from wellkept._storage.records import RecordTable
+from wellkept._storage.statements import StatementColumn
 
 # Every table with rows that belong to an audience. Erasing goes through this list.
 AUDIENCE_TABLES = ("records", "labels", "entries", "removals", "jobs", "audiences")
@@ -26,6 +27,7 @@ class Tables:
         self.audiences = AudienceTable(connection)
         self.records = RecordTable(connection)
         self.entries = EntryTable(connection)
+        self.statements = StatementColumn(connection)
         self.jobs = JobTable(connection)
 
     def get_meta(self, name: str) -> str | None:

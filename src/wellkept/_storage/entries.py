@@ -121,10 +121,14 @@ class EntryTable:
             )
 
     def set_vectors(self, entry: Pending, vectors: bytes, seq: int) -> bool:
-        """Store vectors, unless the entry changed or went while they were computed."""
+        """Store vectors, unless the entry changed or went while they were computed.
+
+        Its statements are then read again, as they may have been read by their wording alone.
+        """
         return bool(
             self._db.run(
-                f"UPDATE entries SET vectors = ?, seq = ? WHERE {_AT_PLACE} AND id = ? AND seq = ?",
+                "UPDATE entries SET vectors = ?, statements = NULL, seq = ? "
+                f"WHERE {_AT_PLACE} AND id = ? AND seq = ?",
                 (vectors, seq, *_place(entry), entry.id, entry.seq),
             )
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from wellkept._storage.connection import Connection
 from wellkept.errors import IncompatibleDatabase
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SUBJECT = re.compile(r"(?P<verb>CREATE|ALTER|DROP) (?:UNIQUE )?(?:TABLE|INDEX) (?P<name>\w+)")
 

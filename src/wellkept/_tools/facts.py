@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Annotated
 
-from wellkept._context.sections.conversation import OUTDATED, outdated
+from wellkept._context.lines import LineFormatter
+from wellkept._context.recall import OUTDATED, TITLES, with_their_changes
 from wellkept._core import labels
 from wellkept._core.records import Record
 from wellkept._core.secrets import find_secrets
@@ -19,6 +20,7 @@ from wellkept._stores.forgetting import forget
 from wellkept._stores.sessions.stored import MESSAGE
 from wellkept._tools.listing import Listing, Row, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
+from wellkept.errors import InvalidInput
 
 _HEADINGS = {"fact": "Facts", "message": "Past messages", "summary": "Summaries", "file": "Files"}
 _MESSAGES_BACK = 20
@@ -40,12 +42,21 @@ def memory_search(
         access.check.query(query), kinds=frozenset(_HEADINGS), limit=offset + limit + 1
     )
     records = [hit.record for hit in hits[offset:]]
-    stale = outdated(access, [record for record in records if record.kind == "message"])
+    changed = with_their_changes(access, records)
+    stale = [id for id, candidate in changed.items() if candidate.note]
     paths = {record.id: str(record.key) for record in records if record.kind == "file"}
     notes = _key_and_topic_notes(records) | paths | dict.fromkeys(stale, OUTDATED)
     rows = record_rows(access, "", records, query=query, notes=notes)
+    formatter = LineFormatter(access.author.tenant, access.zone(), query)
+
+    def changes_of(record: Record) -> tuple[Row, ...]:
+        return tuple(
+            Row(TITLES[change.kind], change.id, formatter.candidate_text(change))
+            for change in (changed[record.id].with_changes()[:-1] if record.id in changed else ())
+        )
+
     rows = [
-        row._replace(section=_HEADINGS[record.kind])
+        row._replace(section=_HEADINGS[record.kind], changes=changes_of(record))
         for row, record in zip(rows, records, strict=True)
     ]
     totals = Counter(_HEADINGS[record.kind].lower() for record in records[:limit])
@@ -95,14 +106,18 @@ def memory_remember(
     topic: str | None = None,
     valid_from: Annotated[str | None, Argument("Since when, in ISO 8601.")] = None,
     visibility: WhoMayRead = "user",
+    pinned: Annotated[bool, Argument("Show it in every context. For a standing rule.")] = False,
 ) -> str:
     """Remember a lasting fact that the user stated. Never store guesses or secrets."""
+    if pinned and visibility != "user":  # a model must not put words into others' every context
+        raise InvalidInput('Only a fact with the visibility "user" can be pinned.')
     new = NewFact(
         text=text,
         # Models often send an empty text for an argument that they mean to leave out.
         key=key or None,
         category=category or None,
         topic=topic or None,
+        pinned=pinned or None,  # the default must not take a pin away
         valid_from=access.time(valid_from or None, "valid_from"),
     )
     fact = remember(access, new, visibility, *_just_said(access, text))

@@ -17,6 +17,7 @@ class Row(NamedTuple):
     section: str
     id: str  # of the record that it shows, so that `forget` can find it in a stored result
     text: str
+    changes: tuple["Row", ...] = ()  # it is shown only together with these
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,14 +31,18 @@ class Listing:
         room = budget - _FOOTER_TOKENS - count(self.note)
         sections: dict[str, list[str]] = {}
         shown = 0
+        lines: dict[str, str] = {}  # by id, so that a change that is also a row is shown once
         for row in self.rows[: self.limit]:
-            room -= 0 if row.section in sections else count(blocks.heading(row.section)) + 1
-            line = blocks.item(row.id, row.text)
-            if shown and count(line) >= room:
+            group = [new for new in (*row.changes, row) if new.text not in lines.get(new.id, "\0")]
+            titles = {new.section for new in group} - sections.keys()
+            room -= sum(count(blocks.heading(title)) + 1 for title in titles)
+            if shown and sum(count(blocks.item(new.id, new.text)) + 1 for new in group) > room:
                 break
-            line = clip(line, max(room - 1, 32), count)
-            room -= count(line) + 1
-            sections.setdefault(row.section, []).append(line)
+            for new in group:
+                line = clip(blocks.item(new.id, new.text), max(room - 1, 32), count)
+                room -= count(line) + 1
+                sections.setdefault(new.section, []).append(line)
+                lines[new.id] = new.text
             shown += 1
         footer = [self.note] if self.note else []
         if shown < len(self.rows):

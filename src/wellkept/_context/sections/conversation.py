@@ -1,51 +1,64 @@
 """Past messages and summaries for a message."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
 
 from wellkept._context.candidates import ContextCandidate, candidate_for
 from wellkept._context.section import ContextRequest, Section
-from wellkept._core import labels
 from wellkept._core.records import Record
-from wellkept._runtime.access import Access
+from wellkept._language.cues import Asks, what_is_asked
+from wellkept._recall.request import Ranked
+from wellkept._stores.sessions.stored import MESSAGE
 
-OUTDATED = "outdated: this has since changed"
-
-_CHANGING_KINDS = ("fact", "edge", "entity_fact")
+_ANSWERED = 3  # of the best hits bring their replies
+_REPLY_READ = 6
+_READ_CHARS = 4000
+_NEWNESS_LIFT = 1.0  # in log-odds
+_STILL_NEW = timedelta(days=14)
 _RECENT_MESSAGES = 6
 _RECENT_SESSIONS = 5
 _RECENT_READ = 30
 _RECENT_WEIGHT = 1.5
 
 
-def outdated(access: Access, messages: Sequence[Record]) -> set[str]:
-    """The ids of the messages that a fact came from, where that fact no longer holds."""
-    if not messages or not access.may_have(*_CHANGING_KINDS):
-        return set()
-    now = access.runtime.now()
-    derived = access.find(None, label=[labels.derived_from(one.id) for one in messages])
-    closed = (one for one in derived if one.valid_to and one.valid_to <= now and _is_news(one))
-    return {source for record in closed for source in record.data.get("sources", ())}
-
-
-def _is_news(closed: Record) -> bool:
-    """Whether a record closed because the world changed, and not because it was merged."""
-    is_merged = closed.kind == "entity_fact" and "replaced_by" in closed.data
-    return closed.kind in _CHANGING_KINDS and not is_merged
-
-
 def _messages(request: ContextRequest) -> Iterator[ContextCandidate]:
     latest = _latest(request) if "recent" in request.intents else []
-    hits = [hit.record for hit in request.relevant.get("message", ())]
-    stale = outdated(request.access, [*latest, *hits])
-
-    def note(message: Record) -> str:
-        return OUTDATED if message.id in stale else ""
-
     for place, message in enumerate(latest, start=1):
-        yield candidate_for(
-            message, "the intent 'recent'", place / _RECENT_WEIGHT, note=note(message)
-        )
-    yield from request.by_relevance("message", note=note)
+        yield candidate_for(message, "the intent 'recent'", place / _RECENT_WEIGHT)
+    hits = sorted(
+        request.relevant.get("message", ()), key=partial(_odds, request.now), reverse=True
+    )
+    found = replace(request, relevant={"message": hits}).by_relevance("message")
+    yield from found
+    if Asks.OF_ASSISTANT in what_is_asked(request.message[-_READ_CHARS:]):
+        for candidate, hit in zip(found[:_ANSWERED], hits, strict=False):
+            if reply := _reply_to(request, hit.record):
+                yield candidate_for(reply, "the reply to a relevant question", candidate.rank + 0.5)
+
+
+def _reply_to(request: ContextRequest, question: Record) -> Record | None:
+    if MESSAGE.read(question).role != "user":
+        return None
+    after = request.access.find(
+        "message",
+        "user",
+        parent=question.parent,
+        min_position=question.position + 1,
+        order="position",
+        limit=_REPLY_READ,
+    )
+    spoken = [
+        record for record in after if record.searchable and MESSAGE.read(record).role != "tool"
+    ]
+    return spoken[0] if spoken and MESSAGE.read(spoken[0]).role == "assistant" else None
+
+
+def _odds(now: datetime, hit: Ranked) -> float:
+    """A live conversation mostly goes on from the latest talk on its subject."""
+    age = max(now - hit.record.valid_from, timedelta())
+    return sum(hit.signals.values()) + _NEWNESS_LIFT / (1 + age / _STILL_NEW)
 
 
 def _latest(request: ContextRequest) -> list[Record]:

@@ -67,7 +67,7 @@ class _MirroredSets(WorkingSets):
         tail = [entry for batch in tables.entries.changed(audience, mirror.seq) for entry in batch]
         if dimensions not in (0, mirror.dimensions) or mirror.records + len(tail) <= self._above:
             return None
-        self.drop(audience)
+        self.drop(audience, only=WorkingSet)
         sample = MirrorSample(mirror, tail, dimensions)
         sample.embedder = self._vectors.usable_name
         return sample

@@ -105,9 +105,16 @@ _MIRRORS = table(
     _PLACE,
 )
 
+_STATEMENTS = (
+    "ALTER TABLE entries ADD COLUMN statements BYTEA",
+    "ALTER TABLE entries ALTER statements SET STATISTICS 0",
+    f"CREATE INDEX entries_unread ON entries ({_PLACE}, serial) WHERE statements IS NULL",
+)
+
 MIGRATIONS = (
     Migration(1, "records", _RECORDS),
     Migration(1, "search_index", _SEARCH_INDEX),
     Migration(1, "jobs", _JOBS),
     Migration(1, "mirrors", _MIRRORS),
+    Migration(2, "statements", _STATEMENTS),
 )

@@ -68,10 +68,16 @@ _JOBS = (
     "CREATE INDEX jobs_due ON jobs (run_at) WHERE failed = 0",
 )
 
+_STATEMENTS = (
+    "ALTER TABLE entries ADD COLUMN statements BLOB",
+    "CREATE INDEX entries_unread ON entries (tenant, audience, serial) WHERE statements IS NULL",
+)
+
 MIGRATIONS = (
     Migration(1, "records", _RECORDS),
     Migration(1, "search_index", _SEARCH_INDEX),
     Migration(1, "jobs", _JOBS),
+    Migration(2, "statements", _STATEMENTS),
 )
 
 

@@ -1,0 +1,69 @@
+"""Which of a search's hits are worth a model's attention."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from wellkept._context.candidates import Omission, candidate_for
+from wellkept._context.message import ReadMessage
+from wellkept._language.cues import is_small_talk
+from wellkept._recall.request import Ranked
+
+# The strength that a past message needs, on the scale of the default embedder's cosines.
+_FOR_THE_FIRST_TWO = 0.2
+_FOR_THE_REST = 0.3
+_SHARE_OF_BEST = 0.55
+_RISE_IF_GENERAL = 0.3  # for a question that has the same answer for everyone
+
+_ANSWERS = 5  # among so many of the first, one that answers a matching question is kept
+_COURTESY_CHARS = 40
+_DATE_SIGNALS = frozenset({"said_then", "tells_of_then"})
+
+
+def split_hits(
+    hits: Sequence[Ranked], message: ReadMessage
+) -> tuple[dict[str, list[Ranked]], list[Omission]]:
+    """The relevant hits by kind, and the others. Messages must pass a second test."""
+    relevant: dict[str, list[Ranked]] = defaultdict(list)
+    rejected = []
+    general = message.inquiry.asks("general")
+    best = max((_strength(hit, 0) for hit in hits if hit.record.kind == "message"), default=0)
+    # People talk among themselves so loosely that the ranker's own test of relevance does best.
+    names_a_speaker = any("speaker_named" in hit.signals for hit in hits)
+
+    def is_worth_a_line(hit: Ranked) -> bool:
+        place, text = len(relevant.get("message", ())), hit.record.text
+        if is_an_answer(hit) and place < _ANSWERS and general < 0.5:
+            return True
+        if len(text) < _COURTESY_CHARS and is_small_talk(text):  # "Thanks!" matches many queries
+            return False
+        least = _FOR_THE_FIRST_TWO if place < 2 else max(_FOR_THE_REST, _SHARE_OF_BEST * best)
+        is_strong = _strength(hit, general) >= least + _RISE_IF_GENERAL * general
+        return is_strong or names_a_speaker or not _DATE_SIGNALS.isdisjoint(hit.signals)
+
+    for hit in hits:
+        record, is_message = hit.record, hit.record.kind == "message"
+        if is_message and record.text.strip() == message.text:
+            reason = "the same as the message itself"
+        elif not hit.relevant or (is_message and not is_worth_a_line(hit)):
+            reason = "not relevant enough"
+        else:
+            relevant[record.kind].append(hit)
+            continue
+        rejected.append(Omission(candidate_for(record, reason, 0, hit=hit), "", reason))
+    return relevant, rejected
+
+
+def is_an_answer(hit: Ranked) -> bool:
+    """Whether it was found for the question that it answers."""
+    is_short = len(hit.record.text) < _COURTESY_CHARS  # "Yes." can be found in no other way
+    return "answers_those_words" in hit.signals or (
+        is_short and "answers_like_question" in hit.signals
+    )
+
+
+def _strength(hit: Ranked, general: float) -> float:
+    """On the scale of the default embedder's cosines."""
+    if hit.closeness is None:
+        return 1.4 * hit.keywords
+    # A sum or a piece of trivia shares a word or two with many a message by chance.
+    return hit.closeness + 0.5 * hit.keywords * (1 if hit.keywords > 0.99 else 1 - general)

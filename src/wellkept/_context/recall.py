@@ -1,0 +1,169 @@
+"""Putting the chosen statements to work: new candidates, narrower ones, and their changes."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from wellkept._context.candidates import ContextCandidate, Omission, Sentences, candidate_for
+from wellkept._context.changes import ChosenText, texts_with_changes
+from wellkept._context.filters import NO_FILTER, RecordFilter
+from wellkept._context.hits import is_an_answer
+from wellkept._context.message import ReadMessage
+from wellkept._context.sentences import ChosenStatements
+from wellkept._core.records import Record
+from wellkept._recall.passages import Span
+from wellkept._runtime.access import Access
+from wellkept._statements.changes import PARTIAL, SURE
+from wellkept._stores.statements import UserStatements, closed_quotes, overlaps
+
+OUTDATED = "outdated: this has since changed"
+TITLES = {"message": "Past messages", "fact": "Facts"}  # of the kinds that have statements
+
+# How many statements get in for each message that search found.
+_ANY_STATEMENT = 0.5
+_LIMIT = 3.0  # more for a limit or a taste that bears on the request
+_LIST_ITEM = 3.5  # more where the message asks for several
+_RECAP = 4.0
+_CLEAR_DOMAIN = 0.25  # the signal from which a limit counts in full
+
+_TOOL_LINE = 600  # characters, as is the next
+_SHORT_REPLY = 320  # a longer reply says more than that it heard
+_BEST_FEW = 2
+
+
+def apply_statements(
+    access: Access,
+    message: ReadMessage,
+    chosen: ChosenStatements,
+    sections: dict[str, list[ContextCandidate]],
+    wanted: RecordFilter,
+    max_chars: int,
+) -> tuple[list[ContextCandidate], list[Omission]]:
+    """Change `sections` in place. Returns the corrections of what the model saw, and what went."""
+    found = [candidate for title in TITLES.values() for candidate in sections.get(title, ())]
+    by_id: dict[str, ContextCandidate] = {}
+    for candidate in sorted(found, key=lambda candidate: candidate.rank):
+        by_id.setdefault(candidate.id, candidate)
+    records = _records(access, (candidate.record for candidate in found), chosen.texts)
+    records = {id: record for id, record in records.items() if TITLES[record.kind] in sections}
+
+    omitted = [
+        Omission(by_id.pop(id), TITLES["message"], reason)
+        for id in [*by_id]
+        if id not in chosen.best and (reason := _why_useless(by_id[id], message, chosen))
+    ]
+    best = [record for id in chosen.best if (record := records.get(id)) and wanted.admits(record)]
+    best = [record for record in best if record.text.strip() != message.text]
+    reason = "said in that time" if message.recap_of else "relevant"
+    for place, record in enumerate(best, start=1):
+        candidate = by_id.setdefault(record.id, candidate_for(record, reason, math.inf))
+        weight = _weight(message, chosen.best[record.id])
+        # What both ways found goes before what either found alone.
+        candidate.rank = 1 / (1 / candidate.rank + weight / place) if candidate.rank else 0
+        candidate.signals = chosen.best[record.id]
+    for kind, title in TITLES.items():
+        if title in sections:
+            sections[title] = [candidate for candidate in by_id.values() if candidate.kind == kind]
+
+    _attach_changes(access, by_id, records, chosen.texts, wanted, max_chars)
+    return [by_id[id] for id in dict.fromkeys(chosen.corrections) if id in by_id], omitted
+
+
+def with_their_changes(access: Access, found: Sequence[Record]) -> dict[str, ContextCandidate]:
+    """By id, the messages and facts among these, each with its mark and its changes."""
+    found, texts = [record for record in found if record.kind in TITLES], {}
+    with UserStatements(access).view() as view:
+        if view:
+            shown = {record.id: rows for record in found if (rows := view.table.rows_of(record.id))}
+            texts = texts_with_changes(view, shown, found, {})
+    by_id = {record.id: candidate_for(record, "found", 0) for record in found}
+    _attach_changes(access, by_id, _records(access, found, texts), texts, NO_FILTER, _TOOL_LINE)
+    return by_id
+
+
+def _records(
+    access: Access, known: Iterable[Record | None], ids: Iterable[str]
+) -> dict[str, Record]:
+    records = {record.id: record for record in known if record}
+    missing = [id for id in ids if id not in records]
+    with access.runtime.backend.read() as tables:
+        fetched = tables.records.fetch(access.own, missing, access.runtime.now())
+    return records | {record.id: record for record in fetched}
+
+
+def _weight(message: ReadMessage, signals: Mapping[str, float]) -> float:
+    """How many statements such as this one get in for each message that search found."""
+    if message.recap_of:
+        return 0.5 if message.asks_about_replies else _RECAP
+    # Search finds what resembles the message. It misses limits, tastes and the rest of a list.
+    is_a_limit = min(signals.get("same_domain", 0) / _CLEAR_DOMAIN, 1) ** 2
+    return (
+        _ANY_STATEMENT
+        + _LIMIT * is_a_limit
+        + _LIST_ITEM * message.inquiry.asks("list", "upcoming", "self")
+    )
+
+
+def _why_useless(
+    candidate: ContextCandidate, message: ReadMessage, chosen: ChosenStatements
+) -> str | None:
+    hit, is_among_best = candidate.hit, candidate.rank <= _BEST_FEW
+    if hit is None or candidate.kind != "message":
+        return None
+    if candidate.id in chosen.repeats:
+        return "a later message says the same"
+    if candidate.id in chosen.fragments and not (
+        is_an_answer(hit) or (is_among_best and hit.keywords)
+    ):
+        return "it says nothing of use"
+    is_echo = candidate.id in chosen.echoes and len(hit.record.text) < _SHORT_REPLY
+    adds_nothing = is_echo and (hit.keywords < 0.99 or chosen.echoes[candidate.id] in chosen.texts)
+    if adds_nothing and not message.asks_about_replies:
+        return "it only acknowledges what the user said"
+    if chosen.is_answered and candidate.rank > 1:
+        return "the question is answered without it"
+    return None
+
+
+def _attach_changes(
+    access: Access,
+    by_id: dict[str, ContextCandidate],
+    records: Mapping[str, Record],
+    texts: Mapping[str, ChosenText],
+    wanted: RecordFilter,
+    max_chars: int,
+) -> None:
+    """Add the changes to `by_id`. Narrow each message to its sentences, and mark what is over."""
+    for id in texts:
+        if id not in by_id and id in records and wanted.admits(records[id]):
+            by_id[id] = candidate_for(records[id], "may change an earlier statement", 0)
+    messages = [records[id] for id in by_id if id in records and records[id].kind == "message"]
+    closed = closed_quotes(access, messages)
+    for id, text in texts.items():
+        if id in by_id:
+            by_id[id].changes = [by_id[later] for later in text.changes if later in by_id]
+    for record in messages:
+        candidate, text = by_id[record.id], texts.get(record.id, ChosenText())
+        shown = [record.text]
+        if fitting := _fitting_sentences(record, text, max_chars):
+            candidate.content = Sentences(record, fitting)
+            shown = [record.text[start:end] for start, end in fitting]
+        # Where a filter hides a change, the mark must stand in for it.
+        is_hidden = any(later not in by_id for later in text.changes)
+        has_closed = any(
+            overlaps(quote, part) for quote in closed.get(record.id, ()) for part in shown
+        )
+        if has_closed or text.outdated >= (PARTIAL + 0.01 if is_hidden else SURE):
+            candidate.note = OUTDATED
+
+
+def _fitting_sentences(record: Record, text: ChosenText, room: int) -> dict[Span, Span]:
+    """None if the best sentence is too long, or the text has changed since it was read."""
+    gist_of = {}
+    for sentence in text.sentences:
+        start, end = sentence.span
+        if sentence.is_in(record.text) and end - start <= room:
+            gist_of[sentence.span] = sentence.gist
+            room -= end - start + len(" … ")
+        elif not gist_of:
+            break
+    return gist_of

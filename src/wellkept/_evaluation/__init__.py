@@ -1,0 +1,1 @@
+"""`wellkept eval`: checking contexts against what they must and must not show."""

@@ -1,0 +1,26 @@
+"""Whether a text is in English, or at least in its script."""
+
+from wellkept._language.text import fold, words
+from wellkept._language.word_lists import STOP_WORDS, words_of
+
+# Frequent in other languages of the Latin script, and rare in English.
+_FOREIGN_WORDS = words_of("""
+    ich bin nicht und ist mein meine habe wir ein eine der das mit auf nach gegen bitte immer
+    je suis et le les un une des du mon mes pas nous est avec pour dans aux toujours
+    yo soy estoy el los las una mi mis que con para por y tengo vivo en de la siempre
+    eu sou nao meu minha em uma sono il di che ho mio mia sempre ik het een mijn niet naar
+    jag och inte jeg og ikke jestem nie saya dan yang ve bir
+""")
+
+
+def is_english(sentence: str) -> bool:
+    """Goes by the script and by the small words. A sentence that has none of either kind passes."""
+    found = words(sentence)
+    latin = [word for word in found if word.isascii()]
+    foreign = sum(word in _FOREIGN_WORDS for word in latin)
+    return 2 * len(latin) > len(found) and foreign <= sum(word in STOP_WORDS for word in latin) // 2
+
+
+def in_latin_script(text: str) -> bool:
+    letters = [sign for sign in fold(text[:400]) if sign.isalpha()]
+    return 2 * sum(map(str.isascii, letters)) >= len(letters)

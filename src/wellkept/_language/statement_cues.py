@@ -1,0 +1,54 @@
+"""Wording that says something of a user's sentence, beside what the classifier says."""
+
+import re
+
+from wellkept._language.word_lists import words_of
+
+REFERS_BACK = re.compile(
+    r"^\W*(?:actually|sorry|no|wait|correction|oops|scratch|scrap|make)\b"
+    r"|\b(?:it|that|this one|them|those|they|he|she|him|her|his|there)\b",
+    re.IGNORECASE,
+)
+OF_SOMEONE_ELSE = re.compile(
+    r"^\W*(?:(?:and|but|so|also),? )?(?:he|she|they|his|her|their)\b", re.IGNORECASE
+)
+FROM_NOW_ON = re.compile(
+    r"\b(?:always|never|ever|whenever|henceforth|(?:from|after) (?:now|here|today)|forward|future"
+    r"|(?:every|each|any) ?(?:time|reply|answer|response|message)|rules?|default|in general"
+    r"|any ?more|no longer|replies|your (?:answers|responses|explanations)|(?:call|address) me"
+    r"|prefer|when (?:you|u|i)|remember|keep (?:\w+ )?(?:answers|responses))\b",
+    re.IGNORECASE,
+)
+FOR_NOW = re.compile(
+    r"\b(?:(?<!from )now|this (?:time|one|once)|(?:just|for) (?:today|this)|make (?:it|this))\b",
+    re.IGNORECASE,
+)
+PROPER_NAME = re.compile(r"(?<=[\w,] )(?!I['’])[\"“*]?[A-Z][\w'’-]+")
+GIVES_A_REASON = re.compile(r"(?:for|as|because|since|cos|which|whom?|so) ", re.IGNORECASE)
+# A list, or a second thing about the speaker.
+SAYS_SEVERAL = re.compile(
+    r",[^,]{6,},|\b(?:and|with) (?:I|we|my|our)\b|, [^,]{1,40} and ", re.IGNORECASE
+)
+# An intention, a remark on the listener or a cold says nothing of who someone is.
+NOT_A_TRAIT = re.compile(
+    r"^(?:\w+,? ){0,3}(?:I|we)(?:['’]ll| will|['’]m (?:trying|considering|thinking))\b"
+    r"|^\W*(?:(?:but|and|so) )?you(?:['’](?:re|ve)| \w+ed| kept| said| like)\b|\bact as\b"
+    r"|\b(?:have|got) (?:a|the) (?:\w+ )?(?:fever|cold|cough|flu|headache|sore throat)\b",
+    re.IGNORECASE,
+)
+QUALIFIES = re.compile(
+    r"\b(?:but|except|unless|only|though|although|until|instead|if)\b", re.IGNORECASE
+)
+ADDS_ONE_MORE = re.compile(
+    r"\b(?:also|too|as well|another|second|third|still|again|plus|in addition|on top of)\b",
+    re.IGNORECASE,
+)
+RELATIONS = words_of("""
+    wife husband partner girlfriend boyfriend fiance fiancee mother mum mom father dad son daughter
+    sister brother grandson granddaughter niece nephew aunt uncle cousin friend manager boss dog cat
+""")
+_RELATION = "|".join(sorted(RELATIONS))
+NAMES_A_RELATIVE = re.compile(
+    rf"\b(?:{_RELATION})(?:,| is| is called|['’]s name is)? ([A-Z]\w+)"
+    rf"|\b([A-Z]\w+)(?:,| is) (?:my|our) (?:\w+ )?(?:{_RELATION})\b"
+)

@@ -1,0 +1,1 @@
+"""Statements: what each sentence of a user's says, and which earlier one it changes."""

@@ -1,0 +1,118 @@
+"""Whether a later statement makes an earlier one out of date, by a small network on the pair."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept._recall.arrays import Floats, Mask
+from wellkept._statements.classifier import weights_file
+from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, SINGLE_VALUED_SLOTS, columns
+from wellkept._statements.statement import CERTAIN, NAME, NUMBER, Flag, Statements
+
+# How likely a link must be for what follows from it.
+POSSIBLE = 0.15  # the change is shown with the old statement
+LIKELY = 0.5  # the old statement leaves the core
+SURE = 0.8  # it is marked as outdated
+PARTIAL = 0.45  # the most for a change of a part of it, so that both are always shown
+
+_KINDS, _ABOUT, _CHANGE, _ASKS, _SLOTS, _DOMAINS = COLUMNS_OF_GROUP.values()
+_SINGLE_VALUED = columns("slot", SINGLE_VALUED_SLOTS)
+_FLAGS = np.array([Flag.REFERS_BACK, Flag.ADDS_ONE_MORE, Flag.NEGATED], np.uint16)
+
+
+def pair_features(earlier: Statements, later: Statements, cosines: Floats, is_next: Mask) -> Floats:
+    """One row for each pair. `is_next`: the user said the later one directly after the earlier."""
+    old, new = earlier["labels"] / np.float32(CERTAIN), later["labels"] / np.float32(CERTAIN)
+    both = np.sqrt(old * new)
+    same = (earlier["terms"][:, :, None] == later["terms"][:, None, :]) & (earlier["terms"] > 0)[
+        :, :, None
+    ]
+    changing = 1 - new[:, _CHANGE.start]
+    same_slot = both[:, _SLOTS].max(axis=1)
+    return np.column_stack(
+        [
+            2 * cosines,
+            2 * cosines * changing,
+            is_next,
+            is_next * (later["flags"] & Flag.REFERS_BACK.value > 0),
+            *_term_features(earlier, same.any(axis=2)),
+            *_term_features(later, same.any(axis=1)),
+            same_slot,
+            same_slot * changing,
+            both[:, _SINGLE_VALUED].max(axis=1),
+            both[:, _DOMAINS].max(axis=1),
+            both[:, _KINDS].sum(axis=1),
+            both[:, _ABOUT].sum(axis=1),
+            old[:, _SLOTS].max(axis=1),
+            new[:, _SLOTS].max(axis=1),
+            old[:, _SINGLE_VALUED].max(axis=1),
+            both[:, _SLOTS],
+            old[:, _ABOUT],
+            old[:, _CHANGE],
+            new[:, _ASKS],
+            old[:, _KINDS],
+            new[:, _KINDS],
+            new[:, _ABOUT],
+            np.sqrt(new[:, _CHANGE]),
+            later["flags"][:, None] & _FLAGS > 0,
+            (earlier["flags"] ^ later["flags"]) & Flag.NEGATED.value > 0,
+        ]
+    ).astype(np.float32)
+
+
+def _term_features(statements: Statements, is_shared: Mask) -> list[Floats | Mask]:
+    rarity, types = statements["rarity"] / np.float32(CERTAIN), statements["term_types"]
+    shared = rarity * is_shared
+    return [
+        2 * shared.sum(axis=1) / (rarity.sum(axis=1) + 0.1),
+        shared.max(axis=1),
+        np.minimum(shared.sum(axis=1), 2),
+        (rarity * ~is_shared).max(axis=1),
+        *(
+            ((types & kind > 0) & part).any(axis=1)
+            for kind in (NAME, NUMBER)
+            for part in (is_shared, ~is_shared)
+        ),
+    ]
+
+
+def is_partial(earlier: Statements, later: Statements) -> Mask:
+    """Whether a change leaves some of the old one standing, as a move does "I teach in Ghent"."""
+    old, new = earlier["labels"] / np.float32(CERTAIN), later["labels"] / np.float32(CERTAIN)
+    in_slot = old[:, _SLOTS] >= 0.6
+    keeps_a_slot = (in_slot.sum(axis=1) > 1) & (in_slot & (new[:, _SLOTS] < 0.3)).any(axis=1)
+    # A promotion replaces a job, and leaves the name of the employer standing.
+    keeps_a_name = (old[:, COLUMN["kind=identity"]] > 0.5) & (new[:, COLUMN["change=ends"]] < 0.3)
+    keeps_a_name &= _has_a_name(earlier) & ~_has_a_name(later)
+    says_several = earlier["flags"] & Flag.SAYS_SEVERAL.value > 0
+    partial: Mask = (says_several | keeps_a_slot | keeps_a_name) & (
+        old[:, COLUMN["kind=instruction"]] < 0.5
+    )
+    return partial
+
+
+def _has_a_name(statements: Statements) -> Mask:
+    named: Mask = (statements["term_types"] & NAME).any(axis=1)
+    return named
+
+
+class ChangeModel:
+    def __init__(self, weights: Mapping[str, NDArray[Any]]) -> None:
+        self._weights = dict(weights)
+
+    def probabilities(self, features: Floats) -> Floats:
+        weights = self._weights
+        hidden = np.maximum(features @ weights["input"] + weights["hidden_bias"], 0)
+        found: Floats = 1 / (
+            1 + np.exp(-np.clip(hidden @ weights["output"] + weights["output_bias"], -30, 30))
+        )
+        return found
+
+
+@functools.cache
+def change_model(with_vectors: bool) -> ChangeModel:
+    with np.load(weights_file("changes", with_vectors)) as weights:
+        return ChangeModel(weights)

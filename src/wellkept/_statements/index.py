@@ -1,0 +1,183 @@
+"""The statements of all users: reading new records in the background, and serving the tables."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from wellkept._core.clock import to_micros
+from wellkept._core.records import Audience, Record
+from wellkept._embedders.files import LOCAL
+from wellkept._recall.arrays import Floats
+from wellkept._recall.cache import WorkingSets
+from wellkept._recall.vector_table import unpack_vectors
+from wellkept._recall.vectors import Vectors
+from wellkept._statements.classifier import DIMENSIONS
+from wellkept._statements.linking import link_statements
+from wellkept._statements.reading import SplitText, read_texts, split_fact, split_user_message
+from wellkept._statements.table import StatementTable, could_be_the_users
+from wellkept._storage.contract import Backend
+from wellkept._storage.entries import Pending
+from wellkept._storage.query import Query
+from wellkept._storage.statements import StatementEntry, Unread
+from wellkept.errors import EmbedderError
+
+# A reader does not wait for the background. It reads a short backlog itself, in memory, and a
+# longer one by its wording alone.
+SHORT_BACKLOG = 32
+_LONGEST_BACKLOG = 512
+_CARRIES_OVER = 3600 * 10**6  # microseconds for which a role-play or an announced paste holds
+
+
+class StatementIndex:
+    """Call it outside write transactions: it would keep what a rollback then undoes."""
+
+    def __init__(self, backend: Backend, vectors: Vectors, cache: WorkingSets) -> None:
+        self._backend = backend
+        self._vectors = vectors
+        self._cache = cache
+
+    def current(self, audience: Audience) -> StatementTable | None:
+        """A user's table, up to date. What a long backlog leaves over stays in its `unread`."""
+        table = self._caught_up(audience)
+        if table is None or not table.unread:
+            return table
+        with table.lock:
+            backlog = list(table.unread.values())
+        if len(backlog) <= _LONGEST_BACKLOG:
+            self._read(table, backlog, {}, with_vectors=len(backlog) <= SHORT_BACKLOG)
+        return table
+
+    def pending(self) -> int:
+        with self._backend.read() as tables:
+            return tables.statements.count_unread()
+
+    def fill(self, limit: int, *, wait_for_vectors: bool) -> int:
+        """Read and store unread entries, and return how many."""
+        with self._backend.read() as tables:
+            unread = tables.statements.unread(limit)
+        by_audience: dict[Audience, list[Unread]] = defaultdict(list)
+        for found in unread:
+            if found.vectors is not None or not wait_for_vectors:
+                by_audience[found.place.audience].append(found)
+        blobs = {
+            audience: self._stored_forms(audience, some) for audience, some in by_audience.items()
+        }
+        if blobs:
+            self._store(blobs)
+        return sum(map(len, by_audience.values()))
+
+    def _store(self, blobs: dict[Audience, dict[Pending, bytes]]) -> None:
+        with self._backend.write(*blobs) as tables:
+            for audience, of_entries in blobs.items():
+                # Readers need not hear that an entry has no statements, so it takes no number.
+                # Taking numbers would also bring an erased audience back.
+                count = sum(map(bool, of_entries.values()))
+                if count and not tables.audiences.heads([audience]):
+                    continue
+                seq = tables.audiences.advance(audience, count) - count if count else 0
+                for place, blob in of_entries.items():
+                    tables.statements.store(place, blob, (seq := seq + 1) if blob else place.seq)
+
+    def _caught_up(self, audience: Audience) -> StatementTable | None:
+        with self._backend.read() as tables:
+            head = tables.audiences.heads([audience]).get(audience)
+            if head is None:
+                return None
+            table = self._cache.get(StatementTable, audience, head.epoch)
+            with table.lock:
+                if table.seq < head.seq:
+                    table.catch_up(tables, head.seq)
+                    self._cache.account(table)
+        return table
+
+    def _stored_forms(self, audience: Audience, unread: list[Unread]) -> dict[Pending, bytes]:
+        """One that changed while it was read is left out, and is read again later."""
+        own = [
+            found
+            for found in unread
+            if audience.visibility == "user" and could_be_the_users(found.entry)
+        ]
+        blobs = dict.fromkeys(
+            {found.place for found in unread} - {found.place for found in own}, b""
+        )
+        if not own or not (table := self._caught_up(audience)):
+            return blobs | {found.place: b"" for found in own}
+        vectors = {entry.serial: vectors for _, entry, vectors in own if vectors}
+        read = self._read(table, [found.entry for found in own], vectors, with_vectors=True)
+        return blobs | {place: read[place.serial] for place, *_ in own if place.serial in read}
+
+    def _read(
+        self,
+        table: StatementTable,
+        entries: list[StatementEntry],
+        passage_vectors: dict[int, bytes],
+        *,
+        with_vectors: bool,
+    ) -> dict[int, bytes]:
+        """Add these entries' statements to the table, and return their stored forms by serial."""
+        with self._backend.read() as tables:
+            ids = [entry.id for entry in entries]
+            records = tables.records.find(Query([table.audience], {"ids": ids}))
+        with table.lock:
+            texts = _split(table, records)
+        embed = None
+        if with_vectors and self._vectors.usable_name == LOCAL:
+            embed = partial(self._embed, _whole_vectors(records, passage_vectors))
+        try:
+            readings = read_texts(list(texts.values()), embed)
+        except EmbedderError:  # the embedding of the records reports it
+            readings = read_texts(list(texts.values()), None)
+        blobs = dict(zip(texts, [reading.to_blob() for reading in readings], strict=True))
+        with table.lock:
+            entries = table.still_waiting(entries)
+            read = [
+                entry._replace(statements=blobs[entry.serial])
+                for entry in entries
+                if entry.serial in blobs
+            ]
+            first_row = table.size
+            table.add(read)
+            link_statements(table, first_row)
+            self._cache.account(table)
+            forms = {entry.serial: table.stored_form(entry) for entry in read}
+        return {entry.serial: forms.get(entry.serial, b"") for entry in entries}
+
+    def _embed(self, known: dict[str, Floats], texts: Sequence[str]) -> Floats:
+        if missing := [text for text in dict.fromkeys(texts) if text not in known]:
+            known = known | dict(zip(missing, self._vectors.embed_or_raise(missing), strict=True))
+        return np.array([known[text] for text in texts])
+
+
+def _split(table: StatementTable, records: list[Record]) -> dict[int, SplitText]:
+    """By serial. A message is read in the light of the user's one before it."""
+    texts = {}
+    latest: dict[str | None, tuple[int, int]] = {}  # each session's last flags, and their time
+    for record in records:
+        if record.kind == "fact":
+            texts[record.serial] = split_fact(record.text)
+        elif record.data["role"] == "user":
+            said_at = to_micros(record.valid_from)
+            flags, then = latest.get(record.parent) or _flags_before(table, record, said_at)
+            flags *= said_at - then < _CARRIES_OVER
+            text = texts[record.serial] = split_user_message(record.text, flags)
+            latest[record.parent] = (text.flags, said_at)
+    return texts
+
+
+def _flags_before(table: StatementTable, message: Record, said_at: int) -> tuple[int, int]:
+    row = table.row_before(table.sessions.get(message.parent, 0), (said_at, message.serial, 0))
+    if row is None:
+        return 0, 0
+    return int(table.statements["flags"][row]), int(table.sources["said_at"][row])
+
+
+def _whole_vectors(records: list[Record], blobs: dict[int, bytes]) -> dict[str, Floats]:
+    """By text, for the records that were embedded in one piece."""
+    found: dict[str, Floats] = {}
+    for record in records:
+        if record.serial in blobs and not record.hidden_text:
+            vectors = unpack_vectors(blobs[record.serial], DIMENSIONS)
+            found |= {record.text: vectors[0]} if len(vectors) == 1 else {}
+    return found

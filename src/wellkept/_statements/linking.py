@@ -1,0 +1,134 @@
+"""Finding, when a statement is written, the statements that it changes or that change it."""
+
+import numpy as np
+
+from wellkept._recall.arrays import Floats, Ints, Mask, largest
+from wellkept._statements.changes import PARTIAL, change_model, is_partial, pair_features
+from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, LASTING_KINDS, columns
+from wellkept._statements.statement import CERTAIN, LINKS_KEPT
+from wellkept._statements.table import NO_VECTOR, UNNAMED, StatementTable
+
+_WORTH_KEEPING = 0.03
+
+_LASTING = columns("kind", LASTING_KINDS)
+_SLOTS = COLUMNS_OF_GROUP["slot"]
+_CAN_CHANGE = 0.25  # how likely a statement must be to last
+_SHORT_HISTORY = 400  # sentences
+_ROUGHLY_NEAR = 64
+_BY_MEANING = 12
+_BY_TERMS = 10
+_BY_SLOT = 8
+_COMMON_TERM = 400  # statements; a term that more have tells nothing
+_SENTENCES_BACK = 4
+
+
+def link_statements(table: StatementTable, first_row: int) -> None:
+    """Give links to the rows from `first_row` on, which have none yet."""
+    rows = first_row + np.flatnonzero(table.sources["informative"][first_row : table.size])
+    if not len(rows):
+        return
+    vectors = table.unit_vectors(rows)
+    previous = [_previous(table, row) for row in rows.tolist()]
+    found = list(map(_candidates, [table] * len(rows), rows.tolist(), vectors, previous))
+    counts = [len(others) for others in found]
+    own, others = rows.repeat(counts), np.concatenate(found)
+    cosines = np.concatenate(list(map(table.cosines, found, vectors)))
+    is_later = _is_later(table, own, others)
+    earlier, later = np.where(is_later, others, own), np.where(is_later, own, others)
+    is_next = others == np.array(previous).repeat(counts)
+    probabilities = _probabilities(table, earlier, later, cosines, is_next)
+    # A pair of two new rows is the later one's to keep.
+    probabilities *= (is_later | (others < first_row)) & _can_change(table, earlier)
+    probabilities *= np.minimum(2 * _lasting(table, earlier), 1)
+    partial = is_partial(table.statements[earlier], table.statements[later])
+    for row, end, count in zip(rows.tolist(), np.cumsum(counts).tolist(), counts, strict=True):
+        part = slice(end - count, end)
+        # A sentence mostly changes one thing, so the likeliest takes from the rest.
+        best = probabilities[part].max(where=is_later[part], initial=_WORTH_KEEPING)
+        shared = np.where(is_later[part], probabilities[part] ** 2 / best, probabilities[part])
+        _keep_best(
+            table, row, others[part], np.minimum(shared, np.where(partial[part], PARTIAL, 1))
+        )
+    table.link(rows)
+
+
+def _previous(table: StatementTable, row: int) -> int:
+    """The statement that the user made just before in the same conversation, or -1."""
+    session, before = int(table.sources["session"][row]), row
+    for _ in range(_SENTENCES_BACK):
+        if (found := table.row_before(session, table.in_order(before))) is None:
+            break
+        if table.sources["informative"][before := found]:
+            return before
+    return -1
+
+
+def _candidates(table: StatementTable, row: int, vector: Floats, previous: int) -> Ints:
+    statement = table.statements[row]
+    near = table.nearest(vector if vector.any() else None, _ROUGHLY_NEAR)
+    near = near[_can_change(table, near)]
+    near = near[largest(table.cosines(near, vector), _BY_MEANING)]
+
+    has_term = statement["terms"] > 0
+    matches = table.postings.find(statement["terms"][has_term].astype(np.uint64), _COMMON_TERM)
+    sharing, place = np.unique(matches.row, return_inverse=True)
+    rarity = np.bincount(place, statement["rarity"][has_term][matches.term])
+    # Of those that share the same words, the newest.
+    sharing = sharing[
+        largest((rarity + sharing / table.size) * _can_change(table, sharing), _BY_TERMS)
+    ]
+
+    slot = _SLOTS.start + int(statement["labels"][_SLOTS].argmax())
+    in_slot = table.newest_with_labels([slot], _BY_SLOT + 1)
+
+    found = np.unique(np.concatenate([near, sharing, in_slot, [previous]]))
+    found = found[(found >= 0) & (found != row)]
+    sources, speaker = table.sources[found], table.sources["speaker"][row]
+    # Who an unnamed speaker is, is settled when the links are read.
+    same_speaker = (sources["speaker"] == speaker) | (sources["speaker"] == UNNAMED)
+    return np.compress(sources["alive"] & (same_speaker | (speaker == UNNAMED)), found)
+
+
+def _lasting(table: StatementTable, rows: Ints) -> Floats:
+    lasting: Floats = table.statements["labels"][rows[:, None], _LASTING].sum(axis=1) / CERTAIN
+    return lasting
+
+
+def _can_change(table: StatementTable, rows: Ints) -> Mask:
+    return _lasting(table, rows) >= _CAN_CHANGE
+
+
+def _is_later(table: StatementTable, rows: Ints, others: Ints) -> Mask:
+    """As `StatementTable.in_order` has it."""
+    own, other = table.sources.take(rows), table.sources.take(others)
+    is_later = rows > others
+    for field in ("serial", "said_at"):
+        is_later = np.where(own[field] == other[field], is_later, own[field] > other[field])
+    return is_later
+
+
+def _probabilities(
+    table: StatementTable, earlier: Ints, later: Ints, cosines: Floats, is_next: Mask
+) -> Floats:
+    features = pair_features(table.statements[earlier], table.statements[later], cosines, is_next)
+    passages = table.sources["passage"]
+    both_have_vectors = (passages[earlier] != NO_VECTOR) & (passages[later] != NO_VECTOR)
+    probabilities = np.zeros(len(earlier), np.float32)
+    for with_vectors in (True, False):
+        if (part := both_have_vectors == with_vectors).any():
+            probabilities[part] = change_model(with_vectors).probabilities(features[part])
+    # The longer the history, the more of its pairs look like a change by chance.
+    odds_against = (1 - probabilities) * max(len(table.ids) / _SHORT_HISTORY, 1) ** 0.5
+    old, new = table.statements[earlier], table.statements[later]
+    says_the_same = (old["terms"] == new["terms"]).all(axis=1) & (old["flags"] == new["flags"])
+    says_the_same &= new["labels"][:, COLUMN["change=none"]] > CERTAIN / 2
+    return np.where(says_the_same, 0, probabilities / (probabilities + odds_against))
+
+
+def _keep_best(table: StatementTable, row: int, others: Ints, probabilities: Floats) -> None:
+    kept = largest(probabilities, LINKS_KEPT)
+    kept = kept[probabilities[kept] >= _WORTH_KEEPING]
+    links = table.statements["links"][row, : len(kept)]
+    links["serial"] = table.sources["serial"][others[kept]]
+    links["checksum"] = table.statements["checksum"][others[kept]]
+    links["probability"] = np.rint(probabilities[kept] * CERTAIN)

@@ -1,0 +1,72 @@
+"""Parting what a sentence tells from the remarks around it, which blur it and cost tokens."""
+
+import numpy as np
+
+from wellkept._language.negation import negations
+from wellkept._language.statement_cues import GIVES_A_REASON, PROPER_NAME, QUALIFIES
+from wellkept._language.typed_text import TypedSentence, clauses
+from wellkept._recall.arrays import Floats
+from wellkept._recall.passages import Span
+from wellkept._statements.classifier import classifier
+from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, LASTING_KINDS, columns
+
+_LASTING = columns("kind", LASTING_KINDS)
+_STANDING = columns("kind", ("identity", "constraint", "instruction"))
+_SLOTS = COLUMNS_OF_GROUP["slot"]
+_SHORT, _LONG = 70, 500  # characters; between them a sentence is worth trimming
+
+
+def without_asides(text: str, sentence: TypedSentence) -> list[TypedSentence]:
+    """A sentence as its telling part and the asides before and after that, in order."""
+    start, end, is_own = sentence
+    spans = clauses(text, start, end) if is_own and end - start <= _LONG else []
+    if len(spans) < 2:
+        return [sentence]
+    parts, labels = _labelled(text, spans)
+    lasts = labels[:, _LASTING].sum(axis=1)
+    tells = lasts + labels[:, COLUMN["kind=event"]]
+    if tells[main := int(tells.argmax())] < 0.5:
+        return [sentence]
+    asks = labels[:, COLUMN["kind=request"]] > 0.5
+    needed = [
+        place
+        for place, part in enumerate(parts)
+        if place == main or lasts[place] > 0.5 or (not asks[place] and _is_specific(part))
+    ]
+    first, last = needed[0], needed[-1]
+    groups = [spans[:first], spans[first : last + 1], spans[last + 1 :]]
+    return [TypedSentence(group[0][0], group[-1][1], True) for group in groups if group]
+
+
+def gist(text: str, start: int, end: int, whole: Floats) -> Span:
+    """The shortest run of clauses that says what the whole does of the user, or else the whole."""
+    if end - start <= _SHORT or whole[_STANDING].sum() < 0.3:
+        return start, end
+    spans = clauses(text, start, end, at_every_comma=True)
+    parts, labels = _labelled(text, spans)
+    says = labels[:, _STANDING].sum(axis=1) * np.sqrt(labels[:, _SLOTS].max(axis=1))
+    if says[main := int(says.argmax())] < 0.45:
+        return start, end
+    is_a_rule = labels[main, COLUMN["kind=instruction"]] > 0.5
+    needed = [
+        place
+        for place, part in enumerate(parts)
+        if place == main
+        or QUALIFIES.search(part)
+        or (
+            not (is_a_rule and GIVES_A_REASON.match(part))
+            and (says[place] > 0.5 or _is_specific(part))
+        )
+    ]
+    return spans[needed[0]][0], spans[needed[-1]][1]
+
+
+def _labelled(text: str, spans: list[Span]) -> tuple[list[str], Floats]:
+    parts = [text[start:end] for start, end in spans]
+    return parts, np.array([*map(classifier(with_vectors=False).label, parts)])
+
+
+def _is_specific(clause: str) -> bool:
+    """Whether leaving it out could lose a detail, or turn the meaning of the rest."""
+    has_detail = PROPER_NAME.search(clause) or any(map(str.isdigit, clause))
+    return bool(has_detail or QUALIFIES.search(clause) or negations(clause))

@@ -1,0 +1,112 @@
+"""A user's statements as one reader sees them at one moment."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from wellkept._language.text import words
+from wellkept._recall.arrays import Ints, Mask
+from wellkept._recall.passages import Span
+from wellkept._statements.changes import POSSIBLE
+from wellkept._statements.statement import sentence_checksum
+from wellkept._statements.table import UNNAMED, Change, StatementTable
+
+_MINUTE = 60 * 10**6
+_MOST_CHANGES = 3  # that one statement brings
+_RIVAL = 0.7  # beside a likely change, one that is less likely than this share of it adds little
+
+
+class Sentence(NamedTuple):
+    """A statement as plain data, which outlives the table's lock."""
+
+    record_id: str
+    span: Span
+    gist: Span
+    checksum: int
+
+    def is_in(self, text: str) -> bool:
+        return sentence_checksum(text, *self.span) == self.checksum
+
+
+class StatementView:
+    """Hold the table's lock while using it."""
+
+    def __init__(
+        self, table: StatementTable, names: Collection[str], moment: int, said_by: int
+    ) -> None:
+        """`names` are those that the user goes by. What was said after `said_by` is unseen."""
+        self.table = table
+        self.moment = moment
+        self.said_by = said_by
+        self._is_user = np.array([_is_user(speaker, names) for speaker in table.speakers])
+        # What was worked out for the last reader mostly holds for the next.
+        self.memo = table.memo((tuple(names), moment // _MINUTE, said_by))
+        self._changes: dict[int, list[Change]] = self.memo.setdefault("changes", {})
+
+    def visible(self, rows: Ints) -> Mask:
+        sources = self.table.sources.take(rows)
+        begun = sources["said_at"] <= np.where(sources["is_fact"], self.moment, self.said_by)
+        visible: Mask = sources["alive"] & (sources["until"] > self.moment) & begun
+        return visible
+
+    def by_the_user(self, rows: Ints) -> Mask:
+        return self._is_user.take(self.table.sources["speaker"][rows])
+
+    def any_by_the_user(self) -> bool:
+        return any(self._is_user[speaker] for speaker in self.table.heard)
+
+    def sentences(self, rows: Collection[int]) -> list[Sentence]:
+        found = self.table.statements.take(np.fromiter(rows, np.intp))
+        columns = (found[name].tolist() for name in ("span", "gist", "checksum"))
+        return [
+            Sentence(self.table.ids[row], tuple(span), tuple(gist), checksum)
+            for row, span, gist, checksum in zip(rows, *columns, strict=True)
+        ]
+
+    def changes(self, row: int) -> list[Change]:
+        """The later statements that may outdate it, the likeliest first."""
+        if not (linked := self.table.changes_of(row)):
+            return []
+        if row not in self._changes:
+            # Another speaker's words change nothing of the user's.
+            speaker = self._speaker_if_visible(row, or_hidden=True)
+            found = [link for link in linked if self._speaker_if_visible(link.row) == speaker]
+            self._changes[row] = sorted(found, key=lambda link: (-link.probability, -link.row))
+        return self._changes[row]
+
+    def outdated(self, row: int) -> float:
+        """How likely it is that it no longer holds."""
+        changes = self.changes(row)
+        return changes[0].probability if changes else 0.0
+
+    def all_changes(self, row: int, least: float = POSSIBLE) -> list[int]:
+        """What must be shown with it: its changes, and theirs in turn. Of many, the newest."""
+        if self.outdated(row) < least:
+            return []
+        found: list[int] = []
+        waiting = [row]
+        while waiting and len(found) < 4 * _MOST_CHANGES:
+            changes = self.changes(waiting.pop())[:_MOST_CHANGES]
+            bar = max(least, _RIVAL * changes[0].probability) if changes else 0
+            fresh = [link.row for link in changes if link.probability >= bar]
+            waiting += [later for later in fresh if later not in found]
+            found += [later for later in fresh if later not in found]
+            least = max(least, POSSIBLE)
+        return [found[0], *sorted(found[1:], key=self.table.in_order)[1 - _MOST_CHANGES :]]
+
+    def _speaker_if_visible(self, row: int, *, or_hidden: bool = False) -> int | None:
+        """`visible` for one row, which is much quicker without arrays. The user is `UNNAMED`."""
+        source = self.table.source(row)
+        has_begun = source.said_at <= (self.moment if source.is_fact else self.said_by)
+        if or_hidden or (source.alive and has_begun and source.until > self.moment):
+            return UNNAMED if self._is_user[source.speaker] else source.speaker
+        return None
+
+
+def _is_user(speaker: str, names: Collection[str]) -> bool:
+    """A named speaker is someone else, unless it is the user's name, or the start of it."""
+    said = words(speaker)
+    if not speaker or said == ["user"]:
+        return True
+    return any(said and own and own[: len(said)] == said[: len(own)] for own in map(words, names))

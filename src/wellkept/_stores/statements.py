@@ -1,0 +1,221 @@
+"""The user's standing statements, which fill the core, and those that they dismissed from it."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta
+
+from wellkept._core import labels
+from wellkept._core.clock import to_micros
+from wellkept._core.kinds import RecordKind, RestoreRules
+from wellkept._core.payloads import CommonPayload, Payload, decode
+from wellkept._core.records import Record
+from wellkept._recall.working_set import NEVER
+from wellkept._runtime.access import Access, not_found
+from wellkept._statements.index import SHORT_BACKLOG
+from wellkept._statements.standing import Group, Standing, standing_statements
+from wellkept._statements.view import Sentence, StatementView
+from wellkept._stores.base import Store
+from wellkept._stores.facts.fact import FACT
+from wellkept._stores.forgetting import RemovalPlan
+
+STORE = "statements"
+
+_CHANGING_KINDS = ("fact", "edge", "entity_fact")
+
+
+class DismissalPayload(Payload, kw_only=True, frozen=True):
+    checksum: Annotated[int, Meta(ge=0, lt=2**32)]  # of the sentence; a label names its message
+
+
+DISMISSAL = RecordKind(
+    name="dismissal", payload=DismissalPayload, restore=RestoreRules(user_only=True, editable=False)
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Statement:
+    id: str
+    text: str  # one sentence, as the user typed it
+    group: Group
+    at: datetime
+    source: str  # the id of the message that it is from
+    session: str
+    dismissed: bool
+
+
+class StandingStatement(NamedTuple):
+    group: Group
+    message: Record
+    sentence: Sentence
+    changes: list[tuple[Record, Sentence]]  # later sentences that may have outdated it
+    is_dismissed: bool
+
+    @property
+    def text(self) -> str:
+        return self.message.text[slice(*self.sentence.span)]
+
+
+class Statements(Store):
+    _store = STORE
+
+    def list(self, *, dismissed: bool = False) -> builtins.list[Statement]:
+        """What the core is filled from, the most important first, or what was dismissed from it."""
+        found = map(_to_statement, self._standing())
+        return [statement for statement in found if statement.dismissed == dismissed]
+
+    def dismiss(self, id: str) -> Statement:
+        """Keep a statement out of the core, frozen ones too. Its message can still be recalled."""
+        found = self._get(id)
+        with self._access.write("user") as writer:
+            messages = writer.find("message", ids=[found.message.id])
+            if not messages:
+                raise not_found("statement")
+            if not _dismissals(writer.find(DISMISSAL.name), found):
+                payload = DismissalPayload(checksum=found.sentence.checksum)
+                writer.create(
+                    DISMISSAL.name, payload=payload, labels=(labels.derived_from(found.message.id),)
+                )
+                RemovalPlan(writer, [], withdrawn=messages).apply(self._access.runtime, writer)
+        return _to_statement(found._replace(is_dismissed=True))
+
+    def restore(self, id: str) -> Statement:
+        """Let a dismissed statement into the core again."""
+        found = self._get(id)
+        with self._access.write("user") as writer:
+            for dismissal in _dismissals(writer.find(DISMISSAL.name), found):
+                writer.delete(dismissal)
+        return _to_statement(found._replace(is_dismissed=False))
+
+    def _get(self, statement_id: str) -> StandingStatement:
+        wanted = self._check.id(statement_id, "id")
+        for found in self._standing():
+            if _to_statement(found).id == wanted:
+                return found
+        raise not_found("statement")
+
+    def _standing(self) -> builtins.list[StandingStatement]:
+        with UserStatements(self._access).view() as view:
+            standing = standing_of(view)
+        return with_records(self._access, standing)
+
+
+class UserStatements:
+    """A scope's way to its user's statements, up to date as of its making."""
+
+    def __init__(self, access: Access, as_of: datetime | None = None) -> None:
+        runtime, now = access.runtime, access.runtime.now()
+        is_readable = access.own in access.readable and runtime.enabled(STORE)
+        self._table = (
+            runtime.statements.current(access.own)
+            if is_readable and access.may_have("message", "fact")
+            else None
+        )
+        self._names = [access.author.user]
+        if self._table and len(self._table.speakers) > 1:
+            name = access.first("fact", "user", key="profile.name", valid_at=now)
+            self._names += [str(FACT.read(name).value)] if name else []
+        self._moment = to_micros(as_of or now)
+        # A sender's clock may run ahead of ours.
+        self._said_by = to_micros(as_of) if as_of else NEVER
+
+    @property
+    def any_by_the_user(self) -> bool:
+        with self.view() as view:
+            return view is not None and view.any_by_the_user()
+
+    @contextmanager
+    def view(self) -> Iterator[StatementView | None]:
+        """The table is locked for the block, which must not use the database."""
+        if self._table is None:
+            yield None
+            return
+        with self._table.lock:
+            yield StatementView(self._table, self._names, self._moment, self._said_by)
+
+
+def standing_of(view: StatementView | None) -> list[Standing]:
+    """None during a long backlog, as a message that is still unread may change any of them."""
+    return (
+        [] if view is None or len(view.table.unread) > SHORT_BACKLOG else standing_statements(view)
+    )
+
+
+def with_records(access: Access, standing: Sequence[Standing]) -> list[StandingStatement]:
+    """Those whose messages are as they were read, and that no closed fact came from."""
+    if not standing:
+        return []
+    ids = {
+        sentence.record_id for found in standing for sentence in (found.sentence, *found.changes)
+    }
+    records = {record.id: record for record in access.find("message", "user", ids=[*ids])}
+    dismissals = access.find(DISMISSAL.name, "user")
+    closed = closed_quotes(access, records.values())
+    statements = []
+    for group, sentence, changes in standing:
+        if (message := source_of(sentence, records)) is None:
+            continue
+        later = [(record, change) for change in changes if (record := source_of(change, records))]
+        statement = StandingStatement(group, message, sentence, later, False)
+        if not any(overlaps(quote, statement.text) for quote in closed.get(message.id, ())):
+            statements.append(
+                statement._replace(is_dismissed=bool(_dismissals(dismissals, statement)))
+            )
+    return statements
+
+
+def source_of(sentence: Sentence, records: Mapping[str, Record]) -> Record | None:
+    """Its record, unless that went or was rewritten since the table was read."""
+    record = records.get(sentence.record_id)
+    return record if record and sentence.is_in(record.text) else None
+
+
+def closed_quotes(access: Access, messages: Iterable[Record]) -> dict[str, list[str | None]]:
+    """By message, the words that a fact came from which no longer holds. `None` is all of them."""
+    wanted = [labels.derived_from(message.id) for message in messages]
+    if not wanted or not access.may_have(*_CHANGING_KINDS):
+        return {}
+    found: dict[str, list[str | None]] = {}
+    for record in access.find(None, label=wanted, ended_by=access.runtime.now()):
+        # An entity's fact also closes when it is merged, though the world has not changed.
+        if record.kind in _CHANGING_KINDS and not (
+            record.kind == "entity_fact" and "replaced_by" in record.data
+        ):
+            for message_id, quote in decode(record, CommonPayload).sources.items():
+                found.setdefault(message_id, []).append(quote)
+    return found
+
+
+def overlaps(quote: str | None, sentence: str) -> bool:
+    return (
+        quote is None
+        or quote.casefold() in sentence.casefold()
+        or sentence.casefold() in quote.casefold()
+    )
+
+
+def _dismissals(dismissals: Iterable[Record], statement: StandingStatement) -> list[Record]:
+    label = labels.derived_from(statement.message.id)
+    return [
+        record
+        for record in dismissals
+        if label in record.labels and DISMISSAL.read(record).checksum == statement.sentence.checksum
+    ]
+
+
+def _to_statement(found: StandingStatement) -> Statement:
+    return Statement(
+        id=f"{found.message.id}-{found.sentence.checksum:08x}",
+        text=found.text,
+        group=found.group,
+        at=found.message.valid_from,
+        source=found.message.id,
+        session=str(found.message.parent),
+        dismissed=found.is_dismissed,
+    )
