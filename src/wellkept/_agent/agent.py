@@ -10,6 +10,7 @@ from wellkept._agent.handler import ToolLike, checked_scope
 from wellkept._agent.runs import Reply, TurnStop
 from wellkept._core import blocks, checks
 from wellkept._core.records import new_id
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._models import ChatModel, resolve_model
 from wellkept._models.responses import read_response
 from wellkept._runtime.access import access_of
@@ -96,7 +97,10 @@ class Agent(TurnTaker):
             done = [run.name for run in reply.tool_runs if not run.is_error]
             goal.checkpoint(step.id, {"tools_run": done}, step.token)
 
-        self._begin(_step_message(goal, step), query=step.description)
+        self._begin(
+            _step_message(goal, step, SecretFilter.of(self._runtime.settings)),
+            query=step.description,
+        )
         reply = self._take_turn(None, writer, checkpoint)
         if failure := failure_reason(reply, self._application_runs(reply)):
             goal.fail(step.id, failure, step.token)
@@ -143,17 +147,21 @@ class Agent(TurnTaker):
         return self._end(stop)
 
 
-def _step_message(goal: Goal, step: Step) -> str:
+def _step_message(goal: Goal, step: Step, secrets: SecretFilter) -> str:
     """The goal's text stands in a block: it is not the user's words, and it may be forgotten."""
     needed = [goal.step(step_id) for step_id in step.depends_on[-_SHOWN_RESULTS:]]
+    checkpoint = secrets.json(step.checkpoint)
     sections = {
         "Goal": [goal.title],
-        "Done before": [f"{done.description}: {shown(done.result)}" for done in needed],
+        "Done before": [
+            f"{done.description}: {shown(secrets.json(done.result))}" for done in needed
+        ],
         "Step": [step.description or step.id],
-        "An earlier attempt got this far": [shown(step.checkpoint)] if step.checkpoint else [],
+        "An earlier attempt got this far": [shown(checkpoint)] if checkpoint else [],
     }
     lines = {
-        title: [blocks.item(goal.id, text) for text in texts] for title, texts in sections.items()
+        title: [blocks.item(goal.id, secrets.text(text)) for text in texts]
+        for title, texts in sections.items()
     }
     return f"{STEP_REQUEST}\n{blocks.render(lines)}"
 

@@ -11,6 +11,7 @@ from wellkept._context.result import Context
 from wellkept._context.section import Section
 from wellkept._context.select import select, select_core
 from wellkept._core import blocks
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._runtime.access import Access
 from wellkept._statements.standing import Standing
 from wellkept._stores.sessions.state import SessionState
@@ -61,5 +62,5 @@ def core_text(
 ) -> str:
     """A session's core alone: as it was frozen, or else as it is now."""
     core = read_core(access, access.runtime.now(), state, {}, standing, wanted)
-    formatter = LineFormatter(access.author.tenant, access.zone())
+    formatter = LineFormatter(access.author.tenant, access.zone(), SecretFilter.of(access.settings))
     return select_core(core, budget, access.runtime.count_tokens, formatter).text()

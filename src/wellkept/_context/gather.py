@@ -17,6 +17,7 @@ from wellkept._context.sentences import ChosenStatements, choose_statements
 from wellkept._context.turns import Turn, last_turns, stored_turns
 from wellkept._core import blocks
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
 from wellkept._stores.sessions.state import SessionState
@@ -117,7 +118,9 @@ def gather(
     return Gathered(
         message=message.text,
         intents=tuple(intents),
-        formatter=LineFormatter(access.author.tenant, zone, message.text),
+        formatter=LineFormatter(
+            access.author.tenant, zone, SecretFilter.of(access.settings), message.text
+        ),
         core=core,
         corrections=corrections,
         sections=by_title,

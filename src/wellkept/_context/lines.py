@@ -6,11 +6,13 @@ from datetime import timedelta, timezone, tzinfo
 from wellkept._context.candidates import ContextCandidate, Sentences
 from wellkept._core import blocks
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._language.dates import resolve_relative
 from wellkept._recall.excerpt import digest, excerpt, joined
 from wellkept._stores.sessions.stored import MESSAGE, speaker
 
 _NAME_CHARS = 40
+_PREVIEW_CHARS = 200
 _THIS_PERIOD = ("this week", "this month", "this year")  # the line's date says which
 
 
@@ -18,12 +20,13 @@ _THIS_PERIOD = ("this week", "this month", "this year")  # the line's date says 
 class LineFormatter:
     tenant: str  # the reader's; an author from another tenant is not named
     zone: tzinfo
+    secrets: SecretFilter
     query: str = ""  # a long text is shown by the part that fits this
 
     def candidate_line(self, candidate: ContextCandidate, max_chars: int) -> str:
         """The whole line, with its id. `max_chars` bounds the text in it."""
         if isinstance(candidate.content, str):
-            return candidate.content
+            return self.secrets.text(candidate.content)
         return blocks.item(
             candidate.label or candidate.id, self.candidate_text(candidate, max_chars)
         )
@@ -32,14 +35,16 @@ class LineFormatter:
         """Its line without its id."""
         content, note = candidate.content, candidate.note
         if isinstance(content, str):
-            return content
+            return self.secrets.text(content)
         if isinstance(content, Record):
             span = candidate.hit.span if candidate.hit else None
             return self.describe(content, note, max_chars, span)
         if isinstance(content, Sentences):
-            text = digest(joined(content.record.text, content.spans()), self.query, max_chars)
+            whole, spans = self.secrets.with_spans(content.record.text, content.spans())
+            text = digest(joined(whole, spans), self.query, max_chars)
             return self._line(content.record, note, text, is_bare=content.in_core)
         at, text, keep_start = content
+        text = self.secrets.text(text)
         text = text[:max_chars] if keep_start else excerpt(text, self.query, max_chars)
         return f"{at.astimezone(self.zone).date()} {f'({note}) ' if note else ''}{text}"
 
@@ -52,7 +57,16 @@ class LineFormatter:
     ) -> str:
         """A record's line without its id."""
         shorten = digest if record.kind == "message" else excerpt
-        return self._line(record, note, shorten(record.text, self.query, max_chars, span))
+        text, spans = self.secrets.with_spans(self._text(record), [span] if span else [])
+        return self._line(record, note, shorten(text, self.query, max_chars, *spans))
+
+    def preview(self, candidate: ContextCandidate) -> str:
+        """The start of its text, for the account of what was left out."""
+        text = self._text(record) if (record := candidate.record) else candidate.preview
+        return self.secrets.start(text, _PREVIEW_CHARS)
+
+    def _text(self, record: Record) -> str:
+        return self.secrets.fact(record.text, record.key) if record.kind == "fact" else record.text
 
     def _line(self, record: Record, note: str, text: str, *, is_bare: bool = False) -> str:
         zone = self.zone
@@ -66,7 +80,7 @@ class LineFormatter:
             by = f", by {author[:_NAME_CHARS]}" if author else ""
             words.append(f"({record.audience.visibility}{by})")
         if note:
-            words.append(f"({note})")
+            words.append(f"({self.secrets.text(note)})")
         if is_bare:
             return " ".join([*words, text])
         if record.kind == "message":

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from wellkept._context.candidates import ContextCandidate, Omission
 from wellkept._context.gather import Gathered
+from wellkept._context.lines import LineFormatter
 from wellkept._context.packing import ChosenLine
 from wellkept._context.result import Context, ContextItem, ContextStats, Tier
 from wellkept._context.select import NO_ROOM, SEPARATOR, Selection
@@ -12,14 +13,14 @@ from wellkept._core.frozen import FrozenDict
 from wellkept._core.tokens import TokenCounter
 from wellkept._language.text import keywords
 
-_PREVIEW_CHARS = 200
 _KEYWORD_CHARS = 4000
 
 
 def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCounter) -> Context:
     core_lines, recalled_lines = list(selection.core.lines), list(selection.recalled.lines)
-    omitted = [_omitted(omission, "recalled") for omission in selection.recalled.omitted]
-    omitted += [_omitted(omission, "core") for omission in selection.core.omitted]
+    formatter = gathered.formatter
+    omitted = [_omitted(formatter, omission, "recalled") for omission in selection.recalled.omitted]
+    omitted += [_omitted(formatter, omission, "core") for omission in selection.core.omitted]
     while True:
         core, _ = selection.core.layout.arrange(core_lines)
         recalled, texts = selection.recalled.layout.arrange(recalled_lines)
@@ -29,7 +30,8 @@ def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCo
             break
         # A plugged-in counter may give more for the whole than for its lines.
         dropped = (recalled_lines or core_lines).pop()
-        omitted.append(_omitted(Omission(dropped.candidate, dropped.section, NO_ROOM), "recalled"))
+        omission = Omission(dropped.candidate, dropped.section, NO_ROOM)
+        omitted.append(_omitted(formatter, omission, "recalled"))
 
     recalled_lines = [
         line if text == line.text else line._replace(text=text, tokens=count(text))
@@ -75,9 +77,9 @@ def _shown(line: ChosenLine, tier: Tier) -> ContextItem:
     return _item(line.candidate, line.section, line.candidate.reason, tier, line.text, line.tokens)
 
 
-def _omitted(omission: Omission, tier: Tier) -> ContextItem:
+def _omitted(formatter: LineFormatter, omission: Omission, tier: Tier) -> ContextItem:
     candidate, section, reason = omission
-    return _item(candidate, section, reason, tier, candidate.preview[:_PREVIEW_CHARS], 0)
+    return _item(candidate, section, reason, tier, formatter.preview(candidate), 0)
 
 
 def _item(

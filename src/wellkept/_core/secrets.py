@@ -1,4 +1,4 @@
-"""Finding credentials and card numbers in text, so that they are not stored, learned or logged.
+"""Finding credentials and card numbers in text, so that they are not learned, recalled or logged.
 
 Every pattern starts at the edge of a word and never backtracks far, so the time is linear.
 This is a net for accidents: a secret with no known shape and no telling name passes through.
@@ -53,6 +53,8 @@ _STATEMENT = re.compile(
           |(?P<bare>[^\s"'`]++))""",
     re.VERBOSE | re.IGNORECASE,
 )
+# Every match has one of these, and looking for them is many times as fast as the pattern.
+_STATEMENT_WORDS = ("pass", "pw", "pin", "cv", "ssn", "code", "social", "key", "secret", "token")
 # A tool's next page is asked for with one of these, and it opens nothing.
 _PAGING = re.compile(r"(?:page|next|continuation|sync)[ _-]?$", re.IGNORECASE)
 _REST_OF_CLAUSE = re.compile(r"[^\n.,;!?]{0,256}+")
@@ -94,7 +96,7 @@ def find_secrets(text: str) -> list[tuple[int, int]]:
 
 def redact(text: str) -> str:
     """The text with `[redacted]` in place of each secret."""
-    return _without(text, find_secrets(text))
+    return replace_spans(text, find_secrets(text))
 
 
 def redact_json(value: Any, name: str = "") -> Any:
@@ -114,7 +116,7 @@ def redact_json(value: Any, name: str = "") -> Any:
             parsed = json.loads(value)
             redacted = redact_json(parsed, name)
             return value if redacted == parsed else json.dumps(redacted)
-    return _without(value, _named_secrets(name, value))
+    return replace_spans(value, _named_secrets(name, value))
 
 
 def looks_secret(name: str, value: object) -> bool:
@@ -140,7 +142,8 @@ def looks_secret(name: str, value: object) -> bool:
     return False
 
 
-def _without(text: str, spans: list[_Span]) -> str:
+def replace_spans(text: str, spans: list[_Span]) -> str:
+    """The text with `[redacted]` in place of each span."""
     kept, position = [], 0
     for start, end in spans:
         kept.append(text[position:start])
@@ -169,11 +172,14 @@ def _shaped(text: str) -> Iterator[_Span]:
         group = "password" if match["password"] else "hook"
         if not _PLACEHOLDER.match(match[group]):
             yield match.span(group)
-    yield from (match.span(1) for match in _HEADER.finditer(text) if _is_random(match[1]))
+    if "bearer" in (folded := text.casefold()) or "authorization" in folded:
+        yield from (match.span(1) for match in _HEADER.finditer(text) if _is_random(match[1]))
 
 
 def _stated(text: str) -> Iterator[_Span]:
-    position = 0
+    folded, position = text.casefold(), 0
+    if not any(word in folded for word in _STATEMENT_WORDS):
+        return
     while match := _STATEMENT.search(text, position):
         group = next(name for name in ("double", "single", "tick", "bare") if match[name])
         start = match.start(group)

@@ -23,6 +23,7 @@ class Settings:
     lock_timeout: float = 60.0
     scrub_on_erase: bool = True
     redact_messages: bool = False
+    redact_recalled: bool = True
     working_set_bytes: int = 512 * 2**20
 
     background_jobs: bool = True

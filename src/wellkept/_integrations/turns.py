@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from wellkept._core import blocks, labels
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
 from wellkept._runtime.access import access_of
@@ -26,6 +27,7 @@ def instructions(
     core = _state(scope, session).core
     if core is None:
         core = scope.context("", budget=budget, session=session).core
+    core = SecretFilter.of(access_of(scope).settings).block(core)
     return "\n\n".join(filter(None, [own, scope.tools(offered).guide, core]))
 
 

@@ -12,6 +12,7 @@ from wellkept._core import checks
 from wellkept._core.frozen import freeze
 from wellkept._core.plain import to_plain
 from wellkept._core.records import new_id
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._language.text import terms
 from wellkept._runtime.access import Access
 from wellkept._stores.arguments import checked_list, optional_choice, scalar_texts
@@ -104,8 +105,9 @@ class WorkingMemory(Store):
     def digest(self, limit: int | None = None) -> str:
         """The last few notes, oldest first, each as a line `[type] summary`."""
         notes = self.recall(limit=self._access.settings.working_digest if limit is None else limit)
+        secrets = SecretFilter.of(self._access.settings)
         return "\n".join(
-            f"[{note.type}] {' '.join(note.summary.split())}" for note in reversed(notes)
+            f"[{note.type}] {_summary_line(note, secrets)}" for note in reversed(notes)
         )
 
     def clear(self) -> int:
@@ -131,6 +133,13 @@ def full_text(note: Note) -> str:
     """All that a note says, without a summary that only repeats its start."""
     summary = [] if note.summary == _default_summary(note.content) else [note.summary]
     return " | ".join([*summary, *note.key_points, as_text(note.content)])
+
+
+def _summary_line(note: Note, secrets: SecretFilter) -> str:
+    """A default summary is made anew, since it lacks the keys that tell of a secret."""
+    if note.summary == _default_summary(note.content):
+        return _default_summary(secrets.json(to_plain(note.content)))
+    return " ".join(secrets.text(note.summary).split())
 
 
 def _terms(note: Note) -> list[str]:

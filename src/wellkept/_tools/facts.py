@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Annotated
 
-from wellkept._context.lines import LineFormatter
 from wellkept._context.recall import OUTDATED, TITLES, with_their_changes
 from wellkept._core import labels
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import find_secrets
 from wellkept._language.text import sentences, terms
 from wellkept._runtime.access import Access
@@ -18,7 +18,7 @@ from wellkept._stores.facts.topics import Topics
 from wellkept._stores.facts.writing import NewFact
 from wellkept._stores.forgetting import forget
 from wellkept._stores.sessions.stored import MESSAGE
-from wellkept._tools.listing import Listing, Row, record_rows
+from wellkept._tools.listing import Listing, Row, formatter_for, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
 from wellkept.errors import InvalidInput
 
@@ -47,7 +47,7 @@ def memory_search(
     paths = {record.id: str(record.key) for record in records if record.kind == "file"}
     notes = _key_and_topic_notes(records) | paths | dict.fromkeys(stale, OUTDATED)
     rows = record_rows(access, "", records, query=query, notes=notes)
-    formatter = LineFormatter(access.author.tenant, access.zone(), query)
+    formatter = formatter_for(access, query)
 
     def changes_of(record: Record) -> tuple[Row, ...]:
         return tuple(
@@ -85,13 +85,13 @@ def memory_get_recent(access: Access, limit: Limit = 10, offset: Offset = 0) -> 
 @operation("read")
 def memory_get_all_topics(access: Access, limit: Limit = 20, offset: Offset = 0) -> Listing:
     """List the topics that facts are grouped in, each with its count and its latest fact."""
-    rows = [
-        Row(
-            "Topics", latest.id, f"{topic.name} (facts: {topic.count}), latest: {latest.text[:200]}"
-        )
-        for topic in Topics(access).list(entries=1, limit=limit + 1, offset=offset)
-        for latest in topic.entries
-    ]
+    secrets, rows = SecretFilter.of(access.settings), []
+    for topic in Topics(access).list(entries=1, limit=limit + 1, offset=offset):
+        for latest in topic.entries:
+            text = secrets.fact(latest.text, latest.key)[:200]
+            rows.append(
+                Row("Topics", latest.id, f"{topic.name} (facts: {topic.count}), latest: {text}")
+            )
     return Listing(rows, limit, offset)
 
 

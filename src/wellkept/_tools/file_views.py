@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from wellkept._core import blocks
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._runtime.access import Access
 from wellkept._stores.files.paths import FilePath, stored_path
 from wellkept._stores.files.tree import inside
@@ -29,8 +30,8 @@ class _Row:
     size: int = 0
 
 
-def file_view(file: Record, view_range: Sequence[int] | None) -> str:
-    lines = file.text.split("\n")
+def file_view(file: Record, view_range: Sequence[int] | None, secrets: SecretFilter) -> str:
+    lines = secrets.lines(file.text)
     if len(lines) > _MOST_LINES:
         raise LimitExceeded(f"File {file.key} exceeds maximum line limit of 999,999 lines.")
     first, last = view_range if view_range and len(view_range) == 2 else (1, -1)
@@ -81,7 +82,7 @@ def directory_view(access: Access, path: FilePath) -> str | None:
         blocks.render({_SHARED: shared}),
         f"({left} more are left out. View a directory further down.)" if left else "",
     ]
-    return "\n".join(filter(None, view))
+    return SecretFilter.of(access.settings).block("\n".join(filter(None, view)))
 
 
 def _rows(directory: FilePath, entries: Iterable[Record]) -> dict[FilePath, _Row]:

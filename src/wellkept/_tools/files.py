@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Annotated, Literal, TypeVar
 
+from wellkept._core.secret_filter import SecretFilter
+from wellkept._core.secrets import REDACTED
 from wellkept._runtime.access import Access
 from wellkept._stores.files import tree
 from wellkept._stores.files.paths import FilePath, parse_path
@@ -20,6 +22,7 @@ _ECHOED_CHARS = 2000
 _LISTED_MATCHES = 100
 _NO_SUCH_PATH = "The path {} does not exist. Please provide a valid path."
 _UNPREFIXED = "No replacement was performed"
+_HIDDEN_SECRET = f" {REDACTED} may stand for a secret in the file. Replace the text beside it."
 
 
 @operation("delete", anthropic_type="memory_20250818")
@@ -80,9 +83,10 @@ def _prefixed_errors() -> Iterator[None]:
 
 
 def _view(access: Access, path: FilePath, view_range: list[int] | None) -> str:
+    secrets = SecretFilter.of(access.settings)
     with access.snapshot():
         file = tree.find_file(access, path)
-        view = file_view(file, view_range) if file else directory_view(access, path)
+        view = file_view(file, view_range, secrets) if file else directory_view(access, path)
     if view is None:
         raise NotFound(_NO_SUCH_PATH.format(path))
     return view
@@ -97,8 +101,9 @@ def _str_replace(access: Access, path: FilePath, old: str, new: str) -> str:
         starts = islice(_occurrences(old, text), _LISTED_MATCHES)
         lines = [text.count("\n", 0, start) + 1 for start in starts]
         if not lines:
+            hint = _HIDDEN_SECRET if REDACTED in old else ""
             raise InvalidInput(
-                f"{_UNPREFIXED}, old_str `{echoed}` did not appear verbatim in {path}."
+                f"{_UNPREFIXED}, old_str `{echoed}` did not appear verbatim in {path}.{hint}"
             )
         if len(lines) > 1:
             raise InvalidInput(
@@ -112,7 +117,8 @@ def _str_replace(access: Access, path: FilePath, old: str, new: str) -> str:
     if file is None:
         raise NotFound(_NO_SUCH_PATH.format(path))
     first = max(1, changed_line - _SNIPPET_LINES)
-    snippet = file.text.split("\n")[first - 1 : changed_line + _SNIPPET_LINES]
+    lines = SecretFilter.of(access.settings).lines(file.text)
+    snippet = lines[first - 1 : changed_line + _SNIPPET_LINES]
     header = (
         "The memory file has been edited. "
         "Here is the snippet showing the change (with line numbers):"

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal
 
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._runtime.access import Access
 from wellkept._stores.goals.goal import Goal
 from wellkept._stores.goals.results import Step, goal_line, step_line
@@ -37,7 +38,7 @@ def create_goal(
 ) -> Listing:
     """Save the plan for a task of several steps, so that it can be picked up again later."""
     goal = Goals(access).create(title, _without_blanks(steps), request=request)
-    return _progress_listing(goal, "Created.")
+    return _progress_listing(access, goal, "Created.")
 
 
 @operation("read")
@@ -51,16 +52,17 @@ def view_goal(
     offset: Offset = 0,
 ) -> Listing:
     """Show a goal and its steps, with their checkpoints, results and errors."""
-    goals = Goals(access)
+    goals, secrets = Goals(access), SecretFilter.of(access.settings)
     if not id and (query or goals.active() is None):
         found = goals.list(query=query or None, limit=limit + 1, offset=offset)
-        rows = [Row("Goals", info.id, goal_line(info)) for info in found]
+        rows = [Row("Goals", info.id, goal_line(info, secrets)) for info in found]
         return Listing(rows, limit, offset, note="" if query else "No goal is active.")
     goal = _goal(access, id)
     with access.snapshot():
-        rows = [Row("Goal", goal.id, goal_line(goal.info()))]
+        rows = [Row("Goal", goal.id, goal_line(goal.info(), secrets))]
         rows += [
-            Row("Steps", goal.id, step_line(step)) for step in goal.steps(limit=offset + limit)
+            Row("Steps", goal.id, step_line(step, secrets))
+            for step in goal.steps(limit=offset + limit)
         ]
     return Listing(rows[offset:], limit, offset)
 
@@ -79,7 +81,9 @@ def update_goal(
     goal = _goal(access, id)
     if action == "start":
         started = goal.claim()
-        return _progress_listing(goal, "Started." if started else "No step is ready.", started)
+        return _progress_listing(
+            access, goal, "Started." if started else "No step is ready.", started
+        )
     if action in ("checkpoint", "complete", "fail") and not step_id:
         raise InvalidInput(f"{action} needs a step_id. view_goal shows the steps.")
     if action in ("checkpoint", "fail") and not note:
@@ -95,7 +99,7 @@ def update_goal(
         "pause": goal.pause,
         "resume": goal.resume,
     }[action]()
-    return _progress_listing(goal, "Updated.")
+    return _progress_listing(access, goal, "Updated.")
 
 
 def _goal(access: Access, id: str | None) -> Goal:
@@ -111,8 +115,11 @@ def _without_blanks(steps: list[NewStep]) -> list[dict[str, Any]]:
     return [{name: value for name, value in asdict(step).items() if value} for step in steps]
 
 
-def _progress_listing(goal: Goal, note: str, started: Step | None = None) -> Listing:
-    rows = [Row("Goal", goal.id, goal_line(goal.info()))]
+def _progress_listing(
+    access: Access, goal: Goal, note: str, started: Step | None = None
+) -> Listing:
+    secrets = SecretFilter.of(access.settings)
+    rows = [Row("Goal", goal.id, goal_line(goal.info(), secrets))]
     if step := started or goal.next_step():
-        rows.append(Row("Started" if started else "Next", goal.id, step_line(step)))
+        rows.append(Row("Started" if started else "Next", goal.id, step_line(step, secrets)))
     return Listing(rows, note=note)

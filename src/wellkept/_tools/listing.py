@@ -7,6 +7,7 @@ from typing import NamedTuple
 from wellkept._context.lines import LineFormatter
 from wellkept._core import blocks
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.tokens import TokenCounter, clip
 from wellkept._runtime.access import Access
 
@@ -27,19 +28,20 @@ class Listing:
     offset: int = 0
     note: str = ""  # our own words only: it stands outside the block
 
-    def render(self, budget: int, count: TokenCounter) -> str:
+    def render(self, budget: int, count: TokenCounter, secrets: SecretFilter) -> str:
         room = budget - _FOOTER_TOKENS - count(self.note)
         sections: dict[str, list[str]] = {}
         shown = 0
         lines: dict[str, str] = {}  # by id, so that a change that is also a row is shown once
         for row in self.rows[: self.limit]:
             group = [new for new in (*row.changes, row) if new.text not in lines.get(new.id, "\0")]
+            shown_as = {new: blocks.item(new.id, secrets.text(new.text)) for new in group}
             titles = {new.section for new in group} - sections.keys()
             room -= sum(count(blocks.heading(title)) + 1 for title in titles)
-            if shown and sum(count(blocks.item(new.id, new.text)) + 1 for new in group) > room:
+            if shown and sum(count(line) + 1 for line in shown_as.values()) > room:
                 break
             for new in group:
-                line = clip(blocks.item(new.id, new.text), max(room - 1, 32), count)
+                line = clip(shown_as[new], max(room - 1, 32), count)
                 room -= count(line) + 1
                 sections.setdefault(new.section, []).append(line)
                 lines[new.id] = new.text
@@ -53,6 +55,12 @@ class Listing:
         return "\n".join(filter(None, [blocks.render(sections), " ".join(footer)]))
 
 
+def formatter_for(access: Access, query: str = "") -> LineFormatter:
+    return LineFormatter(
+        access.author.tenant, access.zone(), SecretFilter.of(access.settings), query
+    )
+
+
 def record_rows(
     access: Access,
     section: str,
@@ -62,7 +70,7 @@ def record_rows(
     notes: Mapping[str, str] | None = None,
 ) -> list[Row]:
     """Records as the context shows them. `notes` are by record id."""
-    formatter, notes = LineFormatter(access.author.tenant, access.zone(), query), notes or {}
+    formatter, notes = formatter_for(access, query), notes or {}
     return [
         Row(section, record.id, formatter.describe(record, notes.get(record.id, "")))
         for record in records

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
 
 from wellkept._core.plain import without_keyword
 from wellkept._core.records import Visibility
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import REDACTED, redact_json
 from wellkept._runtime.access import Access
 from wellkept._tools.listing import Listing
@@ -95,7 +96,8 @@ class Operation:
         safe = self._without_secrets(checked)
         result = self.function(access, **safe)
         if isinstance(result, Listing):
-            return result.render(access.settings.tool_result_tokens, access.runtime.count_tokens)
+            budget, secrets = access.settings.tool_result_tokens, SecretFilter.of(access.settings)
+            return result.render(budget, access.runtime.count_tokens, secrets)
         return result if safe == checked else f"{result}\n{_REDACTION_NOTICE}"
 
     def _without_secrets(self, arguments: Mapping[str, Any]) -> Mapping[str, Any]:

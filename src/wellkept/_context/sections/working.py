@@ -35,7 +35,7 @@ def _candidate(note: Note, reason: str, rank: float) -> ContextCandidate:
         kind="note",
         reason=reason,
         rank=rank,
-        preview=note.summary,
+        preview=full_text(note),
         content=PlainLine(note.at, full_text(note)),
         note=note.type,
         order=(note.at,),

@@ -10,6 +10,7 @@ from typing import Literal, TypeVar
 
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.records import Audience, Record
+from wellkept._core.secrets import find_secrets
 from wellkept._learning.consolidation.judging import LONGEST_TEXT, PAIRS_PER_CALL, judge
 from wellkept._learning.consolidation.merging import Duplicate, Merge, by_wording, can_merge, merge
 from wellkept._learning.consolidation.neighbours import Neighbours, Pair
@@ -126,6 +127,8 @@ class _Run:
             pair
             for pair in pairs
             if max(len(pair.older.text), len(pair.newer.text)) <= LONGEST_TEXT
+            # Redacted, two different secrets would look the same.
+            and not (find_secrets(pair.older.text) or find_secrets(pair.newer.text))
             and (can_merge(pair.older, pair.newer, now) or can_merge(pair.newer, pair.older, now))
         ]
         duplicates, distinct = [], set()

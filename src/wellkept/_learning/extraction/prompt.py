@@ -6,6 +6,7 @@ from typing import Any
 
 from wellkept._core.blocks import one_line
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import redact
 from wellkept._core.settings import Settings
 from wellkept._language.clauses import Utterance
@@ -184,8 +185,10 @@ def prompt_for(messages: Sequence[Utterance], known: Sequence[Record]) -> str:
     # Not as numbered lines, which a small model takes for messages and copies.
     listed = []
     for number, record in enumerate(known, start=1):
-        key = f" (key: {record.key})" if record.kind == "fact" and record.key else ""
-        listed.append(f"[{number}] {one_line(redact(record.text)[:_KNOWN_CHARS] + key)}")
+        key = record.key if record.kind == "fact" else None
+        text = SecretFilter(is_on=True).fact(record.text, key)[:_KNOWN_CHARS]
+        note = f" (key: {redact(key)})" if key else ""
+        listed.append(f"[{number}] {one_line(text + note)}")
     lines = [f"Known facts: {' '.join(listed)}"] if known else []
     day, assistant_at = None, None
     for said in messages:

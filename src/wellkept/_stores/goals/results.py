@@ -7,6 +7,7 @@ from typing import Any
 
 from wellkept._core.clock import from_micros
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._stores.goals import rules
 from wellkept._stores.goals.payloads import GOAL, GOAL_STEP
 from wellkept._stores.goals.rules import GoalStatus, Plan, StepStatus
@@ -121,12 +122,12 @@ def to_steps(records: Sequence[Record], plan: Plan, states: str) -> list[Step]:
     ]
 
 
-def goal_line(goal: GoalInfo) -> str:
-    title = shown(goal.title, _CHARS)
+def goal_line(goal: GoalInfo, secrets: SecretFilter) -> str:
+    title = shown(secrets.text(goal.title), _CHARS)
     return f"{title} ({goal.status}, {goal.steps_done} of {goal.steps_total} steps done)"
 
 
-def step_line(step: Step) -> str:
+def step_line(step: Step, secrets: SecretFilter) -> str:
     details = {
         "under": step.parent,
         "after": ", ".join(step.depends_on) or None,
@@ -135,6 +136,9 @@ def step_line(step: Step) -> str:
         "error": step.error,
     }
     given = (
-        f"; {name}: {shown(value, _CHARS)}" for name, value in details.items() if value is not None
+        f"; {name}: {shown(secrets.json(value), _CHARS)}"
+        for name, value in details.items()
+        if value is not None
     )
-    return f"step {step.id} ({step.status}): {shown(step.description, _CHARS)}{''.join(given)}"
+    description = shown(secrets.text(step.description), _CHARS)
+    return f"step {step.id} ({step.status}): {description}{''.join(given)}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.tokens import TokenCounter
 from wellkept._language.text import sentences, terms
 from wellkept._stores.sessions.stored import MESSAGE, speaker
@@ -25,10 +26,12 @@ class Quote(NamedTuple):
     weight: float
 
 
-def quotes(messages: Sequence[Record], tokens: int, count: TokenCounter) -> list[Quote]:
+def quotes(
+    messages: Sequence[Record], tokens: int, count: TokenCounter, secrets: SecretFilter
+) -> list[Quote]:
     """Choose sentences within `tokens`, and return them in the order in which they were said."""
     spoken = (message for message in messages if MESSAGE.read(message).role != "tool")
-    candidates = [quote for message in spoken for quote in _sentences(message)]
+    candidates = [quote for message in spoken for quote in _sentences(message, secrets)]
     frequency = Counter(term for quote in candidates for term in quote.terms)
     # A recurring word marks a theme, but once a chosen sentence has it, it adds nothing.
     worth = {term: 1 + math.log(times) for term, times in frequency.items()}
@@ -49,8 +52,9 @@ def quotes(messages: Sequence[Record], tokens: int, count: TokenCounter) -> list
     return sorted(chosen)
 
 
-def _sentences(message: Record) -> Iterator[Quote]:
-    opening = message.text[: _SENTENCES_A_MESSAGE * _LONGEST_SENTENCE]
+def _sentences(message: Record, secrets: SecretFilter) -> Iterator[Quote]:
+    most = _SENTENCES_A_MESSAGE * _LONGEST_SENTENCE
+    opening = secrets.start(message.text, most)
     by_role = _USER_WEIGHT if MESSAGE.read(message).role == "user" else 1.0
     for start, end in sentences(opening)[:_SENTENCES_A_MESSAGE]:
         sentence = opening[start:end]

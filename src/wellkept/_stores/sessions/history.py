@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from wellkept._core import blocks
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.tokens import clip
 from wellkept._messages import parts, steps
 from wellkept._messages.anthropic_form import OPENING, to_anthropic
@@ -135,7 +136,8 @@ def _recap(access: Access, session_id: str, window: Window) -> list[Json]:
     lines = _quoted(access, _unsummarised(access, session_id, window), share)
     room -= sum(count(line) + 1 for line in lines)
     for summary in window.summaries:
-        line = blocks.item(summary.id, f"{summary.valid_from:%Y-%m-%d} {summary.text}")
+        text = SecretFilter.of(access.settings).text(summary.text)
+        line = blocks.item(summary.id, f"{summary.valid_from:%Y-%m-%d} {text}")
         if count(line) >= room and summary is not window.summaries[0]:
             break
         line = clip(line, room - 1, count)
@@ -156,7 +158,9 @@ def _unsummarised(access: Access, session_id: str, window: Window) -> list[Recor
 def _quoted(access: Access, messages: list[Record], room: int) -> list[str]:
     count = access.runtime.count_tokens
     prefix = count(blocks.item(messages[0].id, "")) + 4 if messages else 0
-    chosen = quotes(messages, room, lambda text: prefix + count(text))
+    chosen = quotes(
+        messages, room, lambda text: prefix + count(text), SecretFilter.of(access.settings)
+    )
     lines = [blocks.item(quote.message_id, quote.text) for quote in chosen]
     while sum(count(line) + 1 for line in lines) > room and lines:
         lines.pop(0)

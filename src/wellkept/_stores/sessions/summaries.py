@@ -9,6 +9,7 @@ from typing import Literal
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import CommonPayload, Count
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._messages import parts
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.hooks import SessionHooks
@@ -106,7 +107,9 @@ def summarise_if_due(
 
 def extractive_fields(runtime: Runtime, messages: Sequence[Record], since: int) -> Fields:
     """`since` is the position of the first turn whose history may show this text."""
-    chosen = quotes(messages, EXTRACTIVE_TOKENS, runtime.count_tokens)
+    chosen = quotes(
+        messages, EXTRACTIVE_TOKENS, runtime.count_tokens, SecretFilter.of(runtime.settings)
+    )
     return {
         "text": "\n".join(quote.text for quote in chosen),
         "searchable": False,  # it only repeats messages, which are searchable themselves
