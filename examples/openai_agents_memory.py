@@ -1,7 +1,7 @@
 """An agent of the OpenAI Agents SDK that remembers. It needs no key and no download.
 
-    python examples/openai_agents_memory.py memory.db "I am allergic to peanuts"
-    python examples/openai_agents_memory.py memory.db "What am I allergic to?"
+    python examples/openai_agents_memory.py memory.db "My locker number is 417"
+    python examples/openai_agents_memory.py memory.db "What is my locker number?"
 
 Each run is a new conversation. The stand-in model answers with what memory showed it.
 """
@@ -32,5 +32,5 @@ def answer(scope: Scope, message: str) -> str:
 if __name__ == "__main__":
     database, *messages = sys.argv[1:] or [":memory:"]
     with Memory(database, embedder=None) as memory:
-        for message in messages or ["I am allergic to peanuts", "What am I allergic to?"]:
+        for message in messages or ["My locker number is 417", "What is my locker number?"]:
             print(answer(memory.user("alice"), message))

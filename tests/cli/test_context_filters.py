@@ -16,9 +16,7 @@ from tests.helpers import day, user
         (("--as-of", "2024-05-15"), {"green", "black"}),
     ],
 )
-def test_context_takes_the_filters_of_search(url, alice, monkeypatch, options, expected):
-    # A statement brings a later one that may change it, whatever the filters say.
-    monkeypatch.setenv("WELLKEPT_DISABLED_STORES", "statements")
+def test_context_takes_the_filters_of_search(url, alice, options, expected):
     alice.remember("The green tea is in the blue tin", valid_from=day(1))
     alice.remember("The shop sells black tea by weight", category="shopping", valid_from=day(10))
     alice.session("s").add(user("The white tea came from a market in Fujian.", at=day(20)))

@@ -80,10 +80,10 @@ def test_the_budget_is_kept(write):
 
 
 def test_a_replay_follows_the_order_and_the_times_of_the_file(write):
-    yesterday = {"message": "What did we discuss yesterday?", "must": "Zoë"}
+    yesterday = {"message": "What did we discuss yesterday?", "must": "tides"}
     path = write(
         PASSES,
-        SAID | {"at": "2026-03-02 09:15"},
+        user("Explain how tides work.", at="2026-03-02 09:15"),
         yesterday | {"at": "2026-03-03T10:00:00+00:00"},
         yesterday | {"at": "2026-03-20"},
     )

@@ -192,3 +192,30 @@ def test_a_setting_turns_it_off(open_memory, clock):
     assert without.context("Hello").core == ""
     with pytest.raises(StoreDisabled):
         without.statements.list()
+
+
+@pytest.mark.parametrize("speaker", ["Ann Smith", "ann-marie"])
+def test_a_speaker_whose_name_only_starts_like_the_users_id_is_someone_else(memory, clock, speaker):
+    ann = memory.user("ann")
+    tell(ann, clock, "I live in Porto.", name=speaker)
+    assert ann.statements.list() == []
+
+
+def test_a_filtered_call_does_not_narrow_the_sessions_core(alice, clock):
+    tell(alice, clock, "I am allergic to peanuts.")
+    assert alice.context("Hello", session="s", kinds=["fact"]).core == ""
+    assert "peanuts" in alice.context("Hello", session="s").core
+
+
+def test_a_fact_without_a_quote_stands_only_for_its_own_sentence(alice, clock):
+    (said,) = tell(alice, clock, "I live in Porto. I am allergic to peanuts.")
+    fact = alice.remember("Lives in Porto", key="home", source=said, pinned=True)
+    core = alice.context("Hello").core
+    assert "peanuts" in core and core.count("Porto") == 1
+
+    clock.advance(days=1)
+    alice.remember("Lives in Braga", key="home", pinned=True)
+    core = alice.context("Hello").core
+    assert "peanuts" in core and "Porto" not in core
+    then = alice.context("Where do I live?", as_of=fact.valid_from).text
+    assert "Porto" in then and "outdated" not in then

@@ -20,14 +20,14 @@ def test_what_one_process_was_told_reaches_the_model_in_another(framework, tmp_p
     for name, value in _NO_TRACING.items():
         monkeypatch.setenv(name, value)
     script, database = EXAMPLES / f"{framework}_memory.py", tmp_path / "memory.db"
-    command = [sys.executable, script, database, "I am allergic to peanuts"]
+    command = [sys.executable, script, database, "My locker number is 417"]
     told = subprocess.run(command, capture_output=True, text=True, env=os.environ, check=False)
     assert told.stdout == "Noted.\n", told.stderr
 
     answer = runpy.run_path(str(script))["answer"]
     with Memory(database, embedder=None) as memory:
-        assert "I am allergic to peanuts" in answer(memory.user("alice"), "What am I allergic to?")
-        assert answer(memory.user("bob"), "What am I allergic to?") == "Noted."
+        assert "number is 417" in answer(memory.user("alice"), "What is my locker number?")
+        assert answer(memory.user("bob"), "What is my locker number?") == "Noted."
 
 
 def test_the_mem0_program_runs(capsys):

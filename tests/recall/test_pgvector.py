@@ -11,6 +11,7 @@ from tests.helpers import assistant, day, texts, user
 from wellkept._core.records import Audience
 from wellkept._recall import candidates, ranker
 from wellkept._recall.pgvector import candidates as mirror_candidates
+from wellkept._recall.working_set import WorkingSet
 from wellkept._storage.postgres.mirror import Mirror
 
 ALICE = Audience("default", "user", "alice")
@@ -127,7 +128,7 @@ def test_it_finds_what_a_whole_working_set_finds(large, worker, embedder):
         best = [hit.id for hit in expected if hit.score > 0.99 * expected[0].score]
         assert found[0].id in best, query
         assert {hit.id for hit in expected[:3]} <= {hit.id for hit in found}, query
-    assert remote._runtime.index.nbytes == 0 < whole._runtime.index.nbytes
+    assert loaded_for_search(remote) == 0 < loaded_for_search(whole)
 
 
 def test_a_small_part_is_weighed_as_the_whole_is(large, worker, monkeypatch):
@@ -145,9 +146,13 @@ def test_a_small_part_is_weighed_as_the_whole_is(large, worker, monkeypatch):
     assert 0 < len(fetched) < 100
 
 
+def loaded_for_search(memory):
+    return memory._runtime.index.cache.nbytes_of(WorkingSet)
+
+
 def test_context_recalls_from_it(large):
     recalled = large.user("alice").context("Who is my violin teacher?", session="s1").text
-    assert "Yusuf" in recalled and large._runtime.index.nbytes == 0
+    assert "Yusuf" in recalled and loaded_for_search(large) == 0
 
 
 @pytest.mark.parametrize("url", ["postgres", "pgbouncer"], indirect=True)
@@ -204,7 +209,7 @@ def test_it_is_made_again_for_another_embedder(large, worker, postgres, url):
     settle(memory)
     assert "Yusuf" in memory.user("alice").search("violin teacher")[0].text
     new = mirror_tables(postgres, url)
-    assert len(new) == 3 and not {*new} & {*old} and memory._runtime.index.nbytes == 0
+    assert len(new) == 3 and not {*new} & {*old} and loaded_for_search(memory) == 0
 
 
 def test_others_neither_see_it_nor_get_one(large, postgres, url):

@@ -206,6 +206,7 @@ READS = [
     lambda s: s.records.list(validity="any"),
     lambda s: (s.facts.recent(), s.facts.history("k"), s.profile.history("name")),
     lambda s: s.topics.get("things"),
+    lambda s: (s.statements.list(), s.statements.list(dismissed=True)),
     lambda s: (s.sessions.list(), s.session("s").summaries.list(), s.extraction.status()),
     lambda s: (s.session("s").history(), s.session("s").history(budget=320, format="anthropic")),
     lambda s: ((notes := s.session("s").working).latest(), notes.search("thing"), notes.digest()),
@@ -228,5 +229,8 @@ OTHERS = [
     lambda s: (s.files.write("a.md", "a"), s.files.read("a.md"), s.files.versions("a.md")),
     lambda s: (s.files.rename("a.md", "b.md"), s.files.delete("b.md")),
     lambda s: s.extraction.request(),
+    lambda s: s.extraction.preview([{"role": "user", "content": "I keep bees."}]),
+    lambda s: s.statements.dismiss("nobodys-00000000"),
+    lambda s: s.statements.restore("nobodys-00000000"),
     lambda s: s.forget(s.remember("Soon gone").id),
 ]

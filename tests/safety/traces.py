@@ -94,6 +94,9 @@ def leave_traces(memory, word, tenant, theirs):
     assert memory.flush().ok
     assert scope.profile.get().name == word.title()
     memory.consolidate(tenant=tenant, user=word)
+    chat.add(user(f"I am allergic to peanuts and {word}."))
+    scope.statements.dismiss(scope.statements.list()[0].id)
+    assert memory.flush().ok
     chat.add(user(f"A {word} that no job has seen yet"))
     scope.context(f"What about the {word}?", session=chat)
     memory._runtime.model.requests.clear()

@@ -269,7 +269,12 @@ class World:
         )
         assert not bump
         self._touched.add(who.place("user"))
-        attempt(self._scope(who).extraction.request)
+        scope = self._scope(who)
+        attempt(scope.extraction.request)
+        attempt(scope.extraction.preview, [{"role": "user", "content": "I keep bees."}])
+        for message in [item for item in self.model.items if item.kind == "message"][-1:]:
+            for change in (scope.statements.dismiss, scope.statements.restore):
+                assert failed(attempt(change, f"{message.id}-00000000"))
 
     def _upkeep(self, who):
         chance, keep = self.random.random(), self.random.random() < 0.5

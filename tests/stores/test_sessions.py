@@ -153,13 +153,14 @@ def test_sessions_are_listed_latest_first(alice):
 
 
 @pytest.mark.parametrize("opening", [[], ["kept"], ["forgotten"]])
-def test_a_long_turn_is_not_read_again_for_each_message(alice, monkeypatch, opening):
+def test_a_long_turn_is_not_read_again_for_each_message(memory, alice, monkeypatch, opening):
     chat = alice.session("s")
     for text in opening:
         (said,) = chat.add(user(text))
         if text == "forgotten":
             alice.forget(said.id)
     chat.add([user("Go on and on"), *(assistant(f"Part {number}") for number in range(300))])
+    memory.flush()  # the background reads the user's messages too
     read, find = [], RecordTable.find
     monkeypatch.setattr(RecordTable, "find", lambda *a: read.extend(found := find(*a)) or found)
     chat.add(assistant("And on"))

@@ -79,6 +79,11 @@ class Life:
         outside = f"x{self.random.random()}"
         scope.forget(scope.session("s1").add(user(self.text(), external_id=outside))[0].id)
 
+    def do_dismiss_a_statement(self, scope):
+        scope.session("s1").add(user(f"I am allergic to {self.pick('nuts', 'eggs', 'milk')}."))
+        for statement in scope.statements.list()[:1]:
+            scope.statements.dismiss(statement.id)
+
     def do_facts(self, scope):
         for _ in range(2):
             scope.remember(
@@ -160,6 +165,7 @@ def view(scope):
         "facts": [facts, scope.facts.list(as_of=day(15)), scope.facts.history("drink")],
         "known": [scope.facts.list(known_at=fact.recorded_at) for fact in facts[:3]],
         "profile": [scope.profile.get(), scope.profile.history("name"), scope.topics.list()],
+        "dismissed": scope.statements.list(dismissed=True),
         "sessions": scope.sessions.list(),
         "messages": [(chat.messages(), chat.summaries.list()) for chat in sessions],
         "history": [(s.history(), s.history(budget=300, format="anthropic")) for s in sessions],

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wellkept._context.core import read_core
-from wellkept._context.filters import NO_FILTER, RecordFilter
+from wellkept._context.filters import NO_FILTER
 from wellkept._context.gather import ContextQuery, CurrentSession, gather
 from wellkept._context.lines import LineFormatter
 from wellkept._context.render import render
@@ -29,17 +29,16 @@ def build_context(
     if session_id:
         state = SessionState.of(access.first("session", "user", key=session_id))
         may_freeze = "user" in access.grants.write and access.own in access.readable
-        if state.core is None and may_freeze:
-            state = freeze_core(access, session_id, query.budget, query.filter)
+        # A filter is for one call, and must not narrow the rest of the session.
+        if state.core is None and may_freeze and query.filter == NO_FILTER:
+            state = freeze_core(access, session_id, query.budget)
         session = CurrentSession(session_id, state, history_budget)
     count = access.runtime.count_tokens
     gathered = gather(access, query, session, sections)
     return render(gathered, select(gathered, query.budget, count), query.budget, count)
 
 
-def freeze_core(
-    access: Access, session_id: str, budget: int, wanted: RecordFilter = NO_FILTER
-) -> SessionState:
+def freeze_core(access: Access, session_id: str, budget: int) -> SessionState:
     """Keep the core as it is now, unless another caller just did. It is a context's only write."""
     with UserStatements(access).view() as view:
         standing = standing_of(view) if access.settings.core_statements else []
@@ -47,7 +46,7 @@ def freeze_core(
         session = writer.first("session", key=session_id)
         state = SessionState.of(session)
         if state.core is None:
-            state.core = core_text(access, state, budget, standing, wanted)
+            state.core = core_text(access, state, budget, standing)
             state.core_ids = list(blocks.items(state.core))
             state.save(writer, session_id, session)
     return state
@@ -58,9 +57,8 @@ def core_text(
     state: SessionState,
     budget: int,
     standing: Sequence[Standing] = (),
-    wanted: RecordFilter = NO_FILTER,
 ) -> str:
     """A session's core alone: as it was frozen, or else as it is now."""
-    core = read_core(access, access.runtime.now(), state, {}, standing, wanted)
+    core = read_core(access, access.runtime.now(), state, {}, standing, NO_FILTER)
     formatter = LineFormatter(access.author.tenant, access.zone(), SecretFilter.of(access.settings))
     return select_core(core, budget, access.runtime.count_tokens, formatter).text()

@@ -41,7 +41,7 @@ def read_core(
 ) -> CoreCandidates:
     """`history_lines` has the lines for each record that the session's history shows."""
     current = _core_facts(access, now)
-    statements = standing_candidates(access, standing, current, wanted)
+    statements = standing_candidates(access, standing, current, wanted, now)
     if state is None or state.core is None:
         facts = [(CORE_TITLE, _candidate(fact)) for fact in current]
         return CoreCandidates(facts, statements, [], is_frozen=False)

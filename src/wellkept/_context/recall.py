@@ -13,7 +13,7 @@ from wellkept._core.records import Record
 from wellkept._recall.passages import Span
 from wellkept._runtime.access import Access
 from wellkept._statements.changes import PARTIAL, SURE
-from wellkept._stores.statements import UserStatements, closed_quotes, overlaps
+from wellkept._stores.statements import UserStatements, overlaps, quotes_of_ended_facts
 
 OUTDATED = "outdated: this has since changed"
 TITLES = {"message": "Past messages", "fact": "Facts"}  # of the kinds that have statements
@@ -53,6 +53,9 @@ def apply_statements(
     ]
     best = [record for id in chosen.best if (record := records.get(id)) and wanted.admits(record)]
     best = [record for record in best if record.text.strip() != message.text]
+    if message.inquiry.asks("list") < 0.5:  # search has offered as many as the settings allow
+        by_words = {id for id, signals in chosen.best.items() if "keywords" in signals} - {*by_id}
+        best = [record for record in best if record.kind != "fact" or record.id not in by_words]
     reason = "said in that time" if message.recap_of else "relevant"
     for place, record in enumerate(best, start=1):
         candidate = by_id.setdefault(record.id, candidate_for(record, reason, math.inf))
@@ -137,22 +140,25 @@ def _attach_changes(
         if id not in by_id and id in records and wanted.admits(records[id]):
             by_id[id] = candidate_for(records[id], "may change an earlier statement", 0)
     messages = [records[id] for id in by_id if id in records and records[id].kind == "message"]
-    closed = closed_quotes(access, messages)
+    ended = quotes_of_ended_facts(access, messages, wanted.as_of or access.runtime.now())
     for id, text in texts.items():
         if id in by_id:
             by_id[id].changes = [by_id[later] for later in text.changes if later in by_id]
     for record in messages:
         candidate, text = by_id[record.id], texts.get(record.id, ChosenText())
-        shown = [record.text]
+        quotes = ended.get(record.id, ())
+        has_ended = bool(quotes)
         if fitting := _fitting_sentences(record, text, max_chars):
-            candidate.content = Sentences(record, fitting)
-            shown = [record.text[start:end] for start, end in fitting]
+            # A mark is for a whole line, so a sentence that has ended gives way to the others.
+            holding = {
+                span: gist
+                for span, gist in fitting.items()
+                if not overlaps(quotes, record.text[slice(*span)])
+            }
+            candidate.content, has_ended = Sentences(record, holding or fitting), not holding
         # Where a filter hides a change, the mark must stand in for it.
         is_hidden = any(later not in by_id for later in text.changes)
-        has_closed = any(
-            overlaps(quote, part) for quote in closed.get(record.id, ()) for part in shown
-        )
-        if has_closed or text.outdated >= (PARTIAL + 0.01 if is_hidden else SURE):
+        if has_ended or text.outdated >= (PARTIAL + 0.01 if is_hidden else SURE):
             candidate.note = OUTDATED
 
 

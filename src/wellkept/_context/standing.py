@@ -1,6 +1,7 @@
 """The part of the core that fills itself: the user's standing statements, in their own words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from datetime import datetime
 
 from wellkept._context.candidates import ContextCandidate, Sentences, candidate_for
 from wellkept._context.filters import RecordFilter
@@ -8,8 +9,7 @@ from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._statements.standing import Group, Standing
 from wellkept._statements.view import Sentence
-from wellkept._stores.facts.fact import FACT
-from wellkept._stores.statements import overlaps, with_records
+from wellkept._stores.statements import overlaps, quotes_of, with_records
 
 CORE_TITLE = "About the user"
 INSTRUCTIONS_TITLE = "How to answer them"
@@ -22,14 +22,17 @@ _REASONS: dict[Group, str] = {
 
 
 def standing_candidates(
-    access: Access, standing: Sequence[Standing], core_facts: Iterable[Record], wanted: RecordFilter
+    access: Access,
+    standing: Sequence[Standing],
+    core_facts: Sequence[Record],
+    wanted: RecordFilter,
+    now: datetime,
 ) -> list[tuple[str, ContextCandidate]]:
     """Each with its section's title, the most important first."""
-    quotes = [pair for fact in core_facts for pair in FACT.read(fact).sources.items()]
     found = []
-    for statement in with_records(access, standing):
+    for statement in with_records(access, standing, now):
         message, text = statement.message, statement.text
-        is_a_fact = any(id == message.id and overlaps(quote, text) for id, quote in quotes)
+        is_a_fact = any(overlaps(quotes_of(fact, message), text) for fact in core_facts)
         if statement.is_dismissed or is_a_fact or not wanted.admits(message):
             continue
         candidate = _candidate(message, statement.sentence, _REASONS[statement.group])

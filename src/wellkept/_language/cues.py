@@ -105,6 +105,7 @@ _NUMBERS = frozenset(word_lists.NUMBER_WORDS) - {"one"}
 # The set phrases in which `COURTESY_NOUNS` name nothing.
 _COURTESY = re.compile(
     r"""\b(?:of\ course | (?:no|not\ a)\ problem | (?:never|don'?t|not)\ mind
+      | you\ (?:\w+\ )?(?:today|tonight)
       | (?:makes?|made)\ (?:\w+\ )?sense | (?:that|this|it)\ (?:\w+\ )?works
       | (?:your|for\ (?:all\ )?the|i|to|can\ you|(?:great|lovely|wonderful))\ help
       | (?:your|have\ an?\ \w+|you\ (?:\w+\ )?this|(?<!\ba\ )good)

@@ -31,7 +31,7 @@ PLEASANTRIES = words_of("""
 """)
 # These are pleasantries only in a set phrase: in "of course", but not in "my course".
 COURTESY_NOUNS = words_of(
-    "afternoon course day evening help mind morning night problem sense works"
+    "afternoon course day evening help mind morning night problem sense today tonight works"
 )
 
 # To swap the words on either side of one of these turns a statement around.

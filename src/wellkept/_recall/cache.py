@@ -99,6 +99,10 @@ class WorkingSets(ForkAware):
             self._sets.move_to_end((audience, kind))
             return cached
 
+    def nbytes_of(self, kind: type[Cached]) -> int:
+        with self._lock:
+            return sum(size for key, size in self._sizes.items() if key[1] is kind)
+
     def account(self, cached: Cached) -> None:
         """Note a set's size, and evict what no longer fits. A search in progress keeps its sets."""
         key, size = (cached.audience, type(cached)), cached.nbytes

@@ -18,6 +18,8 @@ _RISE_IF_CHAT = 0.08
 _RISE_IF_GENERAL = 0.35
 _RISE_WITH_SIZE = 0.02  # among more, the best by chance is better
 _SURE_ANSWER = 0.7
+_BEARS_ON_IT = ("meaning", "keywords", "same_slot", "same_domain", "plan", "describes_the_user")
+_SOME_BEARING = 0.24
 
 # Its share of the best score.
 _SHARE = 0.55
@@ -51,6 +53,8 @@ def best_rows(
     floor += _RISE_IF_CHAT * inquiry.asks("nothing") + _RISE_IF_GENERAL * inquiry.asks("general")
     sources, same_slot = table.sources.take(scored.rows), scored.signals["same_slot"]
     eligible = sources["informative"] & view.by_the_user(scored.rows) & (scored.scores >= floor)
+    # Being recent and lasting is not enough.
+    eligible &= sum(scored.signals[name] for name in _BEARS_ON_IT) >= _SOME_BEARING
     # Search ranks facts well. It misses only the limits and tastes that share no word.
     eligible &= ~sources["is_fact"] | (same_slot + scored.signals["same_domain"] >= _CLEAR_LABELS)
     places = np.flatnonzero(eligible)

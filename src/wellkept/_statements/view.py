@@ -29,24 +29,34 @@ class Sentence(NamedTuple):
         return sentence_checksum(text, *self.span) == self.checksum
 
 
+class UserNames(NamedTuple):
+    id: str
+    name: str  # in their profile, if any
+
+    def is_speaker(self, speaker: str) -> bool:
+        """A named speaker is someone else, unless it is the user's id or the start of the name."""
+        said, name = words(speaker), words(self.name)
+        if not speaker or said in (["user"], words(self.id)):
+            return True
+        return bool(said and name) and name[: len(said)] == said[: len(name)]
+
+
 class StatementView:
     """Hold the table's lock while using it."""
 
-    def __init__(
-        self, table: StatementTable, names: Collection[str], moment: int, said_by: int
-    ) -> None:
-        """`names` are those that the user goes by. What was said after `said_by` is unseen."""
+    def __init__(self, table: StatementTable, user: UserNames, moment: int, horizon: int) -> None:
+        """Facts count as they stand at `moment`. Messages after `horizon` are unseen."""
         self.table = table
         self.moment = moment
-        self.said_by = said_by
-        self._is_user = np.array([_is_user(speaker, names) for speaker in table.speakers])
+        self.horizon = horizon
+        self._is_user = np.array([user.is_speaker(speaker) for speaker in table.speakers])
         # What was worked out for the last reader mostly holds for the next.
-        self.memo = table.memo((tuple(names), moment // _MINUTE, said_by))
+        self.memo = table.memo((user, moment // _MINUTE, horizon))
         self._changes: dict[int, list[Change]] = self.memo.setdefault("changes", {})
 
     def visible(self, rows: Ints) -> Mask:
         sources = self.table.sources.take(rows)
-        begun = sources["said_at"] <= np.where(sources["is_fact"], self.moment, self.said_by)
+        begun = sources["said_at"] <= np.where(sources["is_fact"], self.moment, self.horizon)
         visible: Mask = sources["alive"] & (sources["until"] > self.moment) & begun
         return visible
 
@@ -98,15 +108,7 @@ class StatementView:
     def _speaker_if_visible(self, row: int, *, or_hidden: bool = False) -> int | None:
         """`visible` for one row, which is much quicker without arrays. The user is `UNNAMED`."""
         source = self.table.source(row)
-        has_begun = source.said_at <= (self.moment if source.is_fact else self.said_by)
+        has_begun = source.said_at <= (self.moment if source.is_fact else self.horizon)
         if or_hidden or (source.alive and has_begun and source.until > self.moment):
             return UNNAMED if self._is_user[source.speaker] else source.speaker
         return None
-
-
-def _is_user(speaker: str, names: Collection[str]) -> bool:
-    """A named speaker is someone else, unless it is the user's name, or the start of it."""
-    said = words(speaker)
-    if not speaker or said == ["user"]:
-        return True
-    return any(said and own and own[: len(said)] == said[: len(own)] for own in map(words, names))

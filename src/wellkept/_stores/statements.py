@@ -16,11 +16,12 @@ from wellkept._core.clock import to_micros
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import CommonPayload, Payload, decode
 from wellkept._core.records import Record
+from wellkept._language.text import sentences, terms
 from wellkept._recall.working_set import NEVER
 from wellkept._runtime.access import Access, not_found
 from wellkept._statements.index import SHORT_BACKLOG
 from wellkept._statements.standing import Group, Standing, standing_statements
-from wellkept._statements.view import Sentence, StatementView
+from wellkept._statements.view import Sentence, StatementView, UserNames
 from wellkept._stores.base import Store
 from wellkept._stores.facts.fact import FACT
 from wellkept._stores.forgetting import RemovalPlan
@@ -103,7 +104,7 @@ class Statements(Store):
     def _standing(self) -> builtins.list[StandingStatement]:
         with UserStatements(self._access).view() as view:
             standing = standing_of(view)
-        return with_records(self._access, standing)
+        return with_records(self._access, standing, self._access.runtime.now())
 
 
 class UserStatements:
@@ -117,13 +118,13 @@ class UserStatements:
             if is_readable and access.may_have("message", "fact")
             else None
         )
-        self._names = [access.author.user]
+        name = None
         if self._table and len(self._table.speakers) > 1:
             name = access.first("fact", "user", key="profile.name", valid_at=now)
-            self._names += [str(FACT.read(name).value)] if name else []
+        self._user = UserNames(access.author.user, str(FACT.read(name).value) if name else "")
         self._moment = to_micros(as_of or now)
         # A sender's clock may run ahead of ours.
-        self._said_by = to_micros(as_of) if as_of else NEVER
+        self._horizon = to_micros(as_of) if as_of else NEVER
 
     @property
     def any_by_the_user(self) -> bool:
@@ -137,7 +138,7 @@ class UserStatements:
             yield None
             return
         with self._table.lock:
-            yield StatementView(self._table, self._names, self._moment, self._said_by)
+            yield StatementView(self._table, self._user, self._moment, self._horizon)
 
 
 def standing_of(view: StatementView | None) -> list[Standing]:
@@ -147,7 +148,9 @@ def standing_of(view: StatementView | None) -> list[Standing]:
     )
 
 
-def with_records(access: Access, standing: Sequence[Standing]) -> list[StandingStatement]:
+def with_records(
+    access: Access, standing: Sequence[Standing], now: datetime
+) -> list[StandingStatement]:
     """Those whose messages are as they were read, and that no closed fact came from."""
     if not standing:
         return []
@@ -156,14 +159,14 @@ def with_records(access: Access, standing: Sequence[Standing]) -> list[StandingS
     }
     records = {record.id: record for record in access.find("message", "user", ids=[*ids])}
     dismissals = access.find(DISMISSAL.name, "user")
-    closed = closed_quotes(access, records.values())
+    closed = quotes_of_ended_facts(access, records.values(), now)
     statements = []
     for group, sentence, changes in standing:
         if (message := source_of(sentence, records)) is None:
             continue
         later = [(record, change) for change in changes if (record := source_of(change, records))]
         statement = StandingStatement(group, message, sentence, later, False)
-        if not any(overlaps(quote, statement.text) for quote in closed.get(message.id, ())):
+        if not overlaps(closed.get(message.id, ()), statement.text):
             statements.append(
                 statement._replace(is_dismissed=bool(_dismissals(dismissals, statement)))
             )
@@ -176,28 +179,46 @@ def source_of(sentence: Sentence, records: Mapping[str, Record]) -> Record | Non
     return record if record and sentence.is_in(record.text) else None
 
 
-def closed_quotes(access: Access, messages: Iterable[Record]) -> dict[str, list[str | None]]:
-    """By message, the words that a fact came from which no longer holds. `None` is all of them."""
-    wanted = [labels.derived_from(message.id) for message in messages]
+def quotes_of_ended_facts(
+    access: Access, messages: Iterable[Record], now: datetime
+) -> dict[str, list[str]]:
+    """By message, the words in it that a fact came from which no longer holds."""
+    by_id = {message.id: message for message in messages}
+    wanted = [*map(labels.derived_from, by_id)]
     if not wanted or not access.may_have(*_CHANGING_KINDS):
         return {}
-    found: dict[str, list[str | None]] = {}
-    for record in access.find(None, label=wanted, ended_by=access.runtime.now()):
+    found: dict[str, list[str]] = {}
+    for record in access.find(None, label=wanted, ended_by=now):
         # An entity's fact also closes when it is merged, though the world has not changed.
         if record.kind in _CHANGING_KINDS and not (
             record.kind == "entity_fact" and "replaced_by" in record.data
         ):
-            for message_id, quote in decode(record, CommonPayload).sources.items():
-                found.setdefault(message_id, []).append(quote)
+            for message_id in decode(record, CommonPayload).sources.keys() & by_id.keys():
+                found.setdefault(message_id, []).extend(quotes_of(record, by_id[message_id]))
     return found
 
 
-def overlaps(quote: str | None, sentence: str) -> bool:
-    return (
-        quote is None
-        or quote.casefold() in sentence.casefold()
-        or sentence.casefold() in quote.casefold()
-    )
+def quotes_of(fact: Record, message: Record) -> list[str]:
+    """The words of the message that a fact came from.
+
+    Without a quote, they are the sentences that share the most terms with it. If none shares any,
+    that is all of them.
+    """
+    sources = decode(fact, CommonPayload).sources
+    if message.id not in sources:
+        return []
+    if quote := sources[message.id]:
+        return [quote]
+    wording = set(terms(fact.text))
+    said = [message.text[start:end] for start, end in sentences(message.text)]
+    shared = [len(wording.intersection(terms(sentence))) for sentence in said]
+    most = max(shared, default=0)
+    return [sentence for sentence, count in zip(said, shared, strict=True) if count == most]
+
+
+def overlaps(quotes: Iterable[str], sentence: str) -> bool:
+    folded = sentence.casefold()
+    return any(quote in folded or folded in quote for quote in map(str.casefold, quotes))
 
 
 def _dismissals(dismissals: Iterable[Record], statement: StandingStatement) -> list[Record]:
