@@ -64,6 +64,8 @@ def leave_traces(memory, word, tenant, theirs):
     chat = scope.session(f"{word}-long")
     turns = [user(f"My name is {word.title()}.", name=word), assistant(f"Hello, {word}")]
     chat.add(turns * (memory.settings.summary_after_messages // 2 + 1))
+    image = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{word * 400}"}}
+    chat.add(user([image]))
     scope.forget(chat.add(user(word, external_id=word))[0].id)
     for visibility in VISIBILITIES:
         where = {"visibility": visibility}

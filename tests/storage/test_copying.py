@@ -33,6 +33,7 @@ def test_a_database_goes_to_postgres_and_back(tmp_path, postgres_url):
         alice.remember("I have a parrot called Kiwi.", key=ODD)
         alice.forget(alice.remember("I have a cat.").id)
         alice.session("s").add([user(f"Note {number} {ODD}") for number in range(3)])
+        alice.session("s").add(user([{"type": "image", "source": {"data": "QUJD" * 1000}}]))
         memory.user("bob", project="p").learnings.save("Tea first.", visibility="project")
         memory.flush()
         with runtime_of(memory).backend.write(ALICE) as tables:

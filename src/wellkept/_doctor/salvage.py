@@ -16,11 +16,13 @@ from wellkept._doctor.database import require_lasting
 from wellkept._doctor.index import audit, repair_audience
 from wellkept._doctor.records import readable_record
 from wellkept._recall.analysis import ANALYZER_VERSION
-from wellkept._storage.connection import audience_from
+from wellkept._storage.connection import Row, audience_from
 from wellkept._storage.contract import Tables
 from wellkept._storage.damage import UNDECODABLE
 from wellkept._storage.health import SalvagedData
+from wellkept._storage.media import holds_media, media_digest, with_media
 from wellkept._storage.opening import file_named, open_backend
+from wellkept._storage.records import DATA_COLUMN
 from wellkept._storage.sqlite.drafts import new_database
 from wellkept._storage.sqlite.salvage import salvage_file
 from wellkept._stores.base import find_by_id
@@ -62,7 +64,7 @@ def salvage(url: str | None, path: Path) -> Salvaged:
 def _insert_records(tables: Tables, found: SalvagedData) -> tuple[int, dict[Audience, set[int]]]:
     """Returns the number of distinct rows, and the serials of those that were sound."""
     ids, serials = set(), dict[Audience, set[int]]()
-    for row in found.records:
+    for row in _rows_with_media(found):
         record, is_repeat = readable_record(row), row[:3] in ids
         ids.add(row[:3])
         if record and is_repeat and (other := find_by_id(tables, record.audience, record.id)):
@@ -73,6 +75,19 @@ def _insert_records(tables: Tables, found: SalvagedData) -> tuple[int, dict[Audi
             serials[record.audience].add(record.serial)
             tables.records.insert([record])
     return len(ids), serials
+
+
+def _rows_with_media(found: SalvagedData) -> Iterator[Row]:
+    """Those that hold media come last, when all of it has been found."""
+    waiting = []
+    for row in found.records:
+        if holds_media(row[DATA_COLUMN]):
+            waiting.append(row)
+        else:
+            yield row
+    media = {(tenant, name, media_digest(text)): text for tenant, name, text in found.media}
+    for row in waiting:
+        yield with_media(row, DATA_COLUMN, media.get)
 
 
 @contextmanager

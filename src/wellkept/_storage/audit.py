@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from wellkept._core.records import Audience
 from wellkept._storage.connection import Row, Table, audience_from, audience_key
 from wellkept._storage.entries import Entry
-from wellkept._storage.records import COLUMNS
+from wellkept._storage.records import COLUMNS, RecordTable
 
 _BATCH = 1000
 _PLACE = "tenant = ? AND audience = ?"
@@ -24,7 +24,8 @@ class AuditTable(Table):
 
     def records(self, audience: Audience) -> Iterator[Row]:
         """Undecoded, so that one that cannot be read hides no other."""
-        return self._scan(f"SELECT {COLUMNS} FROM records WHERE {_ALL}", audience)
+        for row in self._scan(f"SELECT {COLUMNS} FROM records WHERE {_ALL}", audience):
+            yield from RecordTable(self._db).with_media([row])
 
     def entries(self, audience: Audience) -> Iterator[tuple[int, Entry]]:
         """Each with its sequence number."""

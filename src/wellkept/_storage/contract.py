@@ -12,7 +12,10 @@ from wellkept._storage.records import RecordTable
 from wellkept._storage.statements import StatementColumn
 
 # Every table with rows that belong to an audience. Erasing goes through this list.
-AUDIENCE_TABLES = ("records", "labels", "entries", "removals", "jobs", "audiences")
+AUDIENCE_TABLES = (
+    *("records", "labels", "media", "media_uses"),
+    *("entries", "removals", "jobs", "audiences"),
+)
 
 _LAST_ERASE = "last_erase"
 CLOSED = "This Memory is closed. Open a new one."

@@ -8,6 +8,7 @@ from wellkept._storage.connection import Row
 from wellkept._storage.migrations import Migration
 
 JOB_COLUMNS = "tenant, audience, kind, key, payload"
+MEDIA_COLUMNS = "tenant, audience, content"
 
 
 class HealthWarning(NamedTuple):
@@ -39,5 +40,6 @@ class SalvagedData:
 
     records: Iterator[Row] = field(default_factory=lambda: iter(()))  # of `records.COLUMNS`
     jobs: list[Row] = field(default_factory=list)  # of `JOB_COLUMNS`
+    media: list[Row] = field(default_factory=list)  # of `MEDIA_COLUMNS`
     meta: dict[str, str] = field(default_factory=dict)
     known: int = 0  # it had at least so many records

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache
 from itertools import starmap
 from operator import attrgetter
 from typing import Any, Literal, cast
@@ -12,6 +13,7 @@ from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.records import Audience, Author, Record
 from wellkept._storage.connection import Row, Sql, Table, audience_from, audience_key, placeholders
 from wellkept._storage.damage import UNDECODABLE, damaged
+from wellkept._storage.media import MediaTable, holds_media, split_media, with_media
 from wellkept._storage.query import Filters, Query
 
 _FIXED = ("tenant", "audience", "id", "serial", "kind")
@@ -21,6 +23,7 @@ _MUTABLE = (
     *("valid_from", "valid_to", "recorded_at", "updated_at", "expires_at"),
 )
 COLUMNS = ", ".join(_FIXED + _MUTABLE)
+DATA_COLUMN = (_FIXED + _MUTABLE).index("data")
 _INSERT = f"INSERT INTO records ({COLUMNS}) VALUES ({placeholders(_FIXED + _MUTABLE)})"
 _PLACE = "tenant = ? AND audience = ?"
 _BY_ID = f"{_PLACE} AND id = ?"
@@ -70,7 +73,7 @@ class RecordTable(Table):
             sql = f"{union} {order}, id LIMIT ?"
             values.append(last - offset)
         rows = self._db.rows(f"{sql} OFFSET ?", [*values, offset])
-        return [to_record(row, audience_from(*row[:2])) for row in rows]
+        return [to_record(row, audience_from(*row[:2])) for row in self.with_media(rows)]
 
     def fetch(self, audience: Audience, ids: Sequence[str], now: datetime) -> list[Record]:
         """Those of these records that have not expired, in no order."""
@@ -78,8 +81,17 @@ class RecordTable(Table):
         for some in _in_parts(ids):
             source, values = self._from_where(audience, Query([audience], {"ids": some}, now))
             rows = self._db.rows(f"SELECT {COLUMNS} {source}", values)
-            found += [to_record(row, audience) for row in rows]
+            found += [to_record(row, audience) for row in self.with_media(rows)]
         return found
+
+    def with_media(self, rows: list[Row]) -> list[Row]:
+        """Rows of `COLUMNS` as `to_record` takes them."""
+        content_of = None
+        for place, row in enumerate(rows):
+            if holds_media(row[DATA_COLUMN]):
+                content_of = content_of or cache(MediaTable(self._db).content)
+                rows[place] = with_media(row, DATA_COLUMN, content_of)
+        return rows
 
     def tally(self, query: Query, by: Literal["id", "kind", "state", "parent"]) -> dict[str, int]:
         """Count the matching records for each value of a column."""
@@ -115,23 +127,28 @@ class RecordTable(Table):
         return found
 
     def insert(self, records: Sequence[Record]) -> None:
-        self._db.run_many(
-            _INSERT,
-            [
-                (*_primary_key(record), record.serial, record.kind, *_mutable_values(record))
-                for record in records
-            ],
-        )
+        rows = []
+        for record in records:
+            data, media = _stored_data(record)
+            MediaTable(self._db).add(record, media)
+            fixed = (*_primary_key(record), record.serial, record.kind)
+            rows.append((*fixed, *_mutable_values(record, data)))
+        self._db.run_many(_INSERT, rows)
         self._add_labels((record, label) for record in records for label in set(record.labels))
 
     def update(self, old: Record, new: Record) -> None:
-        self._db.run(_UPDATE, (*_mutable_values(new), *_primary_key(old)))
+        data, media = _stored_data(new)
+        self._db.run(_UPDATE, (*_mutable_values(new, data), *_primary_key(old)))
+        MediaTable(self._db).add(old, media)
+        if new.data is not old.data:
+            MediaTable(self._db).release(old, _stored_data(old)[1].keys() - media.keys())
         self._remove_labels(old, set(old.labels) - set(new.labels))
         self._add_labels((new, label) for label in set(new.labels) - set(old.labels))
 
     def delete(self, record: Record) -> None:
         self._db.run(f"DELETE FROM records WHERE {_BY_ID}", _primary_key(record))
         self._remove_labels(record, set(record.labels))
+        MediaTable(self._db).release(record, _stored_data(record)[1])
 
     def _add_labels(self, pairs: Iterable[tuple[Record, str]]) -> None:
         if rows := [(*_primary_key(record), label_digest(label)) for record, label in pairs]:
@@ -243,13 +260,17 @@ def _to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
 
 
-def _mutable_values(record: Record) -> Row:
+def _stored_data(record: Record) -> tuple[str, dict[str, str]]:
+    return split_media(_to_json(record.data))
+
+
+def _mutable_values(record: Record, data: str) -> Row:
     return (
         *(record.author or (None, None)),
         record.text,
         record.hidden_text,
         int(record.searchable),
-        _to_json(record.data),
+        data,
         record.key,
         record.parent,
         record.position,

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from wellkept._storage.connection import Row, audience_from
 from wellkept._storage.contract import AUDIENCE_TABLES
-from wellkept._storage.health import JOB_COLUMNS, HealthWarning, SalvagedData
+from wellkept._storage.health import JOB_COLUMNS, MEDIA_COLUMNS, HealthWarning, SalvagedData
 from wellkept._storage.postgres.backend import PostgresBackend
 from wellkept._storage.postgres.schema import MIGRATIONS
 from wellkept._storage.records import COLUMNS
@@ -70,6 +70,7 @@ class PostgresHealth:
         found = SalvagedData(
             records=self._readable("records", COLUMNS),
             jobs=[*self._readable("jobs", JOB_COLUMNS)],
+            media=[*self._readable("media", MEDIA_COLUMNS)],
             meta=dict(self._readable("meta", "name, value")),
         )
         with suppress(DamagedDatabase):  # then the number is unknown

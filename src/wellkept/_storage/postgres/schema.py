@@ -111,10 +111,24 @@ _STATEMENTS = (
     f"CREATE INDEX entries_unread ON entries ({_PLACE}, serial) WHERE statements IS NULL",
 )
 
+_MEDIA = (
+    *table(
+        "media",
+        "tenant TEXT NOT NULL, audience TEXT NOT NULL, digest TEXT NOT NULL, content TEXT NOT NULL",
+        f"{_PLACE}, digest",
+    ),
+    *table(
+        "media_uses",
+        "tenant TEXT NOT NULL, audience TEXT NOT NULL, digest TEXT NOT NULL, id TEXT NOT NULL",
+        f"{_PLACE}, digest, id",
+    ),
+)
+
 MIGRATIONS = (
     Migration(1, "records", _RECORDS),
     Migration(1, "search_index", _SEARCH_INDEX),
     Migration(1, "jobs", _JOBS),
     Migration(1, "mirrors", _MIRRORS),
     Migration(2, "statements", _STATEMENTS),
+    Migration(2, "media", _MEDIA),
 )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from wellkept._storage.connection import Row
-from wellkept._storage.health import JOB_COLUMNS, SalvagedData
+from wellkept._storage.health import JOB_COLUMNS, MEDIA_COLUMNS, SalvagedData
 from wellkept._storage.records import COLUMNS
 from wellkept._storage.sqlite.file import logs
 from wellkept._storage.sqlite.pages import Pages
@@ -29,6 +29,8 @@ def salvage_file(path: Path) -> SalvagedData:
                 yield tuple(record[name] for name in COLUMNS.split(", "))
             elif job := _as_row_of(tables["jobs"], row):
                 found.jobs.append(tuple(job[name] for name in JOB_COLUMNS.split(", ")))
+            elif media := _as_row_of(tables["media"], row):
+                found.media.append(tuple(media[name] for name in MEDIA_COLUMNS.split(", ")))
             elif meta := _as_row_of(tables["meta"], row):
                 found.meta[meta["name"]] = meta["value"]
             elif [*map(type, row)] == _BY_ID:

@@ -73,11 +73,23 @@ _STATEMENTS = (
     "CREATE INDEX entries_unread ON entries (tenant, audience, serial) WHERE statements IS NULL",
 )
 
+_MEDIA = (
+    """CREATE TABLE media (
+        tenant TEXT NOT NULL, audience TEXT NOT NULL, digest TEXT NOT NULL, content TEXT NOT NULL
+    )""",
+    "CREATE UNIQUE INDEX media_by_digest ON media (tenant, audience, digest)",
+    """CREATE TABLE media_uses (
+        tenant TEXT NOT NULL, audience TEXT NOT NULL, digest TEXT NOT NULL, id TEXT NOT NULL,
+        PRIMARY KEY (tenant, audience, digest, id)
+    ) WITHOUT ROWID""",
+)
+
 MIGRATIONS = (
     Migration(1, "records", _RECORDS),
     Migration(1, "search_index", _SEARCH_INDEX),
     Migration(1, "jobs", _JOBS),
     Migration(2, "statements", _STATEMENTS),
+    Migration(2, "media", _MEDIA),
 )
 
 
