@@ -77,3 +77,17 @@ def said(scope, session):
 
 def words(scope, session):
     return [text for _, text in said(scope, session)]
+
+
+def turns(scope, session):
+    """A history in short: `u: ` and `a: ` before words, and `name(arguments) -> result`."""
+    shown, calls = [], {}
+    for message in scope.session(session).history(format="openai"):
+        calls |= {call["id"]: call["function"] for call in message.get("tool_calls", ())}
+        if message["role"] == "tool":
+            call = calls[message["tool_call_id"]]
+            arguments = ", ".join(map(str, json.loads(call["arguments"]).values()))
+            shown.append(f"{call['name']}({arguments}) -> {message['content']}")
+        elif message["content"]:
+            shown.append(f"{message['role'][0]}: {message['content']}")
+    return shown

@@ -4,7 +4,7 @@ from wellkept._learning.jobs import without_model_calls
 from wellkept._runtime.access import Access, access_of
 from wellkept._stores.sessions.append import Incoming, append, check_incoming
 from wellkept._stores.sessions.session import Sessions
-from wellkept._transfer.items import Conversation, FileReading
+from wellkept._transfer.items import Conversation
 from wellkept._transfer.repair import storable_messages, without_surrogates
 from wellkept._transfer.report import Tally
 
@@ -25,20 +25,20 @@ class ConversationSink:
         self._count = self._characters = 0
         self._would_add: set[int] = set()
 
-    def add(self, item: Conversation, reading: FileReading) -> None:
+    def add(self, item: Conversation, file: str) -> None:
         access = access_of(Sessions(self._access))  # raises if the store is switched off
         session = access.check.id(
             without_surrogates(item.session, self._tally), "The conversation's id"
         )
         for given in item.messages:
-            with reading.record(item.place):
+            with self._tally.record(file, item.place):
                 pieces = storable_messages(given, access.settings.max_text_bytes, self._tally)
                 for incoming in [
                     check_incoming(access, session, piece, "The message") for piece in pieces
                 ]:
                     self._waiting.setdefault(session, []).append(incoming)
                     self._count += 1
-                    self._characters += len(str(incoming.message["content"]))
+                    self._characters += len(str(incoming.message))
                 self._tally.sessions[session] = None
                 if item.title and session not in self._titles:
                     self._titles[session] = without_surrogates(item.title[:_LONGEST_TITLE], Tally())

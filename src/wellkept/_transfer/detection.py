@@ -6,8 +6,19 @@ from itertools import chain
 from typing import NamedTuple
 
 from wellkept._transfer.fields import Fields
-from wellkept._transfer.formats import chatgpt, claude, facts, mcp, messages, table
-from wellkept._transfer.items import FileReading, Item, Note
+from wellkept._transfer.formats import (
+    chatgpt,
+    claude,
+    claude_code,
+    codex,
+    facts,
+    gemini_cli,
+    mcp,
+    messages,
+    reasons,
+    table,
+)
+from wellkept._transfer.items import FileReading, Item, Note, Records
 from wellkept._transfer.json_stream import LONGEST_RECORD, WRAPPERS, Element, JsonStream
 from wellkept._transfer.lines import FORMAT
 from wellkept._transfer.sources import JSON_SUFFIXES, NOTE_SUFFIXES, TABLE_SUFFIXES, Unreadable
@@ -25,6 +36,19 @@ class _RecordFormat(NamedTuple):
     read: Callable[[Fields, Element, FileReading], Iterator[Item]]
 
 
+class _LogFormat(NamedTuple):
+    """A format whose records make sense only together. One of the first tells which it is."""
+
+    format: str
+    matches: Callable[[Fields], bool]
+    read: Callable[[Records, FileReading], Iterator[Item]]
+
+
+_LOGS = (
+    _LogFormat("claude-code", claude_code.matches, claude_code.read),
+    _LogFormat("codex", codex.matches, codex.read),
+    _LogFormat("gemini-cli", gemini_cli.matches, gemini_cli.read),
+)
 _CHAT_EXPORTS = (
     _RecordFormat("chatgpt", "'mapping'", chatgpt.matches, chatgpt.read),
     _RecordFormat("claude", "'chat_messages'", claude.matches, claude.read),
@@ -74,7 +98,16 @@ def _read_json(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
     shapes = _CHAT_EXPORTS if reading.source.in_chat_export else _SHAPES
     last: _RecordFormat | None = None
     unrecognised: list[str] = []  # broken only if the file turns out to be of a kind that we know
-    for outer in JsonStream(pieces, reading.problem):
+    logs = () if reading.source.in_chat_export else _LOGS
+    elements = iter(JsonStream(pieces, reading.problem))
+    for outer in elements:
+        if not last and isinstance(outer.value, dict):
+            first = Fields(outer.value)
+            if log := next((known for known in logs if known.matches(first)), None):
+                reading.format = log.format
+                reading.skip(reasons.BOOKKEEPING, len(unrecognised))
+                yield from log.read(_objects(chain([outer], elements), reading), reading)
+                return
         for element, fields in _unwrapped(outer, shapes):
             if fields and _is_wellkept_export(fields) and not reading.source.in_chat_export:
                 reading.format = FORMAT  # it is restored whole, or refused
@@ -98,6 +131,18 @@ def _read_json(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
                 unrecognised.clear()
             elif len(unrecognised) > _GIVE_UP_AFTER:
                 return
+
+
+def _objects(elements: Iterator[Element], reading: FileReading) -> Records:
+    """What comes before a place where the file becomes unreadable is kept."""
+    try:
+        for element in elements:
+            if isinstance(element.value, dict):
+                yield element.place, Fields(element.value)
+            else:
+                reading.skip(reasons.BOOKKEEPING)
+    except Unreadable as error:
+        reading.problem("", error)
 
 
 def _is_wellkept_export(fields: Fields) -> bool:

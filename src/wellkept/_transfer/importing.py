@@ -196,7 +196,7 @@ class _Import:
                     if reason := self.accounts.reason_to_skip(item, source):
                         reading.skip(reason)
                     elif isinstance(item, Conversation):
-                        conversations.add(item, reading)
+                        conversations.add(item, source.name)
                     elif isinstance(item, Note):
                         notes.add(item, reading)
                     elif isinstance(item, StatedFact | NamedEntity | Relation):

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from wellkept._transfer.fields import Fields
 from wellkept._transfer.report import Tally
 from wellkept._transfer.sources import Source
 from wellkept._transfer.times import TimeParser
-from wellkept.errors import InvalidInput
+
+Records = Iterator[tuple[str, Fields]]  # a file's JSON objects, each with its place
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +28,15 @@ class Conversation(Item):
     session: str
     title: str | None = None
     messages: list[dict[str, Any]]  # as `Session.add` takes them, each with an external id
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Transcript(Conversation):
+    """A conversation with a coding client."""
+
+    client_sessions: tuple[str, ...]  # the client's ids for it; resuming it may add one
+    directory: str | None = None  # where the client was started
+    directory_hash: str | None = None  # its SHA-256, which is all that Gemini CLI records
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -88,12 +99,5 @@ class FileReading:
     def problem(self, place: str, reason: object) -> None:
         self.tally.problem(self.source.name, place, reason)
 
-    @contextmanager
-    def record(self, place: str) -> Iterator[None]:
-        """Report a record that turns out to be broken, and go on with the next."""
-        try:
-            yield
-        except InvalidInput as error:
-            self.problem(place, error)
-        except RecursionError:
-            self.problem(place, "It is nested too deeply.")
+    def record(self, place: str) -> AbstractContextManager[None]:
+        return self.tally.record(self.source.name, place)

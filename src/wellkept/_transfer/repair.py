@@ -1,5 +1,6 @@
 """Making text storable: the library refuses lone surrogates, and texts over its size limit."""
 
+import json
 import re
 from typing import Any
 
@@ -44,6 +45,8 @@ def storable_messages(
 ) -> list[dict[str, Any]]:
     """One message, or several in place of one that is too long."""
     message = without_surrogates(message, tally)
+    if isinstance(calls := message.get("tool_calls"), list):
+        message["tool_calls"] = [_storable_call(call, most_bytes, tally) for call in calls]
     content = message["content"]
     if isinstance(content, list):
         blocks = [part for block in content for part in _storable_blocks(block, most_bytes, tally)]
@@ -58,6 +61,16 @@ def storable_messages(
         {**message, "content": part, "external_id": f"{first}#{n}" if n > 1 else first}
         for n, part in enumerate(parts, start=1)
     ]
+
+
+def _storable_call(call: Any, most_bytes: int, tally: Tally) -> Any:
+    function = call.get("function") if isinstance(call, dict) else None
+    arguments = function.get("arguments") if isinstance(function, dict) else None
+    if not function or not isinstance(arguments, str) or len(arguments.encode()) <= most_bytes:
+        return call
+    tally.repaired["arguments of tool calls cut to the size limit"] += 1
+    start = json.dumps({"cut_short": arguments[: most_bytes // 8]}, ensure_ascii=False)
+    return {**call, "function": {**function, "arguments": start}}
 
 
 def _storable_blocks(block: Any, most_bytes: int, tally: Tally) -> list[Any]:

@@ -1,10 +1,12 @@
 """What an import did."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from wellkept._core.frozen import freeze
+from wellkept.errors import InvalidInput
 
 _PROBLEMS_KEPT = 100
 
@@ -55,6 +57,16 @@ class Tally:
             self.problems.append(
                 ImportProblem(file=printable(file), place=place, reason=printable(str(reason)))
             )
+
+    @contextmanager
+    def record(self, file: str, place: str) -> Iterator[None]:
+        """Report a record that turns out to be broken, and go on with the next."""
+        try:
+            yield
+        except InvalidInput as error:
+            self.problem(file, place, error)
+        except RecursionError:
+            self.problem(file, place, "It is nested too deeply.")
 
     def report(self, *, dry_run: bool) -> ImportReport:
         counts = {

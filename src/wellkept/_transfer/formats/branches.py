@@ -1,21 +1,10 @@
-"""What ChatGPT's and Claude's exports share: a tree of messages, of which one branch counts."""
+"""A tree of messages, of which one branch counts."""
 
-import hashlib
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from itertools import pairwise
 
 from wellkept._core import checks
-from wellkept._transfer.items import FileReading
-from wellkept.errors import InvalidInput
-
-OTHER_BRANCH = "messages that were edited or regenerated"
-HIDDEN = "system prompts, custom instructions and hidden messages"
-UNKNOWN = "content of a kind that is not known"
-EMPTY = "messages with no text"
-MEDIA = "images, audio and files that have no text"
-THINKING = "the assistant's thinking"
-TOOLS = "tool calls and their results"
 
 
 def branch(
@@ -30,31 +19,34 @@ def branch(
     return list(reversed(walked))
 
 
+def bridge_gaps(parents: dict[str, str | None]) -> None:
+    """A message whose parent is missing follows the one before it in the file.
+
+    So do all of them if none names a parent.
+    """
+    is_list = not any(parent in parents for parent in parents.values())
+    for before, key in pairwise(list(parents)):
+        parent = parents[key]
+        is_root = not parent or parent.startswith("00000000-")
+        if parent not in parents and (is_list or not is_root):
+            parents[key] = before
+
+
 def _newest_leaf(
     parents: Mapping[str, str | None], times: Mapping[str, datetime | None]
 ) -> str | None:
     """Of equals, the last in the file. A leaf without a time has that of its branch."""
+    ages = {node: checks.aware(at).timestamp() for node, at in times.items() if at}
 
-    def age(node: str) -> float:
-        dated = times.get(node) or times.get(parents[node] or "")
-        return checks.aware(dated).timestamp() if dated else float("-inf")
+    def age(leaf: str) -> float:
+        undated: set[str] = set()
+        node: str | None = leaf
+        while node is not None and node in parents and node not in ages and node not in undated:
+            undated.add(node)
+            node = parents[node]
+        ages.update(dict.fromkeys(undated, ages.get(node or "", float("-inf"))))
+        return ages[leaf]
 
     inner = set(parents.values())
     leaves = [node for node in parents if node not in inner] or list(parents)
     return max(reversed(leaves), key=age, default=None)
-
-
-def time_or_none(reading: FileReading, value: object, place: str) -> datetime | None:
-    try:
-        return reading.times.read(value or None, place)
-    except InvalidInput:
-        reading.tally.repaired["unreadable times replaced by the one before"] += 1
-        return None
-
-
-def chat_message(role: str, text: str, at: datetime | None, external_id: str) -> dict[str, Any]:
-    return {"role": role, "content": text, "at": at, "external_id": external_id}
-
-
-def digest(*parts: object) -> str:
-    return hashlib.blake2b(ascii(parts).encode(), digest_size=8).hexdigest()

@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from wellkept._transfer.fields import Fields
-from wellkept._transfer.formats import branches
+from wellkept._transfer.formats import branches, reasons
+from wellkept._transfer.formats.dialogue import chat_message, digest, time_or_none
 from wellkept._transfer.items import Conversation, FileReading, Item
 from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
 from wellkept.errors import InvalidInput
 
+_TOOLS = "tool calls and their results"
 _NOT_DIALOGUE = {
-    **dict.fromkeys(("thoughts", "reasoning_recap"), branches.THINKING),
+    **dict.fromkeys(("thoughts", "reasoning_recap"), reasons.THINKING),
     **dict.fromkeys(
-        ("user_editable_context", "model_editable_context", "system_error"), branches.HIDDEN
+        ("user_editable_context", "model_editable_context", "system_error"), reasons.HIDDEN
     ),
-    **dict.fromkeys(("execution_output", "sonic_webpage", "tether_quote"), branches.TOOLS),
-    "tether_browsing_display": branches.TOOLS,
+    **dict.fromkeys(("execution_output", "sonic_webpage", "tether_quote"), _TOOLS),
+    "tether_browsing_display": _TOOLS,
 }
 
 # Citations and widgets are written inline: U+E200 kind U+E202 argument ... U+E201.
@@ -41,7 +43,7 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
     parents = {key: node.name("parent") for key, node in nodes.items()}
     messages = {key: node.object("message") for key, node in nodes.items() if "message" in node}
     times = {
-        key: branches.time_or_none(reading, message.get("create_time"), place)
+        key: time_or_none(reading, message.get("create_time"), place)
         for key, message in messages.items()
     }
     path = branches.branch(parents, times, fields.name("current_node"))
@@ -49,17 +51,17 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
     if path and left_out and parents[path[0]]:
         reading.problem(place, f"{left_out} messages are not linked to the conversation's end.")
     else:
-        reading.skip(branches.OTHER_BRANCH, left_out)
+        reading.skip(reasons.OTHER_BRANCH, left_out)
 
-    at, kept = branches.time_or_none(reading, fields.get("create_time"), place), []
+    at, kept = time_or_none(reading, fields.get("create_time"), place), []
     for key in filter(messages.__contains__, path):
         at = times[key] or at
         with reading.record(f"{place}, message {quoted(key)}"):
             message = messages[key]
             role = message.object("author").word("role")
             if text := _dialogue(message, role, reading):
-                kept.append(branches.chat_message(role, text, at, key))
-    session = fields.name("conversation_id", "id") or f"chatgpt-{branches.digest(path[:3])}"
+                kept.append(chat_message(role, text, at, key))
+    session = fields.name("conversation_id", "id") or f"chatgpt-{digest(path[:3])}"
     yield Conversation(place=place, session=session, title=fields.name("title"), messages=kept)
 
 
@@ -68,15 +70,15 @@ def _dialogue(message: Fields, role: str, reading: FileReading) -> str:
     kind = content.word("content_type") or "text"
     is_call = role == "assistant" and message.word("recipient") not in ("", "all")
     if role == "tool" or is_call:
-        reason = branches.TOOLS
+        reason = _TOOLS
     elif role == "system" or message.object("metadata").flag(
         "is_visually_hidden_from_conversation"
     ):
-        reason = branches.HIDDEN
+        reason = reasons.HIDDEN
     elif role not in ("user", "assistant"):
         raise InvalidInput("Its author's role is not user, assistant, system or tool.")
     elif kind not in ("text", "multimodal_text", "code"):
-        reason = _NOT_DIALOGUE.get(kind, branches.UNKNOWN)
+        reason = _NOT_DIALOGUE.get(kind, reasons.UNKNOWN)
     else:
         parts = (_part_text(part, reading) for part in content.list("parts", "text"))
         text = "\n".join(filter(None, parts))
@@ -84,7 +86,7 @@ def _dialogue(message: Fields, role: str, reading: FileReading) -> str:
             text = _MARKER.sub("", _WIDGET.sub(_widget_text, text))
         if text.strip():
             return text
-        reason = branches.EMPTY
+        reason = reasons.EMPTY
     reading.skip(reason)
     return ""
 
@@ -94,7 +96,7 @@ def _part_text(part: object, reading: FileReading) -> str:
         return Fields({"parts": part}).text("parts")
     text = Fields(part).text("text")  # a voice message's transcription
     if not text:
-        reading.skip(branches.MEDIA)
+        reading.skip(reasons.MEDIA)
     return text
 
 

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from wellkept._transfer.fields import Fields
-from wellkept._transfer.formats import branches
+from wellkept._transfer.formats import branches, reasons
+from wellkept._transfer.formats.dialogue import chat_message, digest, time_or_none
 from wellkept._transfer.items import AccountNames, Conversation, FileReading, Item, Note
 from wellkept._transfer.json_stream import Element
 from wellkept.errors import InvalidInput
 
 _ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
 _NOT_DIALOGUE = {
-    **dict.fromkeys(("thinking", "redacted_thinking"), branches.THINKING),
-    **dict.fromkeys(("tool_use", "tool_result"), branches.TOOLS),
-    "injected_prompt_block": branches.HIDDEN,
-    "image": branches.MEDIA,
+    **dict.fromkeys(("thinking", "redacted_thinking"), reasons.THINKING),
+    **dict.fromkeys(("tool_use", "tool_result"), "tool calls and their results"),
+    "injected_prompt_block": reasons.HIDDEN,
+    "image": reasons.MEDIA,
 }
 _INLINE_THINKING = re.compile(r"<antThinking>.*?(?:</antThinking>\s*|\Z)", flags=re.DOTALL)
 _PLACEHOLDER = re.compile(r"```\s*This block is not supported on your current device yet\.\s*```")
@@ -39,14 +40,14 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
             messages[key], previous = (where, message), key
             parents.setdefault(key, parent)
     times = {
-        key: branches.time_or_none(reading, message.get("created_at"), where)
+        key: time_or_none(reading, message.get("created_at"), where)
         for key, (where, message) in messages.items()
     }
     _bridge_gaps(parents)
     path = branches.branch(parents, times, fields.name("current_leaf_message_uuid"))
-    reading.skip(branches.OTHER_BRANCH, len(messages) - len(path))
+    reading.skip(reasons.OTHER_BRANCH, len(messages) - len(path))
 
-    at, kept = branches.time_or_none(reading, fields.get("created_at"), place), []
+    at, kept = time_or_none(reading, fields.get("created_at"), place), []
     for key in path:
         at = times[key] or at
         where, message = messages[key]
@@ -55,13 +56,13 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
             if role is None:
                 raise InvalidInput("Its 'sender' is neither human nor assistant.")
             if text := _dialogue(message, role, reading):
-                kept.append(branches.chat_message(role, text, at, key))
+                kept.append(chat_message(role, text, at, key))
             else:
-                reading.skip(branches.EMPTY)
+                reading.skip(reasons.EMPTY)
     yield Conversation(
         place=place,
         account=fields.object("account").name("uuid") or fields.name("account_uuid"),
-        session=fields.name("uuid") or f"claude-{branches.digest(kept[:1])}",
+        session=fields.name("uuid") or f"claude-{digest(kept[:1])}",
         title=fields.name("name"),
         messages=kept,
     )
@@ -84,13 +85,13 @@ def _dialogue(message: Fields, role: str, reading: FileReading) -> str:
         if kind in ("text", "voice_note"):
             texts.append(block.text("text"))
         else:
-            reading.skip(_NOT_DIALOGUE.get(kind, branches.UNKNOWN))
+            reading.skip(_NOT_DIALOGUE.get(kind, reasons.UNKNOWN))
     if role == "assistant":
         texts = [_INLINE_THINKING.sub("", text) for text in texts]
     for attachment in (Fields(raw, "An attachment") for raw in message.list("attachments")):
         if content := attachment.text("extracted_content"):
             texts.append(f"[Attached: {attachment.name('file_name') or 'text'}]\n{content}")
-    reading.skip(branches.MEDIA, len(message.list("files")))
+    reading.skip(reasons.MEDIA, len(message.list("files")))
     return "\n\n".join(filter(None, map(str.strip, texts)))
 
 

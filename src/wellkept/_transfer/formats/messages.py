@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from wellkept._transfer.fields import Fields, plain_word
-from wellkept._transfer.formats import branches
+from wellkept._transfer.formats import reasons
+from wellkept._transfer.formats.dialogue import digest, numbered
 from wellkept._transfer.items import Conversation, FileReading, Item
 from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
@@ -81,7 +82,7 @@ def _read_message(
     if not message and not (content.strip() if isinstance(content, str) else content):
         if not any(key in fields for key in CONTENT) and "content" not in fields.raw:
             raise InvalidInput("It has no 'content'.")
-        reading.skip(branches.EMPTY)
+        reading.skip(reasons.EMPTY)
         return
     message |= {"role": role, "content": content or ("" if role == "tool" else None)}
     message |= {"name": name} if name else {}
@@ -127,6 +128,6 @@ def _block(value: object) -> object:
 
 def _content_id(reading: FileReading, identity: object) -> str:
     """An id from the content, which tells the second "yes" of a conversation from the first."""
-    digest = branches.digest(identity)
-    reading.repeats[key := int(digest, 16)] += 1
-    return digest if reading.repeats[key] == 1 else f"{digest}-{reading.repeats[key]}"
+    key = digest(identity)
+    reading.repeats[number := int(key, 16)] += 1
+    return numbered(key, reading.repeats[number])
