@@ -34,6 +34,13 @@ def test_entities_and_graph(alice, run):
     assert run("entities", "list", user="bob") == "No entities.\n"
 
 
+def test_merging_entities(alice, run):
+    alice.entities.add_fact("Bob", "Sails")
+    alice.entities.upsert("Robert")
+    assert "Name: Robert" in run("entities", "merge", "bob", "--into", "robert")
+    assert "Sails" in run("entities", "show", "Robert")
+
+
 def test_learnings_and_decisions(alice, run):
     learning = alice.learnings.save("Retry billing twice")
     decision = alice.decisions.log("Use SQLite", reasoning="One file")

@@ -139,6 +139,7 @@ BY_FOREIGN_ID = [
     ("message", lambda s, id: s.procedures.record("x", _calls_of("ab"), source=id)),
     ("fact learning", lambda s, id: s.mark_used([id])),
     ("entity", lambda s, id: s.entities.remove_alias(id, "x")),
+    ("entity", lambda s, id: s.entities.merge(id, "Acme")),
     ("pattern", lambda s, id: s.patterns.share(id, "tenant")),
     ("pattern", lambda s, id: s.patterns.apply(id, outcome="failure")),
     ("procedure", lambda s, id: s.procedures.record_outcome(id, "failure")),

@@ -84,6 +84,7 @@ class AsyncEntities(Twin[Entities]):
     list = threaded(Entities.list)
     search = threaded(Entities.search)
     remove_alias = threaded(Entities.remove_alias)
+    merge = threaded(Entities.merge)
     add_fact = threaded(Entities.add_fact)
     facts = threaded(Entities.facts)
     retract_fact = threaded(Entities.retract_fact)

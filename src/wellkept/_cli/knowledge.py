@@ -61,6 +61,16 @@ def show_entity(
     call.report_table(result, ("Id", "Date", "Until", "Key", "Fact"), rows, "facts")
 
 
+@_entities.add("merge")
+def merge_entities(
+    call: Invocation, entity: str, into: Annotated[str, "The entity that stays."]
+) -> None:
+    """Merge an entity into another, with its names, facts and edges. It cannot be undone."""
+    merged = call.scope.entities.merge(entity, into)
+    call.report(merged, lambda: _show_fields(merged))
+    embed_pending(call.memory)
+
+
 @_graph.add("list")
 def list_edges(
     call: Invocation,

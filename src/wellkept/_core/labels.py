@@ -28,6 +28,15 @@ def origins(labels: Iterable[str]) -> list[str]:
     return [label[5:] for label in labels if label.startswith("from:")]
 
 
+def formerly(record_id: str) -> str:
+    """The one named was merged into the labelled record, which now answers to its id."""
+    return f"was:{record_id}"
+
+
+def former_ids(labels: Iterable[str]) -> list[str]:
+    return [label[4:] for label in labels if label.startswith("was:")]
+
+
 def cites(record_id: str) -> str:
     """The labelled record holds a context block that shows the one named."""
     return f"cites:{record_id}"

@@ -21,6 +21,7 @@ ENTITIES = MemoryKind(
         _route("POST /search/entities", Entities.search, reads=True),
         _route("GET /entities/{entity}", Entities.get),
         _route("DELETE /entities/{entity}/aliases/{alias}", Entities.remove_alias),
+        _route("POST /entities/{entity}/merge", Entities.merge),
         _route("POST /entities/{entity}/facts", Entities.add_fact),
         _route("GET /entities/{entity}/facts", Entities.facts),
         _route("POST /entity-facts/{id}/retract", Entities.retract_fact),

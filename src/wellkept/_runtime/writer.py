@@ -101,7 +101,8 @@ class Writer:
         """Change a record that was read in this transaction."""
         values = _record_values(fields)
         if "labels" in values and "author" not in values:
-            kept = map(labels.written_by, labels.writers(record.labels))
+            kept = [*map(labels.written_by, labels.writers(record.labels))]
+            kept += map(labels.formerly, labels.former_ids(record.labels))
             values["labels"] = tuple(dict.fromkeys([*values["labels"], *kept]))
         new = replace(record, updated_at=self.now, **values)
         self.tables.records.update(record, new)
@@ -116,6 +117,13 @@ class Writer:
                 self._index(new, seq)
         self.emit("memory_updated", new)
         return new
+
+    def move_to_end(self, record: Record) -> Record:
+        """Give a record of this audience the next serial. Its id and all else stay."""
+        unseen = copy(self)
+        unseen.events = []
+        unseen.delete(record)
+        return unseen.insert([record])[0]
 
     def co_sign(self, record: Record) -> Record:
         """Note that this user stated a shared record too, so it outlives its author's erase."""

@@ -20,10 +20,14 @@ from wellkept._stores.sources import sources_of, without_sources
 
 def forget(access: Access, record_id: object) -> None:
     # An expired record can be forgotten too, since stored blocks may still show it.
-    wanted: Filters = {"ids": [access.check.id(record_id, "id")], "kind": [*SEARCHABLE_KINDS]}
+    id = access.check.id(record_id, "id")
+    wanted: Filters = {"ids": [id], "kind": [*SEARCHABLE_KINDS]}
+    merged: Filters = {"label": labels.formerly(id), "kind": [*SEARCHABLE_KINDS]}
 
     def find(tables: Tables, audiences: Sequence[Audience]) -> Record:
         for record in tables.records.find(Query(audiences, wanted)):
+            return record
+        for record in tables.records.find(Query([*{access.own} & {*audiences}], merged)):
             return record
         raise not_found(None)
 
@@ -81,6 +85,12 @@ class RemovalPlan:
         self._hidden_ids = {record.id for record in hidden}
         # The messages and sessions whose blocks show any of those.
         citing = _pointing_at(writer, hidden, labels.cites)
+        # Blocks may show a deleted record under an id that it had before a merge.
+        for record in self.to_delete:
+            if former := labels.former_ids(record.labels):
+                self._hidden_ids.update(former)
+                citing += writer.on(record.audience).find(None, label=[*map(labels.cites, former)])
+        citing = [*{record.id: record for record in citing}.values()]
         self._citing = [record for record in citing if record.id not in deleted]
 
     def audiences(self) -> set[Audience]:

@@ -120,7 +120,7 @@ def write_timed(
         if record.key == key:
             same = record
         else:
-            later += _cut(writer, kind, record, at)[1:]
+            later += cut(writer, kind, record, at)[1:]
     following = min(later, key=lambda record: record.valid_from, default=None)
     end = following.valid_from if following else None
     end = min(until, end) if until and end else until or end
@@ -138,7 +138,7 @@ def write_timed(
         fields |= {"key": key, "valid_from": at, "valid_to": end, "searchable": True}
         return writer.create(kind.name, **fields)
     same = writer.update(same, **fields)
-    return _cut(writer, kind, same, until)[0] if until and same.holds_at(until) else same
+    return cut(writer, kind, same, until)[0] if until and same.holds_at(until) else same
 
 
 def retract(access: Access, kind: str, record_id: object, at: object) -> Record:
@@ -170,7 +170,7 @@ def _current_and_next(
     return [*current.values()], later
 
 
-def _cut(writer: Writer, kind: RecordKind[_Timed], record: Record, at: datetime) -> list[Record]:
+def cut(writer: Writer, kind: RecordKind[_Timed], record: Record, at: datetime) -> list[Record]:
     """Close a record. If it was stated again later, a second record goes on from then."""
     payload = kind.read(record)
     # What was stated at the very instant of the cut is overruled by it.

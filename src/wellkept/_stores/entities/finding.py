@@ -34,6 +34,7 @@ def resolve(access: Access, entity: object, argument: str = "entity") -> Record:
     name = checked_name(access.check, entity, argument)
     record = access.first("entity", "user", label=name_label(name))
     record = record or access.first("entity", "user", ids=[name])
+    record = record or access.first("entity", "user", label=labels.formerly(name))
     if record is None:
         raise NotFound(f"No entity has the name, alias or id given as {argument}. Search for it.")
     return record

@@ -18,9 +18,10 @@ from wellkept._stores.entities.writing import (
     store_entity,
     write_own,
 )
+from wellkept._stores.graph.merging import merge_entities
 from wellkept._stores.timeline import holding, retract
 from wellkept._stores.wording import checked_name, own_words
-from wellkept.errors import NotFound
+from wellkept.errors import InvalidInput, NotFound
 
 
 class Entities(Store):
@@ -71,6 +72,18 @@ class Entities(Store):
                 raise NotFound("The entity has no such alias.")
             fields = entity_fields(replace(payload, aliases=kept))
             return to_entity(writer.update(record, **fields))
+
+    def merge(self, entity: str, into: str) -> Entity:
+        """Make two entities one. `into` stays, and gets the other's names, facts and edges."""
+        access, check = self._access, self._check
+        names = checked_name(check, entity, "entity"), checked_name(check, into, "into")
+        if normalised(names[0]) == normalised(names[1]):
+            raise InvalidInput("An entity cannot be merged into itself. Name two.")
+        with write_own(access) as writer:
+            source, target = resolve(access, entity), resolve(access, into, "into")
+            if source.id == target.id:  # merged before, so that a repeat is harmless
+                return to_entity(target)
+            return to_entity(merge_entities(writer, access.settings, source, target))
 
     def add_fact(
         self,

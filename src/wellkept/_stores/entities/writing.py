@@ -77,6 +77,7 @@ def upsert_entity(
     state properties through `add_entity_fact`, which ties each one to its message.
     """
     old = writer.first("entity", label=name_label(name)) or writer.first("entity", ids=[name])
+    old = old or writer.first("entity", label=labels.formerly(name))
     blank = EntityPayload(name=name, type=DEFAULT_TYPE, aliases=[], properties={})
     entity = ENTITY.read(old) if old else blank
     if type and (not sources or entity.type == DEFAULT_TYPE):
@@ -130,15 +131,18 @@ def add_entity_fact(
     def fields(stored: EntityFactPayload | None) -> Fields:
         fact = stored or EntityFactPayload(text=text)
         fact = replace(fact, sources={**fact.sources, **(sources or {})})
-        made: Fields = {"text": f"{ENTITY.read(entity).name}: {fact.text}", "payload": fact}
-        made["labels"] = tuple(map(labels.derived_from, (entity.id, *fact.sources)))
-        if key:
-            made["state"] = key
-        return made | {"parent": entity.id}
+        made = entity_fact_fields(entity, fact)
+        return made | {"state": key} if key else made
 
     same_text = entity_fact_key(entity.id, text)
     same_key = Filters(parent=entity.id, state=key) if key else None
     return write_timed(writer, ENTITY_FACT, same_text, fields, valid_from, valid_to, same_key)
+
+
+def entity_fact_fields(entity: Record, fact: EntityFactPayload) -> Fields:
+    found = tuple(map(labels.derived_from, (entity.id, *fact.sources)))
+    text = f"{ENTITY.read(entity).name}: {fact.text}"
+    return {"text": text, "payload": fact, "labels": found, "parent": entity.id}
 
 
 def entity_fact_key(entity_id: str, text: str) -> str:
@@ -154,7 +158,10 @@ def _with_aliases(
             continue
         if other := writer.first("entity", label=name_label(alias)):
             if strict:
-                raise Conflict(f"One of the aliases already names the entity {other.id}.")
+                raise Conflict(
+                    f"One of the aliases already names the entity {other.id}. "
+                    "If the two are one, merge them."
+                )
             continue
         known.add(normalised(alias))
         kept.append(alias)

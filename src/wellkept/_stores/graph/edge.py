@@ -126,17 +126,21 @@ def add_edge(
         edge = replace(edge, properties=merged(edge.properties, properties or {}))
         all_sources = {**edge.sources, **(sources or {})}
         edge = replace(edge, source=source, target=target, sources=all_sources)
-        text = f"{source} {relation.replace('_', ' ')} {target}"
-        if edge.properties:
-            text += f" ({listed(edge.properties)})"
-        found = [*end_labels([start.id], "out"), *end_labels([end.id], "in")]
-        found += map(labels.derived_from, (start.id, end.id, *edge.sources))
-        made: Fields = {"text": text, "payload": edge, "labels": tuple(dict.fromkeys(found))}
-        return made | {"parent": start.id, "state": relation}
+        return edge_fields(start.id, relation, edge)
 
     key = edge_key(start.id, relation, end.id)
     same_relation = Filters(parent=start.id, state=relation) if single_valued else None
     return write_timed(writer, EDGE, key, fields, valid_from, valid_to, same_relation)
+
+
+def edge_fields(source_id: str, relation: str, edge: EdgePayload) -> Fields:
+    text = f"{edge.source} {relation.replace('_', ' ')} {edge.target}"
+    if edge.properties:
+        text += f" ({listed(edge.properties)})"
+    found = [*end_labels([source_id], "out"), *end_labels([edge.target_id], "in")]
+    found += map(labels.derived_from, (source_id, edge.target_id, *edge.sources))
+    made: Fields = {"text": text, "payload": edge, "labels": tuple(dict.fromkeys(found))}
+    return made | {"parent": source_id, "state": relation}
 
 
 def edge_key(source_id: str, relation: str, target_id: str) -> str:

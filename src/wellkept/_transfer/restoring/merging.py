@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from wellkept._core import labels
 from wellkept._core.kinds import RestoreRules
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
@@ -11,6 +12,7 @@ from wellkept._stores.facts.fact import FACT, text_label
 from wellkept._stores.files.paths import stored_path
 from wellkept._stores.files.tree import inside
 from wellkept._stores.graph.edge import is_single_valued
+from wellkept._stores.graph.merging import merge_entities
 from wellkept._stores.timeline import close
 
 WasHere = Callable[[Record], bool]  # true of a record that did not come from the file
@@ -20,6 +22,8 @@ def equivalent(
     writer: Writer, record: Record, rules: RestoreRules, was_here: WasHere
 ) -> Record | None:
     """A stored record that says the same, and can stand in for it."""
+    if merged := writer.first(record.kind, label=labels.formerly(record.id)):
+        return merged
     if record.kind == "entity":
         names = [label for label in record.labels if label.startswith("name:")]
         return next(filter(was_here, writer.find("entity", label=names)), None)
@@ -36,6 +40,17 @@ def equivalent(
         if other.key == record.key and (both_hold or other.valid_from == record.valid_from):
             return other
     return None
+
+
+def repeat_merges(writer: Writer, record: Record, stored: Record, settings: Settings) -> Record:
+    """Merge into a stored entity those that the file's newer version of it has absorbed."""
+    for source in writer.find("entity", ids=labels.former_ids(record.labels)):
+        # Dated back, so that the file's versions of the facts and edges still count as newer.
+        then = writer.on(record.audience)
+        then.now = source.updated_at
+        if source.id != stored.id:
+            stored = merge_entities(then, settings, source, stored)
+    return stored
 
 
 def is_key_taken(writer: Writer, record: Record, rules: RestoreRules) -> bool:

@@ -117,7 +117,10 @@ class Restore:
             self._left_out.add(record.id)
             (self._tally.skipped if objection is _DERIVED else self._refused)[objection] += 1
         elif not stored and (same := merging.equivalent(writer, record, rules, self._was_here)):
-            self._ids[given.id] = same.id
+            if record.kind != "entity" and record.id in labels.former_ids(same.labels):
+                self._left_out.add(record.id)  # its links went when it was merged
+            else:
+                self._ids[given.id] = same.id
             self._tally.unchanged[record.kind] += 1
         else:
             if record.kind == "goal":  # its parts are replaced with it
@@ -125,8 +128,11 @@ class Restore:
                 for kind in goals.PARTS:
                     for part in writer.find(kind, parent=record.id):
                         writer.delete(part)
+            settings = self._target.runtime.settings
+            if record.kind == "entity" and stored:
+                stored = merging.repeat_merges(writer, record, stored, settings)
             written = self._store(writer, record, stored)
-            merging.close_overlaps(writer, written, self._was_here, self._target.runtime.settings)
+            merging.close_overlaps(writer, written, self._was_here, settings)
 
     def _write_to_session(self, writer: Writer, record: Record) -> None:
         verdict = self._transcript(record).verdict(record)
