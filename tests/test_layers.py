@@ -58,6 +58,16 @@ def test_no_modules_import_each_other_in_a_circle():
     require_no_circle({name(file): file.read_text("utf-8") for file in SOURCE.rglob("*.py")})
 
 
+def loaded_by(code, *packages):
+    code = f"import sys; {code}; print(*{set(packages)} & sys.modules.keys())"
+    return subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
 def test_registering_the_kinds_loads_neither_pydantic_nor_the_server():
-    code = "import sys, wellkept; print(*{'pydantic', 'fastapi', 'mcp'} & sys.modules.keys())"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+    assert loaded_by("from wellkept import Memory", "pydantic", "fastapi", "mcp") == []
+
+
+def test_the_library_loads_at_the_first_use_of_a_name():
+    assert loaded_by("import wellkept; wellkept.__version__", "numpy") == []
+    for use in ("wellkept.errors.NotFound", "wellkept.Settings(disabled_stores={'goals'})"):
+        assert loaded_by(f"import wellkept; {use}", "numpy") == ["numpy"]

@@ -1,34 +1,23 @@
 """Memory for LLM agents. Result and store types are in `wellkept.types`."""
 
-from wellkept._agent.adaptive import adaptive_tool
-from wellkept._agent.agent import Agent
-from wellkept._async.agent import AsyncAgent
-from wellkept._async.memory import AsyncMemory
-from wellkept._async.scope import AsyncScope, AsyncSession, current_async_scope
-from wellkept._core.budget import TokenBudget
-from wellkept._core.grants import Grants
-from wellkept._core.intents import Intent
-from wellkept._core.settings import Settings
-from wellkept._memory import Memory
-from wellkept._scope import Scope, current_scope
-from wellkept._stores.sessions.session import Session
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
-__all__ = [
-    "Agent",
-    "AsyncAgent",
-    "AsyncMemory",
-    "AsyncScope",
-    "AsyncSession",
-    "Grants",
-    "Intent",
-    "Memory",
-    "Scope",
-    "Session",
-    "Settings",
-    "TokenBudget",
-    "adaptive_tool",
-    "current_async_scope",
-    "current_scope",
-]
+# The library loads at the first use of a name: a coding agent's hook cannot wait for NumPy.
+if TYPE_CHECKING:
+    from wellkept._public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "__all__" or not name.startswith("_"):
+            import wellkept._public as public
+
+            globals().update({key: vars(public)[key] for key in ("__all__", *public.__all__)})
+        if name not in globals():
+            raise AttributeError(f"module 'wellkept' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        __getattr__("__all__")
+        return sorted(globals().keys() - {"TYPE_CHECKING"})
