@@ -32,8 +32,12 @@ def require(condition, reason, param=None):
         raise Rejected(reason, param)
 
 
-def check_anthropic_request(body, headers, earlier_thought):
+def check_anthropic_request(body, headers, earlier_thought, *, old_bedrock=False):
     """`earlier_thought` maps each signature issued to the last one in the request it answered."""
+    require(not (old_bedrock and "cache_control" in body), "Extra inputs are not permitted")
+    if body.get("thread", {}).get("type") == "continue":
+        require(not {"system", "tools"} & body.keys(), "a thread's system and tools are fixed")
+        return
     for removed in ("temperature", "top_p", "top_k"):
         require(removed not in body, f"{removed} is not a parameter")
     require(body.get("max_tokens", 0) >= 1, "max_tokens is required")
@@ -120,7 +124,84 @@ def _check_thinking(body, earlier_thought):
                 previous = signed
 
 
-def check_openai_request(body, *, hosted):
+def open_turn(messages):
+    """The messages after the user's last words."""
+
+    def is_spoken(message):
+        blocks = _blocks(message.get("content") or [])
+        return message["role"] == "user" and all(b["type"] != "tool_result" for b in blocks)
+
+    return messages[max((n + 1 for n, m in enumerate(messages) if is_spoken(m)), default=0) :]
+
+
+def may_think(body):
+    """Claude's manual thinking is off in a turn that the assistant began without any."""
+    turn = open_turn(body["messages"])
+    is_manual = body.get("thinking", {}).get("type") == "enabled"
+    return not (is_manual and turn) or _blocks(turn[0]["content"])[0]["type"] in _THINKING
+
+
+def _check_model(model, body):
+    """The rules of the model that really answers, whatever the request calls it."""
+    messages = body["messages"]
+    open_calls = [message for message in open_turn(messages) if message.get("tool_calls")]
+    if model.startswith(("gpt-5.6", "gpt-6")) and body.get("tools"):
+        require(
+            body.get("reasoning_effort") == "none" and "astra" not in model,
+            "Function tools with reasoning_effort are not supported in /v1/chat/completions. "
+            "Please use /v1/responses instead.",
+            "reasoning_effort",
+        )
+    for message in open_calls:
+        if model.startswith("gemini-3"):
+            google = message["tool_calls"][0].get("extra_content", {}).get("google", {})
+            require(google.get("thought_signature"), "Function call is missing a thought_signature")
+        if model.startswith("deepseek"):
+            require("reasoning_content" in message, "Missing `reasoning_content` field")
+    for before, message in zip([{}, *messages], messages, strict=False):
+        calls = message.get("tool_calls", ())
+        require(
+            not model.startswith("mistral") or "reasoning_content" not in message,
+            "Extra inputs are not permitted",
+        )
+        require(model.startswith("gemini") or not any("extra_content" in c for c in calls), "extra")
+        if model.startswith("mistral"):
+            fit = all(re.fullmatch("[A-Za-z0-9]{9}", call["id"]) for call in calls)
+            require(fit, "Tool call id must be a-z, A-Z, 0-9, with a length of 9.")
+            order = before.get("role"), message["role"]
+            require(order != ("tool", "user"), "Unexpected role 'user' after role 'tool'")
+
+
+def check_responses_request(body, reasoning_before):
+    """`reasoning_before` maps the id of each item issued to that of the reasoning before it."""
+    chat_only = {"messages", "max_tokens", "max_completion_tokens", "reasoning_effort"}
+    require(not {*chat_only, "response_format"} & body.keys(), "unknown parameter")
+    require("include_usage" not in body.get("stream_options", {}), "unknown parameter")
+    _check_names([tool.get("name", "") for tool in body.get("tools", ())])
+    for tool in body.get("tools", ()):
+        if tool.get("strict", True):
+            _check_schema(tool["parameters"], all_required=True)
+    items = body["input"] if isinstance(body["input"], list) else []
+    ids, waiting = {item.get("id") for item in items}, set()
+    for item in items:
+        kind = item.get("type", "message")
+        require(reasoning_before.get(item.get("id")) in {None, *ids}, "its reasoning is missing")
+        if kind == "message":
+            require(item["role"] != "tool" and "tool_calls" not in item, "a chat message")
+            start = "output_" if item["role"] == "assistant" else "input_"
+            listed = item["content"] if isinstance(item["content"], list) else []
+            require(all(part["type"].startswith(start) for part in listed), "a foreign part")
+        elif kind == "reasoning":
+            require(body.get("store", True) or item.get("encrypted_content"), "item not found")
+        elif kind == "function_call":
+            waiting.add(item["call_id"])
+        elif kind == "function_call_output":
+            require(item["call_id"] in waiting or "previous_response_id" in body, "no such call")
+            waiting.discard(item["call_id"])
+    require(not waiting, "no tool output found")
+
+
+def check_openai_request(body, *, hosted, model):
     if hosted:
         for refused in ("max_tokens", "temperature"):
             require(refused not in body, f"{refused} is not supported by this model", refused)
@@ -132,6 +213,7 @@ def check_openai_request(body, *, hosted):
         _check_schema(shape["schema"], all_required=True)
     require(body["messages"], "messages is empty")
     check_openai_messages(body["messages"])
+    _check_model(model, body)
 
 
 def check_openai_messages(messages):

@@ -20,10 +20,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx2
 
+from tests import fake_responses
 from tests.api_rules import (
     Rejected,
     check_anthropic_request,
     check_openai_request,
+    check_responses_request,
+    may_think,
     signature,
 )
 from wellkept.models import AnthropicModel, OpenAIModel
@@ -58,6 +61,18 @@ class _FakeApi:
 
     def http_client(self):
         return httpx2.Client(transport=httpx2.MockTransport(self.respond))
+
+    def async_http_client(self):
+        async def in_pieces(response):
+            for piece in response.iter_bytes():
+                yield piece
+
+        def respond(request):
+            response = self.respond(request)
+            status, headers = response.status_code, response.headers
+            return httpx2.Response(status, headers=headers, content=in_pieces(response))
+
+        return httpx2.AsyncClient(transport=httpx2.MockTransport(respond))
 
     def respond(self, request):
         body = json.loads(request.read())
@@ -115,11 +130,24 @@ class FakeAnthropic(_FakeApi):
         options |= {"api_key": KEY, "base_url": "https://anthropic.invalid"}
         return anthropic.Anthropic(http_client=self.http_client(), **options)
 
+    def async_client(self, **options):
+        import anthropic
+
+        options |= {"api_key": KEY, "base_url": "https://anthropic.invalid"}
+        return anthropic.AsyncAnthropic(http_client=self.async_http_client(), **options)
+
+    def bedrock_client(self):
+        import anthropic
+
+        options = {"api_key": KEY, "base_url": "https://bedrock.invalid", "aws_region": "us-east-1"}
+        return anthropic.AnthropicBedrock(http_client=self.http_client(), **options)
+
     def model(self, **options):
         return AnthropicModel("claude-test", client=self.client(), **options)
 
     def _check(self, body, request):
-        check_anthropic_request(body, request.headers, self._thoughts)
+        old_bedrock = "claude-haiku-4-5" in request.url.path
+        check_anthropic_request(body, request.headers, self._thoughts, old_bedrock=old_bedrock)
 
     def _response(self, step, body):
         content = [*self._thought(body), *step.blocks]
@@ -130,10 +158,10 @@ class FakeAnthropic(_FakeApi):
         ]
         usage = {"input_tokens": 10, "output_tokens": 5}
         return {
-            "id": "msg_1",
+            "id": f"msg_{len(self.requests)}",
             "type": "message",
             "role": "assistant",
-            "model": body["model"],
+            "model": body.get("model", "on-bedrock"),
             "content": content,
             "stop_reason": step.stop or ("tool_use" if step.calls else "end_turn"),
             "stop_sequence": None,
@@ -141,7 +169,7 @@ class FakeAnthropic(_FakeApi):
         }
 
     def _thought(self, body):
-        if not self.thinks:
+        if not self.thinks or not may_think(body):
             return []
         text = f"Thought {len(self.requests)}."
         signed = signature(body, len(body["messages"]), text)
@@ -166,29 +194,53 @@ class FakeAnthropic(_FakeApi):
 
 
 class FakeOpenAI(_FakeApi):
-    """`hosted` has the rules of OpenAI's reasoning models; otherwise it is like a local server."""
+    """`hosted` has the rules of OpenAI's reasoning models; otherwise it is like a local server.
+
+    It has the rules of the model that a request names, or else of the one that it `serves`. It
+    answers the Responses API too, where each reply opens with a reasoning item.
+    """
 
     format = "openai"
 
-    def __init__(self, *steps, default=None, hosted=True):
+    def __init__(self, *steps, default=None, hosted=True, serves=None):
         super().__init__(*steps, default=default)
-        self.hosted = hosted
+        self.hosted, self.serves = hosted, serves
+        self._reasoning_before = {}
 
     def client(self, **options):
         import openai
 
+        return openai.OpenAI(http_client=self.http_client(), **self._address() | options)
+
+    def async_client(self, **options):
+        import openai
+
+        return openai.AsyncOpenAI(http_client=self.async_http_client(), **self._address() | options)
+
+    def _address(self):
         # The transport is ours, so neither host is ever contacted.
         host = "api.openai.com" if self.hosted else "local.invalid"
-        options = {"api_key": KEY, "base_url": f"https://{host}/v1", **options}
-        return openai.OpenAI(http_client=self.http_client(), **options)
+        return {"api_key": KEY, "base_url": f"https://{host}/v1"}
 
-    def model(self, **options):
-        return OpenAIModel("gpt-test", client=self.client(), **options)
+    def model(self, name="gpt-test", **options):
+        return OpenAIModel(name, client=self.client(), **options)
 
     def _check(self, body, request):
-        check_openai_request(body, hosted=self.hosted)
+        if request.url.path.endswith("/responses"):
+            check_responses_request(body, self._reasoning_before)
+        else:
+            check_openai_request(body, hosted=self.hosted, model=self.serves or body["model"])
 
     def _response(self, step, body):
+        completion = self._completion(step, body)
+        if "input" not in body:
+            return completion
+        response = fake_responses.response(completion, body, len(self.requests))
+        reasoning, *others = (item["id"] for item in response["output"])
+        self._reasoning_before |= dict.fromkeys(others, reasoning)
+        return response
+
+    def _completion(self, step, body):
         message = {"role": "assistant", "content": step.text or None, "refusal": step.refusal}
         if step.calls:
             message["tool_calls"] = [
@@ -214,6 +266,9 @@ class FakeOpenAI(_FakeApi):
         }
 
     def _events(self, response):
+        if "output" in response:
+            yield from map(_event, fake_responses.events(response))
+            return
         (choice,) = response["choices"]
         message = choice["message"]
         deltas = [{"role": "assistant"}]
@@ -249,11 +304,16 @@ def thoughts(body):
 
 
 def extends(before, after):
-    """Whether a request repeats the one before it byte for byte, as a prompt cache needs."""
+    """Whether a request repeats the one before it byte for byte, as a prompt cache needs.
+
+    The cache's own markers may move.
+    """
+    key = "input" if "input" in before else "messages"
 
     def prefix(body):
-        messages = body["messages"][: len(before["messages"])]
-        return json.dumps([body.get("tools"), body.get("system"), messages])
+        head = [body.get(name) for name in ("tools", "system", "instructions")]
+        text = json.dumps([head, body[key][: len(before[key])]])
+        return re.sub(r', "cache_control": {[^}]*}', "", text)
 
     return prefix(before) == prefix(after)
 

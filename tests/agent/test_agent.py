@@ -10,7 +10,7 @@ from tests.helpers import texts
 from wellkept import Grants, TokenBudget
 from wellkept._core.tokens import estimate_tokens
 from wellkept._memory import runtime_of
-from wellkept._messages.parts import message_tokens
+from wellkept._messages.parts import message_tokens, text_of
 from wellkept.agent import Agent
 from wellkept.errors import Conflict, InvalidInput, ModelError, PermissionDenied, WellkeptWarning
 from wellkept.models import Prices
@@ -295,7 +295,9 @@ def test_breakpoints_are_set_and_stored_ones_do_not_pile_up(alice):
     for _ in range(5):
         agent.run([{"type": "text", "text": "Hi", "cache_control": {"type": "ephemeral"}}])
     last = api.requests[-1]
-    assert last["cache_control"] == last["system"][-1]["cache_control"] == {"type": "ephemeral"}
+    marked = last["system"][-1], last["messages"][-1]["content"][-1]
+    assert [block["cache_control"] for block in marked] == [{"type": "ephemeral"}] * 2
+    assert json.dumps(last).count("cache_control") == 2
 
 
 def test_without_memory_tools_recall_comes_as_text(alice, fake):
@@ -303,7 +305,7 @@ def test_without_memory_tools_recall_comes_as_text(alice, fake):
     api = fake("Near Oslo.")
     Agent(alice, api.model(), memory_tools=[]).run("Where is my cabin?")
     assert "tools" not in api.requests[0]
-    assert "near Oslo" in api.requests[0]["messages"][-1]["content"]
+    assert "near Oslo" in text_of(api.requests[0]["messages"][-1]["content"])
 
 
 def test_every_memory_tool_can_be_declared(open_memory, fake):

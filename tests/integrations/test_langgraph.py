@@ -91,3 +91,31 @@ def test_without_a_checkpointer_the_threads_own_past_is_recalled(alice):
     for message in ("I am allergic to peanuts", "What am I allergic to?"):
         graph.invoke({"messages": [message]}, CONFIG)
     assert "I am allergic to peanuts" in sent[1][-1].text
+
+
+def thinking(thought):
+    content = [{"type": "thinking", "thinking": thought}, {"type": "text", "text": "I see."}]
+    return AIMessage(content, additional_kwargs={"reasoning_content": thought})
+
+
+@pytest.mark.parametrize("pinned", [False, True])
+def test_thinking_after_a_forgotten_item_goes(alice, pinned):
+    fact = alice.remember("Is allergic to peanuts", pinned=pinned)
+    graph, sent = build(alice, [*map(thinking, ["A greeting", "So: peanuts", "Later"]), "Bye."])
+    for message in ("Hello", "What am I allergic to?"):
+        graph.invoke({"messages": [message]}, CONFIG)
+    alice.forget(fact.id)
+    for message in ("Thanks", "Bye"):
+        graph.invoke({"messages": [message]}, CONFIG)
+    assert "peanuts" not in str([sent[2:], graph.get_state(CONFIG)])
+    assert ("A greeting" in str(sent[3])) != pinned  # the core comes before everything
+    assert "Later" in str(sent[3])
+    assert sent[3][: len(sent[2])] == sent[2]
+
+
+def test_what_is_recalled_can_be_text_beside_the_tools(alice):
+    alice.remember("Is allergic to peanuts")
+    graph, sent = build(alice, ["Peanuts."], as_tool=False)
+    graph.invoke({"messages": ["What am I allergic to?"]}, CONFIG)
+    assert [message.type for message in sent[0]] == ["system", "human", "human"]
+    assert "peanuts" in sent[0][-1].text

@@ -1,13 +1,16 @@
 import asyncio
 from asyncio import run
 
+import httpx2
 import pytest
-from agents import Agent, RunConfig, Runner, SessionSettings
-from agents.memory import Session
+from agents import Agent, OpenAIChatCompletionsModel, RunConfig, Runner, SessionSettings
+from agents.memory import OpenAIResponsesCompactionSession, Session
 from agents.testing import ScriptedModel, assistant_message, function_call
 
+from tests.fake_apis import FakeOpenAI, extends
 from tests.helpers import texts, user
 from wellkept import AsyncMemory
+from wellkept._runtime.access import access_of
 from wellkept.errors import InvalidInput
 from wellkept.integrations.openai_agents import WellkeptSession
 
@@ -129,3 +132,67 @@ def test_tools_and_the_callers_own_hooks_work_on_an_async_scope(url):
     assert calls[0].system_instructions.startswith("BE BRIEF.")
     assert calls[0].input[0]["content"] == "A note"
     assert calls[1].input[-1]["output"].startswith("Error: ")
+
+
+def test_compaction_and_popping_keep_the_facts(session, alice):
+    compacted = [{"type": "compaction", "id": "cmp_1", "encrypted_content": "sealed"}]
+    api = FakeOpenAI(httpx2.Response(200, json={"id": "r", "output": compacted}))
+    api._check = lambda *_: None
+    wrapper = OpenAIResponsesCompactionSession(
+        "s1", session, client=api.async_client(), compaction_mode="input"
+    )
+    run(wrapper.add_items([user("I keep bees"), REPLY, user("I row")]))
+    for message, text in zip(
+        alice.session("s1").messages()[::2], ["Keeps bees", "Rows"], strict=True
+    ):
+        alice.remember(text, source=message.id)
+    run(session.pop_item())
+    run(wrapper.run_compaction({"force": True}))
+    assert run(session.get_items()) == compacted
+    assert sorted(texts(alice.facts.list())) == ["Keeps bees", "Rows"]
+    assert "I keep bees" not in str(list(alice.export()))
+
+
+@pytest.mark.parametrize(
+    ("write", "left"),
+    [("add_items", [REPLY, REPLY]), ("pop_item", []), ("clear_session", [])],
+)
+def test_a_cancelled_write_settles_first(session, alice, write, left):
+    run(session.add_items([REPLY]))
+
+    async def main():
+        with access_of(alice).write("user"):
+            task = asyncio.create_task(getattr(session, write)(*[[REPLY]] * (write == "add_items")))
+            await asyncio.sleep(0.05)
+            task.cancel()
+            await asyncio.sleep(0.05)
+            assert not task.done()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+        return await session.get_items()
+
+    assert run(main()) == left
+
+
+def test_limits_and_settings_as_the_sdk_reads_them(session, alice):
+    run(session.add_items(ITEMS))
+    assert run(session.get_items(-1)) == []
+    limited = WellkeptSession(alice, "s1", session_settings={"limit": 1})
+    assert (limited.session_settings, run(limited.get_items())) == (SessionSettings(1), [REPLY])
+    for wrong in ({"limt": 1}, {"limit": "many"}, 1):
+        with pytest.raises(InvalidInput):
+            WellkeptSession(alice, "s1", session_settings=wrong)
+
+
+@pytest.mark.parametrize("name", ["gemini-3-pro", "deepseek-v4", "mistral-large", "gpt-4.1"])
+def test_what_is_recalled_suits_the_model(session, alice, name):
+    alice.remember("Is allergic to peanuts")
+    api = FakeOpenAI(default="Peanuts.", hosted=False)
+    model = OpenAIChatCompletionsModel(name, api.async_client())
+    agent = Agent("A", model=model, tools=session.tools())
+    for _ in range(2):
+        run(turn(agent, session, "What am I allergic to?"))
+    last = api.requests[0]["messages"][-1]
+    assert "peanuts" in last["content"]
+    assert last["role"] == ("tool" if name == "gpt-4.1" else "user")
+    assert extends(*api.requests)

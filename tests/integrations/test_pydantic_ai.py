@@ -3,9 +3,14 @@ from asyncio import run
 import pytest
 from pydantic_ai import Agent
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.models.function import FunctionModel
+from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.models.test import TestModel as StockModel
+from pydantic_ai.providers.anthropic import AnthropicProvider
+from pydantic_ai.providers.openai import OpenAIProvider
 
+from tests.fake_apis import FakeAnthropic, FakeOpenAI, thoughts
 from tests.helpers import texts
 from wellkept import AsyncMemory
 from wellkept.errors import InvalidInput
@@ -84,3 +89,46 @@ def test_bad_arguments_fail_at_once(memory, alice):
     for scope, options in ((memory, {}), (alice, {"tools": ["nope"]}), (alice, {"budget": -1})):
         with pytest.raises(InvalidInput):
             WellkeptMemory(scope, **options)
+
+
+def claude(api, name="claude-test"):
+    return AnthropicModel(name, provider=AnthropicProvider(anthropic_client=api.async_client()))
+
+
+@pytest.mark.parametrize("pinned", [False, True])
+def test_thinking_after_a_forgotten_item_goes(alice, pinned):
+    fact = alice.remember("Is allergic to peanuts", pinned=pinned)
+    api, history = FakeAnthropic(default="I see.", thinks=True), []
+    agent = Agent(claude(api), capabilities=[WellkeptMemory(alice, session="s")])
+    for message in ("Hello", QUESTION, "Thanks", "Bye"):
+        if message == "Thanks":
+            alice.forget(fact.id)
+        history = run(agent.run(message, message_history=history)).all_messages()
+    assert api.rejected == []
+    kept = [thought["thinking"] for thought in thoughts(api.requests[-1])]
+    assert kept == (["Thought 3."] if pinned else ["Thought 1.", "Thought 3."])
+    assert "peanuts" not in str([api.requests[2:], history])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"anthropic_thinking": {"type": "enabled", "budget_tokens": 1024}}, {"thinking": "low"}],
+)
+def test_manual_thinking_stays_on(alice, settings):
+    alice.remember("Is allergic to peanuts")
+    api = FakeAnthropic("Peanuts.", thinks=True)
+    agent = Agent(claude(api, "claude-haiku-4-5"), capabilities=[WellkeptMemory(alice)])
+    result = run(agent.run(QUESTION, model_settings=settings))
+    assert "peanuts" in str(api.requests[0]["messages"])
+    assert result.response.thinking == "Thought 1."
+
+
+@pytest.mark.parametrize("name", ["gemini-3-pro", "deepseek-v4", "mistral-large", "gpt-4.1"])
+def test_what_is_recalled_suits_the_model(alice, name):
+    alice.remember("Is allergic to peanuts")
+    api = FakeOpenAI("Peanuts.", hosted=False)
+    model = OpenAIChatModel(name, provider=OpenAIProvider(openai_client=api.async_client()))
+    run(Agent(model, capabilities=[WellkeptMemory(alice)]).run(QUESTION))
+    last = api.requests[0]["messages"][-1]
+    assert "peanuts" in str(last["content"])
+    assert last["role"] == ("tool" if name == "gpt-4.1" else "user")

@@ -12,6 +12,7 @@ from wellkept._core import blocks, checks
 from wellkept._core.records import new_id
 from wellkept._core.secret_filter import SecretFilter
 from wellkept._models import ChatModel, resolve_model
+from wellkept._models.anthropic import takes_recall_call
 from wellkept._models.responses import read_response
 from wellkept._runtime.access import access_of
 from wellkept._runtime.model_calls import OutOfTime, call_model
@@ -68,6 +69,7 @@ class Agent(TurnTaker):
             native_memory=native_memory,
             clear_context=clear_context,
             learn_patterns=learn_patterns,
+            as_tool=takes_recall_call(chosen),
         )
 
     def run(

@@ -14,7 +14,8 @@ from wellkept._agent.runs import NO_REPLY, Reply, ToolRun, TurnStop, not_run, re
 from wellkept._core import checks
 from wellkept._core.records import Record
 from wellkept._messages import parts
-from wellkept._models.anthropic import anthropic_arguments
+from wellkept._messages.recall_call import RECALL_TOOL
+from wellkept._models.anthropic import MOST_UNSTREAMED_TOKENS, anthropic_arguments
 from wellkept._models.contract import FORMATS, Format, ModelReply, ModelRequest
 from wellkept._models.openai import openai_arguments
 from wellkept._models.responses import read_response
@@ -46,6 +47,7 @@ class TurnTaker:
         native_memory: bool = False,
         clear_context: bool = False,
         learn_patterns: bool = False,
+        as_tool: bool = True,
     ) -> None:
         access = self._access = access_of(checked_scope(scope))
         self._scope = scope
@@ -69,7 +71,7 @@ class TurnTaker:
             self._tools.schemas(self._format),
             clear_context=clear_context,
         )
-        self._recalls_by_tool = "memory_search" in names
+        self._recalls_by_tool = checks.flag(as_tool, "as_tool") and RECALL_TOOL in names
         self._recorder = ExperienceRecorder(scope, self.session, learn_patterns=learn_patterns)
         self._sent: PreparedRequest | None = None
         self._reply = NO_REPLY
@@ -175,6 +177,7 @@ class Conversation(TurnTaker):
         Without a message, the turn goes on: after tool calls, or after a failed request.
         """
         request = self._prepare(message)
+        request = replace(request, max_tokens=min(request.max_tokens, MOST_UNSTREAMED_TOKENS))
         is_anthropic = self._format == "anthropic"
         arguments = anthropic_arguments(request, {}) if is_anthropic else openai_arguments(request)
         return deepcopy(arguments)  # the caller may change it

@@ -135,6 +135,7 @@ class AsyncConversation(_TurnTwin[Conversation]):
         native_memory: bool = False,
         clear_context: bool = False,
         learn_patterns: bool = False,
+        as_tool: bool = True,
     ) -> None:
         blocking = _as_blocking_tools(tools)
         super().__init__(
@@ -149,6 +150,7 @@ class AsyncConversation(_TurnTwin[Conversation]):
                 native_memory=native_memory,
                 clear_context=clear_context,
                 learn_patterns=learn_patterns,
+                as_tool=as_tool,
             ),
         )
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from wellkept._core import checks
-from wellkept._core.records import new_id
 from wellkept._messages.anthropic_form import to_anthropic
 from wellkept._messages.exchanges import pair
 from wellkept._messages.openai_form import to_openai
-from wellkept._messages.steps import RECALL_CALL
+from wellkept._messages.recall_call import RECALL_TOOL, new_recall_id
 
 Tier = Literal["core", "recalled"]
 
@@ -61,15 +60,16 @@ class Context:
         """`recalled` as messages to add after the user's: none if it is empty.
 
         By default they are a call of `memory_search`, which the request must declare, and its
-        result: models give a tool's result less authority than a user's words.
+        result: models give a tool's result less authority than a user's words. Without `as_tool`
+        they are one user message, which suits the models that refuse a call they did not make.
         """
         form = checks.choice(format, "format", ("openai", "anthropic"))
         if not self.recalled:
             return []
         if not as_tool:
             return [{"role": "user", "content": self.recalled}]
-        call_id = f"{RECALL_CALL}{new_id()}"
-        function = {"name": "memory_search", "arguments": {"query": "the user's last message"}}
+        call_id = new_recall_id()
+        function = {"name": RECALL_TOOL, "arguments": {"query": "the user's last message"}}
         call = {"role": "assistant", "tool_calls": [{"id": call_id, "function": function}]}
         result = {"role": "tool", "tool_call_id": call_id, "content": self.recalled}
         exchange = pair([call, result])

@@ -9,11 +9,11 @@ from typing import Any
 from wellkept._integrations.turns import answering, calling
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
+from wellkept._messages.recall_call import is_recall
+from wellkept._messages.responses_form import REASONING, call_item
 from wellkept.errors import InvalidInput
 
 _ITEM = "responses_item"
-# Under this key a forget removes it, as it does any thinking that may quote what is gone.
-_REASONING = "reasoning_details"
 _SPEAKERS = ("user", "assistant", "system", "developer")
 
 
@@ -23,7 +23,7 @@ def to_message(item: object) -> Json:
     kind, call_id, name = item.get("type", "message"), item.get("call_id"), item.get("name")
     message = calling("", [])
     if kind == "reasoning":
-        return {**message, _ITEM: None, _REASONING: [item]}
+        return {**message, _ITEM: None, REASONING: [item]}
     if kind == "message" and item.get("role") in _SPEAKERS:
         message = {"role": item["role"], "content": _words(item.get("content"))}
     elif kind == "function_call" and isinstance(call_id, str) and isinstance(name, str):
@@ -36,7 +36,7 @@ def to_message(item: object) -> Json:
 def to_item(message: Json) -> Json | None:
     """Of a message that was stored some other way, only its words make an item."""
     if _ITEM in message:
-        item: Json | None = message.get(_REASONING, [message[_ITEM]])[0]
+        item: Json | None = message.get(REASONING, [message[_ITEM]])[0]
         return item
     text = parts.text_of(message.get("content"))
     is_said = text and message["role"] in _SPEAKERS
@@ -59,12 +59,21 @@ def to_items(messages: Iterable[Json]) -> Iterator[Json]:
 def from_recalled(message: Json) -> Json:
     """One of the messages in which a context is shown."""
     if calls := parts.calls(message):
-        call_id, name, arguments = calls[0]
-        return {"type": "function_call", "call_id": call_id, "name": name, "arguments": arguments}
+        return call_item(calls[0])
     if message["role"] == "tool":
         call_id, output = message["tool_call_id"], message["content"]
         return {"type": "function_call_output", "call_id": call_id, "output": output}
     return message
+
+
+def with_recall_as_text(items: list[Any]) -> list[Any]:
+    """Each call that carries recalled memory, with its result, becomes a user's message."""
+    ours = {call.id for item in items for call in parts.calls(to_message(item)) if is_recall(call)}
+    return [
+        {"role": "user", "content": item["output"]} if item.get("call_id") in ours else item
+        for item in items
+        if item.get("call_id") not in ours or "output" in item
+    ]
 
 
 def _words(content: Any) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
+from wellkept._context.build import core_text
 from wellkept._core import blocks, labels
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
 from wellkept._runtime.access import access_of
@@ -24,11 +24,16 @@ def instructions(
 ) -> str:
     """The system prompt: the caller's `own`, the guide to these tools, and the frozen core."""
     offered = [name for name in scope.tools().names if name in tools]
-    core = _state(scope, session).core
-    if core is None:
-        core = scope.context("", budget=budget, session=session).core
-    core = SecretFilter.of(access_of(scope).settings).block(core)
+    core = frozen_core(scope, session, budget)
     return "\n\n".join(filter(None, [own, scope.tools(offered).guide, core]))
+
+
+def frozen_core(scope: Scope, session: str, budget: int) -> str:
+    """The session's core, less what has since expired. The first call freezes it."""
+    state = _state(scope, session)
+    if state.core is None:
+        return scope.context("", budget=budget, session=session).core
+    return core_text(access_of(scope), state, budget) if state.core else ""
 
 
 def recall(

@@ -19,6 +19,7 @@ MEDIA_BLOCKS = frozenset({"image", "image_url", "input_audio", "file", "document
 _DEEPEST_ARGUMENTS = 60
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _INLINE_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", flags=re.DOTALL)
+_ENCRYPTED = re.compile(r'"encrypted_content":"[^"]*"')  # its length says little of its tokens
 _MESSAGE_TOKENS = 8
 _BLOCK_TOKENS = 8
 _MEDIA_TOKENS = 1600  # about the most that one image costs
@@ -138,7 +139,8 @@ def message_tokens(message: Json, count: TokenCounter) -> int:
     total = _MESSAGE_TOKENS * (2 if message.get("role") == "tool" else 1)
     for key in ("name", "tool_call_id", "tool_use_id", "tool_calls", "refusal", *REASONING_KEYS):
         if value := message.get(key):
-            total += count(value if isinstance(value, str) else _dumped(value))
+            text = value if isinstance(value, str) else _dumped(value)
+            total += count(_ENCRYPTED.sub("", text) if key in REASONING_KEYS else text)
     for block in content_blocks(message.get("content")):
         if block["type"] == "text":
             total += count(block["text"])

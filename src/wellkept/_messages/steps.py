@@ -7,17 +7,15 @@ follows from the steps alone, replayed from the first, and needs no stored state
 from wellkept._core.tokens import TokenCounter
 from wellkept._messages import parts
 from wellkept._messages.exchanges import Exchange
+from wellkept._messages.recall_call import is_recall
 from wellkept._messages.shrink import shortened, with_results_within
-
-RECALL_CALL = "recall_"  # how the id of the call that carries recalled memory begins
 
 
 def opening_length(turn: list[Exchange]) -> int:
     """How many exchanges come before the model's: the user's message and what it recalled."""
 
     def is_models(message: parts.Json) -> bool:
-        is_recall = any(call.id.startswith(RECALL_CALL) for call in parts.calls(message))
-        return message["role"] == "assistant" and not is_recall
+        return message["role"] == "assistant" and not any(map(is_recall, parts.calls(message)))
 
     return next((n for n, exchange in enumerate(turn) if is_models(exchange.message)), len(turn))
 

@@ -5,12 +5,15 @@ from types import ModuleType
 from typing import Any
 
 from wellkept._core.frozen import freeze
-from wellkept._messages.parts import Json
+from wellkept._messages.parts import Json, content_blocks
 from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage
 from wellkept._models.failures import TransientFailure
-from wellkept._models.sdk import ReplyStream, SdkModel, without_list_bounds
+from wellkept._models.sdk import ReplyStream, SdkModel, options_of, without_list_bounds
 
 CONTEXT_EDITING_BETA = "context-management-2025-06-27"
+
+# With its default timeout, the SDK refuses to ask for more than this without streaming.
+MOST_UNSTREAMED_TOKENS = 21_333
 
 _STOPS: dict[object, Stop] = {
     "end_turn": "done",
@@ -51,6 +54,20 @@ class AnthropicModel(SdkModel):
         yield anthropic_reply(response)
 
 
+def takes_recall_call(model: object) -> bool:
+    """Whether recalled memory can be shown to this model as the result of a call."""
+    if not isinstance(model, AnthropicModel):
+        return True
+    options = options_of(model)
+    return not thinks_manually({**options, **(options.get("extra_body") or {})})
+
+
+def thinks_manually(arguments: Mapping[str, Any]) -> bool:
+    """Unlike adaptive thinking, this is switched off by a turn that opens with a made-up call."""
+    thinking = arguments.get("thinking")
+    return isinstance(thinking, Mapping) and thinking.get("type") == "enabled"
+
+
 def anthropic_arguments(request: ModelRequest, options: Mapping[str, Any]) -> Json:
     """The arguments of `messages.create`, but for the model's name."""
     arguments: Json = {"max_tokens": request.max_tokens, **options}
@@ -58,7 +75,9 @@ def anthropic_arguments(request: ModelRequest, options: Mapping[str, Any]) -> Js
     # One breakpoint outlasts a cut in the history; the other moves along with its end.
     breakpoint_ = options.get("cache_control") or {"type": "ephemeral"}
     marked = {"cache_control": dict(breakpoint_)} if request.cache else {}
-    arguments |= marked
+    if marked:
+        arguments.pop("cache_control", None)
+        arguments["messages"] = _with_last_block_marked(arguments["messages"], marked)
     if request.system:
         arguments["system"] = [{"type": "text", "text": request.system, **marked}]
     if tools := [*request.tools, *options.get("tools", ())]:
@@ -72,6 +91,20 @@ def anthropic_arguments(request: ModelRequest, options: Mapping[str, Any]) -> Js
         arguments["context_management"] = {"edits": [*theirs, *request.context_edits]}
         arguments["betas"] = list(dict.fromkeys([*options.get("betas", ()), CONTEXT_EDITING_BETA]))
     return arguments
+
+
+def _with_last_block_marked(messages: list[Json], marked: Json) -> list[Json]:
+    """Bedrock's older models refuse the top-level marker, which would do the same.
+
+    Every text becomes a block, so that a message keeps its form when the marker moves on.
+    """
+    listed = [{**message, "content": content_blocks(message["content"])} for message in messages]
+    # A turn of the assistant's that was paused must go back as it came.
+    for message in reversed(listed):
+        if message["role"] == "user" and message["content"]:
+            message["content"][-1] = {**message["content"][-1], **marked}
+            break
+    return listed
 
 
 def plain_response(response: Any) -> Json:

@@ -106,7 +106,8 @@ class SdkModel(ABC):
             if self._shared.client is None:
                 client = self._given_client or self._new_client(sdk)
                 # The SDK would obey a retry-after of days, so the retries are ours.
-                self._shared.client = client.with_options(max_retries=0)
+                # The class's own method leaves out a memory that `wrap` gave the client.
+                self._shared.client = type(client).with_options(client, max_retries=0)
             return self._shared.client
 
     @abstractmethod
@@ -114,6 +115,15 @@ class SdkModel(ABC):
 
     @abstractmethod
     def _send(self, client: Any, request: ModelRequest) -> ReplyStream: ...
+
+
+def options_of(model: SdkModel) -> Mapping[str, Any]:
+    return model._options  # noqa: SLF001
+
+
+def longest_reply(model: object, request: ModelRequest) -> int:
+    options = options_of(model) if isinstance(model, SdkModel) else {}
+    return options.get("max_tokens") or options.get("max_completion_tokens") or request.max_tokens
 
 
 def without_list_bounds(schema: Mapping[str, Any]) -> Any:

@@ -17,12 +17,14 @@ from wellkept._core.meter import Meter
 from wellkept._messages.parts import after_thinking
 from wellkept._models.contract import ChatModel, ModelReply, ModelRequest, Usage
 from wellkept._models.failures import TransientFailure, type_and_place
+from wellkept._models.sdk import longest_reply
 from wellkept._runtime.runtime import Runtime
 from wellkept.errors import InvalidInput, ModelError, WellkeptError
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 8.0
 _LONGEST_RETRY_AFTER = 30.0
 _JSON_STARTS_TRIED = 50
+_LONG_REPLY = 8192  # tokens; streamed, so that the timeout bounds a silence and not the whole reply
 
 _log = logging.getLogger("wellkept.models")
 
@@ -182,7 +184,8 @@ class _StreamGuard:
 
 
 def _attempt(model: ChatModel, stream: _StreamGuard, timeout: float) -> ModelReply:
-    on_text = stream.on_text if stream.request.on_text else None
+    is_long = longest_reply(model, stream.request) > _LONG_REPLY
+    on_text = stream.on_text if stream.request.on_text or is_long else None
     try:
         reply = model.complete(replace(stream.request, timeout=timeout, on_text=on_text))
     except Exception as error:

@@ -42,13 +42,17 @@ def forget(access: Access, record_id: object) -> None:
 
 
 def remove(
-    access: Access, visibility: object, select: Callable[[Writer], Sequence[Record]]
+    access: Access,
+    visibility: object,
+    select: Callable[[Writer], Sequence[Record]],
+    *,
+    forgets: bool = True,
 ) -> list[Record]:
     """Remove what `select` finds, in one transaction. It may be called more than once."""
     locks: set[Audience] = set()
     while True:
         with access.write(visibility, also=sorted(locks)) as writer:
-            removal = RemovalPlan(writer, select(writer))
+            removal = RemovalPlan(writer, select(writer), forgets=forgets)
             # Which audiences are touched is only known once we look, so we may have to start over.
             if removal.audiences() <= locks | {writer.audience}:
                 removal.apply(access.runtime, writer)
@@ -60,10 +64,19 @@ class RemovalPlan:
     """All that must change if some records are deleted. Making the plan only reads."""
 
     def __init__(
-        self, writer: Writer, records: Sequence[Record], *, withdrawn: Sequence[Record] = ()
+        self,
+        writer: Writer,
+        records: Sequence[Record],
+        *,
+        withdrawn: Sequence[Record] = (),
+        forgets: bool = True,
     ) -> None:
-        """`withdrawn` records stay, but are taken out of the blocks that show them."""
-        deleted, derived = _follow_derived(writer, records)
+        """`withdrawn` records stay, but are taken out of the blocks that show them.
+
+        Unless it `forgets`, what was learned from deleted messages stays, and they may come back.
+        """
+        self._forgets = forgets
+        deleted, derived = _follow_derived(writer, records, forgets=forgets)
         self.to_delete = list(deleted.values())
         # These came from a deleted message, but not from that alone.
         self._survivors = [record for record in derived if record.kind != RECEIPT.name]
@@ -101,7 +114,7 @@ class RemovalPlan:
     def apply(self, runtime: Runtime, writer: Writer) -> None:
         for record in self.to_delete:
             writer.delete(record)
-            if record.kind == "message":
+            if record.kind == "message" and self._forgets:
                 rewrite.keep_external_key(writer, record)
         deleted_ids = {record.id for record in self.to_delete}
         for record in self._survivors:
@@ -157,7 +170,7 @@ def find_labelled(writer: Writer, tenants: set[str], wanted: list[str]) -> list[
 
 
 def _follow_derived(
-    writer: Writer, records: Sequence[Record]
+    writer: Writer, records: Sequence[Record], *, forgets: bool
 ) -> tuple[dict[str, Record], list[Record]]:
     """These and what goes with them, by id. Then what derives from those, but outlives them."""
     deleted = {record.id: record for record in records}
@@ -165,19 +178,23 @@ def _follow_derived(
     while records:
         found = _pointing_at(writer, records, labels.derived_from)
         reached |= {record.id: record for record in found if record.id not in deleted}
-        records = [record for record in reached.values() if not _outlives(writer, record, deleted)]
+        records = [
+            record
+            for record in reached.values()
+            if not _outlives(writer, record, deleted, forgets=forgets)
+        ]
         deleted |= {record.id: reached.pop(record.id) for record in records}
     return deleted, list(reached.values())
 
 
-def _outlives(writer: Writer, record: Record, deleted: Container[str]) -> bool:
+def _outlives(writer: Writer, record: Record, deleted: Container[str], *, forgets: bool) -> bool:
     """What came from messages goes with the last of them, unless someone also stated it."""
     if record.kind == RECEIPT.name:
         return True
     payload = decode(record, CommonPayload)
     if any(id in deleted and id not in payload.sources for id in labels.origins(record.labels)):
         return False
-    if payload.stated or len(labels.writers(record.labels)) > 1:
+    if not forgets or payload.stated or len(labels.writers(record.labels)) > 1:
         return True
     return bool(_messages(writer, record, [id for id in payload.sources if id not in deleted]))
 

@@ -4,12 +4,14 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from wellkept._core import blocks, checks
+from wellkept._core import checks
 from wellkept._core.extras import needs_extra
 from wellkept._integrations import turns
 from wellkept._integrations.scopes import AnyScope, ScopeSource
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
+from wellkept._messages.recall_call import RECALL_TOOL
+from wellkept._scope import Scope
 from wellkept._tools.operation import Operation
 from wellkept.errors import InvalidInput
 
@@ -25,6 +27,7 @@ with needs_extra("langgraph"):
     from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
     from langchain_core.tools import BaseTool, StructuredTool, ToolException
 
+    from wellkept._integrations.langchain_history import cleaned
     from wellkept._integrations.langgraph_store import WellkeptStore
 
 __all__ = ["GraphMemory", "WellkeptStore"]
@@ -39,12 +42,17 @@ class GraphMemory:
         *,
         tools: Collection[str] | None = "compact",
         budget: int = 1200,
+        as_tool: bool = True,
     ) -> None:
-        """For many users, pass a function from a run's config to its scope."""
+        """For many users, pass a function from a run's config to its scope.
+
+        Without `as_tool`, what is recalled is a user message and not a result of `memory_search`.
+        """
         self._source = ScopeSource(scope)
         self._operations = self._source.operations(tools)
         self._names = [operation.name for operation in self._operations]
         self._budget = checks.count(budget, "budget")
+        self._as_tool = checks.flag(as_tool, "as_tool") and RECALL_TOOL in self._names
 
     @property
     def tools(self) -> list[BaseTool]:
@@ -68,17 +76,12 @@ class GraphMemory:
     def _recall(self, state: Any, config: RunnableConfig) -> Json:
         scope, messages = self._source.get(config), _messages(state)
         chat = [_to_chat(message) for message in messages]
-        gone = turns.forgotten(scope, chat)
+        session = _session(messages, config)
         # A message with the id of an earlier one takes its place in the state.
-        update = [
-            message.model_copy(update={"content": content})
-            for message in (messages if gone else ())
-            if (content := blocks.without(message.content, gone)) != message.content
-        ]
-        if chat and parts.starts_turn(chat[-1]):
-            session, as_tool = _session(messages, config), "memory_search" in self._names
-            recalled = turns.recall(scope, session, chat, self._budget, as_tool=as_tool)
-            update += convert_to_messages(recalled)
+        pairs = zip(messages, self._cleaned(scope, session, messages), strict=True)
+        update = [new for old, new in pairs if new != old]
+        recalled = turns.recall(scope, session, chat, self._budget, as_tool=self._as_tool)
+        update += convert_to_messages(recalled)
         return {"messages": update}
 
     def _record(self, state: Any, config: RunnableConfig) -> Json:
@@ -92,8 +95,17 @@ class GraphMemory:
 
     def _prompt(self, own: str, state: Any, config: RunnableConfig) -> list[BaseMessage]:
         scope, messages = self._source.get(config), _messages(state)
-        text = turns.instructions(scope, _session(messages, config), self._budget, self._names, own)
-        return [SystemMessage(text), *messages]
+        session = _session(messages, config)
+        text = turns.instructions(scope, session, self._budget, self._names, own)
+        # A tool may have forgotten something since the turn began.
+        messages = self._cleaned(scope, session, messages)
+        return [SystemMessage(text), *messages] if text else messages
+
+    def _cleaned(
+        self, scope: Scope, session: str, messages: list[BaseMessage]
+    ) -> list[BaseMessage]:
+        gone = turns.forgotten(scope, [*map(_to_chat, messages)])
+        return cleaned(messages, gone, turns.frozen_core(scope, session, self._budget))
 
     def _runnable(
         self, work: Callable[[Any, RunnableConfig], Any], name: str

@@ -1,7 +1,7 @@
 """Memory for the OpenAI Agents SDK: a session, with its tools and its context."""
 
 import inspect
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
@@ -11,16 +11,20 @@ from wellkept._core.extras import needs_extra
 from wellkept._core.records import Record
 from wellkept._integrations import responses, turns
 from wellkept._integrations.scopes import AnyScope, ScopeSource, as_text
+from wellkept._messages.dialects import dialect_named
 from wellkept._messages.parts import Json
+from wellkept._models.anthropic import thinks_manually
 from wellkept._runtime.access import access_of
 from wellkept._runtime.writer import Writer
 from wellkept._stores.forgetting import remove
-from wellkept._stores.sessions.session import Session
+from wellkept._stores.sessions.session import Session, records_of_session
 from wellkept._stores.sessions.stored import unpack
 from wellkept.errors import InvalidInput
 
 with needs_extra("openai-agents"):
-    from agents import FunctionTool, RunConfig, SessionSettings, Tool, TResponseInputItem
+    from agents import Agent, FunctionTool, RunConfig, SessionSettings, Tool, TResponseInputItem
+    from agents.memory.session import await_session_mutation
+    from agents.memory.session_settings import coerce_session_settings, resolve_session_limit
     from agents.run_config import CallModelData, ModelInputData
 
 __all__ = ["WellkeptSession"]
@@ -30,34 +34,37 @@ class WellkeptSession:
     """The SDK's `Session`. Items come back as they were given, and their words are searchable."""
 
     def __init__(
-        self, scope: AnyScope, session_id: str, *, session_settings: SessionSettings | None = None
+        self,
+        scope: AnyScope,
+        session_id: str,
+        *,
+        session_settings: SessionSettings | dict[str, Any] | None = None,
     ) -> None:
         if not isinstance(scope, AnyScope):
             raise InvalidInput("The first argument must be a scope, such as memory.user('alice').")
-        if not isinstance(session_settings, SessionSettings | None):
-            raise InvalidInput("session_settings must be the SDK's SessionSettings.")
         self._source = ScopeSource(scope)
         self.session_id = session_id
-        self.session_settings = session_settings
+        self.session_settings = _checked_settings(session_settings)
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
         """All the items or the latest `limit`, oldest first."""
-        if limit is None and self.session_settings:
-            limit = self.session_settings.limit
+        limit = resolve_session_limit(limit, self.session_settings)
+        if isinstance(limit, int) and limit < 0:
+            return []
         items = await self._source.run(self._latest, checks.optional_count(limit, "limit"))
         return cast(list[TResponseInputItem], items)
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         """Store the items, all or none."""
-        await self._source.run(lambda: self._session().add(list(map(responses.to_message, items))))
+        await self._write(lambda: self._session().add(list(map(responses.to_message, items))))
 
     async def pop_item(self) -> TResponseInputItem | None:
-        """Remove and return the last item. What was learned from it is forgotten."""
-        return cast(TResponseInputItem | None, await self._source.run(self._pop))
+        """Remove and return the last item. The facts that came from it stay."""
+        return cast(TResponseInputItem | None, await self._write(self._pop))
 
     async def clear_session(self) -> None:
-        """Forget the conversation, and the facts that came from it."""
-        await self._source.run(lambda: self._session().delete())
+        """Remove all the items. The facts that came from them stay, since compaction calls this."""
+        await self._write(self._clear)
 
     def tools(self, names: Collection[str] | None = "compact") -> list[Tool]:
         """The scope's tools, for `Agent(tools=...)`: the "compact" few, those named, or all."""
@@ -78,6 +85,7 @@ class WellkeptSession:
         """`base`, with the core in the instructions and what is recalled after the user's message.
 
         That is shown as a result of `memory_search` or, without `as_tool`, as a user message.
+        A model that refuses a call which it did not make gets the user message anyway.
         """
         if not isinstance(base, RunConfig | None):
             raise InvalidInput("base must be the SDK's RunConfig.")
@@ -100,9 +108,19 @@ class WellkeptSession:
                     self._source.get(), self.session_id, budget, names, sent.instructions
                 )
             )
+            if not _takes_recall_call(data.agent, given):
+                sent = replace(sent, input=responses.with_recall_as_text(sent.input))
             return replace(sent, instructions=text)
 
         return replace(given, session_input_callback=add_recalled, call_model_input_filter=add_core)
+
+    async def _write(self, work: Callable[[], object]) -> object:
+        """A thread cannot be stopped, so a cancellation waits until the write has settled."""
+        return await await_session_mutation(self._source.run(work))
+
+    def _clear(self) -> None:
+        session = self._session()
+        remove(access_of(session), "user", partial(records_of_session, session.id), forgets=False)
 
     def _session(self) -> Session:
         return self._source.get().session(self.session_id)
@@ -131,7 +149,7 @@ class WellkeptSession:
                 before = record.position - 1
             return []
 
-        removed = remove(access_of(session), "user", last)
+        removed = remove(access_of(session), "user", last, forgets=False)
         return responses.to_item(unpack(removed[0])) if removed else None
 
     def _recall(self, items: list[Any], budget: int, as_tool: bool) -> list[Json]:
@@ -141,6 +159,27 @@ class WellkeptSession:
 
     async def _call(self, name: str, _context: object, arguments: str) -> str:
         return as_text(await self._source.run(self._source.call, None, name, arguments))
+
+
+def _checked_settings(given: SessionSettings | dict[str, Any] | None) -> SessionSettings | None:
+    try:
+        return None if given is None else coerce_session_settings(given)
+    except (TypeError, ValueError):
+        raise InvalidInput(
+            "session_settings must be the SDK's SessionSettings, or a dict such as {'limit': 50}."
+        ) from None
+
+
+def _takes_recall_call(agent: Agent[Any], config: RunConfig) -> bool:
+    model = config.model or agent.model
+    name = str(getattr(model, "model", model)).lower()
+    settings = agent.model_settings.resolve(config.model_settings)
+    # Adapters for Claude turn a reasoning effort into manual thinking.
+    extras = (
+        extra for extra in (settings.extra_args, settings.extra_body) if isinstance(extra, dict)
+    )
+    thinks = ("claude" in name and settings.reasoning) or any(map(thinks_manually, extras))
+    return not thinks and dialect_named(name) is None
 
 
 async def _awaited(result: Any) -> Any:

@@ -11,7 +11,10 @@ from wellkept._core.records import new_id
 from wellkept._integrations import turns
 from wellkept._integrations.scopes import AnyScope, ScopeSource, as_text
 from wellkept._messages import parts
+from wellkept._messages.dialects import dialect_named
 from wellkept._messages.parts import Json
+from wellkept._messages.recall_call import RECALL_TOOL
+from wellkept._models.anthropic import thinks_manually
 from wellkept._scope import Scope
 from wellkept._tools.toolset import ToolSet
 
@@ -25,6 +28,7 @@ with needs_extra("pydantic-ai"):
         RetryPromptPart,
         TextContent,
         TextPart,
+        ThinkingPart,
         ToolCallPart,
         ToolReturnPart,
         UserPromptPart,
@@ -98,7 +102,8 @@ class _Run(AbstractCapability[Any]):
         if self._has_recalled:
             return messages
         self._has_recalled = True
-        return await self._source.run(self._with_recalled, messages)
+        as_tool = RECALL_TOOL in self._tools.names and _takes_recall_call(ctx)
+        return await self._source.run(self._with_recalled, messages, as_tool)
 
     async def after_run(
         self, ctx: RunContext[Any], *, result: AgentRunResult[Any]
@@ -111,11 +116,12 @@ class _Run(AbstractCapability[Any]):
         # Not a ModelRetry: a second bad call would end the whole run.
         return as_text(await self._source.run(self._tools.call, name, arguments))
 
-    def _with_recalled(self, messages: list[ModelMessage]) -> list[ModelMessage]:
+    def _with_recalled(self, messages: list[ModelMessage], as_tool: bool) -> list[ModelMessage]:
         chat = list(_to_chat(messages))
-        if gone := turns.forgotten(self._scope, chat):
-            messages = [_without(message, gone) for message in messages]
-        last, as_tool = messages[-1], "memory_search" in self._tools.names
+        cores = [{"content": m.instructions} for m in messages if isinstance(m, ModelRequest)]
+        if gone := turns.forgotten(self._scope, chat + cores):
+            messages = list(_cleaned(messages, gone))
+        last = messages[-1]
         if not isinstance(last, ModelRequest):
             return messages
         recalled = turns.recall(self._scope, self._session, chat, self._budget, as_tool=as_tool)
@@ -133,16 +139,52 @@ class _Run(AbstractCapability[Any]):
         return [*messages, call, replace(last, parts=[ToolReturnPart(name, text, call_id)])]
 
 
-def _without(message: ModelMessage, gone: Collection[str]) -> ModelMessage:
-    if not isinstance(message, ModelRequest):
-        return message
+def _takes_recall_call(ctx: RunContext[Any]) -> bool:
+    settings: dict[str, Any] = dict(ctx.model_settings or {})
+    model = ctx.model
+    profile: dict[str, Any] = dict(getattr(model, "profile", None) or {})
+    # Claude's manual thinking is switched off by a turn that opens with a call it did not make.
+    is_manual = "claude" in model.model_name and not profile.get(
+        "anthropic_supports_adaptive_thinking"
+    )
+    thinks = (is_manual and settings.get("thinking")) or thinks_manually(
+        {"thinking": settings.get("anthropic_thinking")}
+    )
+    return not thinks and dialect_named(model.model_name) is None
+
+
+def _cleaned(messages: list[ModelMessage], gone: Collection[str]) -> Iterator[ModelMessage]:
+    """Thinking after a change may quote what is gone, and Claude would refuse it."""
+    has_changed = False
+    for message in messages:
+        if isinstance(message, ModelRequest):
+            edited = _without(message, gone)
+            has_changed |= edited != message
+            yield edited
+        else:
+            yield _without_thinking(message) if has_changed else message
+
+
+def _without(request: ModelRequest, gone: Collection[str]) -> ModelRequest:
     kept = [
         replace(part, content=blocks.without(part.content, gone))
         if isinstance(part, ToolReturnPart | UserPromptPart) and isinstance(part.content, str)
         else part
-        for part in message.parts
+        for part in request.parts
     ]
-    return replace(message, parts=kept)
+    return replace(request, parts=kept, instructions=blocks.without(request.instructions, gone))
+
+
+def _without_thinking(response: ModelResponse) -> ModelResponse:
+    if not any(isinstance(part, ThinkingPart) for part in response.parts):
+        return response
+    # OpenAI refuses an item that it knows by id, if the reasoning before it is missing.
+    kept = [
+        replace(part, id=None) if isinstance(part, TextPart | ToolCallPart) else part
+        for part in response.parts
+        if not isinstance(part, ThinkingPart)
+    ]
+    return replace(response, parts=kept)
 
 
 def _to_chat(messages: Iterable[ModelMessage]) -> Iterator[Json]:

@@ -89,15 +89,7 @@ class Session(Store):
 
     def delete(self) -> None:
         """Forget the whole conversation, and the facts that came from it."""
-
-        def select(writer: Writer) -> list[Record]:
-            return [
-                *writer.find("session", key=self._id),
-                *writer.find("summary", parent=self._id),
-                *writer.find("message", parent=self._id),
-            ]
-
-        remove(self._access, "user", select)
+        remove(self._access, "user", partial(records_of_session, self._id))
         if self._access.runtime.enabled("working"):
             self.working.clear()
 
@@ -113,6 +105,14 @@ class Sessions(Store):
     def message(self, id: str) -> Message:
         """One message of any session, such as a fact's source."""
         return to_message(self._access.get("message", id))
+
+
+def records_of_session(session_id: str, writer: Writer) -> list[Record]:
+    return [
+        *writer.find("session", key=session_id),
+        *writer.find("summary", parent=session_id),
+        *writer.find("message", parent=session_id),
+    ]
 
 
 def _to_info(record: Record) -> SessionInfo:
