@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Self, TypeVar
 
 from wellkept._core import checks
@@ -30,6 +31,7 @@ from wellkept._statements.index import StatementIndex
 from wellkept._storage.opening import open_backend
 from wellkept._stores.erasing import erase
 from wellkept._stores.keys import Keys
+from wellkept._stores.sessions.carrying import carry
 from wellkept._transfer import exporting
 from wellkept._transfer.options import MAX_BYTES, Destination, ExportFormat, Importable
 from wellkept._transfer.report import ImportReport
@@ -100,6 +102,7 @@ class Memory:
             )
             closing.callback(attach_volatile(self._runtime, redis))
             install_learning(self._runtime)
+            statements.carry = partial(carry, self._runtime)
             background.wake()  # for what an earlier process left undone
             self._closing = closing.pop_all()
 
@@ -136,8 +139,13 @@ class Memory:
         agent: str | None = None,
         project: str | None = None,
         grants: Grants | None = None,
+        *,
+        private_to_project: bool = False,
     ) -> Scope:
-        """A handle on one user's memory, and on what is shared with them. It costs nothing."""
+        """A handle on one user's memory, and on what is shared with them. It costs nothing.
+
+        With `private_to_project`, what it writes for the user alone is read only in that project.
+        """
         check = self._runtime.check
         return Scope(
             Access(
@@ -146,6 +154,7 @@ class Memory:
                 agent=check.optional_id(agent, "agent"),
                 project=check.optional_id(project, "project"),
                 grants=_given_or_default(grants, Grants, "grants"),
+                private_to_project=checks.flag(private_to_project, "private_to_project"),
             )
         )
 
@@ -167,6 +176,12 @@ class Memory:
         """Erase all of a tenant. `keep_shared` keeps its global records, without their authors."""
         owner = Audience(self._runtime.check.id(tenant, "tenant"), "tenant", "")
         return erase(self._runtime, owner, keep_shared=checks.flag(keep_shared, "keep_shared"))
+
+    def erase_project(self, project: str, *, tenant: str = "default") -> Mapping[str, int]:
+        """Erase what is shared with a project, and what each user keeps private to it."""
+        check = self._runtime.check
+        owner = Audience(check.id(tenant, "tenant"), "project", check.id(project, "project"))
+        return erase(self._runtime, owner, keep_shared=False)
 
     def consolidate(
         self,

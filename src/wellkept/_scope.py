@@ -102,6 +102,10 @@ class Scope:
         return self._access.project
 
     @property
+    def private_to_project(self) -> bool:
+        return self._access.own != self._access.personal
+
+    @property
     def grants(self) -> Grants:
         return self._access.grants
 
@@ -252,7 +256,8 @@ class Scope:
         """Raise the importance of the user's own records among these, because they helped."""
         wanted = self._access.check.ids(ids, "ids")
         with self._access.write("user") as writer:
-            mark_used(writer, writer.find(None, ids=wanted))
+            for audience in self._access.private:
+                mark_used(writer, writer.on(audience).find(None, ids=wanted))
 
     def tools(self, names: Collection[str] | None = None) -> ToolSet:
         """Tools for a model: those named, the "compact" few, or all of the enabled stores'."""
@@ -304,7 +309,18 @@ class Scope:
         """
         self._access.writable("user")
         keep = checks.flag(keep_shared, "keep_shared")
-        return erase(self._access.runtime, self._access.own, keep_shared=keep)
+        return erase(self._access.runtime, self._access.personal, keep_shared=keep)
+
+    def erase_project(self, *, keep_shared: bool = False) -> Mapping[str, int]:
+        """Erase what this user keeps private to the scope's project. Returns counts by kind.
+
+        What they shared with the project goes too, or with `keep_shared` stays without its author.
+        """
+        access = self._access
+        if access.project is None:
+            raise InvalidInput("This scope has no project. Name the project to erase.")
+        keep = checks.flag(keep_shared, "keep_shared")
+        return erase(access.runtime, access.writable(access.private[0]), keep_shared=keep)
 
     @contextmanager
     def activate(self) -> Iterator[Self]:

@@ -230,6 +230,7 @@ OTHERS = [
     lambda s: (s.files.write("a.md", "a"), s.files.read("a.md"), s.files.versions("a.md")),
     lambda s: (s.files.rename("a.md", "b.md"), s.files.delete("b.md")),
     lambda s: s.extraction.request(),
+    lambda s: s.erase_project(),
     lambda s: s.extraction.preview([{"role": "user", "content": "I keep bees."}]),
     lambda s: s.statements.dismiss("nobodys-00000000"),
     lambda s: s.statements.restore("nobodys-00000000"),

@@ -51,7 +51,7 @@ def _also_reading(patch, more):
 
 
 def read_grants_are_ignored(patch):
-    _also_reading(patch, lambda self: self._audiences.values())
+    _also_reading(patch, lambda self: [*self.private, *self._shared.values()])
 
 
 def an_agent_reads_the_project_of_its_name(patch):
@@ -62,7 +62,7 @@ def notes_ignore_the_tenant(patch):
     patch(
         working,
         "NotesKey",
-        lambda author, session: NotesKey(author._replace(tenant="acme"), session),
+        lambda own, session: NotesKey(own._replace(tenant="acme"), session),
     )
 
 

@@ -45,6 +45,7 @@ class World:
             self._do_everything()
             for _ in range(rounds):
                 self.round()
+            self.erase_project(self._someone()._replace(project=GROUPS[1], write=VISIBILITIES))
             self.erase_user(self._someone()._replace(write=VISIBILITIES), keep_shared=False)
             self.erase_tenant(TENANTS[0], keep_shared=False)
         return self
@@ -289,6 +290,14 @@ class World:
     def erase_user(self, who, keep_shared):
         counts = self._scope(who).erase(keep_shared=keep_shared)
         gone = self.model.erase(who.person.__eq__, who.place("user").__eq__, keep_shared)
+        self._check_erased(counts, gone)
+
+    def erase_project(self, who):
+        counts, place = self._scope(who).erase_project(), who.place("project")
+        elsewhere = [item for item in self.model.items if item.place != place]
+        self.model.items = [item for item in self.model.items if item.place == place]
+        gone = self.model.erase(who.person.__eq__, lambda _: False, keep_shared=False)
+        self.model.items += elsewhere
         self._check_erased(counts, gone)
 
     def erase_tenant(self, tenant, keep_shared):

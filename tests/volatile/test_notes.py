@@ -8,7 +8,7 @@ from wellkept._volatile.notes import NoteStorage
 
 
 def held(memory):
-    return [key.author.user for key in runtime_of(memory).service(NoteStorage)._local._notes]
+    return [key.audience.name for key in runtime_of(memory).service(NoteStorage)._local._notes]
 
 
 def marks(memory):

@@ -159,7 +159,7 @@ class TurnTaker:
         return [run for run in reply.tool_runs if self._tools.is_application_tool(run.name)]
 
     def _require_session(self) -> SessionState:
-        record = self._access.first("session", "user", key=self.session.id)
+        record = self._access.first("session", self._access.own, key=self.session.id)
         if record is None:
             raise Conflict("The session was deleted or erased during the turn, so the turn ends.")
         return SessionState.of(record)

@@ -39,6 +39,7 @@ class AsyncMemory(Twin[Memory]):
     consolidate = threaded(Memory.consolidate)
     export_tenant = threaded(Memory.export_tenant)
     import_tenant = threaded(Memory.import_tenant)
+    erase_project = threaded(Memory.erase_project)
     erase_tenant = threaded(Memory.erase_tenant)
 
     async def __aenter__(self) -> Self:
@@ -70,10 +71,15 @@ class AsyncMemory(Twin[Memory]):
         agent: str | None = None,
         project: str | None = None,
         grants: Grants | None = None,
+        *,
+        private_to_project: bool = False,
     ) -> AsyncScope:
         """A handle on one user's memory, and on what is shared with them. It costs nothing."""
         scope = self._child(
-            AsyncScope, lambda memory: memory.user(user, tenant, agent, project, grants)
+            AsyncScope,
+            lambda memory: memory.user(
+                user, tenant, agent, project, grants, private_to_project=private_to_project
+            ),
         )
         if self._memory:
             sync_of(scope)  # a bad id is reported here, where that needs no waiting

@@ -67,6 +67,7 @@ class AsyncScope(Twin[Scope]):
     export_to = threaded(Scope.export_to)
     import_ = threaded(Scope.import_)
     erase = threaded(Scope.erase)
+    erase_project = threaded(Scope.erase_project)
 
     @property
     def sync(self) -> Scope:
@@ -77,6 +78,7 @@ class AsyncScope(Twin[Scope]):
     tenant = SyncProperty[str](Scope.tenant)
     agent = SyncProperty[str | None](Scope.agent)
     project = SyncProperty[str | None](Scope.project)
+    private_to_project = SyncProperty[bool](Scope.private_to_project)
     grants = SyncProperty[Grants](Scope.grants)
 
     records = TwinProperty(stores.AsyncRecords)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from wellkept import Grants
 from wellkept._agent.agent import Agent
 from wellkept._agent.runs import TurnStop
 from wellkept._cli.commands import Commands
@@ -41,10 +42,9 @@ def chat(
 ) -> None:
     """Talk to a model that remembers. Each line is a message; /retry and /exit are commands."""
     memory = call.open(background=True, model=model)
-    mine = call.scope
     agent = Agent(
         # The default grants, so that a model cannot write for the whole tenant.
-        memory.user(mine.user, mine.tenant, mine.agent, mine.project),
+        call.scope_with(Grants()),
         session=session,
         instructions=instructions,
         memory_tools=[] if no_tools else "compact",

@@ -24,11 +24,13 @@ Model = Annotated[
     str | None, typer.Option(help="anthropic:NAME or openai:NAME.", envvar="WELLKEPT_MODEL")
 ]
 
-SCOPE = ("db", "user", "tenant", "agent", "project", "embedder")  # the options that name one
+# The options that name a scope.
+SCOPE = ("db", "user", "tenant", "agent", "project", "private_to_project", "embedder")
 ENVIRONMENT = {
     "db": "WELLKEPT_URL",
     "user": "WELLKEPT_USER",
     "tenant": "WELLKEPT_TENANT",
+    "private_to_project": "WELLKEPT_PRIVATE_TO_PROJECT",
     "embedder": "WELLKEPT_EMBEDDER",
 }
 
@@ -40,6 +42,7 @@ class Invocation:
     tenant: Annotated[str, "The user's tenant."] = "default"
     agent: Annotated[str | None, "Also reach this agent's memory."] = None
     project: Annotated[str | None, "Also reach this project's memory."] = None
+    private_to_project: Annotated[bool, "Keep what is written for the user to --project."] = False
     embedder: Annotated[str, "auto, none, local, openai:NAME or onnx:NAME."] = "auto"
     json: Annotated[bool, "Print JSON, for programs."] = False
     creates: bool = False
@@ -70,9 +73,18 @@ class Invocation:
     @cached_property
     def scope(self) -> Scope:
         # Whoever can run this can read the file, so grants would protect nothing.
-        grants = Grants(write=VISIBILITIES, share_patterns=True)
+        return self.scope_with(Grants(write=VISIBILITIES, share_patterns=True))
+
+    def scope_with(self, grants: Grants) -> Scope:
         user = DEFAULT_USER if self.user is None else self.user
-        return self.memory.user(user, self.tenant, self.agent, self.project, grants)
+        return self.memory.user(
+            user,
+            self.tenant,
+            self.agent,
+            self.project,
+            grants,
+            private_to_project=self.private_to_project,
+        )
 
     def report(self, result: object, for_people: str | Callable[[], object]) -> None:
         """Print the result as JSON, or else a text, or else call a function that prints it."""

@@ -151,16 +151,30 @@ def erase(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
     keep_shared: Annotated[bool, "Keep shared records, without their author."] = False,
     whole_tenant: Annotated[bool, "Erase every user of --tenant."] = False,
+    project_only: Annotated[bool, "Erase only what is of --project."] = False,
 ) -> None:
-    """Erase everything of a user. It cannot be undone."""
+    """Erase everything of a user, or of one project. It cannot be undone."""
     if (call.user is None) != whole_tenant:
         raise InvalidInput("Say whom to erase: either --user NAME or --whole-tenant.")
+    if project_only and call.project is None:
+        raise InvalidInput("--project-only needs --project NAME.")
+    if call.private_to_project and not project_only:
+        raise InvalidInput(
+            "Erasing reaches every project. Add --project-only, or leave out --private-to-project."
+        )
+    if project_only and whole_tenant and keep_shared:
+        raise InvalidInput("--keep-shared does not go with erasing a project for every user.")
     who = f"the tenant {call.tenant!r}" if whole_tenant else f"the user {call.user!r}"
+    who += f" in the project {call.project!r}" * project_only
     if whole_tenant and not yes and not sys.stdin.isatty():
         raise InvalidInput("Add --yes to erase a whole tenant from a script.")
     if not yes and sys.stdin.isatty():
         typer.confirm(f"Erase everything of {who}?", abort=True, err=True)
-    if whole_tenant:
+    if project_only and whole_tenant:
+        counts = call.memory.erase_project(str(call.project), tenant=call.tenant)
+    elif project_only:
+        counts = call.scope.erase_project(keep_shared=keep_shared)
+    elif whole_tenant:
         counts = call.memory.erase_tenant(call.tenant, keep_shared=keep_shared)
     else:
         counts = call.scope.erase(keep_shared=keep_shared)

@@ -41,10 +41,10 @@ def mcp(
         from wellkept._mcp.server import build_server, tool_names
         from wellkept._mcp.transports import serve_stdio
 
-    memory = call.open(background=True)
+    call.open(background=True)
     # A model is at the controls here, so it gets a program's grants and not the command line's.
     grants = Grants(write=()) if read_only else Grants()
-    scope = memory.user(call.scope.user, call.tenant, call.agent, call.project, grants)
+    scope = call.scope_with(grants)
     server = build_server(scope, tool_names(tools))
     anyio.run(serve_stdio, server)
 

@@ -27,7 +27,7 @@ def build_context(
 ) -> Context:
     session = None
     if session_id:
-        state = SessionState.of(access.first("session", "user", key=session_id))
+        state = SessionState.of(access.first("session", access.own, key=session_id))
         may_freeze = "user" in access.grants.write and access.own in access.readable
         # A filter is for one call, and must not narrow the rest of the session.
         if state.core is None and may_freeze and query.filter == NO_FILTER:
@@ -40,8 +40,8 @@ def build_context(
 
 def freeze_core(access: Access, session_id: str, budget: int) -> SessionState:
     """Keep the core as it is now, unless another caller just did. It is a context's only write."""
-    with UserStatements(access).view() as view:
-        standing = standing_of(view) if access.settings.core_statements else []
+    with UserStatements(access).views() as views:
+        standing = standing_of(views) if access.settings.core_statements else []
     with access.write("user") as writer:
         session = writer.first("session", key=session_id)
         state = SessionState.of(session)

@@ -10,6 +10,7 @@ from datetime import datetime
 
 from wellkept._context.candidates import ContextCandidate, candidate_for
 from wellkept._context.filters import RecordFilter
+from wellkept._context.projects import overridden
 from wellkept._context.standing import CORE_TITLE, standing_candidates
 from wellkept._core import blocks
 from wellkept._core.records import Record
@@ -86,7 +87,9 @@ def _core_facts(access: Access, now: datetime) -> list[Record]:
 
     profile = access.find("fact", "user", label=PROFILE, valid_at=now)
     pinned = most_important(PINNED, access.settings.core_facts)
-    return profile + pinned + most_important(IDENTITY, access.settings.core_facts - len(pinned))
+    facts = profile + pinned + most_important(IDENTITY, access.settings.core_facts - len(pinned))
+    hidden = overridden(access, facts, now)
+    return [fact for fact in facts if fact.id not in hidden]
 
 
 def _candidate(fact: Record) -> ContextCandidate:

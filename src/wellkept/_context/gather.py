@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from wellkept._context.candidates import ContextCandidate, Omission
 from wellkept._context.core import CoreCandidates, read_core
@@ -11,9 +12,10 @@ from wellkept._context.hits import split_hits
 from wellkept._context.lines import LineFormatter
 from wellkept._context.message import ReadMessage, read_message
 from wellkept._context.packing import longest_text, most_lines
+from wellkept._context.projects import choose_from_each, drop_overridden_facts
 from wellkept._context.recall import TITLES, apply_statements
 from wellkept._context.section import ContextRequest, Section
-from wellkept._context.sentences import ChosenStatements, choose_statements
+from wellkept._context.sentences import choose_statements
 from wellkept._context.turns import Turn, last_turns, stored_turns
 from wellkept._core import blocks
 from wellkept._core.records import Record
@@ -93,27 +95,25 @@ def gather(
     by_title = _candidates(sections, request, wanted)
 
     found = [candidate for title in TITLES.values() for candidate in by_title.get(title, ())]
-    with statements.view() as view:
-        standing = standing_of(view) if access.settings.core_statements else []
-        chosen = (
-            ChosenStatements()
-            if view is None
-            else choose_statements(
-                view,
-                message,
-                [record for candidate in found if (record := candidate.record)],
-                count=most_lines(query.budget),
-                in_history=history_ids,
-                seen=_seen(state, history, history_lines),
-                is_filtered=replace(wanted, as_of=None) != NO_FILTER,
-            )
+    with statements.views() as views:
+        standing = standing_of(views) if access.settings.core_statements else []
+        choose = partial(
+            choose_statements,
+            message=message,
+            count=most_lines(query.budget),
+            in_history=history_ids,
+            seen=_seen(state, history, history_lines),
+            is_filtered=replace(wanted, as_of=None) != NO_FILTER,
         )
+        records = [record for candidate in found if (record := candidate.record)]
+        chosen = choose_from_each(views, records, choose)
     with access.snapshot():
         core = read_core(access, now, state, history_lines, standing, query.filter)
         max_chars = longest_text(query.budget)
         corrections, useless = apply_statements(
             access, message, chosen, by_title, wanted, max_chars
         )
+        useless += drop_overridden_facts(access, by_title, now)
 
     return Gathered(
         message=message.text,

@@ -73,11 +73,13 @@ def apply_statements(
 
 def with_their_changes(access: Access, found: Sequence[Record]) -> dict[str, ContextCandidate]:
     """By id, the messages and facts among these, each with its mark and its changes."""
-    found, texts = [record for record in found if record.kind in TITLES], {}
-    with UserStatements(access).view() as view:
-        if view:
-            shown = {record.id: rows for record in found if (rows := view.table.rows_of(record.id))}
-            texts = texts_with_changes(view, shown, found, {})
+    found = [record for record in found if record.kind in TITLES]
+    texts: dict[str, ChosenText] = {}
+    with UserStatements(access).views() as views:
+        for view in views:
+            own = [record for record in found if record.audience == view.table.audience]
+            shown = {record.id: rows for record in own if (rows := view.table.rows_of(record.id))}
+            texts |= texts_with_changes(view, shown, own, {})
     by_id = {record.id: candidate_for(record, "found", 0) for record in found}
     _attach_changes(access, by_id, _records(access, found, texts), texts, NO_FILTER, _TOOL_LINE)
     return by_id
@@ -89,8 +91,10 @@ def _records(
     records = {record.id: record for record in known if record}
     missing = [id for id in ids if id not in records]
     with access.runtime.backend.read() as tables:
-        fetched = tables.records.fetch(access.own, missing, access.runtime.now())
-    return records | {record.id: record for record in fetched}
+        for audience in access.private:
+            fetched = tables.records.fetch(audience, missing, access.runtime.now())
+            records |= {record.id: record for record in fetched}
+    return records
 
 
 def _weight(message: ReadMessage, signals: Mapping[str, float]) -> float:

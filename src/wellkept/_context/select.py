@@ -10,7 +10,7 @@ from wellkept._context.gather import Gathered
 from wellkept._context.lines import LineFormatter
 from wellkept._context.packing import BlockPacker, ChosenLine, Layout
 from wellkept._context.recall import TITLES
-from wellkept._context.standing import CORE_TITLE, INSTRUCTIONS_TITLE
+from wellkept._context.standing import CORE_TITLE, INSTRUCTIONS_TITLE, PROJECT_TITLE
 from wellkept._core import blocks
 from wellkept._core.tokens import TokenCounter
 from wellkept._recall.passages import Span
@@ -20,7 +20,7 @@ NO_ROOM = "no room in the budget"
 
 _CHANGES_TITLE = "More about the user"
 _IN_HISTORY = "already in the session's history"
-_CORE_LAYOUT = Layout([CORE_TITLE, INSTRUCTIONS_TITLE])
+_CORE_LAYOUT = Layout([CORE_TITLE, INSTRUCTIONS_TITLE, PROJECT_TITLE])
 _LONG_LIST = 12  # messages
 _SMALL_BUDGET = 200  # up to here the core's facts may take everything; of a larger budget, half
 

@@ -13,11 +13,14 @@ from wellkept._stores.statements import overlaps, quotes_of, with_records
 
 CORE_TITLE = "About the user"
 INSTRUCTIONS_TITLE = "How to answer them"
+PROJECT_TITLE = "Rules of this project"
 
+_TITLES = {"instruction": INSTRUCTIONS_TITLE, "project": PROJECT_TITLE}
 _REASONS: dict[Group, str] = {
     "identity": "the user said who they are",
     "constraint": "a limit that the user stated",
     "instruction": "a standing instruction",
+    "project": "a rule of this project",
 }
 
 
@@ -41,9 +44,7 @@ def standing_candidates(
             for later, sentence in statement.changes
             if wanted.admits(later)
         ]
-        found.append(
-            (INSTRUCTIONS_TITLE if statement.group == "instruction" else CORE_TITLE, candidate)
-        )
+        found.append((_TITLES.get(statement.group, CORE_TITLE), candidate))
     return found
 
 

@@ -36,6 +36,7 @@ class Event:
     id: str | None  # of the record or job; None when a whole kind was erased
     numbers: Mapping[str, float] = field(default_factory=FrozenDict)
     remote: bool = False  # it happened in another worker, and came through Redis
+    project: str | None = None  # the one that a user's record is private to
 
 
 Handler = Callable[[Event], object]

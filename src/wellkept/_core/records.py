@@ -19,6 +19,20 @@ class Audience(NamedTuple):
     tenant: str
     visibility: Visibility
     name: str  # of the user, project or agent; empty for a tenant and for everyone
+    project: str = ""  # the one project in which a user reads it; empty for all of them
+
+    def contains(self, other: "Audience") -> bool:
+        """Whether erasing this user, project or tenant erases all of the other audience."""
+        if other.tenant != self.tenant or self.visibility == "tenant":
+            return other.tenant == self.tenant
+        if self.visibility == "project":
+            return other == self or other.project == self.name
+        return self in (other, other._replace(project=""))
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """For digests, which must stay as they were before an audience could have a project."""
+        return tuple(self) if self.project else tuple(self[:3])
 
 
 # No tenant has an empty name, so this cannot be mistaken for one.

@@ -27,7 +27,7 @@ def make_consistent(tables: Tables, audience: Audience) -> Counter[str]:
             writer.delete(record)
             deleted[record.kind] += 1
     in_sessions = Query([audience], {"kind": ["message", "summary"]})
-    for session in tables.records.tally(in_sessions, "parent"):
+    for session in filter(None, tables.records.tally(in_sessions, "parent")):
         deleted.update(record.kind for record in _rejoin(writer, session))
         _recount(writer, session)
     return deleted

@@ -105,7 +105,8 @@ def health_of(backend: Any, url: str | None) -> Health:
 
 def _check_user(backend: Backend, whose: Audience) -> Finding:
     with backend.read() as tables:
-        count = sum(tables.records.tally(Query([whose], {}), "kind").values())
+        audiences = [whose, *tables.audiences.in_projects(whose.tenant, whose.name)]
+        count = sum(tables.records.tally(Query(audiences, {}), "kind").values())
     message = f"Records of {whose.name!r} in the tenant {whose.tenant!r}: {count:,}."
     if count:
         return Finding("user", "ok", message)

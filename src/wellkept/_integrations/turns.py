@@ -69,7 +69,7 @@ def forgotten(scope: Scope, history: Sequence[Json]) -> set[str]:
         for record in alive
         if record.kind in ("message", "summary")
         and record.updated_at > record.recorded_at
-        and not access.first("message", "user", label=labels.cites(record.id))
+        and not access.first("message", access.own, label=labels.cites(record.id))
     }
     return rewritten | (set(cited) - {record.id for record in alive})
 
@@ -94,4 +94,6 @@ def _json(value: object) -> str:
 
 
 def _state(scope: Scope, session: str) -> SessionState:
-    return SessionState.of(access_of(scope).first("session", "user", key=scope.session(session).id))
+    return SessionState.of(
+        access_of(scope).first("session", access_of(scope).own, key=scope.session(session).id)
+    )

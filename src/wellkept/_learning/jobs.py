@@ -29,8 +29,15 @@ def may_call_model() -> bool:
 
 
 def access_for(runtime: Runtime, job: JobRow) -> Access:
-    """The job's user. Its writes fail once that user is erased."""
-    return Access(runtime, Author(job.audience.tenant, job.audience.name), job=job)
+    """The job's user, in its project. Its writes fail once that user is erased."""
+    tenant, _, user, project = job.audience
+    return Access(
+        runtime,
+        Author(tenant, user),
+        project=project or None,
+        private_to_project=bool(project),
+        job=job,
+    )
 
 
 def object_schema(**fields: Any) -> dict[str, Any]:

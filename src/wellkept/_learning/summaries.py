@@ -37,12 +37,12 @@ def queue_summary(writer: Writer, summary: Record) -> None:
 def summarise(runtime: Runtime, job: JobRow) -> None:
     access = access_for(runtime, job)
     with access.snapshot():
-        summary = access.first("summary", "user", ids=[job.key])
+        summary = access.first("summary", access.own, ids=[job.key])
         if summary is None or summary.state == "model":
             return
         covered = access.find(
             "message",
-            "user",
+            access.own,
             parent=summary.parent,
             min_position=SUMMARY.read(summary).first,
             max_position=summary.position,

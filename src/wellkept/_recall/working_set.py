@@ -180,7 +180,7 @@ class WorkingSet:
             return False
         if (
             columns.checksum[row] != int.from_bytes(entry.traits[:4], "little")
-            or columns.parent[row] != self.parents[entry.parent]
+            or columns.parent[row] != self.parents[entry.parent or None]
             or columns.position[row] != entry.position
             or columns.valid_from[row] != entry.valid_from
         ):
@@ -205,7 +205,7 @@ class WorkingSet:
             getattr(columns, name)[new] = fixed[name]
         columns.alive[new] = True
         columns.kind[new] = [self.kinds[kind] for kind in kinds]
-        columns.parent[new] = [self.parents[parent] for parent in parents]
+        columns.parent[new] = [self.parents[parent or None] for parent in parents]
         columns.speaker[new] = self._number_speakers([blob[TRAITS.itemsize :] for blob in traits])
         columns.position[new] = positions
         columns.valid_from[new] = valid_from

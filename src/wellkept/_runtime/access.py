@@ -51,9 +51,12 @@ class Access:
         agent: str | None = None,
         project: str | None = None,
         grants: Grants | None = None,
+        private_to_project: bool = False,
         job: JobRow | None = None,
     ) -> None:
         """With `job`, a write fails once that job was erased or taken over."""
+        if private_to_project and project is None:
+            raise InvalidInput("Records can be private to a project only if the project is named.")
         self.runtime = runtime
         self.settings = runtime.settings
         self.check = runtime.check
@@ -62,20 +65,39 @@ class Access:
         self.project = project
         self.grants = grants or Grants()
         self._job = job
-        self.own = Audience(author.tenant, "user", author.user)
-        self._audiences: dict[Visibility, Audience] = {"user": self.own}
+        # The user has two audiences here: what follows them everywhere, and what stays in the
+        # project. Both are read. `own` is the one that a write at "user" visibility goes to.
+        self.personal = Audience(author.tenant, "user", author.user)
+        self.private = [self.personal]  # the narrowest first, as in `readable`
+        self._shared: dict[Visibility, Audience] = {}
         if project is not None:
-            self._audiences["project"] = Audience(author.tenant, "project", project)
+            self.private.insert(0, self.personal._replace(project=project))
+            self._shared["project"] = Audience(author.tenant, "project", project)
         if agent is not None:
-            self._audiences["agent"] = Audience(author.tenant, "agent", agent)
-        self._audiences |= {"tenant": Audience(author.tenant, "tenant", ""), "global": GLOBAL}
+            self._shared["agent"] = Audience(author.tenant, "agent", agent)
+        self._shared |= {"tenant": Audience(author.tenant, "tenant", ""), "global": GLOBAL}
+        self.own = self.private[0] if private_to_project else self.personal
         self.readable = [
             audience
-            for visibility, audience in self._audiences.items()
-            if visibility in self.grants.read
+            for audience in (*self.private, *self._shared.values())
+            if audience.visibility in self.grants.read
         ]
+        # Whose private records an export or a restore takes in. None is every project's.
+        self.exported_projects: Collection[str] | None = None if project is None else {project}
         self.known_kinds: dict[Audience, set[str]] | None = None
         self.any_known_kinds: set[str] = set()
+
+    def kept_to_project(self) -> "Access":
+        """A copy whose private writes stay in its project, if it has one."""
+        kept = copy.copy(self)
+        kept.own = self.private[0]
+        return kept
+
+    def everywhere(self) -> "Access":
+        """A copy whose private writes follow the user into every project."""
+        personal = copy.copy(self)
+        personal.own = self.personal
+        return personal
 
     def with_known_kinds(self, audiences: Collection[Audience]) -> "Access":
         """A copy for one burst of reads. It looks for a kind only in those of `audiences` that
@@ -92,23 +114,33 @@ class Access:
         return self.known_kinds is None or not self.any_known_kinds.isdisjoint(kinds)
 
     def audiences(self, visibility: object = None) -> list[Audience]:
-        """The readable audiences: all, or that of one visibility."""
+        """The readable audiences: all, those of one visibility, or just the one that is given."""
         if visibility is None:
             return self.readable
+        if isinstance(visibility, Audience):
+            return [visibility] if visibility in self.readable else []
         wanted = checks.choice(visibility, "visibility", VISIBILITIES)
         return [audience for audience in self.readable if audience.visibility == wanted]
 
     def writable(self, visibility: object) -> Audience:
+        """Where a write at that visibility goes. One of this scope's audiences names itself."""
+        if isinstance(visibility, Audience) and visibility in self.private:
+            self.writable("user")
+            return visibility
+        if isinstance(visibility, Audience) and visibility in self._shared.values():
+            visibility = visibility.visibility
         wanted = checks.choice(visibility, "visibility", VISIBILITIES)
         if wanted not in self.grants.write:
             raise PermissionDenied(
                 f"This scope may not write at '{wanted}' visibility. Add it to Grants(write=...)."
             )
-        if wanted not in self._audiences:
+        if wanted == "user":
+            return self.own
+        if wanted not in self._shared:
             raise InvalidInput(
                 f"This scope has no {wanted}. Name one: memory.user(..., {wanted}='name')."
             )
-        return self._audiences[wanted]
+        return self._shared[wanted]
 
     def find(
         self, kind: str | None, visibility: object = None, /, **filters: Unpack[Filters]
@@ -164,9 +196,14 @@ class Access:
 
     @contextmanager
     def write(self, visibility: object = "user", also: Sequence[Audience] = ()) -> Iterator[Writer]:
-        """One transaction on the audience of that visibility, holding the locks of `also` too."""
+        """One transaction on the audience of that visibility, holding the locks of `also` too.
+
+        A write to either of the user's audiences locks both.
+        """
         audience = self.writable(visibility)
-        locks = (*also, self._job.audience) if self._job else also
+        locks = [*also, self._job.audience] if self._job else [*also]
+        if audience in self.private:
+            locks += [other for other in self.private if other != audience]
         with transaction(self.runtime, self.author, audience, *locks) as writer:
             if self._job and not writer.tables.jobs.holds(self._job):
                 raise Conflict("The job was erased or taken over, so its result is dropped.")
@@ -177,7 +214,7 @@ class Access:
         self, kind: str | None, record_id: object, *, author_only: bool = True
     ) -> Iterator[tuple[Writer, Record]]:
         """A transaction on a record's audience, with the record as it stands under the lock."""
-        with self.write(self.get(kind, record_id).audience.visibility) as writer:
+        with self.write(self.get(kind, record_id).audience) as writer:
             record = writer.first(kind, ids=[str(record_id)])
             if record is None:
                 raise not_found(kind)
@@ -186,7 +223,7 @@ class Access:
             yield writer, record
 
     def wrote(self, record: Record) -> bool:
-        return record.author == self.author or record.audience == self.own
+        return record.author == self.author or record.audience in self.private
 
     def reads(self, record: Record) -> bool:
         """A write may meet a record that its scope cannot read, and must not answer with it."""
@@ -211,7 +248,7 @@ class Access:
 
     def zone(self) -> tzinfo:
         """The profile's time zone, else UTC."""
-        fact = self.first("fact", "user", key=TIMEZONE_KEY, valid_at=self.runtime.now())
+        fact = self.first("fact", self.personal, key=TIMEZONE_KEY, valid_at=self.runtime.now())
         name = fact and decode(fact, _TimeZoneFact).value
         return ZoneInfo(name) if name else UTC
 

@@ -40,7 +40,7 @@ class Runtime:
     intents: tuple[Intent, ...]
     model: ChatModel | None
     meter: Meter = field(default_factory=Meter)
-    # Called after an erase, with the user's or the tenant's audience, for data kept elsewhere.
+    # Called after an erase, with the audience that `erase` was given, for data kept elsewhere.
     on_erase: list[Callable[[Audience], None]] = field(default_factory=list)
     _services: dict[object, Any] = field(default_factory=dict)
 

@@ -179,6 +179,7 @@ def event(
         tenant=audience.tenant,
         visibility=audience.visibility,
         audience=audience.name,
+        project=audience.project or None,
         user=user,
         kind=kind,
         id=id,

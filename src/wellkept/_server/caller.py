@@ -9,12 +9,13 @@ from fastapi.security import HTTPBearer
 
 from wellkept import Memory, Scope
 from wellkept._memory import runtime_of
+from wellkept._runtime.access import access_of
 from wellkept._server.inspector.links import SignInLinks
 from wellkept._server.settings import ServerSettings
 from wellkept._stores.keys import ANY, Key, verify_key
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
-_IDENTITY = ("user", "agent", "project")
+_IDENTITY = ("user", "agent", "project", "private_to_project")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Caller:
     user: str | None = None
     agent: str | None = None
     project: str | None = None
+    private_to_project: bool = False
 
     @property
     def memory(self) -> Memory:
@@ -55,7 +57,17 @@ class Caller:
         user = key.user if self.user is None else self.user
         if user is None:
             raise InvalidInput("This key is for a whole tenant. Name the user: add ?user=NAME.")
-        return self.memory.user(user, key.tenant, self.agent, self.project, key.grants)
+        scope = self.memory.user(
+            user,
+            key.tenant,
+            self.agent,
+            self.project,
+            key.grants,
+            private_to_project=self.private_to_project,
+        )
+        if self.project is None and ANY not in key.projects:
+            access_of(scope).exported_projects = key.projects
+        return scope
 
     def require_tenant_key(self) -> None:
         if self.key.user is not None:
@@ -93,9 +105,18 @@ async def _caller(
     ] = None,
     agent: Annotated[str | None, Query(description="Also reach this agent's memory.")] = None,
     project: Annotated[str | None, Query(description="Also reach this project's memory.")] = None,
+    private_to_project: Annotated[
+        bool, Query(description="Keep what is written for the user to that project.")
+    ] = False,
 ) -> Caller:
     authenticated: Caller = request.scope["caller"]
-    return replace(authenticated, user=user, agent=agent, project=project)
+    return replace(
+        authenticated,
+        user=user,
+        agent=agent,
+        project=project,
+        private_to_project=private_to_project,
+    )
 
 
 CurrentCaller = Annotated[Caller, Depends(_caller)]

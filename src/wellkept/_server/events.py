@@ -12,6 +12,7 @@ from sse_starlette import EventSourceResponse
 
 from wellkept._core.events import Event
 from wellkept._core.plain import to_plain
+from wellkept._core.records import Audience
 from wellkept._runtime.access import access_of
 from wellkept._server.caller import Caller, CurrentCaller
 
@@ -31,7 +32,7 @@ async def stream_events(
 
 
 async def _events(
-    caller: Caller, readable: set[tuple[str, str, str]], seconds: float
+    caller: Caller, readable: set[Audience], seconds: float
 ) -> AsyncIterator[dict[str, str]]:
     loop = asyncio.get_running_loop()
     waiting: list[Event] = []
@@ -43,7 +44,10 @@ async def _events(
         arrived.set()
 
     def on_event(event: Event) -> None:
-        if (event.tenant, event.visibility, event.audience) in readable:
+        if (
+            Audience(event.tenant, event.visibility, event.audience, event.project or "")
+            in readable
+        ):
             loop.call_soon_threadsafe(keep, event)
 
     unsubscribe, end = caller.memory.events.subscribe(on_event), loop.time() + seconds

@@ -1,7 +1,7 @@
 """The statements of all users: reading new records in the background, and serving the tables."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -15,7 +15,9 @@ from wellkept._recall.vector_table import unpack_vectors
 from wellkept._recall.vectors import Vectors
 from wellkept._statements.classifier import DIMENSIONS
 from wellkept._statements.linking import link_statements
+from wellkept._statements.projects import amend_labels, personal_sentences
 from wellkept._statements.reading import SplitText, read_texts, split_fact, split_user_message
+from wellkept._statements.statement import Reading
 from wellkept._statements.table import StatementTable, could_be_the_users
 from wellkept._storage.contract import Backend
 from wellkept._storage.entries import Pending
@@ -37,6 +39,8 @@ class StatementIndex:
         self._backend = backend
         self._vectors = vectors
         self._cache = cache
+        # Takes the sentences of a project's messages that are about the person.
+        self.carry: Callable[[Audience, Sequence[tuple[Record, str]]], None] | None = None
 
     def current(self, audience: Audience) -> StatementTable | None:
         """A user's table, up to date. What a long backlog leaves over stays in its `unread`."""
@@ -106,7 +110,25 @@ class StatementIndex:
             return blobs | {found.place: b"" for found in own}
         vectors = {entry.serial: vectors for _, entry, vectors in own if vectors}
         read = self._read(table, [found.entry for found in own], vectors, with_vectors=True)
+        if audience.project:  # before they are stored as read, so that a crash loses none
+            self._carry_personal(table, [found.entry.id for found in own], read)
         return blobs | {place: read[place.serial] for place, *_ in own if place.serial in read}
+
+    def _carry_personal(
+        self, table: StatementTable, ids: list[str], read: dict[int, bytes]
+    ) -> None:
+        with self._backend.read() as tables:
+            messages = tables.records.find(Query([table.audience], {"kind": "message", "ids": ids}))
+        said = [
+            (message, sentence)
+            for message in messages
+            if read.get(message.serial)
+            for sentence in personal_sentences(
+                message.text, Reading.from_blob(read[message.serial])
+            )
+        ]
+        if said and self.carry:
+            self.carry(table.audience, said)
 
     def _read(
         self,
@@ -129,7 +151,15 @@ class StatementIndex:
             readings = read_texts(list(texts.values()), embed)
         except EmbedderError:  # the embedding of the records reports it
             readings = read_texts(list(texts.values()), None)
-        blobs = dict(zip(texts, [reading.to_blob() for reading in readings], strict=True))
+        by_serial = dict(zip(texts, readings, strict=True))
+        for record in records:
+            if record.kind == "message" and (text := texts.get(record.serial)):
+                amend_labels(
+                    by_serial[record.serial].statements,
+                    text,
+                    in_project=bool(table.audience.project),
+                )
+        blobs = {serial: reading.to_blob() for serial, reading in by_serial.items()}
         with table.lock:
             entries = table.still_waiting(entries)
             read = [

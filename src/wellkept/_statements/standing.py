@@ -1,6 +1,7 @@
 """The statements that should be in every context: who the user is, their rules and their limits."""
 
-from itertools import chain, zip_longest
+from collections.abc import Container, Iterable
+from itertools import chain, islice, zip_longest
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from wellkept._statements.statement import CERTAIN, Flag
 from wellkept._statements.table import StatementTable
 from wellkept._statements.view import Sentence, StatementView
 
-Group = Literal["identity", "constraint", "instruction"]
+Group = Literal["identity", "constraint", "instruction", "project"]
 
 # The slots that belong in the core, each with its worth there.
 _WORTH: dict[Group, dict[str, float]] = {
@@ -40,6 +41,7 @@ _REPLACED: dict[Group, float] = {"identity": 0.4, "constraint": LIKELY, "instruc
 _NEVER = Flag.OF_SOMEONE_ELSE.value | Flag.NOT_A_TRAIT.value
 _CONSIDERED = 40  # of each group
 _KEPT = 16
+_RULES_CONSIDERED = 200  # people repeat their rules
 _LASTING = columns("kind", LASTING_KINDS)
 _SLOTS = COLUMNS_OF_GROUP["slot"]
 _SLOT_WORTH = {
@@ -58,9 +60,47 @@ def standing_statements(view: StatementView) -> list[Standing]:
     """The most important first. The groups take turns, so that none crowds out another."""
     if "standing" not in view.memo:
         groups = [_best_of(view, group) for group in _WORTH]
-        view.memo["standing"] = [*filter(None, chain.from_iterable(zip_longest(*groups)))]
+        view.memo["standing"] = taking_turns(groups)
     standing: list[Standing] = view.memo["standing"]
     return standing
+
+
+def standing_in_project(view: StatementView, carried: Container[int]) -> list[Standing]:
+    """A project's rules, the newest first, then what else the user said there that stands."""
+    if "rules" not in view.memo:
+        view.memo["rules"] = _rules(view)
+    rules: list[Standing] = view.memo["rules"]
+    known = {rule.sentence.checksum for rule in rules}
+    others = [found for found in standing_statements(view) if found.sentence.checksum not in known]
+    return [found for found in (*rules, *others) if found.sentence.checksum not in carried]
+
+
+def taking_turns(groups: Iterable[list[Standing]]) -> list[Standing]:
+    return [*filter(None, chain.from_iterable(zip_longest(*groups)))]
+
+
+def _rules(view: StatementView) -> list[Standing]:
+    table = view.table
+    rows = np.flatnonzero(Flag.PROJECT_RULE.is_set(table.statements[: table.size]))
+    newest_first = sorted(rows[_is_own_word(view, rows)].tolist(), key=table.in_order)[::-1]
+    holding = (row for row in newest_first if not _is_replaced(view, row))
+    kept = _without_repeats(view, np.fromiter(islice(holding, _RULES_CONSIDERED), np.intp))
+    return [Standing("project", rule, ()) for rule in view.sentences(kept[:_CONSIDERED].tolist())]
+
+
+def _is_replaced(view: StatementView, rule: int) -> bool:
+    """Rules mostly hold side by side, so a change must be announced, and name the subject."""
+    statements = view.table.statements
+    subject = set(statements["terms"][rule, :2].tolist()) - {0}
+    for later, probability in view.changes(rule):
+        change = statements[later]
+        if (
+            probability >= (LIKELY if change["flags"] & Flag.PROJECT_RULE.value else SURE)
+            and change["labels"][COLUMN["change=none"]] < 0.6 * CERTAIN
+            and not subject.isdisjoint(change["terms"].tolist())
+        ):
+            return True
+    return False
 
 
 def _best_of(view: StatementView, group: Group) -> list[Standing]:

@@ -12,6 +12,7 @@ from wellkept._recall.vector_table import passage_layout
 from wellkept._statements.classifier import DIMENSIONS
 from wellkept._statements.labels import LABELS, LASTING_KINDS, columns
 
+NO_SESSION = ""  # in place of a session's id, for a sentence that was carried out of a project
 TERMS_KEPT = 20
 LINKS_KEPT = 6
 RARITY_SCALE = 25  # a rarity of 1, as it is stored
@@ -57,6 +58,8 @@ class Flag(IntFlag):
     IN_ROLE_PLAY = auto()
     ANNOUNCES_PASTE = auto()
     TEXT_GOES_ON = auto()  # the rest was too long to read
+    # And this on any sentence of a project's conversation.
+    PROJECT_RULE = auto()
 
     def is_set(self, statements: Statements) -> Mask:
         found: Mask = statements["flags"] & self.value > 0

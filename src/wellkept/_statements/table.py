@@ -114,6 +114,11 @@ class StatementTable:
     def rows_of(self, record_id: str) -> range:
         return self._rows_of_id.get(record_id, range(0))
 
+    def rows_in_session(self, session: str) -> Ints:
+        moments = self._in_session.get(self.sessions.get(session, -1), ())
+        rows = np.array([row for *_, row in moments], np.intp)
+        return rows.compress(self.sources["alive"][rows])
+
     def changes_of(self, row: int) -> Sequence[Change]:
         """The later statements that may outdate it. Some of their rows may be dead."""
         return self._changes.get(row, ())

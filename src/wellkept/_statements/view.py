@@ -1,6 +1,6 @@
 """A user's statements as one reader sees them at one moment."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from wellkept._language.text import words
 from wellkept._recall.arrays import Ints, Mask
 from wellkept._recall.passages import Span
 from wellkept._statements.changes import POSSIBLE
-from wellkept._statements.statement import sentence_checksum
+from wellkept._statements.statement import NO_SESSION, sentence_checksum
 from wellkept._statements.table import UNNAMED, Change, StatementTable
 
 _MINUTE = 60 * 10**6
@@ -66,6 +66,15 @@ class StatementView:
     def any_by_the_user(self) -> bool:
         return any(self._is_user[speaker] for speaker in self.table.heard)
 
+    def carried(self) -> frozenset[int]:
+        """The checksums of the sentences that followed the user here out of their projects."""
+        if "carried" not in self.memo:
+            table = self.table
+            checksums = table.statements["checksum"][table.rows_in_session(NO_SESSION)]
+            self.memo["carried"] = frozenset(checksums.tolist())
+        carried: frozenset[int] = self.memo["carried"]
+        return carried
+
     def sentences(self, rows: Collection[int]) -> list[Sentence]:
         found = self.table.statements.take(np.fromiter(rows, np.intp))
         columns = (found[name].tolist() for name in ("span", "gist", "checksum"))
@@ -112,3 +121,11 @@ class StatementView:
         if or_hidden or (source.alive and has_begun and source.until > self.moment):
             return UNNAMED if self._is_user[source.speaker] else source.speaker
         return None
+
+
+def carried_sentences(views: Sequence[StatementView]) -> frozenset[int]:
+    """The checksums of a project's sentences for which the person's own copies stand in.
+
+    Only a copy is outdated by what the user says in another project.
+    """
+    return views[-1].carried() if len(views) > 1 else frozenset()

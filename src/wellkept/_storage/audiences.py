@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from wellkept._core.records import Audience, new_id
-from wellkept._storage.connection import Row, Table, audience_from, audience_key
+from wellkept._storage.connection import Row, Table, audience_from, audience_key, user_prefix
 from wellkept._storage.damage import damaged
 
 
@@ -25,6 +25,16 @@ class AudienceTable(Table):
     def list(self, tenant: str | None = None) -> builtins.list[Audience]:
         where, values = ("", ()) if tenant is None else ("WHERE tenant = ?", (tenant,))
         rows = self._db.rows(f"SELECT tenant, audience FROM audiences {where}", values)
+        return sorted(audience_from(*row) for row in rows)
+
+    def in_projects(self, tenant: str, user: str) -> builtins.list[Audience]:
+        """The audiences in which a user keeps records to one project."""
+        prefix = user_prefix(user)
+        rows = self._db.rows(
+            "SELECT tenant, audience FROM audiences "
+            "WHERE tenant = ? AND audience > ? AND audience < ?",
+            (tenant, f"{prefix}/", f"{prefix}0"),  # "0" is the character after "/"
+        )
         return sorted(audience_from(*row) for row in rows)
 
     def advance(self, audience: Audience, count: int = 1, tokens: int = 0) -> int:

@@ -1,5 +1,6 @@
 """The little that the tables need from a database driver."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -7,6 +8,8 @@ from wellkept._core.records import Audience, Visibility
 from wellkept._storage.damage import damaged
 
 Row = tuple[Any, ...]
+
+_IN_PROJECT = re.compile("user/([0-9]{1,9})")
 
 
 class Sql(NamedTuple):
@@ -44,12 +47,24 @@ def placeholders(values: Sized) -> str:
 
 
 def audience_key(audience: Audience) -> tuple[str, str]:
-    """The `tenant` and `audience` columns. No visibility has a colon, so names cannot collide."""
-    return audience.tenant, f"{audience.visibility}:{audience.name}"
+    """The `tenant` and `audience` columns, such as `user:ann` or `user/3:ann/shop`.
+
+    No visibility has a colon, and the number is the name's length, so names cannot collide.
+    """
+    tenant, visibility, name, project = audience
+    return tenant, f"{user_prefix(name)}/{project}" if project else f"{visibility}:{name}"
+
+
+def user_prefix(user: str) -> str:
+    """How the `audience` column starts for each of a user's projects."""
+    return f"user/{len(user)}:{user}"
 
 
 def audience_from(tenant: object, column: object) -> Audience:
     if not isinstance(tenant, str) or not isinstance(column, str):  # another table's page
         raise damaged("The database", "a row has no audience")
     visibility, _, name = column.partition(":")
+    if in_project := _IN_PROJECT.fullmatch(visibility):
+        length = int(in_project[1])
+        return Audience(tenant, "user", name[:length], name[length + 1 :])
     return Audience(tenant, cast(Visibility, visibility), name)

@@ -3,7 +3,8 @@
 from typing import ClassVar
 
 from wellkept._core.records import Audience, Record
-from wellkept._runtime.access import Access
+from wellkept._runtime.access import Access, not_found
+from wellkept._runtime.writer import Writer
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Query
 from wellkept.errors import StoreDisabled
@@ -21,6 +22,14 @@ class Store:
 def require_enabled(access: Access, store: str) -> None:
     if not access.runtime.enabled(store):
         raise StoreDisabled(f"The store '{store}' is switched off. Take it out of disabled_stores.")
+
+
+def source_message(access: Access, writer: Writer, message_id: str) -> Record:
+    """One of the user's messages. The transaction must hold the locks of `access.private`."""
+    for audience in access.private:
+        if message := writer.on(audience).first("message", ids=[message_id]):
+            return message
+    raise not_found("message")
 
 
 def find_by_id(tables: Tables, audience: Audience, record_id: str) -> Record | None:

@@ -11,7 +11,7 @@ from typing import Literal, get_args
 
 from wellkept._core import checks
 from wellkept._core.kinds import RECORD_KINDS, SEARCHABLE_KINDS
-from wellkept._core.records import VISIBILITIES, Record, Visibility
+from wellkept._core.records import VISIBILITIES, Audience, Record, Visibility
 from wellkept._runtime.access import not_found
 from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
@@ -24,6 +24,7 @@ from wellkept._stores.sessions.stored import MESSAGE
 Validity = Literal["holding", "ended", "any"]
 
 _LARGEST_PAGE = 1000
+_IN_PROJECT = "private to the project"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,6 +38,7 @@ class RecordInfo:
     invalidated_at: datetime | None
     recorded_at: datetime
     visibility: Visibility
+    private_to_project: bool = False
     author: str | None
     part_of: str | None  # the id of its session, entity or decision
     role: str | None  # of a message
@@ -75,19 +77,20 @@ class Records(Store):
         filters: Filters = {"descending": True, "limit": most + 1}
         filters["valid_at"] = moment if validity == "holding" else None
         filters["ended_by"] = moment if validity == "ended" else None
-        reached = dict(zip(VISIBILITIES, read_cursor(cursor, len(VISIBILITIES)), strict=True))
+        places = [*VISIBILITIES, *[_IN_PROJECT] * (access.project is not None)]
+        reached = dict(zip(places, read_cursor(cursor, len(places)), strict=True))
 
-        def newest(place: Visibility) -> builtins.list[Record]:
+        def newest(place: Audience) -> builtins.list[Record]:
             # The index is in order within one kind, so each is asked for alone.
-            rest = filters | {"before_serial": reached[place] or None}
+            rest = filters | {"before_serial": reached[_place(place)] or None}
             found = [record for kind in wanted for record in access.find(kind, place, **rest)]
             return sorted(found, key=attrgetter("serial"), reverse=True)
 
         with access.snapshot():
-            lists = [newest(audience.visibility) for audience in access.audiences(visibility)]
+            lists = [newest(audience) for audience in access.audiences(visibility)]
         # Merging keeps each list's own order, so one serial for each says where a page ends.
         shown = [*islice(merge(*lists, key=attrgetter("recorded_at"), reverse=True), most)]
-        reached |= {record.audience.visibility: record.serial for record in shown}
+        reached |= {_place(record.audience): record.serial for record in shown}
         is_last = sum(map(len, lists)) <= most
         return RecordPage(
             items=tuple(map(self._info, shown)),
@@ -111,8 +114,13 @@ class Records(Store):
             RecordInfo,
             record,
             author=self._access.author_name(record),
-            part_of=record.parent if RECORD_KINDS[record.kind].part_of_parent else None,
+            part_of=(record.parent or None) if RECORD_KINDS[record.kind].part_of_parent else None,
             role=MESSAGE.read(record).role if record.kind == "message" else None,
             key=record.key if is_fact else None,
             pinned=is_fact and FACT.read(record).pinned,
         )
+
+
+def _place(audience: Audience) -> str:
+    """Which of a cursor's serials is this audience's."""
+    return _IN_PROJECT if audience.project else audience.visibility

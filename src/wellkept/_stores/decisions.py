@@ -75,6 +75,7 @@ class Decision:
     confidence: float | None
     outcomes: tuple[DecisionOutcome, ...]  # oldest first
     visibility: Visibility
+    private_to_project: bool = False
     author: str | None
     recorded_at: datetime
 

@@ -1,4 +1,4 @@
-"""Erasing all of a user or a tenant."""
+"""Erasing all of a user, a project or a tenant."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -22,17 +22,23 @@ _UNCOUNTED = ("forgotten", "receipt")
 
 
 def erase(runtime: Runtime, owner: Audience, *, keep_shared: bool) -> Mapping[str, int]:
-    """`owner` is a user's own audience, or a tenant's for all of that tenant."""
+    """`owner` is the audience of a user, of a user in one project, of a project or of a tenant."""
     is_user = owner.visibility == "user"
+    is_project = bool(owner.project) or owner.visibility == "project"
 
     def is_erased(author: Author) -> bool:
         return author.tenant == owner.tenant and (not is_user or author.user == owner.name)
 
     def find_shared(writer: Writer) -> list[Record]:
+        if owner.visibility == "project":
+            return []
         if is_user:
             signature = labels.written_by(Author(owner.tenant, owner.name))
+            if owner.project:
+                project = Audience(owner.tenant, "project", owner.project)
+                return writer.tables.records.find(Query([project], {"label": signature}))
             return find_labelled(writer, {owner.tenant}, [signature])
-        records = writer.tables.records.find(Query([GLOBAL], {}))
+        records = _all_of(writer, GLOBAL)
         return [record for record in records if any(map(is_erased, labels.writers(record.labels)))]
 
     def survives(record: Record) -> bool:
@@ -41,21 +47,31 @@ def erase(runtime: Runtime, owner: Audience, *, keep_shared: bool) -> Mapping[st
     locks: set[Audience] = set()
     while True:
         with transaction(runtime, None, GLOBAL, *sorted(locks)) as writer:
-            audiences = [owner] if is_user else writer.tables.audiences.list(owner.tenant)
+            audiences = _contained(writer.tables, owner)
             shared = find_shared(writer)
             kept = [record for record in shared if survives(record)]
             # Blocks show a shared record with its author's name.
             named = [record for record in kept if record.author and is_erased(record.author)]
             to_delete = [record for record in shared if not survives(record)]
-            to_delete += keys_of(writer, owner) if is_user else ()
-            removal = RemovalPlan(writer, to_delete, withdrawn=named)
+            if is_project:
+                # Its users stay, and their other records may quote it or derive from it.
+                inside = [record for place in audiences for record in _all_of(writer, place)]
+                removal = RemovalPlan(
+                    writer, [*to_delete, *inside], withdrawn=named, dropped=audiences
+                )
+            else:
+                to_delete += keys_of(writer, owner) if is_user else ()
+                removal = RemovalPlan(writer, to_delete, withdrawn=named)
             touched = {*audiences, *removal.audiences(), *(record.audience for record in kept)}
             if touched <= locks | {GLOBAL}:
                 counts = _count(writer, audiences, to_delete)
                 for record in kept:
                     _pass_to_next_author(writer, record, is_erased)
                 removal.apply(runtime, writer)
-                left = {record.audience for record in (*kept, *to_delete)}.difference(audiences)
+                left = {record.audience for record in (*kept, *to_delete)}
+                if is_project:
+                    left |= removal.audiences()
+                left.difference_update(audiences)
                 _clear(writer.tables, audiences, left)
                 break
         locks |= touched
@@ -67,6 +83,19 @@ def erase(runtime: Runtime, owner: Audience, *, keep_shared: bool) -> Mapping[st
         _remove_traces(runtime, {*audiences, *left})
     result: Mapping[str, int] = freeze(dict(sorted(counts.items())))
     return result
+
+
+def _contained(tables: Tables, owner: Audience) -> list[Audience]:
+    if owner.visibility != "user":
+        return [*filter(owner.contains, tables.audiences.list(owner.tenant))]
+    return [
+        owner,
+        *(() if owner.project else tables.audiences.in_projects(owner.tenant, owner.name)),
+    ]
+
+
+def _all_of(writer: Writer, audience: Audience) -> list[Record]:
+    return writer.tables.records.find(Query([audience], {}))
 
 
 def _clear(tables: Tables, erased: Iterable[Audience], shared: Iterable[Audience]) -> None:

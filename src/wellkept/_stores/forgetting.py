@@ -37,8 +37,8 @@ def forget(access: Access, record_id: object) -> None:
         return [current]
 
     with access.runtime.backend.read() as tables:
-        visibility = find(tables, access.readable).audience.visibility
-    remove(access, visibility, select)
+        audience = find(tables, access.readable).audience
+    remove(access, audience, select)
 
 
 def remove(
@@ -70,21 +70,29 @@ class RemovalPlan:
         *,
         withdrawn: Sequence[Record] = (),
         forgets: bool = True,
+        dropped: Container[Audience] = (),
     ) -> None:
         """`withdrawn` records stay, but are taken out of the blocks that show them.
 
         Unless it `forgets`, what was learned from deleted messages stays, and they may come back.
+        Nothing is changed in the `dropped` audiences, which the caller deletes whole.
         """
+
+        def outside(found: Iterable[Record]) -> list[Record]:
+            return [record for record in found if record.audience not in dropped]
+
         self._forgets = forgets
         deleted, derived = _follow_derived(writer, records, forgets=forgets)
-        self.to_delete = list(deleted.values())
+        passages = [*_passages(writer, deleted.values())]
+        if copies := [copy for copy in _carried(writer, passages) if copy.id not in deleted]:
+            deleted, derived = _follow_derived(writer, [*records, *copies], forgets=forgets)
+        self.to_delete, derived = outside(deleted.values()), outside(derived)
         # These came from a deleted message, but not from that alone.
         self._survivors = [record for record in derived if record.kind != RECEIPT.name]
         # Kept answers to HTTP requests, that show a deleted or withdrawn record.
         derived += _pointing_at(writer, withdrawn, labels.derived_from)
         self._receipts = {record.id: record for record in derived if record.kind == RECEIPT.name}
         # The messages that deleted records came from, each with its quote.
-        passages = _passages(writer, self.to_delete)
         self._passages = [(source, quote) for source, quote in passages if source.id not in deleted]
         changed = [*self.to_delete, *(message for message, _ in self._passages)]
         self._summaries = {
@@ -94,7 +102,7 @@ class RemovalPlan:
             and (summary := rewrite.summary_of(writer, message))
             and summary.id not in deleted
         }
-        hidden = [*changed, *self._summaries.values(), *withdrawn]
+        hidden = [*deleted.values(), *changed, *self._summaries.values(), *withdrawn]
         self._hidden_ids = {record.id for record in hidden}
         # The messages and sessions whose blocks show any of those.
         citing = _pointing_at(writer, hidden, labels.cites)
@@ -104,7 +112,7 @@ class RemovalPlan:
                 self._hidden_ids.update(former)
                 citing += writer.on(record.audience).find(None, label=[*map(labels.cites, former)])
         citing = [*{record.id: record for record in citing}.values()]
-        self._citing = [record for record in citing if record.id not in deleted]
+        self._citing = [record for record in outside(citing) if record.id not in deleted]
 
     def audiences(self) -> set[Audience]:
         touched = [*self.to_delete, *self._citing, *self._survivors, *self._receipts.values()]
@@ -206,9 +214,28 @@ def _passages(writer: Writer, records: Iterable[Record]) -> Iterator[tuple[Recor
             yield message, quotes[message.id]
 
 
+def _carried(writer: Writer, passages: Iterable[tuple[Record, str | None]]) -> Iterator[Record]:
+    """The copies of these passages that followed their user out of a project."""
+    for message, quote in passages:
+        if message.audience.project:
+            personal = writer.on(message.audience._replace(project=""))
+            kept = rewrite.without_passage(message.text, quote)
+            copies = personal.find("message", label=labels.derived_from(message.id))
+            yield from (copy for copy in copies if copy.text not in kept)
+
+
 def _messages(writer: Writer, record: Record, ids: Sequence[str]) -> list[Record]:
     """Those that are still in the conversations of the record's author."""
     if not (record.author and ids):
         return []
-    private = Audience(record.author.tenant, "user", record.author.user)
-    return writer.on(private).find("message", ids=ids)
+    tenant, user = record.author
+    nearest = Audience(tenant, "user", user, record.audience.project)
+    found = writer.on(nearest).find("message", ids=ids)
+    if len(found) < len(ids):
+        everywhere = {
+            Audience(tenant, "user", user),
+            *writer.tables.audiences.in_projects(tenant, user),
+        }
+        for audience in sorted(everywhere - {nearest}):
+            found += writer.on(audience).find("message", ids=ids)
+    return found

@@ -19,6 +19,7 @@ from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.writer import Writer
 from wellkept._storage.query import Filters
+from wellkept._stores.base import source_message
 from wellkept._stores.outcomes import (
     OutcomesPayload,
     OutcomeStats,
@@ -81,8 +82,7 @@ class OutcomeRecords(Generic[_Payload]):
         """Count an outcome for everyone who reads the record, or else for this user alone."""
         access, checked = self._access, checked_outcome(outcome)
         shares = may_share and record.audience.visibility in access.grants.write
-        visibility = record.audience.visibility if shares else "user"
-        with access.write(visibility, also=[record.audience]) as writer:
+        with access.write(record.audience if shares else "user", also=[record.audience]) as writer:
             if writer.on(record.audience).first(record.kind, ids=[record.id]) is None:
                 raise not_found(record.kind)
             new, key = OutcomeStats.of(checked, writer.now), record.key
@@ -139,9 +139,9 @@ def own_record(writer: Writer, kind: str, key: str | None) -> Record | None:
 @contextmanager
 def writing(access: Access, visibility: object, source: str | None) -> Iterator[Writer]:
     """A transaction in which the message `source` exists and cannot be forgotten."""
-    with access.write(visibility, also=[access.own] if source else ()) as writer:
-        if source and writer.on(access.own).first("message", ids=[source]) is None:
-            raise not_found("message")
+    with access.write(visibility, also=access.private if source else ()) as writer:
+        if source:
+            source_message(access, writer, source)
         yield writer
 
 

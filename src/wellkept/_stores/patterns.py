@@ -73,6 +73,7 @@ class Pattern:
     first_seen: datetime
     last_seen: datetime
     visibility: Visibility
+    private_to_project: bool = False
     author: str | None
 
 
@@ -182,12 +183,13 @@ class Patterns(Store):
     def share(self, id: str, visibility: Visibility) -> Pattern:
         """Move a private pattern, with its outcomes, to where others read it. It gets a new id."""
         access = self._access
-        if access.get(PATTERN.name, id).audience != access.own or visibility == "user":
+        audience = access.get(PATTERN.name, id).audience
+        if audience not in access.private or visibility == "user":
             raise InvalidInput("Only a pattern at 'user' visibility can be shared, to a wider one.")
         require_pattern_grants(self._access, visibility)
         access.writable("user")
-        with access.write(visibility, also=[access.own]) as writer:
-            private = writer.on(access.own).first(PATTERN.name, ids=[id])
+        with access.write(visibility, also=[audience]) as writer:
+            private = writer.on(audience).first(PATTERN.name, ids=[id])
             if private is None:
                 raise not_found(PATTERN.name)
             RemovalPlan(writer, [private]).apply(access.runtime, writer)

@@ -1,5 +1,6 @@
 """Making the read-only results that callers get from records and their payloads."""
 
+from collections.abc import Callable
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -15,11 +16,13 @@ _Result = TypeVar("_Result", bound="DataclassInstance")
 # What any reader of a record may see of it, by the names that results use.
 _SAME_NAME = ("id", "kind", "text", "key", "position", "importance")
 _TIMES = ("valid_from", "recorded_at", "updated_at", "expires_at")
-_FROM_RECORD = {name: attrgetter(name) for name in (*_SAME_NAME, *_TIMES)} | {
+_FROM_RECORD: dict[str, Callable[[Record], object]] = {
+    **{name: attrgetter(name) for name in (*_SAME_NAME, *_TIMES)},
     "at": attrgetter("valid_from"),
     "created_at": attrgetter("recorded_at"),
     "invalidated_at": attrgetter("valid_to"),
     "visibility": attrgetter("audience.visibility"),
+    "private_to_project": lambda record: bool(record.audience.project),
 }
 
 

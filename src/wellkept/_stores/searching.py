@@ -26,6 +26,7 @@ class Hit:
     relevant: bool  # close enough for `context()` to offer it unasked
     at: datetime  # when it was said, or began to hold
     visibility: Visibility
+    private_to_project: bool = False
     author: str | None
     session: str | None
     role: str | None
@@ -50,7 +51,7 @@ def to_hit(access: Access, ranked: Ranked) -> Hit:
         signals=FrozenDict(ranked.signals),
         relevant=ranked.relevant,
         author=access.author_name(record),
-        session=record.parent if record.kind in ("message", "summary") else None,
+        session=(record.parent or None) if record.kind in ("message", "summary") else None,
         role=message.role if message else None,
         name=message.name if message else None,
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, NamedTuple
@@ -20,8 +20,14 @@ from wellkept._language.text import sentences, terms
 from wellkept._recall.working_set import NEVER
 from wellkept._runtime.access import Access, not_found
 from wellkept._statements.index import SHORT_BACKLOG
-from wellkept._statements.standing import Group, Standing, standing_statements
-from wellkept._statements.view import Sentence, StatementView, UserNames
+from wellkept._statements.standing import (
+    Group,
+    Standing,
+    standing_in_project,
+    standing_statements,
+    taking_turns,
+)
+from wellkept._statements.view import Sentence, StatementView, UserNames, carried_sentences
 from wellkept._stores.base import Store
 from wellkept._stores.facts.fact import FACT
 from wellkept._stores.forgetting import RemovalPlan
@@ -47,8 +53,9 @@ class Statement:
     group: Group
     at: datetime
     source: str  # the id of the message that it is from
-    session: str
+    session: str  # empty if it followed the user out of a project
     dismissed: bool
+    private_to_project: bool = False
 
 
 class StandingStatement(NamedTuple):
@@ -74,7 +81,7 @@ class Statements(Store):
     def dismiss(self, id: str) -> Statement:
         """Keep a statement out of the core, frozen ones too. Its message can still be recalled."""
         found = self._get(id)
-        with self._access.write("user") as writer:
+        with self._access.write(found.message.audience) as writer:
             messages = writer.find("message", ids=[found.message.id])
             if not messages:
                 raise not_found("statement")
@@ -89,7 +96,7 @@ class Statements(Store):
     def restore(self, id: str) -> Statement:
         """Let a dismissed statement into the core again."""
         found = self._get(id)
-        with self._access.write("user") as writer:
+        with self._access.write(found.message.audience) as writer:
             for dismissal in _dismissals(writer.find(DISMISSAL.name), found):
                 writer.delete(dismissal)
         return _to_statement(found._replace(is_dismissed=False))
@@ -102,8 +109,8 @@ class Statements(Store):
         raise not_found("statement")
 
     def _standing(self) -> builtins.list[StandingStatement]:
-        with UserStatements(self._access).view() as view:
-            standing = standing_of(view)
+        with UserStatements(self._access).views() as views:
+            standing = standing_of(views)
         return with_records(self._access, standing, self._access.runtime.now())
 
 
@@ -112,14 +119,11 @@ class UserStatements:
 
     def __init__(self, access: Access, as_of: datetime | None = None) -> None:
         runtime, now = access.runtime, access.runtime.now()
-        is_readable = access.own in access.readable and runtime.enabled(STORE)
-        self._table = (
-            runtime.statements.current(access.own)
-            if is_readable and access.may_have("message", "fact")
-            else None
-        )
+        is_wanted = runtime.enabled(STORE) and access.may_have("message", "fact")
+        audiences = access.audiences("user") if is_wanted else []
+        self._tables = [*filter(None, map(runtime.statements.current, audiences))]
         name = None
-        if self._table and len(self._table.speakers) > 1:
+        if any(len(table.speakers) > 1 for table in self._tables):
             name = access.first("fact", "user", key="profile.name", valid_at=now)
         self._user = UserNames(access.author.user, str(FACT.read(name).value) if name else "")
         self._moment = to_micros(as_of or now)
@@ -128,24 +132,35 @@ class UserStatements:
 
     @property
     def any_by_the_user(self) -> bool:
-        with self.view() as view:
-            return view is not None and view.any_by_the_user()
+        with self.views() as views:
+            return any(view.any_by_the_user() for view in views)
 
     @contextmanager
-    def view(self) -> Iterator[StatementView | None]:
-        """The table is locked for the block, which must not use the database."""
-        if self._table is None:
-            yield None
-            return
-        with self._table.lock:
-            yield StatementView(self._table, self._user, self._moment, self._horizon)
+    def views(self) -> Iterator[list[StatementView]]:
+        """Of the scope's project and of the person, as far as each has any, in that order.
+
+        Their tables are locked for the block, which must not use the database.
+        """
+        with ExitStack() as locks:
+            for table in self._tables:
+                locks.enter_context(table.lock)
+            yield [
+                StatementView(table, self._user, self._moment, self._horizon)
+                for table in self._tables
+            ]
 
 
-def standing_of(view: StatementView | None) -> list[Standing]:
+def standing_of(views: Sequence[StatementView]) -> list[Standing]:
     """None during a long backlog, as a message that is still unread may change any of them."""
-    return (
-        [] if view is None or len(view.table.unread) > SHORT_BACKLOG else standing_statements(view)
-    )
+    carried = carried_sentences(views)
+    of_each = [
+        standing_in_project(view, carried)
+        if view.table.audience.project
+        else standing_statements(view)
+        for view in views
+        if len(view.table.unread) <= SHORT_BACKLOG
+    ]
+    return taking_turns(of_each)
 
 
 def with_records(
@@ -239,4 +254,5 @@ def _to_statement(found: StandingStatement) -> Statement:
         source=found.message.id,
         session=str(found.message.parent),
         dismissed=found.is_dismissed,
+        private_to_project=bool(found.message.audience.project),
     )

@@ -43,7 +43,7 @@ class WorkingMemory(Store):
 
     def __init__(self, access: Access, session_id: str) -> None:
         super().__init__(access)
-        self._notes_key = NotesKey(access.author, session_id)
+        self._notes_key = NotesKey(access.own, session_id)
         self._storage = access.runtime.service(NoteStorage)
 
     def store(

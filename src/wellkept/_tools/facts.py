@@ -107,6 +107,7 @@ def memory_remember(
     valid_from: Annotated[str | None, Argument("Since when, in ISO 8601.")] = None,
     visibility: WhoMayRead = "user",
     pinned: Annotated[bool, Argument("Show it in every context. For a standing rule.")] = False,
+    everywhere: Annotated[bool, Argument("It is about the person, not this project.")] = False,
 ) -> str:
     """Remember a lasting fact that the user stated. Never store guesses or secrets."""
     if pinned and visibility != "user":  # a model must not put words into others' every context
@@ -120,7 +121,8 @@ def memory_remember(
         pinned=pinned or None,  # the default must not take a pin away
         valid_from=access.time(valid_from or None, "valid_from"),
     )
-    fact = remember(access, new, visibility, *_just_said(access, text))
+    source = _just_said(access, text)
+    fact = remember(access.everywhere() if everywhere else access, new, visibility, *source)
     return f"Remembered as {fact.id}." + (f" It replaces {fact.replaces}." if fact.replaces else "")
 
 
@@ -140,7 +142,7 @@ def _just_said(access: Access, text: str) -> tuple[str | None, str | None]:
 
     With it as the source, forgetting the fact also stops that sentence from being recalled.
     """
-    newest = access.find("message", "user", descending=True, limit=_MESSAGES_BACK)
+    newest = access.find("message", access.own, descending=True, limit=_MESSAGES_BACK)
     from_user = (message for message in newest if MESSAGE.read(message).role == "user")
     said = next((message for message in from_user if message.text), None)
     wanted = set(terms(text[:_COMPARED_CHARS]))

@@ -13,7 +13,7 @@ from wellkept._core.records import Record
 from wellkept._core.secret_filter import SecretFilter
 from wellkept._runtime.access import Access
 from wellkept._stores.files.paths import FilePath, stored_path
-from wellkept._stores.files.tree import inside
+from wellkept._stores.files.tree import entries_in
 from wellkept.errors import LimitExceeded
 
 VIEW_CHARS = 16_000  # what Claude is told to expect
@@ -57,7 +57,7 @@ def numbered(file: Record, header: str, lines: Sequence[str], first: int) -> str
 
 def directory_view(access: Access, path: FilePath) -> str | None:
     """None if there is no such directory."""
-    entries = access.find(None, label=inside(path))
+    entries = entries_in(access, path)
     exists = path.is_top and (not path.names or access.audiences(path.visibility))
     if not (entries or exists or access.first("folder", "user", key=str(path))):
         return None

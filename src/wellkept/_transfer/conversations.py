@@ -60,7 +60,9 @@ class ConversationSink:
     def _count_new(self, incoming: list[Incoming]) -> int:
         keys = {str(message.key) for message in incoming}
         for kind in ("message", "forgotten"):
-            keys -= {str(record.key) for record in self._access.find(kind, "user", key=[*keys])}
+            keys -= {
+                str(record.key) for record in self._access.find(kind, self._access.own, key=[*keys])
+            }
         before = len(self._would_add)
         self._would_add.update(int(key[:16], 16) for key in keys)
         return len(self._would_add) - before

@@ -24,7 +24,8 @@ from wellkept.errors import InvalidInput, StorageError
 
 
 def of_scope(access: Access) -> Selection:
-    return Selection(access.runtime, *access.author, within=access.readable)
+    projects = access.exported_projects if access.personal in access.readable else ()
+    return Selection(access.runtime, *access.author, within=access.readable, projects=projects)
 
 
 def of_tenant(runtime: Runtime, tenant: str) -> Selection:

@@ -24,7 +24,7 @@ def extract(
     access: Access, sessions: Sequence[str], progress: Callable[[float], None]
 ) -> ExtractionStatus:
     """Oldest first, so that the model is shown the facts that a later conversation replaces."""
-    found = access.find("session", "user", key=sessions) if sessions else []
+    found = access.find("session", access.own, key=sessions) if sessions else []
     for session in sorted(found, key=lambda record: SESSION.read(record).last_at or ""):
         request_extraction(access, str(session.key))
     start = extraction_status(access)

@@ -28,6 +28,7 @@ class RecordLine(Struct, kw_only=True, forbid_unknown_fields=True):
     kind: str
     visibility: Visibility
     audience: str = ""
+    project: str = ""  # the one that a user's record is private to
     author: str | None = None
     also_stated_by: tuple[str, ...] = ()
     serial: Position = 0
@@ -71,6 +72,7 @@ def record_line(record: Record) -> str:
         kind=record.kind,
         visibility=record.audience.visibility,
         audience=record.audience.name,
+        project=record.audience.project,
         author=record.author.user if record.author else None,
         also_stated_by=tuple(others),
         serial=record.serial,

@@ -9,6 +9,7 @@ from datetime import datetime
 from wellkept._core.payloads import decode
 from wellkept._core.records import Audience, Record
 from wellkept._messages import parts
+from wellkept._statements.statement import NO_SESSION
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Query
 from wellkept._stores.adapted.items import STORE_ITEM
@@ -66,6 +67,12 @@ def markdown(selection: Selection, tables: Tables, counts: Counter[str]) -> Iter
                     heading = ""
                 counts[kind] += 1
                 yield from _shown(record, tables, counts)
+        if carried := tables.records.find(
+            Query([audience], {"kind": "message", "parent": NO_SESSION})
+        ):
+            counts["message"] += len(carried)
+            yield f"{heading}\n### Said in a project\n\n"
+            yield from map(_bullet, carried)
 
 
 def _shown(record: Record, tables: Tables, counts: Counter[str]) -> Iterator[str]:
@@ -130,7 +137,8 @@ def _message(record: Record) -> str:
 
 def _title(audience: Audience) -> str:
     if audience.visibility == "user":
-        return f"Private to {_inline(audience.name)}"
+        within = f", in the project {_inline(audience.project)}" if audience.project else ""
+        return f"Private to {_inline(audience.name)}{within}"
     if audience.visibility == "global":
         return "Shared with everyone"
     return f"Shared with the {audience.visibility} {_inline(audience.name)}".rstrip()

@@ -35,12 +35,10 @@ def attach_volatile(runtime: Runtime, redis_url: str | None) -> Callable[[], Non
 
 
 def _erase(runtime: Runtime, whom: Audience) -> None:
-    """`whom` is a user's own audience, or a tenant's for all of that tenant."""
-    user = whom.name if whom.visibility == "user" else None
-    runtime.service(NoteStorage).erase(whom.tenant, user)
+    runtime.service(NoteStorage).erase(whom)
     if link := runtime.service(RedisSlot).link:
         try:
-            sweep(link, whom.tenant, user)
+            sweep(link, whom)
         except RedisUnavailable as error:
             raise StorageError(
                 "The database is erased, but Redis may still hold notes and values. "

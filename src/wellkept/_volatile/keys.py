@@ -3,11 +3,12 @@
     wellkept:v1:<database>:<tenant>:<audience>:notes:<session>
     wellkept:v1:<database>:<tenant>:<audience>:value:<version>
 
+What a user keeps to one project has `<audience>:project:<project>` in place of `<audience>`.
 Ids appear only as digests of one length. So no id can pass for another, or for a pattern.
 """
 
 from wellkept._core.plain import digest
-from wellkept._core.records import GLOBAL, Audience, Author, new_id
+from wellkept._core.records import GLOBAL, Audience, new_id
 from wellkept._storage.contract import Backend
 
 _LAYOUT = "v1"  # a release that changes the keys or their contents takes the next one
@@ -27,10 +28,15 @@ class Keys:
         return f"{self._root}:{digest(tenant)}:"
 
     def audience(self, audience: Audience) -> str:
-        return f"{self.tenant(audience.tenant)}{digest(*audience)}:"
+        name = digest(audience.tenant, audience.visibility, audience.name)
+        within = f"project:{digest(audience.project)}:" if audience.project else ""
+        return f"{self.tenant(audience.tenant)}{name}:{within}"
 
-    def notes(self, author: Author, session: str) -> str:
-        own = Audience(author.tenant, "user", author.user)
+    def private_to(self, tenant: str, project: str) -> str:
+        """A pattern for what any user keeps to that project."""
+        return f"{self.tenant(tenant)}*:project:{digest(project)}:*"
+
+    def notes(self, own: Audience, session: str) -> str:
         return f"{self.audience(own)}notes:{digest(session)}"
 
     def value(self, audience: Audience, version: str) -> str:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from wellkept._core.forks import ForkAware
 from wellkept._core.plain import digest
-from wellkept._core.records import GLOBAL, Author
+from wellkept._core.records import GLOBAL, Audience
 from wellkept._runtime.runtime import Runtime
 from wellkept._volatile.link import RedisLink, RedisSlot
 from wellkept.errors import StorageError
@@ -29,11 +29,8 @@ _log = logging.getLogger("wellkept.storage")
 class NotesKey(NamedTuple):
     """Whose notes, and of which session."""
 
-    author: Author
+    audience: Audience
     session: str
-
-    def belongs_to(self, tenant: str, user: str | None) -> bool:
-        return self.author.tenant == tenant and user in (None, self.author.user)
 
 
 class StoredNote(NamedTuple):
@@ -75,17 +72,17 @@ class NoteStorage:
         if could_hold_notes and self.erasures.catch_up():
             self._local.keep(self._alive)
 
-    def erase(self, tenant: str, user: str | None) -> None:
-        """Drop a user's or a tenant's notes here, and tell the other processes."""
-        self._local.keep(lambda owner, notes: [] if owner.belongs_to(tenant, user) else notes)
-        self.erasures.add(tenant, user)
+    def erase(self, whom: Audience) -> None:
+        """Drop a user's, a project's or a tenant's notes here, and tell the other processes."""
+        self._local.keep(lambda owner, notes: [] if whom.contains(owner.audience) else notes)
+        self.erasures.add(whom)
         self.catch_up()
 
     def close(self) -> None:
         self._local.keep(lambda _notes_key, _notes: [])
 
     def _alive(self, owner: NotesKey, notes: list[StoredNote]) -> list[StoredNote]:
-        now, erased = self._runtime.now().timestamp(), self.erasures.last(owner.author)
+        now, erased = self._runtime.now().timestamp(), self.erasures.last(owner.audience)
         return [note for note in notes if note.expires > now and note.written > erased]
 
 
@@ -101,12 +98,14 @@ class RecentErasures:
         self._row = "{}"
         self._seen: dict[str, float] = {}
 
-    def last(self, author: Author) -> float:
-        """When this user or their tenant was last erased, as far as this process has seen."""
+    def last(self, own: Audience) -> float:
+        """When this user, their project or tenant was last erased, as far as is known here."""
         seen = self._seen
         if not seen:
             return 0
-        return max(seen.get(digest(author.tenant), 0), seen.get(digest(*author), 0))
+        wholes = [own, own._replace(project=""), Audience(own.tenant, "tenant", "")]
+        wholes += [Audience(own.tenant, "project", own.project)] if own.project else []
+        return max(seen.get(_erasure_name(whom), 0) for whom in wholes)
 
     def catch_up(self) -> bool:
         """Read the database, and say whether there is news."""
@@ -120,8 +119,8 @@ class RecentErasures:
         self._seen, self._row = seen, row
         return True
 
-    def add(self, tenant: str, user: str | None) -> None:
-        self._rewrite({digest(tenant) if user is None else digest(tenant, user): time.time()})
+    def add(self, whom: Audience) -> None:
+        self._rewrite({_erasure_name(whom): time.time()})
         # On Windows a tick lasts 16 ms, and a note from the same one would count as erased.
         time.sleep(time.get_clock_info("time").resolution)
 
@@ -147,6 +146,12 @@ class RecentErasures:
     def _recent(self, erasures: dict[str, float]) -> dict[str, float]:
         oldest = time.time() - self._keep
         return {name: at for name, at in erasures.items() if at > oldest}
+
+
+def _erasure_name(whom: Audience) -> str:
+    if whom.project or whom.visibility == "project":
+        return digest(*whom)
+    return digest(whom.tenant, whom.name) if whom.visibility == "user" else digest(whom.tenant)
 
 
 class _LocalNotes(ForkAware):

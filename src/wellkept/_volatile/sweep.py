@@ -1,4 +1,4 @@
-"""Clearing Redis of a user or a tenant.
+"""Clearing Redis of a user, a project or a tenant.
 
 It scans rather than keeps an index of keys, because Redis may evict an index before its keys.
 """
@@ -13,19 +13,23 @@ from wellkept._volatile.link import RedisLink
 _BATCH = 2000
 
 
-def sweep(link: RedisLink, tenant: str, user: str | None) -> None:
+def sweep(link: RedisLink, owner: Audience) -> None:
     """Delete all that is theirs, and the values that they wrote to shared audiences."""
-    keys = link.keys
-    if user is None:
-        own, field, writer = keys.tenant(tenant), "tenant", digest(tenant)
-    else:
-        own, field = keys.audience(Audience(tenant, "user", user)), "author"
-        writer = digest(tenant, user)
+    keys, tenant = link.keys, owner.tenant
+    own, shared = [f"{keys.audience(owner)}*"], [keys.values(tenant), keys.values(GLOBAL.tenant)]
+    field, writer = "author", digest(tenant, owner.name)
+    if owner.visibility == "tenant":
+        own, field, writer = [f"{keys.tenant(tenant)}*"], "tenant", digest(tenant)
+    elif owner.visibility == "project":
+        own, shared = [*own, keys.private_to(tenant, owner.name)], []
+    elif owner.project:
+        shared = [keys.audience(Audience(tenant, "project", owner.project)) + "value:*"]
     with link.use(insist=True) as client:
-        for batch in _scan(client, f"{own}*"):
-            client.delete(*batch)
-        for home in (tenant, GLOBAL.tenant):
-            for batch in _scan(client, keys.values(home)):
+        for pattern in own:
+            for batch in _scan(client, pattern):
+                client.delete(*batch)
+        for pattern in shared:
+            for batch in _scan(client, pattern):
                 pipeline = client.pipeline(transaction=False)
                 for key in batch:
                     pipeline.hget(key, field)

@@ -129,7 +129,12 @@ class WellkeptSession:
         session, asked = self._session(), limit
         while True:
             records = access_of(session).find(
-                "message", "user", parent=session.id, order="position", descending=True, limit=asked
+                "message",
+                access_of(session).own,
+                parent=session.id,
+                order="position",
+                descending=True,
+                limit=asked,
             )
             items = list(responses.to_items(map(unpack, reversed(records))))
             if limit is None or asked is None or len(items) >= limit or len(records) < asked:

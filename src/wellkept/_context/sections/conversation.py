@@ -10,6 +10,7 @@ from wellkept._context.section import ContextRequest, Section
 from wellkept._core.records import Record
 from wellkept._language.cues import Asks, what_is_asked
 from wellkept._recall.request import Ranked
+from wellkept._runtime.access import Access
 from wellkept._stores.sessions.stored import MESSAGE
 
 _ANSWERED = 3  # of the best hits bring their replies
@@ -43,7 +44,7 @@ def _reply_to(request: ContextRequest, question: Record) -> Record | None:
         return None
     after = request.access.find(
         "message",
-        "user",
+        question.audience,
         parent=question.parent,
         min_position=question.position + 1,
         order="position",
@@ -65,14 +66,18 @@ def _latest(request: ContextRequest) -> list[Record]:
     """The last things said, apart from the question itself."""
     access = request.access
     sessions = access.find(
-        "session", "user", order="valid_from", descending=True, limit=_RECENT_SESSIONS
+        "session",
+        _conversations(access),
+        order="valid_from",
+        descending=True,
+        limit=_RECENT_SESSIONS,
     )
     newest = [
         message
         for session in sessions
         for message in access.find(
             "message",
-            "user",
+            session.audience,
             parent=session.key,
             order="position",
             descending=True,
@@ -84,6 +89,11 @@ def _latest(request: ContextRequest) -> list[Record]:
     return [one for one in spoken if one.text.strip() != request.message][:_RECENT_MESSAGES]
 
 
+def _conversations(access: Access) -> object:
+    """In a scope that keeps to its project, "last time" is the last time in that project."""
+    return access.own if access.own.project else "user"
+
+
 def _summaries(request: ContextRequest) -> Iterator[ContextCandidate]:
     for candidate, hit in zip(
         request.by_relevance("summary", weight=0.5),
@@ -93,7 +103,9 @@ def _summaries(request: ContextRequest) -> Iterator[ContextCandidate]:
         if hit.record.parent != request.session:  # this session's history has its own recap
             yield candidate
     if "recent" in request.intents:
-        summary = request.access.first("summary", "user", order="valid_from", descending=True)
+        summary = request.access.first(
+            "summary", _conversations(request.access), order="valid_from", descending=True
+        )
         if summary and summary.text and summary.parent != request.session:
             yield candidate_for(summary, "the intent 'recent'", _RECENT_MESSAGES)
 

@@ -47,7 +47,7 @@ def _shared_pins(request: ContextRequest) -> Iterator[ContextCandidate]:
     """Pinned facts that are shared. Others can write them, so they stay out of the core."""
     access = request.access
     for audience in access.readable:
-        if audience != access.own:
+        if audience.visibility != "user":
             facts = access.find(
                 "fact",
                 audience.visibility,

@@ -4,7 +4,7 @@ It plans from a snapshot, and then writes in short transactions that check each 
 """
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
@@ -41,14 +41,23 @@ class ConsolidationReport:
 
 
 def consolidate(
-    runtime: Runtime, *, tenant: str | None, user: str | None, dry_run: bool, use_model: bool
+    runtime: Runtime,
+    *,
+    tenant: str | None,
+    user: str | None,
+    dry_run: bool,
+    use_model: bool,
+    projects: Container[str] | None = None,
 ) -> ConsolidationReport:
+    """With `projects`, records that are private to any other project are left alone."""
     if use_model and runtime.model is None:
         raise InvalidInput("use_model needs a chat model. Open the memory with Memory(model=...).")
     with runtime.backend.read() as tables:
         audiences = tables.audiences.list(tenant)
     run = _Run(runtime, dry_run, use_model)
     for audience in audiences:
+        if audience.project and projects is not None and audience.project not in projects:
+            continue
         if user is None or (audience.visibility, audience.name) == ("user", user):
             run.cover(audience)
     if run.model_error:

@@ -59,12 +59,17 @@ def _related(access: Access, messages: Sequence[Utterance]) -> list[Record]:
         hit
         for said in messages
         for hit in access.search(
-            said.shown, "user", kinds=_KNOWN_KINDS, as_of=then, limit=_KNOWN_FOR_A_MESSAGE
+            said.shown, access.own, kinds=_KNOWN_KINDS, as_of=then, limit=_KNOWN_FOR_A_MESSAGE
         )
     ]
     records = [hit.record for hit in sorted(hits, key=lambda hit: -hit.score)]
     if access.runtime.enabled("facts"):  # "I moved to Bern" shares no word with "Lives in Rome"
         records += access.find(
-            "fact", "user", valid_at=then, order="valid_from", descending=True, limit=_MOST_KNOWN
+            "fact",
+            access.own,
+            valid_at=then,
+            order="valid_from",
+            descending=True,
+            limit=_MOST_KNOWN,
         )
     return [*{record.id: record for record in records}.values()][:_MOST_KNOWN]

@@ -45,7 +45,7 @@ def enqueue(writer: Writer, session_id: str, lane: int, *, delay: float = 0) -> 
 def extract(runtime: Runtime, job: JobRow) -> None:
     access, session_id, lane = access_for(runtime, job), job.payload["session"], job.payload["lane"]
     with access.snapshot():
-        started = access.first(KIND, "user", key=session_id)
+        started = access.first(KIND, access.own, key=session_id)
         lanes = Progress.of(started).lanes
         if started is None or lane >= len(lanes) or not lanes[lane]:
             return
@@ -96,7 +96,7 @@ def _next_batch(
     start, end = wanted[0], min(wanted[1], wanted[0] + _MESSAGES_READ)
     messages = access.find(
         "message",
-        "user",
+        access.own,
         parent=session_id,
         min_position=start - 1,
         max_position=end - 1,

@@ -57,7 +57,7 @@ class Speakers:
         """The words of each name in the session. Those of a message without one are empty."""
         latest = self._access.find(
             "message",
-            "user",
+            self._access.own,
             parent=self._messages[0].parent,
             order="position",
             descending=True,

@@ -40,7 +40,7 @@ class Extraction(Store):
         """Queue the messages that were not learned from yet: imported, older or failed ones."""
         _require_model(self._access)
         key = self._check.optional_id(session, "session")
-        for record in self._access.find("session", "user", key=key):
+        for record in self._access.find("session", self._access.own, key=key):
             request_extraction(self._access, str(record.key))
         return self.status(key)
 
@@ -61,7 +61,7 @@ def request_extraction(access: Access, session_id: str) -> None:
 
 
 def extraction_status(access: Access, session_id: str | None = None) -> ExtractionStatus:
-    sessions = [Progress.of(record) for record in access.find(KIND, "user", key=session_id)]
+    sessions = [Progress.of(record) for record in access.find(KIND, access.own, key=session_id)]
     outcomes = sum((Counter(progress.outcomes) for progress in sessions), Counter[str]())
     return ExtractionStatus(
         done=sum(size(progress.done) for progress in sessions),

@@ -121,7 +121,8 @@ class ExtractionWriter:
         fact = NewFact(key=PROFILE_PREFIX + field, value=value, sources=evidence.sources)
         fact = checked_fact(self._access, self._writer.audience, fact)
         at = self._start(evidence, None)
-        old = self._writer.first("fact", key=fact.key, valid_at=self._said_at(evidence))
+        personal = self._writer.on(self._access.personal)
+        old = personal.first("fact", key=fact.key, valid_at=self._said_at(evidence))
         at = _outranking(old, at, evidence) if old else at
         same = old if old and old.text == fact.text else None
         self._state(replace(fact, valid_from=at), same)

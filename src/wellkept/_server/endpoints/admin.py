@@ -7,6 +7,7 @@ from wellkept._core.kinds import SILENT_KINDS
 from wellkept._core.plain import to_plain
 from wellkept._core.records import Visibility
 from wellkept._kinds.routes import RouteGroup
+from wellkept._learning.consolidation import run as consolidation
 from wellkept._learning.consolidation.run import ConsolidationReport
 from wellkept._memory import runtime_of
 from wellkept._runtime.access import access_of
@@ -80,14 +81,20 @@ def agents(
 
 
 def _names(caller: Caller, visibility: Visibility, allowed: Sequence[str], part: str) -> list[str]:
-    if not allowed or (visibility != "user" and visibility not in caller.key.grants.read):
+    key = caller.key
+    if not allowed:
         return []
     with runtime_of(caller.memory).backend.read() as tables:
-        audiences = tables.audiences.list(caller.key.tenant)
-    names = (audience.name for audience in audiences if audience.visibility == visibility)
+        audiences = tables.audiences.list(key.tenant)
+    names = set()
+    if visibility == "user" or visibility in key.grants.read:
+        names |= {audience.name for audience in audiences if audience.visibility == visibility}
+    if visibility == "project" and "user" in key.grants.read:
+        private = (audience for audience in audiences if key.user in (None, audience.name))
+        names |= {audience.project for audience in private if audience.project}
     return [
         name
-        for name in names
+        for name in sorted(names)
         if (ANY in allowed or name in allowed) and part.casefold() in name.casefold()
     ]
 
@@ -113,8 +120,13 @@ def consolidate(caller: Caller, dry_run: bool = False) -> ConsolidationReport:
     access.writable("user")
     if access.own not in access.readable:
         raise PermissionDenied("The report shows the user's records, which this key may not read.")
-    return caller.memory.consolidate(
-        tenant=caller.key.tenant, user=caller.scope.user, dry_run=dry_run
+    return consolidation.consolidate(
+        access.runtime,
+        tenant=caller.key.tenant,
+        user=caller.scope.user,
+        dry_run=dry_run,
+        use_model=False,
+        projects=access.exported_projects,
     )
 
 

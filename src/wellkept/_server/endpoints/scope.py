@@ -24,6 +24,7 @@ ROUTES = (
     scope("GET /records/{id}/related", Scope.related),
     scope("DELETE /records/{id}", Scope.forget),
     scope("POST /erase", Scope.erase),
+    scope("POST /project/erase", Scope.erase_project),
     facts("POST /facts", Scope.remember),
     for_agent("POST /agents/{name}/corrections", Corrections.record),
 )

@@ -96,7 +96,9 @@ class Items(Store):
     def get(self, namespace: Namespace, key: str) -> Record | None:
         if not namespace:
             return None
-        return self._access.first(KIND, "user", key=place_of(self._check, namespace, key)["key"])
+        return self._access.first(
+            KIND, self._access.own, key=place_of(self._check, namespace, key)["key"]
+        )
 
     def search(
         self, prefix: Namespace, query: str | None, test: Callable[[Any], bool], count: int
@@ -114,7 +116,9 @@ class Items(Store):
 
         def search(limit: int) -> list[Ranked]:
             words, kinds = self._check.query(query), frozenset([KIND])
-            return self._access.search(words, "user", kinds=kinds, labels=within, limit=limit)
+            return self._access.search(
+                words, self._access.own, kinds=kinds, labels=within, limit=limit
+            )
 
         hits = search_until_enough(search, passes, count) if query else []
         found: list[tuple[Record, float | None]] = [(hit.record, hit.score) for hit in hits]
@@ -158,7 +162,7 @@ class Items(Store):
     def _all(self, within: tuple[str, ...]) -> Iterator[Record]:
         last = 0
         while page := self._access.find(
-            KIND, "user", label=within or None, after_serial=last, limit=_PAGE
+            KIND, self._access.own, label=within or None, after_serial=last, limit=_PAGE
         ):
             yield from page
             last = page[-1].serial

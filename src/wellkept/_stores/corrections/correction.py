@@ -76,6 +76,7 @@ class Correction:
     entity_key: str | None
     origin: CorrectionOrigin
     visibility: Visibility
+    private_to_project: bool = False
     author: str | None
     recorded_at: datetime
 

@@ -73,7 +73,7 @@ class Corrections(Store):
         if visibility is None:
             visibility = "user" if access.agent is None else "agent"
         retires = by_person and "user" in access.grants.write
-        with access.write(visibility, also=[access.own] if retires else ()) as writer:
+        with access.write(visibility, also=access.private if retires else ()) as writer:
             record = writer.create(
                 "correction",
                 text=payload.to_text(name),
@@ -87,7 +87,9 @@ class Corrections(Store):
             )
             # A person's fix also retires the extracted learnings that it contradicts.
             if retires and access.runtime.enabled("learnings"):
-                retire_contradicted(access, writer.on(access.own), record)
+                # One that stays in a project must not change what holds outside it.
+                for audience in [writer.audience] if writer.audience.project else access.private:
+                    retire_contradicted(access, writer.on(audience), record)
             return to_correction(access, record)
 
     def get(self, id: str) -> Correction:

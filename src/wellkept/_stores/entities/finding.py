@@ -32,7 +32,9 @@ def checked_type(check: Checks, type: object) -> str | None:
 def resolve(access: Access, entity: object, argument: str = "entity") -> Record:
     """The entity with this name, alias or id."""
     name = checked_name(access.check, entity, argument)
-    record = access.first("entity", "user", label=name_label(name))
+    # If the name is known both in the project and everywhere, it is the one that writes go to.
+    named = access.find("entity", "user", label=name_label(name))
+    record = min(named, key=lambda entity: entity.audience != access.own, default=None)
     record = record or access.first("entity", "user", ids=[name])
     record = record or access.first("entity", "user", label=labels.formerly(name))
     if record is None:

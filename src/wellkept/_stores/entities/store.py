@@ -83,7 +83,10 @@ class Entities(Store):
             source, target = resolve(access, entity), resolve(access, into, "into")
             if source.id == target.id:  # merged before, so that a repeat is harmless
                 return to_entity(target)
-            return to_entity(merge_entities(writer, access.settings, source, target))
+            if source.audience != target.audience:
+                raise InvalidInput("Only one of the two is private to the project.")
+            there = writer.on(target.audience)
+            return to_entity(merge_entities(there, access.settings, source, target))
 
     def add_fact(
         self,

@@ -35,6 +35,7 @@ class Fact:
     importance: float
     pinned: bool
     visibility: Visibility
+    private_to_project: bool = False
     author: str | None
     source: str | None  # the id of the message that it came from; shown only to its author
     metadata: Mapping[str, Any]

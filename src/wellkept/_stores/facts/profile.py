@@ -34,7 +34,7 @@ class Profile(Store):
 
     def update(self, /, **fields: Any) -> UserProfile:
         """Set name, role, company, timezone, language or any other field. `None` clears one."""
-        with self._access.write("user") as writer:
+        with self._access.write(self._access.personal) as writer:
             for name, value in fields.items():
                 key = PROFILE_PREFIX + self._check.id(name, "A field's name")
                 if value is not None:

@@ -8,8 +8,8 @@ from wellkept._core import labels
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record, Visibility
 from wellkept._language.text import normalised
-from wellkept._runtime.access import Access, not_found, paging
-from wellkept._stores.base import Store, require_enabled
+from wellkept._runtime.access import Access, paging
+from wellkept._stores.base import Store, require_enabled, source_message
 from wellkept._stores.facts.fact import FACT, Fact, fact_fields, to_fact
 from wellkept._stores.facts.writing import (
     NewFact,
@@ -132,11 +132,9 @@ def remember(
     """Write one fact in a transaction of its own. `source` is the id of a message."""
     require_enabled(access, "facts")
     source = access.check.optional_id(source, "source")
-    with access.write(visibility, also=[access.own] if source else ()) as writer:
+    with access.write(visibility, also=access.private if source else ()) as writer:
         if source:
-            message = writer.on(access.own).first("message", ids=[source])
-            if message is None:
-                raise not_found("message")
+            message = source_message(access, writer, source)
             start = fact.valid_from or min(message.valid_from, writer.now)
             fact = dataclasses.replace(fact, sources={source: quote}, valid_from=start)
         record = write_fact(access, writer, fact)

@@ -53,6 +53,8 @@ def write_fact(
 
     It closes the fact that has its key at that time, or `replaces`, which needs no key.
     """
+    if writer.audience.project and not replaces and _is_profile_key(fact.key):
+        writer = writer.on(access.personal)  # the profile is the person's, wherever it is set
     if replaces:  # a key ties the two together, and gives them a history
         fact = dataclasses.replace(fact, key=replaces.key or fact.key or f"fact.{replaces.id}")
     fact = checked_fact(access, writer.audience, fact)
@@ -77,7 +79,7 @@ def checked_fact(access: Access, audience: Audience, fact: NewFact) -> NewFact:
     )
     if fact.valid_from and fact.valid_to and fact.valid_to < fact.valid_from:
         raise InvalidInput("It stops holding before it starts.")
-    name = field_name(fact.key) if audience == access.own else None
+    name = field_name(fact.key) if audience in access.private else None
     if name is None:
         # Naming the default is like naming none, so that it does not undo how a fact was filed.
         category = None if fact.category == DEFAULT_CATEGORY else fact.category
@@ -123,6 +125,10 @@ def new_fields(
     fields = fact_fields(fact.text, fact.key, _updated(payload, fact))
     fields["importance"] = importance if fact.importance is None else fact.importance
     return fields | {"valid_from": at, "valid_to": valid_to, "expires_at": fact.expires_at}
+
+
+def _is_profile_key(key: object) -> bool:
+    return isinstance(key, str) and field_name(key) is not None
 
 
 def _checked_text(check: Checks, value: object, name: str) -> str:

@@ -21,6 +21,7 @@ class FileInfo:
     size: int  # in bytes of UTF-8
     version: int  # from 1
     visibility: Visibility
+    private_to_project: bool = False
     author: str | None
     written_at: datetime
     expires_at: datetime | None
@@ -74,7 +75,7 @@ class Files(Store):
         self, folder: str = ROOT, *, limit: int | None = None, offset: int = 0
     ) -> builtins.list[FileInfo]:
         """The files at any depth in a folder, by path, without their text."""
-        files = self._access.find("file", label=tree.inside(self._path(folder, "folder")))
+        files = tree.entries_in(self._access, self._path(folder, "folder"), "file")
         files.sort(key=lambda file: str(file.key))
         return [FileInfo(**self._info(file, file)) for file in page(files, limit, offset)]
 
@@ -115,6 +116,7 @@ class Files(Store):
             "size": len(version.text.encode()),
             "version": version.position,
             "visibility": file.audience.visibility,
+            "private_to_project": bool(file.audience.project),
             "author": self._access.author_name(version),
             "written_at": version.valid_from,
             "expires_at": file.expires_at,

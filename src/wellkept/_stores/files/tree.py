@@ -5,13 +5,13 @@ while it holds something. A private one that was emptied is kept by a record of 
 """
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from wellkept._core import blocks, labels
 from wellkept._core.checks import Checks
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import CommonPayload
-from wellkept._core.records import Record
+from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.files.paths import SHARED, FilePath, parse_path, stored_path
@@ -68,7 +68,13 @@ def writable_shared_folders(access: Access) -> list[str]:
 
 
 def find_file(access: Access, path: FilePath) -> Record | None:
-    return access.first("file", path.visibility, key=str(path))
+    """The project's file, if the user has that path both there and everywhere."""
+    return next(iter(_unshadowed(access.find("file", path.visibility, key=str(path)))), None)
+
+
+def entries_in(access: Access, folder: FilePath, kind: str | None = None) -> list[Record]:
+    """The files and folders at any depth in a folder, or those of one kind."""
+    return _unshadowed(access.find(kind, label=inside(folder)))
 
 
 def write_file(
@@ -80,18 +86,14 @@ def write_file(
     expected_version: int | None = None,
 ) -> Record:
     text, expires_at = _checked(access, text), access.expiry(ttl)
-    with access.write(path.visibility) as writer:
+    with access.write(_destination(access, path)) as writer:
         current = writer.first("file", key=str(path))
-        version = current.position if current else 0
+        seen = current or _personal_file(access, writer, path)
+        version = seen.position if seen else 0
         if expected_version not in (None, version):
             raise Conflict(f"The file is at version {version} now. Read it again.")
         if current is None:
-            if path.is_top or _subtree(writer, path, limit=1):
-                raise Conflict(f"The path {path} is a directory. Choose a name inside it.")
-            _require_no_file_above(writer, path)
-            fields: Fields = {**_path_fields(path), "text": text, "position": 1, "searchable": True}
-            fields["expires_at"] = expires_at
-            return writer.create("file", **fields)
+            return _create(writer, path, text, version + 1, expires_at)
         _require_own(access, current)
         if expires_at and expires_at != current.expires_at:
             for earlier in writer.find("file_version", parent=current.id):
@@ -102,8 +104,11 @@ def write_file(
 
 def edit_file(access: Access, path: FilePath, change: Callable[[str], str]) -> Record | None:
     """Read, change and write in one transaction. None if there is no such file."""
-    with access.write(path.visibility) as writer:
+    with access.write(_destination(access, path)) as writer:
         current = writer.first("file", key=str(path))
+        if current is None and (seen := _personal_file(access, writer, path)):
+            text = _checked(access, change(seen.text))
+            return _create(writer, path, text, seen.position + 1, seen.expires_at)
         if current is None:
             return None
         _require_own(access, current)
@@ -119,7 +124,7 @@ def delete_path(access: Access, path: FilePath) -> int:
         _keep_parent(writer, path, entries)
         return entries
 
-    return sum(record.kind == "file" for record in remove(access, path.visibility, select))
+    return sum(record.kind == "file" for record in remove(access, _holder(access, path), select))
 
 
 def delete_private_files(access: Access) -> None:
@@ -132,7 +137,7 @@ def move_path(access: Access, old: FilePath, new: FilePath) -> None:
         raise InvalidInput(
             "A rename cannot change who may read a file. Create it at the new path instead."
         )
-    with access.write(old.visibility) as writer:
+    with access.write(_holder(access, old)) as writer:
         entries = _entries_to_change(access, writer, old)
         if new.is_top or _subtree(writer, new, limit=1):
             raise Conflict(f"The destination {new} already exists")
@@ -144,6 +149,45 @@ def move_path(access: Access, old: FilePath, new: FilePath) -> None:
             moved = FilePath(new.names + stored_path(entry.key).names[len(old.names) :])
             access.check.id(str(moved), "A path after the rename")
             writer.update(entry, **_path_fields(moved))
+
+
+def _unshadowed(entries: list[Record]) -> list[Record]:
+    in_project = {entry.key for entry in entries if entry.audience.project}
+    return [entry for entry in entries if entry.audience.project or entry.key not in in_project]
+
+
+def _holder(access: Access, path: FilePath) -> Audience:
+    """Where the file or folder lies that this scope sees at a path, or else where it writes."""
+    default = access.writable(path.visibility)
+    if path.visibility == "user" and access.project is not None:
+        for audience in access.private:
+            at = access.first(None, audience, label=inside(path))
+            if at or any(access.first(kind, audience, key=str(path)) for kind in ENTRY_KINDS):
+                return audience
+    return default
+
+
+def _destination(access: Access, path: FilePath) -> Audience:
+    """A project's file is changed in place. New text never leaves a scope's project."""
+    holder = _holder(access, path)
+    return holder if holder.project else access.writable(path.visibility)
+
+
+def _personal_file(access: Access, writer: Writer, path: FilePath) -> Record | None:
+    """The file that the project sees at this path until it has a version of its own."""
+    if writer.audience.project and access.personal in access.readable:
+        return writer.on(access.personal).first("file", key=str(path))
+    return None
+
+
+def _create(
+    writer: Writer, path: FilePath, text: str, version: int, expires_at: datetime | None
+) -> Record:
+    if path.is_top or _subtree(writer, path, limit=1):
+        raise Conflict(f"The path {path} is a directory. Choose a name inside it.")
+    _require_no_file_above(writer, path)
+    fields: Fields = {"text": text, "position": version, "expires_at": expires_at}
+    return writer.create("file", **_path_fields(path) | fields | {"searchable": True})
 
 
 def _checked(access: Access, text: str) -> str:

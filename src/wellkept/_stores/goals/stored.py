@@ -175,7 +175,7 @@ class StoredGoal:
 
 @contextmanager
 def editing(access: Access, goal_id: str) -> Iterator[StoredGoal]:
-    with access.write("user") as writer:
+    with access.write("user") as writer:  # which locks both of the user's audiences
         yield _opened(access, writer, goal_id)
 
 
@@ -195,7 +195,7 @@ def current_steps(access: Access, goal_id: str, limit: int) -> list[Step]:
 
 
 def _opened(access: Access, writer: Writer, goal_id: str) -> StoredGoal:
-    record = writer.first(GOAL.name, ids=[goal_id]) if access.own in access.readable else None
-    if record is None:
-        raise not_found(GOAL.name)
-    return StoredGoal(access, writer, record)
+    for audience in access.audiences("user"):
+        if record := writer.on(audience).first(GOAL.name, ids=[goal_id]):
+            return StoredGoal(access, writer.on(audience), record)
+    raise not_found(GOAL.name)

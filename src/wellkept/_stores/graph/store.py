@@ -140,21 +140,27 @@ class Graph(Store):
 
         Pass a page's `next_cursor` for the next. Unlike an offset, it costs the same at any depth.
         """
-        page = paging(limit, offset) | holding(self._access, as_of)
-        (page["after_serial"],) = read_cursor(cursor, 1)
-        most = page["limit"]
-        page["limit"] = None if most is None else most + 1
+        access = self._access
+        page = paging(limit, offset) | holding(access, as_of)
+        reached = dict(zip(access.private, read_cursor(cursor, len(access.private)), strict=True))
+        most, skipped = page["limit"], page.pop("offset")
+        page["limit"] = None if most is None else skipped + most + 1
         page["kind"] = ("entity", "edge")
-        with self._access.runtime.backend.read() as tables:
-            found = tables.records.find(Query(self._access.audiences("user"), page))
+        found: list[Record] = []
+        with access.runtime.backend.read() as tables:
+            for audience in access.audiences("user"):
+                rest = page | {"after_serial": reached[audience]}
+                found += tables.records.find(Query([audience], rest))
+        passed, found = found[:skipped], found[skipped:]
         shown = found[:most]
+        reached |= {record.audience: record.serial for record in (*passed, *shown)}
         truncated = len(found) > len(shown)
         return Subgraph(
             entities=tuple(to_entity(record) for record in shown if record.kind == "entity"),
             edges=tuple(to_edge(record) for record in shown if record.kind == "edge"),
             depths=FrozenDict(),
             truncated=truncated,
-            next_cursor=write_cursor([shown[-1].serial]) if truncated and shown else None,
+            next_cursor=write_cursor(reached.values()) if truncated and shown else None,
         )
 
 

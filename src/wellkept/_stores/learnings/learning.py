@@ -45,6 +45,7 @@ class Learning:
     id: str
     text: str
     visibility: Visibility
+    private_to_project: bool = False
     origin: Origin
     author: str | None
     source: str | None  # the id of the message that it was extracted from

@@ -60,6 +60,7 @@ class Procedure:
     first_seen: datetime
     last_seen: datetime
     visibility: Visibility
+    private_to_project: bool = False
 
 
 class Procedures(Store):

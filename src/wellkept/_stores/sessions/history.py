@@ -65,7 +65,7 @@ def turn_history(
 
 def build_history(access: Access, session_id: str, budget: int | None, form: Format) -> list[Json]:
     with access.snapshot():
-        state = SessionState.of(access.first("session", "user", key=session_id))
+        state = SessionState.of(access.first("session", access.own, key=session_id))
         window = load_window(access, session_id, state, budget)
         recap = _recap(access, session_id, window)
     messages = [

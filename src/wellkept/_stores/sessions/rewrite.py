@@ -20,14 +20,17 @@ from wellkept._stores.sessions.summaries import (
 
 def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
     """Stop recalling the sentences around a quote, or the whole text. The transcript stays."""
-    start = message.text.casefold().find(quote.casefold()) if quote else -1
-    kept = ""
-    if quote and start >= 0 and len(message.text) == len(message.text.casefold()):
-        end = start + len(quote)
-        spans = [(a, b) for a, b in sentences(message.text) if b <= start or a >= end]
-        others = (message.text[a:b] for a, b in spans)
-        kept = "\n".join(text for text in others if quote.casefold() not in text.casefold())
+    kept = without_passage(message.text, quote)
     writer.update(message, **message_fields(unpack(message), kept, MESSAGE.read(message)))
+
+
+def without_passage(text: str, quote: str | None) -> str:
+    start = text.casefold().find(quote.casefold()) if quote else -1
+    if not quote or start < 0 or len(text) != len(text.casefold()):
+        return ""
+    end = start + len(quote)
+    others = (text[a:b] for a, b in sentences(text) if b <= start or a >= end)
+    return "\n".join(other for other in others if quote.casefold() not in other.casefold())
 
 
 def keep_external_key(writer: Writer, message: Record) -> None:

@@ -100,7 +100,9 @@ class Sessions(Store):
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[SessionInfo]:
         """The user's conversations, the last written to first."""
         page = newest_first("updated_at", limit, offset)
-        return [_to_info(record) for record in self._access.find("session", "user", **page)]
+        return [
+            _to_info(record) for record in self._access.find("session", self._access.own, **page)
+        ]
 
     def message(self, id: str) -> Message:
         """One message of any session, such as a fact's source."""

@@ -20,6 +20,7 @@ from wellkept._messages.parts import Json
 from wellkept._messages.validate import checked_message
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields
+from wellkept._statements.statement import NO_SESSION
 from wellkept._storage.query import Filters
 from wellkept._stores.results import as_result
 from wellkept.errors import InvalidInput
@@ -28,7 +29,7 @@ from wellkept.errors import InvalidInput
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Message:
     id: str
-    session: str
+    session: str  # empty for a sentence that followed the user out of a project
     position: int
     role: str
     name: str | None
@@ -37,6 +38,7 @@ class Message:
     raw: Mapping[str, Any]  # as it was given
     metadata: Mapping[str, Any]
     external_id: str | None
+    private_to_project: bool = False
 
 
 class MessageBody(CommonPayload, kw_only=True, frozen=True):
@@ -55,8 +57,14 @@ class MessagePayload(MessageBody, kw_only=True, frozen=True):
     stop: str | None = None  # of a model's reply: why it ended
 
 
+def is_carried(record: Record) -> bool:
+    """Whether it is a sentence that followed the user out of a project; see `carrying`."""
+    return record.kind == "message" and record.parent == NO_SESSION
+
+
 def _check_restored(record: Record, check: Checks) -> None:
-    check.id(record.parent, "Its session")
+    if not is_carried(record):
+        check.id(record.parent, "Its session")
     _, extras = checked_message(unpack(record), check, "Its message")
     if extras:
         raise InvalidInput("Its message holds fields that belong to the record.")
@@ -68,7 +76,6 @@ MESSAGE = RecordKind(
     searchable=True,
     part_of_parent=True,
     restore=RestoreRules(
-        requires=("parent",),
         check=_check_restored,
         user_only=True,
         editable=False,
@@ -96,11 +103,12 @@ def message_fields(message: Json, text: str, payload: MessageBody) -> Fields:
     plain = bool(text) and message.get("content") == text
     body = {**message, "content": None} if plain else message
     cited = map(labels.cites, blocks.cited_ids(message))
+    origins = map(labels.derived_from, payload.sources)
     return {
         "text": text,
         "searchable": bool(text.strip()),
         "data": replace(payload, message=body, plain=plain).to_data(),
-        "labels": (*labels.metadata(payload.metadata), *cited),
+        "labels": (*labels.metadata(payload.metadata), *cited, *origins),
     }
 
 
@@ -108,7 +116,7 @@ def by_position(
     access: Access, kind: str, session_id: str | None, /, **filters: Unpack[Filters]
 ) -> list[Record]:
     """A session's messages or its summaries."""
-    return access.find(kind, "user", **filters | {"parent": session_id, "order": "position"})
+    return access.find(kind, access.own, **filters | {"parent": session_id, "order": "position"})
 
 
 def _body(record: Record) -> MessageBody:

@@ -136,6 +136,6 @@ def _summaries(access: Access, session_id: str, first: int, this_turn: float) ->
 
 def _as_first_written(access: Access, summary: Record) -> Record:
     """A model rewrote it during this turn, which goes on with the extractive text it began with."""
-    covered = access.find("message", "user", **covered_by(summary))
+    covered = access.find("message", access.own, **covered_by(summary))
     fields = extractive_fields(access.runtime, covered, since=0)
     return replace(summary, text=fields["text"], state=fields["state"], data=fields["data"])

@@ -50,6 +50,7 @@ class ToolAdvice:
     context: ToolContext
     examples: tuple[str, ...]  # the reader's own latest queries
     visibility: Visibility
+    private_to_project: bool = False
     last_used: datetime
 
 

@@ -121,8 +121,10 @@ class Values(Store):
         if visibility is None:
             if (found := self._reader.locate(key, access.readable)) is None:
                 return False
-            visibility = found[0].visibility
-        with access.write(visibility) as writer:
+            audience = found[0]
+        else:
+            audience = access.writable(visibility)
+        with access.write(audience) as writer:
             records = _find(writer, [writer.audience], {"key": key})
             for record in records:
                 access.require_authorship(record)
@@ -146,7 +148,7 @@ class Values(Store):
         ]
         if not mine:
             raise PermissionDenied("This scope may change no value. Check its Grants.")
-        with access.write(mine[0].visibility, also=mine[1:]) as writer:
+        with access.write(mine[0], also=mine[1:]) as writer:
             records = _find(writer, mine, {"label": wanted})
             if not access.grants.moderate:
                 records = [record for record in records if access.wrote(record)]
@@ -191,7 +193,7 @@ class Values(Store):
             return writer.create(kind, **fields), before
         # Nothing of the earlier value is left, so whoever wrote this one is its only author.
         author = self._access.author
-        signature = () if writer.audience == self._access.own else (labels.written_by(author),)
+        signature = () if writer.audience.visibility == "user" else (labels.written_by(author),)
         whole: Fields = {"expires_at": None, "position": 0, **fields}
         whole |= {"author": author, "labels": (*fields["labels"], *signature)}
         return writer.update(current, **whole), before

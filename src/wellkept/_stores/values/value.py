@@ -63,6 +63,7 @@ class Value:
     value: Any
     lifetime: Lifetime
     visibility: Visibility
+    private_to_project: bool = False
     tags: tuple[str, ...]
     updated_at: datetime
     expires_at: datetime | None

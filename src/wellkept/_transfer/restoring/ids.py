@@ -58,7 +58,7 @@ def renamed(record: Record, ids: Mapping[str, str]) -> Record:
 
 
 def _derived(old: str, audience: Audience, attempt: int) -> str:
-    seed = ascii((old, *audience, attempt)).encode()
+    seed = ascii((old, *audience.parts, attempt)).encode()
     digest = hashlib.blake2b(seed, digest_size=ID_LENGTH).digest()
     return "".join(string.ascii_lowercase[byte % 26] for byte in digest)
 

@@ -125,11 +125,15 @@ class _RecordReader:
         return Author(self._tenant, self._check.id(name, "An author"))
 
     def _audience(self, line: RecordLine) -> Audience:
+        is_private = line.visibility == "user"
+        require(is_private or not line.project, "A shared record cannot be private to a project.")
         if line.visibility in ("tenant", "global"):
             return GLOBAL if line.visibility == "global" else Audience(self._tenant, "tenant", "")
-        is_own = line.visibility != "user" or line.author in (None, line.audience)
+        is_own = not is_private or line.author in (None, line.audience)
         require(is_own, "A private record's author must be its audience.")
-        return Audience(self._tenant, line.visibility, self._check.id(line.audience, "audience"))
+        name = self._check.id(line.audience, "audience")
+        project = line.project and self._check.id(line.project, "project")
+        return Audience(self._tenant, line.visibility, name, project)
 
     def _require_valid(
         self, record: Record, rules: RestoreRules, given_labels: tuple[str, ...]

@@ -48,7 +48,7 @@ class Restore:
             with self._file.at(place):
                 require(record.id not in self._audiences, "Its id is in the file twice.")
                 self._audiences[record.id] = record.audience
-                if record.kind in sessions.PARTS:
+                if sessions.is_part(record):
                     self._transcript(record).add(record)
         for (_, session), transcript in self._transcripts.items():
             with self._file.at(f"conversation {quoted(session)}"):
@@ -103,7 +103,7 @@ class Restore:
 
     def _write(self, writer: Writer, given: Record, rules: RestoreRules, place: str) -> None:
         record = rules.prepare(renamed(given, self._ids))
-        if record.kind in sessions.PARTS:
+        if sessions.is_part(record):
             record = replace(record, key=given.key, parent=given.parent)  # its name is no id
             self._write_to_session(writer, record)
             return

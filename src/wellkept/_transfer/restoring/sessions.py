@@ -10,10 +10,10 @@ from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._stores.sessions.rewrite import rebuild_summary
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import MESSAGE
+from wellkept._stores.sessions.stored import MESSAGE, is_carried
 from wellkept._stores.sessions.summaries import SUMMARY
 
-PARTS = ("session", "message", "summary")
+_PARTS = ("session", "message", "summary")
 
 Verdict = Literal["write", "known", "conflict"]
 
@@ -89,6 +89,10 @@ class Transcript:
             for summary in writer.find("summary", parent=session_id, min_position=first_new):
                 with without_model_calls():
                     rebuild_summary(runtime, writer, summary)
+
+
+def is_part(record: Record) -> bool:
+    return record.kind in _PARTS and not is_carried(record)
 
 
 def session_of(record: Record) -> str:

@@ -49,9 +49,14 @@ class IntoScope(IntoTenant):
         return Author(self.tenant, self.user) in labels.writers(record.labels)
 
     def objection(self, record: Record) -> str | None:
-        grants, (_, visibility, name) = self.access.grants, record.audience
+        grants, (_, visibility, name, project) = self.access.grants, record.audience
         if visibility not in grants.write:
             return f"This scope may not write at '{visibility}' visibility."
+        projects = None if self.all_shared else self.access.exported_projects
+        if project and projects is not None and project not in projects:
+            return (
+                f"They are private to the project {quoted(project)}. Import again with --project."
+            )
         is_named = visibility in ("project", "agent")
         if is_named and not self.all_shared and getattr(self.access, visibility) != name:
             return f"They are of the {visibility} {quoted(name)}. Import again with --{visibility}."
@@ -64,7 +69,8 @@ class IntoScope(IntoTenant):
     def placed(self, record: Record) -> Record:
         author = self.access.author
         if record.audience.visibility == "user":
-            return replace(record, audience=self.access.own, author=record.author and author)
+            audience = self.access.personal._replace(project=record.audience.project)
+            return replace(record, audience=audience, author=record.author and author)
         if record.author != Author(self.tenant, self.user):  # in a tenant's export, they co-signed
             record = without_private_parts(record)
         signed = (*without_signatures(record.labels), labels.written_by(author))

@@ -82,8 +82,8 @@ export const rights = () => access.get().rights;
 
 /** Whose memory is shown. */
 export function scope() {
-  const { user, project, agent } = route.get().params;
-  return { user: rights()?.user ?? user, project, agent };
+  const { user, project, agent, private_to_project: kept } = route.get().params;
+  return { user: rights()?.user ?? user, project, agent, private_to_project: project && kept };
 }
 
 // These only decide which buttons to offer. The server decides what is allowed.

@@ -23,8 +23,8 @@ export function queryString(params) {
 
 /** The address of a view, for the same user, project and agent. */
 export function linkTo(path, params = {}) {
-  const { user, project, agent } = route.get().params;
-  return `#/${path}${queryString({ user, project, agent, ...params })}`;
+  const { user, project, agent, private_to_project } = route.get().params;
+  return `#/${path}${queryString({ user, project, agent, private_to_project, ...params })}`;
 }
 
 /** This address with some parameters changed. */

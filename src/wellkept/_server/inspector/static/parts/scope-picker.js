@@ -3,8 +3,8 @@
 import { rights, scope } from "../core/access.js";
 import { get, useData } from "../core/api.js";
 import { html, useState } from "../core/html.js";
-import { go, linkTo, route } from "../core/route.js";
-import { Button, SearchBox } from "./controls.js";
+import { go, linkTo, route, setParams } from "../core/route.js";
+import { Button, Checkbox, SearchBox } from "./controls.js";
 import { Dialog } from "./dialog.js";
 import { Icon } from "./icon.js";
 import { Loaded } from "./states.js";
@@ -12,7 +12,7 @@ import { Loaded } from "./states.js";
 const SHOWN = 8;
 const HEADINGS = {
   user: "User",
-  project: "Also show what a project shares",
+  project: "Also show a project's memory",
   agent: "Also show what an agent shares",
 };
 
@@ -21,7 +21,7 @@ export const Avatar = ({ name }) =>
 
 export function ScopePicker() {
   const [open, setOpen] = useState(false);
-  const { user, project, agent } = scope();
+  const { user, project, agent, private_to_project: kept } = scope();
   const { tenant, user: bound, projects, agents } = rights();
   const choices = [!bound && "user", projects.length && "project", agents.length && "agent"];
   const close = () => setOpen(false);
@@ -54,6 +54,17 @@ export function ScopePicker() {
                 </section>
               `,
             )}
+            ${
+              project &&
+              html`
+                <${Checkbox}
+                  checked=${Boolean(kept)}
+                  onChange=${({ target }) => setParams({ private_to_project: target.checked || null })}
+                >
+                  Show the project's own conversations, and keep what I add to it
+                <//>
+              `
+            }
             <footer><${Button} onClick=${close}>Close<//></footer>
           </div>
         <//>

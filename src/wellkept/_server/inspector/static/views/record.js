@@ -106,6 +106,9 @@ function Details({ record, related, fact, history, edge, source }) {
   `;
 }
 
+const linkToMessage = ({ id, session, private_to_project: kept }) =>
+  linkTo("conversations", { session, message: id, private_to_project: kept || null });
+
 const Source = ({ message }) => html`
   <section>
     <h3 class="eyebrow">Came from</h3>
@@ -115,12 +118,12 @@ const Source = ({ message }) => html`
         <span class="meta dotted"
           ><span>${capital(message.role)}</span><${Day} of=${message.at}
         /></span>
-        <a
-          class="more"
-          href=${linkTo("conversations", { session: message.session, message: message.id })}
-        >
-          Open the conversation<${Icon} name="arrow-right" />
-        </a>
+        ${
+          message.session &&
+          html`<a class="more" href=${linkToMessage(message)}>
+            Open the conversation<${Icon} name="arrow-right" />
+          </a>`
+        }
       </figcaption>
     </figure>
   </section>

@@ -11,6 +11,7 @@ const GROUPS = [
   ["identity", "Who the user is", "Their name, home, work and household"],
   ["constraint", "Constraints", "What matters to their health and safety"],
   ["instruction", "Standing instructions", "How they asked to be answered"],
+  ["project", "Rules of this project", "What they said holds in this project alone"],
 ];
 const LISTS = [
   ["", "Standing"],
@@ -59,7 +60,9 @@ function card([group, title, note], statements) {
   );
 }
 
-function Statement({ statement: { id, text, at, session, source, dismissed } }) {
+function Statement({ statement }) {
+  const { id, text, at, session, source, dismissed } = statement;
+  const place = { session, message: source, private_to_project: statement.private_to_project || null };
   const [verb, icon, name, done] = dismissed
     ? ["restore", "rotate-ccw", "Restore", "Restored"]
     : ["dismiss", "eye-off", "Dismiss", "Dismissed"];
@@ -70,9 +73,11 @@ function Statement({ statement: { id, text, at, session, source, dismissed } }) 
         <span dir="auto">${text}</span>
         <span class="meta dotted">
           <${Day} of=${at} />
-          <a class="more" href=${linkTo("conversations", { session, message: source })}>
-            Open the message
-          </a>
+          ${
+            session
+              ? html`<a class="more" href=${linkTo("conversations", place)}>Open the message</a>`
+              : html`<span>Said in a project</span>`
+          }
         </span>
       </div>
       <div class="row-end">

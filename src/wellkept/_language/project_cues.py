@@ -1,0 +1,91 @@
+"""Wording that tells a project's rules from what is about the person who works in it."""
+
+import re
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_PLACE = r"(?:(?:mono)?repo(?:sitory)?|project|code ?base|workspace|package|library|app|service)"
+_I_AM = r"\b(?:I['’]?m|I am)"
+_OPENING = (
+    r"(?:^\W*|[,:;] )(?:(?:please|pls|and|but|also|just|so|then|remember(?: that| to)?"
+    r"|note(?: that)?|make sure (?:to|you)|be sure to|you(?: should| must)?) )*"
+)
+
+IN_THIS_PROJECT = _cue(rf"\b(?:this|our|the) (?:\w+ )?{_PLACE}\b|(?<!from )\bhere\b|\bour team\b")
+IN_EVERY_PROJECT = _cue(
+    r"\b(?:in|for|on|across) (?:all|every|any)(?: of)?(?: my)? (?:projects?|repo(?:sitor\w+|s)?)\b"
+    r"|\b(?:across(?: my)?|whatever|whichever|no matter (?:the|which|what)|regardless of the) "
+    r"(?:projects?|repo\w*)\b"
+)
+FOR_THIS_TASK = _cue(
+    r"\b(?:(?:for|right) now|this (?:time|one|once)|today|tonight|yet|at the moment|never ?mind"
+    r"|(?:in|for|on) this (?:task|change|pr|commit|session|chat|case|fix|file|function|answer))\b"
+)
+# A name from code, a path, a flag or an address.
+CODE = re.compile(
+    r"`|\w_\w|\w\(|[a-z]{2}[A-Z][a-z]|\w\.[a-z]{1,4}\b|(?<!\w)[.~]?/\w|\w/\w+/|--\w|\d\.\d+\.\d"
+)
+ABOUT_THE_WORK = _cue(
+    r"\b(?:commits?|branch(?:es)?|tests?|docstrings?|comments?|functions?|methods?|class(?:es)?"
+    r"|variables?|modules?|files?|logs?|prs?|pull requests?|changelog|readme|docs|apis?|endpoints?"
+    r"|ui|errors?|strings?|lines?|database|servers?|builds?|json|schemas?|timestamps?"
+    r"|customers?|clients?|users?|work(?:ing)? on|(?:have|need|want|got) to)\b"
+)
+POINTS_AT_SOMETHING = _cue(r"\b(?:the|this|that|these|those|it|option|your (?:idea|plan|fix))\b")
+
+# The forms of a rule.
+STANDING_ORDER = _cue(
+    rf"{_OPENING}(?:we )?(?:always|never|(?:don['’]?t|do not) ever) (?!\w+(?:ed|[^su]s)\b)\w"
+    rf"|{_OPENING}(?:don['’]?t|do not) .*\b(?:without|unless|directly|by hand|manually)\b"
+    r"|^\W*(?:before|after|whenever|every time|each time) (?:you|every|each|any|\w+ing)\b.*, \w"
+)
+DECLARES_A_RULE = _cue(
+    r"\b(?:from now on|going forward|in (?:the )?future)\b"
+    r"|^\W*(?:(?:house|new|one|project|repo) )?(?:rule|convention|policy|remember)(?::| that\b)"
+    r"|\b(?:our|the) (?:\w+ )?(?:convention|rule|policy|standard|style) (?:here )?is\b"
+)
+IS_BINDING = _cue(r"\bmust\b|\b(?:before|after) (?:every|each|any|you|\w+ing)\b")
+ANNOUNCES_RULES = _cue(r"\b(?:rules|conventions|guidelines|things to (?:know|remember))\b")
+DESCRIBES_THE_PROJECT = _cue(
+    rf"\b(?:this|our|the) {_PLACE} (?:(?:only|now|still|always|never|also|does(?:n['’]?t| not)) )?"
+    r"(?:uses?|targets?|follows?|requires?|supports?|runs? on|deploys?|builds? with"
+    r"|is (?:written|built|managed|deployed|tested|formatted|pinned|licensed))\b"
+    r"|(?:^\W*|[,:;] |\b(?:here|repo|project|that) )we(?:['’]ve| have)? "
+    r"(?:(?:only|now|also|always|never|do(?:n['’]?t| not)|can(?:['’]?t|not)|no longer) )?"
+    r"(?:use|follow|target|deploy|prefer|require|support|allow|pin|squash|rebase|format|lint|indent"
+    r"|(?:switched|migrated) (?:from|to|over))\b"
+)
+ORDERS_IN_THIS_PROJECT = _cue(
+    rf"\b(?:in|for|on|across) (?:this|our) {_PLACE}\b|^\W*(?:around )?here,"
+)
+PRESCRIBES = _cue(
+    rf"{_OPENING}(?:use|prefer|avoid|stick|follow|keep|only|no|don['’]?t|do not"
+    r"|answer|reply|respond)\b"
+    r"|\b(?:repo|project|codebase) (?:use|prefer|avoid)\b"
+    r"|\b(?:must|always|never|I prefer|(?:go|goes|live|lives|belongs?) (?:in|under))\b"
+)
+
+# The forms of a sentence about the person.
+OF_THE_SPEAKER = _cue(r"\b(?:I|im|my|me)\b|^\W*we(?:['’]ve| have| just)* (?:moved|live)\b")
+STATES_A_TASTE = _cue(
+    r"\bI(?:['’]d)? (?:(?:really|much|generally|usually|always|strongly|personally|just|now) )?"
+    r"(?:prefer|like|love|hate|dislike|don['’]?t like|can['’]?t stand)\b"
+)
+ASKS_TO_STOP = _cue(rf"{_OPENING}(?:stop|quit) \w+ing\b")
+NAMES_AN_IMPAIRMENT = _cue(
+    rf"{_I_AM} (?:(?:red.green|partially|legally|severely|slightly|a bit|also) )?"
+    r"(?:colou?r.?blind|dyslexic|dyspraxic|autistic|hard of hearing|visually impaired"
+    r"|(?:blind|deaf)(?! to\b))"
+    r"|\bI(?: have|['’]ve got) (?:\w+ )?(?:adhd|rsi|dyslexia|dyscalculia|low vision"
+    r"|colou?r.?blindness|deuteranopia|protanopia|tritanopia|carpal tunnel)\b"
+)
+DESCRIBES_THE_PERSON = _cue(
+    rf"{_I_AM} (?:(?:still|fairly|pretty|quite|very|completely) )?"
+    r"(?:new to (?!the\b|this\b)|an? (?:\w+ )?(?:beginner|novice)\b|not an? native\b|left.handed)"
+    rf"|(?:{_I_AM} on|\bI (?:use|work on)|\bmy (?:editor|shell|laptop) is) (?:an? )?"
+    r"(?:mac(?:book|os)?|windows|linux|ubuntu|wsl|(?:neo)?vim|emacs|vs ?code|zsh|fish|dvorak)\b"
+    r"|\bmy (?:first|native) language\b|\bnot my first language\b"
+)
