@@ -12,7 +12,7 @@ pytest_plugins = ["tests.backends", "tests.redis_server"]
 
 # The tests in these folders run through both APIs.
 _BEHAVIOUR = {"core", "stores", "context"}
-_ABOVE_THE_STORES = {"agent", "models", "cli"}
+_ABOVE_THE_STORES = {"agent", "wrap", "models", "cli"}
 
 settings.register_profile(
     "seeded",

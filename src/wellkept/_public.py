@@ -12,6 +12,7 @@ from wellkept._core.settings import Settings
 from wellkept._memory import Memory
 from wellkept._scope import Scope, current_scope
 from wellkept._stores.sessions.session import Session
+from wellkept._wrap.client import wrap
 
 __all__ = [
     "Agent",
@@ -29,4 +30,5 @@ __all__ = [
     "adaptive_tool",
     "current_async_scope",
     "current_scope",
+    "wrap",
 ]

@@ -43,6 +43,7 @@ class ContextQuery:
     budget: int
     filter: RecordFilter
     recent: Sequence[Turn] | None  # in place of the session's last turns
+    history: Sequence[Record] | None = None  # in place of the session's window
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,7 +68,7 @@ def gather(
         sizes = tables.audiences.tokens(access.readable)
         access = access.with_known_kinds(sizes)
         now, zone = query.filter.as_of or runtime.now(), access.zone()
-        history = _history(access, session)
+        history = _history(access, session) if query.history is None else list(query.history)
     history_lines = blocks.cited([unpack(record) for record in history if record.labels])
     history_ids = frozenset(record.id for record in history)
 

@@ -87,6 +87,11 @@ def holds_block(text: str) -> bool:
     return _NAME in text and bool(_BLOCK.search(text))
 
 
+def has_lines(block: str) -> bool:
+    """Whether a block that `render` made still shows anything, after `without`."""
+    return "\n## " in block
+
+
 def items(text: str) -> dict[str, str]:
     """The lines of all the blocks in a text, by record id."""
     return dict(_item_lines(text))

@@ -15,22 +15,28 @@ from wellkept.errors import InvalidInput
 
 _ITEM = "responses_item"
 _SPEAKERS = ("user", "assistant", "system", "developer")
+_CALLS = ("function_call", "custom_tool_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output")
 
 
 def to_message(item: object) -> Json:
     if not isinstance(item, Mapping):
         raise InvalidInput(f"Each item must be a dict, not {type(item).__name__}.")
+    if item.get("type") == "reasoning":
+        return {**calling("", []), _ITEM: None, REASONING: [item]}
+    return {**(to_chat(item) or calling("", [])), _ITEM: item}
+
+
+def to_chat(item: Mapping[str, Any]) -> Json | None:
+    """Its words or its tool traffic, if it has any."""
     kind, call_id, name = item.get("type", "message"), item.get("call_id"), item.get("name")
-    message = calling("", [])
-    if kind == "reasoning":
-        return {**message, _ITEM: None, REASONING: [item]}
     if kind == "message" and item.get("role") in _SPEAKERS:
-        message = {"role": item["role"], "content": _words(item.get("content"))}
-    elif kind == "function_call" and isinstance(call_id, str) and isinstance(name, str):
-        message = calling("", [(call_id, name, item.get("arguments", ""))])
-    elif kind == "function_call_output" and isinstance(call_id, str):
-        message = answering(call_id, _words(item.get("output")))
-    return {**message, _ITEM: item}
+        return {"role": item["role"], "content": _words(item.get("content"))}
+    if not isinstance(call_id, str):
+        return None
+    if kind in _CALLS and isinstance(name, str):
+        return calling("", [(call_id, name, item.get("arguments", item.get("input", "")))])
+    return answering(call_id, _words(item.get("output"))) if kind in _OUTPUTS else None
 
 
 def to_item(message: Json) -> Json | None:
@@ -51,9 +57,13 @@ def to_items(messages: Iterable[Json]) -> Iterator[Json]:
             lost_reasoning |= _ITEM in message
             continue
         lost_reasoning &= message["role"] == "assistant"
-        # The API refuses an item that it knows by id, if the reasoning before it is missing.
-        is_orphan = lost_reasoning and item.get("type") in ("message", "function_call")
-        yield {key: item[key] for key in item if key != "id"} if is_orphan else item
+        yield without_id(item) if lost_reasoning else item
+
+
+def without_id(item: Json) -> Json:
+    """The API refuses an item that it knows by id, if the reasoning before it is missing."""
+    needs_none = item.get("type") in ("message", *_CALLS)
+    return {key: item[key] for key in item if key != "id"} if needs_none else item
 
 
 def from_recalled(message: Json) -> Json:

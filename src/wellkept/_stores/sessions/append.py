@@ -66,8 +66,12 @@ def check_incoming(access: Access, session_id: str, given: object, where: str) -
     metadata = access.check.json_object(extras.get("metadata"), "metadata")
     if "external_id" in extras:
         external_id = access.check.id(extras["external_id"], "external_id")
-        key = hashlib.sha256(json.dumps([session_id, external_id]).encode()).hexdigest()
+        key = external_key(session_id, external_id)
     return Incoming(message, at, metadata, external_id, key)
+
+
+def external_key(session_id: str, external_id: str) -> str:
+    return hashlib.sha256(json.dumps([session_id, external_id]).encode()).hexdigest()
 
 
 def append(
