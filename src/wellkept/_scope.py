@@ -279,6 +279,7 @@ class Scope:
         *,
         name: str | None = None,
         account: str | None = None,
+        me: str | Sequence[str] | None = None,
         session: str | None = None,
         date_order: DateOrder | None = None,
         encoding: str | None = None,
@@ -286,7 +287,10 @@ class Scope:
         dry_run: bool = False,
         progress: Callable[[float], None] | None = None,
     ) -> ImportReport:
-        """Import paths, or a binary stream called `name`. Importing again adds only what is new."""
+        """Import paths, or a binary stream called `name`. Importing again adds only what is new.
+
+        `me` is the user's name, or names, in chats between people.
+        """
         from wellkept._transfer.importing import import_files  # pydantic is slow to import
 
         return import_files(
@@ -294,6 +298,7 @@ class Scope:
             source,
             name=name,
             account=account,
+            me=me,
             session=session,
             date_order=date_order,
             encoding=encoding,

@@ -30,6 +30,14 @@ def test_what_is_imported_answers_a_paraphrased_question(tmp_path):
     assert "Biscuit" in cli("context", "What is the name of the dog?").stdout
 
 
+def test_a_chat_lists_its_speakers_until_the_user_picks_theirs(tmp_path):
+    saved(tmp_path, {"_chat.txt": "[17.04.25, 09:00:00] Ana: I am allergic to peanuts.\n"})
+    command = ("import", tmp_path / "_chat.txt", *KEYWORDS)
+    assert "Speakers:\n        1  Ana\nIf one of them is you" in cli(*command).stdout
+    assert cli(*command, "--me", "ana").stdout.endswith("Updated 1 message.\n")
+    assert "peanuts" in cli("statements", "list", *KEYWORDS).stdout
+
+
 def test_exit_codes_and_one_line_errors(tmp_path):
     saved(tmp_path, {"team.json": [claude("c1", "A", account="a"), claude("c2", "B", account="b")]})
     refused = cli("import", tmp_path / "team.json", *KEYWORDS)

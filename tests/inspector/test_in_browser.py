@@ -317,6 +317,24 @@ def test_admin_moves_a_users_data_retries_a_job_and_erases(tab, ann, database, t
     assert set(texts(heir.facts.list())) == {"Has a meadow", "Keeps bees"}
 
 
+def test_a_chat_is_imported_with_its_date_order_and_the_users_speaker(tab, ann):
+    chat = b"01/02/2025, 09:00 - Bo: I keep goats.\n01/02/2025, 09:01 - Annie: I keep bees.\n"
+    page = tab.show("admin", ann)
+    file = {"name": "WhatsApp Chat with Bo.txt", "mimeType": "text/plain", "buffer": chat}
+    page.get_by_label("File to import").set_input_files(file)
+    expect(page.get_by_role("alert")).to_contain_text("the day or the month first")
+    assert "422" in tab.complaints.pop()
+    page.get_by_text("If it asks for an account").click()
+    page.get_by_label("Date order").select_option("mdy")
+    press(page, "Read it again")
+    page.get_by_label("Which speaker are you?").select_option("Annie")
+    expect(page.get_by_label("Import", exact=True)).to_contain_text("Would add2 messages")
+    press(page, "Import")
+    expect(page.get_by_label("Import", exact=True)).to_contain_text("Added2 messages")
+    stored = [(message.name, message.at.month) for message in ann.session("whatsapp-Bo").messages()]
+    assert stored == [("Bo", 1), (None, 1)]
+
+
 def test_what_an_agent_shares_is_shown_once_it_is_chosen(tab, ann, database):
     colleague = database.user("cy", agent="clerk")
     colleague.corrections.record(input="secret", field="tax", original="5%", corrected="20%")

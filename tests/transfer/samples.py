@@ -91,3 +91,18 @@ def turns(scope, session):
         elif message["content"]:
             shown.append(f"{message['role'][0]}: {message['content']}")
     return shown
+
+
+def spoken(scope, session):
+    return [(message.name, message.text) for message in scope.session(session).messages()]
+
+
+CLAUDE_BLOCKS = [
+    {"type": "text", "text": "Looking."},
+    {"type": "tool_use", "name": "search", "input": {"query": "ferry"}},
+    {"type": "tool_use", "name": "repl", "input": {"code": "1"}},
+    {"type": "tool_result", "name": "repl", "content": [{"type": "text", "text": "1"}]},
+    {"type": "tool_result", "name": "search", "content": [{"type": "text", "text": "07:40"}]},
+    {"type": "tool_use", "name": "artifacts", "input": {"id": "a", "content": "- oilskin\n- tea"}},
+    {"type": "text", "text": "At 07:40."},
+]

@@ -1,14 +1,17 @@
+import json
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.transfer.samples import (
+    CLAUDE_BLOCKS,
     MAY_7,
     chatgpt,
     claude,
     gpt_message,
     load,
     said,
+    turns,
     words,
     zipped,
 )
@@ -75,10 +78,60 @@ def test_chatgpt_leaves_out_what_is_not_dialogue(alice):
         gpt_message("assistant", "A cat", recipient="all"),
     )
     report = load(alice, [export, chatgpt("c2", "Private", is_do_not_remember=True)])
-    assert words(alice, "c1") == ["Look\nSaid aloud", "A cat"]
+    assert words(alice, "c1") == ["Look\nSaid aloud", "", "Saved", "A cat"]
     assert words(alice, "c2") == []
-    assert sum(report.skipped.values()) == 9
-    assert report.skipped["tool calls and their results"] == 2
+    assert sum(report.skipped.values()) == 7
+
+
+def tool_says(name, text):
+    return gpt_message("tool", text, author={"role": "tool", "name": name})
+
+
+def test_chatgpt_keeps_calls_with_their_results_and_canvases_as_text(alice):
+    canvas = {"name": "Notice", "content": '# Swap\n\nAt the "malthouse"'}
+    edit = {"updates": [{"pattern": "(a+)+$", "replacement": "Nettle tea"}]}
+    export = chatgpt(
+        "c1",
+        "Go",
+        tool_says("myfiles_browser", "An upload's text"),
+        gpt_message("assistant", "leeks", recipient="web"),
+        tool_says("web.run", "One"),
+        tool_says("web.run", "Two"),
+        gpt_message("assistant", json.dumps(canvas), recipient="canmore.create_textdoc"),
+        tool_says("canmore.create_textdoc", "Created"),
+        gpt_message("assistant", json.dumps(edit), recipient="canmore.update_textdoc"),
+        gpt_message("assistant", "1 +", recipient="python"),
+        "Done",
+    )
+    assert load(alice, export).skipped == {"tool results that have no call": 1}
+    assert turns(alice, "c1") == [
+        "u: Go",
+        "web(leeks) -> One\n\nTwo",
+        f"canmore_create_textdoc(Notice) -> {canvas['content']}",
+        "canmore_update_textdoc() -> Nettle tea",
+        "a: Done",
+    ]
+    assert alice.search("malthouse")[0].text == canvas["content"]
+
+
+def test_claude_keeps_calls_with_their_results_and_artifacts_as_text(alice):
+    export = claude("c1", "Go", {"content": CLAUDE_BLOCKS})
+    load(alice, export)
+    assert turns(alice, "c1") == [
+        *("u: Go", "a: Looking.", "search(ferry) -> 07:40", "repl(1) -> 1"),
+        *("artifacts(a) -> - oilskin\n- tea", "a: At 07:40."),
+    ]
+    assert alice.search("oilskin")[0].text == "- oilskin\n- tea"
+    assert load(alice, export).added == {}
+
+
+def test_a_conversation_that_was_imported_without_its_calls_gains_only_its_documents(alice):
+    load(alice, claude("c1", "Go", "Looking.\n\nAt 07:40."))
+    report = load(alice, claude("c1", "Go", {"content": CLAUDE_BLOCKS}, "Thanks"))
+    assert report.skipped == {"tool calls in conversations that were imported without them": 5}
+    assert turns(alice, "c1") == [
+        *("u: Go", "a: Looking.\n\nAt 07:40.", "artifacts(a) -> - oilskin\n- tea", "u: Thanks")
+    ]
 
 
 def test_chatgpt_citation_markup_is_removed(alice):

@@ -9,13 +9,34 @@ import pytest
 
 from tests.helpers import ROUNDS, Clock, user
 from tests.odd import damaged, mutated, slots
+from tests.transfer import chats
 from tests.transfer.lives import SESSIONS, Life, exported, scope_of, view
-from tests.transfer.samples import as_bytes, chatgpt, claude, lines, load, zipped
+from tests.transfer.samples import (
+    CLAUDE_BLOCKS,
+    as_bytes,
+    chatgpt,
+    claude,
+    gpt_message,
+    lines,
+    load,
+    zipped,
+)
+from tests.transfer.transcripts import (
+    CODEX_ITEMS,
+    GEMINI,
+    GEMINI_HEADER,
+    claude_code,
+    code_line,
+    codex_header,
+    event,
+    use,
+)
 from wellkept import Memory, Settings
 from wellkept.errors import InvalidInput, WellkeptError
 
 CALL = {"id": "c", "function": {"name": "f", "arguments": "{}"}}
 RESULT = {"type": "tool_result", "tool_use_id": "c", "content": [{"type": "text", "text": "ok"}]}
+CANVAS = gpt_message("assistant", '{"content": "A"}', recipient="canmore.create_textdoc")
 SAMPLES = {
     "chatgpt": [chatgpt("c1", "Hello", "Hi")],
     "claude": [claude("c1", {"text": "A", "attachments": [{"extracted_content": "B"}]}, "Hi")],
@@ -34,7 +55,28 @@ SAMPLES = {
         {"type": "relation", "from": "Ann", "to": "Bo", "relationType": "knows"},
     ],
     "facts": [{"text": "A", "key": "k", "valid_from": "2024-05-07", "valid_to": "2024-05-09"}],
+    "claude-tools": [claude("c1", "Go", {"content": CLAUDE_BLOCKS})],
+    "chatgpt-tools": [chatgpt("c1", CANVAS, gpt_message("tool", "Made"))],
+    "claude-code": claude_code(
+        {"type": "summary", "summary": "T", "leafUuid": "l1"},
+        code_line("user", "Hi"),
+        code_line("assistant", [use("c", "f", a=1)], "m1"),
+        code_line("user", [RESULT]),
+    ),
+    "codex": [codex_header(), *CODEX_ITEMS[3:10], event("thread_rolled_back", num_turns=0)],
+    "gemini-cli": [GEMINI_HEADER, *GEMINI[1:4], {"$set": {"messages": GEMINI[5:]}}],
+    "takeout": [chats.activity(1, "Prompted A", "<p>B</p>"), chats.activity(0, "Prompted C")],
+    "librechat": {"conversationId": "c1", "messages": chats.LIBRECHAT[1:5]},
+    "open-webui": [chats.OPEN_WEBUI],
+    "chatbot-ui": chats.CHATBOT_UI,
+    "sharegpt": [chats.SHAREGPT],
+    "telegram": chats.TELEGRAM_ACCOUNT,
+    "slack": chats.SLACK_DAY[:3] + chats.SLACK["bees/2024-05-08.json"],
 }
+WHATSAPP = (
+    "[4/17/25, 6:05:40\u202fPM] Ana: Plan:\nfeed \u200e<This message was edited>\n"
+    "\u200e[4/18/25, 12:06:02 AM] Bo: \u200eimage omitted\n[5/1/25, 1:00:00 AM] Bo: ok\n"
+)
 TABLE = 'text,key,valid_from,importance\n"Tea, green",drink,13/05/2024,0.5\nCoffee,drink,,\n'
 
 
@@ -61,6 +103,9 @@ def test_odd_values_in_any_field(clock, name):
         ("a.csv", TABLE.encode()),
         ("a.zip", zipped({"a.csv": TABLE, "b.zip": zipped({"c.md": "Note"})})),
         ("a.json.gz", gzip.compress(as_bytes(SAMPLES["claude"]), mtime=0)),
+        ("_chat.txt", WHATSAPP.encode()),
+        ("result.json", as_bytes(chats.TELEGRAM_ACCOUNT)),
+        ("webui.json", as_bytes(chats.OPEN_WEBUI)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -228,6 +228,7 @@ def test_mem0_relations(alice):
 
 def test_the_mcp_memory_server(alice):
     graph = lines(
+        {"type": "_aim", "source": "mcp-knowledge-graph"},
         {"type": "relation", "from": "Ann", "to": "Acme", "relationType": "works at"},
         {"type": "relation", "from": "Ann", "to": "Initech", "relationType": "works at"},
         {"type": "entity", "name": "Ann", "entityType": "Person", "observations": ["Tall", "Kind"]},
@@ -236,7 +237,7 @@ def test_the_mcp_memory_server(alice):
     )
     dry, report = load(alice, graph, dry_run=True), load(alice, graph)
     assert dry.added == report.added == {"edge": 2, "entity": 3, "entity_fact": 2}
-    assert problems(report) == ["chat.json, line 5: It has no 'name'."]
+    assert problems(report) == ["chat.json, line 6: It has no 'name'."]
     assert alice.entities.get("ann").type == "person"
     assert sorted(texts(alice.entities.facts("Ann"))) == ["Kind", "Tall"]
     assert sorted(edge.target for edge in alice.graph.query(relation="works_at")) == [
@@ -295,3 +296,17 @@ def test_a_row_keeps_the_pin_of_its_key_unless_it_says_no(alice, cell, pinned):
     load(alice, "text,key,pinned,date\nTea,drink,yes,2024-01-01", "a.csv")
     load(alice, f"text,key,pinned,date\nCoffee,drink,{cell},2024-02-01", "b.csv")
     assert [(fact.text, fact.pinned) for fact in alice.facts.list()] == [("Coffee", pinned)]
+
+
+def test_an_interrupted_import_goes_on_where_it_stopped(alice, monkeypatch):
+    def interrupt(_done):
+        if alice.sessions.list():
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(sources, "CHUNK", 4500)
+    chat = "".join(f"17/04/25, 09:00 - Bo: {n % 7}\n" for n in range(800))
+    with pytest.raises(KeyboardInterrupt):
+        load(alice, chat, "chat.txt", session="s", progress=interrupt)
+    report = load(alice, chat, "chat.txt", session="s")
+    assert (report.unchanged, report.added) == ({"message": 500}, {"message": 300})
+    assert words(alice, "s") == [str(n % 7) for n in range(800)]

@@ -1,10 +1,10 @@
-import json
-
 import pytest
 
 from tests.transfer.samples import lines, load, saved, turns, words
 from tests.transfer.transcripts import (
     AT,
+    CODEX_ITEMS,
+    GEMINI,
     GEMINI_HEADER,
     answer,
     claude_code,
@@ -14,7 +14,6 @@ from tests.transfer.transcripts import (
     event,
     gemini_answer,
     gemini_says,
-    item,
     use,
 )
 from wellkept._transfer.report import Tally
@@ -125,6 +124,7 @@ def test_a_resumed_conversation_is_one_session_with_its_own_title(alice, tmp_pat
     subagent = claude_code(code_line("user", "Search", isSidechain=True))
     files = {"s1.jsonl": first, "s2.jsonl": [own, other, *first, first[1], more]}
     files["s1/subagents/agent-1.jsonl"] = subagent
+    files["s1/tool-results/t1.txt"] = ["A tool's long output"]
     report = alice.import_(saved(tmp_path / "p", {k: lines(*v) for k, v in files.items()}))
     assert (report.formats, report.broken) == ({"claude-code": 3}, 0)
     assert [(session.id, session.title) for session in alice.sessions.list()] == [("s1", "Ours")]
@@ -150,22 +150,6 @@ def test_a_call_with_huge_arguments_keeps_its_result(open_memory):
     assert turns(alice, "s1")[0].endswith("éé) -> ok")
 
 
-CODEX_ITEMS = [
-    codex_says("developer", "Ask first."),
-    codex_says(
-        "user", "# AGENTS.md instructions for /srv\n\n<INSTRUCTIONS>Be brief</INSTRUCTIONS>"
-    ),
-    codex_says("user", "<environment_context>\n<cwd>/srv/shop</cwd>\n</environment_context>"),
-    codex_says("user", "# Context from my IDE setup:\n\na.py\n\n## My request for Codex:\nGo on"),
-    item("reasoning", summary=[]),
-    item("function_call", name="shell", arguments='{"command": "ls"}', call_id="c1"),
-    item("custom_tool_call", name="apply_patch", input="*** Begin", call_id="c2"),
-    item("custom_tool_call_output", call_id="c2", output=[{"type": "input_text", "text": "Done"}]),
-    item("function_call_output", call_id="c1", output=json.dumps({"output": "a", "metadata": {}})),
-    codex_says("assistant", "Yes"),
-    codex_says("user", "Go on"),
-    codex_says("assistant", "Yes"),
-]
 CODEX_TURNS = ["u: Go on", "shell(ls) -> a", "apply_patch(*** Begin) -> Done", "a: Yes"]
 
 
@@ -202,20 +186,6 @@ def test_codex_drops_rolled_back_turns_and_subagents(alice):
     assert load(alice, lines(spawned, *CODEX_ITEMS)).sessions == ()
 
 
-CALLS = [
-    {"id": id, "name": "sh", "args": {"command": id}, "result": [gemini_answer(id, output)]}
-    for id, output in (("ls", "a.py"), ("make", "<untrusted_context>\nok\n</untrusted_context>"))
-]
-GEMINI = [
-    gemini_says("0", "user", [{"text": "<session_context>\nLinux\n</session_context>"}]),
-    gemini_says("1", "user", [{"text": "Check every file"}], displayContent=[{"text": "/check"}]),
-    gemini_says("2", "gemini", "Looking.", thoughts=[{"subject": "Hmm"}], toolCalls=CALLS),
-    gemini_says("3", "user", [gemini_answer("ls", "[masked]")]),
-    gemini_says("4", "info", "Retrying."),
-    gemini_says("5", "user", "See @a\n--- Content from referenced files ---\nI am tall"),
-    gemini_says("6", "user", [{"text": "<hook_context>Is tall</hook_context>"}]),
-    gemini_says("7", "gemini", [{"text": "Hmm", "thought": True}, {"text": "Fine."}]),
-]
 GEMINI_TURNS = [
     *("u: /check", "a: Looking.", "sh(ls) -> a.py", "sh(make) -> ok", "u: See @a", "a: Fine.")
 ]

@@ -3,7 +3,9 @@
 import glob
 import os
 import sys
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -31,6 +33,8 @@ INTERRUPTED = 130
 
 _PROBLEMS_SHOWN = 20
 _ERRORS_SHOWN = 3
+_SPEAKERS_SHOWN = 10
+_RESUME = "Run the same command again to go on."
 _NOUNS = {"forgotten": "forgotten-message mark"}
 
 AllShared = Annotated[bool, "The user's records in every project and agent too."]
@@ -46,9 +50,13 @@ def import_(
     account: Annotated[
         str | None, "Whose data to take from a file that holds several people's."
     ] = None,
+    me: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Which speaker you are in chats between people."),
+    ] = None,
     session: Annotated[str | None, "For messages that name none; else the file's name."] = None,
     date_order: Annotated[
-        str | None, typer.Option(metavar="dmy|mdy", help="How to read a date like 01/02/2024.")
+        str | None, typer.Option(metavar="dmy|mdy|ymd", help="How to read a date like 01/02/2024.")
     ] = None,
     encoding: Annotated[str | None, "Such as cp1250; else detected."] = None,
     max_bytes: Annotated[int, "The most to read, unpacked."] = MAX_BYTES,
@@ -65,12 +73,12 @@ def import_(
     if extract != (model is not None):
         raise InvalidInput("--extract and --model NAME go together.")
     if whole_tenant:
-        reading = {"date_order": date_order, "encoding": encoding}
+        reading = {"date_order": date_order, "encoding": encoding, "me": me or None}
         _require_none(call, account=account, session=session, model=model, **reading)
     if dry_run and call.lacks_file():
         call.db = ":memory:"  # a dry run creates no database
     call.open(model=model)
-    with progress("Importing", 1) as advance:
+    with _resumable("What was imported is kept."), progress("Importing", 1) as advance:
         common: dict[str, Any] = {"max_bytes": max_bytes, "dry_run": dry_run, "progress": advance}
         if whole_tenant:
             report = import_tenant(runtime_of(call.memory), call.tenant, source, **common)
@@ -80,6 +88,7 @@ def import_(
                 source,
                 name="stdin",
                 account=account,
+                me=me or None,
                 session=session,
                 date_order=cast(Any, date_order),
                 encoding=encoding,
@@ -88,6 +97,8 @@ def import_(
             )
     if not call.json:
         _show_report(report, _whom(call, whole_tenant))
+        if report.speakers and not me:
+            _show_speakers(report.speakers)
     _warn_of_problems(report)
     result, is_done = to_plain(report), not report.broken
     if not dry_run:
@@ -110,23 +121,28 @@ def _expanded(names: list[str]) -> list[str]:
     return [path for name in names for path in matches(name) or [name]]
 
 
+@contextmanager
+def _resumable(kept: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        notify(f"Interrupted. {kept} {_RESUME}")
+        raise typer.Exit(INTERRUPTED) from None
+
+
 def _extract(call: Invocation, report: ImportReport) -> "ExtractionStatus":
     from wellkept._transfer import extracting
 
-    access, resume = access_of(call.scope), "Run the same command again to go on."
-    try:
-        with progress("Learning", 1) as advance:
-            status = extracting.extract(access, report.sessions, advance)
-    except KeyboardInterrupt:
-        notify(f"Interrupted. What was learned is kept. {resume}")
-        raise typer.Exit(INTERRUPTED) from None
+    access = access_of(call.scope)
+    with _resumable("What was learned is kept."), progress("Learning", 1) as advance:
+        status = extracting.extract(access, report.sessions, advance)
     if not call.json:
         say(f"Learned {_counted(status.kept, 'item')} from {_counted(status.done, 'message')}.")
         _show_counts("Dropped", status.dropped)
     if left := status.waiting + status.failed:
         for error in extracting.errors(access)[:_ERRORS_SHOWN]:
             notify(f"warning: {error}")
-        notify(f"warning: Not yet learned from: {_counted(left, 'message')}. {resume}")
+        notify(f"warning: Not yet learned from: {_counted(left, 'message')}. {_RESUME}")
     return status
 
 
@@ -195,6 +211,12 @@ def _show_report(report: ImportReport, whom: str) -> None:
         say(f"Already known: {_kinds(report.unchanged)}.")
     _show_counts("Skipped", report.skipped)
     _show_counts("Repaired", report.repaired)
+
+
+def _show_speakers(speakers: Mapping[str, int]) -> None:
+    shown = dict(Counter(speakers).most_common(_SPEAKERS_SHOWN))
+    _show_counts("Speakers" if len(shown) == len(speakers) else "Most frequent speakers", shown)
+    say("If one of them is you, import again with --me NAME, so that those words count as yours.")
 
 
 def _show_counts(title: str, counts: Mapping[str, int]) -> None:

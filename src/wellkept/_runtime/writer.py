@@ -200,4 +200,5 @@ def searched_tokens(record: Record) -> int:
 
 def _indexed(record: Record) -> tuple[object, ...]:
     filters = {label for label in record.labels if label.startswith(labels.FILTER_PREFIXES)}
-    return record.searchable, record.text, record.hidden_text, record.valid_from, filters
+    speaker = record.data.get("name") if record.kind == "message" else None
+    return record.searchable, record.text, record.hidden_text, record.valid_from, filters, speaker

@@ -45,6 +45,9 @@ async def import_file(
         str, Query(description="The file's name, which hints at its format.")
     ] = "upload",
     account: Annotated[str | None, Query(description="For an export of several accounts.")] = None,
+    me: Annotated[
+        list[str] | None, Query(description="The user's name in a chat between people.")
+    ] = None,
     session: str | None = None,
     date_order: DateOrder | None = None,
     encoding: Annotated[str | None, Query(description="Such as cp1250; else detected.")] = None,
@@ -62,6 +65,7 @@ async def import_file(
             upload,
             name=name,
             account=account,
+            me=me,
             session=session,
             date_order=date_order,
             encoding=encoding,

@@ -15,24 +15,28 @@ class Accounts:
         self._items: Counter[str] = Counter()
         self._names: dict[str, tuple[str, ...]] = {}
         self._by_source: defaultdict[Source, set[str]] = defaultdict(set)
+        self._local: set[str] = set()
         self._chosen: str | None = None
 
-    def count(self, item: Item, source: Source) -> None:
+    def count(self, item: Item, source: Source, *, is_local: bool = False) -> None:
+        """`is_local` is for an id on a self-hosted server, which its owner has nowhere else."""
         if item.account and isinstance(item, AccountNames):
             self._names[item.account] = item.names
         elif item.account:
             self._items[item.account] += 1
             self._by_source[source].add(item.account)
+            self._local.update([item.account] if is_local else [])
 
     def choose(self, wanted: str | None) -> str | None:
         """By id, e-mail address or name. Without one, there must be no choice to make."""
         if wanted is None:
-            if len(self._items) > 1:
+            others = [account for account in self._items if account not in self._local]
+            if len(others) > 1 or len(self._local) > 1:
                 raise InvalidInput(
                     f"This holds the data of {len(self._items)} accounts, so nothing was imported. "
                     f"Pick one with --account: {self._listed()}."
                 )
-            return next(iter(self._items), None)
+            return next(iter(others), None)
         named = [
             account
             for account in self._items

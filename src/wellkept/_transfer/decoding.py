@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from wellkept._transfer.json_stream import LONGEST_RECORD
 from wellkept._transfer.sources import Unreadable
 from wellkept.errors import InvalidInput
 
@@ -64,3 +65,14 @@ def decode_western(chunks: Iterable[bytes]) -> Iterator[str]:
         yield "\n".join(line if line.isascii() else ftfy.fix_encoding(line) for line in lines)
     if rest:
         yield ftfy.fix_encoding(rest)
+
+
+def lines_of(pieces: Iterator[str]) -> Iterator[str]:
+    rest = ""
+    for piece in pieces:
+        *whole, rest = (rest + piece).split("\n")
+        yield from (line + "\n" for line in whole)
+        if len(rest) > LONGEST_RECORD:
+            raise Unreadable(f"It has a line of more than {LONGEST_RECORD:,} characters.")
+    if rest:
+        yield rest

@@ -1,16 +1,17 @@
 """An import reads its files twice: first to see whether it must refuse, and then to store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
-from typing import get_args
+from dataclasses import dataclass, field, replace
+from typing import Any, get_args
 
 from wellkept._core import checks, labels
 from wellkept._runtime.access import Access
 from wellkept._runtime.runtime import Runtime
 from wellkept._transfer.accounts import Accounts
 from wellkept._transfer.conversations import ConversationSink
-from wellkept._transfer.detection import ACCOUNTS, MANIFEST, read_items
+from wellkept._transfer.detection import read_items
+from wellkept._transfer.formats import slack
 from wellkept._transfer.items import (
     Conversation,
     FileReading,
@@ -20,6 +21,7 @@ from wellkept._transfer.items import (
     Relation,
     StatedFact,
 )
+from wellkept._transfer.json_formats import MANIFEST, ONLY_NAMES
 from wellkept._transfer.knowledge import KnowledgeSink
 from wellkept._transfer.lines import FORMAT
 from wellkept._transfer.notes import NoteSink
@@ -29,6 +31,7 @@ from wellkept._transfer.restoring.reading import ExportFile
 from wellkept._transfer.restoring.restore import Restore
 from wellkept._transfer.restoring.target import IntoScope, IntoTenant
 from wellkept._transfer.sources import Source, Sources, Unreadable, find_sources
+from wellkept._transfer.speakers import Speakers, names_in
 from wellkept._transfer.texts import Progress, TextReader
 from wellkept._transfer.times import TimeParser
 from wellkept.errors import InvalidInput
@@ -36,8 +39,10 @@ from wellkept.errors import InvalidInput
 _FIRST_PASS_SHARE = 0.1  # of the whole time, roughly
 _TOO_DEEP = "Archives inside archives are read to one level. Unpack the outer ones first."
 _KNOWN = (
-    "It reads ChatGPT, Claude, mem0, MCP memory and wellkept exports, messages with a 'role' and "
-    "'content', CSV with a 'text' column, and Markdown."
+    "It reads the chats of ChatGPT, Claude, Claude Code, Codex, Gemini CLI, Gemini's Takeout (as "
+    "JSON), LibreChat, Open WebUI, Chatbot UI, ShareGPT, WhatsApp, Telegram (as JSON) and Slack; "
+    "mem0, MCP memory and wellkept exports; messages with a 'role' and 'content'; CSV with a "
+    "'text' column; and Markdown."
 )
 _ONLY_LINKS = "This manifest holds only links. Download the zips that it lists, and import those."
 
@@ -48,6 +53,7 @@ def import_files(
     *,
     name: str | None = None,
     account: str | None = None,
+    me: str | Sequence[str] | None = None,
     session: str | None = None,
     date_order: DateOrder | None = None,
     encoding: str | None = None,
@@ -68,6 +74,7 @@ def import_files(
         return _Import(
             access=access,
             account=access.check.optional_id(account, "account"),
+            me=[] if me is None else access.check.ids(me, "me"),
             session=access.check.optional_id(session, "session"),
             date_order=date_order,
             dry_run=checks.flag(dry_run, "dry_run"),
@@ -106,11 +113,14 @@ class _Import:
     sources: Sources
     texts: TextReader
     account: str | None
+    me: list[str]
     session: str | None
     date_order: DateOrder | None
     dry_run: bool
     all_shared: bool
     accounts: Accounts = field(default_factory=Accounts)
+    speakers: Speakers = field(default_factory=Speakers)
+    learned: dict[tuple[object, object], Any] = field(default_factory=dict)
     tally: Tally = field(default_factory=Tally)
 
     def run(self) -> ImportReport:
@@ -118,6 +128,7 @@ class _Import:
         known = self._first_pass()
         exports = [self._export(reading.source) for reading in known if reading.format == FORMAT]
         user = self.accounts.choose(self.account)
+        self.speakers.choose(self.me)
         target = IntoScope(self.access, user or "", self.all_shared)
         restores = [Restore(file, target, self.tally) for file in exports]
         self.texts.next_stage(sum(reading.source.size for reading in known), 1)
@@ -132,10 +143,13 @@ class _Import:
         known, links = [], False
         self.tally.skipped["files that are not text, or are hidden"] = self.sources.not_text
         self.tally.skipped["archives that lie too deep in others"] = self.sources.too_deep
-        for source in self.sources.files:
-            reading = FileReading(source=source, tally=Tally(), times=TimeParser(self.date_order))
+        for source in sorted(self.sources.files, key=slack.is_index, reverse=True):
+            times = TimeParser(self.date_order)
+            reading = FileReading(source=source, tally=Tally(), times=times, learned=self.learned)
             for item in self._items(reading):
-                self.accounts.count(item, source)
+                self.accounts.count(item, source, is_local=reading.format == "open-webui")
+                self.speakers.count(item)
+            reading.repeats.clear()
             reading.times.require_known_order(source.name)
             if reading.format is None:
                 self._skip_or_refuse(reading)
@@ -143,7 +157,7 @@ class _Import:
                 links = True
             else:
                 known.append(reading)
-        if all(reading.format == ACCOUNTS for reading in known):
+        if all(reading.format in ONLY_NAMES for reading in known):
             general = _TOO_DEEP if self.sources.too_deep else _KNOWN
             cause = _ONLY_LINKS if links else next(iter(self.tally.problems), general)
             raise InvalidInput(f"Nothing to import was found. {cause}")
@@ -182,25 +196,27 @@ class _Import:
 
     def _store(self, known: list[FileReading]) -> None:
         access, tally, dry_run = self.access, self.tally, self.dry_run
-        conversations = ConversationSink(access, tally, dry_run=dry_run)
+        conversations = ConversationSink(access, tally, dry_run=dry_run, renames=bool(self.me))
         knowledge = KnowledgeSink(access, tally, dry_run=dry_run)
         notes = NoteSink(access, tally, dry_run=dry_run)
         for first_pass in known:
             tally.formats[str(first_pass.format)] += 1
-            source, session = first_pass.source, self.session
-            reading = FileReading(
-                source=source, tally=tally, times=first_pass.times, session=session
+            source = first_pass.source
+            reading = replace(
+                first_pass, tally=tally, session=self.session, format=None, accounts={}
             )
             for item in self._items(reading):
                 with reading.record(item.place):
                     if reason := self.accounts.reason_to_skip(item, source):
                         reading.skip(reason)
                     elif isinstance(item, Conversation):
-                        conversations.add(item, source.name)
+                        tally.speakers.update(names_in(item))
+                        conversations.add(self.speakers.as_stored(item), source.name)
                     elif isinstance(item, Note):
                         notes.add(item, reading)
                     elif isinstance(item, StatedFact | NamedEntity | Relation):
                         knowledge.add(item, reading)
+            reading.repeats.clear()
         conversations.flush()
         knowledge.flush()
 

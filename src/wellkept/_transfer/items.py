@@ -28,6 +28,7 @@ class Conversation(Item):
     session: str
     title: str | None = None
     messages: list[dict[str, Any]]  # as `Session.add` takes them, each with an external id
+    is_whole: bool = False  # it is all there, and grows only at its end
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,6 +91,8 @@ class FileReading:
     session: str | None = None  # for messages that name none
     format: str | None = None  # once it is known
     has_text: bool = False
+    # What a first pass finds out for the second, or for other files. The whole import shares it.
+    learned: dict[tuple[object, object], Any] = field(default_factory=dict)
     repeats: Counter[int] = field(default_factory=Counter)
     accounts: dict[str, str] = field(default_factory=dict)  # by session
 

@@ -6,7 +6,7 @@ at one broken record, half of an emoji, a tab typed into a string, a trailing co
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any, NamedTuple
 
 from wellkept._transfer.sources import Unreadable
@@ -19,9 +19,12 @@ WRAPPERS = ("conversations", "results", "memories", "facts", "data", "items")
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _WRAPPER = re.compile(
-    rf'\{{\s*(?:{_STRING}\s*:\s*(?:{_STRING}|[\w.+-]++)\s*,\s*)*?"(?:conversations|results)"\s*:\s*\[',
+    rf'\{{\s*(?:{_STRING}\s*:\s*(?:{_STRING}|[\w.+-]++)\s*,\s*)*?"(?:conversations|results)"\s*:\s*\['
+    # ShareGPT calls the messages of one conversation its `conversations`.
+    r'(?!\s*\{[^{}]*?"(?:from|value)"\s*:)',
     flags=re.IGNORECASE,
 )
+_KEY = re.compile(rf"({_STRING})\s*:")
 _TOKEN = re.compile(rf'{_STRING}|[\[\]{{}},"]', flags=re.DOTALL)
 _BETWEEN = re.compile(r"[\s,\ufeff\x1a\x1e]*")
 _COMMENT = re.compile(r"//|#|```")  # a comment, or the fence around what was copied from a chat
@@ -30,6 +33,10 @@ _NEXT_OBJECT = re.compile(r"\n(?=\{)")
 _OPENS_BLOCK = re.compile(r"\{[ \t]*\n")
 _LOOK_AHEAD = 4096
 _DECODER = json.JSONDecoder(strict=False)  # people type tabs and line ends into strings
+
+
+JsonPath = tuple[str | int, ...]  # the keys and indexes that lead to a value
+EACH = -1  # in a path, for any index
 
 
 class Element(NamedTuple):
@@ -82,6 +89,45 @@ class JsonStream:
                     self._on_broken(place, str(error))
                     spans_lines = _OPENS_BLOCK.match(self._text, self._at)
                     self._skip_past(_NEXT_OBJECT if spans_lines else _NEXT_LINE)
+
+    def inside(self, opened: Container[JsonPath]) -> Iterator[tuple[JsonPath, str, Any]]:
+        """For a file that is one large value: what the objects and arrays at these paths hold.
+
+        Each value comes after its path and its place.
+        """
+        while self._next_character():
+            yield from self._walk((), opened)
+
+    def _walk(
+        self, path: JsonPath, opened: Container[JsonPath]
+    ) -> Iterator[tuple[JsonPath, str, Any]]:
+        start, place = self._next_character(), f"line {self._line}"
+        general = tuple(EACH if isinstance(step, int) else step for step in path)
+        if start not in ("[", "{") or general not in opened:
+            try:
+                yield path, place, self._value()
+            except _Broken as error:
+                if general[-1:] != (EACH,) or not self._skip_element():
+                    raise Unreadable(f"Nothing from {place} on can be read. {error}") from None
+                self._on_broken(place, str(error))
+            return
+        self._move_to(self._at + 1)
+        index = 0
+        while (following := self._next_character()) != ("]" if start == "[" else "}"):
+            if not following:
+                raise Unreadable(f"It is cut short at line {self._line}.")
+            yield from self._walk((*path, index if start == "[" else self._key()), opened)
+            index += 1
+        self._move_to(self._at + 1)
+
+    def _key(self) -> str:
+        found = _KEY.match(self._text, self._at, self._at + _LOOK_AHEAD)
+        if not found:
+            raise Unreadable(
+                f"Nothing from line {self._line} on can be read. It is not valid JSON."
+            )
+        self._move_to(found.end())
+        return found[1][1:-1]
 
     def _array(self) -> Iterator[Element]:
         self._arrays += 1

@@ -7,7 +7,7 @@ from typing import IO, Literal
 PathLike = str | os.PathLike[str]
 Importable = PathLike | Sequence[PathLike] | IO[bytes]
 Destination = PathLike | IO[bytes]
-DateOrder = Literal["dmy", "mdy"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 ExportFormat = Literal["jsonl", "markdown"]
 
 MAX_BYTES = 8 * 2**30  # of one import, unpacked

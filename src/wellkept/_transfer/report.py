@@ -35,6 +35,8 @@ class ImportReport:
     broken: int
     problems: tuple[ImportProblem, ...]  # the first 100 of the broken
     sessions: tuple[str, ...]  # the conversations in the files, new or not
+    # The messages in the files by their speaker's name, where people are named.
+    speakers: Mapping[str, int] = field(default_factory=lambda: freeze({}))
 
 
 @dataclass
@@ -47,6 +49,7 @@ class Tally:
     unchanged: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
     repaired: Counter[str] = field(default_factory=Counter)
+    speakers: Counter[str] = field(default_factory=Counter)
     broken: int = 0
     problems: list[ImportProblem] = field(default_factory=list)
     sessions: dict[str, None] = field(default_factory=dict)

@@ -20,6 +20,7 @@ from typing import IO, Any
 
 from wellkept._core import checks
 from wellkept._core.paths import user_path
+from wellkept._transfer.attachments import attachments
 from wellkept._transfer.options import IN_MEMORY_BYTES
 from wellkept._transfer.report import printable
 from wellkept.errors import InvalidInput, LimitExceeded, NotFound
@@ -107,13 +108,14 @@ class Sources:
 
     def _add_all(self, found: list[Source], depth: int) -> None:
         is_export = any(_CONVERSATIONS.fullmatch(file.path.name) for file in found)
+        attached = attachments(file.name for file in found)
         for source in sorted(found, key=lambda file: _natural_order(file.path)):
             hidden = any(part.startswith((".", "__MACOSX")) for part in source.path.parts)
             beside = is_export and not _CONVERSATIONS.fullmatch(source.path.name)
             if hidden or source.suffix not in (*_READ_SUFFIXES, ".zip", ".gz"):
                 self.not_text += 1
             else:
-                beside = beside or source.in_chat_export
+                beside = beside or source.in_chat_export or source.name in attached
                 self._add(replace(source, named=False, in_chat_export=beside), depth)
 
     def _add(self, source: Source, depth: int) -> None:

@@ -26,7 +26,7 @@ class TimeParser:
     """Reads the times of one file. Its first pass learns the order of day and month."""
 
     def __init__(self, order: DateOrder | None) -> None:
-        self._given = order
+        self.given = order
         self._seen: set[DateOrder] = set()
         self._ambiguous: str | None = None
 
@@ -46,11 +46,8 @@ class TimeParser:
         raise InvalidInput(f"{quoted(text)} is not a time. Write it like 2024-05-07 14:30.")
 
     def require_known_order(self, file: str) -> None:
-        if self._ambiguous and not self._given and len(self._seen) != 1:
-            raise InvalidInput(
-                f"{file}, {self._ambiguous} could have the day or the month first. "
-                "Say which with --date-order dmy or --date-order mdy."
-            )
+        if self._ambiguous and not self.given and len(self._seen) != 1:
+            raise ambiguous_date(file, self._ambiguous)
 
     def _parsed(self, text: str, place: str) -> datetime:
         with suppress(ValueError):
@@ -72,9 +69,13 @@ class TimeParser:
 
     def _in_iso_order(self, date: re.Match[str], place: str) -> str:
         first, second, year = int(date[1]), int(date[3]), int(date[4])
+        if self.given == "ymd":
+            if len(date[4]) != 2:
+                raise ValueError
+            return f"{2000 + first}-{second:02}-{year:02}"
         if len(date[4]) == 2:
             year += 2000 if year < 69 else 1900
-        order = self._given
+        order: DateOrder | None = self.given
         if order is None and (first > 12) != (second > 12):
             order = "dmy" if first > 12 else "mdy"
             self._seen.add(order)
@@ -86,6 +87,14 @@ class TimeParser:
             order = next(iter(self._seen), "dmy")
         day, month = (first, second) if order == "dmy" else (second, first)
         return f"{year:04}-{month:02}-{day:02}"
+
+
+def ambiguous_date(file: str, where: str, *, or_year: bool = False) -> InvalidInput:
+    return InvalidInput(
+        f"{file}, {where} could have the day or the month first. "
+        "Say which with --date-order dmy or --date-order mdy"
+        f"{', or ymd if the year is first' if or_year else ''}."
+    )
 
 
 def _from_number(text: str) -> datetime:

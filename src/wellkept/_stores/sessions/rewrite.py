@@ -1,8 +1,9 @@
-"""Changing stored conversations, because something that they show was forgotten."""
+"""Changing stored conversations, mostly because something that they show was forgotten."""
 
 from collections.abc import Collection
 
 from wellkept._core import blocks
+from wellkept._core.payloads import replace
 from wellkept._core.records import Audience, Record
 from wellkept._language.text import sentences
 from wellkept._messages import parts
@@ -31,6 +32,15 @@ def without_passage(text: str, quote: str | None) -> str:
     end = start + len(quote)
     others = (text[a:b] for a, b in sentences(text) if b <= start or a >= end)
     return "\n".join(other for other in others if quote.casefold() not in other.casefold())
+
+
+def set_speaker(writer: Writer, message: Record, name: str | None, metadata: parts.Json) -> None:
+    """Give a message to another speaker, or with no name to the user."""
+    body = {key: value for key, value in unpack(message).items() if key != "name"}
+    payload = MESSAGE.read(message)
+    payload = replace(payload, name=name, metadata={**payload.metadata, **metadata})
+    body |= {"name": name} if name else {}
+    writer.update(message, **message_fields(body, message.text, payload))
 
 
 def keep_external_key(writer: Writer, message: Record) -> None:

@@ -7,20 +7,18 @@ from contextlib import suppress
 
 from wellkept._transfer.fields import Fields
 from wellkept._transfer.formats import branches, reasons
-from wellkept._transfer.formats.dialogue import chat_message, digest, time_or_none
+from wellkept._transfer.formats.dialogue import Dialogue, digest, json_or_text, time_or_none
 from wellkept._transfer.items import Conversation, FileReading, Item
 from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
 from wellkept.errors import InvalidInput
 
-_TOOLS = "tool calls and their results"
+_IS_HIDDEN = "is_visually_hidden_from_conversation"
 _NOT_DIALOGUE = {
     **dict.fromkeys(("thoughts", "reasoning_recap"), reasons.THINKING),
     **dict.fromkeys(
         ("user_editable_context", "model_editable_context", "system_error"), reasons.HIDDEN
     ),
-    **dict.fromkeys(("execution_output", "sonic_webpage", "tether_quote"), _TOOLS),
-    "tether_browsing_display": _TOOLS,
 }
 
 # Citations and widgets are written inline: U+E200 kind U+E202 argument ... U+E201.
@@ -53,42 +51,60 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
     else:
         reading.skip(reasons.OTHER_BRANCH, left_out)
 
-    at, kept = time_or_none(reading, fields.get("create_time"), place), []
+    dialogue = Dialogue(reading, time_or_none(reading, fields.get("create_time"), place))
     for key in filter(messages.__contains__, path):
-        at = times[key] or at
+        dialogue.at = times[key] or dialogue.at
         with reading.record(f"{place}, message {quoted(key)}"):
-            message = messages[key]
-            role = message.object("author").word("role")
-            if text := _dialogue(message, role, reading):
-                kept.append(chat_message(role, text, at, key))
-    session = fields.name("conversation_id", "id") or f"chatgpt-{digest(path[:3])}"
-    yield Conversation(place=place, session=session, title=fields.name("title"), messages=kept)
+            _read_message(messages[key], key, dialogue, reading)
+    yield Conversation(
+        place=place,
+        session=fields.name("conversation_id", "id") or f"chatgpt-{digest(path[:3])}",
+        title=fields.name("title"),
+        messages=dialogue.messages(),
+        is_whole=True,
+    )
 
 
-def _dialogue(message: Fields, role: str, reading: FileReading) -> str:
-    content = message.object("content")
-    kind = content.word("content_type") or "text"
-    is_call = role == "assistant" and message.word("recipient") not in ("", "all")
-    if role == "tool" or is_call:
-        reason = _TOOLS
-    elif role == "system" or message.object("metadata").flag(
-        "is_visually_hidden_from_conversation"
-    ):
-        reason = reasons.HIDDEN
+def _read_message(message: Fields, key: str, dialogue: Dialogue, reading: FileReading) -> None:
+    content, author = message.object("content"), message.object("author")
+    role, kind = author.word("role"), content.word("content_type") or "text"
+    if role == "tool":
+        text = _MARKER.sub("", _WIDGET.sub(_widget_text, _text(content, reading)))
+        dialogue.result(text, name=author.name("name"), failed=kind == "system_error")
+    elif kind in _NOT_DIALOGUE:
+        reading.skip(_NOT_DIALOGUE[kind])
+    elif role == "assistant" and message.word("recipient") not in ("", "all"):
+        _read_call(message.required("recipient"), _text(content, reading), key, dialogue)
+    elif role == "system" or message.object("metadata").flag(_IS_HIDDEN):
+        reading.skip(reasons.HIDDEN)
     elif role not in ("user", "assistant"):
         raise InvalidInput("Its author's role is not user, assistant, system or tool.")
     elif kind not in ("text", "multimodal_text", "code"):
-        reason = _NOT_DIALOGUE.get(kind, reasons.UNKNOWN)
+        reading.skip(reasons.UNKNOWN)
     else:
-        parts = (_part_text(part, reading) for part in content.list("parts", "text"))
-        text = "\n".join(filter(None, parts))
+        text = _text(content, reading)
         if role == "assistant":
             text = _MARKER.sub("", _WIDGET.sub(_widget_text, text))
-        if text.strip():
-            return text
-        reason = reasons.EMPTY
-    reading.skip(reason)
-    return ""
+        dialogue.say(role, text, key)
+        reading.skip(reasons.EMPTY, not text.strip())
+
+
+def _read_call(tool: str, written: str, key: str, dialogue: Dialogue) -> None:
+    """Of an edit to a canvas, the new text is kept. Its pattern is never run."""
+    arguments = json_or_text(written) if tool.startswith("canmore.") else None
+    if isinstance(arguments, dict):
+        canvas = Fields(arguments)
+        edits = (Fields(edit, "An update").text("replacement") for edit in canvas.list("updates"))
+        if text := "\n\n".join(filter(None, [canvas.text("content"), *edits])):
+            about = {name: arguments[name] for name in ("name", "type") if name in arguments}
+            dialogue.document(tool, about, text, f"call_{key}")
+            return
+    dialogue.call(tool, written, f"call_{key}")
+
+
+def _text(content: Fields, reading: FileReading) -> str:
+    parts = content.list("parts") or content.list("text", "result", "summary")
+    return "\n".join(filter(None, (_part_text(part, reading) for part in parts)))
 
 
 def _part_text(part: object, reading: FileReading) -> str:

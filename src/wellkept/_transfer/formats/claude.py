@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from wellkept._transfer.fields import Fields
 from wellkept._transfer.formats import branches, reasons
-from wellkept._transfer.formats.dialogue import chat_message, digest, time_or_none
+from wellkept._transfer.formats.dialogue import Dialogue, digest, result_text, time_or_none
 from wellkept._transfer.items import AccountNames, Conversation, FileReading, Item, Note
 from wellkept._transfer.json_stream import Element
 from wellkept.errors import InvalidInput
@@ -14,12 +13,14 @@ from wellkept.errors import InvalidInput
 _ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
 _NOT_DIALOGUE = {
     **dict.fromkeys(("thinking", "redacted_thinking"), reasons.THINKING),
-    **dict.fromkeys(("tool_use", "tool_result"), "tool calls and their results"),
     "injected_prompt_block": reasons.HIDDEN,
     "image": reasons.MEDIA,
 }
 _INLINE_THINKING = re.compile(r"<antThinking>.*?(?:</antThinking>\s*|\Z)", flags=re.DOTALL)
 _PLACEHOLDER = re.compile(r"```\s*This block is not supported on your current device yet\.\s*```")
+# The tools that write a document, and the arguments that may hold its text.
+_WRITING_TOOLS = ("artifacts", "create_file", "str_replace")
+_WRITTEN = ("content", "file_text", "new_str")
 _MEMORY_KEYS = ("conversations_memory", "memory_files", "project_memories")
 
 
@@ -43,56 +44,63 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
         key: time_or_none(reading, message.get("created_at"), where)
         for key, (where, message) in messages.items()
     }
-    _bridge_gaps(parents)
+    branches.bridge_gaps(parents)
     path = branches.branch(parents, times, fields.name("current_leaf_message_uuid"))
     reading.skip(reasons.OTHER_BRANCH, len(messages) - len(path))
 
-    at, kept = time_or_none(reading, fields.get("created_at"), place), []
+    dialogue = Dialogue(reading, time_or_none(reading, fields.get("created_at"), place))
     for key in path:
-        at = times[key] or at
+        dialogue.at = times[key] or dialogue.at
         where, message = messages[key]
         with reading.record(where):
-            role = _ROLES.get(message.word("sender"))
-            if role is None:
-                raise InvalidInput("Its 'sender' is neither human nor assistant.")
-            if text := _dialogue(message, role, reading):
-                kept.append(chat_message(role, text, at, key))
-            else:
-                reading.skip(reasons.EMPTY)
+            _read_message(message, key, dialogue, reading)
+    kept = dialogue.messages()
     yield Conversation(
         place=place,
         account=fields.object("account").name("uuid") or fields.name("account_uuid"),
         session=fields.name("uuid") or f"claude-{digest(kept[:1])}",
         title=fields.name("name"),
         messages=kept,
+        is_whole=True,
     )
 
 
-def _bridge_gaps(parents: dict[str, str | None]) -> None:
-    """A message whose parent is missing follows the one before it in the list."""
-    for before, key in pairwise(list(parents)):
-        parent = parents[key] or ""
-        if parent not in parents and not parent.startswith("00000000-"):
-            parents[key] = before
-
-
-def _dialogue(message: Fields, role: str, reading: FileReading) -> str:
-    texts = []
+def _read_message(message: Fields, key: str, dialogue: Dialogue, reading: FileReading) -> None:
+    role = _ROLES.get(message.word("sender"))
+    if role is None:
+        raise InvalidInput("Its 'sender' is neither human nor assistant.")
     blocks = message.list("content") or [_PLACEHOLDER.sub("", message.text("text"))]
+    before = len(dialogue)
     for value in blocks:
         block = Fields({"text": value} if isinstance(value, str) else value, "A block")
         kind = block.word("type") or "text"
         if kind in ("text", "voice_note"):
-            texts.append(block.text("text"))
+            text = block.text("text")
+            text = _INLINE_THINKING.sub("", text) if role == "assistant" else text
+            dialogue.say(role, text.strip(), key)
+        elif kind == "tool_use":
+            _read_call(block, dialogue)
+        elif kind == "tool_result":
+            text, failed = result_text(block.get("content"), reading), block.flag("is_error")
+            dialogue.result(text, block.name("tool_use_id"), block.name("name"), failed)
         else:
             reading.skip(_NOT_DIALOGUE.get(kind, reasons.UNKNOWN))
-    if role == "assistant":
-        texts = [_INLINE_THINKING.sub("", text) for text in texts]
     for attachment in (Fields(raw, "An attachment") for raw in message.list("attachments")):
         if content := attachment.text("extracted_content"):
-            texts.append(f"[Attached: {attachment.name('file_name') or 'text'}]\n{content}")
+            name = attachment.name("file_name") or "text"
+            dialogue.say(role, f"[Attached: {name}]\n{content}".strip(), key)
     reading.skip(reasons.MEDIA, len(message.list("files")))
-    return "\n\n".join(filter(None, map(str.strip, texts)))
+    reading.skip(reasons.EMPTY, len(dialogue) == before)
+
+
+def _read_call(block: Fields, dialogue: Dialogue) -> None:
+    tool, arguments = block.name("name") or "", block.get("input")
+    is_writing = tool in _WRITING_TOOLS and isinstance(arguments, dict)
+    if is_writing and (text := Fields(arguments).text(*_WRITTEN)):
+        about = {k: v for k, v in arguments.items() if k not in (*_WRITTEN, "old_str")}
+        dialogue.document(tool, about, text, block.name("id"))
+    else:
+        dialogue.call(tool, arguments, block.name("id"))
 
 
 def matches_memories(fields: Fields) -> bool:

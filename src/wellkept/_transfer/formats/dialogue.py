@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from wellkept._messages.parts import after_thinking
 from wellkept._transfer.formats import reasons
 from wellkept._transfer.items import FileReading
 from wellkept.errors import InvalidInput
+
+EARLIER_PART = re.compile(r":\d+$")  # in the id of a part of a reply that a call cuts off
 
 _LONGEST_CALL_ID = 64
 
@@ -49,11 +53,17 @@ class Dialogue:
         self._waiting: defaultdict[str | None, deque[_Call]] = defaultdict(deque)
         self._latest: _Call | None = None
 
+    def __len__(self) -> int:
+        return len(self._entries)
+
     def advance(self, time: object, place: str) -> None:
         self.at = time_or_none(self._reading, time, place) or self.at
 
     def say(self, role: str, text: str, key: str | None = None) -> None:
         """Texts that follow each other under one `key` are one message."""
+        if role == "assistant" and (answer := after_thinking(text)) != text:
+            text = answer
+            self._reading.skip(reasons.THINKING)
         if not text.strip():
             return
         last = self._entries[-1] if self._entries else None
@@ -77,10 +87,9 @@ class Dialogue:
         self, text: str, call_id: str | None = None, name: str | None = None, failed: bool = False
     ) -> None:
         """Without an id, it answers the first call that waits, or adds to the last one's result."""
-        if call_id and call_id in self._by_id:
-            call: _Call | None = self._by_id[call_id]
-        else:
-            call = None if call_id and self._by_id else self._first_waiting(name) or self._latest
+        call = self._by_id.get(call_id or "")
+        if call is None and not (call_id and self._by_id):
+            call = self._first_waiting(name) or self._latest
         if call is None:
             self._reading.skip(reasons.NO_CALL)
             return
@@ -116,10 +125,11 @@ class Dialogue:
         return call
 
     def _first_waiting(self, name: str | None) -> _Call | None:
-        for calls in (self._waiting[name], self._waiting[None]):
-            while calls:
-                if not (call := calls.popleft()).answered:
-                    return call
+        # A tool may answer in several messages, and under another name than it was called by.
+        calls = self._waiting[name if name in self._waiting else None]
+        while calls:
+            if not (call := calls.popleft()).answered:
+                return call
         return None
 
     def _numbered(self, key: str) -> str:

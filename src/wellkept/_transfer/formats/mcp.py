@@ -9,7 +9,10 @@ from wellkept._transfer.json_stream import Element
 
 def matches(fields: Fields) -> bool:
     kind = plain_word(str(fields.get("type")))
-    return kind in ("entity", "relation") or "entityType" in fields or "relationType" in fields
+    # A variant of the server marks its files with a first line of the type `_aim`.
+    return (
+        kind in ("entity", "relation", "_aim") or "entityType" in fields or "relationType" in fields
+    )
 
 
 def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:

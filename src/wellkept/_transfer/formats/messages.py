@@ -1,6 +1,7 @@
 """Plain messages: one after another, or in objects that each hold a conversation."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from wellkept._transfer.fields import Fields, plain_word
@@ -16,8 +17,9 @@ CONTENT = ("content", "text", "message", "value", "body", "parts")
 _SESSION = ("session", "session_id", "conversation_id", "conversation", "thread_id", "chat_id")
 _TIME = ("at", "timestamp", "created_at", "create_time", "time", "datetime", "date", "ts")
 _LISTS = ("messages", "conversation", "history", "turns")
+_NESTED = ("children", "replies")
 _PROVIDER_KEYS = ("tool_calls", "tool_call_id", "refusal")
-_ROLES = {
+ROLES = {
     **{role: role for role in ("user", "assistant", "system", "developer", "tool")},
     **dict.fromkeys(("human", "customer"), "user"),
     **dict.fromkeys(("ai", "bot", "model", "gpt", "chatgpt", "claude", "agent"), "assistant"),
@@ -28,11 +30,16 @@ def matches(fields: Fields) -> bool:
     has_content = any(name in fields for name in (*CONTENT, "tool_calls"))
     if "memory" in fields or not has_content:
         return False
-    return "role" in fields or "speaker" in fields or _role_word(fields) in _ROLES
+    return "role" in fields or "speaker" in fields or _role_word(fields) in ROLES
 
 
 def matches_conversation(fields: Fields) -> bool:
-    return isinstance(fields.get(*_LISTS), list)
+    """Other tools' exports have lists of `messages` too, in which no role can be found."""
+    values = fields.get(*_LISTS)
+    if not isinstance(values, list):
+        return False
+    listed = (Fields(value) for value in values if isinstance(value, dict))
+    return not values or any("role" in message or matches(message) for message in listed)
 
 
 def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
@@ -45,7 +52,7 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
 def read_conversation(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
     values = fields.list(*_LISTS)
     names = [name for name in (*_SESSION, "id", "uuid") if name not in _LISTS]
-    session = fields.name(*names) or _session_by_opening(values, reading)
+    session = fields.name(*names) or session_by_opening(values, reading)
     if account := fields.name("user_id"):
         reading.accounts[session] = account
     title, began = fields.name("title", "name"), fields.get(*_TIME)
@@ -54,29 +61,32 @@ def read_conversation(fields: Fields, element: Element, reading: FileReading) ->
             yield from _read_message(Fields(value), place, reading, session, title, began)
 
 
-def _session_by_opening(values: list[Any], reading: FileReading) -> str:
+def session_by_opening(values: list[Any], reading: FileReading) -> str:
     """A conversation with no id is known by how it begins, wherever it stands in its file."""
     opening = []
     for fields in (Fields(value) for value in values if isinstance(value, dict)):
         opening.append(fields.get(*CONTENT))
-        if _ROLES.get(_role_word(fields)) not in ("system", "developer"):
+        if ROLES.get(_role_word(fields)) not in ("system", "developer"):
             break
-    return f"{reading.session or reading.source.path.stem}-{_content_id(reading, opening)}"
+    return f"{reading.session or reading.source.path.stem}-{counted(reading, digest(opening))}"
 
 
 def _read_message(
     fields: Fields, place: str, reading: FileReading, session: str, title: str | None, began: object
 ) -> Iterator[Item]:
     word, name = _role_word(fields), fields.name("name")
-    if word in _ROLES:
-        role = _ROLES[word]
+    if word in ROLES:
+        role = ROLES[word]
     elif "speaker" in fields and "role" not in fields:
         role, name = "user", fields.name("speaker")
     else:
         found = f"The role {quoted(word)} is not known" if word else "It has no 'role'"
         raise InvalidInput(f"{found}. Use user, assistant, system or tool.")
-    if name is None and fields.word("speaker") not in _ROLES:
+    if name is None and fields.word("speaker") not in ROLES:
         name = fields.name("speaker")
+    for nested in _NESTED:
+        if any(isinstance(reply, dict) for reply in fields.list(nested)):
+            reading.problem(place, f"The messages nested in its '{nested}' are in no known format.")
     message = {key: fields.get(key) for key in _PROVIDER_KEYS if key in fields}
     content = _content(fields.get(*CONTENT))
     if not message and not (content.strip() if isinstance(content, str) else content):
@@ -92,7 +102,7 @@ def _read_message(
     at = reading.times.read(stamp or began, place)
     # Other ids may be mere row numbers, so they tell messages apart only along with the words.
     identity = (session, role, name, content, message.get("tool_calls"), fields.name("id", "uuid"))
-    external_id = fields.name("external_id") or _content_id(reading, (identity, at and str(at)))
+    external_id = fields.name("external_id") or message_id(reading, identity, at)
     message |= {"at": at, "metadata": fields.get("metadata"), "external_id": external_id}
     if account := fields.name("user_id"):
         reading.accounts[session] = account
@@ -126,8 +136,11 @@ def _block(value: object) -> object:
     return value
 
 
-def _content_id(reading: FileReading, identity: object) -> str:
-    """An id from the content, which tells the second "yes" of a conversation from the first."""
-    key = digest(identity)
-    reading.repeats[number := int(key, 16)] += 1
+def message_id(reading: FileReading, identity: object, at: datetime | None) -> str:
+    return counted(reading, digest((identity, at and str(at))))
+
+
+def counted(reading: FileReading, key: str) -> str:
+    """The key, with a number if the file has had it before."""
+    reading.repeats[number := hash(key)] += 1
     return numbered(key, reading.repeats[number])

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from wellkept._transfer.decoding import lines_of
 from wellkept._transfer.fields import Fields, plain_name
 from wellkept._transfer.formats import facts, messages
 from wellkept._transfer.items import FileReading, Item
-from wellkept._transfer.json_stream import LONGEST_RECORD, Element
+from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
 from wellkept._transfer.sources import Unreadable
 from wellkept.errors import InvalidInput
@@ -22,7 +23,7 @@ _NO_VALUE = re.compile(r"null|n/a|#n/a|nan|na|none|\\n|-|–|—", flags=re.IGNO
 
 
 def read(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
-    lines = _lines(pieces)
+    lines = lines_of(pieces)
     top = list(islice(lines, _HEADER_WITHIN))
     found = _header(top)
     if found is None:
@@ -57,17 +58,6 @@ def read(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
             else:
                 other = {k: v for k, v in row.items() if v and plain_name(k) not in _FACT_COLUMNS}
                 yield from facts.read(Fields({**row, "metadata": other}), element, reading)
-
-
-def _lines(pieces: Iterator[str]) -> Iterator[str]:
-    rest = ""
-    for piece in pieces:
-        *whole, rest = (rest + piece).split("\n")
-        yield from (line + "\n" for line in whole)
-        if len(rest) > LONGEST_RECORD:
-            raise Unreadable(f"It has a line of more than {LONGEST_RECORD:,} characters.")
-    if rest:
-        yield rest
 
 
 def _header(lines: list[str]) -> tuple[int, str, list[str]] | None:

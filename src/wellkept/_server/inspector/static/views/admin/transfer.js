@@ -30,8 +30,9 @@ export function Import() {
   }
   function onOptions(event) {
     event.preventDefault();
-    send(file, Object.fromEntries(new FormData(event.target)), true);
+    send(file, { ...options, ...Object.fromEntries(new FormData(event.target)) }, true);
   }
+  const onSpeaker = ({ target }) => send(file, { ...options, me: target.value }, true);
 
   const changes = report && sum([report.added, report.updated].flatMap(Object.values));
   const isGuess = report?.dry_run && Object.keys(report.repaired).join().includes("--encoding");
@@ -47,11 +48,15 @@ export function Import() {
           <${Icon} name="upload" />
           <b>${file ? file.name : "Choose a file, or drop one here"}</b>
           <span class="meta">
-            ${file ? bytes(file.size) : "A ChatGPT, Claude or wellkept export, JSON, CSV or Markdown"}
+            ${file ? bytes(file.size) : "An export of chats or memories, or a document"}
           </span>
         </label>
         ${busy && html`<${Skeleton} />`} ${error && html`<${Problem}>${error.message}<//>`}
         ${needsOptions && html`<${Options} options=${options} onSubmit=${onOptions} />`}
+        ${
+          report?.dry_run &&
+          html`<${Speakers} speakers=${report.speakers} me=${options.me} onChange=${onSpeaker} />`
+        }
         ${report && html`<${Report} report=${report} changes=${changes} />`}
         ${
           report?.dry_run &&
@@ -68,16 +73,31 @@ export function Import() {
   `;
 }
 
+/** In a chat between people, only the user's own words say something about the user. */
+function Speakers({ speakers, me, onChange }) {
+  const names = Object.keys(speakers).sort((a, b) => speakers[b] - speakers[a]);
+  if (!names.length) return null;
+  const option = (name) =>
+    html`<option value=${name}>${name} (${count(speakers[name], "message")})</option>`;
+  return html`
+    <${Field} as="select" label="Which speaker are you?" value=${me ?? ""} onChange=${onChange}>
+      <option value="">None of them</option>
+      ${names.map(option)}
+    <//>
+  `;
+}
+
 /** What some files cannot be read without. */
 const Options = ({ options, onSubmit }) => html`
   <details>
     <summary class="more">If it asks for an account, a date order or an encoding</summary>
     <form class="field-pair" onSubmit=${onSubmit}>
       <${Field} label="Account" name="account" defaultValue=${options.account} />
-      <${Field} as="select" label="Date order" name="date_order">
+      <${Field} as="select" label="Date order" name="date_order" value=${options.date_order ?? ""}>
         <option value="">Not needed</option>
         <option value="dmy">Day first</option>
         <option value="mdy">Month first</option>
+        <option value="ymd">Year first</option>
       <//>
       <${Field} label="Encoding" name="encoding" defaultValue=${options.encoding} />
       <div><${Button} type="submit">Read it again<//></div>
@@ -115,7 +135,7 @@ function Report({ report, changes }) {
     </section>
     ${report.problems
       .slice(0, MOST_PROBLEMS)
-      .map(({ file, place, reason }) => html`<${Problem}>${file}, ${place}: ${reason}<//>`)}
+      .map(({ file, place, reason }) => html`<${Problem}>${file}${place && `, ${place}`}: ${reason}<//>`)}
   `;
 }
 
