@@ -32,6 +32,7 @@ def _own_environment(monkeypatch, tmp_path):
         if name.startswith("WELLKEPT_") and not name.startswith("WELLKEPT_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("WELLKEPT_URL", str(tmp_path / "default.db"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))  # where `doctor` finds hooks
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ import typer
 from wellkept import __version__
 from wellkept._cli import (
     chat,
+    coding,
     demo,
     evaluation,
     experience,
@@ -38,6 +39,7 @@ app = typer.Typer(
 
 for group in (
     demo,
+    coding,
     memories,
     statements,
     evaluation,

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from wellkept import Settings
+from wellkept._cli.coding import check_hooks
 from wellkept._cli.commands import Commands
 from wellkept._cli.invocation import Invocation, Model
 from wellkept._cli.output import console, progress, safe, say
@@ -38,11 +39,12 @@ def doctor(
         str | None, typer.Option(help="Check this Redis.", envvar="WELLKEPT_REDIS")
     ] = None,
 ) -> None:
-    """Check the database, index, embedder, jobs and extras, and repair what can be rebuilt."""
+    """Check the database, index, embedder, jobs, extras and hooks, and repair what it can."""
     from wellkept._doctor.examination import Examination, has_problem  # pydantic is slow to import
 
     if dry_run + retry_jobs + (salvage is not None) > 1:
         raise InvalidInput("Give only one of --dry-run, --retry-jobs and --salvage.")
+    hooks = check_hooks(call)
     if salvage is not None:
         _salvage(call, _new_file(salvage))
         return
@@ -57,6 +59,7 @@ def doctor(
             retry_jobs=retry_jobs,
             progress=advance,
         ).run()
+    findings += hooks
     call.report({"ok": not has_problem(findings), "findings": findings}, lambda: _show(findings))
     if has_problem(findings):
         raise typer.Exit(1)

@@ -21,6 +21,10 @@ _OPENING = (
     "At the start of a conversation, and when the subject changes, call memory_context with the "
     "user's message."
 )
+_WITH_HOOKS = (
+    "Prompts, replies, commands and edits in this repository are stored for you, and what bears on "
+    "a prompt is recalled for you. The output of earlier commands is found only by memory_search."
+)
 
 
 class RecentMessage(BaseModel):
@@ -46,7 +50,9 @@ def memory_context(
     return context.text or "Nothing relevant is remembered."
 
 
-def build_server(scope: Scope, names: Collection[str] | None = None) -> Server[Any]:
+def build_server(
+    scope: Scope, names: Collection[str] | None = None, *, recalls_by_hooks: bool = False
+) -> Server[Any]:
     access = access_of(scope)
     if names is not None and names != "compact":
         names = [name for name in names if name != memory_context.name]
@@ -86,7 +92,7 @@ def build_server(scope: Scope, names: Collection[str] | None = None) -> Server[A
     server: Server[Any] = Server(
         "wellkept",
         version=__version__,
-        instructions=f"{tools.guide} {_OPENING}",
+        instructions=f"{tools.guide} {_WITH_HOOKS if recalls_by_hooks else _OPENING}",
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_resources=list_resources,

@@ -1,0 +1,100 @@
+"""`wellkept hook`: hand one event to the resident process, and print what it recalls.
+
+It exits with 0 whatever happens, since another code can block the user's prompt.
+"""
+
+import signal
+import sys
+from contextlib import suppress
+from typing import Any
+
+from wellkept._hooks import connection, queue
+from wellkept._hooks.conversation import Conversation, Seen, nothing_seen
+from wellkept._hooks.events import Event, Payload, is_private
+from wellkept._hooks.options import HookOptions
+from wellkept._hooks.repository import find_repository
+from wellkept._hooks.state import describe, log
+
+TIMEOUT = 10  # in seconds, as the client's settings give it
+
+_GIVE_UP = 8
+_WAIT_TO_RECALL = 6
+_WAIT_TO_CAPTURE = 3
+_MOST_INPUT_BYTES = 64 * 2**20
+
+
+class _OutOfTime(BaseException):
+    """Nothing on the way may take it for an error of its own."""
+
+
+def run_hook(arguments: list[str]) -> None:
+    options = payload = None
+    context = ""
+    try:
+        signal.signal(signal.SIGALRM, _give_up)
+        signal.alarm(_GIVE_UP)
+        options = HookOptions.parse(arguments)
+        given = sys.stdin.buffer.read(_MOST_INPUT_BYTES + 1)
+        if len(given) > _MOST_INPUT_BYTES:
+            raise ValueError(f"The input is over {_MOST_INPUT_BYTES // 2**20} MB.")
+        payload = Payload(given, options.client)
+        context = _handle(options, payload)
+    except (Exception, _OutOfTime) as error:  # noqa: BLE001 - logged, and never in the user's way
+        _report(options, f"{payload.name if payload else 'A hook'} failed. {describe(error)}")
+    signal.alarm(0)
+    if payload and (answer := payload.answer(context)):
+        with suppress(OSError), open(1, "w", encoding="ascii", closefd=False) as output:
+            print(answer, file=output)
+
+
+def _give_up(*_signal: object) -> None:
+    raise _OutOfTime(f"It was not done within {_GIVE_UP} seconds.")
+
+
+def _report(options: HookOptions | None, message: str) -> None:
+    with suppress(OSError):
+        if options:
+            log(options.folder, f"{options.client}: {message}")
+            return
+    with suppress(OSError):
+        print(f"wellkept: {message}", file=sys.stderr)
+
+
+def _handle(options: HookOptions, payload: Payload) -> str:
+    conversation = Conversation(options.folder, options.user, payload.session)
+    if payload.kind == "prompt" and payload.prompt:
+        conversation.begin_turn(private=is_private(payload.prompt))
+    repository = find_repository(payload.directory)
+    is_captured = payload.kind in ("prompt", "tool", "reply")
+    if repository.is_opted_out or (is_captured and conversation.is_in_private_turn):
+        return ""
+    if (event := payload.event(repository)) is None:
+        return ""
+    if event.kind in ("tool", "reply"):
+        _send(options, event, None, _WAIT_TO_CAPTURE)
+        return ""
+    with conversation.seen() as seen:
+        source = payload.text("source") if event.kind == "start" else None
+        if event.kind == "compaction" or source in ("compact", "clear"):
+            seen.update(nothing_seen(compacted_at=event.at))
+        seen["needs_opening"] |= event.kind != "prompt"
+        if event.kind == "compaction":  # it takes no context, so the next prompt brings it
+            return ""
+        answer = _send(options, event, seen, _WAIT_TO_RECALL)
+        seen["keys"] += answer["keys"]
+        seen["needs_opening"] = False
+        return str(answer["context"])
+
+
+def _send(options: HookOptions, event: Event, seen: Seen | None, seconds: float) -> dict[str, Any]:
+    def keep_for_later() -> None:
+        if event.kind != "start":
+            queue.put(options.folder, options.tenant, options.user, event)
+
+    if not connection.is_running(options.folder):
+        keep_for_later()  # the client may end this hook while it waits for the start
+    try:
+        return connection.ask(options, {"event": event._asdict(), "seen": seen}, seconds)
+    except BaseException:
+        keep_for_later()
+        raise

@@ -1,0 +1,1 @@
+"""The process that the hooks start, which keeps the database open and the embedder loaded."""
