@@ -138,7 +138,7 @@ def test_a_merged_facts_message_is_not_outdated_and_forget_takes_both(memory, al
     kept = alice.remember("Likes green tea", source=said[0].id)
     duplicate = alice.remember("Likes green tea.", source=said[1].id)
     memory.consolidate()
-    recalled = alice.context("Which green tea?").recalled
+    recalled = alice.context("Which green tea?", kinds=["message"]).recalled
     assert "favourite" in recalled
     assert "outdated" not in recalled
     alice.forget(kept.id)

@@ -14,6 +14,7 @@ from wellkept._core import blocks
 from wellkept._core.secret_filter import SecretFilter
 from wellkept._runtime.access import Access
 from wellkept._statements.standing import Standing
+from wellkept._stores.learned import LearnedFrom
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.statements import UserStatements, standing_of
 
@@ -40,13 +41,14 @@ def build_context(
 
 def freeze_core(access: Access, session_id: str, budget: int) -> SessionState:
     """Keep the core as it is now, unless another caller just did. It is a context's only write."""
-    with UserStatements(access).views() as views:
+    statements = UserStatements(access)
+    with statements.views() as views:
         standing = standing_of(views) if access.settings.core_statements else []
     with access.write("user") as writer:
         session = writer.first("session", key=session_id)
         state = SessionState.of(session)
         if state.core is None:
-            state.core = core_text(access, state, budget, standing)
+            state.core = core_text(access, state, budget, standing, statements)
             state.core_ids = list(blocks.items(state.core))
             state.save(writer, session_id, session)
     return state
@@ -57,8 +59,11 @@ def core_text(
     state: SessionState,
     budget: int,
     standing: Sequence[Standing] = (),
+    statements: UserStatements | None = None,
 ) -> str:
     """A session's core alone: as it was frozen, or else as it is now."""
-    core = read_core(access, access.runtime.now(), state, {}, standing, NO_FILTER)
+    now = access.runtime.now()
+    learned = LearnedFrom(access, now)
+    core = read_core(access, now, state, {}, standing, NO_FILTER, statements, learned)
     formatter = LineFormatter(access.author.tenant, access.zone(), SecretFilter.of(access.settings))
     return select_core(core, budget, access.runtime.count_tokens, formatter).text()

@@ -9,6 +9,11 @@ from wellkept._core.records import Record
 from wellkept._recall.passages import Span
 from wellkept._recall.request import Ranked
 
+# The notes on lines that no longer hold.
+OUTDATED = "outdated: this has since changed"
+PARTLY_OUTDATED = "partly outdated: some of this has since changed"
+ENDED = "no longer true"
+
 
 class PlainLine(NamedTuple):
     """A line's parts, where they are not simply a record's date, author and text."""
@@ -44,6 +49,7 @@ class ContextCandidate:
     label: str | None = None  # starts the line in place of the id, for what is not a record
     changes: Sequence["ContextCandidate"] = ()  # it is shown only together with these
     is_news: bool = False  # it is shown even if the model has seen a line of this record
+    said_in: Sequence[tuple[str, str]] = ()  # the ids and clauses of messages that say all of it
     signals: Mapping[str, float] | None = None  # why it was chosen, if search did not find it
 
     def with_changes(self) -> list["ContextCandidate"]:

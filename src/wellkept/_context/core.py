@@ -8,18 +8,18 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from wellkept._context.candidates import ContextCandidate, candidate_for
+from wellkept._context.candidates import ENDED, ContextCandidate, candidate_for
 from wellkept._context.filters import RecordFilter
 from wellkept._context.projects import overridden
-from wellkept._context.standing import CORE_TITLE, standing_candidates
+from wellkept._context.standing import CORE_TITLE, facts_and_statements
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._statements.standing import Standing
 from wellkept._stores.facts.fact import FACT, IDENTITY, PINNED, PROFILE
+from wellkept._stores.learned import LearnedFrom
 from wellkept._stores.sessions.state import SessionState
-
-_ENDED = "no longer true"
+from wellkept._stores.statements import UserStatements
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,7 @@ class CoreCandidates:
     statements: list[tuple[str, ContextCandidate]]  # that hold now
     changes: list[ContextCandidate]  # to the facts, since the core was frozen
     is_frozen: bool
+    facts: list[Record]  # those that a new session's core would start with
 
 
 def read_core(
@@ -39,13 +40,16 @@ def read_core(
     history_lines: Mapping[str, list[str]],
     standing: Sequence[Standing],
     wanted: RecordFilter,
+    changes_in: UserStatements | None,
+    learned: LearnedFrom,
 ) -> CoreCandidates:
     """`history_lines` has the lines for each record that the session's history shows."""
-    current = _core_facts(access, now)
-    statements = standing_candidates(access, standing, current, wanted, now)
+    current, statements = facts_and_statements(
+        access, _core_facts(access, now), standing, wanted, changes_in, learned
+    )
     if state is None or state.core is None:
         facts = [(CORE_TITLE, _candidate(fact)) for fact in current]
-        return CoreCandidates(facts, statements, [], is_frozen=False)
+        return CoreCandidates(facts, statements, [], is_frozen=False, facts=current)
 
     frozen_lines = list(blocks.titled_lines(state.core))
     frozen_ids = [id for _, id, _ in frozen_lines]
@@ -66,7 +70,7 @@ def read_core(
         and (fact.id in frozen_ids or {PROFILE, PINNED, IDENTITY} & {*fact.labels})
     ]
     changes = _changes(access, now, current, believed, {*state.core_ids}, history_lines)
-    return CoreCandidates(candidates, statements, list(changes), is_frozen=True)
+    return CoreCandidates(candidates, statements, list(changes), is_frozen=True, facts=current)
 
 
 def _core_facts(access: Access, now: datetime) -> list[Record]:
@@ -120,8 +124,8 @@ def _changes(
             continue
         if successor := fact.key and access.first("fact", "user", key=fact.key, valid_at=now):
             successors.append(successor)
-        elif f"({_ENDED})" not in history_lines.get(fact.id, [""])[-1]:
-            ended = candidate_for(fact, "a core fact that stopped holding", 0, note=_ENDED)
+        elif f"({ENDED})" not in history_lines.get(fact.id, [""])[-1]:
+            ended = candidate_for(fact, "a core fact that stopped holding", 0, note=ENDED)
             yield replace(ended, is_news=True)
     for fact in (*current, *successors):
         if fact.id not in frozen_ids and fact.id not in history_lines:

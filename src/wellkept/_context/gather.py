@@ -9,6 +9,7 @@ from wellkept._context.candidates import ContextCandidate, Omission
 from wellkept._context.core import CoreCandidates, read_core
 from wellkept._context.filters import NO_FILTER, RecordFilter
 from wellkept._context.hits import split_hits
+from wellkept._context.learned import LearnedLines
 from wellkept._context.lines import LineFormatter
 from wellkept._context.message import ReadMessage, read_message
 from wellkept._context.packing import longest_text, most_lines
@@ -22,6 +23,7 @@ from wellkept._core.records import Record
 from wellkept._core.secret_filter import SecretFilter
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
+from wellkept._stores.learned import LearnedFrom
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import unpack
 from wellkept._stores.sessions.window import load_window
@@ -109,11 +111,17 @@ def gather(
         records = [record for candidate in found if (record := candidate.record)]
         chosen = choose_from_each(views, records, choose)
     with access.snapshot():
-        core = read_core(access, now, state, history_lines, standing, query.filter)
+        learned = LearnedFrom(access, now)
+        core = read_core(
+            access, now, state, history_lines, standing, query.filter, statements, learned
+        )
         max_chars = longest_text(query.budget)
         corrections, useless = apply_statements(
             access, message, chosen, by_title, wanted, max_chars
         )
+        in_core = [*core.changes, *(candidate for _, candidate in core.statements)]
+        lines = LearnedLines(access, statements, learned, wanted, now)
+        lines.apply(by_title, corrections, in_core, core.facts, _seen(state, [], history_lines))
         useless += drop_overridden_facts(access, by_title, now)
 
     return Gathered(
@@ -125,7 +133,7 @@ def gather(
         core=core,
         corrections=corrections,
         sections=by_title,
-        rejected_hits=rejected_hits + useless,
+        rejected_hits=rejected_hits + useless + lines.omitted,
         in_history={*history_ids} | _labelled_in(history, by_title.values()),
         history_lines=history_lines,
         stored_tokens=sum(sizes.values()),

@@ -3,19 +3,28 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from wellkept._context.candidates import ContextCandidate, Omission, Sentences, candidate_for
+from wellkept._context.candidates import (
+    OUTDATED,
+    PARTLY_OUTDATED,
+    ContextCandidate,
+    Omission,
+    Sentences,
+    candidate_for,
+)
 from wellkept._context.changes import ChosenText, texts_with_changes
 from wellkept._context.filters import NO_FILTER, RecordFilter
 from wellkept._context.hits import is_an_answer
 from wellkept._context.message import ReadMessage
+from wellkept._context.overtaken import overtaken
 from wellkept._context.sentences import ChosenStatements
 from wellkept._core.records import Record
+from wellkept._language.cues import has_no_content
 from wellkept._recall.passages import Span
 from wellkept._runtime.access import Access
 from wellkept._statements.changes import PARTIAL, SURE
-from wellkept._stores.statements import UserStatements, overlaps, quotes_of_ended_facts
+from wellkept._stores.learned import LearnedFrom
+from wellkept._stores.statements import UserStatements
 
-OUTDATED = "outdated: this has since changed"
 TITLES = {"message": "Past messages", "fact": "Facts"}  # of the kinds that have statements
 
 # How many statements get in for each message that search found.
@@ -67,7 +76,7 @@ def apply_statements(
         if title in sections:
             sections[title] = [candidate for candidate in by_id.values() if candidate.kind == kind]
 
-    _attach_changes(access, by_id, records, chosen.texts, wanted, max_chars)
+    _attach_changes(by_id, records, chosen.texts, wanted, max_chars)
     return [by_id[id] for id in dict.fromkeys(chosen.corrections) if id in by_id], omitted
 
 
@@ -75,13 +84,26 @@ def with_their_changes(access: Access, found: Sequence[Record]) -> dict[str, Con
     """By id, the messages and facts among these, each with its mark and its changes."""
     found = [record for record in found if record.kind in TITLES]
     texts: dict[str, ChosenText] = {}
-    with UserStatements(access).views() as views:
+    statements = UserStatements(access)
+    with statements.views() as views:
         for view in views:
             own = [record for record in found if record.audience == view.table.audience]
             shown = {record.id: rows for record in own if (rows := view.table.rows_of(record.id))}
             texts |= texts_with_changes(view, shown, own, {})
     by_id = {record.id: candidate_for(record, "found", 0) for record in found}
-    _attach_changes(access, by_id, _records(access, found, texts), texts, NO_FILTER, _TOOL_LINE)
+    _attach_changes(by_id, _records(access, found, texts), texts, NO_FILTER, _TOOL_LINE)
+
+    learned = LearnedFrom(access, access.runtime.now())
+    learned.load([id for id, candidate in by_id.items() if candidate.kind == "message"], found)
+    for id in learned.messages.keys() & by_id.keys():
+        message, clauses = learned.messages[id], learned.clauses(id)
+        if any(clause.ended for clause in clauses):
+            rest = (message.text[slice(*part.span)] for part in clauses if not part.is_over)
+            by_id[id].note = OUTDATED if all(map(has_no_content, rest)) else PARTLY_OUTDATED
+    for id, change in overtaken(access, statements, learned, found).items():
+        by_id[id].note = OUTDATED if change.is_over else ""
+        if all(later.id != change.by.id for later in by_id[id].changes):
+            by_id[id].changes = [*by_id[id].changes, *change.candidates(NO_FILTER)]
     return by_id
 
 
@@ -132,7 +154,6 @@ def _why_useless(
 
 
 def _attach_changes(
-    access: Access,
     by_id: dict[str, ContextCandidate],
     records: Mapping[str, Record],
     texts: Mapping[str, ChosenText],
@@ -144,25 +165,16 @@ def _attach_changes(
         if id not in by_id and id in records and wanted.admits(records[id]):
             by_id[id] = candidate_for(records[id], "may change an earlier statement", 0)
     messages = [records[id] for id in by_id if id in records and records[id].kind == "message"]
-    ended = quotes_of_ended_facts(access, messages, wanted.as_of or access.runtime.now())
     for id, text in texts.items():
         if id in by_id:
             by_id[id].changes = [by_id[later] for later in text.changes if later in by_id]
     for record in messages:
         candidate, text = by_id[record.id], texts.get(record.id, ChosenText())
-        quotes = ended.get(record.id, ())
-        has_ended = bool(quotes)
         if fitting := _fitting_sentences(record, text, max_chars):
-            # A mark is for a whole line, so a sentence that has ended gives way to the others.
-            holding = {
-                span: gist
-                for span, gist in fitting.items()
-                if not overlaps(quotes, record.text[slice(*span)])
-            }
-            candidate.content, has_ended = Sentences(record, holding or fitting), not holding
+            candidate.content = Sentences(record, fitting)
         # Where a filter hides a change, the mark must stand in for it.
         is_hidden = any(later not in by_id for later in text.changes)
-        if has_ended or text.outdated >= (PARTIAL + 0.01 if is_hidden else SURE):
+        if text.outdated >= (PARTIAL + 0.01 if is_hidden else SURE):
             candidate.note = OUTDATED
 
 

@@ -13,6 +13,7 @@ from wellkept._context.recall import TITLES
 from wellkept._context.standing import CORE_TITLE, INSTRUCTIONS_TITLE, PROJECT_TITLE
 from wellkept._core import blocks
 from wellkept._core.tokens import TokenCounter
+from wellkept._language.coverage import is_quoted_in
 from wellkept._recall.passages import Span
 
 SEPARATOR = "\n\n"  # between the core and the recalled block
@@ -63,6 +64,9 @@ class _Shown:
         texts, content = self._texts.get(candidate.id), candidate.content
         if candidate.id in self._whole:
             return None
+        for message_id, clause in candidate.said_in:
+            if any(is_quoted_in(clause, text) for text in self._texts.get(message_id, ())):
+                return None
         if not texts or candidate.is_news:
             return candidate
         if not isinstance(content, Sentences):

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from wellkept._core.clock import to_micros
+from wellkept._core.payloads import CommonPayload, decode
 from wellkept._core.records import Audience, Record
 from wellkept._embedders.files import LOCAL
 from wellkept._recall.arrays import Floats
@@ -142,6 +143,8 @@ class StatementIndex:
         with self._backend.read() as tables:
             ids = [entry.id for entry in entries]
             records = tables.records.find(Query([table.audience], {"ids": ids}))
+        facts = (record for record in records if record.kind == "fact")
+        sources = {fact.id: decode(fact, CommonPayload).sources for fact in facts}
         with table.lock:
             texts = _split(table, records)
         embed = None
@@ -169,7 +172,7 @@ class StatementIndex:
             ]
             first_row = table.size
             table.add(read)
-            link_statements(table, first_row)
+            link_statements(table, first_row, sources)
             self._cache.account(table)
             forms = {entry.serial: table.stored_form(entry) for entry in read}
         return {entry.serial: forms.get(entry.serial, b"") for entry in entries}

@@ -1,17 +1,27 @@
 """Finding, when a statement is written, the statements that it changes or that change it."""
 
+from collections.abc import Collection, Mapping
+
 import numpy as np
 
 from wellkept._recall.arrays import Floats, Ints, Mask, largest
 from wellkept._statements.changes import PARTIAL, change_model, is_partial, pair_features
-from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, LASTING_KINDS, columns
-from wellkept._statements.statement import CERTAIN, LINKS_KEPT
+from wellkept._statements.labels import (
+    COLUMN,
+    COLUMNS_OF_GROUP,
+    LASTING_KINDS,
+    SINGLE_VALUED_SLOTS,
+    columns,
+)
+from wellkept._statements.statement import CERTAIN, LINKS_KEPT, NAME, Flag
 from wellkept._statements.table import NO_VECTOR, UNNAMED, StatementTable
 
 _WORTH_KEEPING = 0.03
 
 _LASTING = columns("kind", LASTING_KINDS)
 _SLOTS = COLUMNS_OF_GROUP["slot"]
+_SINGLE_VALUED = columns("slot", SINGLE_VALUED_SLOTS)
+_ANOTHER_NAME = 0.7  # as likely as the network finds it of two such sentences
 _CAN_CHANGE = 0.25  # how likely a statement must be to last
 _SHORT_HISTORY = 400  # sentences
 _ROUGHLY_NEAR = 64
@@ -22,14 +32,22 @@ _COMMON_TERM = 400  # statements; a term that more have tells nothing
 _SENTENCES_BACK = 4
 
 
-def link_statements(table: StatementTable, first_row: int) -> None:
-    """Give links to the rows from `first_row` on, which have none yet."""
+def link_statements(
+    table: StatementTable, first_row: int, sources: Mapping[str, Collection[str]]
+) -> None:
+    """Give links to the rows from `first_row` on, which have none yet.
+
+    `sources` has the ids of the messages that each new fact came from. It changes none of them.
+    """
     rows = first_row + np.flatnonzero(table.sources["informative"][first_row : table.size])
     if not len(rows):
         return
     vectors = table.unit_vectors(rows)
     previous = [_previous(table, row) for row in rows.tolist()]
     found = list(map(_candidates, [table] * len(rows), rows.tolist(), vectors, previous))
+    for place, row in enumerate(rows.tolist()):
+        if said := [other for id in sources.get(table.ids[row], ()) for other in table.rows_of(id)]:
+            found[place] = np.setdiff1d(found[place], said)
     counts = [len(others) for others in found]
     own, others = rows.repeat(counts), np.concatenate(found)
     cosines = np.concatenate(list(map(table.cosines, found, vectors)))
@@ -37,6 +55,10 @@ def link_statements(table: StatementTable, first_row: int) -> None:
     earlier, later = np.where(is_later, others, own), np.where(is_later, own, others)
     is_next = others == np.array(previous).repeat(counts)
     probabilities = _probabilities(table, earlier, later, cosines, is_next)
+    is_learned = np.array([bool(sources.get(table.ids[row])) for row in rows.tolist()])
+    if is_learned.any():  # a learned fact never announces a change, as a sentence would
+        names_another = is_learned.repeat(counts) & is_later & _names_another(table, earlier, later)
+        probabilities = np.maximum(probabilities, _ANOTHER_NAME * names_another)
     # A pair of two new rows is the later one's to keep.
     probabilities *= (is_later | (others < first_row)) & _can_change(table, earlier)
     probabilities *= np.minimum(2 * _lasting(table, earlier), 1)
@@ -87,6 +109,24 @@ def _candidates(table: StatementTable, row: int, vector: Floats, previous: int) 
     # Who an unnamed speaker is, is settled when the links are read.
     same_speaker = (sources["speaker"] == speaker) | (sources["speaker"] == UNNAMED)
     return np.compress(sources["alive"] & (same_speaker | (speaker == UNNAMED)), found)
+
+
+def _names_another(table: StatementTable, earlier: Ints, later: Ints) -> Mask:
+    """Both give the user one thing that has a single value, such as a home, by different names."""
+    old, new = table.statements[earlier], table.statements[later]
+    both = np.minimum(old["labels"], new["labels"]) / CERTAIN
+    names = [np.where(some["term_types"] & NAME, some["terms"], 0) for some in (old, new)]
+    shared = (names[0][:, :, None] == names[1][:, None, :]) & (names[0] > 0)[:, :, None]
+    is_plain = (old["flags"] | new["flags"]) & Flag.NEGATED.value == 0
+    found: Mask = (
+        (both[:, _SINGLE_VALUED].max(axis=1) > 0.9)
+        & (both[:, COLUMN["about=self"]] > 0.7)
+        & names[0].any(axis=1)
+        & names[1].any(axis=1)
+        & ~shared.any(axis=(1, 2))
+        & is_plain
+    )
+    return found
 
 
 def _lasting(table: StatementTable, rows: Ints) -> Floats:

@@ -14,9 +14,8 @@ from msgspec import Meta
 from wellkept._core import labels
 from wellkept._core.clock import to_micros
 from wellkept._core.kinds import RecordKind, RestoreRules
-from wellkept._core.payloads import CommonPayload, Payload, decode
+from wellkept._core.payloads import Payload
 from wellkept._core.records import Record
-from wellkept._language.text import sentences, terms
 from wellkept._recall.working_set import NEVER
 from wellkept._runtime.access import Access, not_found
 from wellkept._statements.index import SHORT_BACKLOG
@@ -29,12 +28,11 @@ from wellkept._statements.standing import (
 )
 from wellkept._statements.view import Sentence, StatementView, UserNames, carried_sentences
 from wellkept._stores.base import Store
-from wellkept._stores.facts.fact import FACT
+from wellkept._stores.facts.fact import FACT, IDENTITY, PINNED, PROFILE
 from wellkept._stores.forgetting import RemovalPlan
+from wellkept._stores.learned import LearnedFrom
 
 STORE = "statements"
-
-_CHANGING_KINDS = ("fact", "edge", "entity_fact")
 
 
 class DismissalPayload(Payload, kw_only=True, frozen=True):
@@ -90,7 +88,8 @@ class Statements(Store):
                 writer.create(
                     DISMISSAL.name, payload=payload, labels=(labels.derived_from(found.message.id),)
                 )
-                RemovalPlan(writer, [], withdrawn=messages).apply(self._access.runtime, writer)
+                withdrawn = [*messages, *_facts_in_its_place(self._access, writer.now, found)]
+                RemovalPlan(writer, [], withdrawn=withdrawn).apply(self._access.runtime, writer)
         return _to_statement(found._replace(is_dismissed=True))
 
     def restore(self, id: str) -> Statement:
@@ -111,7 +110,8 @@ class Statements(Store):
     def _standing(self) -> builtins.list[StandingStatement]:
         with UserStatements(self._access).views() as views:
             standing = standing_of(views)
-        return with_records(self._access, standing, self._access.runtime.now())
+        learned = LearnedFrom(self._access, self._access.runtime.now())
+        return with_records(self._access, standing, learned)
 
 
 class UserStatements:
@@ -164,9 +164,9 @@ def standing_of(views: Sequence[StatementView]) -> list[Standing]:
 
 
 def with_records(
-    access: Access, standing: Sequence[Standing], now: datetime
+    access: Access, standing: Sequence[Standing], learned: LearnedFrom
 ) -> list[StandingStatement]:
-    """Those whose messages are as they were read, and that no closed fact came from."""
+    """Those whose messages are as they were read, and that have not ended with a fact."""
     if not standing:
         return []
     ids = {
@@ -174,14 +174,15 @@ def with_records(
     }
     records = {record.id: record for record in access.find("message", "user", ids=[*ids])}
     dismissals = access.find(DISMISSAL.name, "user")
-    closed = quotes_of_ended_facts(access, records.values(), now)
+    learned.load(records, records.values())
     statements = []
     for group, sentence, changes in standing:
         if (message := source_of(sentence, records)) is None:
             continue
         later = [(record, change) for change in changes if (record := source_of(change, records))]
         statement = StandingStatement(group, message, sentence, later, False)
-        if not overlaps(closed.get(message.id, ()), statement.text):
+        clauses = learned.clauses(message.id, sentence.gist)
+        if not (clauses and all(clause.is_over for clause in clauses)):
             statements.append(
                 statement._replace(is_dismissed=bool(_dismissals(dismissals, statement)))
             )
@@ -194,46 +195,16 @@ def source_of(sentence: Sentence, records: Mapping[str, Record]) -> Record | Non
     return record if record and sentence.is_in(record.text) else None
 
 
-def quotes_of_ended_facts(
-    access: Access, messages: Iterable[Record], now: datetime
-) -> dict[str, list[str]]:
-    """By message, the words in it that a fact came from which no longer holds."""
-    by_id = {message.id: message for message in messages}
-    wanted = [*map(labels.derived_from, by_id)]
-    if not wanted or not access.may_have(*_CHANGING_KINDS):
-        return {}
-    found: dict[str, list[str]] = {}
-    for record in access.find(None, label=wanted, ended_by=now):
-        # An entity's fact also closes when it is merged, though the world has not changed.
-        if record.kind in _CHANGING_KINDS and not (
-            record.kind == "entity_fact" and "replaced_by" in record.data
-        ):
-            for message_id in decode(record, CommonPayload).sources.keys() & by_id.keys():
-                found.setdefault(message_id, []).extend(quotes_of(record, by_id[message_id]))
-    return found
-
-
-def quotes_of(fact: Record, message: Record) -> list[str]:
-    """The words of the message that a fact came from.
-
-    Without a quote, they are the sentences that share the most terms with it. If none shares any,
-    that is all of them.
-    """
-    sources = decode(fact, CommonPayload).sources
-    if message.id not in sources:
-        return []
-    if quote := sources[message.id]:
-        return [quote]
-    wording = set(terms(fact.text))
-    said = [message.text[start:end] for start, end in sentences(message.text)]
-    shared = [len(wording.intersection(terms(sentence))) for sentence in said]
-    most = max(shared, default=0)
-    return [sentence for sentence, count in zip(said, shared, strict=True) if count == most]
-
-
-def overlaps(quotes: Iterable[str], sentence: str) -> bool:
-    folded = sentence.casefold()
-    return any(quote in folded or folded in quote for quote in map(str.casefold, quotes))
+def _facts_in_its_place(access: Access, now: datetime, found: StandingStatement) -> list[Record]:
+    """Those that are in the core only because they were learned from the statement."""
+    learned = LearnedFrom(access, now)
+    learned.load([found.message.id], [found.message])
+    return [
+        fact
+        for clause in learned.clauses(found.message.id, found.sentence.span)
+        for fact in clause.holding
+        if fact.kind == "fact" and {PROFILE, PINNED, IDENTITY}.isdisjoint(fact.labels)
+    ]
 
 
 def _dismissals(dismissals: Iterable[Record], statement: StandingStatement) -> list[Record]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import Annotated
 
-from wellkept._context.recall import OUTDATED, TITLES, with_their_changes
+from wellkept._context.recall import TITLES, with_their_changes
 from wellkept._core import labels
 from wellkept._core.records import Record
 from wellkept._core.secret_filter import SecretFilter
@@ -43,9 +43,9 @@ def memory_search(
     )
     records = [hit.record for hit in hits[offset:]]
     changed = with_their_changes(access, records)
-    stale = [id for id, candidate in changed.items() if candidate.note]
+    marks = {id: candidate.note for id, candidate in changed.items() if candidate.note}
     paths = {record.id: str(record.key) for record in records if record.kind == "file"}
-    notes = _key_and_topic_notes(records) | paths | dict.fromkeys(stale, OUTDATED)
+    notes = _key_and_topic_notes(records) | paths | marks
     rows = record_rows(access, "", records, query=query, notes=notes)
     formatter = formatter_for(access, query)
 

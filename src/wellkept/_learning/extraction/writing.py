@@ -20,6 +20,7 @@ from wellkept._learning.extraction.asking import Answer
 from wellkept._learning.extraction.items import KEPT, USER_ENTITY, Dropped, Item, Proposal, items_in
 from wellkept._learning.extraction.policy import category_for, refuse_excluded
 from wellkept._learning.extraction.prompt import MOST_ITEMS
+from wellkept._learning.extraction.repeats import close_twins, tie_repeated_words
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
@@ -53,7 +54,7 @@ class ExtractionWriter:
         self._answer = answer
         self._checks = answer.checks
         self._stated: list[Record] = []  # by this reply
-        self._closed: list[str] = []  # by the item at hand
+        self._closed: list[Record] = []  # by the item at hand
 
     def keep(self) -> list[Proposal]:
         """Store the items that pass, and say what became of each."""
@@ -72,7 +73,14 @@ class ExtractionWriter:
             ordered = [*sorted(items[:MOST_ITEMS], key=self._place), *items[MOST_ITEMS:]]
             for count, item in enumerate(ordered):
                 proposals.append(self._judge(listed, item, is_surplus=count >= MOST_ITEMS))
+        facts = [record.id for record in (*self._answer.known, *self._stated)]
+        tie_repeated_words(self._writer, self._answer.messages, facts)
         return proposals
+
+    def _close_twins(self) -> None:
+        ids = [record.id for record in self._closed]
+        for record in self._writer.find(None, ids=ids) if ids else ():
+            self._closed += close_twins(self._writer, record, self._stated)
 
     def _judge(self, listed: _List, item: Any, *, is_surplus: bool) -> Proposal:
         stored, outcome, why, self._closed = None, KEPT, None, []
@@ -84,6 +92,7 @@ class ExtractionWriter:
             if listed.kind != "ended":
                 refuse_excluded(self._access.settings, item)
             stored = listed.keep(item)
+            self._close_twins()
         except Dropped as dropped:
             outcome, why = dropped.reason, dropped.why
         except InvalidInput as error:  # the stores check before they write
@@ -95,7 +104,7 @@ class ExtractionWriter:
             quote=_shown(quote) if isinstance(quote, str) else None,
             outcome=outcome,
             why=why,
-            closes=tuple(map(_shown, self._closed)),
+            closes=tuple(_shown(record.text) for record in self._closed),
         )
 
     def _as_proposed(self, listed: _List, item: Any) -> str:
@@ -126,7 +135,7 @@ class ExtractionWriter:
         at = _outranking(old, at, evidence) if old else at
         same = old if old and old.text == fact.text else None
         self._state(replace(fact, valid_from=at), same)
-        self._closed += [old.text] if old and not same else []
+        self._closed += [old] if old and not same else []
         return fact.text
 
     def _fact(self, item: Item) -> str:
@@ -164,7 +173,7 @@ class ExtractionWriter:
         if same and not self._may_change(evidence.said, same):
             return text
         self._state(fact, same, old)
-        self._closed += [old.text] if old else []
+        self._closed += [old] if old else []
         self._end_replaced(item, evidence, same)
         return text
 
@@ -223,7 +232,7 @@ class ExtractionWriter:
         if not old.holds_at(at) or later & sources_of(old).keys():
             return False
         close(self._writer, old, at)
-        self._closed.append(old.text)
+        self._closed.append(old)
         return True
 
     def _entity(self, item: Item) -> None:
@@ -275,7 +284,7 @@ class ExtractionWriter:
             single_valued=None if evidence.said.role == "user" else False,  # or it could close one
             sources=evidence.sources,
         )
-        self._closed += [edge.text for edge in rivals if not self._still_open(edge)]
+        self._closed += [edge for edge in rivals if not self._still_open(edge)]
 
     def _learning(self, item: Item) -> str:
         text = self._statement(item)

@@ -1,0 +1,111 @@
+"""How much of what someone said is covered by the claims that were drawn from it."""
+
+import re
+from collections.abc import Sequence
+
+from wellkept._language.meaning import (
+    is_english,
+    is_negative,
+    is_turned_around,
+    meaning,
+    names_and_numbers,
+)
+from wellkept._language.text import fold, sentences
+
+_Span = tuple[int, int]
+
+_VERB = r"(?:live|work|love|like|hate|enjoy|prefer|have|am|speak|own|drive|keep|play|never)\b"
+# Only where the second half stands alone: not before "but only on Fridays" or "and she is vegan".
+_JOINT = re.compile(
+    rf"(?:[,;]|,? (?:and|but|so)) (?=(?:I|[Ww]e|[Mm]y|[Oo]ur)\b)|,? and (?={_VERB})"
+)
+_MUST_STAY_WHOLE = re.compile(r"\b(?:if|unless|when|whenever|says?|said|thinks?)\b|[\"“]", re.I)
+_PRONOUN = re.compile(r"\b(?:he|she|they|it|his|him|her|their|them|its|that|this)\b", re.IGNORECASE)
+_ASIDE = re.compile(
+    r"\b(?:by the way|(?:just )?so you know|for the record|fyi|from now on|(?:keep|bear) in mind"
+    r"|(?:remember|note)(?= that|[,:]))\b[,:]?(?: that)?",
+    re.IGNORECASE,
+)
+_LONGEST_SPLIT = 1000
+
+# How many more content words than its claims a text needs in order to say more than they do.
+_BEYOND_A_REWORDING = 4
+_IF_NOT_ENGLISH = 2  # more, since its small words are not known as such
+
+
+def clause_spans(text: str) -> list[_Span]:
+    """The sentences, each cut where two statements of the speaker's are joined."""
+    spans = []
+    for start, end in sentences(text):
+        if end - start <= _LONGEST_SPLIT and not _MUST_STAY_WHOLE.search(text, start, end):
+            for joint in _JOINT.finditer(text, start, end):
+                spans.append((start, joint.start()))
+                start = joint.end()
+        spans.append((start, end))
+    return spans
+
+
+def without_asides(text: str) -> str:
+    return _ASIDE.sub("", text)
+
+
+def content(text: str) -> set[str]:
+    return set(meaning(without_asides(text)))
+
+
+def origins(claim: set[str], clauses: Sequence[set[str]]) -> list[int]:
+    """Which clauses a claim came from, by the content of each. None if it shares no word."""
+    shared = [claim & clause for clause in clauses]
+    if not any(shared):
+        return []
+    best = max(range(len(clauses)), key=lambda at: (len(shared[at]), -len(clauses[at])))
+    return [at for at, some in enumerate(shared) if at == best or some - shared[best]]
+
+
+def includes(text: str, claim: str) -> bool:
+    """Whether the text has all that the claim says, in the same sense."""
+    wanted = content(claim)
+    return (
+        bool(wanted)
+        and wanted <= content(text)
+        and is_negative(claim) == is_negative(text)
+        and not is_turned_around(claim, text)
+    )
+
+
+def implies(text: str, claim: str) -> bool:
+    """For a claim that was drawn from the text: whether a reader of the text needs no more.
+
+    They do if the claim spells out what a pronoun meant, or is mostly in other words.
+    """
+    wanted, said = content(claim), content(text)
+    is_close = 2 * len(wanted & said) >= len(wanted) and names_and_numbers(claim) <= said
+    return includes(text, claim) or (is_close and not _PRONOUN.search(text))
+
+
+def says_more(text: str, claims: Sequence[str], spare: int = 0) -> bool:
+    """Whether something would be lost if the claims stood in for the text.
+
+    Where they are in its own words, any further word counts, apart from `spare` ordinary ones.
+    """
+    said, claimed = content(text), set[str]().union(*map(content, claims))
+    if len(clause_spans(text)) > len(claims) and not said <= claimed:
+        return True
+    english = is_english(text) or len(said) <= 2
+    specifics = names_and_numbers(text) if english else {word for word in said if word.isdigit()}
+    if any(word not in fold(" ".join(claims)) for word in (specifics & said) - claimed):
+        return True
+    if claimed <= said:
+        return len(said - claimed) > spare + _IF_NOT_ENGLISH * (not english)
+    return len(said) - len(claimed) >= _BEYOND_A_REWORDING + _IF_NOT_ENGLISH * (not english)
+
+
+def points_back(text: str) -> bool:
+    """As "She is vegan" does, which says nothing without the sentence before it."""
+    return bool(_PRONOUN.match(text))
+
+
+def is_quoted_in(text: str, line: str) -> bool:
+    """The line may give the text without the remarks around it."""
+    said = content(text)
+    return len(said & content(line)) > len(said) / 2
