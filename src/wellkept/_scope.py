@@ -286,10 +286,12 @@ class Scope:
         max_bytes: int = MAX_BYTES,
         dry_run: bool = False,
         progress: Callable[[float], None] | None = None,
+        prune: bool = False,
     ) -> ImportReport:
         """Import paths, or a binary stream called `name`. Importing again adds only what is new.
 
         `me` is the user's name, or names, in chats between people.
+        `prune` deletes the files that are gone from a folder or a zip since its last import.
         """
         from wellkept._transfer.importing import import_files  # pydantic is slow to import
 
@@ -305,6 +307,7 @@ class Scope:
             max_bytes=max_bytes,
             dry_run=dry_run,
             progress=progress,
+            prune=prune,
         )
 
     def erase(self, *, keep_shared: bool = False) -> Mapping[str, int]:

@@ -1,5 +1,6 @@
 """A small database with every kind of record, made through the public API."""
 
+import io
 from datetime import timedelta
 from pathlib import Path
 from unittest.mock import patch
@@ -45,6 +46,9 @@ def make_specimen(url):
         alice = scope_of(memory)
         Life(memory, alice, clock, seed=1).live()
         alice.session("pets").add(user(PARROT))
+        alice.session("photos").add(user([{"type": "image", "source": {"data": "QUJD" * 600}}]))
+        guide = "# Kettle\n\n" + "Descale it monthly. " * 40
+        alice.import_(io.BytesIO(guide.encode()), name="guide.md")
         alice.session("home").add([user("I live in Leeds."), user("We moved to York.")])
         alice.session("rules").add(user("From now on, answer in French."))
         (rule,) = [found for found in alice.statements.list() if "French" in found.text]

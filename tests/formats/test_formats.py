@@ -19,7 +19,7 @@ from wellkept._stores.keys import verify_key
 from wellkept._transfer.lines import VERSION
 
 SPECIMENS = sorted(FOLDER.glob("database-*-export-*"))
-NOT_EXPORTED = {"api_key", "receipt"}
+NOT_EXPORTED = {"file_passage", "api_key", "receipt"}
 
 each_specimen = pytest.mark.parametrize("specimen", SPECIMENS, ids=lambda one: one.name)
 

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from tests.filling import fill
 from tests.helpers import assistant, day, texts, user
 from tests.server.running import serving
+from tests.transfer.pdfs import pdf
+from tests.transfer.samples import zipped
 from wellkept import Grants
 from wellkept._runtime.access import transaction
 
@@ -333,6 +335,29 @@ def test_a_chat_is_imported_with_its_date_order_and_the_users_speaker(tab, ann):
     expect(page.get_by_label("Import", exact=True)).to_contain_text("Added2 messages")
     stored = [(message.name, message.at.month) for message in ann.session("whatsapp-Bo").messages()]
     assert stored == [("Bo", 1), (None, 1)]
+
+
+def test_a_zip_of_documents_is_imported_pruned_and_searched(tab, ann):
+    def upload(files):
+        file = {"name": "papers.zip", "mimeType": "application/zip", "buffer": zipped(files)}
+        page.get_by_label("File to import").set_input_files(file)
+
+    manual = {"kiln.pdf": pdf(["Open the vent."], ["Hold tenmoku for 35 minutes."])}
+    page = tab.show("admin", ann)
+    card = page.get_by_label("Import", exact=True)
+    upload(manual | {"old.md": "Old", "blank.pdf": pdf([])})
+    expect(card).to_contain_text("papers.zip/blank.pdf: It is a PDF with no text")
+    press(page, "Import")
+    expect(card).to_contain_text("Added2 files")
+    upload(manual)
+    expect(card).to_contain_text("Gone from this zip/memories/old.md")
+    page.get_by_label("Delete the files that are gone").click()
+    expect(card).to_contain_text("Would delete1 file")
+    press(page, "Import")
+    expect(card).to_contain_text("Deleted1 file")
+    assert [file.path for file in ann.files.list()] == ["/memories/kiln.pdf"]
+    page = tab.show("memories", ann, q="tenmoku")
+    expect(page.get_by_role("link").filter(has_text="page 2")).to_contain_text("35 minutes")
 
 
 def test_what_an_agent_shares_is_shown_once_it_is_chosen(tab, ann, database):

@@ -85,6 +85,7 @@ def leave_traces(memory, word, tenant, theirs):
         edit = {"command": "str_replace", "path": path, "old_str": word, "new_str": word * 2}
         assert not scope.tools().call("memory", edit).is_error
     scope.files.delete(f"{word}/{word}.md")
+    load(scope, f"# {word}\n\n" + f"A long note on the {word}. " * 40, f"{word}.md")
     scope.patterns.apply(theirs[0], outcome="failure")
     scope.procedures.record_outcome(theirs[1], "success")
     scope.decisions.record_outcome(theirs[2], word)

@@ -100,7 +100,7 @@ def search(
             hit.score,
             hit.at,
             hit.name or hit.role or hit.kind,
-            " ".join(excerpt(hit.text, query, _SHOWN_CHARS).split()),
+            " ".join(excerpt(hit.passage or hit.text, query, _SHOWN_CHARS).split()),
             hit.id,
             _strongest(hit.signals),
         )[: len(columns)]

@@ -62,18 +62,24 @@ def import_(
     max_bytes: Annotated[int, "The most to read, unpacked."] = MAX_BYTES,
     all_shared: AllShared = False,
     whole_tenant: WholeTenant = False,
+    prune: Annotated[bool, "Delete the notes that are gone from the folder."] = False,
     dry_run: DryRun = False,
     extract: Annotated[bool, "Learn facts from the conversations, with --model."] = False,
     model: Annotated[str | None, "anthropic:NAME or openai:NAME."] = None,
 ) -> None:
-    """Import conversations, facts or notes. Importing again adds only what is new."""
+    """Import conversations, facts or documents. Importing again adds only what is new."""
     from wellkept._transfer.importing import import_files, import_tenant
 
     source = sys.stdin.buffer if files == ["-"] else _expanded(files)
     if extract != (model is not None):
         raise InvalidInput("--extract and --model NAME go together.")
     if whole_tenant:
-        reading = {"date_order": date_order, "encoding": encoding, "me": me or None}
+        reading: dict[str, object] = {
+            "date_order": date_order,
+            "encoding": encoding,
+            "me": me or None,
+        }
+        reading["prune"] = prune or None
         _require_none(call, account=account, session=session, model=model, **reading)
     if dry_run and call.lacks_file():
         call.db = ":memory:"  # a dry run creates no database
@@ -92,6 +98,7 @@ def import_(
                 session=session,
                 date_order=cast(Any, date_order),
                 encoding=encoding,
+                prune=prune,
                 all_shared=all_shared,
                 **common,
             )
@@ -99,6 +106,7 @@ def import_(
         _show_report(report, _whom(call, whole_tenant))
         if report.speakers and not me:
             _show_speakers(report.speakers)
+        _show_gone(report, prune)
     _warn_of_problems(report)
     result, is_done = to_plain(report), not report.broken
     if not dry_run:
@@ -207,6 +215,8 @@ def _show_report(report: ImportReport, whom: str) -> None:
     say(f"{'Would add' if report.dry_run else 'Added'} {added} for {whom}.")
     if report.updated:
         say(f"{'Would update' if report.dry_run else 'Updated'} {_kinds(report.updated)}.")
+    if report.deleted:
+        say(f"{'Would delete' if report.dry_run else 'Deleted'} {_kinds(report.deleted)}.")
     if report.unchanged:
         say(f"Already known: {_kinds(report.unchanged)}.")
     _show_counts("Skipped", report.skipped)
@@ -217,6 +227,17 @@ def _show_speakers(speakers: Mapping[str, int]) -> None:
     shown = dict(Counter(speakers).most_common(_SPEAKERS_SHOWN))
     _show_counts("Speakers" if len(shown) == len(speakers) else "Most frequent speakers", shown)
     say("If one of them is you, import again with --me NAME, so that those words count as yours.")
+
+
+def _show_gone(report: ImportReport, prune: bool) -> None:
+    if report.gone:
+        advice = "" if prune else " (--prune deletes them)"
+        say(f"Gone from the folder{advice}: {_counted(len(report.gone), 'file')}")
+    shown = report.gone if report.dry_run else report.gone[:_PROBLEMS_SHOWN]
+    for path in shown:
+        say(f"  {path}")
+    if len(shown) < len(report.gone):
+        say(f"  and {len(report.gone) - len(shown):,} more")
 
 
 def _show_counts(title: str, counts: Mapping[str, int]) -> None:

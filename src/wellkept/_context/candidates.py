@@ -50,6 +50,7 @@ class ContextCandidate:
     changes: Sequence["ContextCandidate"] = ()  # it is shown only together with these
     is_news: bool = False  # it is shown even if the model has seen a line of this record
     said_in: Sequence[tuple[str, str]] = ()  # the ids and clauses of messages that say all of it
+    is_passage: bool = False  # its record holds one passage of a file, which may show several
     signals: Mapping[str, float] | None = None  # why it was chosen, if search did not find it
 
     def with_changes(self) -> list["ContextCandidate"]:

@@ -168,7 +168,7 @@ def _search(
     limits: dict[str, int] = {}
     for section in sections:
         limits |= section.search_limits(access.settings)
-    options |= {"vector": message.vector, "conversation": message.conversation}
+    options |= {"vector": message.vector, "conversation": message.conversation, "by_passage": True}
     return access.search(
         message.text, wanted.visibility, kind_limits=limits, **wanted.for_search(), **options
     )

@@ -56,7 +56,7 @@ class _Shown:
             self._texts[candidate.id] += [_part(content, span) for span in content.gist_of]
         elif isinstance(content, str):  # as a line of a frozen core is
             self._texts[candidate.id].append(content)
-        else:
+        elif not candidate.is_passage:
             self._whole.add(candidate.id)
 
     def rest_of(self, candidate: ContextCandidate) -> ContextCandidate | None:
@@ -69,6 +69,10 @@ class _Shown:
                 return None
         if not texts or candidate.is_news:
             return candidate
+        if candidate.is_passage:
+            own, place = map(blocks.one_line, (candidate.preview, f"({candidate.note})"))
+            shown = (line.partition(place)[2].strip(" …") for line in texts)
+            return None if any(text and text in own for text in shown) else candidate
         if not isinstance(content, Sentences):
             return None
         rest = {

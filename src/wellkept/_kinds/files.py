@@ -1,8 +1,9 @@
-"""Files, with their folders and earlier versions."""
+"""Files, with their folders, earlier versions and passages."""
 
 from wellkept._context.sections import files
 from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
+from wellkept._stores.files.passages import FILE_PASSAGE
 from wellkept._stores.files.store import Files
 from wellkept._stores.files.tree import FILE, FILE_VERSION, FOLDER
 from wellkept._tools import files as tools
@@ -12,7 +13,7 @@ _route = RouteGroup("Files", Files)
 FILES = MemoryKind(
     name="files",
     store=Files,
-    records=[FILE, FOLDER, FILE_VERSION],
+    records=[FILE, FOLDER, FILE_VERSION, FILE_PASSAGE],
     sections=[files.FILES],
     tools=[tools.memory],
     routes=[

@@ -15,10 +15,11 @@ from wellkept._recall.analysis import MESSAGE
 from wellkept._recall.arrays import Floats, Ints
 from wellkept._recall.matching import WeightedTerms
 from wellkept._recall.question import Question
-from wellkept._recall.request import Request
+from wellkept._recall.request import FILE_PASSAGE, Request, kind_asked_for
 
 FEWEST_MATCHES = 40  # by words, and again by meaning
 SPARE_MATCHES = 10
+_PASSAGES_PER_FILE = 8  # fetched for each hit that is wanted, where one file makes one hit
 BEFORE, AFTER = 1, 2  # the messages around a match that may themselves be the answer
 
 LENGTH_EXPONENT = 0.25  # length matters little, but it parts the rows that match the same words
@@ -65,8 +66,13 @@ class CandidateSource(ABC):
         return 0.0 if self.question.asks & _WANTS_REPLIES else _ASSISTANT_BONUS
 
     def _groups(self, kinds: list[str]) -> Iterator[tuple[list[str], int]]:
-        """Messages are picked apart from other kinds, which they would outnumber."""
-        if (limits := self.request.kind_limits) is not None:
+        """Messages and passages are picked apart from other kinds, which they would outnumber."""
+        limits = self.request.kind_limits
+        if FILE_PASSAGE in kinds:
+            kinds.remove(FILE_PASSAGE)
+            limit = self.request.limit if limits is None else limits[kind_asked_for(FILE_PASSAGE)]
+            yield [FILE_PASSAGE], limit * (1 if self.request.by_passage else _PASSAGES_PER_FILE)
+        if limits is not None:
             yield from (([kind], limits[kind]) for kind in kinds)
         else:
             yield [kind for kind in kinds if kind == MESSAGE], self.request.limit

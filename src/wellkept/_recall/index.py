@@ -9,10 +9,11 @@ from contextlib import ExitStack
 from wellkept._core.records import Audience, Record
 from wellkept._language.cues import Asks
 from wellkept._recall.cache import WorkingSets
+from wellkept._recall.file_hits import as_part_of_file, as_whole_file
 from wellkept._recall.passages import MAX_PASSAGES, PASSAGE_CHARS
 from wellkept._recall.question import Question, read_question
 from wellkept._recall.ranker import QueryVector, rank
-from wellkept._recall.request import Ranked, Request
+from wellkept._recall.request import FILE_PASSAGE, Ranked, Request
 from wellkept._recall.vectors import Vectors
 from wellkept._recall.working_set import WorkingSet
 from wellkept._storage.contract import Backend
@@ -56,7 +57,8 @@ class Index:
             hits = rank(sets, request, question, meaning)
         fetched = self._fetch(hits, request) if hits else []
         records = {(record.audience, record.id): record for record in fetched}
-        return [make_hit(records[key]) for key, make_hit in hits.items() if key in records]
+        found = [make_hit(records[key]) for key, make_hit in hits.items() if key in records]
+        return self._with_files(found, request)
 
     def warm(self, audiences: Sequence[Audience]) -> None:
         self.cache.current(audiences)
@@ -116,6 +118,24 @@ class Index:
                 embedded = [rows[record.id] for record in records]
                 working_set.set_vectors(dict(zip(embedded, blobs, strict=False)), dimensions)
             self.cache.account(working_set)
+
+    def _with_files(self, hits: list[Ranked], request: Request) -> list[Ranked]:
+        """No caller sees a passage as a record of its own."""
+        passages = [hit for hit in hits if hit.record.kind == FILE_PASSAGE]
+        if request.by_passage or not passages:
+            for hit in passages:
+                hit.record = as_part_of_file(hit.record)
+            return hits
+        keys = [(hit.record.audience, str(hit.record.parent)) for hit in passages]
+        files = {
+            (file.audience, file.id): file
+            for file in self._fetch(keys, request)
+            if file.holds_at(request.as_of or request.now)  # a passage may be older than its file
+        }
+        whole = (
+            as_whole_file(hit, files) if hit.record.kind == FILE_PASSAGE else hit for hit in hits
+        )
+        return [*filter(None, whole)]
 
     def _fetch(self, keys: Iterable[tuple[Audience, str]], request: Request) -> list[Record]:
         ids: dict[Audience, list[str]] = defaultdict(list)

@@ -11,11 +11,12 @@ from wellkept._recall import weights
 from wellkept._recall.array_candidates import ArrayCandidates
 from wellkept._recall.arrays import Floats, Ints
 from wellkept._recall.features import OWN, Features, gather, joined
+from wellkept._recall.file_hits import are_passages, best_of_each_file
 from wellkept._recall.filters import allowed_rows, existing_rows
 from wellkept._recall.matching import match
 from wellkept._recall.question import Question
-from wellkept._recall.relevance import is_relevant, matches_at_all
-from wellkept._recall.request import Ranked, Request
+from wellkept._recall.relevance import RecordCounts, is_relevant, matches_at_all
+from wellkept._recall.request import Ranked, Request, kind_asked_for
 from wellkept._recall.signals import RankingInput
 from wellkept._recall.working_set import WorkingSet
 
@@ -70,11 +71,16 @@ def rank(
     features, parts = ranking.features, weights.fitted().parts(sets, ranking)
     odds = parts.sum(axis=0)
     found = matches_at_all(ranking)
-    messages, records = sum(working_set.messages for working_set in sets), sum(map(len, sets))
-    relevant = found & is_relevant(ranking, odds, messages, records - messages)
+    messages = sum(working_set.messages for working_set in sets)
+    passages = sum(working_set.file_passages for working_set in sets)
+    counts = RecordCounts(messages, passages, sum(map(len, sets)) - messages - passages)
+    is_passage = are_passages(sets, features)
+    relevant = found & is_relevant(ranking, odds, counts, is_passage)
     # Of equals, the newest comes first.
     order: Ints = np.lexsort((features.row, features.valid_from, odds))[::-1]
     order = order[(relevant if request.relevant_only else found).take(order)]
+    if passages and not request.by_passage:
+        order = best_of_each_file(order, sets, features, is_passage)
     order = _within_limits(order, sets, features, request)
     scores = 1 / (1 + np.exp(-odds.astype(np.float64)))
     columns = (features.source, features.row, scores, relevant, features.passage, ranking.meaning)
@@ -105,7 +111,8 @@ def _within_limits(
     source, rows = features.source.take(order), features.row.take(order)
     kinds = np.empty(len(order), np.intp)
     for place, working_set in enumerate(sets):
-        numbers = [names.index(kind) if kind in names else -1 for kind in working_set.kinds]
+        held = map(kind_asked_for, working_set.kinds)
+        numbers = [names.index(kind) if kind in names else -1 for kind in held]
         here = source == place
         kinds[here] = np.array(numbers).take(working_set.columns.kind.take(rows[here]))
     kept = np.zeros(len(order), np.bool_)

@@ -1,6 +1,7 @@
 """Two gates. A rank is relative, so these go by how strong the evidence is in itself."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,12 @@ _ODDS_BELOW_BEST = 4.0
 _PERSONAL = Asks.OF_SELF | Asks.ADVICE | Asks.OF_ASSISTANT
 
 
+class RecordCounts(NamedTuple):
+    messages: int
+    passages: int  # of long files
+    notes: int  # all the rest
+
+
 def matches_at_all(ranking: RankingInput) -> Mask:
     """Whether a search may return each candidate at all."""
     features = ranking.features
@@ -37,7 +44,9 @@ def matches_at_all(ranking: RankingInput) -> Mask:
     return found
 
 
-def is_relevant(ranking: RankingInput, odds: Floats, messages: int, notes: int) -> Mask:
+def is_relevant(
+    ranking: RankingInput, odds: Floats, counts: RecordCounts, is_passage: Mask
+) -> Mask:
     """Whether each candidate is worth a model's attention, given how many records there are."""
     question, features = ranking.question, ranking.features
     if question.is_small_talk:
@@ -53,11 +62,13 @@ def is_relevant(ranking: RankingInput, odds: Floats, messages: int, notes: int) 
     is_note, weak = features.setting == NOTE, _WEAK - _leeway(ranking)
     relevant = np.zeros(len(odds), np.bool_)
     # The best of a kind shows whether the memory knows the subject. If it does, weaker ones count.
-    best = strength.max(where=is_note, initial=0)
-    if best >= _threshold(_THRESHOLD_FOR_NOTES + rise, notes):
-        relevant |= is_note & (strength >= max(weak, _SHARE_OF_BEST * best))
+    # Passages are judged apart, or a manual would raise the bar for the user's few facts.
+    for group, size in ((is_note & ~is_passage, counts.notes), (is_passage, counts.passages)):
+        best = strength.max(where=group, initial=0) if size else 0
+        if best >= _threshold(_THRESHOLD_FOR_NOTES + rise, size):
+            relevant |= group & (strength >= max(weak, _SHARE_OF_BEST * best))
     best = strength.max(where=~is_note, initial=0)
-    if best >= _threshold(_THRESHOLD_FOR_MESSAGES + rise, messages):
+    if best >= _threshold(_THRESHOLD_FOR_MESSAGES + rise, counts.messages):
         on_subject = (strength >= max(weak, _SHARE_OF_BEST * best)) | _answers_a_match(ranking)
         likely = odds >= odds.max(where=~is_note, initial=-np.inf) - _ODDS_BELOW_BEST
         relevant |= ~is_note & likely & on_subject

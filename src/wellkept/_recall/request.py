@@ -10,6 +10,13 @@ import numpy as np
 from wellkept._core.records import Record
 from wellkept._recall.arrays import Floats
 
+FILE, FILE_PASSAGE = "file", "file_passage"
+
+
+def kind_asked_for(kind: str) -> str:
+    """Whoever asks for files is asking for their passages too."""
+    return FILE if kind == FILE_PASSAGE else kind
+
 
 class Conversation(NamedTuple):
     """The turns before a query, which say what it is about where it does not say so itself."""
@@ -48,10 +55,13 @@ class Request:
     # The best N of each kind named here, and no other kind, in place of `limit` overall.
     kind_limits: Mapping[str, int] | None = None
     relevant_only: bool = False
+    # A long file gives a hit for each passage, with that passage's text, and not one for all of it.
+    by_passage: bool = False
     vector: Floats | None = None  # the query's, if the caller has made it already
     conversation: Conversation | None = None
 
     def wants(self, kind: str) -> bool:
+        kind = kind_asked_for(kind)
         return (
             kind not in self.exclude_kinds
             and (self.kinds is None or kind in self.kinds)
@@ -69,6 +79,7 @@ class Ranked:
     span: tuple[int, int] | None = None  # the best passage of a long text
     closeness: float | None = None  # in meaning, as a cosine; None without vectors
     keywords: float = 0.0  # the share of the query's words that it has, by their weight
+    passage: Record | None = None  # by which a long file was found
 
     def __post_init__(self) -> None:
         if self.span and self.span[0] >= len(self.record.text):

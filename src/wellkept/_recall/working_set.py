@@ -13,6 +13,7 @@ from wellkept._recall.analysis import MESSAGE, MICROS_PER_DAY, TRAITS
 from wellkept._recall.arrays import Hashes, Ints, Mask, with_room
 from wellkept._recall.passages import Span
 from wellkept._recall.postings import MAX_ROWS, Postings
+from wellkept._recall.request import FILE_PASSAGE
 from wellkept._recall.vector_table import VectorTable
 from wellkept._storage.damage import UNDECODABLE, damaged
 from wellkept._storage.entries import Entry, EntryTable
@@ -91,7 +92,7 @@ class WorkingSet:
         self.speakers = Codes[bytes]({b"": 0})
         self.speakers_called: dict[str, list[bytes]] = {}  # by each word of a name
         self.pending: set[int] = set()  # the rows without vectors
-        self.messages = 0
+        self.messages = self.file_passages = 0
         # Bounds over all rows, dead ones too, which spare most searches a pass over a column.
         self.first_expiry = self.first_end = NEVER
         self.last_start_of_note = -NEVER
@@ -214,6 +215,7 @@ class WorkingSet:
         columns.importance[new] = importance
         columns.passages[new] = PENDING
         self.messages += kinds.count(MESSAGE)
+        self.file_passages += kinds.count(FILE_PASSAGE)
         self.total_length += float(fixed["length"].sum())
         self.postings.add(rows.start, terms)
         self.ids += ids
@@ -247,6 +249,7 @@ class WorkingSet:
             del self.row_of_id[self.ids[row]]
         self.pending.discard(row)
         self.messages -= int(columns.kind[row] == 0)
+        self.file_passages -= int(columns.kind[row] == self.kinds.get(FILE_PASSAGE, -1))
         self.total_length -= float(columns.length[row])
         if columns.kind[row] == 0 and columns.parent[row]:
             self._sessions_to_relink.add(int(columns.parent[row]))

@@ -3,6 +3,7 @@
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.records import Audience
 from wellkept._recall.analysis import ANALYZER_VERSION, analyze
+from wellkept._recall.request import FILE_PASSAGE
 from wellkept._storage.contract import Backend, Tables
 from wellkept._storage.query import Query
 
@@ -17,7 +18,7 @@ def reindex_if_outdated(backend: Backend) -> None:
             return
         audiences = tables.audiences.list()
     for audience in audiences:
-        for kind in SEARCHABLE_KINDS:
+        for kind in (*SEARCHABLE_KINDS, FILE_PASSAGE):
             after = 0
             while after := _reindex_batch(backend, audience, kind, after):
                 continue

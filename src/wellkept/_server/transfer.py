@@ -52,6 +52,9 @@ async def import_file(
     date_order: DateOrder | None = None,
     encoding: Annotated[str | None, Query(description="Such as cp1250; else detected.")] = None,
     dry_run: bool = False,
+    prune: Annotated[
+        bool, Query(description="Delete the files that are gone from a zip of this name.")
+    ] = False,
 ) -> JSONResponse:
     """Import the file that is the body. Sending it again adds nothing."""
     scope, max_bytes = caller.scope, caller.service.settings.max_upload_bytes
@@ -70,6 +73,7 @@ async def import_file(
             date_order=date_order,
             encoding=encoding,
             dry_run=dry_run,
+            prune=prune,
             max_bytes=8 * max_bytes,  # for what an archive unpacks to
         )
         return JSONResponse(to_plain(await to_thread.run_sync(run)))

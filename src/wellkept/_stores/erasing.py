@@ -18,7 +18,7 @@ from wellkept._stores.forgetting import RemovalPlan, find_labelled
 from wellkept._stores.keys import keys_of
 from wellkept._stores.sources import without_private_parts
 
-_UNCOUNTED = ("forgotten", "receipt")
+_UNCOUNTED = ("forgotten", "receipt", "file_passage")
 
 
 def erase(runtime: Runtime, owner: Audience, *, keep_shared: bool) -> Mapping[str, int]:
@@ -122,7 +122,8 @@ def _count(
     writer: Writer, audiences: Sequence[Audience], to_delete: Sequence[Record]
 ) -> Counter[str]:
     """Their own records. What others derived from them is not theirs to know of."""
-    counts = Counter(record.kind for record in to_delete if record.audience not in audiences)
+    shared = (record.kind for record in to_delete if record.audience not in audiences)
+    counts = Counter(kind for kind in shared if kind not in _UNCOUNTED)
     for audience in audiences:
         tally = writer.tables.records.tally(Query([audience], {}), "kind")
         tally = {kind: count for kind, count in tally.items() if kind not in _UNCOUNTED}

@@ -12,6 +12,7 @@ from wellkept._core.payloads import CommonPayload, decode
 from wellkept._core.records import Visibility
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
+from wellkept._stores.files.passages import FILE_PASSAGE
 from wellkept._stores.results import as_result
 from wellkept._stores.sessions.stored import MESSAGE
 
@@ -32,6 +33,8 @@ class Hit:
     role: str | None
     name: str | None  # of a message's speaker
     metadata: Mapping[str, Any]
+    passage: str | None = None  # the best of a long file
+    place: str | None = None  # of that passage, such as "page 3, Care > Descaling"
 
 
 def checked_kinds(check: checks.Checks, kinds: object) -> set[str]:
@@ -54,4 +57,6 @@ def to_hit(access: Access, ranked: Ranked) -> Hit:
         session=(record.parent or None) if record.kind in ("message", "summary") else None,
         role=message.role if message else None,
         name=message.name if message else None,
+        passage=ranked.passage and ranked.passage.text,
+        place=ranked.passage and (FILE_PASSAGE.read(ranked.passage).place or None),
     )

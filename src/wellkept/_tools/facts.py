@@ -16,6 +16,7 @@ from wellkept._stores.facts.fact import FACT
 from wellkept._stores.facts.store import remember
 from wellkept._stores.facts.topics import Topics
 from wellkept._stores.facts.writing import NewFact
+from wellkept._stores.files.passages import where_from
 from wellkept._stores.forgetting import forget
 from wellkept._stores.sessions.stored import MESSAGE
 from wellkept._tools.listing import Listing, Row, formatter_for, record_rows
@@ -39,15 +40,21 @@ def memory_search(
     """Search what is remembered about the user: facts, topics and past conversations.
     Use it when an answer may depend on something that they said before."""
     hits = access.search(
-        access.check.query(query), kinds=frozenset(_HEADINGS), limit=offset + limit + 1
+        access.check.query(query),
+        kinds=frozenset(_HEADINGS),
+        limit=offset + limit + 1,
+        by_passage=True,
     )
     records = [hit.record for hit in hits[offset:]]
     changed = with_their_changes(access, records)
     marks = {id: candidate.note for id, candidate in changed.items() if candidate.note}
-    paths = {record.id: str(record.key) for record in records if record.kind == "file"}
-    notes = _key_and_topic_notes(records) | paths | marks
-    rows = record_rows(access, "", records, query=query, notes=notes)
+    notes = _key_and_topic_notes(records) | marks
     formatter = formatter_for(access, query)
+
+    def row_of(record: Record) -> Row:
+        note = where_from(record) if record.kind == "file" else notes.get(record.id, "")
+        line = formatter.describe(record, note)
+        return Row(_HEADINGS[record.kind], record.id, line, changes=changes_of(record))
 
     def changes_of(record: Record) -> tuple[Row, ...]:
         return tuple(
@@ -55,10 +62,7 @@ def memory_search(
             for change in (changed[record.id].with_changes()[:-1] if record.id in changed else ())
         )
 
-    rows = [
-        row._replace(section=_HEADINGS[record.kind], changes=changes_of(record))
-        for row, record in zip(rows, records, strict=True)
-    ]
+    rows = [*map(row_of, records)]
     totals = Counter(_HEADINGS[record.kind].lower() for record in records[:limit])
     found = ", ".join(f"{name} {count}" for name, count in totals.items())
     return Listing(rows, limit, offset, note=f"Totals: {found}." if found else "")

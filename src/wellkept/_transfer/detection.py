@@ -1,17 +1,27 @@
 """Telling what a file holds, and handing it to the importer for that."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
+from wellkept._transfer.documents.recognising import stored_name
+from wellkept._transfer.folders import is_note
 from wellkept._transfer.formats import table, telegram
 from wellkept._transfer.formats.whatsapp import chat as whatsapp
-from wellkept._transfer.items import FileReading, Item, Note
+from wellkept._transfer.items import Document, FileReading, Item, Note
 from wellkept._transfer.json_formats import read_json
 from wellkept._transfer.json_stream import LONGEST_RECORD
-from wellkept._transfer.sources import JSON_SUFFIXES, NOTE_SUFFIXES, TABLE_SUFFIXES, Unreadable
+from wellkept._transfer.sources import (
+    JSON_SUFFIXES,
+    NOTE_SUFFIXES,
+    TABLE_SUFFIXES,
+    Source,
+    Unreadable,
+)
 
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_LARGEST_DOCUMENT = 256 * 2**20
 
 
 def read_items(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
@@ -31,7 +41,7 @@ def read_items(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
     elif whatsapp.matches(start, source):
         reading.format = "whatsapp"
         yield from whatsapp.read(pieces, reading)
-    elif source.suffix in NOTE_SUFFIXES:
+    elif is_note(source.path):
         yield from _read_note(pieces, reading)
     elif source.suffix in TABLE_SUFFIXES or "\0" not in start:
         yield from table.read(pieces, reading)
@@ -42,6 +52,21 @@ def _read_note(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
     for piece in pieces:
         if len(text := text + piece) > LONGEST_RECORD:
             raise Unreadable(f"It is longer than {LONGEST_RECORD:,} characters.")
-    if text.strip() and text.count("\0") <= len(text) / 20:
+    start = text[:10_000]
+    if text.strip() and len(_CONTROL.findall(start)) <= len(start) / 20:  # else it is binary
         reading.format = "notes"
-        yield Note(place="", path=str(reading.source.path).removeprefix("memories/"), text=text)
+        yield Note(place="", path=_stored_path(reading.source), text=text)
+
+
+def read_document(read_bytes: Callable[[], bytes], reading: FileReading) -> Iterator[Item]:
+    source = reading.source
+    if source.document and not source.in_chat_export and source.size:
+        if source.size > _LARGEST_DOCUMENT:
+            raise Unreadable(f"It is larger than {_LARGEST_DOCUMENT:,} bytes. Split it.")
+        reading.format, reading.has_text = source.document, True
+        path = stored_name(_stored_path(source), source.document)
+        yield Document(place="", path=path, kind=source.document, content=read_bytes())
+
+
+def _stored_path(source: Source) -> str:
+    return str(source.path).removeprefix("memories/")

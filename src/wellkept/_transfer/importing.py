@@ -10,10 +10,11 @@ from wellkept._runtime.access import Access
 from wellkept._runtime.runtime import Runtime
 from wellkept._transfer.accounts import Accounts
 from wellkept._transfer.conversations import ConversationSink
-from wellkept._transfer.detection import read_items
+from wellkept._transfer.detection import read_document, read_items
 from wellkept._transfer.formats import slack
 from wellkept._transfer.items import (
     Conversation,
+    Document,
     FileReading,
     Item,
     NamedEntity,
@@ -26,6 +27,7 @@ from wellkept._transfer.knowledge import KnowledgeSink
 from wellkept._transfer.lines import FORMAT
 from wellkept._transfer.notes import NoteSink
 from wellkept._transfer.options import MAX_BYTES, DateOrder, Importable
+from wellkept._transfer.pruning import delete_files, report_gone
 from wellkept._transfer.report import ImportReport, Tally
 from wellkept._transfer.restoring.reading import ExportFile
 from wellkept._transfer.restoring.restore import Restore
@@ -42,7 +44,7 @@ _KNOWN = (
     "It reads the chats of ChatGPT, Claude, Claude Code, Codex, Gemini CLI, Gemini's Takeout (as "
     "JSON), LibreChat, Open WebUI, Chatbot UI, ShareGPT, WhatsApp, Telegram (as JSON) and Slack; "
     "mem0, MCP memory and wellkept exports; messages with a 'role' and 'content'; CSV with a "
-    "'text' column; and Markdown."
+    "'text' column; and PDF, Word, HTML, Markdown, text and source files."
 )
 _ONLY_LINKS = "This manifest holds only links. Download the zips that it lists, and import those."
 
@@ -60,6 +62,7 @@ def import_files(
     max_bytes: int = MAX_BYTES,
     dry_run: bool = False,
     progress: Progress | None = None,
+    prune: bool = False,
     all_shared: bool = False,
 ) -> ImportReport:
     """Import paths, or a binary stream that is called `name`.
@@ -78,6 +81,8 @@ def import_files(
             session=access.check.optional_id(session, "session"),
             date_order=date_order,
             dry_run=checks.flag(dry_run, "dry_run"),
+            prune=checks.flag(prune, "prune"),
+            encoding=encoding,
             all_shared=all_shared,
             texts=TextReader(encoding, progress),
             sources=find_sources(closing, source, name, max_bytes),
@@ -117,13 +122,18 @@ class _Import:
     session: str | None
     date_order: DateOrder | None
     dry_run: bool
+    prune: bool
+    encoding: str | None
     all_shared: bool
     accounts: Accounts = field(default_factory=Accounts)
     speakers: Speakers = field(default_factory=Speakers)
     learned: dict[tuple[object, object], Any] = field(default_factory=dict)
     tally: Tally = field(default_factory=Tally)
+    empty: set[Source] = field(default_factory=set)
 
     def run(self) -> ImportReport:
+        if self.prune and self.sources.files and all(file.named for file in self.sources.files):
+            raise InvalidInput("Only a folder or a zip can be pruned. Name the folder.")
         self.texts.next_stage(sum(file.size for file in self.sources.files), _FIRST_PASS_SHARE)
         known = self._first_pass()
         exports = [self._export(reading.source) for reading in known if reading.format == FORMAT]
@@ -141,7 +151,7 @@ class _Import:
     def _first_pass(self) -> list[FileReading]:
         """The files that hold something for us. Nothing is written."""
         known, links = [], False
-        self.tally.skipped["files that are not text, or are hidden"] = self.sources.not_text
+        self.tally.skipped.update(self.sources.skipped)
         self.tally.skipped["archives that lie too deep in others"] = self.sources.too_deep
         for source in sorted(self.sources.files, key=slack.is_index, reverse=True):
             times = TimeParser(self.date_order)
@@ -193,12 +203,13 @@ class _Import:
             self.tally.skipped["other files of a chat export, which are read only if named"] += 1
         else:
             self.tally.skipped["files that are empty or of no known format"] += 1
+            self.empty.update(() if reading.has_text else [source])
 
     def _store(self, known: list[FileReading]) -> None:
         access, tally, dry_run = self.access, self.tally, self.dry_run
         conversations = ConversationSink(access, tally, dry_run=dry_run, renames=bool(self.me))
         knowledge = KnowledgeSink(access, tally, dry_run=dry_run)
-        notes = NoteSink(access, tally, dry_run=dry_run)
+        notes = NoteSink(access.kept_to_project(), tally, dry_run=dry_run, encoding=self.encoding)
         for first_pass in known:
             tally.formats[str(first_pass.format)] += 1
             source = first_pass.source
@@ -212,13 +223,26 @@ class _Import:
                     elif isinstance(item, Conversation):
                         tally.speakers.update(names_in(item))
                         conversations.add(self.speakers.as_stored(item), source.name)
-                    elif isinstance(item, Note):
+                    elif isinstance(item, Note | Document):
                         notes.add(item, reading)
                     elif isinstance(item, StatedFact | NamedEntity | Relation):
                         knowledge.add(item, reading)
             reading.repeats.clear()
         conversations.flush()
         knowledge.flush()
+        if len(self.sources.files) == 1 and self.sources.files[0].document and tally.problems:
+            raise InvalidInput(str(tally.problems[0]))
+        self._prune(notes.file_ids)
+
+    def _prune(self, met: set[str]) -> None:
+        access = self.access.kept_to_project()
+        if access.runtime.enabled("files"):
+            present = [source for source in self.sources.files if source not in self.empty]
+            gone = report_gone(access, present, met, self.tally)
+            if self.prune:
+                self.tally.deleted["file"] += (
+                    len(gone) if self.dry_run else delete_files(access, gone)
+                )
 
     def _items(self, reading: FileReading) -> Iterator[Item]:
         def pieces() -> Iterator[str]:
@@ -227,6 +251,9 @@ class _Import:
                 yield piece
 
         try:
-            yield from read_items(pieces(), reading)
+            if reading.source.document:
+                yield from read_document(lambda: self.texts.read_bytes(reading.source), reading)
+            else:
+                yield from read_items(pieces(), reading)
         except Unreadable as error:
             reading.problem("", error)

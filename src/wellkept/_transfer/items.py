@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from wellkept._transfer.documents.recognising import DocumentKind
 from wellkept._transfer.fields import Fields
 from wellkept._transfer.report import Tally
 from wellkept._transfer.sources import Source
@@ -72,6 +73,15 @@ class Relation(Item):
 class Note(Item):
     path: str  # below /memories
     text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Document(Item):
+    """It is converted to text only if it is new or has changed."""
+
+    path: str  # below /memories
+    kind: DocumentKind
+    content: bytes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from wellkept._core.frozen import freeze
+from wellkept._core.frozen import FrozenDict, freeze
 from wellkept.errors import InvalidInput
 
 _PROBLEMS_KEPT = 100
@@ -36,7 +36,10 @@ class ImportReport:
     problems: tuple[ImportProblem, ...]  # the first 100 of the broken
     sessions: tuple[str, ...]  # the conversations in the files, new or not
     # The messages in the files by their speaker's name, where people are named.
-    speakers: Mapping[str, int] = field(default_factory=lambda: freeze({}))
+    speakers: Mapping[str, int] = field(default_factory=FrozenDict)
+    # The paths of the files that an earlier import took from these folders, and that are gone.
+    gone: tuple[str, ...] = ()
+    deleted: Mapping[str, int] = field(default_factory=FrozenDict)  # by kind of record
 
 
 @dataclass
@@ -50,6 +53,8 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)
     repaired: Counter[str] = field(default_factory=Counter)
     speakers: Counter[str] = field(default_factory=Counter)
+    deleted: Counter[str] = field(default_factory=Counter)
+    gone: list[str] = field(default_factory=list)
     broken: int = 0
     problems: list[ImportProblem] = field(default_factory=list)
     sessions: dict[str, None] = field(default_factory=dict)
@@ -82,6 +87,7 @@ class Tally:
             broken=self.broken,
             problems=tuple(self.problems),
             sessions=tuple(self.sessions),
+            gone=tuple(self.gone),
             **counts,
         )
 

@@ -81,6 +81,8 @@ class Selection:
         """Without the names of others, and without what only they may see."""
         if record.kind == SESSION_VALUE.name and SESSION_VALUE.read(record).value is UNSET:
             return None  # its content is in Redis, and lasts an hour
+        if record.kind == "file":  # a long one is searched by its passages, which are not exported
+            record = replace(record, searchable=True)
         if record.audience.visibility == "user":
             return record
         writers = list(filter(self._covers, labels.writers(record.labels)))

@@ -10,6 +10,7 @@ import os
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -20,7 +21,15 @@ from typing import IO, Any
 
 from wellkept._core import checks
 from wellkept._core.paths import user_path
+from wellkept._stores.files.origin import UPLOAD
+from wellkept._transfer import folders
 from wellkept._transfer.attachments import attachments
+from wellkept._transfer.documents.recognising import (
+    UNREAD_SUFFIXES,
+    WORD_PART,
+    DocumentKind,
+    document_kind,
+)
 from wellkept._transfer.options import IN_MEMORY_BYTES
 from wellkept._transfer.report import printable
 from wellkept.errors import InvalidInput, LimitExceeded, NotFound
@@ -30,7 +39,7 @@ CHUNK = 2**20
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv")
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
-_READ_SUFFIXES = (*JSON_SUFFIXES, *TABLE_SUFFIXES, *NOTE_SUFFIXES)
+_HEAD = 8192  # the bytes that tell what a file is
 _CONVERSATIONS = re.compile(r"conversations(-\d+)?\.(json|zip)", flags=re.IGNORECASE)
 _ARCHIVE_DEPTH = 2  # a Claude export is several zips, which people zip up again
 
@@ -49,10 +58,13 @@ class Unreadable(InvalidInput):
 class Source:
     name: str  # for messages
     path: PurePosixPath  # below the folder or archive that was named
+    origin: str  # its whole path, by which a later import knows it
+    root: str  # the origin of the file, folder or archive that was named
     size: int
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     named: bool = True  # by the caller, and not just found in a folder or an archive
     in_chat_export: bool = False  # in a chat export, where it may be something the user uploaded
+    document: DocumentKind | None = None
 
     @property
     def suffix(self) -> str:
@@ -68,7 +80,7 @@ class Sources:
 
     def __init__(self, closing: ExitStack, max_bytes: int) -> None:
         self.files: list[Source] = []
-        self.not_text = 0
+        self.skipped: Counter[str] = Counter()  # by reason
         self.too_deep = 0
         self._closing = closing
         self._max_bytes = max_bytes
@@ -81,9 +93,13 @@ class Sources:
             if not name or not path.exists():
                 raise NotFound(f"There is no file or folder at '{name}'.")
             if path.is_dir():
-                self._add_all(list(_folder(path)), depth=0)
+                root = path.resolve()
+                below = (file.relative_to(root) for file in folders.walk(root, self.skipped))
+                found = [_file(path / file, file, root / file, root) for file in below]
+                self._add_all(found, depth=0, has_git_folder=(root / ".git").exists())
             elif path.is_file():
-                self._add(_file(path, PurePosixPath(path.name)), depth=0)
+                whole = path.parent.resolve() / path.name
+                self._add(_file(path, Path(path.name), whole, whole), depth=0)
             else:  # a pipe
                 with path.open("rb") as stream:
                     self.add_stream(stream, name)
@@ -104,16 +120,18 @@ class Sources:
             return nullcontext(copy)
 
         path = PurePosixPath(_inner_path(name).name)
-        self._add(Source(name=name, path=path, size=copy.tell(), open=rewound), depth=0)
+        origin, size = f"{UPLOAD}{path}", copy.tell()
+        source = Source(name=name, path=path, origin=origin, root=origin, size=size, open=rewound)
+        self._add(source, depth=0)
 
-    def _add_all(self, found: list[Source], depth: int) -> None:
-        is_export = any(_CONVERSATIONS.fullmatch(file.path.name) for file in found)
+    def _add_all(self, found: list[Source], depth: int, *, has_git_folder: bool = False) -> None:
+        is_code = folders.is_code_repository([file.path for file in found], has_git_folder)
+        is_export = not is_code and any(_CONVERSATIONS.fullmatch(file.path.name) for file in found)
         attached = attachments(file.name for file in found)
         for source in sorted(found, key=lambda file: _natural_order(file.path)):
-            hidden = any(part.startswith((".", "__MACOSX")) for part in source.path.parts)
             beside = is_export and not _CONVERSATIONS.fullmatch(source.path.name)
-            if hidden or source.suffix not in (*_READ_SUFFIXES, ".zip", ".gz"):
-                self.not_text += 1
+            if reason := folders.skipped_by_name(source.path, in_code_repository=is_code):
+                self.skipped[reason] += 1
             else:
                 beside = beside or source.in_chat_export or source.name in attached
                 self._add(replace(source, named=False, in_chat_export=beside), depth)
@@ -121,13 +139,22 @@ class Sources:
     def _add(self, source: Source, depth: int) -> None:
         with _as_invalid_input(source.name):
             with source.open() as stream:
-                magic = stream.read(4)
-            if not magic.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b")):
+                head = stream.read(_HEAD)
+            if source.named:
+                _require_wanted(source, head)
+            elif reason := folders.skipped_by_content(source.path, source.size, head):
+                self.skipped[reason] += 1
+                return
+            is_archive = head.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b"))
+            document = None if source.suffix == ".gz" else document_kind(source.suffix, head)
+            if not document and source.named and head.startswith(b"PK") and _is_word(source):
+                document = "word"
+            if document or not is_archive:
                 self._count_bytes(source.name, source.size)
-                self.files.append(source)
+                self.files.append(replace(source, document=document))
             elif depth >= _ARCHIVE_DEPTH:
                 self.too_deep += 1
-            elif magic.startswith(b"PK"):
+            elif head.startswith(b"PK"):
                 self._add_all(self._members(source), depth + 1)
             else:
                 self._add(self._unzipped(source), depth + 1)
@@ -150,10 +177,19 @@ class Sources:
                 self._count_bytes(source.name, entry.file_size)
             if not entry.filename.endswith("/"):
                 name, opener = f"{source.name}/{printable(str(path))}", partial(archive.open, entry)
-                members.append(
-                    replace(source, name=name, path=path, size=entry.file_size, open=opener)
-                )
-        return members
+                member = replace(source, name=name, path=path, size=entry.file_size, open=opener)
+                members.append(replace(member, origin=f"{source.origin}/{path}"))
+        return self._not_ignored(members)
+
+    def _not_ignored(self, members: list[Source]) -> list[Source]:
+        rules = folders.IgnoreRules()
+        for member in members:
+            if member.path.name == folders.IGNORE_FILE:
+                with member.open() as stream:
+                    rules.add(member.path.parent, stream.read(folders.MOST_IGNORE_BYTES))
+        kept = [member for member in members if not rules.cover(member.path)]
+        self.skipped[folders.IGNORED] += len(members) - len(kept)
+        return kept
 
     def _unzipped(self, source: Source) -> Source:
         @contextmanager
@@ -192,23 +228,28 @@ def find_sources(closing: ExitStack, given: Any, name: str | None, max_bytes: in
     return sources
 
 
-def _file(path: Path, below: PurePosixPath) -> Source:
-    name, size = printable(str(path)), path.stat().st_size
-    return Source(name=name, path=below, size=size, open=lambda: path.open("rb"))
+def _file(path: Path, below: Path, whole: Path, root: Path) -> Source:
+    return Source(
+        name=printable(str(path)),
+        path=PurePosixPath(below.as_posix()),
+        origin=whole.as_posix(),
+        root=root.as_posix(),
+        size=path.stat().st_size,
+        open=lambda: path.open("rb"),
+    )
 
 
-def _folder(root: Path) -> Iterator[Source]:
-    def fail(error: OSError) -> None:
-        raise error
+def _require_wanted(source: Source, head: bytes) -> None:
+    if folders.is_private_key(head):
+        raise InvalidInput(f"{source.name} is a private key, which does not belong in a memory.")
+    if source.suffix in UNREAD_SUFFIXES and not document_kind(source.suffix, head):
+        advice = UNREAD_SUFFIXES[source.suffix]
+        raise InvalidInput(f"{source.name} is an Office document or the like. {advice}")
 
-    for folder, folders, names in os.walk(root, onerror=fail):
-        folders[:] = [
-            name for name in folders if not name.startswith(".") and name != "node_modules"
-        ]
-        for path in (Path(folder, name) for name in names):
-            # A link could pull in any file of this machine.
-            if path.is_file() and path.resolve().is_relative_to(root.resolve()):
-                yield _file(path, PurePosixPath(path.relative_to(root).as_posix()))
+
+def _is_word(source: Source) -> bool:
+    with source.open() as stream, zipfile.ZipFile(stream) as archive:
+        return any(map(WORD_PART.fullmatch, archive.namelist()))
 
 
 def _inner_path(name: str) -> PurePosixPath:

@@ -43,6 +43,9 @@ class TextReader:
                 must_report = False
             yield piece
 
+    def read_bytes(self, source: Source) -> bytes:
+        return b"".join(self._chunks(source))
+
     def export_file(self, source: Source, runtime: Runtime) -> ExportFile:
         def read() -> Iterator[str]:
             encoding = self._encoding(source)

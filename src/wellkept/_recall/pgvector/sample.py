@@ -12,7 +12,7 @@ from wellkept._recall.matching import match
 from wellkept._recall.pgvector.candidates import MirrorCandidates
 from wellkept._recall.postings import Postings
 from wellkept._recall.question import Question
-from wellkept._recall.request import Request
+from wellkept._recall.request import FILE_PASSAGE, Request
 from wellkept._recall.working_set import NEVER, WorkingSet
 from wellkept._storage.entries import Entry
 from wellkept._storage.postgres.mirror import Mirror, session_digest, signed
@@ -55,7 +55,8 @@ class MirrorSample(WorkingSet):
         terms, _ = match(question, [self], [existing_rows(self, request)])
         self._mirror = None
         source = MirrorCandidates(request, question, terms, vector, mirror)
-        fetched = self._with_neighbours(mirror, set(source.best(SEARCHABLE_KINDS).tolist()))
+        best = source.best([*SEARCHABLE_KINDS, FILE_PASSAGE])
+        fetched = self._with_neighbours(mirror, set(best.tolist()))
         totals = self.total_length, self.messages
         self.apply(fetched, self._dimensions)
         self.settle()

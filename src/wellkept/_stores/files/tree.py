@@ -10,10 +10,12 @@ from datetime import datetime, timedelta
 from wellkept._core import blocks, labels
 from wellkept._core.checks import Checks
 from wellkept._core.kinds import RecordKind, RestoreRules
-from wellkept._core.payloads import CommonPayload
+from wellkept._core.payloads import CommonPayload, replace
 from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
+from wellkept._stores.files.origin import FilePayload, Origin, origin_labels
+from wellkept._stores.files.passages import passages_of, store_passages, update_file
 from wellkept._stores.files.paths import SHARED, FilePath, parse_path, stored_path
 from wellkept._stores.forgetting import remove
 from wellkept.errors import Conflict, InvalidInput, NotFound, PermissionDenied
@@ -37,7 +39,7 @@ def _check_path(record: Record, check: Checks) -> None:
 
 FILE = RecordKind(
     name="file",
-    payload=CommonPayload,
+    payload=FilePayload,
     searchable=True,
     restore=RestoreRules(
         check=_check_path, unique_key_among=ENTRY_KINDS, may_expire=True, reserved_labels=("in:",)
@@ -93,12 +95,12 @@ def write_file(
         if expected_version not in (None, version):
             raise Conflict(f"The file is at version {version} now. Read it again.")
         if current is None:
-            return _create(writer, path, text, version + 1, expires_at)
+            return create_file(writer, path, text, version + 1, expires_at)
         _require_own(access, current)
         if expires_at and expires_at != current.expires_at:
             for earlier in writer.find("file_version", parent=current.id):
                 writer.update(earlier, expires_at=expires_at)
-            current = writer.update(current, expires_at=expires_at)
+            current = update_file(writer, current, {"expires_at": expires_at})
         return _new_version(writer, current, text)
 
 
@@ -108,11 +110,42 @@ def edit_file(access: Access, path: FilePath, change: Callable[[str], str]) -> R
         current = writer.first("file", key=str(path))
         if current is None and (seen := _personal_file(access, writer, path)):
             text = _checked(access, change(seen.text))
-            return _create(writer, path, text, seen.position + 1, seen.expires_at)
+            return create_file(writer, path, text, seen.position + 1, seen.expires_at)
         if current is None:
             return None
         _require_own(access, current)
         return _new_version(writer, current, _checked(access, change(current.text)))
+
+
+def create_file(
+    writer: Writer,
+    path: FilePath,
+    text: str,
+    version: int = 1,
+    expires_at: datetime | None = None,
+    origin: Origin | None = None,
+) -> Record:
+    if path.is_top or _subtree(writer, path, limit=1):
+        raise Conflict(f"The path {path} is a directory. Choose a name inside it.")
+    _require_no_file_above(writer, path)
+    passages = passages_of(path, text)
+    fields: Fields = {"text": text, "position": version, "expires_at": expires_at}
+    fields |= {"searchable": not passages, "payload": FilePayload(origin=origin)}
+    file = writer.create("file", **_path_fields(path, origin) | fields)
+    if passages:
+        store_passages(writer, file, passages)
+    return file
+
+
+def update_imported(writer: Writer, file: Record, text: str, origin: Origin) -> None:
+    fields = _path_fields(stored_path(file.key), origin)
+    fields["payload"] = replace(FILE.read(file), origin=origin)
+    _new_version(writer, file, text, fields)
+
+
+def is_free(writer: Writer, path: FilePath) -> bool:
+    """Whether a file can be created there."""
+    return not (_subtree(writer, path, limit=1) or _file_above(writer, path))
 
 
 def delete_path(access: Access, path: FilePath) -> int:
@@ -148,7 +181,10 @@ def move_path(access: Access, old: FilePath, new: FilePath) -> None:
         for entry in entries:
             moved = FilePath(new.names + stored_path(entry.key).names[len(old.names) :])
             access.check.id(str(moved), "A path after the rename")
-            writer.update(entry, **_path_fields(moved))
+            if entry.kind == FILE.name:
+                update_file(writer, entry, _path_fields(moved, FILE.read(entry).origin))
+            else:
+                writer.update(entry, **_path_fields(moved))
 
 
 def _unshadowed(entries: list[Record]) -> list[Record]:
@@ -180,16 +216,6 @@ def _personal_file(access: Access, writer: Writer, path: FilePath) -> Record | N
     return None
 
 
-def _create(
-    writer: Writer, path: FilePath, text: str, version: int, expires_at: datetime | None
-) -> Record:
-    if path.is_top or _subtree(writer, path, limit=1):
-        raise Conflict(f"The path {path} is a directory. Choose a name inside it.")
-    _require_no_file_above(writer, path)
-    fields: Fields = {"text": text, "position": version, "expires_at": expires_at}
-    return writer.create("file", **_path_fields(path) | fields | {"searchable": True})
-
-
 def _checked(access: Access, text: str) -> str:
     text = access.check.text(text, "The file", blank=True)
     # A copy of a recalled item would outlive the forgetting of its original.
@@ -198,14 +224,14 @@ def _checked(access: Access, text: str) -> str:
     return text
 
 
-def _path_fields(path: FilePath) -> Fields:
-    above = tuple(map(inside, path.parents))
-    return {"key": str(path), "labels": above, "hidden_text": " ".join(path.names)}
+def _path_fields(path: FilePath, origin: Origin | None = None) -> Fields:
+    found_by = (*map(inside, path.parents), *origin_labels(origin))
+    return {"key": str(path), "labels": found_by, "hidden_text": " ".join(path.names)}
 
 
-def _new_version(writer: Writer, current: Record, text: str) -> Record:
+def _new_version(writer: Writer, current: Record, text: str, also: Fields | None = None) -> Record:
     if text == current.text:
-        return current
+        return update_file(writer, current, also or {})
     writer.create(
         "file_version",
         text=current.text,
@@ -219,7 +245,8 @@ def _new_version(writer: Writer, current: Record, text: str) -> Record:
     oldest = current.position - VERSIONS_KEPT
     for earlier in writer.find("file_version", parent=current.id, max_position=oldest):
         writer.delete(earlier)
-    return writer.update(current, text=text, position=current.position + 1, valid_from=writer.now)
+    fields: Fields = {"text": text, "position": current.position + 1, "valid_from": writer.now}
+    return update_file(writer, current, fields | (also or {}))
 
 
 def _subtree(writer: Writer, path: FilePath, limit: int | None = None) -> list[Record]:
@@ -257,6 +284,10 @@ def _require_not_top(path: FilePath, done: str) -> None:
         raise InvalidInput(f"The directory {path} itself cannot be {done}.")
 
 
+def _file_above(writer: Writer, path: FilePath) -> Record | None:
+    return writer.first("file", key=[str(parent) for parent in path.parents])
+
+
 def _require_no_file_above(writer: Writer, path: FilePath) -> None:
-    if file := writer.first("file", key=[str(parent) for parent in path.parents]):
+    if file := _file_above(writer, path):
         raise Conflict(f"The path {file.key} is a file, so it cannot hold others.")

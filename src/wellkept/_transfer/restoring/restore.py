@@ -11,6 +11,7 @@ from wellkept._core.records import Audience, Record
 from wellkept._runtime.dry_run import rolled_back_if
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.base import find_by_id
+from wellkept._stores.files.passages import index_restored
 from wellkept._stores.goals.payloads import GOAL
 from wellkept._transfer import lines
 from wellkept._transfer.report import Tally, quoted
@@ -40,6 +41,7 @@ class Restore:
         self._restored_ids: set[str] = set()  # the ids of the file's records, once changed
         self._left_out: set[str] = set()
         self._goals: dict[str, tuple[str, Record]] = {}  # that are written, with their places
+        self._files: list[tuple[Audience, str]] = []  # that are written
         self._refused: Counter[str] = Counter()
         self._inserter: Inserter
         file.header()
@@ -95,6 +97,9 @@ class Restore:
         self._inserter.flush()
         for (audience, session), transcript in self._transcripts.items():
             transcript.recount(runtime, writer.on(audience), session)
+        for audience, id in self._files:  # last, so that passages take no other record's serial
+            for file in writer.on(audience).find("file", ids=[id]):
+                index_restored(writer.on(audience), file)
         for place, goal in self._goals.values():
             with self._file.at(place):
                 if len(GOAL.read(goal).states) > (most := runtime.settings.max_goal_steps):
@@ -132,6 +137,8 @@ class Restore:
             if record.kind == "entity" and stored:
                 stored = merging.repeat_merges(writer, record, stored, settings)
             written = self._store(writer, record, stored)
+            if written.kind == "file":
+                self._files.append((written.audience, written.id))
             merging.close_overlaps(writer, written, self._was_here, settings)
 
     def _write_to_session(self, writer: Writer, record: Record) -> None:

@@ -5,11 +5,12 @@ import { call, change, refresh } from "../../core/api.js";
 import { bytes, capital, count, number, sum } from "../../core/format.js";
 import { html, useState } from "../../core/html.js";
 import { kindOf } from "../../core/kinds.js";
-import { ActionButton, Button, Card, Field, Properties } from "../../parts/controls.js";
+import { ActionButton, Button, Card, Checkbox, Field, Properties } from "../../parts/controls.js";
 import { Icon } from "../../parts/icon.js";
 import { Problem, Skeleton } from "../../parts/states.js";
 
 const MOST_PROBLEMS = 5;
+const MOST_GONE = 20;
 
 export function Import() {
   const [{ file, options, busy, report, error }, setState] = useState({});
@@ -33,8 +34,10 @@ export function Import() {
     send(file, { ...options, ...Object.fromEntries(new FormData(event.target)) }, true);
   }
   const onSpeaker = ({ target }) => send(file, { ...options, me: target.value }, true);
+  const onPrune = ({ target }) => send(file, { ...options, prune: target.checked }, true);
 
-  const changes = report && sum([report.added, report.updated].flatMap(Object.values));
+  const changes =
+    report && sum([report.added, report.updated, report.deleted].flatMap(Object.values));
   const isGuess = report?.dry_run && Object.keys(report.repaired).join().includes("--encoding");
   const needsOptions = error?.status === 422 || isGuess;
   return html`
@@ -48,7 +51,7 @@ export function Import() {
           <${Icon} name="upload" />
           <b>${file ? file.name : "Choose a file, or drop one here"}</b>
           <span class="meta">
-            ${file ? bytes(file.size) : "An export of chats or memories, or a document"}
+            ${file ? bytes(file.size) : "An export of chats or memories, a document or a zip"}
           </span>
         </label>
         ${busy && html`<${Skeleton} />`} ${error && html`<${Problem}>${error.message}<//>`}
@@ -58,6 +61,15 @@ export function Import() {
           html`<${Speakers} speakers=${report.speakers} me=${options.me} onChange=${onSpeaker} />`
         }
         ${report && html`<${Report} report=${report} changes=${changes} />`}
+        ${
+          report?.dry_run &&
+          report.gone.length > 0 &&
+          html`
+            <${Checkbox} checked=${Boolean(options.prune)} onChange=${onPrune}>
+              Delete the files that are gone
+            <//>
+          `
+        }
         ${
           report?.dry_run &&
           changes > 0 &&
@@ -114,10 +126,14 @@ function Report({ report, changes }) {
     Object.entries(counts)
       .map(([reason, n]) => `${reason} (${number(n)})`)
       .join(", ");
+  const unlisted = report.gone.length - MOST_GONE;
+  const more = unlisted > 0 ? ` and ${number(unlisted)} more` : "";
   const rows = [
     ["Read as", Object.keys(report.formats).join(", ")],
     [report.dry_run ? "Would add" : "Added", kinds(report.added)],
     [report.dry_run ? "Would update" : "Updated", kinds(report.updated)],
+    [report.dry_run ? "Would delete" : "Deleted", kinds(report.deleted)],
+    ["Gone from this zip", report.gone.slice(0, MOST_GONE).join(", ") + more],
     ["Already here", kinds(report.unchanged)],
     ["Skipped", capital(reasons(report.skipped))],
     ["Repaired", capital(reasons(report.repaired))],

@@ -110,16 +110,17 @@ export const textOf = (record) =>
   html`<span class="muted">A tool call, or other content that is not searched</span>`;
 
 function Row({ record }) {
-  const { id, kind, role, text, invalidated_at: end } = record;
+  const { id, kind, role, text, passage, place, invalidated_at: end } = record;
   return html`
     <li>
       <a class="row" href=${linkWith({ record: id })}>
         <${KindIcon} kind=${kind} />
         <span class="row-text">
-          <span class="clamp" dir="auto">${textOf({ text: start(text, 400) })}</span>
+          <span class="clamp" dir="auto">${textOf({ text: start(passage ?? text, 400) })}</span>
           <span class="meta dotted">
             <span>${role ? `${capital(role)} message` : kindOf(kind).name}</span>
             <${Day} of=${record.at} />
+            ${place && html`<span dir="auto">${place}</span>`}
           </span>
         </span>
         <span class="row-end">
