@@ -38,10 +38,8 @@ class Hooks:
         self.session = "one"
 
     def send_bytes(self, given):
-        # Without the `|| true`, which would hide the exit code.
-        command = self.command.removesuffix(" || true")
         done = subprocess.run(
-            command, shell=True, input=given, cwd=self.folder, capture_output=True, timeout=10
+            self.command, shell=True, input=given, cwd=self.folder, capture_output=True, timeout=10
         )
         assert (done.returncode, done.stderr) == (0, b"")
         return json.loads(done.stdout) if done.stdout else {}

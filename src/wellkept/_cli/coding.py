@@ -1,8 +1,8 @@
 """Coding agents: install, uninstall, and the name of a repository's project."""
 
-import difflib
 import os
 import sys
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -49,6 +49,7 @@ def install(
     if earlier := installation.installation_of(chosen):
         _default_to(call, earlier)
         call.user = earlier.options.user if call.user is None else call.user
+        call.tenant = earlier.options.tenant if call.tenant == "default" else call.tenant
     user = DEFAULT_USER if call.user is None else call.user
     url = default_url() if call.db is None else call.db
     plan = installation.plan_install(chosen, url, user, call.tenant, call.embedder)
@@ -110,7 +111,6 @@ def check_hooks(call: Invocation) -> list[Finding]:
 def _default_to(call: Invocation, earlier: "Installation") -> None:
     if call.db is None and earlier.url:
         call.db = earlier.url
-        call.tenant = earlier.options.tenant if call.tenant == "default" else call.tenant
         call.embedder = earlier.options.embedder if call.embedder == "auto" else call.embedder
 
 
@@ -141,9 +141,13 @@ def _differing_lines(change: "Change") -> list[str]:
     """Only ours: the rest of the file may hold keys, and its layout may change."""
     before = change.file.in_its_layout(change.file.original).splitlines()
     after = change.file.in_its_layout(change.text).splitlines()
-    before, after = ([line.rstrip(",") for line in lines] for lines in (before, after))
-    differences = [*difflib.unified_diff(before, after, n=0, lineterm="")][2:]
-    return [line for line in differences if not line.startswith("@@")]
+    old, new = ([line.rstrip(",") for line in lines] for lines in (before, after))
+    lines = []
+    for verb, old_start, old_end, start, end in SequenceMatcher(None, old, new).get_opcodes():
+        if verb != "equal":
+            lines += [f"- {line}" for line in before[old_start:old_end]]
+            lines += [f"+ {line}" for line in after[start:end]]
+    return lines
 
 
 def _offer_import(call: Invocation, plan: "InstallPlan", wanted: bool | None) -> None:

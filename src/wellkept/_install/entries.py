@@ -21,8 +21,9 @@ def add_hooks(file: SettingsFile, client: Client, options: HookOptions) -> None:
     """One that is there keeps its place, to which Codex ties its trust."""
     if client.name == "cursor":
         file.document.setdefault("version", 1)
-    # A Python that is gone or broken must not block a prompt with its exit code.
-    command = f"{shlex.join([sys.executable, *_PROGRAM, 'hook', *options.arguments()])} || true"
+    command = shlex.join([sys.executable, *_PROGRAM, "hook", *options.arguments()])
+    if client.name == "gemini":  # the shell's code for a Python that is gone would block a prompt
+        command += " || true"
     hooks = _part(file, file.document, "hooks", dict)
     for event in client.events:
         entries = _part(file, hooks, event, list)

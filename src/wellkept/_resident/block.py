@@ -1,12 +1,13 @@
 """The block that a hook prints: it keeps to a size, and holds nothing that the model has seen."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 
 from wellkept._core import blocks
 from wellkept._core.records import Record
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import redact
-from wellkept._language.text import fingerprint
+from wellkept._language.text import fingerprint, sentences
 from wellkept._recall.excerpt import excerpt
 from wellkept._resident.steps import Step
 from wellkept._resident.turns import Turn
@@ -17,7 +18,9 @@ _REPLY = 1200
 _STEP = 320
 _MOST_STEPS = 8
 _DETAILS = (1, 0.5, 0.25, 0.1)
-_OF_AN_EARLIER_ATTEMPT = 0.4
+_OF_AN_EARLIER_ATTEMPT = 0.5
+_READ_CHARS = 16_000
+_SECRETS = SecretFilter(is_on=True)
 
 
 class Block:
@@ -33,6 +36,9 @@ class Block:
     def has_shown(self, key: str) -> bool:
         return key in self._seen
 
+    def leave_out(self, keys: Iterable[str]) -> None:
+        self._seen.update(keys)
+
     def add(self, title: str, lines: Sequence[str], *keys: str) -> bool:
         """All of the lines, or none if they do not fit."""
         sections = self._sections | {title: [*self._sections.get(title, ()), *lines]}
@@ -46,10 +52,27 @@ class Block:
     def add_new(self, title: str, line: str, *keys: str) -> bool:
         return not any(map(self.has_shown, keys)) and self.add(title, [line], *keys)
 
+    def add_fact(self, title: str, fact: Record) -> bool:
+        line = self.line(fact, day_of(fact.valid_from), _SECRETS.fact(fact.text, fact.key))
+        return self.add_new(title, line, fact.id, fingerprint(fact.text))
+
+    def add_said(self, title: str, message: Record) -> bool:
+        text = self.unseen_part(message)
+        line = self.line(message, f"{day_of(message.valid_from)} user:", text)
+        return bool(text) and self.add(title, [line], *sentence_keys(text))
+
+    def unseen_part(self, prompt: Record) -> str:
+        """Without the sentences that the model has been given as rules."""
+        text = redact(prompt.text[:_READ_CHARS])
+        for start, end in reversed(sentences(text)):
+            if self.has_shown(fingerprint(text[start:end])):
+                text = text[:start] + text[end:].lstrip(" ")
+        return text.strip()
+
     def add_task(self, title: str, turns: Sequence[Turn], matched: Collection[str] = ()) -> bool:
         """In as much detail as fits. `matched` has the ids of the messages that search found."""
-        turns = [turn for turn in turns if not self.has_shown(_key_of(turn))]
-        keys = [key for turn in turns for key in (_key_of(turn), *_spoken_ids(turn))]
+        turns = [turn for turn in turns if self._is_news(turn)]
+        keys = [_key_of(turn) for turn in turns]
         for detail in _DETAILS:
             lines = [
                 line
@@ -66,10 +89,16 @@ class Block:
         shortened = excerpt(redact(text), self._query, max(int(chars), 60))
         return blocks.item(record.id, f"{label} {shortened}")
 
+    def _is_news(self, turn: Turn) -> bool:
+        """The answer to a rule alone, such as "Noted", is none."""
+        has_work = any(step.is_work for step in turn.steps)
+        is_a_rule = turn.prompt is not None and not self.unseen_part(turn.prompt)
+        return not self.has_shown(_key_of(turn)) and (has_work or not is_a_rule)
+
     def _turn_lines(self, turn: Turn, matched: Collection[str], detail: float) -> Iterator[str]:
         day = day_of(turn.messages[0].valid_from)
-        if prompt := turn.prompt:
-            yield self.line(prompt, f"{day} user:", prompt.text, _PROMPT * detail)
+        if (prompt := turn.prompt) and (text := self.unseen_part(prompt)):
+            yield self.line(prompt, f"{day} user:", text, _PROMPT * detail)
         for step in _telling_steps(turn.steps, matched, max(2, int(_MOST_STEPS * detail))):
             yield from _step_lines(step, matched, max(int(_STEP * detail), 80))
         if reply := turn.reply:
@@ -81,14 +110,14 @@ def day_of(moment: datetime) -> str:
     return moment.astimezone().date().isoformat()
 
 
+def sentence_keys(text: str) -> list[str]:
+    return [fingerprint(text[start:end]) for start, end in sentences(text[:_READ_CHARS])]
+
+
 def _key_of(turn: Turn) -> str:
     """By its words, so that the same exchange in two conversations is shown once."""
     work = [step.command or str(step.edits) for step in turn.steps if step.is_work]
     return fingerprint("\n".join([turn.prompt.text if turn.prompt else "", *work, turn.reply_text]))
-
-
-def _spoken_ids(turn: Turn) -> list[str]:
-    return [record.id for record in (turn.prompt, turn.reply) if record]
 
 
 def _telling_steps(steps: Sequence[Step], matched: Collection[str], most: int) -> list[Step]:

@@ -1,19 +1,23 @@
 """What a conversation starts with: the standing rules, the open goals and the last work."""
 
 from wellkept import Scope
-from wellkept._core import blocks
+from wellkept._context.standing import CORE_TITLE
+from wellkept._core import blocks, labels
+from wellkept._core.records import Record
 from wellkept._language.coding import continues_the_task
 from wellkept._language.cues import is_small_talk
-from wellkept._language.text import fingerprint
-from wellkept._resident.block import Block, day_of
+from wellkept._language.text import fingerprint, words
+from wellkept._resident.block import Block, day_of, sentence_keys
 from wellkept._resident.steps import unfinished_tasks
-from wellkept._resident.turns import Turn, is_prompt, last_turns
+from wellkept._resident.turns import Turn, View, is_prompt, last_turns
 from wellkept._runtime.access import Access, access_of
+from wellkept._storage.query import Filters
 
 _CORE_BUDGET = 2400  # tokens, of which the statements take a quarter
 _RULES_BYTES = 4000
 _OPENING_BYTES = 7000
 _MOST_FACTS = 8
+_MOST_PREFERENCES = 5
 _MOST_GOALS = 2
 _MOST_TASKS = 8
 _SESSIONS_READ = 5
@@ -22,35 +26,63 @@ _OPEN = "Still open"
 _LAST_WORK = "Where the last work in this repository stopped"
 
 
-def add_opening(block: Block, scope: Scope, session: str, *, is_compacted: bool) -> None:
+def add_opening(block: Block, scope: Scope, view: View) -> None:
     access = access_of(scope)
+    own_turns = last_turns(access, view.session)
+    in_view = [
+        message
+        for turn in own_turns
+        for message in turn.messages
+        if view.holds(message) and not view.is_the_prompt(message)
+    ]
+    block.leave_out(
+        key for message in filter(is_prompt, in_view) for key in sentence_keys(message.text)
+    )
     block.most_bytes = _RULES_BYTES
-    _add_rules(block, scope)
+    _add_core(block, scope)
+    _add_facts(block, access)
     block.most_bytes = _OPENING_BYTES
     _add_goals(block, scope)
-    if not is_compacted and access.first("message", access.own, parent=session, min_position=1):
-        return  # it was resumed, so the model has the last work before it
-    for turns in _last_conversations(access, session, is_compacted=is_compacted):
+    if in_view:  # it was resumed, so the model has the last work before it
+        return
+    compacted = [turn for turn in own_turns if not view.holds(turn.messages[0])]
+    for turns in [compacted] if compacted else _last_conversations(access, view.session):
         _add_last_work(block, access, turns)
 
 
-def _add_rules(block: Block, scope: Scope) -> None:
-    access = access_of(scope)
-    core = list(blocks.titled_lines(scope.context("", budget=_CORE_BUDGET).core))
-    unseen = [(title, id, line) for title, id, line in core if not block.has_shown(id)]
-    for title, id, line in unseen:  # a message may have several lines
-        block.add(title, [line], id)
-    facts = access.find(
-        "fact",
-        access.own,
-        valid_at=access.runtime.now(),
-        order="importance",
-        descending=True,
-        limit=_MOST_FACTS,
-    )
-    for fact in facts:
-        line = block.line(fact, day_of(fact.valid_from), fact.text)
-        block.add_new("Facts about this repository", line, fact.id)
+def _add_core(block: Block, scope: Scope) -> None:
+    statements = scope.statements.list() if access_of(scope).runtime.enabled("statements") else []
+    lines = []
+    for title, id, line in blocks.titled_lines(scope.context("", budget=_CORE_BUDGET).core):
+        # A line may show only the gist of its sentence, and a message may have several lines.
+        said = (found.text for found in statements if found.source == id)
+        keys = [key for text in said if _shows(line, text) for key in sentence_keys(text)] or [id]
+        if not all(map(block.has_shown, keys)):
+            lines.append((title, line, keys))
+    for title, line, keys in lines:
+        block.add(title, [line], *keys)
+
+
+def _shows(line: str, sentence: str) -> bool:
+    wanted = set(words(sentence))
+    return len(wanted.intersection(words(line))) >= 0.8 * len(wanted)
+
+
+def _add_facts(block: Block, access: Access) -> None:
+    latest: Filters = {"valid_at": access.runtime.now(), "order": "importance", "descending": True}
+    for fact in access.find("fact", access.own, **latest | {"limit": _MOST_FACTS}):
+        block.add_fact("Facts about this repository", fact)
+    latest |= {"label": labels.category("preference"), "limit": _MOST_PREFERENCES}
+    for fact in access.find("fact", access.personal, **latest):
+        if not is_overridden(access, fact):
+            block.add_fact(CORE_TITLE, fact)
+
+
+def is_overridden(access: Access, fact: Record) -> bool:
+    """A repository's value for a key goes before the person's."""
+    if fact.key is None or fact.audience == access.own:
+        return False
+    return bool(access.first("fact", access.own, key=fact.key, valid_at=access.runtime.now()))
 
 
 def _add_goals(block: Block, scope: Scope) -> None:
@@ -64,18 +96,18 @@ def _add_goals(block: Block, scope: Scope) -> None:
         block.add_new(_OPEN, block.line(record, "goal:", text), goal.id)
 
 
-def _last_conversations(access: Access, session: str, *, is_compacted: bool) -> list[list[Turn]]:
+def _last_conversations(access: Access, session: str) -> list[list[Turn]]:
     """The latest, after the one before it in which work was done if it was only talk."""
     latest = access.find(
         "session", access.own, order="valid_from", descending=True, limit=_SESSIONS_READ
     )
     others = [str(found.key) for found in latest if found.key != session]
     chosen: list[list[Turn]] = []
-    for candidate in [session, *others] if is_compacted else others:
-        turns = [turn for turn in last_turns(access, candidate) if _tells_something(turn)]
-        if any(turn.steps for turn in turns) or (turns and candidate == session):
+    for other in others:
+        turns = [*filter(_tells_something, last_turns(access, other))]
+        if any(turn.steps for turn in turns):
             return [turns, *chosen]
-        chosen = chosen or ([turns[-1:]] if turns else [])
+        chosen = chosen or ([turns] if turns else [])
     return chosen
 
 
@@ -88,10 +120,11 @@ def _add_last_work(block: Block, access: Access, turns: list[Turn]) -> None:
     tasks = [*unfinished_tasks(step for turn in turns for step in turn.steps)][:_MOST_TASKS]
     for call, title in tasks:
         block.add_new(_OPEN, block.line(call, "to do:", title), fingerprint(title))
-    shown = turns[-_TURNS_SHOWN:]
+    shown = ([*filter(_tells_something, turns)] or turns)[-_TURNS_SHOWN:]
     session = shown[0].messages[0].parent
     first = access.first("message", access.own, parent=session, order="position")
     if first and is_prompt(first) and first.valid_from < shown[0].messages[0].valid_from:
-        line = block.line(first, f"{day_of(first.valid_from)} user, at the start:", first.text)
-        block.add_new(_LAST_WORK, line, first.id)
+        label, text = f"{day_of(first.valid_from)} user, at the start:", block.unseen_part(first)
+        if text:
+            block.add_new(_LAST_WORK, block.line(first, label, text), first.id)
     block.add_task(_LAST_WORK, shown)

@@ -1,22 +1,26 @@
 """What a hook gives the model: the opening when it is due, and what bears on the prompt."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from wellkept import Scope
 from wellkept._context.recall import with_their_changes
+from wellkept._context.standing import CORE_TITLE
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._hooks.conversation import Seen
 from wellkept._hooks.events import Event, cut
 from wellkept._language.cues import is_small_talk
-from wellkept._language.text import fingerprint, normalised
+from wellkept._language.text import normalised
 from wellkept._recall.request import Ranked
-from wellkept._resident.block import Block, day_of
-from wellkept._resident.opening import add_opening
-from wellkept._resident.turns import Turn, is_prompt, task_around
+from wellkept._resident.block import Block
+from wellkept._resident.opening import add_opening, is_overridden
+from wellkept._resident.turns import Turn, View, is_prompt, task_around
 from wellkept._runtime.access import Access, access_of
+from wellkept._statements.statement import NO_SESSION
 from wellkept._stores.sessions.stored import MESSAGE
+from wellkept._transfer.formats.injected import without_client_elements
 
 # Claude Code and Cursor take 10,000 characters, and Codex 10,000 bytes.
 _PROMPT_BYTES = 5000
@@ -27,8 +31,9 @@ _MOST_TASKS = 3
 _TASKS_READ = 6
 # Strengths, on the scale of the default embedder's cosines.
 _FOR_A_MESSAGE = 0.6
-_FOR_A_FACT = 0.5
+_FOR_A_NOTE = 0.5
 _SHARE_OF_BEST = 0.75
+_SINCE = "Said since then"
 
 
 class Recalled(NamedTuple):
@@ -37,42 +42,58 @@ class Recalled(NamedTuple):
 
 
 def recall(scope: Scope, event: Event, seen: Seen) -> Recalled:
-    query = cut(blocks.strip(event.text), _QUERY_CHARS)
+    access, view = access_of(scope), View(event.session, seen["compacted_at"], event.at)
+    query = cut(blocks.strip(without_client_elements(event.text)), _QUERY_CHARS)
     block = Block(seen["keys"], query)
     if seen["needs_opening"]:
-        add_opening(block, scope, event.session, is_compacted=bool(seen["compacted_at"]))
+        access.runtime.background.warm(partial(access.runtime.index.warm, access.readable))
+        add_opening(block, scope, view)
     if query and not is_small_talk(query):
         block.most_bytes = _WITH_OPENING_BYTES if seen["needs_opening"] else _PROMPT_BYTES
-        access = access_of(scope)
-
-        def is_in_view(record: Record) -> bool:
-            is_of_this = record.kind == "message" and record.parent == event.session
-            return is_of_this and record.valid_from.timestamp() >= seen["compacted_at"]
-
-        hits = access.search(query, kind_limits=_LIMITS)
-        hits = [hit for hit in hits if hit.relevant and not is_in_view(hit.record)]
-        hits.sort(key=strength, reverse=True)
-        _add_facts(block, [hit for hit in hits if hit.record.kind == "fact"])
-        _add_tasks(block, access, query, [hit for hit in hits if hit.record.kind == "message"])
+        hits = sorted(_search(access, query, view), key=_strength, reverse=True)
+        _add_notes(block, access, view, [hit for hit in hits if _is_note(hit.record)])
+        _add_tasks(block, access, query, [hit for hit in hits if not _is_note(hit.record)])
     return Recalled(block.render(), block.keys)
 
 
-def strength(hit: Ranked) -> float:
+def _search(access: Access, query: str, view: View) -> list[Ranked]:
+    hits = access.search(query, kind_limits=_LIMITS)
+    if sum(view.holds(hit.record) for hit in hits) > _LIMITS["message"] / 2:
+        # A long conversation on this very subject has crowded the others out.
+        own = access.find("message", access.own, parent=view.session)
+        in_view = frozenset(message.id for message in own if view.holds(message))
+        hits = access.search(query, kind_limits=_LIMITS, exclude_ids=in_view)
+    return [hit for hit in hits if hit.relevant and not view.holds(hit.record)]
+
+
+def _strength(hit: Ranked) -> float:
     return 1.4 * hit.keywords if hit.closeness is None else hit.closeness + 0.5 * hit.keywords
 
 
-def _add_facts(block: Block, hits: Sequence[Ranked]) -> None:
-    for fact in (hit.record for hit in hits if strength(hit) >= _FOR_A_FACT):
-        block.add_new("Facts", block.line(fact, day_of(fact.valid_from), fact.text), fact.id)
+def _is_note(record: Record) -> bool:
+    """A fact, or the copy of a sentence that the user said of themselves in some project."""
+    return record.kind == "fact" or record.parent == NO_SESSION
+
+
+def _add_notes(block: Block, access: Access, view: View, hits: Sequence[Ranked]) -> None:
+    shown = []
+    for note in (hit.record for hit in hits if _strength(hit) >= _FOR_A_NOTE):
+        if note.kind == "fact":
+            is_shown = not is_overridden(access, note) and block.add_fact("Facts", note)
+        else:
+            sources = access.find("message", ids=[*MESSAGE.read(note).sources])
+            is_shown = not any(map(view.holds, sources)) and block.add_said(CORE_TITLE, note)
+        shown += [note] * is_shown
+    _add_changes(block, access, shown)
 
 
 def _add_tasks(block: Block, access: Access, query: str, hits: Sequence[Ranked]) -> None:
-    hits = [hit for hit in hits if strength(hit) >= _FOR_A_MESSAGE]
+    hits = [hit for hit in hits if _strength(hit) >= _FOR_A_MESSAGE]
     matched = {hit.record.id for hit in hits}
     read: set[str] = set()
     least, tasks_read, tasks_shown = 0.0, 0, 0
     for hit in hits:
-        if strength(hit) < least or tasks_read == _TASKS_READ or tasks_shown == _MOST_TASKS:
+        if _strength(hit) < least or tasks_read == _TASKS_READ or tasks_shown == _MOST_TASKS:
             break
         if hit.record.id in read:
             continue
@@ -81,15 +102,15 @@ def _add_tasks(block: Block, access: Access, query: str, hits: Sequence[Ranked])
         if not _is_evidence(hit.record, turns):
             continue
         read.update(message.id for turn in turns for message in turn.messages)
-        if not _may_be_shown(access, turns) or _adds_nothing(block, query, turns):
+        if not _may_be_shown(access, turns) or _is_the_same_question(query, turns):
             continue
         # What was shown before still sets the bar, or a repeated prompt would get worse matches.
-        least = least or _SHARE_OF_BEST * strength(hit)
+        least = least or _SHARE_OF_BEST * _strength(hit)
         is_here = hit.record.audience == access.own
         title = "Earlier in this repository" if is_here else "From other conversations"
         if block.add_task(title, turns, matched):
             tasks_shown += 1
-            _add_changes(block, access, turns)
+            _add_changes(block, access, [turn.prompt for turn in turns if turn.prompt])
 
 
 def _is_evidence(message: Record, turns: Sequence[Turn]) -> bool:
@@ -113,23 +134,17 @@ def _is_by_the_user(access: Access, message: Record) -> bool:
     return is_prompt(message) and MESSAGE.read(message).name in (None, access.author.user)
 
 
-def _adds_nothing(block: Block, query: str, turns: Sequence[Turn]) -> bool:
-    """No work was done, and the prompt is this one, or a rule that the model has."""
-    prompt = turns[0].prompt
-    if not prompt or len(turns) > 1 or any(step.is_work for step in turns[0].steps):
-        return False
-    if normalised(prompt.text) == normalised(query):
-        return turns[0].reply is None
-    return block.has_shown(prompt.id) or block.has_shown(fingerprint(prompt.text))
+def _is_the_same_question(query: str, turns: Sequence[Turn]) -> bool:
+    """And it got no answer then."""
+    [prompt, *others] = [message for turn in turns for message in turn.messages]
+    return not others and normalised(prompt.text) == normalised(query)
 
 
-def _add_changes(block: Block, access: Access, turns: Sequence[Turn]) -> None:
-    """What the user said later that may have outdated these prompts."""
-    prompts = [turn.prompt for turn in turns if turn.prompt]
-    for candidate in with_their_changes(access, prompts).values():
-        for change in candidate.with_changes()[:-1]:
-            if (later := change.record) and (
-                later.kind == "fact" or _is_by_the_user(access, later)
-            ):
-                line = block.line(later, day_of(later.valid_from), later.text)
-                block.add_new("Said since then", line, later.id)
+def _add_changes(block: Block, access: Access, shown: Sequence[Record]) -> None:
+    """What the user said later that may have outdated these."""
+    for candidate in with_their_changes(access, shown).values() if shown else ():
+        for later in filter(None, (change.record for change in candidate.with_changes()[:-1])):
+            if later.kind == "fact":
+                block.add_fact(_SINCE, later)
+            elif _is_by_the_user(access, later):
+                block.add_said(_SINCE, later)

@@ -29,6 +29,23 @@ class Turn:
         return parts.own_words(unpack(self.reply)) if self.reply else ""
 
 
+@dataclass(frozen=True, slots=True)
+class View:
+    """The part of a conversation that its model has before it."""
+
+    session: str
+    since: float  # its last compaction
+    now: float
+
+    def holds(self, record: Record) -> bool:
+        is_of_it = record.kind == "message" and record.parent == self.session
+        return is_of_it and record.valid_from.timestamp() >= self.since
+
+    def is_the_prompt(self, message: Record) -> bool:
+        """At a cold start, the prompt is stored before its recall."""
+        return message.valid_from.timestamp() > self.now - 0.001
+
+
 def is_prompt(message: Record) -> bool:
     return MESSAGE.read(message).role == "user"
 
