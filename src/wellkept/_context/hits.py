@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from wellkept._context.candidates import Omission, candidate_for
 from wellkept._context.message import ReadMessage
+from wellkept._language.code import name_terms
 from wellkept._language.cues import is_small_talk
+from wellkept._recall.analysis import shown_text
 from wellkept._recall.request import Ranked
 
 # The strength that a past message needs, on the scale of the default embedder's cosines.
@@ -16,6 +18,7 @@ _RISE_IF_GENERAL = 0.3  # for a question that has the same answer for everyone
 
 _ANSWERS = 5  # among so many of the first, one that answers a matching question is kept
 _COURTESY_CHARS = 40
+_RARE_NAME = 0.8  # the signal of a name that is in five records
 _DATE_SIGNALS = frozenset({"said_then", "tells_of_then"})
 
 
@@ -31,8 +34,10 @@ def split_hits(
     names_a_speaker = any("speaker_named" in hit.signals for hit in hits)
 
     def is_worth_a_line(hit: Ranked) -> bool:
-        place, text = len(relevant.get("message", ())), hit.record.text
+        place, text = len(relevant.get("message", ())), shown_text(hit.record)
         if is_an_answer(hit) and place < _ANSWERS and general < 0.5:
+            return True
+        if shares_a_rare_name(hit, message):
             return True
         if len(text) < _COURTESY_CHARS and is_small_talk(text):  # "Thanks!" matches many queries
             return False
@@ -55,10 +60,17 @@ def split_hits(
 
 def is_an_answer(hit: Ranked) -> bool:
     """Whether it was found for the question that it answers."""
-    is_short = len(hit.record.text) < _COURTESY_CHARS  # "Yes." can be found in no other way
+    is_short = 0 < len(hit.record.text) < _COURTESY_CHARS  # "Yes." can be found in no other way
     return "answers_those_words" in hit.signals or (
         is_short and "answers_like_question" in hit.signals
     )
+
+
+def shares_a_rare_name(hit: Ranked, message: ReadMessage) -> bool:
+    """Whether both have a name from code that few other records have."""
+    if hit.signals.get("identifier", 0) < _RARE_NAME:
+        return False
+    return not name_terms(message.text).isdisjoint(name_terms(shown_text(hit.record)))
 
 
 def _strength(hit: Ranked, general: float) -> float:

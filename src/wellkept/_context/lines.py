@@ -7,8 +7,10 @@ from wellkept._context.candidates import ContextCandidate, Sentences
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._core.secret_filter import SecretFilter
+from wellkept._language.code import holds_code
 from wellkept._language.dates import resolve_relative
-from wellkept._recall.excerpt import digest, excerpt, joined
+from wellkept._recall.analysis import shown_text
+from wellkept._recall.excerpt import code_excerpt, digest, excerpt, joined
 from wellkept._stores.sessions.stored import MESSAGE, speaker
 
 _NAME_CHARS = 40
@@ -36,6 +38,8 @@ class LineFormatter:
         content, note = candidate.content, candidate.note
         if isinstance(content, str):
             return self.secrets.text(content)
+        if isinstance(content, Sentences) and _needs_its_code(candidate, content):
+            content = content.record
         if isinstance(content, Record):
             span = candidate.hit.span if candidate.hit else None
             return self.describe(content, note, max_chars, span)
@@ -58,6 +62,8 @@ class LineFormatter:
         """A record's line without its id."""
         shorten = digest if record.kind == "message" else excerpt
         text, spans = self.secrets.with_spans(self._text(record), [span] if span else [])
+        if holds_code(text):
+            return self._line(record, note, code_excerpt(text, self.query, max_chars, *spans))
         return self._line(record, note, shorten(text, self.query, max_chars, *spans))
 
     def preview(self, candidate: ContextCandidate) -> str:
@@ -66,7 +72,11 @@ class LineFormatter:
         return self.secrets.start(text, _PREVIEW_CHARS)
 
     def _text(self, record: Record) -> str:
-        return self.secrets.fact(record.text, record.key) if record.kind == "fact" else record.text
+        return (
+            self.secrets.fact(record.text, record.key)
+            if record.kind == "fact"
+            else shown_text(record)
+        )
 
     def _line(self, record: Record, note: str, text: str, *, is_bare: bool = False) -> str:
         zone = self.zone
@@ -85,6 +95,8 @@ class LineFormatter:
             return " ".join([*words, text])
         if record.kind == "message":
             words.append(f"{speaker(record)[:_NAME_CHARS]}:")
+        if holds_code(text):  # from a line of its own, so that all its lines are indented alike
+            return f"{' '.join(words)}\n{text}"
         words.append(text)
         dates = resolve_relative(text, said_at) if record.kind in ("message", "fact") else ()
         if other_days := [
@@ -94,3 +106,9 @@ class LineFormatter:
         ]:
             words.append(f"({'; '.join(other_days)})")
         return " ".join(words)
+
+
+def _needs_its_code(candidate: ContextCandidate, chosen: Sentences) -> bool:
+    """Some sentences of a message that search found would tear the code in it apart."""
+    is_found = candidate.hit is not None and not chosen.in_core and not candidate.changes
+    return is_found and holds_code(chosen.record.text)

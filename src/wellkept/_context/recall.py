@@ -13,12 +13,13 @@ from wellkept._context.candidates import (
 )
 from wellkept._context.changes import ChosenText, texts_with_changes
 from wellkept._context.filters import NO_FILTER, RecordFilter
-from wellkept._context.hits import is_an_answer
+from wellkept._context.hits import is_an_answer, shares_a_rare_name
 from wellkept._context.message import ReadMessage
 from wellkept._context.overtaken import overtaken
 from wellkept._context.sentences import ChosenStatements
 from wellkept._core.records import Record
 from wellkept._language.cues import has_no_content
+from wellkept._recall.analysis import recalled_calls
 from wellkept._recall.passages import Span
 from wellkept._runtime.access import Access
 from wellkept._statements.changes import PARTIAL, SURE
@@ -140,11 +141,14 @@ def _why_useless(
         return None
     if candidate.id in chosen.repeats:
         return "a later message says the same"
+    if shares_a_rare_name(hit, message):
+        return None
     if candidate.id in chosen.fragments and not (
         is_an_answer(hit) or (is_among_best and hit.keywords)
     ):
         return "it says nothing of use"
     is_echo = candidate.id in chosen.echoes and len(hit.record.text) < _SHORT_REPLY
+    is_echo = is_echo and not recalled_calls(hit.record.data)
     adds_nothing = is_echo and (hit.keywords < 0.99 or chosen.echoes[candidate.id] in chosen.texts)
     if adds_nothing and not message.asks_about_replies:
         return "it only acknowledges what the user said"

@@ -2,22 +2,28 @@
 
 import struct
 from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date, timedelta, timezone
+from typing import Any
 
 import numpy as np
 
+from wellkept._core.kinds import OWN_TOOLS
 from wellkept._core.labels import FILTER_PREFIXES
 from wellkept._core.payloads import Payload, decode
 from wellkept._core.records import Record
 from wellkept._core.tokens import estimate_tokens
+from wellkept._language.code import added_terms
 from wellkept._language.cues import traits_of
 from wellkept._language.dates import relative_mentions
 from wellkept._language.text import term_hash, terms, words
 from wellkept._language.word_lists import SECOND_PERSON
+from wellkept._messages.call_text import calls_text
 from wellkept._storage.entries import Analysis
 
 # Raise it with any change to terms or traits. Records are then analysed again, but not embedded.
-ANALYZER_VERSION = 1
+ANALYZER_VERSION = 2
 
 MESSAGE = "message"
 MICROS_PER_DAY = 86_400_000_000
@@ -55,11 +61,14 @@ class _Speaker(Payload, kw_only=True, frozen=True):
 def analyze(record: Record) -> Analysis:
     text = searched_text(record)
     found = terms(text)
-    counts = Counter(map(term_hash, found))
+    # The added terms do not count toward its length, or a text with code would rank lower.
+    counts = Counter(map(term_hash, (*found, *added_terms(text, found))))
     labels = [label for label in record.labels if label.startswith(FILTER_PREFIXES)]
     counts.update(map(label_hash, labels))
     speaker = decode(record, _Speaker) if record.kind == MESSAGE else _Speaker()
     offset = speaker.utc_offset
+    # A message of tool calls alone is no part of the dialogue.
+    role = speaker.role if record.text.strip() or not speaker.role else "tool"
     # Habits of speech show early, and a write should not wait on a long text.
     opening = text[:_OPENING_CHARS]
     said, mentioned = words(opening), _days_mentioned(opening, record, offset)
@@ -67,7 +76,7 @@ def analyze(record: Record) -> Analysis:
         term_hash("\0".join((text, *labels))),
         len(found),
         estimate_tokens(opening),
-        traits_of(opening, said, speaker.role, dated=mentioned[0] != NO_DAY),
+        traits_of(opening, said, role, dated=mentioned[0] != NO_DAY),
         100 * sum(map(SECOND_PERSON.__contains__, said)) // (len(said) + 5),
         offset,
         *mentioned,
@@ -79,7 +88,27 @@ def analyze(record: Record) -> Analysis:
 
 
 def searched_text(record: Record) -> str:
-    return f"{record.text}\n{record.hidden_text}" if record.hidden_text else record.text
+    return f"{record.text}\n{record.hidden_text}" if record.hidden_text else shown_text(record)
+
+
+def shown_text(record: Record) -> str:
+    """A record's text, and after a message's the tool calls that it makes."""
+    calls = recalled_calls(record.data) if record.kind == MESSAGE else ""
+    return f"{record.text}\n{calls}".lstrip("\n") if calls else record.text
+
+
+def recalled_calls(data: Mapping[str, Any]) -> str:
+    """From a message's data. What our own tools are given is memory already."""
+    if data.get("role") != "assistant" or data.get("calls_hidden"):
+        return ""
+    return calls_text(data["message"], OWN_TOOLS)
+
+
+def with_calls_searchable(record: Record) -> Record:
+    """Earlier releases did not search a message that has tool calls and no words."""
+    if record.kind == MESSAGE and not record.searchable and recalled_calls(record.data):
+        return replace(record, searchable=True)
+    return record
 
 
 def label_hash(label: str) -> int:

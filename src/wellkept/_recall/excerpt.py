@@ -1,16 +1,21 @@
 """Shows a long text by the part that bears on a query."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from wellkept._language.text import term_hash, terms
+from wellkept._language.code import search_terms
+from wellkept._language.text import term_hash
 from wellkept._recall.lexicon import lexicon
 from wellkept._recall.passages import Span, pieces
 
 _CUT = "…"
 _GAP = " … "
+_LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
+_LINES_BEFORE = 3  # an error follows what caused it, and a line of code its heading
+_SHORTEST_CODE = 80  # characters
 _MOST_DIGESTED = 120  # sentences
 _COMMON = 3.0  # the rarity of a word that tells next to nothing
 _MATCH_WEIGHT = 0.5  # of a query's word in a digest, beside a sentence's density of rare words
@@ -33,16 +38,31 @@ def excerpt(text: str, query: str, max_chars: int, hint: Span | None = None) -> 
     return f"{before}{text[spans[first][0] : spans[last][1]]}{after}"
 
 
+def code_excerpt(text: str, query: str, max_chars: int, hint: Span | None = None) -> str:
+    """Like `excerpt`, in whole lines with their indentation. Each "…" has a line of its own."""
+    room = max_chars - 2 * len(f"{_CUT}\n")
+    if len(text) <= max_chars or room < _SHORTEST_CODE:
+        return excerpt(text, query, max_chars, hint)
+    spans: list[Span] = []
+    for line in _LINE.finditer(text):
+        start, end = line.span()
+        parts = [(0, end - start)] if end - start <= room // 2 else pieces(line[0], room // 2)
+        spans += [(start + first, start + last) for first, last in parts]
+    first, last = _best_run(spans, _gains(text, spans, query, hint), room, _LINES_BEFORE)
+    before, after = f"{_CUT}\n" * (first > 0), f"\n{_CUT}" * (last < len(spans) - 1)
+    return f"{before}{text[spans[first][0] : spans[last][1]]}{after}"
+
+
 def digest(text: str, query: str, max_chars: int, hint: Span | None = None) -> str:
     """Like `excerpt`, for talk, where much is courtesy: the sentences that tell the most."""
     spans = list(pieces(text, max(max_chars // 2, 40))) if len(text) > max_chars else []
     if not 1 < len(spans) <= _MOST_DIGESTED:
         return excerpt(text, query, max_chars, hint)
-    found = [set(terms(text[start:end])) for start, end in spans]
+    found = [set(search_terms(text[start:end])) for start, end in spans]
     spread = Counter(term for some in found for term in some)
     rarity = lexicon().rarities([*map(term_hash, spread)]).tolist()
     telling = {term: max(value - _COMMON, 0.3) for term, value in zip(spread, rarity, strict=True)}
-    wanted = set(terms(query))
+    wanted = set(search_terms(query))
 
     def worth(place: int) -> float:
         (start, end), own = spans[place], found[place]
@@ -70,8 +90,8 @@ def joined(text: str, spans: Sequence[Span]) -> str:
 
 def _gains(text: str, spans: list[Span], query: str, hint: Span | None) -> list[dict[str, float]]:
     """What each span would add. A word counts for more the fewer spans have it."""
-    wanted = set(terms(query))
-    matches = [wanted.intersection(terms(text[start:end])) for start, end in spans]
+    wanted = set(search_terms(query))
+    matches = [wanted.intersection(search_terms(text[start:end])) for start, end in spans]
     spread = Counter(term for found in matches for term in found)
     gains = [{term: 1 / math.sqrt(spread[term]) for term in sorted(found)} for found in matches]
     for gain, (start, end) in zip(gains, spans, strict=True):
@@ -80,7 +100,11 @@ def _gains(text: str, spans: list[Span], query: str, hint: Span | None) -> list[
     return gains
 
 
-def _best_run(spans: list[Span], gains: list[dict[str, float]], room: int) -> tuple[int, int]:
+def _best_run(
+    spans: list[Span], gains: list[dict[str, float]], room: int, lead: int = 0
+) -> tuple[int, int]:
+    """Up to `lead` spans before the best match are taken too, if they leave most of the room."""
+
     def reach(first: int) -> int:
         last = first
         while last + 1 < len(spans) and spans[last + 1][1] - spans[first][0] <= room:
@@ -94,6 +118,8 @@ def _best_run(spans: list[Span], gains: list[dict[str, float]], room: int) -> tu
 
     # A run opens on its best match, since what follows one tends to explain it.
     first = max((place for place, gain in enumerate(gains) if gain), key=worth, default=0)
+    earliest = spans[first][0] - room // 3 if lead else 0
+    first = next(at for at in range(max(first - lead, 0), first + 1) if spans[at][0] >= earliest)
     last = reach(first)
     while first > 0 and spans[last][1] - spans[first - 1][0] <= room:
         first -= 1

@@ -54,7 +54,9 @@ def match(
         exact, counts = _find(hashes, sets, existing)
     size = max(sum(map(len, sets)), 1)
     rarity = np.log((size + _PRIOR_TEXTS + 1) / (counts + _PRIOR_TEXTS * lookup.share + 0.5))
-    is_identifier = np.array([bool(IDENTIFIER.match(term)) for term in asked], np.bool_)
+    is_identifier = np.array(
+        [term in question.code_names or bool(IDENTIFIER.match(term)) for term in asked], np.bool_
+    )
     foreign = np.array([not term.isascii() for term in asked], np.bool_)
     terms = WeightedTerms(
         hashes=hashes,

@@ -6,7 +6,7 @@ from datetime import datetime, time
 
 import numpy as np
 
-from wellkept._language import word_lists
+from wellkept._language import code, word_lists
 from wellkept._language.cues import Asks, asks_nothing, in_first_person, what_is_asked
 from wellkept._language.dates import Mention, asked_periods
 from wellkept._language.text import stems, terms, words
@@ -29,6 +29,7 @@ class Question:
     terms_before: Mapping[str, float]  # of the conversation before it, each with its emphasis
     has_subject: bool  # "What did we discuss yesterday?" has none
     name_terms: frozenset[str]  # those that name a speaker
+    code_names: frozenset[str]  # those that stand for a whole name from code
     speakers: list[frozenset[bytes]]  # for each name in turn, those who go by it
     dates: list[Mention]
     utc_offset: int  # of the reader's clock on those dates, in seconds
@@ -62,7 +63,7 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
     if len(text) > _MAX_CHARS:
         # Around a long paste, the request comes first or last.
         text = f"{text[: _MAX_CHARS // 2]}\n{text[-_MAX_CHARS // 2 :]}"
-    said, every = words(text), list(dict.fromkeys(terms(text)))
+    said, every = words(text), list(dict.fromkeys(code.search_terms(text)))
     periods = asked_periods(text, request.now.astimezone(request.zone).date())
     # A stored "yesterday" meant another day, so such a word is matched as a date alone.
     dated = {term for phrase in periods.relative_phrases for term in terms(phrase)}
@@ -79,6 +80,7 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
         terms_before=conversation.other_terms(own_terms) if conversation else {},
         has_subject=bool(conversation) or not FRAMING_TERMS.issuperset(undated),
         name_terms=frozenset() if only_names else name_terms,
+        code_names=frozenset(code.name_terms(text)),
         speakers=list(dict.fromkeys(names.values())),
         dates=periods.mentions[:_MAX_DATES],
         utc_offset=_utc_offset(request, periods.mentions[0]) if periods.mentions else 0,

@@ -2,7 +2,7 @@
 
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.records import Audience
-from wellkept._recall.analysis import ANALYZER_VERSION, analyze
+from wellkept._recall.analysis import ANALYZER_VERSION, analyze, with_calls_searchable
 from wellkept._recall.request import FILE_PASSAGE
 from wellkept._storage.contract import Backend, Tables
 from wellkept._storage.query import Query
@@ -39,8 +39,10 @@ def _reindex_batch(backend: Backend, audience: Audience, kind: str, after: int) 
         query = Query([audience], {"kind": kind, "after_serial": after, "limit": _BATCH})
         records = tables.records.find(query) if _is_outdated(tables) else []
         for record in records:
-            if record.searchable:
-                tables.entries.reanalyze(
-                    record, tables.audiences.advance(audience), analyze(record)
-                )
+            current = with_calls_searchable(record)
+            if current is not record:
+                tables.records.update(record, current)
+            if current.searchable:
+                seq = tables.audiences.advance(audience)
+                tables.entries.reanalyze(current, seq, analyze(current))
     return records[-1].serial if len(records) == _BATCH else 0

@@ -14,7 +14,7 @@ from wellkept._core.kinds import SILENT_KINDS
 from wellkept._core.payloads import Payload
 from wellkept._core.records import Audience, Author, Record, new_id
 from wellkept._core.tokens import estimate_tokens
-from wellkept._recall.analysis import analyze
+from wellkept._recall.analysis import analyze, searched_text
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Filters, Query
 
@@ -201,4 +201,5 @@ def searched_tokens(record: Record) -> int:
 def _indexed(record: Record) -> tuple[object, ...]:
     filters = {label for label in record.labels if label.startswith(labels.FILTER_PREFIXES)}
     speaker = record.data.get("name") if record.kind == "message" else None
-    return record.searchable, record.text, record.hidden_text, record.valid_from, filters, speaker
+    texts = record.text, searched_text(record)
+    return record.searchable, texts, record.valid_from, filters, speaker

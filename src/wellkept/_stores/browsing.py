@@ -12,6 +12,7 @@ from typing import Literal, get_args
 from wellkept._core import checks
 from wellkept._core.kinds import RECORD_KINDS, SEARCHABLE_KINDS
 from wellkept._core.records import VISIBILITIES, Audience, Record, Visibility
+from wellkept._recall.analysis import shown_text
 from wellkept._runtime.access import not_found
 from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
@@ -113,6 +114,7 @@ class Records(Store):
         return as_result(
             RecordInfo,
             record,
+            text=shown_text(record),
             author=self._access.author_name(record),
             part_of=(record.parent or None) if RECORD_KINDS[record.kind].part_of_parent else None,
             role=MESSAGE.read(record).role if record.kind == "message" else None,

@@ -10,6 +10,7 @@ from wellkept._core.frozen import FrozenDict
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.payloads import CommonPayload, decode
 from wellkept._core.records import Visibility
+from wellkept._recall.analysis import shown_text
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
 from wellkept._stores.files.passages import FILE_PASSAGE
@@ -50,6 +51,7 @@ def to_hit(access: Access, ranked: Ranked) -> Hit:
         Hit,
         record,
         message or decode(record, CommonPayload),
+        text=shown_text(record),
         score=ranked.score,
         signals=FrozenDict(ranked.signals),
         relevant=ranked.relevant,

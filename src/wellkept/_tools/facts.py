@@ -6,12 +6,15 @@ from datetime import timedelta
 from typing import Annotated
 
 from wellkept._context.recall import TITLES, with_their_changes
+from wellkept._context.sections.lessons import correction_note, decision_note, learning_note
 from wellkept._core import labels
 from wellkept._core.records import Record
 from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import find_secrets
 from wellkept._language.text import sentences, terms
 from wellkept._runtime.access import Access
+from wellkept._stores.corrections.overruling import overruled
+from wellkept._stores.corrections.recalling import still_standing
 from wellkept._stores.facts.fact import FACT
 from wellkept._stores.facts.store import remember
 from wellkept._stores.facts.topics import Topics
@@ -23,7 +26,17 @@ from wellkept._tools.listing import Listing, Row, formatter_for, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
 from wellkept.errors import InvalidInput
 
-_HEADINGS = {"fact": "Facts", "message": "Past messages", "summary": "Summaries", "file": "Files"}
+_HEADINGS = {
+    "fact": "Facts",
+    "message": "Past messages",
+    "summary": "Summaries",
+    "file": "Files",
+    "learning": "Learnings",
+    "correction": "Corrections",
+    "decision": "Decisions",
+    "decision_outcome": "Decisions",
+}
+_NOTES = {"learning": learning_note, "correction": correction_note, "decision": decision_note}
 _MESSAGES_BACK = 20
 _COMPARED_CHARS = 8000
 _JUST_NOW = timedelta(minutes=10)
@@ -37,18 +50,13 @@ _Key = Annotated[
 def memory_search(
     access: Access, query: QueryText, limit: Limit = 10, offset: Offset = 0
 ) -> Listing:
-    """Search what is remembered about the user: facts, topics and past conversations.
-    Use it when an answer may depend on something that they said before."""
-    hits = access.search(
-        access.check.query(query),
-        kinds=frozenset(_HEADINGS),
-        limit=offset + limit + 1,
-        by_passage=True,
-    )
-    records = [hit.record for hit in hits[offset:]]
+    """Search what is remembered about the user: facts, past conversations, files, learnings,
+    corrections and decisions. Use it when an answer may depend on something said or done before."""
+    records = _still_holding(access, access.check.query(query), offset + limit + 1)[offset:]
     changed = with_their_changes(access, records)
     marks = {id: candidate.note for id, candidate in changed.items() if candidate.note}
     notes = _key_and_topic_notes(records) | marks
+    notes |= {record.id: _NOTES[record.kind](record) for record in records if record.kind in _NOTES}
     formatter = formatter_for(access, query)
 
     def row_of(record: Record) -> Row:
@@ -139,6 +147,23 @@ def memory_forget(
     remember the new one instead."""
     forget(access, id.strip("[] "))
     return "Forgotten."
+
+
+def _still_holding(access: Access, query: str, limit: int) -> list[Record]:
+    """Searches again until none of the best is a lesson that a later correction has overruled."""
+    hidden: frozenset[str] = frozenset()
+    while True:
+        hits = access.search(
+            query, kinds=frozenset(_HEADINGS), limit=limit, exclude_ids=hidden, by_passage=True
+        )
+        records = [hit.record for hit in hits]
+        corrections = [record for record in records if record.kind == "correction"]
+        latest = zip(corrections, still_standing(access, corrections), strict=True)
+        more = {old.id for old, new in latest if old.id != new.id}
+        more.update(overruled(access, [record for record in records if record.kind == "learning"]))
+        if not more:
+            return records
+        hidden |= more
 
 
 def _just_said(access: Access, text: str) -> tuple[str | None, str | None]:

@@ -51,7 +51,7 @@ def _reply_to(request: ContextRequest, question: Record) -> Record | None:
         limit=_REPLY_READ,
     )
     spoken = [
-        record for record in after if record.searchable and MESSAGE.read(record).role != "tool"
+        record for record in after if record.text.strip() and MESSAGE.read(record).role != "tool"
     ]
     return spoken[0] if spoken and MESSAGE.read(spoken[0]).role == "assistant" else None
 
@@ -85,7 +85,7 @@ def _latest(request: ContextRequest) -> list[Record]:
         )
     ]
     newest.sort(key=lambda message: (message.valid_from, message.serial), reverse=True)
-    spoken = (one for one in newest if one.searchable and one.data["role"] != "tool")
+    spoken = (one for one in newest if one.text.strip() and one.data["role"] != "tool")
     return [one for one in spoken if one.text.strip() != request.message][:_RECENT_MESSAGES]
 
 

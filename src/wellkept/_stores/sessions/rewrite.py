@@ -7,6 +7,7 @@ from wellkept._core.payloads import replace
 from wellkept._core.records import Audience, Record
 from wellkept._language.text import sentences
 from wellkept._messages import parts
+from wellkept._recall.analysis import recalled_calls
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.sessions.state import SessionState
@@ -22,7 +23,10 @@ from wellkept._stores.sessions.summaries import (
 def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
     """Stop recalling the sentences around a quote, or the whole text. The transcript stays."""
     kept = without_passage(message.text, quote)
-    writer.update(message, **message_fields(unpack(message), kept, MESSAGE.read(message)))
+    payload, calls = MESSAGE.read(message), recalled_calls(message.data)
+    if calls and (not kept or (quote or "").casefold() in calls.casefold()):
+        payload = replace(payload, calls_hidden=True)
+    writer.update(message, **message_fields(unpack(message), kept, payload))
 
 
 def without_passage(text: str, quote: str | None) -> str:

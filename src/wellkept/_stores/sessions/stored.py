@@ -18,6 +18,7 @@ from wellkept._core.payloads import CommonPayload, replace
 from wellkept._core.records import Record
 from wellkept._messages.parts import Json
 from wellkept._messages.validate import checked_message
+from wellkept._recall.analysis import recalled_calls, with_calls_searchable
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields
 from wellkept._statements.statement import NO_SESSION
@@ -33,7 +34,7 @@ class Message:
     position: int
     role: str
     name: str | None
-    text: str  # what search can find of it
+    text: str  # what search can find of it, beside its tool calls
     at: datetime
     raw: Mapping[str, Any]  # as it was given
     metadata: Mapping[str, Any]
@@ -55,6 +56,7 @@ class MessagePayload(MessageBody, kw_only=True, frozen=True):
     external_id: str | None = None
     prefix: str = ""  # of a model's reply: a digest of the request that it answers
     stop: str | None = None  # of a model's reply: why it ended
+    calls_hidden: bool = False  # something in its tool calls was forgotten
 
 
 def is_carried(record: Record) -> bool:
@@ -77,6 +79,7 @@ MESSAGE = RecordKind(
     part_of_parent=True,
     restore=RestoreRules(
         check=_check_restored,
+        prepare=with_calls_searchable,
         user_only=True,
         editable=False,
         joined_text=True,
@@ -104,10 +107,11 @@ def message_fields(message: Json, text: str, payload: MessageBody) -> Fields:
     body = {**message, "content": None} if plain else message
     cited = map(labels.cites, blocks.cited_ids(message))
     origins = map(labels.derived_from, payload.sources)
+    data = replace(payload, message=body, plain=plain).to_data()
     return {
         "text": text,
-        "searchable": bool(text.strip()),
-        "data": replace(payload, message=body, plain=plain).to_data(),
+        "searchable": bool(text.strip() or recalled_calls(data)),
+        "data": data,
         "labels": (*labels.metadata(payload.metadata), *cited, *origins),
     }
 
