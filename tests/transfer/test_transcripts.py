@@ -16,6 +16,8 @@ from tests.transfer.transcripts import (
     gemini_says,
     use,
 )
+from wellkept._hooks.events import Event
+from wellkept._resident.capture import capture, own_scope
 from wellkept._transfer.report import Tally
 from wellkept._transfer.transcripts import read_transcripts
 
@@ -231,3 +233,16 @@ def test_a_transcript_says_where_the_client_ran(tmp_path):
         (("s1",), "/srv/shop")
     ] * 3
     assert found[2].directory_hash == "ab12"
+
+
+def test_turns_that_are_private_or_that_the_hooks_captured_are_left_out(memory):
+    texts = ["Fix it", "Fixed", "[private] My salary", "Noted", "Fix it", "Fixed again"]
+    said = [code_line(("user", "assistant")[n % 2], text) for n, text in enumerate(texts)]
+    shop = own_scope(memory, "default", "alice", "shop-1")
+    capture(shop, Event("prompt", "claude-code", "s1", "shop-1", 0.0, "p1", text="Fix it"))
+    alice, content = memory.user("alice"), lines(*claude_code(*said))
+    report = load(alice, content)
+    assert report.skipped == {"turns marked private": 1, "turns that the hooks captured": 1}
+    assert words(alice, "s1") == ["Fix it", "Fixed again"]
+    shop.session("s1").delete()
+    assert load(alice, content).skipped["turns that the hooks captured"] == 2

@@ -166,3 +166,8 @@ def test_chats_that_share_a_file_name_stay_apart(alice):
 )
 def test_a_file_with_another_name_is_told_by_its_lines(alice, text, format):
     assert load(alice, text, "saved.txt").formats == {format: 1}
+
+
+def test_lines_in_another_phones_form_are_counted(alice):
+    report = load(alice, f"{ANDROID}Bo: Look\n{IOS}Cy: One\n{IOS}Cy: Two", NAME)
+    assert report.repaired == {"dated lines of another form kept in the message above": 2}

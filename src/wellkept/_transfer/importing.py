@@ -12,6 +12,7 @@ from wellkept._transfer.accounts import Accounts
 from wellkept._transfer.conversations import ConversationSink
 from wellkept._transfer.detection import read_document, read_items
 from wellkept._transfer.formats import slack
+from wellkept._transfer.hooked import HookedTurns
 from wellkept._transfer.items import (
     Conversation,
     Document,
@@ -21,6 +22,7 @@ from wellkept._transfer.items import (
     Note,
     Relation,
     StatedFact,
+    Transcript,
 )
 from wellkept._transfer.json_formats import MANIFEST, ONLY_NAMES
 from wellkept._transfer.knowledge import KnowledgeSink
@@ -208,6 +210,7 @@ class _Import:
     def _store(self, known: list[FileReading]) -> None:
         access, tally, dry_run = self.access, self.tally, self.dry_run
         conversations = ConversationSink(access, tally, dry_run=dry_run, renames=bool(self.me))
+        hooked = HookedTurns(access, tally)
         knowledge = KnowledgeSink(access, tally, dry_run=dry_run)
         notes = NoteSink(access.kept_to_project(), tally, dry_run=dry_run, encoding=self.encoding)
         for first_pass in known:
@@ -220,6 +223,8 @@ class _Import:
                 with reading.record(item.place):
                     if reason := self.accounts.reason_to_skip(item, source):
                         reading.skip(reason)
+                    elif isinstance(item, Transcript):
+                        conversations.add(hooked.leave_out(item), source.name)
                     elif isinstance(item, Conversation):
                         tally.speakers.update(names_in(item))
                         conversations.add(self.speakers.as_stored(item), source.name)

@@ -55,13 +55,15 @@ def matches(start: str, source: Source) -> bool:
     name = "/".join(_path(source).parts[-2:]).casefold()
     if top[0] and (source.path.name.startswith("_chat") or "whatsapp" in name):
         return True
-    is_log = first.is_android == first.has_seconds and not first.is_bracketed
-    if not speakers or any(map(_LOG_LEVEL.search, speakers)) or is_log:
+    if not speakers or sum(bool(_LOG_LEVEL.search(name)) for name in speakers) > len(speakers) / 2:
         return False
     if "\u200e" in start or "end-to-end" in start[:1000] or ("chat" in name and len(entries) > 1):
         return True
     takes_turns = len(set(speakers)) < len(speakers)
-    if not top[0]:
+    is_like_a_log = first.is_android == first.has_seconds and not first.is_bracketed
+    if is_like_a_log and all(name.islower() for name in speakers):
+        return False
+    if is_like_a_log or not top[0]:
         return takes_turns and len(set(speakers)) > 1 and len(speakers) > 3
     return takes_turns or len(entries) > 2 or len(speakers) == sum(map(bool, lines)) > 1
 
@@ -89,6 +91,10 @@ def read(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
             reading.skip(left_out)
         if not text:
             continue
+        if pasted := sum(1 for line in entry.lines[1:] if stamps.find_stamp(line)):
+            reading.tally.repaired["dated lines of another form kept in the message above"] += (
+                pasted
+            )
         with reading.record(place := f"line {entry.line}"):
             at = stamps.moment(stamp, order) if order else None
             # Without the name, which changes when a number is saved as a contact.
