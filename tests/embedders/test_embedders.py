@@ -117,3 +117,14 @@ def test_an_openai_error_says_what_to_check_and_quotes_no_text():
     with pytest.raises(EmbedderError, match="OPENAI_API_KEY") as failure:
         embed(served(lambda request: refusal), ["my secret"])
     assert "secret" not in str(failure.value)
+
+
+@pytest.mark.parametrize("indexes", [(None, 1, 2), (None, None, None), (2, None, 1), (0, None, 2)])
+def test_an_embedding_without_an_index_takes_a_free_place(indexes):
+    places = (2, 0, 1) if indexes[0] == 2 else (0, 1, 2)
+    data = [
+        {"embedding": [place, 1]} | ({} if index is None else {"index": index})
+        for place, index in zip(places, indexes, strict=True)
+    ]
+    embedder = served(lambda _: httpx2.Response(200, json={"data": data}))
+    assert embedder.embed(["a", "b", "c"]) == [[0, 1], [1, 1], [2, 1]]

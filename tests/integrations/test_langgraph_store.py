@@ -105,7 +105,7 @@ def test_a_lifetime_runs_from_the_last_read(alice, clock):
     store.get(NOTES, "peeked", refresh_ttl=False)
     store.search(("found",))
     clock.advance(minutes=8)
-    assert keys(store.search(())) == ["got", "found", "lasting"]
+    assert keys(store.search(())) == ["lasting", "found", "got"]
     assert store.get(NOTES, "got") == before
     store.put(NOTES, "peeked", {"again": True})
     assert store.get(NOTES, "peeked").created_at > before.created_at
@@ -165,3 +165,21 @@ def test_async_calls_stay_off_the_loop(url, clock):
     assert keys(asyncio.run(main())) == ["k"]
     assert threads
     assert threading.current_thread() not in threads
+
+
+def test_without_a_query_the_last_put_comes_first(store, monkeypatch):
+    monkeypatch.setattr("wellkept._stores.adapted.items._PAGE", 2)
+    for key in "abca":
+        store.put(NOTES, key, {}, ttl=5)
+    store.get(NOTES, "b")  # it renews the item, but is no update
+    assert keys(store.search(NOTES, limit=2)) == ["a", "c"]
+    assert keys(store.search(NOTES, offset=1)) == ["c", "b"]
+
+
+def test_a_dotted_filter_is_a_plain_key_or_else_a_path(store):
+    store.put(NOTES, "nested", {"place": {"city": "Tartu", "rank": 2}})
+    store.put(NOTES, "plain", {"place.city": "Tartu", "place": {"city": "Riga"}})
+    store.put(NOTES, "flat", {"place": "Tartu"})
+    assert keys(store.search(NOTES, filter={"place.city": "Tartu"})) == ["plain", "nested"]
+    assert keys(store.search(NOTES, filter={"place.city": "Riga"})) == []
+    assert keys(store.search(NOTES, filter={"place.rank": {"$gt": 1}})) == ["nested"]

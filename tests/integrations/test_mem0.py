@@ -192,3 +192,19 @@ def test_the_async_twin_has_every_method(url):
     assert found(asyncio.run(main())) == ["tea"]
     public = [[n for n in dir(cls) if n[0] != "_"] for cls in (mem0.Memory, mem0.AsyncMemory)]
     assert public[0] == public[1]
+
+
+def test_closing_leaves_the_database_open(memory, url):
+    with mem0.Memory(memory) as m:
+        add(m, "Drinks tea", **ALICE)
+    m.close()
+
+    async def main():
+        async with AsyncMemory(url, embedder=None) as opened:
+            for database in (memory, opened, opened):
+                async with mem0.AsyncMemory(database) as m:
+                    assert found(await m.get_all(**ALICE)) == ["Drinks tea"]
+                assert m.close() is None
+
+    asyncio.run(main())
+    assert memory.user("alice").search("tea")

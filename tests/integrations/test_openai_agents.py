@@ -3,11 +3,18 @@ from asyncio import run
 
 import httpx2
 import pytest
-from agents import Agent, OpenAIChatCompletionsModel, RunConfig, Runner, SessionSettings
+from agents import (
+    Agent,
+    OpenAIChatCompletionsModel,
+    OpenAIResponsesModel,
+    RunConfig,
+    Runner,
+    SessionSettings,
+)
 from agents.memory import OpenAIResponsesCompactionSession, Session
 from agents.testing import ScriptedModel, assistant_message, function_call
 
-from tests.fake_apis import FakeOpenAI, extends
+from tests.fake_apis import FakeOpenAI, Say, extends
 from tests.helpers import texts, user
 from wellkept import AsyncMemory
 from wellkept._runtime.access import access_of
@@ -21,6 +28,7 @@ REPLY = {
     "role": "assistant",
     "content": [{"type": "output_text", "text": "Take an umbrella", "annotations": []}],
 }
+UNNAMED = {key: value for key, value in REPLY.items() if key != "id"}
 ITEMS = [
     {"role": "user", "content": [{"type": "input_text", "text": "Weather in Tartu?"}], "at": 1},
     {"type": "function_call", "call_id": "c1", "name": "weather", "arguments": "{"},
@@ -55,7 +63,7 @@ def test_items_come_back_unchanged_and_their_words_are_found(session, alice, bob
     assert run(session.get_items()) == ITEMS
     assert [run(session.get_items(limit)) for limit in (0, 2, 99)] == [[], ITEMS[-2:], ITEMS]
     limited = WellkeptSession(alice, "s1", session_settings=SessionSettings(limit=1))
-    assert run(limited.get_items()) == [REPLY]
+    assert run(limited.get_items()) == [UNNAMED]
     for word in ("Tartu", "drizzle", "umbrella"):
         assert word in alice.search(word)[0].text
     assert alice.search("musing") == []
@@ -83,8 +91,7 @@ def test_a_bad_item_stores_nothing(session):
 def test_a_forget_takes_later_reasoning_and_the_ids_that_depend_on_it(session, alice):
     run(session.add_items([user("My code word is heron"), user("Go on"), REASONING, REPLY]))
     alice.forget(alice.search("heron")[0].id)
-    unnamed = {key: value for key, value in REPLY.items() if key != "id"}
-    assert run(session.get_items()) == run(session.get_items(2)) == [user("Go on"), unnamed]
+    assert run(session.get_items()) == run(session.get_items(2)) == [user("Go on"), UNNAMED]
 
 
 @pytest.mark.parametrize("as_tool", [True, False])
@@ -178,7 +185,7 @@ def test_limits_and_settings_as_the_sdk_reads_them(session, alice):
     run(session.add_items(ITEMS))
     assert run(session.get_items(-1)) == []
     limited = WellkeptSession(alice, "s1", session_settings={"limit": 1})
-    assert (limited.session_settings, run(limited.get_items())) == (SessionSettings(1), [REPLY])
+    assert (limited.session_settings, run(limited.get_items())) == (SessionSettings(1), [UNNAMED])
     for wrong in ({"limt": 1}, {"limit": "many"}, 1):
         with pytest.raises(InvalidInput):
             WellkeptSession(alice, "s1", session_settings=wrong)
@@ -196,3 +203,14 @@ def test_what_is_recalled_suits_the_model(session, alice, name):
     assert "peanuts" in last["content"]
     assert last["role"] == ("tool" if name == "gpt-4.1" else "user")
     assert extends(*api.requests)
+
+
+@pytest.mark.parametrize("limit", [1, 2, 3, 4])
+def test_a_limited_history_is_valid_wherever_it_starts(alice, limit):
+    session = WellkeptSession(alice, "s1", session_settings={"limit": limit})
+    api = FakeOpenAI(Say(calls=[("memory_search", {"query": "bees"})]), "None.", "Bye.")
+    model = OpenAIResponsesModel("gpt-test", api.async_client())
+    agent = Agent("A", model=model, tools=session.tools())
+    run(turn(agent, session, "Hello"))
+    assert run(turn(agent, session, "Thanks")).final_output == "Bye."
+    assert texts(alice.session("s1").messages()).count("None.") == 1

@@ -2,15 +2,16 @@ from asyncio import run
 
 import pytest
 from pydantic_ai import Agent
-from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, ToolCallPart, UserPromptPart
 from pydantic_ai.models.anthropic import AnthropicModel
+from pydantic_ai.models.fallback import FallbackModel
 from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.models.test import TestModel as StockModel
 from pydantic_ai.providers.anthropic import AnthropicProvider
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from tests.fake_apis import FakeAnthropic, FakeOpenAI, thoughts
+from tests.fake_apis import Fail, FakeAnthropic, FakeOpenAI, thoughts
 from tests.helpers import texts
 from wellkept import AsyncMemory
 from wellkept.errors import InvalidInput
@@ -132,3 +133,24 @@ def test_what_is_recalled_suits_the_model(alice, name):
     last = api.requests[0]["messages"][-1]
     assert "peanuts" in str(last["content"])
     assert last["role"] == ("tool" if name == "gpt-4.1" else "user")
+
+
+def test_a_fallback_model_gets_what_all_its_candidates_take(alice):
+    alice.remember("Is allergic to peanuts")
+    api = FakeOpenAI(Fail(404), "Peanuts.", hosted=False)
+    provider = OpenAIProvider(openai_client=api.async_client())
+    model = FallbackModel(*(OpenAIChatModel(n, provider=provider) for n in ("gpt-4.1", "gemini-3")))
+    assert (
+        run(Agent(model, capabilities=[WellkeptMemory(alice)]).run(QUESTION)).output == "Peanuts."
+    )
+
+
+def test_a_message_is_read_in_the_light_of_a_history_from_elsewhere(alice):
+    alice.remember("Is allergic to peanuts")
+    agent, sent = build(WellkeptMemory(alice), "Better not.")
+    history = [
+        ModelRequest([UserPromptPart("I'm baking for the office.")]),
+        ModelResponse([TextPart("Shall I suggest a peanut brittle?")]),
+    ]
+    run(agent.run("yes please", message_history=history))
+    assert "allergic" in sent[0][-1]

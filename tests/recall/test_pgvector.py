@@ -4,10 +4,12 @@ import random
 import zlib
 
 import numpy as np
+import psycopg
 import pytest
 
 from tests.backends import empty_database, require
 from tests.helpers import assistant, day, texts, user
+from wellkept import Memory, Settings
 from wellkept._core.records import Audience
 from wellkept._recall import candidates, ranker
 from wellkept._recall.pgvector import candidates as mirror_candidates
@@ -218,3 +220,24 @@ def test_others_neither_see_it_nor_get_one(large, postgres, url):
     settle(large)
     assert texts(bob.search("violin")) == ["My violin is red."]
     assert len(mirror_tables(postgres, url)) == 3
+
+
+def test_a_closed_schema_of_the_extension_is_named(postgres):
+    postgres.sql("CREATE ROLE tenant LOGIN")
+    postgres.sql("CREATE DATABASE closed")
+    postgres.sql("GRANT CREATE ON DATABASE closed TO tenant")
+    owner = postgres.url.rpartition("/")[0] + "/closed"
+    with psycopg.connect(owner, autocommit=True) as admin:
+        admin.execute("CREATE SCHEMA extensions; CREATE EXTENSION vector SCHEMA extensions")
+        options = {"embedder": WordEmbedder(), "settings": Settings(pgvector_above=20)}
+        url = owner.replace("postgres@", "tenant@")
+        with Memory(url, **options) as memory:
+            fill(memory.user("alice"), sessions=1)
+        with Memory(url, **options) as memory:
+            advice = "GRANT USAGE ON SCHEMA extensions TO tenant"
+            assert advice in str(memory.flush())
+            admin.execute(advice)
+            for job in memory.jobs.list():
+                memory.jobs.retry(job.id)
+            settle(memory)
+            assert mirrored(memory)

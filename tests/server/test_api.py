@@ -310,11 +310,16 @@ def test_the_remaining_metrics_carry_their_values(site):
     for hit in (1, 1, 1, 0):
         meter.record("cache_lookup", hit, lifetime="project")
     meter.record("token_budget_utilization", 0.4)
+    meter.tool_call("hay", "acme", 3, succeeded=True)
     meter.record("model_tokens", 90, direction="input", model="m")
     with alice._access.write() as writer:
         writer.enqueue("chore", "k")
     expected = {
         'pattern_application_count{tenant="acme"} 1.0',
+        "# TYPE pattern_applications_total counter",
+        'pattern_applications_total{tenant="acme"} 1.0',
+        "# TYPE tool_executions_total counter",
+        'tool_executions_total{tenant="acme",tool="hay"} 1.0',
         'token_savings_from_clearing_total{tenant="acme"} 700.0',
         'memory_cache_hit_rate{lifetime="project"} 0.75',
         "token_budget_utilization 0.4",

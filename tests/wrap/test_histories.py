@@ -1,5 +1,6 @@
 """Each turn is stored once, whatever the caller does with its history."""
 
+import io
 import json
 import random
 from itertools import pairwise
@@ -9,7 +10,7 @@ import pytest
 from tests.fake_apis import extends
 from tests.helpers import ROUNDS, assistant, texts, user
 from tests.wrap.chatbots import ChatCompletions, Messages, said
-from wellkept import wrap
+from wellkept import Memory, wrap
 
 QUESTION = "What am I allergic to?"
 OK = "I see."
@@ -190,3 +191,18 @@ def test_random_conversations_with_retries(alice, chatbot, seed):
         kept.append(bot.api.requests[-1])
     assert said(alice) == expected
     assert all(extends(*two) for two in pairwise(kept))
+
+
+def test_a_conversation_goes_on_after_an_export_and_a_restore(alice, chatbot):
+    alice.remember("Is allergic to peanuts")
+    bot = chatbot(alice)
+    bot.say(QUESTION)
+    exported = io.BytesIO()
+    alice.export_to(exported)
+    with Memory(":memory:", embedder=None) as other:
+        restored = other.user("alice")
+        restored.import_(io.BytesIO(exported.getvalue()), name="alice.jsonl")
+        bot.client = wrap(bot.plain, restored, session="s")
+        bot.say("Thanks")
+        assert said(restored) == [QUESTION, OK, "Thanks", OK]
+    assert json.dumps(bot.api.requests[-1]).count("peanuts") == 1

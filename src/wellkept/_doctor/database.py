@@ -38,7 +38,8 @@ def check_pages(backend: Backend, health: Health) -> Iterator[Finding]:
     else:
         size = f"{backend.size_bytes() / 1e6:,.1f} MB"
         yield Finding(CHECK, "ok", f"{health.describe()}: format {FORMAT_VERSION}, {size}.")
-        yield from (Finding(CHECK, "warning", *caution) for caution in health.warnings())
+        for message, advice, is_certain in health.warnings():
+            yield Finding(CHECK, "warning" if is_certain else "ok", message, advice)
 
 
 def check_writing(backend: Backend) -> Iterator[Finding]:

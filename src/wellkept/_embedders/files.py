@@ -11,6 +11,10 @@ LOCAL = "local"  # the name of the default model, whose files are on this machin
 _REACH_SECONDS = 10
 
 
+class HubUnreachable(EmbedderError):
+    """A download failed, for another reason than that the model has no such file."""
+
+
 def model_file(source: str, names: Sequence[str]) -> Path:
     """Return the first of the named files that the model has. A cached one needs no network."""
     if found := present_file(source, names):
@@ -18,6 +22,11 @@ def model_file(source: str, names: Sequence[str]) -> Path:
     if not Path(source).is_dir() and (found := download(source, names)):
         return found
     raise EmbedderError(f"The model '{source}' has no file named {' or '.join(names)}.")
+
+
+def optional_file(source: str, name: str) -> Path | None:
+    found = present_file(source, [name])
+    return found if found or Path(source).is_dir() else download(source, [name])
 
 
 def present_file(source: str, names: Sequence[str]) -> Path | None:
@@ -46,7 +55,7 @@ def download(repo: str, names: Sequence[str]) -> Path | None:
         except RemoteEntryNotFoundError:
             continue
         except Exception as error:
-            raise EmbedderError(
+            raise HubUnreachable(
                 f"The model '{repo}' could not be downloaded ({type(error).__name__}). Check its "
                 "name and the network, or name a copy on disk with embedder='onnx:FOLDER'."
             ) from error

@@ -1,17 +1,22 @@
 """Sentence-embedding models on ONNX Runtime, the default one among them."""
 
 import functools
-import json
+import mmap
 import os
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wellkept._core.paths import user_path
-from wellkept._embedders.files import LOCAL, model_file, present_file
+from wellkept._embedders.files import LOCAL, model_file
+from wellkept._embedders.recipe import POOLINGS, Recipe, read_recipe
+from wellkept.errors import EmbedderError, InvalidInput
 
 LOCAL_REPO = "Xenova/all-MiniLM-L6-v2"
 _LOCAL_WEIGHTS = ("onnx/model_quantized.onnx",)
@@ -19,38 +24,82 @@ _WEIGHTS = ("onnx/model.onnx", "model.onnx", *_LOCAL_WEIGHTS, "model_quantized.o
 _MAX_TOKENS = 256
 _MAX_CHARS = 8 * _MAX_TOKENS
 _BATCH_TOKENS = 512
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
+# In ONNX's protobuf: the key "location" of a tensor's external data, then its value's length.
+_LOCATION = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 
 
 class OnnxEmbedder:
+    """`source` is a repository or a folder, perhaps with fields of a `Recipe` as a URL's query."""
+
     def __init__(
-        self, source: str, *, name: str | None = None, weights: Sequence[str] = _WEIGHTS
+        self,
+        source: str,
+        *,
+        name: str | None = None,
+        weights: Sequence[str] = _WEIGHTS,
+        recipe: Recipe | None = None,
     ) -> None:
+        source, self._given = _split_options(source)
         folder = user_path(source)
         # The name is stored, so it must mean the same from any working directory.
         self._source = str(folder.resolve()) if folder.is_dir() else source
-        self.name = name or f"onnx:{self._source}"
+        options = f"?{urlencode(sorted(self._given.items()), safe=':')}" if self._given else ""
+        self.name = name or f"onnx:{self._source}{options}"
         self._weights = weights
+        self._recipe = recipe
         self._model: _Model | None = None
         self._load_locks: dict[int, threading.Lock] = {}
+
+    def recipe(self) -> Recipe:
+        """The one to follow. Unless it was set, it is read from the model's files, once."""
+        self._recipe = self._recipe or read_recipe(self._source, self._given)
+        return self._recipe
+
+    def follow(self, recipe: Recipe | None) -> None:
+        """Use the recipe that a database's vectors were made by. None reads the files again."""
+        self._recipe = recipe
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
         if self._model is None:
             # A lock for each process: a forked child may inherit one that is held.
             with self._load_locks.setdefault(os.getpid(), threading.Lock()):
                 self._model = self._model or _Model(self._source, self._weights)
-        return self._model.embed(texts)
+        recipe = self.recipe()
+        prefix = recipe.query if query else recipe.document
+        return self._model.embed([prefix + text for text in texts], recipe.pooling)
+
+
+def _split_options(spec: str) -> tuple[str, dict[str, str]]:
+    source, _, options = spec.partition("?")
+    if not options or user_path(spec).is_dir():
+        return spec, {}
+    given = dict(parse_qsl(options, keep_blank_values=True))
+    if (
+        given.keys() - {"query", "document", "pooling"}
+        or given.get("pooling", "mean") not in POOLINGS
+    ):
+        raise InvalidInput(
+            f"An ONNX embedder's options are query, document and pooling ({', '.join(POOLINGS)}), "
+            "as in 'onnx:REPO?query=query: &document=passage: '."
+        )
+    return source, given
 
 
 @functools.cache
 def local_embedder() -> OnnxEmbedder:
     """Every `Memory` in a process shares one copy of the default model."""
-    return OnnxEmbedder(LOCAL_REPO, name=LOCAL, weights=_LOCAL_WEIGHTS)
+    return OnnxEmbedder(LOCAL_REPO, name=LOCAL, weights=_LOCAL_WEIGHTS, recipe=Recipe())
 
 
 class _Model:
     def __init__(self, source: str, weights: Sequence[str]) -> None:
         tokenizer_file = model_file(source, ["tokenizer.json"])
         weights_file = model_file(source, weights)
+        if weights != _LOCAL_WEIGHTS:
+            folder = "onnx/" if weights_file.parent.name == "onnx" else ""
+            for name in _external_weights(weights_file):
+                model_file(source, [folder + name])
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
@@ -64,26 +113,34 @@ class _Model:
         self._session = onnxruntime.InferenceSession(
             str(weights_file), options, providers=["CPUExecutionProvider"]
         )
-        self._inputs = [item.name for item in self._session.get_inputs()]
+        self._inputs = {
+            item.name: np.int32 if item.type == "tensor(int32)" else np.int64
+            for item in self._session.get_inputs()
+        }
+        if unknown := [name for name in self._inputs if name not in _INPUTS]:
+            raise EmbedderError(
+                f"The model '{source}' needs the input '{unknown[0]}', which cannot be fed. "
+                f"Use an export that takes no more than these: {', '.join(_INPUTS)}."
+            )
         outputs = [item.name for item in self._session.get_outputs()]
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-        self._first_token_only = _pools_by_first_token(source)
         # A quantised model scales its numbers by the whole batch, so a text's vector would depend
         # on its companions. One text a run keeps it reproducible.
         self._batch_tokens = 0 if "quantized" in weights_file.name else _BATCH_TOKENS
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str], pooling: str) -> NDArray[np.float32]:
         tokens = [
             self._tokenizer.encode(text[:_MAX_CHARS], padding=None, truncation=self._truncation).ids
             for text in texts
         ]
         order = sorted(range(len(tokens)), key=lambda place: -len(tokens[place]))
         batches = list(self._batches([tokens[place] for place in order]))
+        run = functools.partial(self._run, pooling)
         if len(batches) == 1:
-            parts = [self._run(batches[0])]
+            parts = [run(batches[0])]
         else:
             with ThreadPoolExecutor(_cores(), "wellkept-embed") as pool:
-                parts = list(pool.map(self._run, batches))
+                parts = list(pool.map(run, batches))
         return np.concatenate(parts)[np.argsort(order)]
 
     def _batches(self, longest_first: list[list[int]]) -> Iterator[list[list[int]]]:
@@ -93,25 +150,25 @@ class _Model:
             yield longest_first[start : start + size]
             start += size
 
-    def _run(self, batch: list[list[int]]) -> NDArray[np.float32]:
+    def _run(self, pooling: str, batch: list[list[int]]) -> NDArray[np.float32]:
         ids = np.zeros((len(batch), len(batch[0])), np.int64)
         mask = np.zeros_like(ids)
         for row, tokens in enumerate(batch):
             ids[row, : len(tokens)] = tokens
             mask[row, : len(tokens)] = 1
-        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        [states] = self._session.run([self._output], {name: feed[name] for name in self._inputs})
-        if states.ndim == 3 and self._first_token_only:
-            states = states[:, 0]
-        elif states.ndim == 3:
-            states = (states * mask[:, :, None]).sum(axis=1) / mask.sum(axis=1, keepdims=True)
-        return np.asarray(states, np.float32)
+        known = dict(zip(_INPUTS, (ids, mask, 0 * ids, np.indices(ids.shape)[1]), strict=True))
+        feed = {name: known[name].astype(kind) for name, kind in self._inputs.items()}
+        [states] = self._session.run([self._output], feed)
+        return np.asarray(
+            POOLINGS[pooling](states, mask) if states.ndim == 3 else states, np.float32
+        )
 
 
-def _pools_by_first_token(source: str) -> bool:
-    """Models say how they pool in the Sentence Transformers layout. The mean is the default."""
-    config = present_file(source, ["1_Pooling/config.json"])
-    return bool(config and json.loads(config.read_bytes()).get("pooling_mode_cls_token"))
+def _external_weights(graph: Path) -> set[str]:
+    """The files beside a large model that hold its weights."""
+    with graph.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        spans = [(found.end(), found[1][0]) for found in _LOCATION.finditer(data)]
+        return {data[start : start + length].decode() for start, length in spans}
 
 
 def _cores() -> int:

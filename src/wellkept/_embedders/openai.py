@@ -9,6 +9,7 @@ from wellkept.errors import EmbedderError
 
 if TYPE_CHECKING:
     from openai import OpenAI
+    from openai.types import Embedding
 
 # A character is at most four tokens, so these keep within the API's limits in any script.
 _MAX_CHARS = 2000
@@ -35,7 +36,7 @@ class OpenAIEmbedder:
                     input=[text[:_MAX_CHARS] or " " for text in texts[start : start + _BATCH]],
                     encoding_format="float",
                 )
-                vectors += [item.embedding for item in sorted(reply.data, key=lambda e: e.index)]
+                vectors += _in_order(reply.data)
         except openai.OpenAIError as error:
             raise EmbedderError(
                 f"The embedder '{self.name}' failed with {type(error).__name__}. "
@@ -56,3 +57,12 @@ class OpenAIEmbedder:
                 api_key="unused" if keyless else None, timeout=_TIMEOUT_SECONDS, max_retries=1
             )
         return self._clients[os.getpid()]
+
+
+def _in_order(items: "list[Embedding]") -> list[list[float]]:
+    """Gemini leaves out an index of 0. Items without one take the free places, in order."""
+    indexed = {item.index: item for item in items if item.index is not None}
+    others = (item for item in items if item.index is None)
+    free = (place for place in range(len(items)) if place not in indexed)
+    indexed |= dict(zip(free, others, strict=False))
+    return [indexed[place].embedding for place in sorted(indexed)]

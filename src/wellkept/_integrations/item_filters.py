@@ -16,8 +16,17 @@ def fields_test(wanted: Mapping[str, Any]) -> Test:
     """A bad filter is refused here, whether or not any item would meet it."""
     tests = {name: _test(condition) for name, condition in wanted.items()}
     return lambda value: (
-        isinstance(value, dict) and all(test(value.get(name)) for name, test in tests.items())
+        isinstance(value, dict) and all(test(_field(value, name)) for name, test in tests.items())
     )
+
+
+def _field(value: Any, name: str) -> Any:
+    """The plain key or, failing that, a path with dots, as LangGraph's SQLite store reads it."""
+    if name in value:
+        return value[name]
+    for key in name.split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def _test(wanted: Any) -> Test:

@@ -66,6 +66,22 @@ def without_id(item: Json) -> Json:
     return {key: item[key] for key in item if key != "id"} if needs_none else item
 
 
+def mend_start(window: list[Json]) -> None:
+    """In place, make a history's last items valid without those before them.
+
+    The SDK does so itself, but not through a wrapping session or with an input callback.
+    """
+    called = {None} | {
+        i.get("call_id") for i in window if not str(i.get("type")).endswith("_output")
+    }
+    window[:] = [item for item in window if item.get("call_id") in called]
+    for item in window:
+        if item.get("type") == "reasoning" or item.get("role") == "user":
+            return
+        if item.get("type") in ("message", *_CALLS):  # its reasoning may lie before the window
+            item.pop("id", None)
+
+
 def from_recalled(message: Json) -> Json:
     """One of the messages in which a context is shown."""
     if calls := parts.calls(message):

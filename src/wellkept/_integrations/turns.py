@@ -53,7 +53,16 @@ def recall(
     else:
         count = access_of(scope).runtime.count_tokens
         held = sum(parts.message_tokens(message, count) for message in history) + _HISTORY_SLACK
-        context = scope.context(words, budget=budget, session=session, history_budget=held)
+        # A history that began elsewhere is not in the session, but "yes please" still leans on it.
+        said = (
+            {"role": m["role"], "content": parts.own_words(m)}
+            for m in history
+            if parts.own_words(m)
+        )
+        recent = None if state.messages else list(said)
+        context = scope.context(
+            words, budget=budget, session=session, history_budget=held, recent=recent
+        )
     return context.messages(as_tool=as_tool)
 
 

@@ -68,10 +68,13 @@ def build_server(
     async def call_tool(
         _context: object, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if call.name not in tools.names:
+            raise MCPError(
+                types.INVALID_PARAMS, f"Unknown tool. There are: {', '.join(tools.names)}."
+            )
         started = time.perf_counter()
         result = await to_thread.run_sync(tools.call, call.name, call.arguments)
-        if call.name in tools.names:
-            measure_call(access, call.name, started, succeeded=not result.is_error)
+        measure_call(access, call.name, started, succeeded=not result.is_error)
         content = types.TextContent(type="text", text=result.content)
         return types.CallToolResult(content=[content], is_error=result.is_error)
 
@@ -110,7 +113,7 @@ def measure_call(access: Access, tool: str, started: float, *, succeeded: bool) 
 def _declared(tool: Operation) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.effect == "read",
-        destructive_hint=tool.effect == "delete",
+        destructive_hint=tool.effect != "read" and not tool.only_adds,
         idempotent_hint=tool.effect == "read",
         open_world_hint=False,
     )

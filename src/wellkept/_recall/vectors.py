@@ -14,6 +14,8 @@ from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience, Record
 from wellkept._embedders import Embedder, embedder_named, resolve_embedder, unit_vectors
 from wellkept._embedders.files import LOCAL
+from wellkept._embedders.onnx import OnnxEmbedder
+from wellkept._embedders.recipe import Recipe
 from wellkept._language.english import in_latin_script
 from wellkept._recall import advice
 from wellkept._recall.analysis import searched_text
@@ -29,6 +31,7 @@ _log = logging.getLogger("wellkept")
 
 _NAME = "embedder"
 DIMENSIONS_KEY = "embedder_dimensions"
+_RECIPE = "embedder_recipe"  # how an ONNX model made the stored vectors; its files may change
 _FIRST_PAUSE_SECONDS = 30.0
 _LONGEST_PAUSE_SECONDS = 900.0
 _CHARS_PER_FILL = 60_000  # a few seconds of work, so that a worker can stop in good time
@@ -171,21 +174,49 @@ class Vectors(ForkAware):
             )
             return 0
         self._conflict = None
+        if (onnx := self._onnx()) and (recipe := tables.get_meta(_RECIPE)):
+            try:
+                onnx.follow(Recipe.from_text(recipe))
+            except EmbedderError as error:
+                self._conflict = str(error)
+                return 0
         stored = int(tables.get_meta(DIMENSIONS_KEY) or 0)
         self._dimensions = stored or self._dimensions
         return stored
 
     def _register(self, name: str, reembed: bool) -> None:
         with self._backend.read() as tables:
-            if not self._must_register(tables, name, reembed):
-                return
+            must_register = self._must_register(tables, name, reembed)
+            has_vectors, recipe = self.usable_dimensions(tables) > 0, tables.get_meta(_RECIPE) or ""
+        # A release that noted no recipe always took the plain one. The files may ask for another.
+        is_outdated = bool(reembed if recipe else has_vectors) and self._files_differ_from(recipe)
+        if not must_register and not is_outdated:
+            return
         with self._backend.write() as tables:
-            if self._must_register(tables, name, reembed):
-                tables.set_meta(_NAME, name)
+            is_outdated = is_outdated and (tables.get_meta(_RECIPE) or "") == recipe
+            if self._must_register(tables, name, reembed) or is_outdated:
+                tables.set_meta(_NAME, self.name or name)
+                tables.set_meta(_RECIPE, "")
+                if onnx := self._onnx():
+                    onnx.follow(None)
                 tables.set_meta(DIMENSIONS_KEY, "0")
                 tables.entries.clear_vectors()
                 tables.audiences.renew_epochs()
                 self._conflict = None
+
+    def _onnx(self) -> OnnxEmbedder | None:
+        """The embedder, if its vectors depend on a model's configuration files."""
+        embedder = self._embedder
+        return embedder if isinstance(embedder, OnnxEmbedder) and embedder.name != LOCAL else None
+
+    def _files_differ_from(self, recipe: str) -> bool:
+        if not (onnx := self._onnx()):
+            return False
+        onnx.follow(None)
+        try:
+            return onnx.recipe().as_text() != (recipe or Recipe().as_text())
+        except EmbedderError:
+            return False  # the first search reports it, and no vector is made meanwhile
 
     def _must_register(self, tables: Tables, name: str, reembed: bool) -> bool:
         recorded = tables.get_meta(_NAME)
@@ -264,9 +295,14 @@ class Vectors(ForkAware):
 
     def _store(self, name: str, blobs: dict[Pending, bytes]) -> None:
         groups, dimensions = _by_audience(list(blobs)), self._dimensions
+        recipe = onnx.recipe().as_text() if (onnx := self._onnx()) else ""
         with self._backend.write(*groups) as tables:
             if tables.get_meta(_NAME) != name:
                 return  # another process re-embedded meanwhile; the next call deals with it
+            if recipe and (tables.get_meta(_RECIPE) or recipe) != recipe:
+                return
+            if recipe:
+                tables.set_meta(_RECIPE, recipe)
             if stored := int(tables.get_meta(DIMENSIONS_KEY) or 0):
                 self._check_dimensions(dimensions or stored, stored)
             else:

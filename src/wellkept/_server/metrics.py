@@ -29,7 +29,9 @@ class Metrics:
         histogram = partial(Histogram, registry=self._registry, buckets=_MILLISECONDS)
         by_tenant, by_tool = ["tenant"], ["tool", "tenant"]
 
-        # The two `_count` names are gauges, because a counter's name would gain `_total`.
+        self._executions = counter("tool_executions_total", "Tool calls.", by_tool)
+        self._applications = counter("pattern_applications_total", "Patterns applied.", by_tenant)
+        # The two `_count` gauges are the older names of those counters.
         self._calls = gauge("tool_execution_count", "Tool calls.", by_tool)
         self._duration = histogram(
             "tool_execution_duration_ms", "How long tool calls took.", by_tool
@@ -79,6 +81,7 @@ class Metrics:
             self._learned.labels(tenant).inc()
             self._set_mean(self._confidence, numbers.get("confidence", 0), tenant)
         elif event.name == "pattern_applied":
+            self._applications.labels(tenant).inc()
             self._applied.labels(tenant).inc()
         elif event.name == "context_cleared":
             self._cleared.labels(tenant).inc(numbers.get("tokens_saved", 0))
@@ -89,6 +92,7 @@ class Metrics:
 
         if name == "tool_execution":
             series = label("tool"), label("tenant")
+            self._executions.labels(*series).inc()
             self._calls.labels(*series).inc()
             self._duration.labels(*series).observe(value)
             self._set_mean(self._success, labels["success"] == "true", *series)

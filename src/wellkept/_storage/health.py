@@ -14,6 +14,7 @@ MEDIA_COLUMNS = "tenant, audience, content"
 class HealthWarning(NamedTuple):
     message: str
     advice: str
+    is_certain: bool = True  # otherwise it is only worth knowing
 
 
 class Health(Protocol):

@@ -10,7 +10,7 @@ from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
 
 
-@operation("write")
+@operation("write", only_adds=True)
 def log_decision(
     access: Access,
     decision: str,
@@ -32,7 +32,7 @@ def log_decision(
     return f"Logged as {logged.id}."
 
 
-@operation("write")
+@operation("write", only_adds=True)
 def record_outcome(
     access: Access,
     id: Annotated[str, Argument("The decision's id.")],

@@ -29,7 +29,7 @@ class _Step:
 NewStep = Annotated[_Step, InPlace()]
 
 
-@operation("write", keeps_secrets=True)
+@operation("write", keeps_secrets=True, only_adds=True)
 def create_goal(
     access: Access,
     title: str,

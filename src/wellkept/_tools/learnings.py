@@ -9,7 +9,7 @@ from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
 
 
-@operation("write")
+@operation("write", only_adds=True)
 def save_learning(
     access: Access,
     text: Annotated[str, Argument("The insight, in a sentence that stands alone.")],

@@ -60,6 +60,7 @@ class Operation:
     anthropic_type: str | None = None  # Claude knows the tool by this type, and takes no schema
     advice: str = ""  # a sentence for the system prompt, on when to call it
     keeps_secrets: bool = False  # otherwise they are taken out of what it writes
+    only_adds: bool = False  # it replaces nothing that is stored
 
     @property
     def name(self) -> str:

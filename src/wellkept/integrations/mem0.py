@@ -1,9 +1,10 @@
 """mem0's `Memory` on a wellkept database. It does not need mem0 to be installed."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from datetime import date
 from types import EllipsisType
-from typing import Any
+from typing import Any, Self
 
 import wellkept
 from wellkept._async.twin import Threads, Twin, threaded, threads_of
@@ -176,6 +177,15 @@ class Memory:
         record = self._memories.get(self._check.id(memory_id, "memory_id"))
         return stored.to_history(record) if record else []
 
+    def close(self) -> None:
+        """It holds nothing of its own. The database that it was given stays open."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def _selection(
         self, given: Sequence[object], filters: object, top_k: int | None, limit: int | None
     ) -> tuple[Filter, int]:
@@ -216,7 +226,19 @@ class AsyncMemory(Twin[Memory]):
         self, memory: wellkept.Memory | wellkept.AsyncMemory, tenant: str = "default"
     ) -> None:
         threads = threads_of(memory) if isinstance(memory, wellkept.AsyncMemory) else Threads()
+        self._owns_threads = not isinstance(memory, wellkept.AsyncMemory)
         super().__init__(threads, lambda: Memory(memory, tenant))
+
+    def close(self) -> None:
+        """End its own threads; as in mem0, this is not awaited. The database stays open."""
+        if self._owns_threads:
+            self._threads.shut_down()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.to_thread(self.close)
 
     add = threaded(Memory.add)
     search = threaded(Memory.search)

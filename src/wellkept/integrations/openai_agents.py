@@ -48,10 +48,12 @@ class WellkeptSession:
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
         """All the items or the latest `limit`, oldest first."""
-        limit = resolve_session_limit(limit, self.session_settings)
-        if isinstance(limit, int) and limit < 0:
+        most = resolve_session_limit(limit, self.session_settings)
+        if isinstance(most, int) and most < 0:
             return []
-        items = await self._source.run(self._latest, checks.optional_count(limit, "limit"))
+        items = await self._source.run(self._latest, checks.optional_count(most, "limit"))
+        if limit is None and len(items) == most:
+            responses.mend_start(items)
         return cast(list[TResponseInputItem], items)
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
@@ -93,6 +95,9 @@ class WellkeptSession:
         budget, as_tool = checks.count(budget, "budget"), checks.flag(as_tool, "as_tool")
 
         async def add_recalled(history: list[Any], new: list[Any]) -> list[Any]:
+            settings = (self.session_settings or SessionSettings()).resolve(given.session_settings)
+            if len(history) == settings.limit:
+                responses.mend_start(history)
             items: list[Any] = history + new
             if given.session_input_callback:
                 items = await _awaited(given.session_input_callback(history, new))

@@ -141,16 +141,11 @@ class _Run(AbstractCapability[Any]):
 
 def _takes_recall_call(ctx: RunContext[Any]) -> bool:
     settings: dict[str, Any] = dict(ctx.model_settings or {})
-    model = ctx.model
-    profile: dict[str, Any] = dict(getattr(model, "profile", None) or {})
-    # Claude's manual thinking is switched off by a turn that opens with a call it did not make.
-    is_manual = "claude" in model.model_name and not profile.get(
-        "anthropic_supports_adaptive_thinking"
-    )
-    thinks = (is_manual and settings.get("thinking")) or thinks_manually(
-        {"thinking": settings.get("anthropic_thinking")}
-    )
-    return not thinks and dialect_named(model.model_name) is None
+    name = ctx.model.model_name  # that of a fallback model lists all its candidates
+    if dialect_named(name) or thinks_manually({"thinking": settings.get("anthropic_thinking")}):
+        return False
+    # The general setting may become Claude's manual thinking, depending on the model.
+    return not ("claude" in name and settings.get("thinking"))
 
 
 def _cleaned(messages: list[ModelMessage], gone: Collection[str]) -> Iterator[ModelMessage]:

@@ -13,7 +13,10 @@ _ADVICE = {
     "08": _LOST,
     "25006": "The server is read-only. Connect to the primary.",
     "40": "Nothing was changed; try again.",
-    "42501": "Grant the role CREATE on the database, or make it own the schema and its tables.",
+    "42501": (
+        "Grant the role CREATE on the database, or make it own the schema and its tables. "
+        "With pgvector, it also needs USAGE on the schema that holds the extension."
+    ),
     "42703": "A column is missing. Restore a backup.",
     "42P01": f"A table is missing. {SEE_DOCTOR}",
     "53100": "Free some disk space on the server and try again.",

@@ -10,6 +10,7 @@ from wellkept._storage.jobs import JobTable
 from wellkept._storage.postgres.locks import lock_audiences, lock_database, lock_mirror
 from wellkept._storage.postgres.mirror import Mirror
 from wellkept._storage.postgres.transaction import Transaction
+from wellkept.errors import StorageError
 
 JOB = "index"
 
@@ -77,7 +78,15 @@ class MirrorTable:
     def start(self, audience: Audience, head: Head, dimensions: int) -> Mirror:
         """Begin a mirror that nobody else sees, so that writers go on while it is built."""
         self._db.last_rows(lock_mirror(self._schema, audience))
-        [(extension,)] = self._db.rows(f"SELECT {_EXTENSION}")
+        [(extension, may_use, role)] = self._db.rows(
+            f"SELECT {_EXTENSION}, has_schema_privilege(extnamespace, 'USAGE'), "
+            "quote_ident(current_user) FROM pg_extension WHERE extname = 'vector'"
+        )
+        if not may_use:
+            raise StorageError(
+                "This role may not use the schema that holds pgvector. "
+                f"As its owner, run: GRANT USAGE ON SCHEMA {extension} TO {role}"
+            )
         mirror = Mirror(self._db, audience, f"mirror_{new_id()}", *head, dimensions, extension)
         mirror.create()
         return mirror

@@ -16,6 +16,7 @@ from wellkept._storage.sqlite import file
 from wellkept._storage.sqlite.failures import BUSY_ADVICE, code, translated
 from wellkept._storage.sqlite.pool import Pool
 from wellkept._storage.sqlite.schema import APPLICATION_ID, MIGRATIONS
+from wellkept._storage.sqlite.version import require_recent_sqlite
 from wellkept.errors import StorageError
 
 _READERS_WAIT = 0.25  # seconds
@@ -55,6 +56,7 @@ class SqliteBackend(ForkAware):
         existing: bool = False,
     ) -> None:
         """With `existing`, no database is created, and one of today's format is not changed."""
+        require_recent_sqlite()
         in_memory = path == ":memory:"
         self._where = str(path if in_memory else Path(path).resolve())
         self._durable = durable

@@ -9,6 +9,7 @@ from pathlib import Path
 from wellkept._storage.health import HealthWarning
 from wellkept._storage.sqlite.backend import SqliteBackend
 from wellkept._storage.sqlite.schema import MIGRATIONS
+from wellkept._storage.sqlite.version import has_wal_reset_bug
 
 _LITTLE_ROOM = 2**20
 
@@ -48,4 +49,11 @@ class SqliteHealth:
             found.append(
                 HealthWarning("Every user of this machine has access to the file.", advice)
             )
+        if has_wal_reset_bug():
+            message = (
+                f"Unless it was patched, SQLite {sqlite3.sqlite_version} has the WAL-reset bug, "
+                "which can in rare cases damage a file that several connections write to."
+            )
+            advice = "Keep backups, and prefer SQLite 3.51.3 or later (or 3.50.7, or 3.44.6)."
+            found.append(HealthWarning(message, advice, is_certain=False))
         return found

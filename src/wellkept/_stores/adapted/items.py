@@ -16,6 +16,7 @@ from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Query
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import RemovalPlan
+from wellkept._stores.paging import newest_first
 from wellkept.errors import InvalidInput
 
 Namespace = tuple[str, ...]
@@ -103,7 +104,7 @@ class Items(Store):
     def search(
         self, prefix: Namespace, query: str | None, test: Callable[[Any], bool], count: int
     ) -> list[tuple[Record, float | None]]:
-        """Those that match the query, best first, and then the others, oldest first.
+        """Those that match the query, best first, and then the others, the last put first.
 
         Only items whose value passes `test` count.
         """
@@ -124,7 +125,8 @@ class Items(Store):
         found: list[tuple[Record, float | None]] = [(hit.record, hit.score) for hit in hits]
         ranked = {hit.record.id for hit in hits}
         others = (item for item in self._all(within) if item.id not in ranked and passes(item))
-        return found + [(item, None) for item in islice(others, count - len(found))]
+        with self._access.snapshot():
+            return found + [(item, None) for item in islice(others, count - len(found))]
 
     def namespaces(self) -> list[Namespace]:
         # Items are private, so the other audiences add nothing to the tally.
@@ -160,12 +162,12 @@ class Items(Store):
                 writer.create(KIND, **fields)
 
     def _all(self, within: tuple[str, ...]) -> Iterator[Record]:
-        last = 0
+        read = 0
         while page := self._access.find(
-            KIND, self._access.own, label=within or None, after_serial=last, limit=_PAGE
+            KIND, self._access.own, label=within or None, **newest_first("valid_from", _PAGE, read)
         ):
             yield from page
-            last = page[-1].serial
+            read += len(page)
 
 
 def _expiry(writer: Writer, item: ItemPayload) -> Fields:
