@@ -116,7 +116,7 @@ def test_two_keys_over_http(server):
             for name, operation in TOOLS.items():
                 if operation.effect != "read":
                     with pytest.raises(MCPError, match="Unknown tool"):
-                    await said(reader, name)
+                        await said(reader, name)
 
     asyncio.run(run())
 
