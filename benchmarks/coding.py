@@ -8,6 +8,7 @@ import argparse
 import json
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -96,10 +97,15 @@ def fill(url: Path, project: str, count: int) -> None:
 
 
 def measure_speed(count: int) -> None:
+    shop = (DEFAULT_CACHE / f"coding-{count}").resolve()
+    (shop / ".git").mkdir(parents=True, exist_ok=True)
+    if not (filled := shop / "filled.db").exists():
+        (draft := shop / "draft.db").unlink(missing_ok=True)
+        fill(draft, find_repository(shop).project, count)
+        draft.rename(filled)
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name).resolve()
-        (folder / "shop/.git").mkdir(parents=True)
-        fill(folder / "memory.db", find_repository(folder / "shop").project, count)
+        folder = Path(name)
+        shutil.copy(filled, folder / "memory.db")
         variables = {"CLAUDE_CONFIG_DIR": name, "XDG_STATE_HOME": name}
 
         def run(command, given="") -> tuple[float, str]:
@@ -124,7 +130,7 @@ def measure_speed(count: int) -> None:
         try:
             for number, prompt in enumerate(prompts):
                 event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
-                event |= {"session_id": f"new{number // 10}", "cwd": str(folder / "shop")}
+                event |= {"session_id": f"new{number // 10}", "cwd": str(shop)}
                 milliseconds, context = run(command, json.dumps(event))
                 hook_times.append(milliseconds)
                 answered += bool(context)
