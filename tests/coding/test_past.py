@@ -1,3 +1,4 @@
+import hashlib
 import json
 from datetime import UTC, datetime, timedelta
 
@@ -81,3 +82,38 @@ def test_what_was_captured_or_forgotten_is_not_stored_again(claude, home, shop):
         scope.session("one").delete()
     assert "Imported turns: 0." in install("claude-code", "--import")
     assert claude.said() == []
+
+
+def test_a_long_command_in_codex_has_the_outcome_of_its_end(home, shop, tmp_path):
+    def ran(name, arguments, status):
+        output = f"Chunk ID: 1\nWall time: 10 seconds\nProcess {status}"
+        call = {"type": "function_call", "call_id": name, "name": name}
+        yield call | {"arguments": json.dumps(arguments)}
+        yield {"type": "function_call_output", "call_id": name, "output": output}
+
+    items = [
+        {"type": "message", "role": "user", "content": [{"type": "input_text", "text": "Test it"}]},
+        *ran("exec_command", {"cmd": "pytest"}, "running with session ID 7\nOutput:\n..."),
+        *ran("write_stdin", {"session_id": 7}, "exited with code 1\nOutput:\n1 failed"),
+    ]
+    lines = [{"type": "session_meta", "payload": {"id": "s", "cwd": str(shop)}}]
+    lines += [{"type": "response_item", "payload": item} for item in items]
+    (folder := home / ".codex/sessions/2026/03/02").mkdir(parents=True)
+    (folder / "rollout-s.jsonl").write_text("\n".join(map(json.dumps, lines)))
+
+    install("codex", "--db", tmp_path / "memory.db", "--embedder", "none", "--import")
+    _, call, result = stored_messages(tmp_path / "memory.db", shop)["s"]
+    assert call.raw["content"][0]["input"] == {"cmd": "pytest"}
+    assert result.raw["content"][0]["is_error"] and result.text.endswith("1 failed")
+
+
+def test_a_folder_known_by_its_hash_is_imported_from_there(home, shop, tmp_path, monkeypatch):
+    chat = {"sessionId": "s", "projectHash": hashlib.sha256(bytes(shop)).hexdigest()}
+    chat["messages"] = [{"id": "1", "type": "user", "content": "Test it"}]
+    (folder := home / ".gemini/tmp/hash/chats").mkdir(parents=True)
+    (folder / "session-1.json").write_text(json.dumps(chat))
+    arguments = ("gemini", "--db", tmp_path / "memory.db", "--embedder", "none", "--import")
+    assert "folder is unknown: 1." in install(*arguments)
+    monkeypatch.chdir(shop)
+    install(*arguments)
+    assert stored_messages(tmp_path / "memory.db", shop)["s"][0].text == "Test it"

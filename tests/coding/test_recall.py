@@ -109,6 +109,7 @@ def test_a_conversation_is_not_told_its_own_turns_until_it_is_compacted(new):
 def test_the_start_has_the_rules_the_open_work_and_where_it_stopped(new, memory):
     new().work("Always run the tests with pytest -x here.")
     last = new().work(SHOP["csv"]._replace(prompt="I prefer short answers. Add a CSV export."))
+    last.tool("create_goal", {"objective": "Please the auditors"})
     todos = {"Write the export": "completed", "Add refunds to it": "pending"}
     last.tool("TodoWrite", {"todos": [{"content": a, "status": b} for a, b in todos.items()]})
     for number, subject in enumerate(("Mail the accountant", "Pick a delimiter"), start=7):
@@ -124,7 +125,14 @@ def test_the_start_has_the_rules_the_open_work_and_where_it_stopped(new, memory)
     opening = current.start()
     for part in (
         *("pytest -x", "short answers", "with spaces", "Close the year", "Next: Reconcile"),
-        *("to do: Add refunds", "to do: Mail", "Add a CSV export", "def export_orders", "Lima"),
+        *(
+            "to do: Please the auditors",
+            "to do: Add refunds",
+            "to do: Mail",
+            "Add a CSV export",
+            "def export_orders",
+            "Lima",
+        ),
     ):
         assert opening.count(part) == 1, part
     assert not any(part in opening for part in ("Write the", "Pick a", "thanks", "with tabs"))

@@ -16,7 +16,10 @@ EDIT_TOOLS = (
     *("Edit", "MultiEdit", "Write", "NotebookEdit", "StrReplace", "Delete"),
     *("apply_patch", "replace", "write_file"),
 )
-PLAN_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate", "update_plan", "write_todos")
+PLAN_TOOLS = (
+    *("TodoWrite", "TaskCreate", "TaskUpdate", "write_todos"),
+    *("update_plan", "create_goal", "update_goal"),
+)
 CAPTURED_TOOLS = (*SHELL_TOOLS, *EDIT_TOOLS, *PLAN_TOOLS)
 
 _OUTPUT_FIELDS = ("stdout", "stderr", "output", "llmContent", "text", "message", "error")

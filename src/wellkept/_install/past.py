@@ -1,9 +1,13 @@
 """Importing a client's transcripts, by replaying them as the events that the hooks would get."""
 
+import hashlib
+import os
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 
 from wellkept import Memory, Scope
@@ -20,6 +24,8 @@ from wellkept._transfer.report import Tally
 from wellkept._transfer.transcripts import read_transcripts
 from wellkept.errors import InvalidInput
 
+_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)$", re.MULTILINE)
+
 
 @dataclass
 class PastReport:
@@ -35,14 +41,15 @@ def import_past(
 ) -> PastReport:
     report = PastReport()
     known: dict[str, StoredPrompts] = {}
+    folders = {str(Path.cwd()), str(find_repository(".").checkout)}
     for done, file in enumerate(files):
         progress(done)
         tally = Tally()
         try:
             for transcript in read_transcripts(file, tally):
-                if not transcript.directory or not Path(transcript.directory).is_absolute():
-                    report.skipped["conversations that name no folder"] += 1
-                elif (repository := find_repository(transcript.directory)).is_opted_out:
+                if (directory := _directory_of(transcript, folders)) is None:
+                    report.skipped["conversations whose folder is unknown"] += 1
+                elif (repository := find_repository(directory)).is_opted_out:
                     report.skipped["conversations in repositories that opted out"] += 1
                 else:
                     scope = own_scope(memory, options.tenant, options.user, repository.project)
@@ -90,24 +97,46 @@ def _turns(
 ) -> Iterator[list[Event] | None]:
     """Each is a prompt, the tools that ran and the last reply. `None` stands for a private one."""
     turns: list[list[Event]] = []
-    calls: dict[str, parts.Call] = {}
+    runs = _tool_runs(transcript)
     for place, message in enumerate(transcript.messages):
         at = (message.get("at") or written).timestamp()
         event = Event("prompt", client, transcript.session, repository.project, at, str(place))
-        calls |= {call.id: call for call in parts.calls(message)}
         words = parts.own_words(message)
         if message["role"] == "user" and words:
             turns.append([event._replace(text=words)])
         elif turns and words:
             turns[-1].append(event._replace(kind="reply", text=words))
-        for result in parts.results(message) if turns else ():
-            call = calls.get(parts.answered_id(result))
-            if call and call.name in tools.CAPTURED_TOOLS:
-                output, failed = tools.read_outcome(parts.text_of(result.get("content")))
-                outcome = tools.Outcome(output, bool(failed or message["metadata"].get("failed")))
-                event = event._replace(kind="tool", id=f"{place} {call.id}", tool=call.name)
-                turns[-1].append(tool_event(event, call.as_dict(), outcome, repository.checkout))
+        elif turns and place in runs:
+            call, outcome = runs[place]
+            event = event._replace(kind="tool", tool=call.name)
+            turns[-1].append(tool_event(event, call.as_dict(), outcome, repository.checkout))
     for turn in turns:
         # As in a live conversation, what the agent says between its steps is not kept.
         kept = [event for event in turn if event.kind != "reply" or event is turn[-1]]
         yield None if is_private(turn[0].text) else [queue.redacted(bounded(e)) for e in kept]
+
+
+def _tool_runs(transcript: Transcript) -> dict[int, tuple[parts.Call, tools.Outcome]]:
+    """By the place of its result, which the readers put right after each call."""
+    runs: dict[int, tuple[parts.Call, tools.Outcome]] = {}
+    running: dict[str, int] = {}
+    for place, (asked, result) in enumerate(pairwise(transcript.messages), start=1):
+        for call in parts.calls(asked) if result["role"] == "tool" else ():
+            output, failed = tools.read_outcome(result["content"])
+            outcome = tools.Outcome(output, bool(failed or result["metadata"].get("failed")))
+            if call.name in tools.CAPTURED_TOOLS:
+                runs[place] = call, outcome
+                if process := _STILL_RUNNING.search(output[:200]):
+                    running[process[1]] = place
+            # Codex reads the rest of a long command with further calls.
+            elif first := running.get(str(call.as_dict().get("session_id"))):
+                runs[first] = runs[first][0], outcome
+    return runs
+
+
+def _directory_of(transcript: Transcript, candidates: Iterable[str]) -> str | None:
+    """Older versions of Gemini CLI record only a hash of it."""
+    if transcript.directory:
+        return transcript.directory if Path(transcript.directory).is_absolute() else None
+    hashes = {hashlib.sha256(os.fsencode(folder)).hexdigest(): folder for folder in candidates}
+    return hashes.get(transcript.directory_hash or "")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from wellkept._core.records import Record
 from wellkept._hooks.tools import EDIT_TOOLS, PLAN_TOOLS, SHELL_TOOLS
 
+_GOAL = "goal"  # Codex keeps one for a conversation, beside its plan
 _NEW_TEXT = ("new_string", "content", "contents", "new_source")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 _LOOKS_ONLY = re.compile(
@@ -69,21 +70,24 @@ def unfinished_tasks(steps: Iterable[Step]) -> Iterator[tuple[Record, str]]:
         if step.tool == "TaskCreate":
             number = re.search(r"#(\w+)", step.result.text if step.result else "")
             tasks[number[1] if number else step.call.id] = step.call, _title(arguments)
-        elif step.tool == "TaskUpdate":
+        elif step.tool == "create_goal":
+            tasks[_GOAL] = step.call, _title(arguments)
+        elif step.tool in ("TaskUpdate", "update_goal"):
             if _is_over(arguments):
-                tasks.pop(str(arguments.get("taskId")), None)
+                tasks.pop(str(arguments.get("taskId", _GOAL)), None)
         else:
             listed = enumerate(_objects(arguments.get("todos", arguments.get("plan"))))
-            tasks = {str(n): (step.call, _title(task)) for n, task in listed if not _is_over(task)}
+            tasks = {_GOAL: tasks[_GOAL]} if _GOAL in tasks else {}
+            tasks |= {str(n): (step.call, _title(task)) for n, task in listed if not _is_over(task)}
     return (task for task in tasks.values() if task[1])
 
 
 def _title(task: dict[str, Any]) -> str:
-    return _first_text(task, "subject", "content", "step", "description")
+    return _first_text(task, "subject", "content", "step", "objective", "description")
 
 
 def _is_over(task: dict[str, Any]) -> bool:
-    return task.get("status") in ("completed", "cancelled", "deleted")
+    return task.get("status") in ("complete", "completed", "cancelled", "deleted")
 
 
 def _objects(value: object) -> list[dict[str, Any]]:
