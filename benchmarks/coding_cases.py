@@ -17,6 +17,12 @@ def _traceback(path: str, line: str, error: str) -> str:
     return f'Traceback (most recent call last):\n  File "{path}", line 14\n    {line}\n{error}'
 
 
+_FRAMES = "Traceback (most recent call last):\n" + 4 * (
+    '  File "/venv/django/core/management/base.py", line 412, in run_from_argv\n'
+    "    self.execute(*args, **cmd_options)\n"
+    '  File "/venv/django/utils/autoreload.py", line 64, in wrapper\n'
+    "    fn(*args, **kwargs)\n"
+)
 _PASSED = ("pytest -q", "212 passed in 8.1s", 0)
 
 SHOP = {
@@ -185,10 +191,16 @@ PROMPTS = {
         ("ship it to staging please", "deploy"),
         ("Some users got the shipping email two times", "celery"),
         ("The accountant wants refunds in the CSV too", "csv"),
+        (f"I pulled main, and the server gives me this. Any idea?\n{_FRAMES}ModuleNotFoundError: No module named 'yaml'", "yaml"),
+        (f"It fell over in the demo:\n{_FRAMES}stripe.error.SignatureVerificationError: No signatures found\nPlease sort it out.", "webhook"),
+        ("how did we fix the yaml thing last time?", "yaml"),
         ("Should we move stock counts into Postgres?", "why"),
         *((prompt, None) for prompt in (
             "What is the capital of Peru?",
             "thanks!",
+            "fix it",
+            "bump the version",
+            f"Here is what I get:\n{_FRAMES}ZeroDivisionError: division by zero",
             "yes, go ahead",
             "commit this",
             "Write a haiku about autumn",

@@ -62,7 +62,7 @@ def test_a_fix_is_recalled_in_its_repository_alone(client, shop, blog, tmp_path)
     for part in ("answers short", "Juniper", "ran, and it failed", "changed taxrates.py"):
         assert part in context
     assert context.count("A file was missing") == 1
-    assert "def vat_rate(country):" in context
+    assert "def vat_rate(country):\n      return 0.2" in context
     assert "Traceback" not in context and "Marketing" not in context
     assert "Marketing chose it" in json.dumps(second)
 

@@ -66,6 +66,7 @@ def new(memory):
 
 def test_prompts_recall_their_task_and_others_nothing(memory):
     results = list(recalled_tasks(memory))
+    assert all(got == [wanted] for _, prompt, wanted, got in results if wanted and "\n" in prompt)
     assert [prompt for _, prompt, wanted, got in results if got and not wanted] == []
     needing = [wanted in got for _, _, wanted, got in results if wanted]
     assert sum(needing) >= 0.85 * len(needing)
@@ -92,6 +93,13 @@ def test_the_attempt_that_worked_comes_with_the_one_that_did_not(new):
     new().work(wrong, right, SHOP["slow"])
     context = new().prompt(YAML)
     assert "uv add pyyaml" in context and "admin" not in context
+
+
+def test_edits_and_commands_keep_their_lines(new):
+    steps = [("conda.yml", "name: shop\nyaml: 6"), ("source env\npytest", "", 0)]
+    new().work(Task(YAML, steps, "Pinned."))
+    context = new().prompt(YAML)
+    assert "  name: shop\n  yaml: 6\n" in context and "  source env\n  pytest\n" in context
 
 
 def test_a_conversation_is_not_told_its_own_turns_until_it_is_compacted(new):

@@ -140,13 +140,19 @@ def _step_lines(step: Step, matched: Collection[str], chars: int) -> Iterator[st
     """Never a tool's output, which anyone may have written."""
     edits = [*step.edits.items()][:4]
     for path, written in edits:
-        code = _start(written.strip("\n"), chars // len(edits))
-        yield blocks.item(step.call.id, f"changed {_start(path, 200)}{code and ':'}\n{code}")
+        code = _as_code(written, chars // len(edits))
+        yield blocks.item(step.call.id, f"changed {_start(path, 200)}{code and ': '}{code}")
     if not edits:
         label = {True: "ran, and it failed", False: "ran", None: "ran"}[step.failed]
         if step.failed and step.result and step.result.id in matched:
             label += " with an error like this prompt's"
-        yield blocks.item(step.call.id, f"{label}: {_start(step.command, chars)}")
+        yield blocks.item(step.call.id, f"{label}: {_as_code(step.command, chars)}")
+
+
+def _as_code(text: str, chars: int) -> str:
+    """A fence keeps its lines, whatever its language."""
+    code = _start(text.strip("\n"), chars)
+    return f"\n```\n{code}\n```" if "\n" in code else code.strip()
 
 
 def _start(text: str, chars: int) -> str:

@@ -11,10 +11,11 @@ from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._hooks.conversation import Seen
 from wellkept._hooks.events import Event, cut
+from wellkept._language.coding import last_error, without_stack_frames
 from wellkept._language.cues import is_small_talk
 from wellkept._language.text import normalised
-from wellkept._recall.request import Ranked
 from wellkept._resident.block import Block
+from wellkept._resident.matches import Match, find_matches
 from wellkept._resident.opening import add_opening, is_overridden
 from wellkept._resident.turns import Turn, View, is_prompt, task_around
 from wellkept._runtime.access import Access, access_of
@@ -26,13 +27,13 @@ from wellkept._transfer.formats.injected import without_client_elements
 _PROMPT_BYTES = 5000
 _WITH_OPENING_BYTES = 9500
 _QUERY_CHARS = 1200
-_LIMITS = {"message": 30, "fact": 5}
 _MOST_TASKS = 3
 _TASKS_READ = 6
 # Strengths, on the scale of the default embedder's cosines.
-_FOR_A_MESSAGE = 0.6
+_FOR_A_MESSAGE = 0.66
+_FOR_A_FURTHER_TASK = 0.8
 _FOR_A_NOTE = 0.5
-_SHARE_OF_BEST = 0.75
+_SHARE_OF_BEST = 0.8
 _SINCE = "Said since then"
 
 
@@ -43,31 +44,18 @@ class Recalled(NamedTuple):
 
 def recall(scope: Scope, event: Event, seen: Seen) -> Recalled:
     access, view = access_of(scope), View(event.session, seen["compacted_at"], event.at)
-    query = cut(blocks.strip(without_client_elements(event.text)), _QUERY_CHARS)
+    prompt = without_stack_frames(blocks.strip(without_client_elements(event.text)))
+    query = cut(prompt, _QUERY_CHARS)
     block = Block(seen["keys"], query)
     if seen["needs_opening"]:
         access.runtime.background.warm(partial(access.runtime.index.warm, access.readable))
         add_opening(block, scope, view)
     if query and not is_small_talk(query):
         block.most_bytes = _WITH_OPENING_BYTES if seen["needs_opening"] else _PROMPT_BYTES
-        hits = sorted(_search(access, query, view), key=_strength, reverse=True)
+        hits = find_matches(access, view, query, last_error(prompt)[:_QUERY_CHARS])
         _add_notes(block, access, view, [hit for hit in hits if _is_note(hit.record)])
         _add_tasks(block, access, query, [hit for hit in hits if not _is_note(hit.record)])
     return Recalled(block.render(), block.keys)
-
-
-def _search(access: Access, query: str, view: View) -> list[Ranked]:
-    hits = access.search(query, kind_limits=_LIMITS)
-    if sum(view.holds(hit.record) for hit in hits) > _LIMITS["message"] / 2:
-        # A long conversation on this very subject has crowded the others out.
-        own = access.find("message", access.own, parent=view.session)
-        in_view = frozenset(message.id for message in own if view.holds(message))
-        hits = access.search(query, kind_limits=_LIMITS, exclude_ids=in_view)
-    return [hit for hit in hits if hit.relevant and not view.holds(hit.record)]
-
-
-def _strength(hit: Ranked) -> float:
-    return 1.4 * hit.keywords if hit.closeness is None else hit.closeness + 0.5 * hit.keywords
 
 
 def _is_note(record: Record) -> bool:
@@ -75,9 +63,9 @@ def _is_note(record: Record) -> bool:
     return record.kind == "fact" or record.parent == NO_SESSION
 
 
-def _add_notes(block: Block, access: Access, view: View, hits: Sequence[Ranked]) -> None:
+def _add_notes(block: Block, access: Access, view: View, hits: Sequence[Match]) -> None:
     shown = []
-    for note in (hit.record for hit in hits if _strength(hit) >= _FOR_A_NOTE):
+    for note in (hit.record for hit in hits if hit.strength >= _FOR_A_NOTE):
         if note.kind == "fact":
             is_shown = not is_overridden(access, note) and block.add_fact("Facts", note)
         else:
@@ -87,13 +75,13 @@ def _add_notes(block: Block, access: Access, view: View, hits: Sequence[Ranked])
     _add_changes(block, access, shown)
 
 
-def _add_tasks(block: Block, access: Access, query: str, hits: Sequence[Ranked]) -> None:
-    hits = [hit for hit in hits if _strength(hit) >= _FOR_A_MESSAGE]
+def _add_tasks(block: Block, access: Access, query: str, hits: Sequence[Match]) -> None:
+    hits = [hit for hit in hits if hit.strength >= _FOR_A_MESSAGE]
     matched = {hit.record.id for hit in hits}
     read: set[str] = set()
     least, tasks_read, tasks_shown = 0.0, 0, 0
     for hit in hits:
-        if _strength(hit) < least or tasks_read == _TASKS_READ or tasks_shown == _MOST_TASKS:
+        if hit.strength < least or tasks_read == _TASKS_READ or tasks_shown == _MOST_TASKS:
             break
         if hit.record.id in read:
             continue
@@ -105,7 +93,7 @@ def _add_tasks(block: Block, access: Access, query: str, hits: Sequence[Ranked])
         if not _may_be_shown(access, turns) or _is_the_same_question(query, turns):
             continue
         # What was shown before still sets the bar, or a repeated prompt would get worse matches.
-        least = least or _SHARE_OF_BEST * _strength(hit)
+        least = least or max(_SHARE_OF_BEST * hit.strength, _FOR_A_FURTHER_TASK)
         is_here = hit.record.audience == access.own
         title = "Earlier in this repository" if is_here else "From other conversations"
         if block.add_task(title, turns, matched):
