@@ -355,3 +355,19 @@ def test_a_switch_ends_any_habit_that_the_model_replaces(tell, ann):
     ann.remember("Drinks coffee")
     tell("I switched from coffee to tea and drink tea now.", facts(fact("Drinks tea", replaces=1)))
     assert texts(ann.facts.list()) == ["Drinks tea"]
+
+
+@pytest.mark.parametrize("said", ["I met Joanna.", "I met Anna Lee.", "I met Mary Anna."])
+def test_a_part_of_a_name_is_no_entity(tell, ann, said):
+    tell(said, {"entities": [{"message": 1, "name": "Anna", "type": "person"}]})
+    assert ann.entities.list() == []
+
+
+def test_an_order_that_is_meant_to_last_is_kept(tell, ann):
+    tell("Give me metric units every time.", facts("Give metric units every time"))
+    assert texts(ann.facts.list()) == ["Give metric units every time"]
+
+
+def test_a_date_keeps_its_own_preposition(tell, ann):
+    tell("I am on leave until tomorrow.", facts("Is on leave until tomorrow"))
+    assert texts(ann.facts.list()) == ["Is on leave until 2024-06-02"]

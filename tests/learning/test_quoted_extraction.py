@@ -45,6 +45,16 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
         ("I never take coffee without sugar.", "Takes coffee with sugar"),
         ("Meetings before 10 are a pain.", "Prefers meetings after 10"),
         ("I have twins.", "Has 2 children"),
+        ("I have 2 kids and three cats.", "Has two kids"),
+        ("I was born in '89.", "Was born in 1989"),
+        ("I live in the UK.", "Lives in the United Kingdom"),
+        ("I write mostly JS.", "Writes JavaScript"),
+        ("My budget is $2k.", "Budget is 2000 USD"),
+        ("I don't own a telly.", "Has no TV"),
+        ("Arbeite als Lehrer.", "Ist von Beruf Lehrer"),
+        ("No, I like tea.", "Likes tea"),
+        ("I don't dislike olives.", "Likes olives"),
+        ("I can't stop running.", "Runs"),
     ],
 )
 def test_a_true_fact_is_kept_in_any_words(tell, ann, said, claim):
@@ -115,6 +125,11 @@ def test_an_item_without_a_quote_is_refused_if_others_have_one(tell, ann):
         ("I run 3.5 km.", "Runs 35 km"),
         ("I go to work by bike.", "Has 2 bikes"),
         ("Tengo dos hijos.", "Tiene 3 hijos"),
+        ("Tengo dos hijos.", "Tiene tres hijos"),
+        ("I have two kids.", "Has three kids"),
+        ("I have 2 kids.", "Has three kids"),
+        ("I live in the UK.", "Lives in the United States"),
+        ("My budget is $2k.", "Budget is 2000 EUR"),
         ("Soy enfermera.", "Es enfermera desde hace 20 años"),
         ("我有两个孩子。", "有5个孩子"),
         ("I am a nurse.", "Is a nurse since 2019"),
@@ -133,6 +148,9 @@ def test_a_made_up_name_or_number_is_refused(tell, ann, said, claim):
         ("I take coffee without sugar.", "Takes coffee with sugar"),
         ("I take coffee with sugar.", "Takes coffee without sugar"),
         ("I take insulin before dinner.", "Takes insulin after dinner"),
+        ("I don't like tea.", "Likes tea"),
+        ("I'm not allergic to nuts.", "Is allergic to nuts"),
+        ("We never fly.", "Flies"),
     ],
 )
 def test_the_plain_opposite_of_a_quote_is_refused(tell, ann, said, claim):
@@ -289,3 +307,10 @@ def test_the_strict_setting_asks_for_no_quote_and_trusts_none(open_memory, stric
     [request] = model.requests
     for part in (request.system, request.schema, request.messages):
         assert ("quote" in str(part)) != strict
+
+
+@pytest.mark.parametrize("relation", ["uses", "owns", "has"])
+def test_an_edge_whose_relation_is_a_light_verb(tell, ann, relation):
+    edge = {"quote": "I have a Fiat", "source": "User", "relation": relation, "target": "Fiat"}
+    tell("I have a Fiat.", {"edges": [edge]})
+    assert [found.relation for found in ann.graph.query()] == [relation]

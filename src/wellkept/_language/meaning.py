@@ -48,6 +48,7 @@ _ONLY_ENGLISH = words_of("""
     of at from is to
 """)
 _MOVE = re.compile(r"\b(?:moved|relocated|switched|changed) from (.{1,60}?) to (.*)")
+_PLAIN_DENIAL = re.compile(r"(?:i|we)(?:'m|'re| am| are| do| can)? ?(?:\w*n't|not|never) ")
 _NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-z][\w-]*")
 
 
@@ -103,6 +104,13 @@ def is_plain_opposite(claim: str, said: str) -> bool:
         return False
     has_no_other_word = set(meaning(claim)) - {"without"} <= set(meaning(said))
     return has_no_other_word and has_opposite_relation(claim, said)
+
+
+def drops_the_denial(claim: str, said: str) -> bool:
+    """It is the sentence without its "not": "Likes tea" for "I don't like tea"."""
+    is_plain = _PLAIN_DENIAL.match(fold(said)) and sum(negations(reworded(said)).values()) == 1
+    is_affirmed = not (is_negative(claim) or negations(claim) or said.endswith("?"))
+    return bool(is_plain) and is_affirmed and set(meaning(claim)) == set(meaning(said))
 
 
 def _triples(text: str) -> set[tuple[str, str, str]]:

@@ -35,10 +35,21 @@ _SCALES = {
     **dict.fromkeys(("bn", "billion"), 10**9),
 }
 _AFTER_NOON = re.compile(r"\b(\d{1,2})(?:[:.]\d\d)? ?p\.?m\b")
-_COUNTING_WORDS = {1: "a an once", 2: "twice twins both couple pair", 3: "triplets", 12: "dozen"}
+_COUNTING_WORDS = {
+    1: "a an once",
+    2: "twice twins both couple pair fortnight",
+    3: "triplets",
+    12: "dozen",
+}
 _LONGEST_SPELLED = 9  # digits
 
-_NEVER_NAMES = words_of("i user assistant am pm")
+_NEVER_NAMES = words_of("""
+    i user assistant am pm tv pc diy ai it hr ceo cto cfo coo vp phd mba msc bsc gp icu
+""")
+_CURRENCIES = {"$": "usd", "dollar": "usd", "€": "eur", "euro": "eur", "£": "gbp", "pound": "gbp"}
+_CAPITALS = re.compile(r"(?:[A-Z][a-z]+ ?){2,5}")
+_SHORT_YEAR = re.compile(r"(?<!\w)['’](\d\d)\b")
+_LARGEST_COUNT = 20
 # German gives every noun a capital, so there only a word after one of these counts as a name.
 _GERMAN = words_of("ich mein meine meinen meinem wir und nicht kein keine habe bin ist sind seit")
 _BEFORE_A_GERMAN_NAME = words_of("in bei aus nach namens heisst heisse at named called")
@@ -49,9 +60,13 @@ def made_up_name(claim: str, evidence: Evidence, sources: Sequence[str]) -> str 
     """A word with a capital, not the first of its sentence, that is in none of the sources."""
     known = {word for source in sources for word in _WORD.findall(fold(source))}
     known |= {*words(_dates_written_out(evidence))}
+    known |= {code for sign, code in _CURRENCIES.items() if sign in fold(evidence.quote)}
+    known |= _written_out(claim, evidence.quote)
     if not evidence.english:  # a day or a month may be translated
         known |= TIME_WORDS | {"may"}
-    is_german = not is_english(claim) and bool(_GERMAN.intersection(words(evidence.said.text)))
+    is_german = not is_english(claim) and not _GERMAN.isdisjoint(
+        words(f"{evidence.said.text} {claim}")
+    )
     for start, end in sentences(claim):
         found = _WORD.findall(claim[start:end])
         for before, word in pairwise(found):
@@ -88,6 +103,46 @@ def made_up_number(claim: str, evidence: Evidence, sources: Sequence[str]) -> st
         ):
             return match[0]
     return None
+
+
+def changed_count(claim: str, evidence: Evidence) -> str | None:
+    """A small number in words, where the quote has another: "three kids" for "two kids"."""
+    said = words(evidence.quote)
+    for count, thing in pairwise(words(claim)):
+        others = {other for other, following in pairwise(said) if following == thing}
+        if not others or count in said:
+            continue
+        for numerals in _small_numerals(english=evidence.english):
+            given = {numerals[word] for word in said if word in numerals}
+            if count in numerals and numerals[count] not in given and others & numerals.keys():
+                return str(count)
+    return None
+
+
+@cache
+def _small_numerals(*, english: bool) -> list[dict[str, int]]:
+    """For each language, the value of each one-word numeral, and of the same in digits."""
+    from unicode_rbnf import RbnfEngine
+
+    return [
+        {
+            fold(form): number
+            for number in range(2, _LARGEST_COUNT + 1)  # "one" is also an article or a pronoun
+            for form in (str(number), *_spellings_in(language, number, "CARDINAL"))
+        }
+        for language in (["en"] if english else RbnfEngine.get_supported_languages())
+    ]
+
+
+def _written_out(claim: str, quote: str) -> set[str]:
+    """The words of the names that the quote gives by their initials, as "UK" or "JS" do."""
+    short = {word for word in _WORD.findall(quote) if word.isupper()}
+    found = set()
+    for name in _CAPITALS.findall(claim):
+        initials = "".join(filter(str.isupper, name))
+        if any(len(word) > 1 and initials.endswith(word) for word in short):
+            found |= {*words(name)}
+    return found
 
 
 def _is_known(word: str, known: set[str], evidence: Evidence) -> bool:
@@ -151,6 +206,7 @@ def _values(text: str) -> Iterator[Decimal]:
         if not _THOUSANDS.search(match[0]) or " " in match[0]:  # "9.30" may be a time
             yield from map(Decimal, re.findall(r"\d+", match[0]))
     yield from (Decimal(hour) + 12 for hour in _AFTER_NOON.findall(text))
+    yield from (Decimal(f"{age}{year}") for year in _SHORT_YEAR.findall(text) for age in (19, 20))
 
 
 def _readings(number: re.Match[str]) -> Iterator[Decimal]:
@@ -177,16 +233,22 @@ def _is_spelled(value: Decimal, text: str, *, english: bool) -> bool:
 
 
 def _spellings(number: int, *, english: bool) -> Iterator[str]:
-    from unicode_rbnf import FormatPurpose, RbnfEngine
-    from unicode_rbnf.engine import RbnfError
+    from unicode_rbnf import RbnfEngine
 
     for language in ["en"] if english else RbnfEngine.get_supported_languages():
-        for purpose in (FormatPurpose.CARDINAL, FormatPurpose.ORDINAL, FormatPurpose.YEAR):
-            try:
-                spelled = _speller(language).format_number(number, purpose)
-            except (RbnfError, ValueError):  # not every language has each kind of numeral
-                continue
-            yield from spelled.text_by_ruleset.values()
+        for purpose in ("CARDINAL", "ORDINAL", "YEAR"):
+            yield from _spellings_in(language, number, purpose)
+
+
+def _spellings_in(language: str, number: int, purpose: str) -> list[str]:
+    from unicode_rbnf import FormatPurpose
+    from unicode_rbnf.engine import RbnfError
+
+    try:
+        spelled = _speller(language).format_number(number, FormatPurpose[purpose])
+    except (RbnfError, ValueError):  # not every language has each kind of numeral
+        return []
+    return [*spelled.text_by_ruleset.values()]
 
 
 @cache

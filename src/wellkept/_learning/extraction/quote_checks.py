@@ -6,9 +6,9 @@ from wellkept._core.records import Record
 from wellkept._core.secrets import REDACTED, find_secrets, redact
 from wellkept._language import changes, cues
 from wellkept._language.clauses import Utterance
-from wellkept._language.meaning import is_plain_opposite
+from wellkept._language.meaning import drops_the_denial, is_plain_opposite
 from wellkept._language.quotes import QuotableMessage
-from wellkept._language.specifics import has_name, made_up_name, made_up_number
+from wellkept._language.specifics import changed_count, has_name, made_up_name, made_up_number
 from wellkept._language.support import Evidence
 from wellkept._language.text import words
 from wellkept._learning.extraction.items import USER_ENTITY, Dropped, Item
@@ -103,11 +103,11 @@ class QuoteChecks:
     def _supported(self, text: str, evidence: Evidence) -> Evidence:
         if not words(text):
             raise Dropped("trivial", "It has no words.")
-        if is_plain_opposite(text, evidence.quote):
+        if is_plain_opposite(text, evidence.quote) or drops_the_denial(text, evidence.quote):
             raise Dropped("unsupported", "It says the opposite of its quote.")
         sources = self._sources(evidence)
         made_up = made_up_name(text, evidence, sources) or made_up_number(text, evidence, sources)
-        if made_up:
+        if made_up := made_up or changed_count(text, evidence):
             raise _made_up(made_up)
         return evidence
 

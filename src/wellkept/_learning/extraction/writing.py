@@ -266,7 +266,9 @@ class ExtractionWriter:
         )
         verb = relation.replace("_", " ")
         names = {source, target} - {USER_ENTITY}
-        if fold(source) == fold(target) or not set(meaning(verb)) - set(meaning(" ".join(names))):
+        # "Uses" and "owns" are relations, but give the strict checks no word to compare.
+        read = words if self._checks.follows_the_model else meaning
+        if fold(source) == fold(target) or not set(read(verb)) - set(read(" ".join(names))):
             raise Dropped("malformed", "It needs two different ends, and a relation between them.")
         evidence = self._checks.edge(item, source, verb, target)
         _require_own_name(source, evidence)
