@@ -155,6 +155,19 @@ SCENARIOS = {
         ["Berlin", "May"],
         [],
     ),
+    "a change that comes both as a sentence and as a fact": (
+        [
+            (
+                "I work at Hooli and my editor is Neovim.",
+                fact("Works at Hooli"),
+                fact("Editor is Neovim"),
+            ),
+            ("My editor is Emacs.", fact("Editor is Emacs", replaces="Editor is Neovim")),
+        ],
+        "Is my editor Neovim?",
+        ["Emacs"],
+        ["Neovim"],
+    ),
     "both hold, as the model says": (
         [
             ("I have a dog called Rex.", fact("Has a dog called Rex")),

@@ -57,7 +57,11 @@ class ContextCandidate:
         """Its changes and theirs, then itself. A list that is cut at its end loses it first."""
         found = [self]
         for member in found:
-            found += [new for new in member.changes if not any(new is seen for seen in found)]
+            for new in member.changes:
+                # A message may come twice, with different sentences.
+                is_whole = new.kind != "message"
+                if not any(new is seen or (is_whole and new.id == seen.id) for seen in found):
+                    found.append(new)
         return found[::-1]
 
     @property

@@ -21,6 +21,7 @@ from wellkept._context.turns import Turn, last_turns, stored_turns
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._core.secret_filter import SecretFilter
+from wellkept._language.coverage import reading_each_text_once
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
 from wellkept._stores.learned import LearnedFrom
@@ -110,7 +111,7 @@ def gather(
         )
         records = [record for candidate in found if (record := candidate.record)]
         chosen = choose_from_each(views, records, choose)
-    with access.snapshot():
+    with access.snapshot(), reading_each_text_once():
         learned = LearnedFrom(access, now)
         core = read_core(
             access, now, state, history_lines, standing, query.filter, statements, learned

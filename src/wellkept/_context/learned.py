@@ -30,6 +30,7 @@ from wellkept._stores.learned import (
     claim_of,
     is_learned,
     is_profile,
+    latest_sources,
     overlap,
     repeats,
 )
@@ -119,11 +120,13 @@ def _joined(shown: Sequence[tuple[Span, Span]], every: list[Span]) -> list[Span]
 
 def without_repeats(records: Iterable[Record], always: Collection[Record] = ()) -> list[Record]:
     """Those that are not said again by a wider or a preferred one, or by one of `always`."""
-    kept = sorted(records, key=_preference, reverse=True)
-    for record in [*kept]:
-        if is_learned(record) and any(repeats(record, other) for other in (*always, *kept)):
-            kept.remove(record)
-    return kept
+    kept = {record.id: record for record in sorted(records, key=_preference, reverse=True)}
+    said = {record.id: coverage.content(claim_of(record)) for record in (*always, *kept.values())}
+    for id, record in [*kept.items()]:
+        wider = (other for other in (*always, *kept.values()) if said[id] <= said[other.id])
+        if any(repeats(record, other) for other in wider) and is_learned(record):
+            del kept[id]
+    return [*kept.values()]
 
 
 def _preference(record: Record) -> tuple[bool, int, int]:
@@ -164,15 +167,13 @@ class LearnedLines:
         messages = [record for new in every if new.kind == "message" and (record := new.record)]
         sourced = [record for new in (*every, *core) if (record := _learned_record(new))]
         ids = [message.id for message in messages]
-        self._learned.load(
-            [*ids, *(id for record in sourced for id in sources_of(record))], messages
-        )
+        self._learned.load([*ids, *latest_sources(sourced)], messages)
         if not self._learned.messages:
             return
         sure = {fact.id for fact in (*core_facts, *ended)} | {new.id for new in corrections}
         self._stand_in(sections, corrections, sure)
-        self._mark_overtaken(sections, corrections)
-        self._stand_in(sections, corrections, sure)  # for the changes that came with that
+        if self._mark_overtaken(sections, corrections):
+            self._stand_in(sections, corrections, sure)  # for the changes that came with that
         self._drop_repeats(sections, [*core_facts, *filter(None, map(_learned_record, core))])
         for candidate in _with_changes([*core, *corrections, *_flat(sections)]):
             if (record := _learned_record(candidate)) and not candidate.is_news:
@@ -220,7 +221,8 @@ class LearnedLines:
 
     def _mark_overtaken(
         self, sections: dict[str, list[ContextCandidate]], corrections: list[ContextCandidate]
-    ) -> None:
+    ) -> bool:
+        """Returns whether there were any."""
         every = _with_changes([*corrections, *_flat(sections)])
         records = [record for candidate in every if (record := _learned_record(candidate))]
         found = overtaken(self._access, self._statements, self._learned, records)
@@ -231,6 +233,7 @@ class LearnedLines:
             known = {later.id for later in candidate.changes}
             later = [new for new in change.candidates(self._wanted) if new.id not in known]
             candidate.changes = [*candidate.changes, *later]
+        return bool(found)
 
     def _drop_repeats(
         self, sections: dict[str, list[ContextCandidate]], core: Sequence[Record]

@@ -12,7 +12,7 @@ from wellkept._statements.changes import LIKELY, POSSIBLE, SURE
 from wellkept._statements.labels import COLUMN
 from wellkept._statements.statement import CERTAIN
 from wellkept._statements.view import Sentence, StatementView
-from wellkept._stores.learned import LearnedFrom, is_learned, overlap
+from wellkept._stores.learned import LearnedFrom, is_learned, latest_sources, overlap
 from wellkept._stores.sources import sources_of
 from wellkept._stores.statements import UserStatements, source_of
 
@@ -46,7 +46,7 @@ def overtaken(
     records = [record for record in records if is_learned(record)]
     if not records:
         return {}
-    learned.load(id for record in records for id in sources_of(record))
+    learned.load(latest_sources(records))
     last_said = {record.id: _last_said(record, learned) for record in records}
     with statements.views() as views:
         links = {

@@ -1,7 +1,9 @@
 """How much of what someone said is covered by the claims that were drawn from it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from wellkept._language.meaning import (
     is_english,
@@ -32,6 +34,8 @@ _LONGEST_SPLIT = 1000
 _BEYOND_A_REWORDING = 4
 _IF_NOT_ENGLISH = 2  # more, since its small words are not known as such
 
+_contents: ContextVar[dict[str, frozenset[str]]] = ContextVar("wellkept_contents")
+
 
 def clause_spans(text: str) -> list[_Span]:
     """The sentences, each cut where two statements of the speaker's are joined."""
@@ -49,11 +53,24 @@ def without_asides(text: str) -> str:
     return _ASIDE.sub("", text)
 
 
-def content(text: str) -> set[str]:
-    return set(meaning(without_asides(text)))
+@contextmanager
+def reading_each_text_once() -> Iterator[None]:
+    """A cache for one piece of work. A lasting one would keep an erased user's words."""
+    token = _contents.set({})
+    try:
+        yield
+    finally:
+        _contents.reset(token)
 
 
-def origins(claim: set[str], clauses: Sequence[set[str]]) -> list[int]:
+def content(text: str) -> frozenset[str]:
+    known = _contents.get({})
+    if text not in known:
+        known[text] = frozenset(meaning(without_asides(text)))
+    return known[text]
+
+
+def origins(claim: frozenset[str], clauses: Sequence[frozenset[str]]) -> list[int]:
     """Which clauses a claim came from, by the content of each. None if it shares no word."""
     shared = [claim & clause for clause in clauses]
     if not any(shared):
@@ -89,7 +106,9 @@ def says_more(text: str, claims: Sequence[str], spare: int = 0) -> bool:
     Where they are in its own words, any further word counts, apart from `spare` ordinary ones.
     """
     said, claimed = content(text), set[str]().union(*map(content, claims))
-    if len(clause_spans(text)) > len(claims) and not said <= claimed:
+    if said <= claimed:
+        return False
+    if len(clause_spans(text)) > len(claims):
         return True
     english = is_english(text) or len(said) <= 2
     specifics = names_and_numbers(text) if english else {word for word in said if word.isdigit()}

@@ -20,6 +20,7 @@ from wellkept._stores.sources import sources_of
 
 LEARNED_KINDS = ("fact", "entity_fact", "edge", "learning")  # of equals, the first is shown
 
+_SOURCES_READ = 5
 _PROFILE_CLAIMS = {f"{PROFILE_PREFIX}company": "Works at {}", f"{PROFILE_PREFIX}role": "Is {}"}
 
 
@@ -101,6 +102,11 @@ def is_learned(record: Record) -> bool:
         return False
     payload = decode(record, CommonPayload)
     return bool(payload.sources) and not payload.stated
+
+
+def latest_sources(records: Iterable[Record]) -> list[str]:
+    """The ids of the last few messages that each came from. A fact may be said very often."""
+    return [id for record in records for id in [*sources_of(record)][-_SOURCES_READ:]]
 
 
 def claim_of(record: Record) -> str:
