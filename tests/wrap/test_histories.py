@@ -206,3 +206,14 @@ def test_a_conversation_goes_on_after_an_export_and_a_restore(alice, chatbot):
         bot.say("Thanks")
         assert said(restored) == [QUESTION, OK, "Thanks", OK]
     assert json.dumps(bot.api.requests[-1]).count("peanuts") == 1
+
+
+def test_a_forget_does_not_bring_back_a_message_that_was_edited_away(alice):
+    fact = alice.remember("Is allergic to peanuts")
+    bot = ChatCompletions(alice)
+    bot.say("Hello")
+    bot.send([*bot.history, user("Am I allergic to herons?")])
+    assert "peanuts" in str(bot.sent())
+    bot.say("Never mind")
+    alice.forget(fact.id)
+    assert alice.search("herons") == []

@@ -81,7 +81,9 @@ def remove_items(writer: Writer, record: Record, record_ids: Collection[str]) ->
         state.save(writer, str(record.key), record)
     else:
         message = blocks.without(unpack(record), record_ids)
-        writer.update(record, **message_fields(message, record.text, MESSAGE.read(record)))
+        fields = message_fields(message, record.text, MESSAGE.read(record))
+        fields["searchable"] = record.searchable  # one that was edited away stays out of search
+        writer.update(record, **fields)
 
 
 def mark_rewritten(
