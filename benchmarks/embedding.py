@@ -1,8 +1,9 @@
-"""The default embedder behind a cache on disk, so that every system gets the same vectors."""
+"""An embedder behind a cache on disk, so that every system gets the same vectors."""
 
 import sqlite3
 import threading
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 
@@ -13,9 +14,11 @@ DEFAULT_CACHE = Path(".cache/benchmarks")
 
 
 class CachedEmbedder:
-    name = LOCAL
-
-    def __init__(self, folder: Path = DEFAULT_CACHE):
+    def __init__(self, folder: Path = DEFAULT_CACHE, name: str = LOCAL):
+        self._embedder = resolve_embedder(name)
+        self.name = self._embedder.name
+        if name != LOCAL:
+            folder /= quote(self.name, safe="")
         folder.mkdir(parents=True, exist_ok=True)
         self._db = sqlite3.connect(folder / "vectors.db", timeout=60, check_same_thread=False)
         self._db.execute("PRAGMA synchronous = OFF")
@@ -37,7 +40,7 @@ class CachedEmbedder:
         return text in self._known
 
     def _compute(self, texts: list[str]) -> None:
-        vectors = unit_vectors(resolve_embedder(LOCAL), texts, query=False)
+        vectors = unit_vectors(self._embedder, texts, query=False)
         self._known.update(zip(texts, vectors, strict=True))
         with self._db:
             rows = [(text, self._known[text].tobytes()) for text in texts]

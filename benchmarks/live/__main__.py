@@ -1,6 +1,6 @@
 """Replay conversations in order of time, and measure what each system's context shows.
 
-python -m benchmarks.live DATA [SET ...] [--systems NAME ...]
+python -m benchmarks.live DATA [SET ...] [--systems NAME ...] [--embedder NAME]
 """
 
 import argparse
@@ -47,6 +47,7 @@ def main() -> None:
         "--systems", nargs="+", choices=MEMORIES, default=["wellkept", "mem0", "langgraph"]
     )
     parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE)
+    parser.add_argument("--embedder", default="local")
     options = parser.parse_args()
     chosen = options.sets or list(SETS)
     for name in chosen:
@@ -54,7 +55,7 @@ def main() -> None:
             parser.error(f"{name} is not one of {', '.join(SETS)}")
         if not SETS[name][0](options.data):
             parser.error(f"{options.data} has no data for {name}")
-    embedder = CachedEmbedder(options.cache)
+    embedder = CachedEmbedder(options.cache, options.embedder)
     for name in chosen:
         for system in options.systems:
             figures = sorted(measure(options.data, name, system, embedder).items())

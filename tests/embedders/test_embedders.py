@@ -11,10 +11,12 @@ import openai
 import pytest
 
 from tests.helpers import python
+from wellkept import Memory
 from wellkept._embedders import resolve_embedder, unit_vectors
 from wellkept._embedders.files import model_file
 from wellkept._embedders.onnx import LOCAL_REPO
 from wellkept._embedders.openai import OpenAIEmbedder
+from wellkept._embedders.sentence_transformers import MULTILINGUAL
 from wellkept.errors import EmbedderError, InvalidInput
 
 TEXTS = ["I have a dog.", "word " * 2000, "My puppy barks.", "Taxes are due.", "", "北京"]
@@ -128,3 +130,48 @@ def test_an_embedding_without_an_index_takes_a_free_place(indexes):
     ]
     embedder = served(lambda _: httpx2.Response(200, json={"data": data}))
     assert embedder.embed(["a", "b", "c"]) == [[0, 1], [1, 1], [2, 1]]
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def test_numpy_gives_the_vectors_that_onnx_runtime_gives_of_the_same_model():
+    vectors = embed(f"sentence-transformers:{MINILM}", TEXTS * 2)
+    assert (vectors[:6] * embed("local")).sum(axis=1).min() > 0.95  # that one is quantised
+    assert np.allclose(vectors[:6], vectors[6:], atol=1e-5)
+    assert resolve_embedder(f"sentence-transformers:{MINILM}").name == (
+        "sentence-transformers:all-MiniLM-L6-v2"
+    )
+
+
+def test_the_multilingual_model_finds_by_meaning_across_languages(tmp_path):
+    facts = [
+        "我养了一只小狗。",
+        "Arbeitet als Krankenpfleger",
+        "Vive en Sevilla",
+        "Drinks green tea",
+    ]
+    with Memory(tmp_path / "a.db", embedder=MULTILINGUAL) as memory:
+        for fact in facts:
+            memory.user("a").remember(fact)
+    with Memory(tmp_path / "a.db") as memory:
+        asked = ["有宠物吗？", "Was ist mein Beruf?", "Which city is home?", "Что я пью?"]
+        assert [memory.user("a").search(question)[0].text for question in asked] == facts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("config.json", '{"model_type": "mpnet"}', "model_type"),
+        ("modules.json", '[{"type": "a.Pooling"}, {"type": "a.Dense"}]', "its modules"),
+        ("1_Pooling/config.json", '{"pooling_mode_max_tokens": true}', "pools neither"),
+        ("1_Pooling/config.json", '{"pooling_mode": "cls"}', "no file named tokenizer"),
+    ],
+)
+def test_a_model_that_numpy_cannot_run_is_refused_before_its_weights(
+    tmp_path, name, content, words
+):
+    (tmp_path / "1_Pooling").mkdir()
+    for small in ("config.json", "modules.json", "1_Pooling/config.json"):
+        shutil.copy(model_file(MINILM, [small]), tmp_path / small)
+    (tmp_path / name).write_text(content)
+    with pytest.raises(EmbedderError, match=words):
+        embed(f"sentence-transformers:{tmp_path}")

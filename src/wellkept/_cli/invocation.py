@@ -43,7 +43,7 @@ class Invocation:
     agent: Annotated[str | None, "Also reach this agent's memory."] = None
     project: Annotated[str | None, "Also reach this project's memory."] = None
     private_to_project: Annotated[bool, "Keep what is written for the user to --project."] = False
-    embedder: Annotated[str, "auto, none, local, openai:NAME or onnx:NAME."] = "auto"
+    embedder: Annotated[str, "auto, none, local, or a name such as openai:NAME."] = "auto"
     json: Annotated[bool, "Print JSON, for programs."] = False
     creates: bool = False
     closing: ExitStack = field(default_factory=ExitStack)

@@ -12,6 +12,7 @@ from wellkept._doctor.embedder import check_embedder
 from wellkept._doctor.findings import RESTORE, Finding, fault
 from wellkept._doctor.index import check_index
 from wellkept._doctor.jobs import check_jobs
+from wellkept._doctor.language import check_language
 from wellkept._storage.contract import Backend
 from wellkept._storage.damage import SEE_DOCTOR
 from wellkept._storage.health import Health
@@ -88,6 +89,7 @@ class Examination:
         if self.whose:
             yield _check_user(backend, self.whose)
         yield from check_embedder(backend, self.embedder, repair=repair, progress=self.progress)
+        yield from check_language(backend)
         yield from check_jobs(backend, retry=repair and self.retry_jobs)
 
 

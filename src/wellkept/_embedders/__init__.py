@@ -25,12 +25,15 @@ def embedder_named(name: str) -> Embedder | None:
     """Return the built-in embedder that a name stands for, if there is one."""
     from wellkept._embedders.onnx import OnnxEmbedder, local_embedder
     from wellkept._embedders.openai import OpenAIEmbedder
+    from wellkept._embedders.sentence_transformers import PROVIDER, SentenceTransformersEmbedder
 
     provider, _, model = name.partition(":")
     if name == LOCAL:
         return local_embedder()
     if provider == "onnx" and model.strip():
         return OnnxEmbedder(model)
+    if provider == PROVIDER and model.strip():
+        return SentenceTransformersEmbedder(model)
     if provider == "openai" and model.strip():
         return OpenAIEmbedder(model)
     return None
@@ -43,7 +46,8 @@ def resolve_embedder(spec: object) -> Embedder:
             return embedder
         raise InvalidInput(
             f"Unknown embedder {spec!r}. Use 'auto', 'local', 'openai:NAME', "
-            "'onnx:REPO_OR_FOLDER', None, or an object with .name and .embed()."
+            "'sentence-transformers:NAME', 'onnx:REPO_OR_FOLDER', None, or an object with .name "
+            "and .embed()."
         )
     name = getattr(spec, "name", None)
     named = isinstance(name, str) and name.strip() and name.isprintable()

@@ -57,6 +57,7 @@ def download(repo: str, names: Sequence[str]) -> Path | None:
         except Exception as error:
             raise HubUnreachable(
                 f"The model '{repo}' could not be downloaded ({type(error).__name__}). Check its "
-                "name and the network, or name a copy on disk with embedder='onnx:FOLDER'."
+                "name and the network, or name a copy on disk with embedder='onnx:FOLDER' or "
+                "'sentence-transformers:FOLDER'."
             ) from error
     return None

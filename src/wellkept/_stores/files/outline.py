@@ -26,7 +26,7 @@ _HEADINGS = {
 _UNDERLINE = re.compile(r"([-=])\1{2,}")
 _RST_UNDERLINE = re.compile(r"""([-=~^*+#"'`])\1{2,}""")
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})[^`]*")
-_FRONT_MATTER = re.compile(r"---\n.{0,5000}?\n---\n", flags=re.DOTALL)
+_FRONT_MATTER = re.compile(r"--- *\n.{0,5000}?\n--- *\n", flags=re.DOTALL)
 
 _MODIFIERS = (
     "export|default|public|private|protected|internal|static|abstract|final|async|unsafe|open"
