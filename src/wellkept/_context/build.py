@@ -12,6 +12,7 @@ from wellkept._context.section import Section
 from wellkept._context.select import select, select_core
 from wellkept._core import blocks
 from wellkept._core.secret_filter import SecretFilter
+from wellkept._core.tracing import span
 from wellkept._runtime.access import Access
 from wellkept._statements.standing import Standing
 from wellkept._stores.learned import LearnedFrom
@@ -20,6 +21,22 @@ from wellkept._stores.statements import UserStatements, standing_of
 
 
 def build_context(
+    access: Access,
+    sections: Sequence[Section],
+    query: ContextQuery,
+    session_id: str | None,
+    history_budget: int,
+) -> Context:
+    with span("wellkept.context") as traced:
+        traced["wellkept.budget"] = query.budget
+        context = _build(access, sections, query, session_id, history_budget)
+        traced["wellkept.tokens"] = context.tokens
+        traced["wellkept.items"] = len(context.items)
+        traced["wellkept.omitted"] = len(context.omitted)
+    return context
+
+
+def _build(
     access: Access,
     sections: Sequence[Section],
     query: ContextQuery,

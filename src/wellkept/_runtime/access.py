@@ -13,6 +13,7 @@ from wellkept._core.grants import Grants
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.payloads import Payload, decode
 from wellkept._core.records import GLOBAL, VISIBILITIES, Audience, Author, Record, Visibility
+from wellkept._core.tracing import span
 from wellkept._language.dates import names_a_period
 from wellkept._recall.request import Ranked, Request
 from wellkept._runtime.runtime import Runtime
@@ -188,7 +189,10 @@ class Access:
         if "zone" not in request and names_a_period(query):
             request["zone"] = self.zone()
         asked = Request(query=query, now=self.runtime.now(), exclude_kinds=hidden, **request)
-        return self.runtime.index.search(self.audiences(visibility), asked)
+        with span("wellkept.search") as traced:
+            hits = self.runtime.index.search(self.audiences(visibility), asked)
+            traced["wellkept.hits"] = len(hits)
+        return hits
 
     def snapshot(self) -> AbstractContextManager[object]:
         """Make the reads inside the block see one state of the database."""

@@ -14,6 +14,7 @@ from itertools import chain, cycle
 from typing import Any
 
 from wellkept._core.meter import Meter
+from wellkept._core.tracing import span
 from wellkept._messages.parts import after_thinking
 from wellkept._models.contract import ChatModel, ModelReply, ModelRequest, Usage
 from wellkept._models.failures import TransientFailure, type_and_place
@@ -131,7 +132,11 @@ def call_model(
     while True:
         timeout = min(runtime.settings.model_timeout, stream.time_left())
         try:
-            reply = _attempt(model, stream, timeout)
+            with span(f"chat {model.name}", is_remote=True) as traced:
+                traced |= {"gen_ai.operation.name": "chat", "gen_ai.request.model": model.name}
+                reply = _attempt(model, stream, timeout)
+                traced["gen_ai.usage.input_tokens"] = reply.usage.input_tokens
+                traced["gen_ai.usage.output_tokens"] = reply.usage.output_tokens
         except TransientFailure as failure:
             stream.time_left()
             wait = failure.retry_after

@@ -12,6 +12,7 @@ from wellkept._core import blocks, checks
 from wellkept._core.kinds import OWN_TOOLS
 from wellkept._core.records import Record, new_id
 from wellkept._core.secrets import redact
+from wellkept._core.tracing import span
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
 from wellkept._messages.redacting import Redactor
@@ -78,6 +79,16 @@ def append(
     access: Access, session_id: str, incoming: Sequence[Incoming], *, title: str | None = None
 ) -> Appended:
     """Store the messages whose external id, if they have one, is new to this session."""
+    with span("wellkept.add") as traced:
+        traced["wellkept.messages"] = len(incoming)
+        appended = _append(access, session_id, incoming, title)
+        traced["wellkept.new_messages"] = len(appended.new)
+    return appended
+
+
+def _append(
+    access: Access, session_id: str, incoming: Sequence[Incoming], title: str | None
+) -> Appended:
     access.writable("user")
     if not incoming:
         return Appended([], [])
