@@ -9,6 +9,9 @@ import pytest
 
 from tests.transfer.pdfs import from_objects, joined, pdf
 from tests.transfer.samples import load, saved, zipped
+from tests.upkeep.patients import sql
+from wellkept import Memory
+from wellkept._doctor.salvage import salvage
 from wellkept._transfer import documents
 from wellkept.errors import InvalidInput, MissingExtra
 
@@ -170,8 +173,9 @@ def test_without_the_extra_the_error_names_it_and_a_folder_still_imports(
         ("<meta charset=iso-8859-1><p>“Café”".encode("cp1252"), "“Café”\n"),
         ("<p>Crème brûlée".encode("utf-16"), "Crème brûlée\n"),
         ("<p>Crème brûlée", "Crème brûlée\n"),
+        ("<ol start=²><li>One</ol><ol start=7><li>Seven", "1. One\n\n7. Seven\n"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_of_a_web_page_only_the_content_is_kept(alice, page, expected):
     assert text_of(alice, page, "a.html") == expected
@@ -214,3 +218,13 @@ def test_a_damaged_document_gives_a_result_or_a_typed_error(alice, name):
             content[chance.randrange(len(content))] = chance.randrange(256)
         with suppress(InvalidInput):
             assert load(alice, bytes(content), name).broken == 0
+
+
+def test_salvage_makes_lost_passages_again_and_drops_those_of_a_lost_file(alice, url, tmp_path):
+    alice.import_([SAMPLES / "kiln.pdf", SAMPLES / "kiln.html"])
+    sql(url, "DELETE FROM records WHERE kind = 'file' AND key = '/memories/kiln.html'")
+    sql(url, "DELETE FROM records WHERE kind = 'file_passage' AND key = '/memories/kiln.pdf'")
+    salvage(url, tmp_path / "new.db")
+    with Memory(tmp_path / "new.db", embedder=None) as salvaged:
+        [item] = salvaged.user("alice").context("tenmoku").items
+    assert "kiln.pdf, page 1" in item.text

@@ -12,6 +12,7 @@ from wellkept._messages.parts import message_tokens, starts_turn
 from wellkept._runtime.writer import Writer
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Query
+from wellkept._stores.files.passages import FILE_PASSAGE, index_restored
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import MESSAGE, unpack
 from wellkept._transfer.restoring.goals import require_whole
@@ -26,11 +27,23 @@ def make_consistent(tables: Tables, audience: Audience) -> Counter[str]:
         for record in to_delete:
             writer.delete(record)
             deleted[record.kind] += 1
+    _index_files(writer)
     in_sessions = Query([audience], {"kind": ["message", "summary"]})
     for session in filter(None, tables.records.tally(in_sessions, "parent")):
         deleted.update(record.kind for record in _rejoin(writer, session))
         _recount(writer, session)
     return deleted
+
+
+def _index_files(writer: Writer) -> None:
+    """Passages follow from their file, so lost ones are made again and those of a lost file go."""
+    files = writer.tables.records.tally(Query([writer.audience], {"kind": "file"}), "id")
+    for passage in writer.find(FILE_PASSAGE.name):
+        if passage.parent not in files:
+            writer.delete(passage)
+    for id in files:
+        for file in writer.find("file", ids=[id]):
+            index_restored(writer, file)
 
 
 def _broken_goals(writer: Writer) -> list[Record]:

@@ -68,7 +68,7 @@ def update_file(writer: Writer, file: Record, fields: Fields) -> Record:
 
 
 def index_restored(writer: Writer, file: Record) -> None:
-    """An export holds no passages. The file keeps the time of its last change."""
+    """For a file from an export or a damaged database. It keeps the time of its last change."""
     then = writer.on(file.audience)
     then.now = file.updated_at
     update_file(then, file, {})

@@ -14,6 +14,7 @@ PASSAGE_CHARS = 560
 _DENSE_PASSAGE_CHARS = 220  # for Chinese and its like
 _CODE_PASSAGE_CHARS = 740  # with the indentation, which a passage leaves out
 _MOST_HEADINGS = 3
+_MOST_SECTIONS = 20_000  # with more, they are scraps, and each would be a record
 _HEADING_CHARS = 70
 _LONGEST_HEADER = 200  # of a table, to be repeated
 
@@ -42,7 +43,9 @@ def split_file(name: str, text: str) -> list[Passage]:
     if len(text) <= _most_chars(text) and not name.lower().endswith(".pdf"):
         return []
     is_code = outline.is_source_code(name)
-    sections = outline.code_sections(text) if is_code else outline.prose_sections(name, text)
+    sections = [*(outline.code_sections(text) if is_code else outline.prose_sections(name, text))]
+    if len(sections) > _MOST_SECTIONS:
+        sections = [outline.Section(0, len(text), ())]
     line_ends = [found.start() for found in re.finditer("\n", text)] if is_code else []
     tables = [] if is_code else [*_TABLE.finditer(text)]
     table_starts = [table.start() for table in tables]

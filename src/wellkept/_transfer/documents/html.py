@@ -16,7 +16,8 @@ _NOT_CONTENT = [
 ]
 _NOT_CONTENT_ROLES = ("navigation", "search", "banner", "dialog", "alertdialog", "menu")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", flags=re.IGNORECASE)
-_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+_TO_A_FRAGMENT = re.compile("^[^:#]*#")
+_NUMBER = re.compile(r"[0-9]{1,6}\Z")  # markdownify fails on a `colspan` or `start` like "²"
 _TABLE_PARTS = ["thead", "tbody", "tfoot", "tr", "td", "th"]
 _LONGEST_BOLD_HEADING = 80
 _LONGEST_CELL = 1500
@@ -42,8 +43,9 @@ def parse(content: bytes | str, encoding: str | None = None) -> BeautifulSoup:
 
 
 def markdown_of(body: Tag, *, links: bool) -> str:
-    for link in body.find_all("a", href=re.compile("^[^:#]*#")):
-        _drop_if_only_a_pointer(link)
+    _drop_pointers(body)
+    for tag in body.find_all(["td", "th", "ol"]):
+        tag.attrs = {name: value for name, value in tag.attrs.items() if _NUMBER.match(str(value))}
     for image in body.find_all("img"):
         image.replace_with(f" {image.get('alt') or ''} ")
     for table in body.find_all("table"):
@@ -79,15 +81,16 @@ def _is_not_content(tag: Tag) -> bool:
     return is_furniture or bool(is_hidden and not is_unopened)
 
 
-def _drop_if_only_a_pointer(link: Tag) -> None:
-    """An entry of a table of contents, or the sign beside a heading."""
-    text, block = link.get_text(strip=True), link.find_parent(["li", "p", "dt", *_HEADINGS])
-    if not any(map(str.isalnum, text)):
-        link.extract()
-    elif block and block.name not in _HEADINGS and next(block.stripped_strings) in text:
-        own = (part for part in block.children if getattr(part, "name", "") not in ("ul", "ol"))
-        if "".join(part.get_text(strip=True) for part in own) == text:
-            link.extract()
+def _drop_pointers(body: Tag) -> None:
+    """The signs beside headings, and the entries of a table of contents."""
+    for link in body.find_all("a", href=_TO_A_FRAGMENT):
+        if not any(map(str.isalnum, link.get_text())):
+            link.clear()
+    for block in body.find_all(["li", "p", "dt"]):
+        if first := block.find("a", href=_TO_A_FRAGMENT):
+            own = (part for part in block.children if getattr(part, "name", "") not in ("ul", "ol"))
+            if "".join(part.get_text(strip=True) for part in own) == first.get_text(strip=True):
+                first.clear()
 
 
 def _is_for_layout(table: Tag) -> bool:

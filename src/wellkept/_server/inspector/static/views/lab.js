@@ -239,7 +239,7 @@ function Item({ item, open, leftOut }) {
         }
         ${
           isRecord(item.kind) &&
-          html`<a class="more" href=${linkWith({ record: item.id })}
+          html`<a class="more" href=${linkWith({ record: item.id.replace(/-\d+$/, "") })}
             >Open this memory<${Icon} name="arrow-right"
           /></a>`
         }
