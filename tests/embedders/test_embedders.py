@@ -130,6 +130,8 @@ def test_an_embedding_without_an_index_takes_a_free_place(indexes):
     ]
     embedder = served(lambda _: httpx2.Response(200, json={"data": data}))
     assert embedder.embed(["a", "b", "c"]) == [[0, 1], [1, 1], [2, 1]]
+
+
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -161,8 +163,7 @@ def test_the_multilingual_model_finds_by_meaning_across_languages(tmp_path):
     ("name", "content", "words"),
     [
         ("config.json", '{"model_type": "mpnet"}', "model_type"),
-        ("modules.json", '[{"type": "a.Pooling"}, {"type": "a.Dense"}]', "its modules"),
-        ("1_Pooling/config.json", '{"pooling_mode_max_tokens": true}', "pools neither"),
+        ("modules.json", '[{"type": "a.Pooling"}, {"type": "a.Dense"}]', "module a.Dense"),
         ("1_Pooling/config.json", '{"pooling_mode": "cls"}', "no file named tokenizer"),
     ],
 )

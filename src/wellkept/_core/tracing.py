@@ -1,4 +1,4 @@
-"""OpenTelemetry spans. They hold counts and the names of models, and never anyone's text or name."""
+"""OpenTelemetry spans. They hold counts and models' names, and never anyone's text or name."""
 
 import sys
 from collections.abc import Iterator

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import msgspec
 import numpy as np
@@ -35,7 +35,7 @@ class BertConfig(msgspec.Struct):
 class Bert:
     def __init__(self, config: BertConfig, weights: Path) -> None:
         self._config = config
-        self._file: Any = safe_open(weights, framework="numpy")
+        self._file = cast(Any, safe_open(weights, framework="numpy"))  # its methods have no types
         listed = self._file.keys()
         names = {name.removeprefix("bert.").removeprefix("roberta."): name for name in listed}
         # Most of a multilingual model is its vocabulary, whose rows are read only when needed.

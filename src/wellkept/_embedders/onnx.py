@@ -4,33 +4,29 @@ import functools
 import mmap
 import os
 import re
-import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wellkept._core.paths import user_path
 from wellkept._embedders.files import LOCAL, model_file
-from wellkept._embedders.recipe import POOLINGS, Recipe, read_recipe
-from wellkept.errors import EmbedderError, InvalidInput
+from wellkept._embedders.in_process import MAX_CHARS, MAX_TOKENS, InProcessEmbedder
+from wellkept._embedders.recipe import POOLINGS, Recipe
+from wellkept.errors import EmbedderError
 
 LOCAL_REPO = "Xenova/all-MiniLM-L6-v2"
 _LOCAL_WEIGHTS = ("onnx/model_quantized.onnx",)
 _WEIGHTS = ("onnx/model.onnx", "model.onnx", *_LOCAL_WEIGHTS, "model_quantized.onnx")
-_MAX_TOKENS = 256
-_MAX_CHARS = 8 * _MAX_TOKENS
 _BATCH_TOKENS = 512
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
 # In ONNX's protobuf: the key "location" of a tensor's external data, then its value's length.
 _LOCATION = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 
 
-class OnnxEmbedder:
-    """`source` is a repository or a folder, perhaps with fields of a `Recipe` as a URL's query."""
+class OnnxEmbedder(InProcessEmbedder):
+    provider = "onnx"
 
     def __init__(
         self,
@@ -40,50 +36,11 @@ class OnnxEmbedder:
         weights: Sequence[str] = _WEIGHTS,
         recipe: Recipe | None = None,
     ) -> None:
-        source, self._given = _split_options(source)
-        folder = user_path(source)
-        # The name is stored, so it must mean the same from any working directory.
-        self._source = str(folder.resolve()) if folder.is_dir() else source
-        options = f"?{urlencode(sorted(self._given.items()), safe=':')}" if self._given else ""
-        self.name = name or f"onnx:{self._source}{options}"
+        super().__init__(source, name=name, recipe=recipe)
         self._weights = weights
-        self._recipe = recipe
-        self._model: _Model | None = None
-        self._load_locks: dict[int, threading.Lock] = {}
 
-    def recipe(self) -> Recipe:
-        """The one to follow. Unless it was set, it is read from the model's files, once."""
-        self._recipe = self._recipe or read_recipe(self._source, self._given)
-        return self._recipe
-
-    def follow(self, recipe: Recipe | None) -> None:
-        """Use the recipe that a database's vectors were made by. None reads the files again."""
-        self._recipe = recipe
-
-    def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
-        if self._model is None:
-            # A lock for each process: a forked child may inherit one that is held.
-            with self._load_locks.setdefault(os.getpid(), threading.Lock()):
-                self._model = self._model or _Model(self._source, self._weights)
-        recipe = self.recipe()
-        prefix = recipe.query if query else recipe.document
-        return self._model.embed([prefix + text for text in texts], recipe.pooling)
-
-
-def _split_options(spec: str) -> tuple[str, dict[str, str]]:
-    source, _, options = spec.partition("?")
-    if not options or user_path(spec).is_dir():
-        return spec, {}
-    given = dict(parse_qsl(options, keep_blank_values=True))
-    if (
-        given.keys() - {"query", "document", "pooling"}
-        or given.get("pooling", "mean") not in POOLINGS
-    ):
-        raise InvalidInput(
-            f"An ONNX embedder's options are query, document and pooling ({', '.join(POOLINGS)}), "
-            "as in 'onnx:REPO?query=query: &document=passage: '."
-        )
-    return source, given
+    def _load(self) -> "_Model":
+        return _Model(self._source, self._weights)
 
 
 @functools.cache
@@ -105,7 +62,7 @@ class _Model:
         from tokenizers import Tokenizer, Truncation
 
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
-        self._truncation = Truncation(_MAX_TOKENS)
+        self._truncation = Truncation(MAX_TOKENS)
         options = onnxruntime.SessionOptions()
         # Cores are filled with whole batches. A session without threads also survives a fork.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -130,7 +87,7 @@ class _Model:
 
     def embed(self, texts: Sequence[str], pooling: str) -> NDArray[np.float32]:
         tokens = [
-            self._tokenizer.encode(text[:_MAX_CHARS], padding=None, truncation=self._truncation).ids
+            self._tokenizer.encode(text[:MAX_CHARS], padding=None, truncation=self._truncation).ids
             for text in texts
         ]
         order = sorted(range(len(tokens)), key=lambda place: -len(tokens[place]))

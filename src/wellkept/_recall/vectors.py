@@ -14,7 +14,7 @@ from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience, Record
 from wellkept._embedders import Embedder, embedder_named, resolve_embedder, unit_vectors
 from wellkept._embedders.files import LOCAL
-from wellkept._embedders.onnx import OnnxEmbedder
+from wellkept._embedders.in_process import InProcessEmbedder
 from wellkept._embedders.recipe import Recipe
 from wellkept._language.english import in_latin_script
 from wellkept._recall import advice
@@ -174,9 +174,9 @@ class Vectors(ForkAware):
             )
             return 0
         self._conflict = None
-        if (onnx := self._onnx()) and (recipe := tables.get_meta(_RECIPE)):
+        if (configured := self._configured()) and (recipe := tables.get_meta(_RECIPE)):
             try:
-                onnx.follow(Recipe.from_text(recipe))
+                configured.follow(Recipe.from_text(recipe))
             except EmbedderError as error:
                 self._conflict = str(error)
                 return 0
@@ -197,24 +197,24 @@ class Vectors(ForkAware):
             if self._must_register(tables, name, reembed) or is_outdated:
                 tables.set_meta(_NAME, self.name or name)
                 tables.set_meta(_RECIPE, "")
-                if onnx := self._onnx():
-                    onnx.follow(None)
+                if configured := self._configured():
+                    configured.follow(None)
                 tables.set_meta(DIMENSIONS_KEY, "0")
                 tables.entries.clear_vectors()
                 tables.audiences.renew_epochs()
                 self._conflict = None
 
-    def _onnx(self) -> OnnxEmbedder | None:
+    def _configured(self) -> InProcessEmbedder | None:
         """The embedder, if its vectors depend on a model's configuration files."""
         embedder = self._embedder
-        return embedder if isinstance(embedder, OnnxEmbedder) and embedder.name != LOCAL else None
+        return embedder if isinstance(embedder, InProcessEmbedder) and self.name != LOCAL else None
 
     def _files_differ_from(self, recipe: str) -> bool:
-        if not (onnx := self._onnx()):
+        if not (configured := self._configured()):
             return False
-        onnx.follow(None)
+        configured.follow(None)
         try:
-            return onnx.recipe().as_text() != (recipe or Recipe().as_text())
+            return configured.recipe().as_text() != (recipe or Recipe().as_text())
         except EmbedderError:
             return False  # the first search reports it, and no vector is made meanwhile
 
@@ -295,7 +295,7 @@ class Vectors(ForkAware):
 
     def _store(self, name: str, blobs: dict[Pending, bytes]) -> None:
         groups, dimensions = _by_audience(list(blobs)), self._dimensions
-        recipe = onnx.recipe().as_text() if (onnx := self._onnx()) else ""
+        recipe = configured.recipe().as_text() if (configured := self._configured()) else ""
         with self._backend.write(*groups) as tables:
             if tables.get_meta(_NAME) != name:
                 return  # another process re-embedded meanwhile; the next call deals with it

@@ -1,0 +1,78 @@
+"""What the embedders share that run a model from its files in this process."""
+
+import os
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar, Protocol
+from urllib.parse import parse_qsl, urlencode
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept._core.paths import user_path
+from wellkept._embedders.recipe import POOLINGS, Recipe, read_recipe
+from wellkept.errors import InvalidInput
+
+MAX_TOKENS = 256
+MAX_CHARS = 8 * MAX_TOKENS
+
+
+class LoadedModel(Protocol):
+    def embed(self, texts: Sequence[str], pooling: str) -> NDArray[np.float32]: ...
+
+
+class InProcessEmbedder(ABC):
+    """`source` is a repository or a folder, perhaps with fields of a `Recipe` as a URL's query."""
+
+    provider: ClassVar[str]
+
+    def __init__(
+        self, source: str, *, name: str | None = None, recipe: Recipe | None = None
+    ) -> None:
+        source, self._given = _split_options(source)
+        folder = user_path(source)
+        # The name is stored, so it must mean the same from any working directory.
+        self._source = str(folder.resolve()) if folder.is_dir() else source
+        options = f"?{urlencode(sorted(self._given.items()), safe=':')}" if self._given else ""
+        self.name = name or f"{self.provider}:{self._source}{options}"
+        self._recipe = recipe
+        self._model: LoadedModel | None = None
+        self._load_locks: dict[int, threading.Lock] = {}
+
+    @abstractmethod
+    def _load(self) -> LoadedModel: ...
+
+    def recipe(self) -> Recipe:
+        """The one to follow. Unless it was set, it is read from the model's files, once."""
+        self._recipe = self._recipe or read_recipe(self._source, self._given)
+        return self._recipe
+
+    def follow(self, recipe: Recipe | None) -> None:
+        """Use the recipe that a database's vectors were made by. None reads the files again."""
+        self._recipe = recipe
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
+        if self._model is None:
+            # A lock for each process: a forked child may inherit one that is held.
+            with self._load_locks.setdefault(os.getpid(), threading.Lock()):
+                self._model = self._model or self._load()
+        recipe = self.recipe()
+        prefix = recipe.query if query else recipe.document
+        return self._model.embed([prefix + text for text in texts], recipe.pooling)
+
+
+def _split_options(spec: str) -> tuple[str, dict[str, str]]:
+    source, _, options = spec.partition("?")
+    if not options or user_path(spec).is_dir():
+        return spec, {}
+    given = dict(parse_qsl(options, keep_blank_values=True))
+    if (
+        given.keys() - {"query", "document", "pooling"}
+        or given.get("pooling", "mean") not in POOLINGS
+    ):
+        raise InvalidInput(
+            f"An embedder's options are query, document and pooling ({', '.join(POOLINGS)}), "
+            "as in 'onnx:REPO?query=query: &document=passage: '."
+        )
+    return source, given
