@@ -9,7 +9,7 @@ from pathlib import Path
 from typer.main import get_command
 
 from scripts.surface import names
-from wellkept import Memory
+from wellkept import Grants, Memory
 from wellkept._cli.app import app
 from wellkept.server import create_app
 
@@ -89,7 +89,9 @@ def _command(command, name: str):
 
 
 def _tools(memory: Memory):
-    for tool in memory.user("any").tools().schemas("openai"):
+    grants = Grants(write=Grants().read)  # a schema offers only what its scope can do
+    scope = memory.user("any", agent="any", project="any", grants=grants, private_to_project=True)
+    for tool in scope.tools().schemas("openai"):
         schema = tool["function"]["parameters"]
         yield _line(f"tool {tool['function']['name']}", _shape(schema, schema))
 

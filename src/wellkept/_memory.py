@@ -18,6 +18,7 @@ from wellkept._core.tokens import TokenCounter, estimate_tokens
 from wellkept._embedders import Embedder
 from wellkept._learning.consolidation.run import ConsolidationReport, consolidate
 from wellkept._learning.install import install_learning
+from wellkept._learning.retention import Retention
 from wellkept._models import ChatModel, resolve_model
 from wellkept._recall.vectors import Vectors
 from wellkept._runtime.access import Access
@@ -131,6 +132,10 @@ class Memory:
     @property
     def keys(self) -> Keys:
         return Keys(self._runtime)
+
+    @property
+    def retention(self) -> Retention:
+        return Retention(self._runtime)
 
     def user(
         self,

@@ -13,6 +13,7 @@ from wellkept._context.gather import ContextQuery
 from wellkept._context.result import Context
 from wellkept._context.turns import checked_turns
 from wellkept._core import blocks, checks
+from wellkept._core.advice import advice
 from wellkept._core.grants import Grants
 from wellkept._core.properties import TypedProperty
 from wellkept._core.records import Visibility
@@ -326,7 +327,12 @@ class Scope:
         """
         access = self._access
         if access.project is None:
-            raise InvalidInput("This scope has no project. Name the project to erase.")
+            raise InvalidInput(
+                advice(
+                    "This scope has no project to erase.",
+                    http="Name the project: add ?project=NAME.",
+                )
+            )
         keep = checks.flag(keep_shared, "keep_shared")
         return erase(access.runtime, access.writable(access.private[0]), keep_shared=keep)
 

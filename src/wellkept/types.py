@@ -11,6 +11,7 @@ from wellkept._learning.consolidation.merging import Merge
 from wellkept._learning.consolidation.run import ConsolidationReport
 from wellkept._learning.extraction.items import Proposal
 from wellkept._learning.extraction.store import Extraction, ExtractionStatus
+from wellkept._learning.retention import Retention
 from wellkept._runtime.background import FlushReport
 from wellkept._runtime.jobs import Job, Jobs
 from wellkept._stores.browsing import RecordInfo, RecordPage, Records, Validity
@@ -115,6 +116,7 @@ __all__ = [
     "Records",
     "RegressionCase",
     "Related",
+    "Retention",
     "Score",
     "SessionInfo",
     "Sessions",

@@ -124,11 +124,11 @@ def test_what_an_earlier_release_stored_is_found(open_memory, monkeypatch):
         writer.update(record, searchable=False)
     with runtime_of(memory).backend.write() as tables:
         tables.set_meta("analyzer", "1")
-    assert scope.search("parse_config") == scope.search("tox") == []
+    assert scope.search("config") == scope.search("tox") == []
     old_export = io.BytesIO("".join(scope.export()).encode())
     later = open_memory()
     later.user("bob").import_(old_export)
-    for name, query in product(("alice", "bob"), ("parse_config", "tox")):
+    for name, query in product(("alice", "bob"), ("config", "tox")):
         assert len(later.user(name).search(query)) == 1
 
 

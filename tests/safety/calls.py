@@ -135,6 +135,9 @@ BY_ID = [
 # These are only made with ids that the scope cannot read, for their errors.
 BY_FOREIGN_ID = [
     ("fact", lambda s, id: s.facts.correct(id, "Changed")),
+    ("learning", lambda s, id: s.learnings.update(id, "Changed")),
+    ("correction", lambda s, id: s.corrections.update(id, reason="Changed")),
+    ("message", lambda s, id: s.sessions.update_message(id, metadata={})),
     ("message", lambda s, id: s.remember("Cited", source=id)),
     ("message", lambda s, id: s.procedures.record("x", _calls_of("ab"), source=id)),
     ("fact learning", lambda s, id: s.mark_used([id])),

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Self
 
 from wellkept._async.scope import AsyncScope
-from wellkept._async.stores import AsyncJobs, AsyncKeys
+from wellkept._async.stores import AsyncJobs, AsyncKeys, AsyncRetention
 from wellkept._async.twin import (
     SyncProperty,
     Threads,
@@ -63,6 +63,7 @@ class AsyncMemory(Twin[Memory]):
     token_budget = SyncProperty[TokenBudget](Memory.token_budget)
     jobs = TwinProperty(AsyncJobs)
     keys = TwinProperty(AsyncKeys)
+    retention = TwinProperty(AsyncRetention)
 
     def user(
         self,

@@ -2,6 +2,7 @@
 
 from wellkept._async.twin import Twin, threaded
 from wellkept._learning.extraction.store import Extraction
+from wellkept._learning.retention import Retention
 from wellkept._runtime.jobs import Jobs
 from wellkept._stores.browsing import Records
 from wellkept._stores.corrections.store import Corrections
@@ -53,6 +54,7 @@ class AsyncProfile(Twin[Profile]):
 class AsyncSessions(Twin[Sessions]):
     list = threaded(Sessions.list)
     message = threaded(Sessions.message)
+    update_message = threaded(Sessions.update_message)
 
 
 class AsyncSummaries(Twin[Summaries]):
@@ -103,6 +105,7 @@ class AsyncGraph(Twin[Graph]):
 class AsyncLearnings(Twin[Learnings]):
     save = threaded(Learnings.save)
     get = threaded(Learnings.get)
+    update = threaded(Learnings.update)
     list = threaded(Learnings.list)
     search = threaded(Learnings.search)
     retire = threaded(Learnings.retire)
@@ -111,6 +114,7 @@ class AsyncLearnings(Twin[Learnings]):
 class AsyncCorrections(Twin[Corrections]):
     record = threaded(Corrections.record)
     get = threaded(Corrections.get)
+    update = threaded(Corrections.update)
     list = threaded(Corrections.list)
     recall = threaded(Corrections.recall)
     counts = threaded(Corrections.counts)
@@ -174,6 +178,12 @@ class AsyncKeys(Twin[Keys]):
     create = threaded(Keys.create)
     list = threaded(Keys.list)
     revoke = threaded(Keys.revoke)
+
+
+class AsyncRetention(Twin[Retention]):
+    set = threaded(Retention.set)
+    get = threaded(Retention.get)
+    apply = threaded(Retention.apply)
 
 
 class AsyncJobs(Twin[Jobs]):

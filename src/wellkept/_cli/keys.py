@@ -28,7 +28,7 @@ def create_key(
     agent: Annotated[Names, "One that it may name, or *; repeatable."] = None,
     read_only: Annotated[bool, "It may not write."] = False,
     grant: Annotated[Names, f"{', '.join(_EXTRA_GRANTS)}; repeatable."] = None,
-    operator: Annotated[bool, "It may read all metrics."] = False,
+    operator: Annotated[bool, "It may read all metrics, and manage all keys."] = False,
 ) -> None:
     """Make a key and print it. It cannot be shown again."""
     extra = {checks.choice(given, "--grant", _EXTRA_GRANTS) for given in grant or ()}

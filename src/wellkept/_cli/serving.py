@@ -18,7 +18,7 @@ from wellkept._cli.output import notify
 from wellkept._core import checks
 from wellkept._core.extras import needs_extra
 from wellkept._memory import runtime_of
-from wellkept.errors import InvalidInput
+from wellkept.errors import InvalidInput, StorageError
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 commands = Commands()
 
 _SHUTDOWN_SECONDS = 20
+_RETENTION_SECONDS = 3600
 
 
 @commands.add(creates=True, shared=SCOPE)
@@ -88,7 +89,7 @@ def worker(
     ] = None,
     poll: Annotated[float, "Seconds between looks for new work."] = 1.0,
 ) -> None:
-    """Run jobs and embed new records, until interrupted."""
+    """Run jobs, embed new records and apply the rules of retention, until interrupted."""
     if not checks.number(poll, "--poll", most=3600):
         raise InvalidInput("--poll must be above 0.")
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
@@ -99,10 +100,25 @@ def worker(
     with suppress(KeyboardInterrupt):
         memory = call.open(background=True, model=model, redis=redis)
         notify("The worker is running." + ("" if model else " Jobs that need --model will wait."))
+        retention_due = time.monotonic()
         while True:
             runtime_of(memory).background.wake()  # nothing tells it of other processes' writes
+            if time.monotonic() >= retention_due:
+                _apply_retention(memory)
+                retention_due = time.monotonic() + _RETENTION_SECONDS
             time.sleep(poll)
     notify("Stopping. Unfinished jobs go back to the queue.")
+
+
+def _apply_retention(memory: Memory) -> None:
+    log = logging.getLogger("wellkept.jobs")
+    try:
+        counts = memory.retention.apply()
+    except StorageError as error:  # the worker outlasts an outage, and the next round catches up
+        log.warning("Retention is put off: %s", error)
+    else:
+        if total := sum(sum(by_kind.values()) for by_kind in counts.values()):
+            log.info("Retention deleted %d records.", total)
 
 
 def listen(host: str, port: int) -> socket.socket:

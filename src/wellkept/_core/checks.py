@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any, TypeVar
 
+from wellkept._core.advice import advice
 from wellkept._core.settings import Settings
 from wellkept.errors import InvalidInput, LimitExceeded
 
@@ -89,7 +90,10 @@ class Checks:
     def json_object(self, value: object, name: str) -> dict[str, Any]:
         """Like `json`, for a dict. `None` gives an empty one."""
         if value is not None and not isinstance(value, Mapping):
-            raise InvalidInput(f"{name} must be a dict, not {type(value).__name__}.")
+            raise InvalidInput(
+                f"{name} must be "
+                + advice(f"a dict, not {type(value).__name__}.", http="a JSON object.")
+            )
         return dict(self.json(value or {}, name))
 
     def ids(self, values: object, name: str) -> list[str]:
@@ -107,7 +111,7 @@ def _encoded_size(text: str, name: str) -> int:
     except UnicodeEncodeError as error:
         raise InvalidInput(
             f"{name} has a lone surrogate at character {error.start}, which is not valid text. "
-            "Repair it with .encode(errors='replace').decode()."
+            + advice("Repair it with .encode(errors='replace').decode().", http="Send whole pairs.")
         ) from None
 
 

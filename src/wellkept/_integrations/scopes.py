@@ -9,6 +9,7 @@ from wellkept._async.scope import AsyncScope
 from wellkept._async.twin import threads_of
 from wellkept._core import checks
 from wellkept._kinds.registry import COMPACT_TOOLS, TOOLS
+from wellkept._runtime.access import access_of
 from wellkept._scope import Scope
 from wellkept._tools.operation import Operation
 from wellkept._tools.toolset import ToolResult
@@ -46,6 +47,10 @@ class ScopeSource:
             names = TOOLS if names is None else COMPACT_TOOLS
         listed = dict.fromkeys([names] if isinstance(names, str) else names)
         return [TOOLS[checks.choice(name, "Each tool name", TOOLS)] for name in listed]
+
+    def schema(self, operation: Operation) -> dict[str, Any]:
+        """What a scope may write is known only if it is open, and the same for every call."""
+        return operation.schema(access_of(self._given) if isinstance(self._given, Scope) else None)
 
     def call(self, context: object, name: str, arguments: Any) -> ToolResult:
         scope = self.get(context)

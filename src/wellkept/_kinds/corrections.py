@@ -22,6 +22,7 @@ CORRECTIONS = MemoryKind(
         _route("GET /corrections/counts", Corrections.counts),
         _route("GET /corrections/regression-cases", Corrections.regression_cases),
         _route("GET /corrections/{id}", Corrections.get),
+        _route("PATCH /corrections/{id}", Corrections.update),
     ],
     display={CORRECTION: Display("replace", "red", view="learning/corrections")},
 )

@@ -20,6 +20,7 @@ LEARNINGS = MemoryKind(
         _route("GET /learnings", Learnings.list),
         _route("POST /search/learnings", Learnings.search, reads=True),
         _route("GET /learnings/{id}", Learnings.get),
+        _route("PATCH /learnings/{id}", Learnings.update),
         _route("POST /learnings/{id}/retire", Learnings.retire),
     ],
     display={LEARNING: Display("lightbulb", "lime", retract_path="/learnings/{id}/retire")},

@@ -25,6 +25,7 @@ SESSIONS = MemoryKind(
     routes=[
         _sessions("GET /sessions", Sessions.list),
         _sessions("GET /messages/{id}", Sessions.message),
+        _sessions("PATCH /messages/{id}", Sessions.update_message),
         _session("POST /sessions/{session}/messages", Session.add, messages=_Messages),
         _session("GET /sessions/{session}/messages", Session.messages),
         _session("GET /sessions/{session}/history", Session.history),

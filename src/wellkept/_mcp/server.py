@@ -63,7 +63,7 @@ def build_server(
     tools = ToolSet(access, offered)
 
     async def list_tools(_context: object, _params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_declared(tool) for tool in offered])
+        return types.ListToolsResult(tools=[_declared(tool, access) for tool in offered])
 
     async def call_tool(
         _context: object, call: types.CallToolRequestParams
@@ -110,7 +110,7 @@ def measure_call(access: Access, tool: str, started: float, *, succeeded: bool) 
     access.runtime.meter.tool_call(tool, access.author.tenant, milliseconds, succeeded=succeeded)
 
 
-def _declared(tool: Operation) -> types.Tool:
+def _declared(tool: Operation, access: Access) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.effect == "read",
         destructive_hint=tool.effect != "read" and not tool.only_adds,
@@ -118,7 +118,10 @@ def _declared(tool: Operation) -> types.Tool:
         open_world_hint=False,
     )
     return types.Tool(
-        name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=hints
+        name=tool.name,
+        description=tool.description,
+        input_schema=tool.schema(access),
+        annotations=hints,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from wellkept._core import checks
+from wellkept._core.advice import mapping
 from wellkept._messages.parts import Json
 from wellkept.errors import InvalidInput
 
@@ -20,7 +21,7 @@ def checked_message(given: object, check: checks.Checks, where: str) -> tuple[Js
     """Return a private copy of the provider's message, and our extra keys."""
     given = _plain(given)
     if not isinstance(given, Mapping):
-        raise InvalidInput(f"{where} must be a dict with 'role' and 'content'.")
+        raise InvalidInput(f"{where} must be {mapping()} with 'role' and 'content'.")
     extras = {key: given[key] for key in EXTRA_KEYS if given.get(key) is not None}
     fields = {key: value for key, value in given.items() if key not in EXTRA_KEYS}
     for key in ("content", "tool_calls"):
@@ -81,4 +82,4 @@ def _check_calls(calls: Any, role: str, where: str) -> None:
 def _require_texts(value: Any, keys: tuple[str, ...], where: str) -> None:
     for key in keys:
         if not isinstance(value, dict) or not isinstance(value.get(key), str):
-            raise InvalidInput(f"{where} must be a dict with text under '{key}'.")
+            raise InvalidInput(f"{where} must be {mapping()} with text under '{key}'.")

@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol, Unpack
 from zoneinfo import ZoneInfo
 
 from wellkept._core import checks, labels
+from wellkept._core.advice import advice
 from wellkept._core.events import EventName
 from wellkept._core.grants import Grants
 from wellkept._core.kinds import SEARCHABLE_KINDS
@@ -132,16 +133,32 @@ class Access:
             visibility = visibility.visibility
         wanted = checks.choice(visibility, "visibility", VISIBILITIES)
         if wanted not in self.grants.write:
+            refusal = f"may not write at '{wanted}' visibility."
             raise PermissionDenied(
-                f"This scope may not write at '{wanted}' visibility. Add it to Grants(write=...)."
+                advice(
+                    f"This scope {refusal} Add it to Grants(write=...).",
+                    http=f"This key {refusal} {self._alternatives()}",
+                    tool=f"You {refusal} {self._alternatives()}",
+                )
             )
         if wanted == "user":
             return self.own
         if wanted not in self._shared:
             raise InvalidInput(
-                f"This scope has no {wanted}. Name one: memory.user(..., {wanted}='name')."
+                advice(
+                    f"This scope has no {wanted}. Name one: memory.user(..., {wanted}='name').",
+                    http=f"This request names no {wanted}. Add ?{wanted}=NAME.",
+                    tool=f"There is no {wanted} here. {self._alternatives()}",
+                )
             )
         return self._shared[wanted]
+
+    def writable_visibilities(self) -> list[Visibility]:
+        return [name for name in ("user", *self._shared) if name in self.grants.write]
+
+    def _alternatives(self) -> str:
+        allowed = ", ".join(self.writable_visibilities())
+        return f"Use one of: {allowed}." if allowed else "Nothing can be written here."
 
     def find(
         self, kind: str | None, visibility: object = None, /, **filters: Unpack[Filters]
@@ -236,8 +253,12 @@ class Access:
     def require_authorship(self, record: Record) -> None:
         if not self.wrote(record) and not self.grants.moderate:
             raise PermissionDenied(
-                "Only its author may change or forget a shared record, "
-                "or a scope with Grants(moderate=True)."
+                "Only its author may change or forget a shared record"
+                + advice(
+                    ", or a scope with Grants(moderate=True).",
+                    http=", or a key with the 'moderate' grant.",
+                    tool=".",
+                )
             )
 
     def author_name(self, record: Record) -> str | None:
@@ -284,7 +305,12 @@ def access_of(holder: _HoldsAccess) -> Access:
 
 
 def not_found(kind: str | None) -> NotFound:
-    return NotFound(f"This scope has no {kind or 'record'} with that id.")
+    return NotFound(f"{nothing_here()} {kind or 'record'} with that id.")
+
+
+def nothing_here() -> str:
+    """How an error starts that names something which the caller cannot read."""
+    return advice("This scope has no", http="There is no")
 
 
 def paging(limit: object, offset: object) -> Filters:

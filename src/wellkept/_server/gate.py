@@ -9,6 +9,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from wellkept._core.advice import called_through
 from wellkept._memory import runtime_of
 from wellkept._server import guards
 from wellkept._server.caller import Caller, Service
@@ -46,7 +47,8 @@ class Gate:
             await send(message)
 
         try:
-            await self._app(scope, await self._admit(scope, receive), send_marked)
+            with called_through("http"):
+                await self._app(scope, await self._admit(scope, receive), send_marked)
         except Exception as error:
             if status:  # too late to answer: breaking the connection shows the client
                 raise

@@ -22,6 +22,11 @@ CLOSED = "This Memory is closed. Open a new one."
 LONGEST_WAIT = 2_000_000  # seconds; both databases, and Windows, count milliseconds in 32 bits
 
 
+def retention_row(tenant: str | None) -> str:
+    """The name in `meta` of a tenant's rules of retention, or of those for every tenant."""
+    return f"retention:{tenant or ''}"
+
+
 class Tables:
     """The database as one transaction sees it."""
 
@@ -43,6 +48,9 @@ class Tables:
             "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
             (name, value),
         )
+
+    def delete_meta(self, name: str) -> None:
+        self.connection.run("DELETE FROM meta WHERE name = ?", (name,))
 
     def last_erase(self) -> str | None:
         """Changes with every erase, and says nothing else about it."""

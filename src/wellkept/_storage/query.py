@@ -27,6 +27,8 @@ class Filters(TypedDict, total=False):
     valid_at: datetime | None
     ended_by: datetime | None
     begins_after: datetime | None  # and holds for some time, unlike one replaced at its start
+    began_before: datetime | None
+    updated_before: datetime | None
     expired_by: datetime | None
     order: Order  # "serial" unless given; ties go by serial
     descending: bool

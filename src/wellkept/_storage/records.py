@@ -41,6 +41,8 @@ _BOUNDS = {
     "valid_at": "valid_from <= ? AND (valid_to IS NULL OR valid_to > ?)",
     "begins_after": "valid_from > ? AND (valid_to IS NULL OR valid_to <> valid_from)",
     "ended_by": "valid_to <= ?",
+    "began_before": "valid_from < ?",
+    "updated_before": "updated_at < ?",
     "expired_by": "expires_at <= ?",
 }
 

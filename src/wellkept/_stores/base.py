@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from wellkept._core.advice import advice
 from wellkept._core.records import Audience, Record
 from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.writer import Writer
@@ -21,7 +22,8 @@ class Store:
 
 def require_enabled(access: Access, store: str) -> None:
     if not access.runtime.enabled(store):
-        raise StoreDisabled(f"The store '{store}' is switched off. Take it out of disabled_stores.")
+        remedy = advice(". Take it out of disabled_stores.", http=" on this server.", tool=".")
+        raise StoreDisabled(f"The store '{store}' is switched off{remedy}")
 
 
 def source_message(access: Access, writer: Writer, message_id: str) -> Record:

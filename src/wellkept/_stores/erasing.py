@@ -11,7 +11,7 @@ from wellkept._core.records import GLOBAL, Audience, Author, Record
 from wellkept._runtime.access import transaction
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._storage.contract import Tables
+from wellkept._storage.contract import Tables, retention_row
 from wellkept._storage.query import Query
 from wellkept._stores.facts.fact import FACT
 from wellkept._stores.forgetting import RemovalPlan, find_labelled
@@ -73,6 +73,8 @@ def erase(runtime: Runtime, owner: Audience, *, keep_shared: bool) -> Mapping[st
                     left |= removal.audiences()
                 left.difference_update(audiences)
                 _clear(writer.tables, audiences, left)
+                if owner.visibility == "tenant":
+                    writer.tables.delete_meta(retention_row(owner.tenant))
                 break
         locks |= touched
 

@@ -16,6 +16,7 @@ from wellkept._stores.base import find_by_id
 from wellkept._stores.receipts import RECEIPT, ReceiptPayload
 from wellkept._stores.sessions import rewrite
 from wellkept._stores.sources import sources_of, without_sources
+from wellkept.errors import PermissionDenied
 
 
 def forget(access: Access, record_id: object) -> None:
@@ -57,6 +58,28 @@ def remove(
             if removal.audiences() <= locks | {writer.audience}:
                 removal.apply(access.runtime, writer)
                 return removal.to_delete
+        locks |= removal.audiences()
+
+
+def revise(
+    access: Access, kind: str, record_id: object, change: Callable[[Writer, Record], Record]
+) -> Record:
+    """Edit a record of the user's, and take its old wording out of the blocks that show it."""
+    audience = access.get(kind, record_id).audience
+    locks: set[Audience] = set()
+    while True:
+        with access.write(audience, also=sorted(locks)) as writer:
+            if (record := writer.first(kind, ids=[str(record_id)])) is None:
+                raise not_found(kind)
+            # Not even a moderator: with two authors in one text, neither could be erased from it.
+            if not access.wrote(record) or len(labels.writers(record.labels)) > 1:
+                raise PermissionDenied(f"Only its sole author may edit a shared {kind}.")
+            removal = RemovalPlan(writer, [], withdrawn=[record])
+            if removal.audiences() <= locks | {audience}:
+                revised = change(writer, record)
+                if revised.text != record.text:
+                    removal.apply(access.runtime, writer)
+                return revised
         locks |= removal.audiences()
 
 
@@ -129,7 +152,10 @@ class RemovalPlan:
             # Read again: an erase may have changed its author in this transaction.
             if current := find_by_id(writer.tables, record.audience, record.id):
                 kept = without_sources(current, deleted_ids)
-                writer.update(current, data=kept.data, labels=kept.labels)
+                if self._forgets:
+                    writer.update(current, data=kept.data, labels=kept.labels)
+                else:  # the time of its last change stays, since retention counts from that
+                    writer.tables.records.update(current, kept)
         for receipt in self._receipts.values():  # it stays, so that a repeat does not write again
             emptied = ReceiptPayload(request=RECEIPT.read(receipt).request, done=True)
             writer.update(receipt, payload=emptied, labels=())

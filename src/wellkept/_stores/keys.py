@@ -11,6 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core import checks
+from wellkept._core.advice import advice
 from wellkept._core.grants import Grants
 from wellkept._core.kinds import RecordKind
 from wellkept._core.payloads import CommonPayload
@@ -36,6 +37,8 @@ class KeyPayload(CommonPayload, kw_only=True, frozen=True):
     projects: tuple[str, ...]
     agents: tuple[str, ...]
     operator: bool
+    # An operator's key of an earlier release was given out for metrics, and gains no more power.
+    manages_keys: bool = False
 
 
 API_KEY = RecordKind(name="api_key", payload=KeyPayload, sends_events=False, restore=None)
@@ -52,6 +55,7 @@ class Key:
     agents: tuple[str, ...]
     operator: bool  # may read every tenant's metrics
     created_at: datetime
+    manages_keys: bool = False  # may make, list and revoke any tenant's keys over HTTP
 
 
 class Keys:
@@ -86,6 +90,7 @@ class Keys:
             projects=tuple(check.ids(default if projects is None else projects, "projects")),
             agents=tuple(check.ids(default if agents is None else agents, "agents")),
             operator=checks.flag(operator, "operator"),
+            manages_keys=operator,
         )
         prefix = base64.urlsafe_b64encode(check.id(tenant, "tenant").encode()).decode().rstrip("=")
         secret = f"wk_{prefix}_{secrets.token_hex(24)}"
@@ -100,7 +105,8 @@ class Keys:
         """Delete a key. Every worker refuses it from its next request on."""
         found = _find(self._runtime, tenant, {"ids": [self._runtime.check.id(id, "id")]})
         if not found:
-            raise NotFound("There is no key with that id. See `wellkept keys list`.")
+            listing = advice("`wellkept keys list`", http="GET /v1/keys")
+            raise NotFound(f"There is no key with that id. See {listing}.")
         with transaction(self._runtime, None, found[0].audience) as writer:
             writer.delete(found[0])
 

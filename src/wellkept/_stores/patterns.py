@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from wellkept._core import blocks, checks
+from wellkept._core.advice import grant
 from wellkept._core.clock import from_micros
 from wellkept._core.events import EventName
 from wellkept._core.frozen import freeze
@@ -218,9 +219,9 @@ class Patterns(Store):
 
 def require_pattern_grants(access: Access, visibility: object) -> None:
     if not access.grants.learn_patterns:
-        raise PermissionDenied("Learning patterns needs Grants(learn_patterns=True).")
+        raise PermissionDenied(f"Learning patterns needs {grant('learn_patterns')}.")
     if access.writable(visibility).visibility != "user" and not access.grants.share_patterns:
-        raise PermissionDenied("Sharing a pattern needs Grants(share_patterns=True).")
+        raise PermissionDenied(f"Sharing a pattern needs {grant('share_patterns')}.")
 
 
 def rank_patterns(access: Access, hits: Iterable[Ranked]) -> list[tuple[Ranked, Pattern]]:

@@ -75,9 +75,11 @@ class Operation:
         hints = get_type_hints(self.function, include_extras=True)
         return arguments_model(self.name, parameters_of(self.function, hints))
 
-    def schema(self) -> dict[str, Any]:
-        """A copy each time, since callers and SDKs add to it."""
+    def schema(self, access: Access | None = None) -> dict[str, Any]:
+        """A copy each time, since callers and SDKs add to it. It offers what `access` can do."""
         schema: dict[str, Any] = json.loads(self._schema_text)
+        if access is not None and self.effect == "write":
+            _narrow(schema, access)
         return schema
 
     @cached_property
@@ -108,6 +110,22 @@ class Operation:
             name: value if name in _LOOKED_UP else redact_json(value)
             for name, value in arguments.items()
         }
+
+
+def _narrow(schema: dict[str, Any], access: Access) -> None:
+    fields, writable = schema["properties"], access.writable_visibilities()
+    if not access.own.project:
+        fields.pop("everywhere", None)
+    if "visibility" not in fields:
+        return
+    if not writable:  # an empty choice is no valid schema
+        del fields["visibility"]
+        return
+    field = fields["visibility"]
+    field.get("anyOf", [field])[0]["enum"] = writable
+    if field["default"] not in (None, *writable):
+        del field["default"]
+        schema["required"].append("visibility")
 
 
 def operation(effect: Effect, **options: Any) -> Callable[[Function], Operation]:

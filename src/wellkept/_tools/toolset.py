@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from wellkept._core import blocks, checks
+from wellkept._core.advice import called_through
 from wellkept._runtime.access import Access
 from wellkept._stores.files.tree import writable_shared_folders
 from wellkept._tools.operation import Operation, declaration
@@ -48,7 +49,7 @@ class ToolSet:
     def schemas(self, format: Literal["openai", "anthropic"] = "openai") -> list[dict[str, Any]]:
         """The request's `tools`, in that provider's form."""
         form = checks.choice(format, "format", ("openai", "anthropic"))
-        return [_declared(operation, form) for operation in self._operations.values()]
+        return [_declared(self._access, operation, form) for operation in self._operations.values()]
 
     def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
         """Run one call; `arguments` may be JSON text. A bad call gives an error for the model."""
@@ -61,7 +62,8 @@ class ToolSet:
                 raise LimitExceeded(
                     f"The arguments are over {_TEXTS_IN_ARGUMENTS} times max_text_bytes. Send less."
                 )
-            return ToolResult(operation.run(self._access, parsed_arguments(arguments)))
+            with called_through("tool"):
+                return ToolResult(operation.run(self._access, parsed_arguments(arguments)))
         except WellkeptError as error:
             return ToolResult(str(error), is_error=True)
 
@@ -77,7 +79,7 @@ def parsed_arguments(arguments: object) -> Mapping[str, Any]:
     return arguments or {}
 
 
-def _declared(operation: Operation, form: str) -> dict[str, Any]:
+def _declared(access: Access, operation: Operation, form: str) -> dict[str, Any]:
     if form == "anthropic" and operation.anthropic_type:
         return {"type": operation.anthropic_type, "name": operation.name}
-    return declaration(form, operation.name, operation.description, operation.schema())
+    return declaration(form, operation.name, operation.description, operation.schema(access))

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from wellkept._core.advice import option
 from wellkept._transfer.items import AccountNames, Item
 from wellkept._transfer.report import quoted
 from wellkept._transfer.sources import Source
@@ -34,7 +35,7 @@ class Accounts:
             if len(others) > 1 or len(self._local) > 1:
                 raise InvalidInput(
                     f"This holds the data of {len(self._items)} accounts, so nothing was imported. "
-                    f"Pick one with --account: {self._listed()}."
+                    f"Pick one with {option('account')}: {self._listed()}."
                 )
             return next(iter(others), None)
         named = [
@@ -43,7 +44,11 @@ class Accounts:
             if wanted.casefold() in (name.casefold() for name in self._names.get(account, ()))
         ]
         if wanted not in self._items and len(named) != 1:
-            choices = f"Pick one of: {self._listed()}." if self._items else "Leave out --account."
+            choices = (
+                f"Pick one of: {self._listed()}."
+                if self._items
+                else f"Leave out {option('account')}."
+            )
             raise InvalidInput(f"No single account here is called {quoted(wanted)}. {choices}")
         self._chosen = wanted if wanted in self._items else named[0]
         return self._chosen

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from wellkept._core.advice import option
 from wellkept._transfer.json_stream import LONGEST_RECORD
 from wellkept._transfer.sources import Unreadable
 from wellkept.errors import InvalidInput
@@ -47,7 +48,9 @@ def decode(chunks: Iterable[bytes], encoding: str, errors: str = "strict") -> It
         try:
             text = decoder.decode(chunk, final=not chunk)
         except UnicodeError:
-            raise Unreadable(f"It is not valid {encoding} text. Check --encoding.") from None
+            raise Unreadable(
+                f"It is not valid {encoding} text. Check {option('encoding')}."
+            ) from None
         if text:
             yield text if started else text.lstrip("\ufeff")
             started = True

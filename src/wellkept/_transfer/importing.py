@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
 from wellkept._core import checks, labels
+from wellkept._core.advice import advice, option
 from wellkept._runtime.access import Access
 from wellkept._runtime.runtime import Runtime
 from wellkept._transfer.accounts import Accounts
@@ -181,8 +182,9 @@ class _Import:
             self.accounts.count(Item(place="", account=user), source)
         elif self.account is None:
             raise InvalidInput(
-                f"{source.name} is the export of a whole tenant. Restore it with --whole-tenant, "
-                "or take one user's records with --account NAME."
+                f"{source.name} is the export of a whole tenant. "
+                + advice("Restore it with --whole-tenant, or take", http="Take")
+                + f" one user's records with {option('account', 'NAME')}."
             )
         else:
             for _, record in file.records(self.access.author.tenant):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from wellkept._core.advice import option
 from wellkept._transfer.formats.people import FORWARDED
 from wellkept._transfer.items import Conversation, Item
 from wellkept._transfer.repair import without_surrogates
@@ -33,7 +34,11 @@ class Speakers:
                 known for known in self._messages if _words(known)[:1] == _words(name) != []
             ]
             if not found and len(by_first) != 1:
-                choices = f"Pick one of: {self._listed()}." if self._messages else "Leave out --me."
+                choices = (
+                    f"Pick one of: {self._listed()}."
+                    if self._messages
+                    else f"Leave out {option('me')}."
+                )
                 raise InvalidInput(f"No single speaker here is called {quoted(name)}. {choices}")
             self._users.update(found or by_first)
 

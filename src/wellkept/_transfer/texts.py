@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from wellkept._core.advice import option
 from wellkept._runtime.runtime import Runtime
 from wellkept._transfer import decoding
 from wellkept._transfer.report import Tally
@@ -39,7 +40,8 @@ class TextReader:
         must_report = not self._given and encoding not in decoding.UNICODE
         for piece in pieces:
             if must_report and not piece.isascii():
-                tally.repaired[f"files read as {encoding}; if that is wrong, give --encoding"] += 1
+                remedy = f"if that is wrong, give {option('encoding')}"
+                tally.repaired[f"files read as {encoding}; {remedy}"] += 1
                 must_report = False
             yield piece
 

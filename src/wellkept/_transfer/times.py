@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from dateutil import parser
 
+from wellkept._core.advice import option
 from wellkept._transfer.options import DateOrder
 from wellkept._transfer.report import quoted
 from wellkept.errors import InvalidInput
@@ -92,7 +93,7 @@ class TimeParser:
 def ambiguous_date(file: str, where: str, *, or_year: bool = False) -> InvalidInput:
     return InvalidInput(
         f"{file}, {where} could have the day or the month first. "
-        "Say which with --date-order dmy or --date-order mdy"
+        f"Say which with {option('date_order', 'dmy')} or {option('date_order', 'mdy')}"
         f"{', or ymd if the year is first' if or_year else ''}."
     )
 

@@ -132,7 +132,7 @@ class GraphMemory:
         return StructuredTool(
             name=operation.name,
             description=operation.description,
-            args_schema=operation.schema(),
+            args_schema=self._source.schema(operation),
             func=run,
             coroutine=run_on_thread,
             handle_tool_error=True,

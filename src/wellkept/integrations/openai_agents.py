@@ -74,7 +74,7 @@ class WellkeptSession:
             FunctionTool(
                 name=operation.name,
                 description=operation.description,
-                params_json_schema=operation.schema(),
+                params_json_schema=self._source.schema(operation),
                 on_invoke_tool=partial(self._call, operation.name),
                 strict_json_schema=False,  # strict schemas allow no optional argument
             )

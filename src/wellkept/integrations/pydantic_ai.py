@@ -91,7 +91,9 @@ class _Run(AbstractCapability[Any]):
 
     def get_toolset(self) -> FunctionToolset[Any]:
         tools: list[Tool[Any]] = [
-            Tool.from_schema(partial(self._call, op.name), op.name, op.description, op.schema())
+            Tool.from_schema(
+                partial(self._call, op.name), op.name, op.description, self._source.schema(op)
+            )
             for op in self._source.operations(self._tools.names)
         ]
         return FunctionToolset(tools, id="wellkept")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from wellkept._core.advice import advice
 from wellkept._core.frozen import freeze
 from wellkept._learning.extraction.items import KEPT, Proposal
 from wellkept._learning.extraction.job import add_waiting, enqueue
@@ -93,4 +94,5 @@ def run_extraction(access: Access, advance: Callable[[int], object]) -> Extracti
 
 def _require_model(access: Access) -> None:
     if access.runtime.model is None:
-        raise InvalidInput("Extraction needs a chat model. Pass model=... to Memory, or --model.")
+        remedy = advice("Pass model=... to Memory, or --model.", http="This server has none.")
+        raise InvalidInput(f"Extraction needs a chat model. {remedy}")

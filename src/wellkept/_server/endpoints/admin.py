@@ -1,10 +1,9 @@
-"""The key itself, and the care of a tenant."""
+"""The care of a tenant."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from wellkept._core.kinds import SILENT_KINDS
-from wellkept._core.plain import to_plain
 from wellkept._core.records import Visibility
 from wellkept._kinds.routes import RouteGroup
 from wellkept._learning.consolidation import run as consolidation
@@ -19,32 +18,11 @@ from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
 
 @dataclass(frozen=True)
-class KeyRights:
-    id: str
-    name: str | None
-    tenant: str
-    user: str | None
-    read: Sequence[str]
-    write: Sequence[str]
-    moderate: bool
-    projects: Sequence[str]
-    agents: Sequence[str]
-    operator: bool
-
-
-@dataclass(frozen=True)
 class Storage:
     records: Mapping[str, int]  # that the caller can read, by kind
     tokens: int  # of their searchable text
     embedder: str | None
     database_bytes: int | None  # of all tenants, so only for an operator's key
-
-
-def own_key(caller: Caller) -> KeyRights:
-    """What the calling key is bound to, and may do."""
-    key = caller.key
-    described = {**to_plain(key), **to_plain(key.grants)}
-    return KeyRights(**{field.name: described[field.name] for field in fields(KeyRights)})
 
 
 def storage(caller: Caller) -> Storage:
@@ -145,7 +123,6 @@ def erase_tenant(caller: Caller, confirm: str, keep_shared: bool = False) -> Map
 _route = RouteGroup("Admin", lambda caller: caller)
 
 ROUTES = (
-    _route("GET /key", own_key),
     _route("GET /storage", storage),
     _route("GET /jobs", jobs),
     _route("POST /jobs/{id}/retry", retry_job),

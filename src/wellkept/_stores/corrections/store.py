@@ -10,6 +10,7 @@ from wellkept._core.checks import Checks
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
 from wellkept._language.text import fingerprint
+from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
 from wellkept._stores.corrections.correction import (
@@ -25,6 +26,7 @@ from wellkept._stores.corrections.correction import (
 )
 from wellkept._stores.corrections.overruling import rejection_labels, retire_contradicted
 from wellkept._stores.corrections.recalling import recall
+from wellkept._stores.forgetting import revise
 from wellkept._stores.mentions import name_labels
 from wellkept._stores.paging import newest_first, oldest_first, page
 from wellkept._stores.wording import checked_name, optional_words, own_json
@@ -51,46 +53,48 @@ class Corrections(Store):
         visibility: Visibility | None = None,
     ) -> Correction:
         """Store a person's fix, for the scope's agent if it has one. Only they see the input."""
-        access, check, origin = self._access, self._check, self._origin
-        by_person = origin == "person"
-        given = own_json(check, input, "input")
-        searched = check.text(flattened(given), "input")
-        name, key = checked_name(check, field, "field"), checked_entity_key(check, entity_key)
-        wrong = own_json(check, original, "original")
-        right = own_json(check, corrected, "corrected")
-        if json.dumps(wrong, sort_keys=True) == json.dumps(right, sort_keys=True):
-            raise InvalidInput("corrected is the same as original, so nothing was corrected.")
-        payload = CorrectionPayload(
-            original=wrong,
-            corrected=right,
-            entity_key=key,
-            origin=origin,
-            reason=optional_words(check, reason, "reason"),
-            private=PrivateInput(given),
-        )
-        labels = [origin_label(origin), *name_labels(payload.entity_names)]
-        labels += rejection_labels(wrong) if by_person else ()
+        access = self._access
+        fields = self._fields(input, field, original, corrected, reason, entity_key)
         if visibility is None:
             visibility = "user" if access.agent is None else "agent"
-        retires = by_person and "user" in access.grants.write
+        retires = self._origin == "person" and "user" in access.grants.write
         with access.write(visibility, also=access.private if retires else ()) as writer:
-            record = writer.create(
-                "correction",
-                text=payload.to_text(name),
-                hidden_text=searched,
-                payload=payload,
-                state=name,
-                parent=key and fingerprint(key),
-                labels=tuple(dict.fromkeys(labels)),
-                importance=_IMPORTANCE_FROM_A_PERSON if by_person else DEFAULT_IMPORTANCE,
-                searchable=True,
-            )
+            record = writer.create("correction", **fields)
             # A person's fix also retires the extracted learnings that it contradicts.
             if retires and access.runtime.enabled("learnings"):
                 # One that stays in a project must not change what holds outside it.
                 for audience in [writer.audience] if writer.audience.project else access.private:
                     retire_contradicted(access, writer.on(audience), record)
             return to_correction(access, record)
+
+    def update(
+        self,
+        id: str,
+        *,
+        field: str | None = None,
+        original: Any = None,
+        corrected: Any = None,
+        reason: str | None = None,
+        entity_key: str | None = None,
+    ) -> Correction:
+        """Change the parts that are given. An empty `reason` or `entity_key` removes it.
+
+        It keeps its id. A model's correction counts as a person's from then on.
+        """
+
+        def change(writer: Writer, record: Record) -> Record:
+            old = CORRECTION.read(record)
+            fields = self._fields(
+                old.private.input,
+                record.state if field is None else field,
+                old.original if original is None else original,
+                old.corrected if corrected is None else corrected,
+                old.reason if reason is None else reason or None,
+                old.entity_key if entity_key is None else entity_key or None,
+            )
+            return writer.update(record, **fields)
+
+        return to_correction(self._access, revise(self._access, "correction", id, change))
 
     def get(self, id: str) -> Correction:
         """One correction."""
@@ -160,6 +164,45 @@ class Corrections(Store):
             )
             for correction in self._results(self._access.find("correction", **own))
         ]
+
+    def _fields(
+        self,
+        input: Any,
+        field: str,
+        original: Any,
+        corrected: Any,
+        reason: str | None,
+        entity_key: str | None,
+    ) -> Fields:
+        check, origin = self._check, self._origin
+        by_person = origin == "person"
+        given = own_json(check, input, "input")
+        searched = check.text(flattened(given), "input")
+        name, key = checked_name(check, field, "field"), checked_entity_key(check, entity_key)
+        wrong = own_json(check, original, "original")
+        right = own_json(check, corrected, "corrected")
+        if json.dumps(wrong, sort_keys=True) == json.dumps(right, sort_keys=True):
+            raise InvalidInput("corrected is the same as original, so nothing was corrected.")
+        payload = CorrectionPayload(
+            original=wrong,
+            corrected=right,
+            entity_key=key,
+            origin=origin,
+            reason=optional_words(check, reason, "reason"),
+            private=PrivateInput(given),
+        )
+        labels = [origin_label(origin), *name_labels(payload.entity_names)]
+        labels += rejection_labels(wrong) if by_person else ()
+        return {
+            "text": payload.to_text(name),
+            "hidden_text": searched,
+            "payload": payload,
+            "state": name,
+            "parent": key and fingerprint(key),
+            "labels": tuple(dict.fromkeys(labels)),
+            "importance": _IMPORTANCE_FROM_A_PERSON if by_person else DEFAULT_IMPORTANCE,
+            "searchable": True,
+        }
 
     def _matching(self, field: object, entity_key: object) -> Filters:
         key = checked_entity_key(self._check, entity_key)

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core import labels
+from wellkept._core.advice import advice
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._language.text import fingerprint, normalised
@@ -35,7 +36,7 @@ def write_own(access: Access) -> AbstractContextManager[Writer]:
     if access.writable("user") not in access.readable:
         raise PermissionDenied(
             "A write to entities or the graph returns what is stored there. "
-            "Add 'user' to Grants(read=...)."
+            + advice("Add 'user' to Grants(read=...).", http="It needs the right to read 'user'.")
         )
     return access.write("user")
 

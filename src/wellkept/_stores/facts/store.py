@@ -2,9 +2,12 @@
 
 import builtins
 import dataclasses
+from collections.abc import Mapping
 from datetime import datetime
+from typing import Any
 
 from wellkept._core import labels
+from wellkept._core.advice import advice
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record, Visibility
 from wellkept._language.text import normalised
@@ -84,9 +87,15 @@ class Facts(Store):
         importance: float | None = None,
         category: str | None = None,
         topic: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Fact:
-        """Change how a fact is filed. Its text never changes: see `correct`."""
+        """Change how a fact is filed. Its text never changes: see `correct`.
+
+        `metadata` replaces all that it had.
+        """
         filing = checked_filing(self._check, category, topic, pinned, importance)
+        if metadata is not None:
+            filing["metadata"] = self._check.json_object(metadata, "metadata")
         with self._access.edit("fact", id) as (writer, record):
             new_importance = filing.pop("importance", record.importance)
             fields = fact_fields(record.text, record.key, replace(FACT.read(record), **filing))
@@ -101,7 +110,8 @@ class Facts(Store):
             require_holding(old, at)
             payload = FACT.read(old)
             if payload.is_profile_field:
-                raise InvalidInput("This fact is part of the profile. Use profile.update().")
+                remedy = advice("profile.update()", http="PATCH /v1/profile")
+                raise InvalidInput(f"This fact is part of the profile. Use {remedy}.")
             fact = NewFact(
                 text=text,
                 category=payload.category,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wellkept._core import checks
+from wellkept._core.advice import mapping
 from wellkept._runtime.access import Access
 from wellkept._stores.goals.payloads import StepPayload
 from wellkept._stores.goals.rules import TOP, Plan, find_cycle
@@ -30,7 +31,7 @@ def read_steps(access: Access, steps: object, existing: int) -> list[NewStep]:
             raise LimitExceeded(f"A goal has at most {most:,} steps (max_goal_steps). Split it.")
         step = {"description": given} if isinstance(given, str) else given
         if not isinstance(step, Mapping) or not set(step) <= set(_KEYS):
-            raise InvalidInput(f"Each step must be a text, or a dict of: {', '.join(_KEYS)}.")
+            raise InvalidInput(f"Each step must be a text, or {mapping()} of: {', '.join(_KEYS)}.")
         step = {name: value for name, value in step.items() if value is not None}
         if not {"id", "description"} & set(step):
             raise InvalidInput("Each step needs an id or a description.")

@@ -14,7 +14,7 @@ from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.results import as_result
 from wellkept._stores.timeline import Sources, TimedPayload
-from wellkept.errors import InvalidInput, PermissionDenied
+from wellkept.errors import Conflict, InvalidInput, PermissionDenied
 
 # From the most trusted to the least. "model" is a model's tool call.
 Origin = Literal["person", "code", "model", "extraction"]
@@ -91,6 +91,19 @@ def save_learning(
     if (best, sources) == (known.state, old.sources):
         return known
     return writer.update(known, **_origin_fields(best, sources, old))
+
+
+def reword(writer: Writer, learning: Record, text: str, origin: Origin) -> Record:
+    """Give it a checked text. It then no longer rests on a message."""
+    key = fingerprint(text)
+    if learning.valid_to:
+        raise Conflict("This learning is retired. Save a new one.")
+    if any(
+        other.id != learning.id for other in writer.find("learning", key=key, valid_at=writer.now)
+    ):
+        raise Conflict("Another learning has that text. Retire this one instead.")
+    fields = _origin_fields(origin, {}, LEARNING.read(learning))
+    return writer.update(learning, **fields | {"text": text, "key": key})
 
 
 def _origin_fields(origin: Origin, sources: Sources, payload: LearningPayload) -> Fields:

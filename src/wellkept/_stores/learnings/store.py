@@ -2,6 +2,7 @@
 
 import builtins
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from wellkept._core import checks
@@ -10,7 +11,8 @@ from wellkept._runtime.access import Access
 from wellkept._stores.arguments import optional_choice
 from wellkept._stores.base import Store
 from wellkept._stores.corrections.overruling import overruled
-from wellkept._stores.learnings.learning import Learning, Origin, save_learning, to_learning
+from wellkept._stores.forgetting import revise
+from wellkept._stores.learnings.learning import Learning, Origin, reword, save_learning, to_learning
 from wellkept._stores.paging import newest_first
 from wellkept._stores.timeline import retract
 from wellkept._stores.wording import own_words
@@ -56,6 +58,14 @@ class Learnings(Store):
         most = checks.count(limit, "limit") + checks.count(offset, "offset")
         found = find_learnings(self._access, query, visibility, most)[offset:]
         return [to_learning(self._access, record) for record in found]
+
+    def update(self, id: str, text: str, *, origin: Literal["person", "code"] = "code") -> Learning:
+        """Reword a learning. It keeps its id, and the old text is not kept."""
+        allowed: tuple[Origin, ...] = ("person", "code")
+        by = checks.choice(origin, "origin", allowed)
+        checked = own_words(self._check, text, "A learning's text")
+        change = partial(reword, text=checked, origin=by)
+        return self._results([revise(self._access, "learning", id, change)])[0]
 
     def retire(self, id: str) -> Learning:
         """Stop recalling a learning. It stays in the history."""

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from wellkept._core import blocks, checks
+from wellkept._core.advice import advice
 from wellkept._core.kinds import OWN_TOOLS
 from wellkept._core.records import Record, new_id
 from wellkept._core.secrets import redact
@@ -52,7 +53,12 @@ def check_messages(access: Access, session_id: str, given: Any) -> list[Incoming
     if isinstance(given, Mapping) or hasattr(given, "model_dump"):
         given = [given]
     if isinstance(given, str | bytes) or not isinstance(given, Iterable):
-        raise InvalidInput("Pass a dict like {'role': 'user', 'content': 'Hi'}, or a list.")
+        raise InvalidInput(
+            advice(
+                "Pass a dict like {'role': 'user', 'content': 'Hi'}, or a list.",
+                http='Send an object like {"role": "user", "content": "Hi"}, or a list.',
+            )
+        )
     return [
         check_incoming(access, session_id, message, f"Message {number}")
         for number, message in enumerate(given, start=1)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from wellkept._core import checks
+from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._models.contract import FORMATS, Format
 from wellkept._runtime.access import Access, paging
@@ -18,7 +19,14 @@ from wellkept._stores.paging import newest_first
 from wellkept._stores.sessions.append import append, check_messages
 from wellkept._stores.sessions.history import build_history
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import Message, by_position, to_message
+from wellkept._stores.sessions.stored import (
+    MESSAGE,
+    Message,
+    by_position,
+    message_fields,
+    to_message,
+    unpack,
+)
 from wellkept._stores.sessions.summaries import Summaries
 from wellkept._stores.working import WorkingMemory
 
@@ -107,6 +115,14 @@ class Sessions(Store):
     def message(self, id: str) -> Message:
         """One message of any session, such as a fact's source."""
         return to_message(self._access.get("message", id))
+
+    def update_message(self, id: str, *, metadata: Mapping[str, Any]) -> Message:
+        """Replace a message's metadata. What was said never changes."""
+        pairs = self._check.json_object(metadata, "metadata")
+        with self._access.edit("message", id) as (writer, record):
+            payload = replace(MESSAGE.read(record), metadata=pairs)
+            fields = message_fields(unpack(record), record.text, payload)
+            return to_message(writer.update(record, **fields))
 
 
 def records_of_session(session_id: str, writer: Writer) -> list[Record]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from wellkept._core.advice import mapping
 from wellkept._core.clock import from_micros
 from wellkept._core.payloads import replace
 from wellkept._core.plain import digest, to_plain
@@ -78,7 +79,7 @@ def learnable_part(
     access: Access, parameters: object, learnable: Collection[str] | None
 ) -> dict[str, Any]:
     if not isinstance(parameters, Mapping) or not all(isinstance(key, str) for key in parameters):
-        raise InvalidInput("parameters must be a dict with texts as keys.")
+        raise InvalidInput(f"parameters must be {mapping()} with texts as keys.")
     names = parameters if learnable is None else access.check.ids(learnable, "learnable")
     named = {name: value for name, value in parameters.items() if name in names}
     return {

@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from wellkept._core import checks, labels
+from wellkept._core.advice import advice, grant
 from wellkept._core.clock import to_micros
 from wellkept._core.records import Audience, Record, Visibility
 from wellkept._runtime.access import Access, paging
@@ -147,7 +148,12 @@ class Values(Store):
             and audience.tenant == access.author.tenant
         ]
         if not mine:
-            raise PermissionDenied("This scope may change no value. Check its Grants.")
+            raise PermissionDenied(
+                advice(
+                    "This scope may change no value. Check its Grants.",
+                    http="This key may change no value. See GET /v1/key.",
+                )
+            )
         with access.write(mine[0], also=mine[1:]) as writer:
             records = _find(writer, mine, {"label": wanted})
             if not access.grants.moderate:
@@ -205,7 +211,7 @@ class Values(Store):
         access.writable("tenant")
         if not access.grants.moderate:
             raise PermissionDenied(
-                "This reaches other users' values, so it needs Grants(moderate=True)."
+                f"This reaches other users' values, so it needs {grant('moderate')}."
             )
         with access.runtime.backend.read() as tables:
             audiences = sorted(tables.records.audiences_with(access.author.tenant, wanted))

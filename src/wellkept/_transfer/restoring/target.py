@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from wellkept._core import labels
+from wellkept._core.advice import advice, grant, option
 from wellkept._core.records import Audience, Author, Record
 from wellkept._runtime.access import Access, transaction
 from wellkept._runtime.runtime import Runtime
@@ -51,19 +52,17 @@ class IntoScope(IntoTenant):
     def objection(self, record: Record) -> str | None:
         grants, (_, visibility, name, project) = self.access.grants, record.audience
         if visibility not in grants.write:
-            return f"This scope may not write at '{visibility}' visibility."
+            return f"This {advice('scope', http='key')} may not write at '{visibility}' visibility."
         projects = None if self.all_shared else self.access.exported_projects
         if project and projects is not None and project not in projects:
-            return (
-                f"They are private to the project {quoted(project)}. Import again with --project."
-            )
+            return f"They are private to the project {quoted(project)}. {_again_with('project')}"
         is_named = visibility in ("project", "agent")
         if is_named and not self.all_shared and getattr(self.access, visibility) != name:
-            return f"They are of the {visibility} {quoted(name)}. Import again with --{visibility}."
+            return f"They are of the {visibility} {quoted(name)}. {_again_with(visibility)}"
         if record.kind.startswith("pattern") and not grants.learn_patterns:
-            return "Patterns need Grants(learn_patterns=True)."
+            return f"Patterns need {grant('learn_patterns')}."
         if record.kind.startswith("pattern") and visibility != "user" and not grants.share_patterns:
-            return "Shared patterns need Grants(share_patterns=True)."
+            return f"Shared patterns need {grant('share_patterns')}."
         return None
 
     def placed(self, record: Record) -> Record:
@@ -78,3 +77,7 @@ class IntoScope(IntoTenant):
 
     def write(self, audiences: list[Audience]) -> AbstractContextManager[Writer]:
         return self.access.write("user", also=audiences)
+
+
+def _again_with(name: str) -> str:
+    return f"Import again with {option(name)}."

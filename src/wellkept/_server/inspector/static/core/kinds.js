@@ -34,5 +34,8 @@ export function linkToView(record) {
     name,
     record[field.slice(1, -1)],
   ]);
+  if (params.some(([, value]) => value === null)) return undefined;
+  // A conversation opens only in a scope that writes to where it lies.
+  if (page === "conversations") params.push(["private_to_project", record.private_to_project || null]);
   return linkTo(page, Object.fromEntries(params));
 }

@@ -1,0 +1,45 @@
+"""Wording an error's advice for the interface that the call came through."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Literal
+
+# Whoever calls a tool, over MCP or not, is a model: it can change its arguments and nothing else.
+Interface = Literal["http", "tool"]
+
+_current: ContextVar[Interface | None] = ContextVar("wellkept_interface", default=None)
+
+
+@contextmanager
+def called_through(interface: Interface) -> Iterator[None]:
+    token = _current.set(interface)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def advice(python: str, *, http: str, tool: str | None = None) -> str:
+    """One of these. The command line gets Python's, and a tool HTTP's unless it has its own."""
+    interface = _current.get()
+    if interface is None:
+        return python
+    return tool if interface == "tool" and tool is not None else http
+
+
+def option(name: str, value: str = "") -> str:
+    """An option of an import, as the command line or a request spells it."""
+    in_a_request = f"?{name}={value}" if value else f"the query parameter '{name}'"
+    return advice(f"--{name.replace('_', '-')} {value}".rstrip(), http=in_a_request)
+
+
+def mapping() -> str:
+    return advice("a dict", http="a JSON object")
+
+
+def grant(name: str) -> str:
+    """One of the flags of `Grants`."""
+    return advice(
+        f"Grants({name}=True)", http=f"a key with the '{name}' grant", tool=f"the '{name}' grant"
+    )

@@ -1,0 +1,79 @@
+"""An error advises in the terms of the interface that the call came through."""
+
+import re
+
+import pytest
+
+from wellkept import Grants
+from wellkept.errors import PermissionDenied
+
+NOT_HTTP = re.compile(r"Grants|\w\(|--\w|scope|dict\b|disabled_stores")
+AMBIGUOUS = b"date,role,text\n01/02/2024,user,Hello\n"
+
+
+@pytest.mark.parametrize(
+    ("request_line", "body", "expected"),
+    [
+        ("POST /facts", {"text": "x", "visibility": "tenant"}, "Use one of: user."),
+        ("POST /facts", {"text": "x", "visibility": "project"}, "Add ?project=NAME."),
+        ("POST /project/erase", {}, "add ?project=NAME."),
+        ("POST /tools/save_learning", {"text": "x", "visibility": "global"}, "This key may not"),
+        (
+            "POST /patterns?project=p",
+            {"operation": "t", "approach": "a", "visibility": "project"},
+            "a key with the 'share_patterns' grant",
+        ),
+        ("GET /facts/nosuchrecord", None, "There is no fact"),
+        ("GET /topics/none", None, "GET /v1/topics"),
+        ("GET /files/content?path=none", None, "GET /v1/files"),
+        ("POST /extraction", {}, "This server has none."),
+        ("POST /import?name=chat.csv", AMBIGUOUS, "?date_order=dmy"),
+    ],
+)
+def test_over_http(shared_site, request_line, body, expected):
+    method, path = request_line.split()
+    sent = {"content" if isinstance(body, bytes) else "json": body}
+    client = shared_site.keyed(user="alice", projects=["p"])
+    message = client.request(method, f"/v1{path}", **sent).json()["error"]["message"]
+    assert expected in message and not NOT_HTTP.search(message), message
+
+
+def test_over_mcp_and_then_in_python(site, alice):
+    arguments = {"text": "x", "visibility": "project"}
+    params = {"name": "memory_remember", "arguments": arguments}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    with site.keyed(user="alice") as client:
+        accept = {"accept": "application/json, text/event-stream"}
+        answer = client.post("/mcp", json=call, headers=accept).text
+    assert "There is no project here. Use one of: user." in answer
+    assert alice.tools().call("memory_remember", arguments).content in answer
+    with pytest.raises(PermissionDenied, match=r"Grants\(write"):
+        alice.remember("x", visibility="tenant")
+
+
+@pytest.mark.parametrize(
+    ("options", "offered"),
+    [
+        ({}, ["user"]),
+        ({"project": "p", "agent": "a"}, ["user", "project", "agent"]),
+        ({"project": "p", "grants": Grants(write={"project", "tenant"})}, ["project", "tenant"]),
+        ({"grants": Grants(write=())}, None),
+    ],
+)
+def test_a_schema_offers_only_what_the_scope_may_write(memory, options, offered):
+    tools = memory.user("alice", **options).tools()
+    schemas = {tool["function"]["name"]: tool["function"]["parameters"] for tool in tools.schemas()}
+    for name in ("memory_remember", "save_learning", "log_decision", "record_correction"):
+        field = schemas[name]["properties"].get("visibility", {})
+        assert field.get("anyOf", [field])[0].get("enum") == offered
+    remember = schemas["memory_remember"]
+    assert ("visibility" in remember["required"]) == (offered == ["project", "tenant"])
+    assert "everywhere" not in remember["properties"]
+    for visibility in offered or ():
+        assert not tools.call("memory_remember", {"text": "x", "visibility": visibility}).is_error
+
+
+def test_only_a_scope_that_keeps_to_a_project_is_offered_everywhere(site):
+    client = site.keyed(user="alice", projects=["p"])
+    assert "everywhere" not in client.get("/v1/tools?project=p").text
+    assert "everywhere" in client.get("/v1/tools?project=p&private_to_project=true").text
