@@ -6,7 +6,8 @@ from contextvars import ContextVar
 from typing import Literal
 
 # Whoever calls a tool, over MCP or not, is a model: it can change its arguments and nothing else.
-Interface = Literal["http", "tool"]
+# The inspector's page speaks HTTP, but its reader has only its buttons.
+Interface = Literal["http", "tool", "page"]
 
 _current: ContextVar[Interface | None] = ContextVar("wellkept_interface", default=None)
 
@@ -20,12 +21,18 @@ def called_through(interface: Interface) -> Iterator[None]:
         _current.reset(token)
 
 
-def advice(python: str, *, http: str, tool: str | None = None) -> str:
-    """One of these. The command line gets Python's, and a tool HTTP's unless it has its own."""
+def advice(python: str, *, http: str, tool: str | None = None, page: str | None = None) -> str:
+    """One of these. The command line gets Python's, and the others HTTP's if they have none."""
     interface = _current.get()
     if interface is None:
         return python
-    return tool if interface == "tool" and tool is not None else http
+    own = {"tool": tool, "page": page}.get(interface)
+    return http if own is None else own
+
+
+def see(python: str, *, http: str) -> str:
+    """A sentence to add, on where to look. The page shows those lists anyway."""
+    return advice(f" See {python}.", http=f" See {http}.", page="")
 
 
 def option(name: str, value: str = "") -> str:

@@ -47,7 +47,8 @@ class Gate:
             await send(message)
 
         try:
-            with called_through("http"):
+            is_page = Headers(scope=scope).get("wellkept-interface") == "page"
+            with called_through("page" if is_page else "http"):
                 await self._app(scope, await self._admit(scope, receive), send_marked)
         except Exception as error:
             if status:  # too late to answer: breaking the connection shows the client

@@ -1,8 +1,9 @@
 // Signing in, and what the key allows. The key is kept for this tab alone, and never in a cookie,
 // which every other port of the host would be sent.
 
+import { drafts } from "./drafts.js";
 import { request } from "./http.js";
-import { route, setParams } from "./route.js";
+import { clearAddress, route, setParams } from "./route.js";
 import { shared } from "./shared.js";
 
 const STORED_AS = `wellkept-key:${location.pathname}`;
@@ -70,8 +71,13 @@ export async function signIn(secret, byLink = false) {
 }
 
 export function signOut(problem) {
+  const { state, byLink } = access.get();
   sessionStorage.removeItem(STORED_AS);
   access.set({ state: "out", problem });
+  if (byLink) return;
+  // The next key may be another person's.
+  drafts.clear();
+  if (state === "in") clearAddress();
 }
 
 export function keyWasRefused(secret) {

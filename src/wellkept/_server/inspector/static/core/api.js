@@ -2,10 +2,16 @@
 
 import { access, keyWasRefused, scope } from "./access.js";
 import { useEffect, useMemo, useState } from "./html.js";
-import { ApiError, request } from "./http.js";
+import { ApiError, jsonOf, request } from "./http.js";
 import { shared } from "./shared.js";
 
+const LATE_MS = 3000;
+const GIVEN_UP_MS = 20_000;
+
 const writes = shared(0);
+
+/** For each live part of the page whose answer is overdue, the time of its last one. */
+export const overdue = shared(new Map());
 
 /** A template tag that escapes each id in a path. */
 export function path(parts, ...ids) {
@@ -27,7 +33,8 @@ export async function call(method, route, options = {}) {
   }
 }
 
-export const get = async (route, query) => (await call("GET", route, { query })).json();
+export const get = async (route, query, signal) =>
+  jsonOf(await call("GET", route, { query, signal }));
 
 /** Every page of a list that is known to be short. */
 export async function getAll(route, query) {
@@ -41,28 +48,64 @@ export async function getAll(route, query) {
 }
 
 /** A POST that only reads. */
-export const ask = async (route, json) => (await call("POST", route, { json })).json();
+export const ask = async (route, json) => jsonOf(await call("POST", route, { json }));
 
-/** A write. Afterwards `refresh` has everything on the page read again. */
-export const change = async (method, route, options) => (await call(method, route, options)).json();
+let unanswered;
+
+/**
+ * A write. If its answer is lost and it is sent again, it has the same idempotency key, so the
+ * server answers as before and does it once. Afterwards `refresh` has the page read again.
+ */
+export async function change(method, route, options = {}) {
+  const sent = JSON.stringify([scope(), method, route, options]);
+  const once =
+    unanswered?.sent === sent ? unanswered.once : crypto.getRandomValues(new Uint32Array(4)).join("-");
+  unanswered = undefined;
+  try {
+    return await jsonOf(await call(method, route, { ...options, once }));
+  } catch (error) {
+    if (error.code === "already_done") return undefined;
+    // After a failure of its own, the server would hold the key for a write that it never made.
+    if (error.isOutage && error.code !== "unavailable" && error.code !== "internal") {
+      unanswered = { sent, once };
+    }
+    throw error;
+  }
+}
 
 export const refresh = () => writes.set(writes.get() + 1);
 
-/** The result of `load`, run again when `inputs` change, after a write, and `every` so many ms. */
+/**
+ * The result of `load`, run again when `inputs` change, after a write, and `every` so many ms.
+ * Such a live one gets a signal that ends a hanging request, and keeps its data through an outage.
+ */
 export function useData(load, inputs, { every } = {}) {
   const [result, setResult] = useState({});
   const question = useMemo(() => ({}), [writes.use(), ...inputs]);
   useEffect(() => {
     let wanted = true;
-    let timer;
+    let timer, answeredAt;
+    const startedAt = Date.now();
+    function setOverdue(isLate) {
+      const late = overdue.get();
+      if (isLate) overdue.set(late.set(question, answeredAt ?? startedAt));
+      else if (late.delete(question)) overdue.set(late);
+    }
     async function run() {
+      if (every) timer = setTimeout(setOverdue, LATE_MS, true);
+      const outcome = {};
       try {
-        const data = await load();
-        if (wanted) setResult({ question, data });
+        outcome.data = await load(every && AbortSignal.timeout(GIVEN_UP_MS));
+        answeredAt = Date.now();
       } catch (error) {
-        if (wanted) setResult({ question, error });
+        outcome.error = error;
       }
-      if (wanted && every) timer = setTimeout(again, every);
+      if (!wanted) return;
+      clearTimeout(timer);
+      const isBehind = answeredAt && outcome.error?.isOutage;
+      setOverdue(isBehind);
+      if (!isBehind) setResult({ question, ...outcome });
+      if (every) timer = setTimeout(again, every);
     }
     function again() {
       if (document.hidden) timer = setTimeout(again, every);
@@ -72,6 +115,7 @@ export function useData(load, inputs, { every } = {}) {
     return () => {
       wanted = false;
       clearTimeout(timer);
+      setOverdue(false);
     };
   }, [question]);
   // What is shown stays until its successor arrives, so that the page does not jump.

@@ -1,15 +1,24 @@
 import { queryString } from "./route.js";
 
+const NO_ANSWER = "The server does not answer. Check that it is still running.";
+
 export class ApiError extends Error {
   constructor(message, status = 0, code = "unreachable") {
     super(message);
     Object.assign(this, { status, code });
   }
+
+  /** The server did not refuse, so a write may have been made, and a read may yet succeed. */
+  get isOutage() {
+    return this.code === "unreachable" || this.status >= 500;
+  }
 }
 
 /** Paths are relative, since the server may be mounted under any prefix. */
-export async function request(method, path, { secret, query = {}, json, body, signal }) {
-  const headers = { authorization: `Bearer ${secret}` };
+export async function request(method, path, { secret, query = {}, json, body, signal, once }) {
+  // With this header, an error's advice is worded for the page.
+  const headers = { authorization: `Bearer ${secret}`, "wellkept-interface": "page" };
+  if (once) headers["idempotency-key"] = once;
   if (json !== undefined) {
     headers["content-type"] = "application/json";
     body = JSON.stringify(json);
@@ -17,12 +26,27 @@ export async function request(method, path, { secret, query = {}, json, body, si
   let response;
   try {
     response = await fetch(path + queryString(query), { method, headers, body, signal });
-  } catch (cause) {
-    if (signal?.aborted) throw cause;
-    throw new ApiError("The server does not answer. Check that it is still running.");
+  } catch {
+    throw new ApiError(NO_ANSWER);
   }
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({})); // a proxy's error may not be JSON
   const message = error?.message ?? `The server answered with status ${response.status}.`;
-  throw new ApiError(message, response.status, error?.code);
+  throw new ApiError(message, response.status, error?.code ?? "unknown");
+}
+
+/** A whole number that JavaScript would round keeps its digits, for `JSON.stringify` to show. */
+export const parseExactly = (text) =>
+  JSON.parse(text, (_name, value, context) =>
+    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source)
+      ? JSON.rawJSON(context.source)
+      : value,
+  );
+
+export async function jsonOf(response) {
+  try {
+    return parseExactly(await response.text());
+  } catch {
+    throw new ApiError("The server's answer was cut off. Try again.");
+  }
 }

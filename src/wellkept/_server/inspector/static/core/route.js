@@ -6,7 +6,21 @@ import { shared } from "./shared.js";
 const TYPING_PAUSE_MS = 160;
 
 export const route = shared(read());
-addEventListener("hashchange", () => route.set(read()));
+
+// How many steps of the history lie between an open record and the view under it.
+let stepsIntoRecord = history.state;
+
+addEventListener("hashchange", () => {
+  const view = linkWith({ record: null });
+  const steps = route.get().params.record ? stepsIntoRecord && stepsIntoRecord + 1 : 1;
+  route.set(read());
+  if (history.state === null) {
+    const isOverView = route.get().params.record && linkWith({ record: null }) === view;
+    history.replaceState((isOverView && steps) || 0, "");
+  }
+  stepsIntoRecord = history.state;
+});
+history.replaceState(history.state ?? 0, "");
 
 function read() {
   const [, path, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
@@ -34,13 +48,29 @@ export function linkWith(changes) {
 }
 
 export function go(link) {
-  history.pushState(null, "", link);
+  if (link === linkWith({})) return;
+  history.pushState((stepsIntoRecord = 0), "", link);
   route.set(read());
 }
 
 /** Change parameters without a step in the history. */
 export function setParams(changes) {
-  history.replaceState(null, "", linkWith(changes));
+  history.replaceState(history.state, "", linkWith(changes));
+  route.set(read());
+}
+
+/** Closing a record undoes the steps that opened it, so that Back then leaves the view. */
+export function closeRecord() {
+  const { path, params } = route.get();
+  if (!params.record) return;
+  if (!history.state) return setParams({ record: null });
+  history.go(-history.state);
+  route.set({ path, params: { ...params, record: undefined } }); // the browser takes a moment
+}
+
+/** Forget all that the address holds. */
+export function clearAddress() {
+  history.replaceState(0, "", "#/");
   route.set(read());
 }
 

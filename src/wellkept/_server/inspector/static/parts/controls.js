@@ -1,7 +1,8 @@
 import { refresh } from "../core/api.js";
-import { capital, day, moment, percent, words } from "../core/format.js";
+import { capital, day, moment, percent, start, words } from "../core/format.js";
 import { html, useId, useState } from "../core/html.js";
 import { linkTo } from "../core/route.js";
+import { useAction } from "./action.js";
 import { Icon } from "./icon.js";
 import { toast } from "./toast.js";
 
@@ -21,22 +22,24 @@ export function Button({ icon, label, look = "", children, ...rest }) {
   `;
 }
 
-/** Runs `action`, says `done` or what went wrong, and has the page read again. */
+/** A button that runs `action` as `useAction` does. A double click counts once. */
 export function ActionButton({ action, done, reads, ...rest }) {
-  const [busy, setBusy] = useState(false);
-  async function run() {
-    if (busy) return;
-    setBusy(true);
-    try {
-      await action();
-      if (done) toast(done);
-    } catch (error) {
-      toast(error.message, "failed");
-    }
-    setBusy(false);
-    if (!reads) refresh();
+  const { busy, run } = useAction(action, { done, reads });
+  async function onClick({ detail: clicks }) {
+    const { error } = clicks > 1 ? {} : await run();
+    if (!error) return;
+    toast(error.message, "failed");
+    refresh();
   }
-  return html`<${Button} ...${rest} aria-disabled=${busy} onClick=${run} />`;
+  return html`<${Button} ...${rest} aria-disabled=${busy} onClick=${onClick} />`;
+}
+
+/** A text's start, and a button that shows the rest. */
+export function Long({ text, most = 1000 }) {
+  const [whole, setWhole] = useState(false);
+  if (whole || text.length <= most) return text;
+  return html`${start(text, most)}${" "}
+    <${Button} look="small" onClick=${() => setWhole(true)}>Show all<//>`;
 }
 
 export function CopyButton({ text, label }) {

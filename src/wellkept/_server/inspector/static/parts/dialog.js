@@ -1,8 +1,10 @@
+import { scope } from "../core/access.js";
 import { refresh } from "../core/api.js";
-import { html, useLayoutEffect, useRef, useState } from "../core/html.js";
+import { drafts } from "../core/drafts.js";
+import { html, useEffect, useLayoutEffect, useRef, useState } from "../core/html.js";
+import { useAction } from "./action.js";
 import { Button } from "./controls.js";
 import { Problem } from "./states.js";
-import { toast } from "./toast.js";
 
 /** Open while it is drawn. The browser keeps the focus inside, and closes it on Escape. */
 export function Dialog({ label, look = "", lightDismiss, onClose, children }) {
@@ -20,7 +22,12 @@ export function Dialog({ label, look = "", lightDismiss, onClose, children }) {
     event.preventDefault();
     onClose();
   }
-  const onMouseDown = (event) => lightDismiss && event.target === element.current && onClose();
+  // Its backdrop and its scrollbar both count as the dialog, so only the place tells them apart.
+  function onMouseDown({ target, clientX: x, clientY: y }) {
+    const { left, right, top, bottom } = element.current.getBoundingClientRect();
+    const isOutside = x < left || x > right || y < top || y > bottom;
+    if (lightDismiss && target === element.current && isOutside) onClose();
+  }
   return html`
     <dialog
       ref=${element}
@@ -36,7 +43,8 @@ export function Dialog({ label, look = "", lightDismiss, onClose, children }) {
 
 /**
  * A button that opens a form. `action` gets the form's values; if it fails, the form stays as it
- * was filled in. `button` holds the properties of the opening button.
+ * was filled in. `button` holds the properties of the opening button. With a name for its `draft`,
+ * what is typed and not saved is there again when the form is next opened.
  */
 export function FormButton({ button, text, ...form }) {
   const [open, setOpen] = useState(false);
@@ -46,28 +54,32 @@ export function FormButton({ button, text, ...form }) {
   `;
 }
 
-function FormDialog({ title, submit, danger, wide, action, done, onClose, children }) {
-  const [{ busy, error }, setState] = useState({});
-  async function onSubmit(event) {
-    event.preventDefault();
-    if (busy) return;
-    setState({ busy: true });
-    try {
-      const result = await action(Object.fromEntries(new FormData(event.target)));
-      onClose();
-      toast(typeof done === "function" ? done(result) : done);
-      refresh();
-    } catch (error) {
-      setState({ error });
-    }
+function FormDialog({ title, submit, danger, wide, draft, action, done, onClose, children }) {
+  const { form, restored, keep, drop, discard } = useDraft(draft);
+  async function save(values) {
+    const result = await action(values);
+    drop();
+    onClose();
+    return result;
+  }
+  const { busy, error, onSubmit } = useAction(save, { done });
+  // A failure may mean that the page is behind. Reading it again any earlier could remove the form.
+  function cancel() {
+    onClose();
+    if (error) refresh();
   }
   return html`
-    <${Dialog} label=${title} look=${wide ? "wide" : ""} onClose=${onClose}>
-      <form onSubmit=${onSubmit}>
+    <${Dialog} label=${title} look=${wide ? "wide" : ""} onClose=${cancel}>
+      <form key=${restored} ref=${form} onSubmit=${onSubmit} onInput=${keep}>
         <h2>${title}</h2>
-        ${children} ${error && html`<${Problem}>${error.message}<//>`}
+        ${children} <${Problem} error=${error} />
         <footer>
-          <${Button} onClick=${onClose}>Cancel<//>
+          ${
+            restored &&
+            html`<span class="meta grow">This is your unsaved draft.</span>
+              <${Button} look="wary" onClick=${discard}>Discard it<//>`
+          }
+          <${Button} onClick=${cancel}>Cancel<//>
           <${Button} type="submit" look=${danger ? "danger" : "primary"} aria-disabled=${busy}>
             ${submit}
           <//>
@@ -75,4 +87,28 @@ function FormDialog({ title, submit, danger, wide, action, done, onClose, childr
       </form>
     <//>
   `;
+}
+
+function useDraft(draft) {
+  const name = draft && JSON.stringify([scope(), draft]);
+  const form = useRef();
+  const [restored, setRestored] = useState(drafts.has(name));
+  useLayoutEffect(() => {
+    for (const [field, value] of drafts.get(name) ?? []) {
+      const element = form.current.elements[field];
+      element[element.type === "checkbox" ? "checked" : "value"] = value;
+    }
+  }, []);
+  useEffect(() => {
+    const warn = (event) => drafts.has(name) && event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => removeEventListener("beforeunload", warn);
+  }, []);
+  const keep = () => name && drafts.set(name, [...new FormData(form.current)]);
+  const drop = () => drafts.delete(name);
+  function discard() {
+    drop();
+    setRestored(false);
+  }
+  return { form, restored, keep, drop, discard };
 }

@@ -1,4 +1,5 @@
 import { change, path } from "../core/api.js";
+import { dropDraftsOf } from "../core/drafts.js";
 import { html } from "../core/html.js";
 import { kindOf } from "../core/kinds.js";
 import { FormButton } from "./dialog.js";
@@ -8,6 +9,7 @@ export function Forget({ id, kind, then, compact }) {
   const name = kindOf(kind).name.toLowerCase();
   async function forget() {
     await change("DELETE", path`/records/${id}`);
+    dropDraftsOf(id);
     then?.();
   }
   return html`

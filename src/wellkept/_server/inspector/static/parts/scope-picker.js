@@ -4,10 +4,11 @@ import { rights, scope } from "../core/access.js";
 import { get, useData } from "../core/api.js";
 import { html, useState } from "../core/html.js";
 import { go, linkTo, route, setParams } from "../core/route.js";
+import { useAction } from "./action.js";
 import { Button, Checkbox, SearchBox } from "./controls.js";
 import { Dialog } from "./dialog.js";
 import { Icon } from "./icon.js";
-import { Loaded } from "./states.js";
+import { Loaded, Problem } from "./states.js";
 
 const SHOWN = 8;
 const HEADINGS = {
@@ -76,12 +77,20 @@ export function ScopePicker() {
 /** The tenant's users, or its projects or agents. A name that has nothing stored can be typed. */
 export function Names({ part, onChosen }) {
   const [typed, setTyped] = useState("");
-  const names = useData(() => get(`/${part}s`, { containing: typed, limit: SHOWN }), [typed]);
+  const find = (limit) => get(`/${part}s`, { containing: typed, limit });
+  const names = useData(() => find(SHOWN), [typed]);
   const current = scope()[part];
   function choose(name) {
     go(linkTo(route.get().path, { [part]: name }));
     onChosen?.();
   }
+  // Enter asks afresh, as the list on hand may be for fewer letters.
+  async function chooseBest() {
+    if (!typed) return;
+    const { items } = await find(1000);
+    choose(items.includes(typed) ? typed : (items[0] ?? typed));
+  }
+  const { error, onSubmit } = useAction(chooseBest, { reads: true });
   const option = (name, text = name) => html`
     <li key=${name}>
       <button type="button" aria-current=${name === current} onClick=${() => choose(name)}>
@@ -90,7 +99,7 @@ export function Names({ part, onChosen }) {
     </li>
   `;
   return html`
-    <div class="names">
+    <form class="names" onSubmit=${onSubmit}>
       <${SearchBox}
         label="Find ${part === "agent" ? "an" : "a"} ${part}"
         value=${typed}
@@ -107,6 +116,7 @@ export function Names({ part, onChosen }) {
           ${more && html`<p class="meta">There are more. Type part of a name.</p>`}
         `}
       <//>
-    </div>
+      <${Problem} error=${error} />
+    </form>
   `;
 }

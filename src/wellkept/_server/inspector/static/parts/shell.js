@@ -1,10 +1,11 @@
 // The frame around every view: navigation, the chosen user, and the open record.
 
 import { access, rights, scope, signOut } from "../core/access.js";
-import { get, useData } from "../core/api.js";
+import { get, orNone, useData } from "../core/api.js";
 import { html, useEffect, useErrorBoundary, useRef, useState } from "../core/html.js";
 import { linkTo, route, setParams } from "../core/route.js";
 import { chooseTheme, theme } from "../core/theme.js";
+import { setZone, zone } from "../core/time.js";
 import { Admin } from "../views/admin.js";
 import { Conversations } from "../views/conversations.js";
 import { Files } from "../views/files.js";
@@ -17,7 +18,7 @@ import { Record } from "../views/record.js";
 import { Badge, Button, Segments } from "./controls.js";
 import { Icon, Logo } from "./icon.js";
 import { ScopePicker } from "./scope-picker.js";
-import { Empty, Failure, Loaded } from "./states.js";
+import { Empty, Failure, Loaded, Skeleton, Stale } from "./states.js";
 
 const VIEWS = [
   { path: "lab", name: "Context lab", icon: "flask-conical", view: Lab },
@@ -37,7 +38,7 @@ const THEMES = [
 const COMMAND_LINE_USER = "me";
 
 export function Shell() {
-  const { path, params } = route.use();
+  const { path } = route.use();
   const current = VIEWS.find((one) => one.path === path.split("/")[0]);
   const main = useRef();
   const focusHeading = () => main.current?.querySelector("h1")?.focus({ preventScroll: true });
@@ -57,11 +58,30 @@ export function Shell() {
     <div class="shell">
       <button type="button" class="button skip" onClick=${focusHeading}>Skip to the content</button>
       <${Sidebar} current=${current} />
-      <main ref=${main} key=${whose}>
-        <${Guarded} key=${current?.path}><${current?.view ?? NoSuchView} path=${path} /><//>
-        ${params.record && html`<${Record} id=${params.record} />`}
-      </main>
+      <main ref=${main} key=${whose}><${Content} current=${current} /></main>
+      <${Stale} />
     </div>
+  `;
+}
+
+/** It waits for the profile, which has the zone of all dates and tells if the key reaches here. */
+function Content({ current }) {
+  const { path, params } = route.get();
+  const profile = useData(async () => (await get("/profile").catch(orNone)) ?? {}, []);
+  const known = useRef();
+  known.current = profile.data ?? known.current;
+  if (profile.error && !known.current) {
+    const { project, agent } = scope();
+    const href = linkTo(path, { project: null, agent: null, private_to_project: null });
+    const wayOut = (project || agent) && html`<${Button} href=${href}>Show only the user's memory<//>`;
+    return html`<${Failure} error=${profile.error} wayOut=${wayOut} />`;
+  }
+  if (!known.current) return html`<${Skeleton} />`;
+  setZone(known.current.timezone);
+  return html`
+    <${Guarded} key=${current?.path}><${current?.view ?? NoSuchView} path=${path} /><//>
+    ${params.record && html`<${Record} id=${params.record} />`}
+    <p class="meta zone">Dates and times are in ${zone()}, as the model gets them.</p>
   `;
 }
 

@@ -1,7 +1,9 @@
 // What a view shows in place of its data.
 
-import { refresh } from "../core/api.js";
+import { overdue, refresh } from "../core/api.js";
+import { moment } from "../core/format.js";
 import { html } from "../core/html.js";
+import { linkTo, linkWith, route } from "../core/route.js";
 import { Button } from "./controls.js";
 import { Icon } from "./icon.js";
 
@@ -13,11 +15,32 @@ export const Empty = ({ icon = "search", title, action, children }) => html`
   </div>
 `;
 
-export const Problem = ({ children }) => html`
-  <p class="problem" role="alert">
-    <${Icon} name="circle-exclamation-point" /><span>${children}</span>
-  </p>
-`;
+/** For a list that its filters have emptied. `filters` names their parameters in the address. */
+export function NothingMatches({ title = "Nothing matches", filters, children }) {
+  const href = linkWith(Object.fromEntries(filters.map((name) => [name, null])));
+  const action = html`<${Button} icon="x" href=${href}>Clear the filters<//>`;
+  return html`<${Empty} title=${title} action=${action}>${children}<//>`;
+}
+
+/** What went wrong with an action: an `error` if there is one, or else its children. */
+export const Problem = ({ error, children = error?.message }) =>
+  children &&
+  html`
+    <p class="problem" role="alert">
+      <${Icon} name="circle-exclamation-point" /><span>${children}</span>
+    </p>
+  `;
+
+/** It floats, so that nothing moves when it appears. */
+export function Stale() {
+  const times = [...overdue.use().values()];
+  return (
+    times.length > 0 &&
+    html`<div class="stale">
+      <${Problem}>This is stale. The server last answered on ${moment(Math.min(...times))}.<//>
+    </div>`
+  );
+}
 
 export const Skeleton = () => html`
   <div class="skeleton" role="progressbar" aria-label="Loading"><i></i><i></i><i></i></div>
@@ -29,17 +52,26 @@ const TITLES = {
   permission_denied: "This key may not do that",
 };
 
-export const Failure = ({ error, retry = refresh }) => html`
-  <div role="alert" data-tone="red">
-    <${Empty}
-      icon="circle-exclamation-point"
-      title=${TITLES[error.code] ?? "This could not be loaded"}
-      action=${!TITLES[error.code] && html`<${Button} icon="rotate-ccw" onClick=${retry}>Try again<//>`}
-    >
-      ${error.message}
-    <//>
-  </div>
-`;
+/** What went wrong with a view or a part of it, and a way on. */
+export function Failure({ error, retry = refresh, wayOut }) {
+  // A refusal would only come again, so the way on is the view without what its address asks for.
+  const isRefusal = error.status >= 400 && error.status < 429;
+  const plainView = linkTo(route.get().path);
+  const action = isRefusal
+    ? (wayOut ?? (plainView !== linkWith({}) && html`<${Button} href=${plainView}>Reset this view<//>`))
+    : html`<${Button} icon="rotate-ccw" onClick=${retry}>Try again<//>`;
+  return html`
+    <div role="alert" data-tone="red">
+      <${Empty}
+        icon="circle-exclamation-point"
+        title=${TITLES[error.code] ?? "This could not be loaded"}
+        action=${action}
+      >
+        ${error.message}
+      <//>
+    </div>
+  `;
+}
 
 /** Draws a result of `useData`. Its child is a function of the data; `empty` is for no items. */
 export function Loaded({ from: { data, error, loading }, empty, children }) {

@@ -18,7 +18,7 @@ import {
 import { Forget } from "../parts/forget.js";
 import { Icon } from "../parts/icon.js";
 import { PageHeader, Split, useOpenItem } from "../parts/page.js";
-import { OffsetPager, PagedList, usePage } from "../parts/paging.js";
+import { PagedList, Pager, usePage } from "../parts/paging.js";
 import { Empty, Loaded } from "../parts/states.js";
 
 // Workers in other processes send no events here, so the view asks again.
@@ -105,7 +105,7 @@ function Goal({ id, onGone }) {
             ${goal.tags.map((tag) => html`<${Badge}>${tag}<//>`)}
           </div>
           <${Loaded} from=${steps} empty=${html`<p class="nothing">This goal has no steps.</p>`}>
-            ${(page) => html`<${Tree} goal=${id} steps=${page.items} /><${OffsetPager} page=${page} />`}
+            ${(page) => html`<${Tree} goal=${id} steps=${page.items} /><${Pager} ...${page} />`}
           <//>
         `}
       <//>

@@ -5,7 +5,7 @@ import { change, get, orNone, path, useData } from "../core/api.js";
 import { capital, moment, pairs, percent, span, start } from "../core/format.js";
 import { html } from "../core/html.js";
 import { AUDIENCES, kindOf, linkToView } from "../core/kinds.js";
-import { linkTo, linkWith, setParams } from "../core/route.js";
+import { closeRecord, linkTo, linkWith, setParams } from "../core/route.js";
 import { ActionButton, Badge, Button, Day, Field, Properties } from "../parts/controls.js";
 import { Dialog, FormButton } from "../parts/dialog.js";
 import { Forget } from "../parts/forget.js";
@@ -34,18 +34,16 @@ function unlessGone(error) {
   if (error.code !== "not_found") orNone(error);
 }
 
-const close = () => setParams({ record: null });
-
 export function Record({ id }) {
   const result = useData(() => load(id), [id]);
   const kind = result.data?.record.kind;
   return html`
-    <${Dialog} label="Memory" look="drawer" lightDismiss onClose=${close}>
+    <${Dialog} label="Memory" look="drawer" lightDismiss onClose=${closeRecord}>
       <div class="drawer-body">
         <header>
           ${kind && html`<${KindIcon} kind=${kind} />`}
           <h2>${kind ? kindOf(kind).name : "Memory"}</h2>
-          <${Button} look="quiet" icon="x" label="Close" onClick=${close} />
+          <${Button} look="quiet" icon="x" label="Close" onClick=${closeRecord} />
         </header>
         <${Loaded} from=${result}
           >${(data) => html`<${Details} key=${data.record.id} ...${data} />`}<//
@@ -180,7 +178,7 @@ function Fixes({ record }) {
         <//>
       `
     }
-    <${Forget} id=${id} kind=${kind} then=${close} />
+    <${Forget} id=${id} kind=${kind} then=${closeRecord} />
   `;
 }
 

@@ -7,7 +7,7 @@ import { linkWith, useParams } from "../../core/route.js";
 import { TONES } from "../../core/theme.js";
 import { Badge, Card, Day, Rate } from "../../parts/controls.js";
 import { Split, useOpenItem } from "../../parts/page.js";
-import { OffsetPager, PagedList, usePage } from "../../parts/paging.js";
+import { PagedList, Pager, usePage } from "../../parts/paging.js";
 import { Empty, Loaded } from "../../parts/states.js";
 import { RateChart } from "./chart.js";
 
@@ -127,7 +127,7 @@ function Tool({ name }) {
               ${page.items.map(row)}
             </tbody>
           </table>
-          <${OffsetPager} page=${page} />
+          <${Pager} ...${page} />
         `}
       <//>
     <//>

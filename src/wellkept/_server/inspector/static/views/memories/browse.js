@@ -5,13 +5,13 @@ import { ask, get, useData } from "../../core/api.js";
 import { capital, day, start } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { AUDIENCES, KINDS, kindOf } from "../../core/kinds.js";
-import { countFrom, linkWith, setParams, useParams, useTypedParam } from "../../core/route.js";
+import { linkWith, setParams, useParams, useTypedParam } from "../../core/route.js";
 import { AsOf, useAsOf } from "../../parts/as-of.js";
 import { Badge, Card, Day, SearchBox, Select, SharedBadge } from "../../parts/controls.js";
 import { KindIcon } from "../../parts/icon.js";
-import { CursorPager, OffsetPager, PAGE_SIZE } from "../../parts/paging.js";
+import { PagedList, usePage } from "../../parts/paging.js";
 import { Score } from "../../parts/signals.js";
-import { Empty, Loaded } from "../../parts/states.js";
+import { Empty, NothingMatches } from "../../parts/states.js";
 
 const VALIDITIES = [
   ["", "Still true"],
@@ -19,23 +19,22 @@ const VALIDITIES = [
   ["any", "True or not"],
 ];
 const PLACE = ["cursor", "offset"];
+const FILTERS = ["q", "kind", "visibility", "validity", "as_of", ...PLACE];
+const search = (json) => ask("/search", json);
 const filterBy = (changes) => setParams({ ...changes, cursor: null, offset: null });
 
 export function Browse() {
-  const { q: query, kind, visibility, validity, cursor, offset: place } = useParams();
+  const { q: query, kind, visibility, validity } = useParams();
   const [typed, setTyped] = useTypedParam("q", { resets: PLACE });
   const filters = { kinds: kind && [kind], visibility, as_of: useAsOf() };
-  const offset = countFrom(place);
-  const page = useData(
-    async () =>
-      query
-        ? { ...(await ask("/search", { query, ...filters, offset, limit: PAGE_SIZE })), offset }
-        : get("/records", { ...filters, validity, cursor, limit: PAGE_SIZE }),
-    [query, JSON.stringify(filters), validity, cursor, offset],
+  const page = usePage(
+    query ? search : "/records",
+    query ? { ...filters, query } : { ...filters, validity },
+    { name: query ? "offset" : "cursor" },
   );
   const isNarrowed = query || kind || visibility || validity || filters.as_of;
   const empty = isNarrowed
-    ? html`<${Empty} title="Nothing matches">Try other words, another date or fewer filters.<//>`
+    ? html`<${NothingMatches} filters=${FILTERS}>Try other words, another date or fewer filters.<//>`
     : html`
         <${Empty} icon="brain" title="Nothing is remembered yet">
           Add a fact here, or import conversations under Admin.
@@ -63,22 +62,9 @@ export function Browse() {
     </div>
     <${KindFilter} chosen=${kind} />
     <${Card}>
-      <${Loaded} from=${page} empty=${empty}>
-        ${({ items }) => html`
-          <ul class="rows" aria-label="Memories">
-            ${items.map((one) => html`<${Row} key=${one.id} record=${one} />`)}
-          </ul>
-        `}
+      <${PagedList} from=${page} empty=${empty} label="Memories">
+        ${(record) => html`<${Row} key=${record.id} record=${record} />`}
       <//>
-      ${
-        page.data &&
-        ("offset" in page.data
-          ? html`<${OffsetPager} page=${page.data} />`
-          : html`<${CursorPager}
-              cursor=${cursor}
-              next=${!page.loading && page.data.next_cursor}
-            />`)
-      }
     <//>
   `;
 }

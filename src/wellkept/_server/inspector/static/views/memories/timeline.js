@@ -13,10 +13,10 @@ import {
   words,
 } from "../../core/format.js";
 import { html } from "../../core/html.js";
-import { linkWith, useParams } from "../../core/route.js";
+import { linkWith } from "../../core/route.js";
 import { AsOf, useAsOf } from "../../parts/as-of.js";
 import { Card, SharedBadge } from "../../parts/controls.js";
-import { CursorPager } from "../../parts/paging.js";
+import { Pager, usePage } from "../../parts/paging.js";
 import { Empty, Loaded } from "../../parts/states.js";
 
 const CHANGES_A_PAGE = 25;
@@ -29,23 +29,17 @@ export async function historyOf({ id, key, visibility }) {
   return facts.slice(-MOST_VALUES);
 }
 
-async function loadChanges(cursor) {
-  const ended = await get("/records", {
-    kinds: "fact",
-    validity: "ended",
-    cursor,
-    limit: CHANGES_A_PAGE,
-  });
+async function loadChanges(query) {
+  const ended = await get("/records", { ...query, kinds: "fact", validity: "ended" });
   const changed = new Map(
     ended.items.map((one) => [`${one.visibility} ${one.key ?? one.id}`, one]),
   );
   const histories = await Promise.all([...changed.values()].map(historyOf));
-  return { items: histories.filter((facts) => facts.length), next: ended.next_cursor };
+  return { items: histories.filter((facts) => facts.length), next_cursor: ended.next_cursor };
 }
 
 export function Timeline() {
-  const { cursor } = useParams();
-  const changes = useData(() => loadChanges(cursor), [cursor]);
+  const changes = usePage(loadChanges, {}, { name: "cursor", size: CHANGES_A_PAGE });
   const asOf = useAsOf();
   const empty = html`
     <${Empty} icon="calendar-x" title="No fact has changed yet">
@@ -57,7 +51,7 @@ export function Timeline() {
       <${Loaded} from=${changes} empty=${empty}>
         ${({ items }) => html`<${Chart} histories=${items} asOf=${asOf} />`}
       <//>
-      <${CursorPager} cursor=${cursor} next=${!changes.loading && changes.data?.next} />
+      <${Pager} ...${changes.data} />
     <//>
   `;
 }
