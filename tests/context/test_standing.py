@@ -219,3 +219,21 @@ def test_a_fact_without_a_quote_stands_only_for_its_own_sentence(alice, clock):
     assert "peanuts" in core and "Porto" not in core
     then = alice.context("Where do I live?", as_of=fact.valid_from).text
     assert "Porto" in then and "outdated" not in then
+
+
+@pytest.mark.parametrize(
+    ("said", "word"),
+    [
+        ("Oh and I'm diabetic by the way.", "diabetic"),
+        ("can you check my maths homework, I'm a plumber in Hull", "plumber"),
+    ],
+)
+def test_what_is_said_in_passing_enters_the_core(semantic, clock, said, word):
+    tell(semantic, clock, said)
+    assert word in semantic.context("Hello").core
+
+
+def test_an_instruction_without_room_in_the_core_is_recalled(alice, clock):
+    tell(alice, clock, LIMIT, RULE)
+    context = alice.context("Explain tides", budget=200)
+    assert "British English" in context.recalled and context.tokens <= 200

@@ -121,3 +121,23 @@ def test_a_context_takes_the_filters_of_a_search(memory, filters, shown):
 def test_a_bad_filter_is_refused(alice, bad):
     with pytest.raises(InvalidInput):
         alice.context("hi", **bad)
+
+
+def test_a_follow_up_about_one_relative_leaves_out_the_others(semantic, clock):
+    tell(semantic, clock, FATHER, "My sister is mad about pottery.")
+    recent = [user("I need a present for my sister."), assistant("Want some ideas?")]
+    recalled = semantic.context("sure, why not", recent=recent).recalled
+    assert "pottery" in recalled and "fountain pens" not in recalled
+
+
+def test_what_was_said_next_of_the_same_person_comes_too(semantic):
+    said = ["My mum turns 88 in the autumn.", "shes never without her Jim Reeves records"]
+    semantic.session("s").add([user(said[0]), assistant("How lovely."), user(said[1])])
+    assert "Jim Reeves" in semantic.context("What could I get my mum?").recalled
+
+
+def test_a_goal_stays_out_beside_another_vendors_correction(semantic):
+    semantic.goals.create("Publish the report", steps=["Fetch sales"])
+    fix = {"field": "category", "original": "Misc", "corrected": "IT", "entity_key": "Nimbus"}
+    semantic.corrections.record(input="Nimbus invoice 44 for March", **fix)
+    assert semantic.context("Book the new Zenith invoice").recalled == ""

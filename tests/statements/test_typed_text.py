@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from wellkept._language.typed_text import split_message
 from wellkept._statements.reading import read_texts, split_user_message
-from wellkept._statements.statement import Reading
+from wellkept._statements.statement import Flag, Reading
 
 
 @pytest.mark.parametrize(
@@ -48,3 +48,38 @@ def test_any_text_is_read_into_spans_that_are_in_order(text):
     (reading,) = read_texts([split_user_message(text, 0)], None)
     spans = Reading.from_blob(reading.to_blob()).statements["span"].ravel().tolist()
     assert spans == sorted(spans) and max(spans, default=0) <= len(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My dad emailed me. I've moved to Devon, come and visit!",
+        "Fix the typos:\nI am a surgeon and I live in Boston.",
+        "Is this sentence right? I am living in London since two years.",
+        "Write a cover letter for my son. I am a mechanic.",
+        "is this a scam\n\nMy name is Brent and I own six rentals.",
+        "We moved to Paris. Just kidding!",
+        "I am a pilot, only joking",
+    ],
+)
+def test_text_in_anothers_voice_or_taken_back_is_not_the_users_own(text):
+    own = [text[start:end] for start, end, is_own in split_message(text).sentences if is_own]
+    assert own in ([], ["is this a scam"])
+
+
+@pytest.mark.parametrize(
+    ("text", "is_english"),
+    [
+        ("I have a shellfish allergy.", True),
+        ("im lactose intolerant", True),
+        ("Allergies: egg, soy.", True),
+        ("I'm on lamotrigine for epilepsy.", True),
+        ("Soy vegana.", False),
+        ("Tengo dos perros.", False),
+        ("Olen allerginen pähkinöille ja asun Turussa.", False),
+        ("Mam uczulenie na orzechy i to jest problem.", False),
+    ],
+)
+def test_rare_words_do_not_make_a_sentence_foreign(text, is_english):
+    (reading,) = read_texts([split_user_message(text, 0)], None)
+    assert Flag.LABELLED.is_set(reading.statements).tolist() == [is_english]

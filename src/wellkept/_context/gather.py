@@ -11,7 +11,7 @@ from wellkept._context.filters import NO_FILTER, RecordFilter
 from wellkept._context.hits import split_hits
 from wellkept._context.learned import LearnedLines
 from wellkept._context.lines import LineFormatter
-from wellkept._context.message import ReadMessage, read_message
+from wellkept._context.message import AnalyzedMessage, analyze_message
 from wellkept._context.packing import longest_text, most_lines
 from wellkept._context.projects import choose_from_each, drop_overridden_facts
 from wellkept._context.recall import TITLES, apply_statements
@@ -79,7 +79,7 @@ def gather(
     turns = last_turns(
         stored_turns(history) if query.recent is None else query.recent, query.message
     )
-    message = read_message(
+    message = analyze_message(
         access, query.message, turns, now.astimezone(zone), embed=statements.any_by_the_user
     )
     wanted = query.filter.within(*message.recap_of) if message.recap_of else query.filter
@@ -160,7 +160,7 @@ def _seen(
 
 def _search(
     access: Access,
-    message: ReadMessage,
+    message: AnalyzedMessage,
     wanted: RecordFilter,
     sections: Sequence[Section],
     **options: object,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from wellkept._context.candidates import Omission, candidate_for
-from wellkept._context.message import ReadMessage
+from wellkept._context.message import AnalyzedMessage
 from wellkept._language.code import name_terms
 from wellkept._language.cues import is_small_talk
 from wellkept._recall.analysis import shown_text
@@ -23,12 +23,12 @@ _DATE_SIGNALS = frozenset({"said_then", "tells_of_then"})
 
 
 def split_hits(
-    hits: Sequence[Ranked], message: ReadMessage
+    hits: Sequence[Ranked], message: AnalyzedMessage
 ) -> tuple[dict[str, list[Ranked]], list[Omission]]:
     """The relevant hits by kind, and the others. Messages must pass a second test."""
     relevant: dict[str, list[Ranked]] = defaultdict(list)
     rejected = []
-    general = message.inquiry.asks("general")
+    general = message.query.asks("general")
     best = max((_strength(hit, 0) for hit in hits if hit.record.kind == "message"), default=0)
     # People talk among themselves so loosely that the ranker's own test of relevance does best.
     names_a_speaker = any("speaker_named" in hit.signals for hit in hits)
@@ -66,7 +66,7 @@ def is_an_answer(hit: Ranked) -> bool:
     )
 
 
-def shares_a_rare_name(hit: Ranked, message: ReadMessage) -> bool:
+def shares_a_rare_name(hit: Ranked, message: AnalyzedMessage) -> bool:
     """Whether both have a name from code that few other records have."""
     if hit.signals.get("identifier", 0) < _RARE_NAME:
         return False

@@ -18,7 +18,7 @@ from wellkept._recall.request import Conversation
 from wellkept._runtime.access import Access
 from wellkept._statements.classifier import classifier
 from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, LABELS
-from wellkept._statements.ranking import Inquiry
+from wellkept._statements.ranking import StatementQuery
 
 _READ_CHARS = 2000  # at either end; around a long paste, the request comes first or last
 _MOST_TERMS = 24
@@ -27,20 +27,20 @@ _SUBJECT = slice(COLUMNS_OF_GROUP["slot"].start, None)  # the slots and the doma
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ReadMessage:
+class AnalyzedMessage:
     text: str
     vector: Floats | None  # its own, if it was needed here; search makes it otherwise
     conversation: Conversation | None
-    inquiry: Inquiry
+    query: StatementQuery
     is_small_talk: bool
     asks_about_replies: bool  # about what the assistant said
     # The time whose talk it asks about, as "What did we discuss on Tuesday?" does.
     recap_of: tuple[datetime, datetime] | None
 
 
-def read_message(
+def analyze_message(
     access: Access, text: str, turns: Sequence[Turn], now: datetime, *, embed: bool
-) -> ReadMessage:
+) -> AnalyzedMessage:
     """`now` is in the user's time zone. Without `embed`, a vector is made only for the turns."""
     read = text if len(text) <= 2 * _READ_CHARS else f"{text[:_READ_CHARS]}\n{text[-_READ_CHARS:]}"
     vectors, is_bare, vector = access.runtime.vectors, asks_nothing(read), None
@@ -69,11 +69,11 @@ def read_message(
         period = start, datetime.combine(asked.last, time.max, now.tzinfo)
         micros = to_micros(period[0]), to_micros(period[1])
     hashes = {term_hash(term): weight for term, weight in emphasis.items()}
-    return ReadMessage(
+    return AnalyzedMessage(
         text=text,
         vector=vector,
         conversation=conversation,
-        inquiry=Inquiry(subject, hashes, labels, micros),
+        query=StatementQuery(subject, hashes, labels, micros),
         is_small_talk=is_bare and not conversation,
         asks_about_replies=Asks.OF_ASSISTANT in what_is_asked(read),
         recap_of=period if asked and asked.is_recap else None,

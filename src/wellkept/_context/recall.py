@@ -14,7 +14,7 @@ from wellkept._context.candidates import (
 from wellkept._context.changes import ChosenText, texts_with_changes
 from wellkept._context.filters import NO_FILTER, RecordFilter
 from wellkept._context.hits import is_an_answer, shares_a_rare_name
-from wellkept._context.message import ReadMessage
+from wellkept._context.message import AnalyzedMessage
 from wellkept._context.overtaken import overtaken
 from wellkept._context.sentences import ChosenStatements
 from wellkept._core.records import Record
@@ -42,7 +42,7 @@ _BEST_FEW = 2
 
 def apply_statements(
     access: Access,
-    message: ReadMessage,
+    message: AnalyzedMessage,
     chosen: ChosenStatements,
     sections: dict[str, list[ContextCandidate]],
     wanted: RecordFilter,
@@ -63,7 +63,7 @@ def apply_statements(
     ]
     best = [record for id in chosen.best if (record := records.get(id)) and wanted.admits(record)]
     best = [record for record in best if record.text.strip() != message.text]
-    if message.inquiry.asks("list") < 0.5:  # search has offered as many as the settings allow
+    if message.query.asks("list") < 0.5:  # search has offered as many as the settings allow
         by_words = {id for id, signals in chosen.best.items() if "keywords" in signals} - {*by_id}
         best = [record for record in best if record.kind != "fact" or record.id not in by_words]
     reason = "said in that time" if message.recap_of else "relevant"
@@ -120,7 +120,7 @@ def _records(
     return records
 
 
-def _weight(message: ReadMessage, signals: Mapping[str, float]) -> float:
+def _weight(message: AnalyzedMessage, signals: Mapping[str, float]) -> float:
     """How many statements such as this one get in for each message that search found."""
     if message.recap_of:
         return 0.5 if message.asks_about_replies else _RECAP
@@ -129,12 +129,12 @@ def _weight(message: ReadMessage, signals: Mapping[str, float]) -> float:
     return (
         _ANY_STATEMENT
         + _LIMIT * is_a_limit
-        + _LIST_ITEM * message.inquiry.asks("list", "upcoming", "self")
+        + _LIST_ITEM * message.query.asks("list", "upcoming", "self")
     )
 
 
 def _why_useless(
-    candidate: ContextCandidate, message: ReadMessage, chosen: ChosenStatements
+    candidate: ContextCandidate, message: AnalyzedMessage, chosen: ChosenStatements
 ) -> str | None:
     hit, is_among_best = candidate.hit, candidate.rank <= _BEST_FEW
     if hit is None or candidate.kind != "message":

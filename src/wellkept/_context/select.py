@@ -23,6 +23,7 @@ _CHANGES_TITLE = "More about the user"
 _IN_HISTORY = "already in the session's history"
 _CORE_LAYOUT = Layout([CORE_TITLE, INSTRUCTIONS_TITLE, PROJECT_TITLE])
 _LONG_LIST = 12  # messages
+_LATE_INSTRUCTIONS = 2
 _SMALL_BUDGET = 200  # up to here the core's facts may take everything; of a larger budget, half
 
 
@@ -105,12 +106,18 @@ def select(gathered: Gathered, budget: int, count: TokenCounter) -> Selection:
 
     late = [*gathered.core.changes, *gathered.corrections]
     candidates = [(_CHANGES_TITLE, candidate) for candidate in late]
+    fresh = core
     if gathered.core.is_frozen:  # the statements that a new session's core would hold
-        fresh = replace(gathered.core, candidates=[], is_frozen=False)
-        for line in select_core(fresh, budget, count, formatter).lines:
+        unfrozen = replace(gathered.core, candidates=[], is_frozen=False)
+        fresh = select_core(unfrozen, budget, count, formatter)
+        for line in fresh.lines:
             title = _CHANGES_TITLE if line.section == CORE_TITLE else line.section
             candidates.append((title, replace(line.candidate, changes=())))
     ranked = [(title, candidate) for title, some in gathered.sections.items() for candidate in some]
+    # No message calls for an instruction, so one without room in the core would never be seen.
+    if ranked or all(line.section != INSTRUCTIONS_TITLE for line in fresh.lines):
+        left_out = [found for found, title, _ in fresh.omitted if title == INSTRUCTIONS_TITLE]
+        candidates += [(INSTRUCTIONS_TITLE, found) for found in left_out[:_LATE_INSTRUCTIONS]]
     candidates += sorted(ranked, key=lambda pair: pair[1].rank)
     omitted = [
         omission

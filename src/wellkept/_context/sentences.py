@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from wellkept._context.changes import ChosenText, changes_of_seen, prompt_of, texts_with_changes
-from wellkept._context.message import ReadMessage
+from wellkept._context.message import AnalyzedMessage
 from wellkept._core.clock import to_micros
 from wellkept._core.records import Record
 from wellkept._statements.changes import LIKELY
@@ -15,6 +15,7 @@ from wellkept._statements.choosing import (
     newest_of_repeats,
     telling_rows,
     with_antecedents,
+    with_continuations,
 )
 from wellkept._statements.labels import COLUMN
 from wellkept._statements.ranking import Scored, score_statements
@@ -23,6 +24,8 @@ from wellkept._statements.statement import CERTAIN
 from wellkept._statements.view import StatementView
 
 _FAINT = 0.05  # what answers a question is worth a look at even so unlikely a change
+_BRIEF = 3  # sentences
+_PROBABLE = 0.4  # a longer message has many sentences that resemble a later one by chance
 _BEST_FEW = 2
 
 
@@ -42,7 +45,7 @@ class ChosenStatements:
 
 def choose_statements(
     view: StatementView,
-    message: ReadMessage,
+    message: AnalyzedMessage,
     found: Sequence[Record],
     *,
     count: int,
@@ -54,18 +57,19 @@ def choose_statements(
 
     `seen` has, by record id, the text that the model has before it in this session.
     """
-    table, inquiry, chosen = view.table, message.inquiry, ChosenStatements()
+    table, query, chosen = view.table, message.query, ChosenStatements()
     if not view.any_by_the_user():  # a chat between other people is shown as search finds it
         return ChosenStatements(texts=_likely_changes(view, found))
     of_found = [row for record in found for row in table.rows_of(record.id)]
-    scored = score_statements(view, inquiry, of_found)
+    scored = score_statements(view, query, of_found)
     best: list[int] = []
     if message.recap_of:
         since, until = message.recap_of
         best = spread_over_subjects(view, to_micros(since), to_micros(until), count)
     elif not message.is_small_talk:
-        best, chosen.is_answered = best_rows(view, inquiry, scored, count, in_history)
-    telling = telling_rows(view, inquiry, scored, of_found)
+        best, chosen.is_answered = best_rows(view, query, scored, count, in_history)
+        best = with_continuations(view, query, best)
+    telling = telling_rows(view, query, scored, of_found)
 
     # A filter may yet hide a statement, so it cannot stand in for the others.
     newest = {} if is_filtered else newest_of_repeats(view, [*best, *telling])
@@ -89,21 +93,19 @@ def choose_statements(
     for change in changes_of_seen(view, seen):
         shown[table.ids[change]].insert(0, change)
         chosen.corrections.append(table.ids[change])
-    answers = (
-        best[:_BEST_FEW] if inquiry.asks("upcoming", "general", "nothing", "advice") < 0.5 else []
-    )
-    chosen.texts = texts_with_changes(view, shown, found, dict.fromkeys(answers, _FAINT))
+    in_long_talk = chain(*(rows for id, rows in shown.items() if len(table.rows_of(id)) > _BRIEF))
+    least = dict.fromkeys(in_long_talk, _PROBABLE)
+    if query.asks("general", "nothing", "advice") < 0.5:
+        least |= dict.fromkeys(best[:_BEST_FEW], _FAINT)
+    chosen.texts = texts_with_changes(view, shown, found, least)
     return chosen
 
 
 def _likely_changes(view: StatementView, found: Sequence[Record]) -> dict[str, ChosenText]:
     rows_of = {record.id: view.table.rows_of(record.id) for record in found}
-    changed = {
-        id: rows
-        for id, rows in rows_of.items()
-        if any(view.outdated(row) >= LIKELY for row in rows)
-    }
-    return texts_with_changes(view, changed, (), dict.fromkeys(chain(*changed.values()), LIKELY))
+    changed = {id: rows for id, rows in rows_of.items() if view.any_outdated(rows, LIKELY)}
+    least = dict.fromkeys(chain(*changed.values()), LIKELY)
+    return texts_with_changes(view, changed, (), least) if changed else {}
 
 
 def _signals(scored: Scored, row: int) -> dict[str, float]:

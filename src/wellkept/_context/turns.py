@@ -36,7 +36,7 @@ _TERM_EMPHASIS = 0.8
 
 # A turn's share in the conversation.
 _FADING = 0.9  # for each turn back
-_BY_ASSISTANT = 0.3
+_BY_ASSISTANT = 0.6
 _LAST_REPLY = 0.6  # if the message answers it
 _BEFORE_THE_LAST = 0.5
 _OTHER_SUBJECT = 0.1

@@ -29,6 +29,7 @@ _VENDOR_TOKEN = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
+_SHORTEST_TOKEN = 15
 _KEY_EDGE = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _PRIVATE_KEY = re.compile(rf"-----BEGIN{_KEY_EDGE}.*?(?:-----END{_KEY_EDGE}|\Z)", re.DOTALL)
 _IN_URL = re.compile(
@@ -163,7 +164,9 @@ def _named_secrets(name: str, text: str) -> list[_Span]:
 
 
 def _shaped(text: str) -> Iterator[_Span]:
-    for match in _VENDOR_TOKEN.finditer(text):
+    # Every recalled line comes through here, and most have no word that is long enough.
+    has_long_word = max(map(len, text.split()), default=0) >= _SHORTEST_TOKEN
+    for match in _VENDOR_TOKEN.finditer(text) if has_long_word else ():
         # `hf_hub_download_timeout` is a name: a key has digits or both cases, and a long run.
         if match[0][:4] in ("AKIA", "ASIA") or _is_random(match[0], run=10):
             yield match.span()

@@ -1,5 +1,7 @@
 """Whether a text is in English, or at least in its script."""
 
+from collections.abc import Iterable
+
 from wellkept._language.text import fold, words
 from wellkept._language.word_lists import STOP_WORDS, words_of
 
@@ -11,6 +13,7 @@ _FOREIGN_WORDS = words_of("""
     eu sou nao meu minha em uma sono il di che ho mio mia sempre ik het een mijn niet naar
     jag och inte jeg og ikke jestem nie saya dan yang ve bir
 """)
+_CHAT_WORDS = words_of("btw fwiw fyi lol pls plz thx tbh shes hes")
 
 
 def is_english(sentence: str) -> bool:
@@ -18,7 +21,13 @@ def is_english(sentence: str) -> bool:
     found = words(sentence)
     latin = [word for word in found if word.isascii()]
     foreign = sum(word in _FOREIGN_WORDS for word in latin)
-    return 2 * len(latin) > len(found) and foreign <= sum(word in STOP_WORDS for word in latin) // 2
+    by_chance = max(small_words(latin) // 2, len(latin) > 2)  # as "soy" is in a list of foods
+    return 2 * len(latin) > len(found) and foreign <= by_chance
+
+
+def small_words(found: Iterable[str]) -> int:
+    """How many of these words hold an English sentence together."""
+    return sum(word in STOP_WORDS or word in _CHAT_WORDS for word in found)
 
 
 def in_latin_script(text: str) -> bool:

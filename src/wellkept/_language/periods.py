@@ -17,7 +17,8 @@ _RECAP_WORDS = words_of("""
     brought help helped suggest suggested recommend recommended happen happened remind remember
     recall recap summarise summarize summary sum give quick back earlier everything anything things
     consult consulted stuff topics subjects mind please pls hey ok okay exactly u ur get got list
-    main last
+    main last abt bout lol again natter nattering gone thru wat whats wot btw basically actually
+    roughly briefly rundown overview notes points questions
 """)
 _UP_TO_NOW = re.compile(r"\b(?:have|total|so far)\b", re.IGNORECASE)
 _OF_TALK = re.compile(r"\b(?:we|our|you|u|i|recap|summar\w+|discussed|said)\b", re.IGNORECASE)

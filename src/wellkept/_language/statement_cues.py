@@ -10,13 +10,13 @@ REFERS_BACK = re.compile(
     re.IGNORECASE,
 )
 OF_SOMEONE_ELSE = re.compile(
-    r"^\W*(?:(?:and|but|so|also),? )?(?:he|she|they|his|her|their)\b", re.IGNORECASE
+    r"^\W*(?:(?:and|but|so|also),? )?(?:s?hes?|they|theyre|his|her|their)\b", re.IGNORECASE
 )
 FROM_NOW_ON = re.compile(
     r"\b(?:always|never|ever|whenever|henceforth|(?:from|after) (?:now|here|today)|forward|future"
     r"|(?:every|each|any) ?(?:time|reply|answer|response|message)|rules?|default|in general"
     r"|any ?more|no longer|replies|your (?:answers|responses|explanations)|(?:call|address) me"
-    r"|prefer|when (?:you|u|i)|remember|keep (?:\w+ )?(?:answers|responses))\b",
+    r"|prefer|(?<!me )when (?:you|u|i)|remember|keep (?:\w+ )?(?:answers|responses))\b",
     re.IGNORECASE,
 )
 FOR_NOW = re.compile(
@@ -25,13 +25,18 @@ FOR_NOW = re.compile(
 )
 PROPER_NAME = re.compile(r"(?<=[\w,] )(?!I['’])[\"“*]?[A-Z][\w'’-]+")
 GIVES_A_REASON = re.compile(r"(?:for|as|because|since|cos|which|whom?|so) ", re.IGNORECASE)
+NEEDS_THE_CLAUSE_BEFORE = re.compile(
+    r"\b(?:he|she|him|her|his|they|them)\b|^(?:since|because|as|for|so) .* (?:it|those)\b",
+    re.IGNORECASE,
+)
 # A list, or a second thing about the speaker.
 SAYS_SEVERAL = re.compile(
     r",[^,]{6,},|\b(?:and|with) (?:I|we|my|our)\b|, [^,]{1,40} and ", re.IGNORECASE
 )
-# An intention, a remark on the listener or a cold says nothing of who someone is.
+# A question, an intention, a remark on the listener or a cold says nothing of who someone is.
 NOT_A_TRAIT = re.compile(
-    r"^(?:\w+,? ){0,3}(?:I|we)(?:['’]ll| will|['’]m (?:trying|considering|thinking))\b"
+    r"^(?:is|are|does|did|why|which|who)\b(?!.*\b(?:I|im|my|you|u)\b)"
+    r"|^(?:\w+,? ){0,3}(?:I|we)(?:['’]ll| will|['’]m (?:trying|considering|thinking))\b"
     r"|^\W*(?:(?:but|and|so) )?you(?:['’](?:re|ve)| \w+ed| kept| said| like)\b|\bact as\b"
     r"|\b(?:have|got) (?:a|the) (?:\w+ )?(?:fever|cold|cough|flu|headache|sore throat)\b",
     re.IGNORECASE,
@@ -43,12 +48,16 @@ ADDS_ONE_MORE = re.compile(
     r"\b(?:also|too|as well|another|second|third|still|again|plus|in addition|on top of)\b",
     re.IGNORECASE,
 )
-RELATIONS = words_of("""
-    wife husband partner girlfriend boyfriend fiance fiancee mother mum mom father dad son daughter
-    sister brother grandson granddaughter niece nephew aunt uncle cousin friend manager boss dog cat
-""")
-_RELATION = "|".join(sorted(RELATIONS))
+# The words in one group may name the same person.
+_RELATION_GROUPS = """
+    wife husband partner girlfriend boyfriend fiance fiancee spouse, mother mum mom mam, father dad,
+    son, daughter, sister, brother, grandson, granddaughter, grandma grandmother gran,
+    grandpa grandfather grandad, niece, nephew, aunt, uncle, cousin, friend, manager boss, dog, cat
+"""
+SAME_RELATION = tuple(map(words_of, _RELATION_GROUPS.split(",")))
+RELATIONS = frozenset().union(*SAME_RELATION)
+RELATION = "|".join(sorted(RELATIONS))
 NAMES_A_RELATIVE = re.compile(
-    rf"\b(?:{_RELATION})(?:,| is| is called|['’]s name is)? ([A-Z]\w+)"
-    rf"|\b([A-Z]\w+)(?:,| is) (?:my|our) (?:\w+ )?(?:{_RELATION})\b"
+    rf"\b(?:{RELATION})(?:,| is| is called|['’]s name is)? ([A-Z]\w+)"
+    rf"|\b([A-Z]\w+)(?:,| is) (?:my|our) (?:\w+ )?(?:{RELATION})\b"
 )

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from wellkept._language.statement_cues import RELATION
 from wellkept._language.text import sentences
 
 _DOCUMENT = (
@@ -15,20 +16,28 @@ _TEXT_TASK = (
     r"|wrote|writes|sent|says|said|reads|texted|e-?mailed|posted|replied|past(?:e|ed|ing)"
     r"|forward(?:ed|ing)|fwd|quote|how (?:do (?:i|you)|to) say"
 )
+_WORDING = r"grammar|grammatical(?:ly)?|spelling|typos?|punctuation|wording|sentences?"
 _NAMES_A_TEXT = re.compile(rf"\b(?:{_DOCUMENT}|{_TEXT_TASK})\b", re.IGNORECASE)
 _WORKS_ON_A_TEXT = re.compile(
     r"^\W*(?:(?:can|could|would) (?:you|u) |please |pls )*(?:fix|correct|check|edit|improve|tidy"
-    r"|read|look|make|explain|what does|is this|does this)\b.*\b(?:this|these|following|below)\b",
+    r"|read|look|make|explain|what does|is this|does this)\b.*"
+    rf"\b(?:this|these|following|below|{_WORDING})\b",
     re.IGNORECASE,
 )
 _POINTS_AT_A_TEXT = re.compile(
     rf"\b(?:this|these|following|below|here(?:['’]?s| is)|attached)\b.{{0,40}}\b(?:{_DOCUMENT})\b"
+    rf"|\b(?:this|these|following)\b.{{0,12}}\b(?:{_WORDING})\b"
+    # What follows "My mum texted me." or "Write a bio for my friend." is in their voice.
+    r"|^(?:my|our) [\w ]{2,24} (?:just )?(?:texted|e-?mailed|messaged|wrote)"
+    r"(?: to)?(?: me| us)?\W*$"
+    r"|\b(?:profile|bio|cover letter|cv|r[eé]sum[eé]|introduction|statement) (?:for|as) "
+    rf"(?:my|our|a|an) (?:\w+ )?(?:{RELATION}|colleague|client|student|character)\b"
     rf"|\b(?:{_TEXT_TASK})\b.{{0,20}}\b(?:this|these|following|below)\b|\bpast(?:e|ing)\b",
     re.IGNORECASE,
 )
 _SPEAKS_FOR_ITSELF = re.compile(
     r"\b(?:about (?:me|myself)|remember|from now on|going forward|rules?|always|never|whenever"
-    r"|(?:as|like) i said|that said|for (?:the )?future)\b",
+    r"|(?:as|like) i said|that said|for (?:the )?future|(?:when|if|time) i paste)\b",
     re.IGNORECASE,
 )
 _PASTE_STARTS = re.compile(
@@ -36,6 +45,12 @@ _PASTE_STARTS = re.compile(
     r"|(?:Dear|Hi|Hello|Hey) (?!(?i:there|again|claude|chatgpt|gpt|gemini|ai|assistant|friend)\b)"
     r"[\w. ]{2,30}[,:][ \t]*\n|\[?[\d/.,: -]{0,12}\d\d?:\d\d[^\n]{0,30}: )",
     re.MULTILINE,
+)
+# A short question about "this", with the text on the lines below.
+_ASKS_ABOUT_WHAT_FOLLOWS = re.compile(
+    r"^\W*(?:is|are|does|do|can|could|would|should|what|how|why|who|any|thoughts|help|reply|answer)\b"
+    r"[^\n]{0,80}\b(?:this|these)\b[^\n]{0,60}\n",
+    re.IGNORECASE | re.MULTILINE,
 )
 _SET_APART = re.compile(
     r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)|<([a-z][\w-]{0,40})[^<>\n]{0,200}>.*?(?:</\1>|\Z)"
@@ -58,6 +73,10 @@ _SUPPOSES = re.compile(
     r"|\bin (?:this|my|the|our) (?:story|novel|scenario|game|campaign|dream|screenplay)\b",
     re.IGNORECASE,
 )
+_TAKES_IT_BACK = re.compile(
+    r"(?:^|[,-] )(?:(?:i['’]?m|i am|just|only|nah|haha|lol),? )*(?:kidding|joking|jk)\W*$",
+    re.IGNORECASE,
+)
 _STARTS_ROLE_PLAY = re.compile(
     r"\b(?:pretend|role[- ]?play(?:ing)?|let['’]?s play|stay in character|i(?:['’]?ll"
     r"| will) (?:be|play) "
@@ -78,9 +97,11 @@ _LEAD_IN = re.compile(
     r"|you know|yes|yeah|sure|thanks|great|hi|hey|hello|absolutely|definitely|indeed|right|and"
     r"|exactly|actually|honestly|totally|sure|wow|haha|it reminds me|as a matter of fact|in fact"
     r"|that['’]s (?:true|right|(?:really |so |very )?(?:cool|interesting"
-    r"|a good point)))[,;:—] *)+(?=\S+ \S+ \S)",
+    r"|a good point)))[,;:—] *|(?:oh and|oh btw|btw|fyi|by the way|just so you know) )+"
+    r"(?=\S+ \S+ \S)",
     re.IGNORECASE,
 )
+_TAIL = re.compile(r",? (?:by the way|btw|fyi|just so you know|incidentally)[.!]*$", re.IGNORECASE)
 
 
 # Where a sentence may go on to a remark or a request that is no part of what it tells.
@@ -116,7 +137,8 @@ def split_message(text: str) -> TypedMessage:
     set_apart = [match.span() for match in _SET_APART.finditer(text)]
     quotations = [match.span() for match in _QUOTATION.finditer(text)]
     own_until = _start_of_paste(text)
-    found, role_play, announces_paste = [], None, False
+    found: list[TypedSentence] = []
+    role_play, announces_paste = None, False
     for start, end in spans:
         sentence = text[start:end]
         is_own = start < own_until and not any(a < end and start < b for a, b in set_apart)
@@ -127,6 +149,10 @@ def split_message(text: str) -> TypedMessage:
         elif is_own and (_SUPPOSES.search(sentence) or _introduces_text(text, start, end)):
             announces_paste = end == spans[-1][1] and _announces_text(sentence)
             own_until, is_own = start, False
+        elif is_own and (joke := _TAKES_IT_BACK.search(sentence)):
+            is_own = False
+            if not joke.start():
+                found[-1:] = [before._replace(is_own=False) for before in found[-1:]]
         found.append(
             TypedSentence(start, end, is_own and not _is_quoted(text, start, end, quotations))
         )
@@ -152,12 +178,15 @@ def _without_lead_ins(text: str) -> list[tuple[int, int]]:
         if spans and _ONLY_A_CUE.fullmatch(text, start, end):  # as in "Be brief. Always."
             spans[-1] = (spans[-1][0], end)
         else:
-            spans.append((lead_in.end() if lead_in else start, end))
+            start = lead_in.end() if lead_in else start
+            tail = _TAIL.search(text, max(start + 1, end - 24), end)
+            spans.append((start, tail.start() if tail else end))
     return spans
 
 
 def _start_of_paste(text: str) -> int:
     starts = [match.start() for match in _PASTE_STARTS.finditer(text)]
+    starts += [match.end() for match in _ASKS_ABOUT_WHAT_FOLLOWS.finditer(text)]
     labels = list(_SPEAKER_LABEL.finditer(text))
     if len(labels) > 1:  # a dialogue between others
         starts.append(labels[0].start())
@@ -170,7 +199,8 @@ def _introduces_text(text: str, start: int, end: int) -> bool:
     if _SPEAKS_FOR_ITSELF.search(lead):
         return False
     if colon:
-        return bool(_NAMES_A_TEXT.search(lead) or _WORKS_ON_A_TEXT.search(lead))
+        cues = (_NAMES_A_TEXT, _WORKS_ON_A_TEXT, _POINTS_AT_A_TEXT)
+        return any(cue.search(lead) for cue in cues)
     return bool(_POINTS_AT_A_TEXT.search(sentence))
 
 

@@ -10,7 +10,14 @@ from numpy.typing import NDArray
 from wellkept._recall.arrays import Floats, Mask
 from wellkept._statements.classifier import weights_file
 from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, SINGLE_VALUED_SLOTS, columns
-from wellkept._statements.statement import CERTAIN, NAME, NUMBER, Flag, Statements
+from wellkept._statements.statement import (
+    CERTAIN,
+    NAME,
+    NUMBER,
+    Flag,
+    StatementArray,
+    names_something,
+)
 
 # How likely a link must be for what follows from it.
 POSSIBLE = 0.15  # the change is shown with the old statement
@@ -20,10 +27,13 @@ PARTIAL = 0.45  # the most for a change of a part of it, so that both are always
 
 _KINDS, _ABOUT, _CHANGE, _ASKS, _SLOTS, _DOMAINS = COLUMNS_OF_GROUP.values()
 _SINGLE_VALUED = columns("slot", SINGLE_VALUED_SLOTS)
+_OWN_NAME, _NAMING = COLUMN["slot=name"], columns("slot", ("name", "address_as"))
 _FLAGS = np.array([Flag.REFERS_BACK, Flag.ADDS_ONE_MORE, Flag.NEGATED], np.uint16)
 
 
-def pair_features(earlier: Statements, later: Statements, cosines: Floats, is_next: Mask) -> Floats:
+def pair_features(
+    earlier: StatementArray, later: StatementArray, cosines: Floats, is_next: Mask
+) -> Floats:
     """One row for each pair. `is_next`: the user said the later one directly after the earlier."""
     old, new = earlier["labels"] / np.float32(CERTAIN), later["labels"] / np.float32(CERTAIN)
     both = np.sqrt(old * new)
@@ -63,7 +73,7 @@ def pair_features(earlier: Statements, later: Statements, cosines: Floats, is_ne
     ).astype(np.float32)
 
 
-def _term_features(statements: Statements, is_shared: Mask) -> list[Floats | Mask]:
+def _term_features(statements: StatementArray, is_shared: Mask) -> list[Floats | Mask]:
     rarity, types = statements["rarity"] / np.float32(CERTAIN), statements["term_types"]
     shared = rarity * is_shared
     return [
@@ -79,24 +89,21 @@ def _term_features(statements: Statements, is_shared: Mask) -> list[Floats | Mas
     ]
 
 
-def is_partial(earlier: Statements, later: Statements) -> Mask:
+def is_partial(earlier: StatementArray, later: StatementArray) -> Mask:
     """Whether a change leaves some of the old one standing, as a move does "I teach in Ghent"."""
     old, new = earlier["labels"] / np.float32(CERTAIN), later["labels"] / np.float32(CERTAIN)
-    in_slot = old[:, _SLOTS] >= 0.6
+    in_slot = old[:, _SLOTS] >= 0.4
     keeps_a_slot = (in_slot.sum(axis=1) > 1) & (in_slot & (new[:, _SLOTS] < 0.3)).any(axis=1)
+    # Whatever else has changed, the user is still called the same.
+    keeps_a_slot |= (old[:, _OWN_NAME] >= 0.4) & (new[:, _NAMING].max(axis=1) < 0.3)
     # A promotion replaces a job, and leaves the name of the employer standing.
     keeps_a_name = (old[:, COLUMN["kind=identity"]] > 0.5) & (new[:, COLUMN["change=ends"]] < 0.3)
-    keeps_a_name &= _has_a_name(earlier) & ~_has_a_name(later)
+    keeps_a_name &= names_something(earlier) & ~names_something(later)
     says_several = earlier["flags"] & Flag.SAYS_SEVERAL.value > 0
     partial: Mask = (says_several | keeps_a_slot | keeps_a_name) & (
         old[:, COLUMN["kind=instruction"]] < 0.5
     )
     return partial
-
-
-def _has_a_name(statements: Statements) -> Mask:
-    named: Mask = (statements["term_types"] & NAME).any(axis=1)
-    return named
 
 
 class ChangeModel:

@@ -7,7 +7,7 @@ import numpy as np
 
 from wellkept._recall.arrays import largest
 from wellkept._statements.labels import COLUMN, SINGLE_VALUED_SLOTS, columns
-from wellkept._statements.ranking import Inquiry, Scored
+from wellkept._statements.ranking import Scored, StatementQuery
 from wellkept._statements.statement import CERTAIN, Flag
 from wellkept._statements.view import StatementView
 
@@ -15,7 +15,8 @@ from wellkept._statements.view import StatementView
 _FLOOR = 0.28
 _RISE_IF_WIDE = 0.02
 _RISE_IF_CHAT = 0.08
-_RISE_IF_GENERAL = 0.35
+_RISE_IF_GENERAL = 0.45
+_FALL_IF_LIST = 0.17  # an item seldom has the word for its kind
 _RISE_WITH_SIZE = 0.02  # among more, the best by chance is better
 _SURE_ANSWER = 0.7
 _BEARS_ON_IT = ("meaning", "keywords", "same_slot", "same_domain", "plan", "describes_the_user")
@@ -25,14 +26,20 @@ _SOME_BEARING = 0.24
 _SHARE = 0.55
 _SHARE_IF_WIDE = 0.5
 _SHARE_IF_ANSWERED = 0.8
+_SHARE_FALL_IF_LIST = 0.25
 _MANY = 8  # a narrow question gets no more, unless they are nearly as good as the best
 
 _OUTDATED = 0.2  # taken from the score of what has changed, and again if it asks what is to come
 _CLEAR_SLOT = 0.12  # signals from which the labels alone speak for a statement
 _CLEAR_LABELS = 0.15
-_NEAR_THE_BEST = 0.15  # of the sentences of one message
+# How far below the best of its message a sentence may score: for a question, and for other talk.
+_NEAR_THE_BEST = 0.15
+_FAR_FROM_THE_BEST = 0.3
 _SOME_KEYWORDS = 0.25
 _FEW_TERMS = 4
+_GOES_ON = 3  # sentences after each of the best few
+_CONTINUED = 8
+_LISTS_CONTINUED = 3
 _SAYS_LITTLE = columns("kind", ("filler", "passing"))
 _ONE_VALUE = columns(
     "slot", {*SINGLE_VALUED_SLOTS, "doctor", "vehicle", "device", "setting", "contact"}
@@ -45,16 +52,22 @@ class Best(NamedTuple):
 
 
 def best_rows(
-    view: StatementView, inquiry: Inquiry, scored: Scored, count: int, excluded: Collection[str]
+    view: StatementView,
+    query: StatementQuery,
+    scored: Scored,
+    count: int,
+    excluded: Collection[str],
 ) -> Best:
     """The user's statements down to where the scores fall away, but for those of `excluded`."""
-    table, wide = view.table, inquiry.asks("advice", "list", "upcoming", "self")
+    table, wide = view.table, query.asks("advice", "list", "upcoming", "self")
     floor = _FLOOR + _RISE_IF_WIDE * wide + _RISE_WITH_SIZE * np.log1p(table.size / 100)
-    floor += _RISE_IF_CHAT * inquiry.asks("nothing") + _RISE_IF_GENERAL * inquiry.asks("general")
+    floor += _RISE_IF_CHAT * query.asks("nothing") + _RISE_IF_GENERAL * query.asks("general")
+    floor -= _FALL_IF_LIST * query.asks("list")
     sources, same_slot = table.sources.take(scored.rows), scored.signals["same_slot"]
     eligible = sources["informative"] & view.by_the_user(scored.rows) & (scored.scores >= floor)
     # Being recent and lasting is not enough.
-    eligible &= sum(scored.signals[name] for name in _BEARS_ON_IT) >= _SOME_BEARING
+    bearing = sum(scored.signals[name] for name in _BEARS_ON_IT)
+    eligible &= bearing >= _SOME_BEARING * (1 - query.asks("list", "recall") / 2)
     # Search ranks facts well. It misses only the limits and tastes that share no word.
     eligible &= ~sources["is_fact"] | (same_slot + scored.signals["same_domain"] >= _CLEAR_LABELS)
     places = np.flatnonzero(eligible)
@@ -64,7 +77,7 @@ def best_rows(
         return Best([], False)
 
     rows, first = scored.rows[places], places[scored.scores[places].argmax()]
-    asks_for_one = inquiry.asks("recall") > 0.8 and inquiry.labels[_ONE_VALUE].max() > 0.5
+    asks_for_one = query.asks("recall") > 0.8 and query.labels[_ONE_VALUE].max() > 0.5
     is_answered = (
         asks_for_one and scored.scores[first] >= _SURE_ANSWER and same_slot[first] > _CLEAR_SLOT
     )
@@ -73,16 +86,17 @@ def best_rows(
         outdated, table.statements["labels"][rows, COLUMN["change=ends"]] / CERTAIN
     )
     scores = scored.scores[places] - _OUTDATED * (
-        outdated + inquiry.asks("upcoming", "self") * is_over
+        outdated + query.asks("upcoming", "self") * is_over
     )
     order = (-scores).argsort(stable=True)[:count]
     shares = np.full(len(order), _SHARE_IF_WIDE if wide > 0.3 else _SHARE)
+    shares -= _SHARE_FALL_IF_LIST * query.asks("list")
     shares[0 if is_answered else len(order) if wide > 0.3 else _MANY :] = _SHARE_IF_ANSWERED
     return Best(rows[order[scores[order] >= shares * scores.max()]].tolist(), bool(is_answered))
 
 
 def telling_rows(
-    view: StatementView, inquiry: Inquiry, scored: Scored, rows: list[int]
+    view: StatementView, query: StatementQuery, scored: Scored, rows: list[int]
 ) -> list[int]:
     """Those of the found messages' sentences that are worth showing, the best first."""
     given = np.array(rows, np.intp)
@@ -95,11 +109,11 @@ def telling_rows(
     sources = view.table.sources.take(given)
     is_specific = statements["term_types"].any(axis=1) & Flag.FIRST_PERSON.is_set(statements)
     tells = sources["informative"] | is_specific | ~(says_little | is_brief)
-    if inquiry.asks("recall", "list", "upcoming") > 0.5:  # it needs only the part that fits it
-        _, message = np.unique(sources["serial"], return_inverse=True)
-        best = np.full(len(given), -np.inf)
-        np.maximum.at(best, message, scores)
-        tells &= (scores >= best[message] - _NEAR_THE_BEST) | ~Flag.LABELLED.is_set(statements)
+    _, message = np.unique(sources["serial"], return_inverse=True)
+    best = np.full(len(given), -np.inf)
+    np.maximum.at(best, message, scores)
+    reach = _NEAR_THE_BEST if query.asks("recall", "list", "upcoming") > 0.5 else _FAR_FROM_THE_BEST
+    tells &= (scores >= best[message] - reach) | ~Flag.LABELLED.is_set(statements)
     kept = np.flatnonzero(tells | (scored.keywords[places] > _SOME_KEYWORDS))
     telling: list[int] = given[kept[(-scores[kept]).argsort(stable=True)]].tolist()
     return telling
@@ -116,6 +130,22 @@ def newest_of_repeats(view: StatementView, rows: list[int]) -> dict[int, int]:
     oldest_first = np.lexsort((np.array(rows), sources["said_at"]))
     newest = {forms[place]: rows[place] for place in oldest_first.tolist()}
     return {row: newest[form] for row, form in zip(rows, forms, strict=True)}
+
+
+def with_continuations(view: StatementView, query: StatementQuery, rows: list[int]) -> list[int]:
+    """Each row with what was said next of the same person, or for the same list."""
+    table, found = view.table, []
+    for place, row in enumerate(rows):
+        found.append(row)
+        if place >= _CONTINUED:
+            continue
+        after = np.array(table.rows_after(row, _GOES_ON), np.intp)
+        after = after[view.visible(after) & view.by_the_user(after)]
+        goes_on = Flag.OF_SOMEONE_ELSE.is_set(table.statements.take(after))
+        if query.asks("list", "upcoming") > 0.5 and place < _LISTS_CONTINUED:
+            goes_on |= table.sources["informative"][after]
+        found += after[goes_on].tolist()
+    return list(dict.fromkeys(found))
 
 
 def with_antecedents(view: StatementView, rows: list[int]) -> list[int]:

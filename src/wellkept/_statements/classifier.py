@@ -54,6 +54,9 @@ class Classifier:
         self._output = weights["output"].astype(np.float32)
         self._output_bias = weights["output_bias"]
 
+    def knows(self, stem: str) -> bool:
+        return term_hash(f"~{stem}") in self._row_of_feature
+
     def label(self, sentence: str, vector: NDArray[Any] | None = None) -> Probabilities:
         features = wording_features(sentence)
         rows = [row for row in map(self._row_of_feature.get, features) if row is not None]

@@ -12,7 +12,7 @@ from wellkept._language.word_lists import words_of
 from wellkept._statements.classifier import classifier
 from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, LASTING_KINDS, columns
 from wellkept._statements.reading import SplitText
-from wellkept._statements.statement import CERTAIN, Flag, Reading, Statements, sentence_checksum
+from wellkept._statements.statement import CERTAIN, Flag, Reading, StatementArray, sentence_checksum
 
 _LASTING = columns("kind", LASTING_KINDS)
 _TRAITS = columns("kind", ("identity", "constraint", "preference", "fact"))
@@ -30,7 +30,7 @@ _LONGEST_SENTENCE = 300
 _SHORT_MESSAGE = 4  # sentences; a longer one is mostly a brief for one task
 
 
-def amend_labels(statements: Statements, text: SplitText, *, in_project: bool) -> None:
+def amend_labels(statements: StatementArray, text: SplitText, *, in_project: bool) -> None:
     """Add what wording shows more surely than the classifier does."""
     if not in_project and not cues.NAMES_AN_IMPAIRMENT.search(text.text):
         return

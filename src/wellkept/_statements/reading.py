@@ -9,7 +9,7 @@ import numpy as np
 from wellkept._core.secrets import find_secrets
 from wellkept._language import statement_cues as cues
 from wellkept._language.cues import is_small_talk
-from wellkept._language.english import is_english
+from wellkept._language.english import is_english, small_words
 from wellkept._language.negation import negations
 from wellkept._language.text import term_hash, terms, words
 from wellkept._language.typed_text import TypedSentence, split_message
@@ -29,7 +29,7 @@ from wellkept._statements.statement import (
     TERMS_KEPT,
     Flag,
     Reading,
-    Statements,
+    StatementArray,
     is_informative,
     sentence_checksum,
 )
@@ -117,13 +117,13 @@ def read_texts(texts: Sequence[SplitText], embed: Embed | None) -> list[Reading]
     return readings
 
 
-def _is_whole(statements: Statements, text: SplitText) -> Mask:
+def _is_whole(statements: StatementArray, text: SplitText) -> Mask:
     """A labelled sentence that is the whole text has a vector already."""
     whole: Mask = np.diff(statements["span"])[:, 0] == len(text.text)
     return whole & Flag.LABELLED.is_set(statements)
 
 
-def _label_by_wording(text: SplitText) -> Statements:
+def _label_by_wording(text: SplitText) -> StatementArray:
     statements = describe_sentences(text.text, text.sentences)
     for place in np.flatnonzero(statements["flags"]).tolist():
         start, end, _ = text.sentences[place]
@@ -135,7 +135,7 @@ def _label_by_wording(text: SplitText) -> Statements:
     return statements
 
 
-def _carry_subject(statements: Statements) -> None:
+def _carry_subject(statements: StatementArray) -> None:
     """In "My sister is vegan. Married to a baker." both sentences are about the sister."""
     for before, statement in pairwise(statements):
         of_other = before["labels"][COLUMN["about=other"]] > 0.6 * CERTAIN
@@ -145,7 +145,7 @@ def _carry_subject(statements: Statements) -> None:
             statement["flags"] |= Flag.OF_SOMEONE_ELSE.value
 
 
-def describe_sentences(text: str, sentences: list[TypedSentence]) -> Statements:
+def describe_sentences(text: str, sentences: list[TypedSentence]) -> StatementArray:
     """All that needs no model: each sentence's place, terms and flags."""
     statements = np.zeros(len(sentences), STATEMENT)
     for statement, (start, end, is_own) in zip(statements, sentences, strict=True):
@@ -171,9 +171,17 @@ def _add_terms(statement: np.void, sentence: str) -> float:
     statement["terms"][: len(kept)] = np.array(hashes, np.uint32)[kept]
     statement["rarity"][: len(kept)] = rarity[kept] * RARITY_SCALE
     statement["term_types"][: len(kept)] = types[kept]
-    ordinary = (rarity < UNKNOWN)[types == 0]
-    # One unknown word is allowed for: it may be the name of a drug or a town.
-    return (np.count_nonzero(ordinary) + 1) / (len(ordinary) + 1)
+    knows = classifier(with_vectors=False).knows  # it has met "lactose", which the lexicon has not
+    ordinary = [
+        value < UNKNOWN or knows(term)
+        for term, value, term_type in zip(found, rarity.tolist(), types.tolist(), strict=True)
+        if not term_type
+    ]
+    # One unknown word is allowed for: it may be the name of a drug or a town. The shortest words
+    # are in many languages, so they count for less.
+    said = words(sentence)
+    known = 1 + (small_words(said) + small_words(word for word in said if len(word) > 2)) / 2
+    return (sum(ordinary) + known) / (len(ordinary) + known)
 
 
 def _can_be_labelled(sentence: str) -> bool:

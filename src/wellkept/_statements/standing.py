@@ -1,15 +1,16 @@
 """The statements that should be in every context: who the user is, their rules and their limits."""
 
 from collections.abc import Container, Iterable
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, repeat, zip_longest
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from wellkept._recall.arrays import Floats, Ints, Mask, largest
 from wellkept._statements.changes import LIKELY, SURE
+from wellkept._statements.evidence import log_odds_of_standing
 from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, GROUPS, LASTING_KINDS, columns
-from wellkept._statements.statement import CERTAIN, Flag
+from wellkept._statements.statement import CERTAIN, Flag, names_something
 from wellkept._statements.table import StatementTable
 from wellkept._statements.view import Sentence, StatementView
 
@@ -31,14 +32,19 @@ _WORTH: dict[Group, dict[str, float]] = {
         "reply_format": 1.0, "reply_tone": 1.0, "code_style": 1.0, "reply_rule": 1.0,
     },
 }  # fmt: skip
-_CONFIDENT = 0.55
-_LOWEST_BAR = 0.9  # for the evidence of kind, slot and wording together
-_BAR_RISE = 0.3
+_LOWEST_ODDS = -0.3  # log-odds, as is the next
+_ODDS_RISE = 1.2
+_FADING: dict[Group, float] = {"identity": 0.93, "constraint": 0.75, "instruction": 0.9}
+_LENGTH_MATTERS = 0.4  # as a power
+_ANY_SLOT = 0.3  # what a statement adds even where its slot is covered
 _DOUBTFUL = 0.3  # from here on a change is shown in the core beside the old statement
 # A limit is dropped only when it is surely over. An instruction is soon given again.
 _OVER: dict[Group, float] = {"identity": LIKELY, "constraint": SURE, "instruction": LIKELY}
 _REPLACED: dict[Group, float] = {"identity": 0.4, "constraint": LIKELY, "instruction": 0.4}
 _NEVER = Flag.OF_SOMEONE_ELSE.value | Flag.NOT_A_TRAIT.value
+_SAME_SLOT = 0.25
+_ODDS_SOFTENING = 1.5  # the odds are rough, so the likeliest must not win by them alone
+_ONLY_AN_END = 0.6  # such a sentence withdraws something, and does not stand itself
 _CONSIDERED = 40  # of each group
 _KEPT = 16
 _RULES_CONSIDERED = 200  # people repeat their rules
@@ -57,10 +63,10 @@ class Standing(NamedTuple):
 
 
 def standing_statements(view: StatementView) -> list[Standing]:
-    """The most important first. The groups take turns, so that none crowds out another."""
+    """The most important first. Each of a group makes the rest of that group matter less."""
     if "standing" not in view.memo:
-        groups = [_best_of(view, group) for group in _WORTH]
-        view.memo["standing"] = taking_turns(groups)
+        valued = [pair for group in _WORTH for pair in _best_of(view, group)]
+        view.memo["standing"] = [found for _, found in sorted(valued, key=lambda pair: -pair[0])]
     standing: list[Standing] = view.memo["standing"]
     return standing
 
@@ -103,7 +109,8 @@ def _is_replaced(view: StatementView, rule: int) -> bool:
     return False
 
 
-def _best_of(view: StatementView, group: Group) -> list[Standing]:
+def _best_of(view: StatementView, group: Group) -> list[tuple[float, Standing]]:
+    """Each with its value in the core."""
     table = view.table
     rows = np.unique(table.newest_with_labels([COLUMN[f"kind={group}"]], table.size))
     rows = rows[_is_own_word(view, rows)]
@@ -114,15 +121,16 @@ def _best_of(view: StatementView, group: Group) -> list[Standing]:
     for row, value in [*found.items()]:
         # What replaces a standing statement is one too, however it is worded.
         for later in _announced_change(view, row, _REPLACED[group]):
-            if table.statements["labels"][later, COLUMN["change=replaces"]] > CERTAIN / 2:
+            old, new = table.labels(np.array([row, later]))
+            same_slot = np.sqrt(old[_SLOTS] * new[_SLOTS]).max()
+            if new[COLUMN["change=replaces"]] > 0.5 and same_slot > _SAME_SLOT:
                 found.setdefault(later, value)
     holding = {row: value for row, value in found.items() if view.outdated(row) < _OVER[group]}
     newest_first = np.array(sorted(holding, key=table.in_order, reverse=True), np.intp)
     kept = _by_variety(view, _without_repeats(view, newest_first), holding, group)
-    return [
-        Standing(group, sentence, tuple(view.sentences(_announced_change(view, row, _DOUBTFUL))))
-        for row, sentence in zip(kept, view.sentences(kept), strict=True)
-    ]
+    changes = (tuple(view.sentences(_announced_change(view, row, _DOUBTFUL))) for row in kept)
+    standing = map(Standing, repeat(group), view.sentences(kept), changes)
+    return list(zip(kept.values(), standing, strict=True))
 
 
 def _is_own_word(view: StatementView, rows: Ints) -> Mask:
@@ -131,46 +139,36 @@ def _is_own_word(view: StatementView, rows: Ints) -> Mask:
 
 
 def _announced_change(view: StatementView, row: int, least: float) -> list[int]:
-    """The newest of its changes that is the user's, lasts, and says that something changed."""
+    """The newest of its changes that is the user's, lasts, and says that something changed.
+
+    Of a message such as "Bought a flat in Leith. Moved in today." it is the part with the name.
+    """
     if not (changes := view.all_changes(row, least)):
         return []
     rows = np.array(changes)
     labels = view.table.labels(rows)
-    counts = (labels[:, COLUMN["change=none"]] < 0.6) & (labels[:, _LASTING].sum(axis=1) > 0.5)
-    counts &= view.table.statements["flags"][rows] & _NEVER == 0
+    statements = view.table.statements.take(rows)
+    counts = (labels[:, COLUMN["change=none"]] < 0.7) & (labels[:, _LASTING].sum(axis=1) > 0.5)
+    counts &= statements["flags"] & _NEVER == 0
     counts &= labels[:, COLUMN["asks=nothing"]] > 0.5
     counts &= _is_own_word(view, rows) & (labels[:, COLUMN["about=self"]] > 0.5)
-    return sorted(rows[counts].tolist(), key=view.table.in_order)[-1:]
+    sources, has_a_name = view.table.sources.take(rows), names_something(statements)
+    order = np.lexsort((rows, has_a_name, sources["serial"], sources["said_at"]))
+    newest: list[int] = rows[order[counts[order]]][-1:].tolist()
+    return newest
 
 
 def _worth(table: StatementTable, rows: Ints, group: Group) -> Floats:
-    """0 for what is not surely the user's own, lasting and of this group.
-
-    Thousands of sentences pass for each one that belongs here, so its kind, its slot and its
-    wording must agree.
-    """
+    """How likely each is to be the user's own, lasting and of this group. 0 if it is not enough."""
     labels, statements = table.labels(rows), table.statements.take(rows)
-    kinds = labels[:, [COLUMN[f"kind={name}"] for name in _WORTH]]
-    in_slot = (labels[:, _SLOTS] * (_SLOT_WORTH[group] > 0)).max(axis=1)
-    # A move or a new job is often taken for a plain fact, but its slot tells it apart.
-    lasting = kinds.sum(axis=1) + labels[:, COLUMN["kind=fact"]] * in_slot
-    confidence = lasting * labels[:, COLUMN["about=self"]]
-    # A long message is mostly a brief for one task, full of orders and of other people's details.
     sentences = np.array([len(table.rows_of(table.ids[row])) for row in rows.tolist()])
-    in_a_brief = np.clip((sentences - 2) / 3, 0, 1)
-    if group == "instruction":
-        lasts = Flag.FROM_NOW_ON.is_set(statements)
-        wording = np.where(lasts, 0.6, -0.2 - in_a_brief - Flag.FOR_NOW.is_set(statements))
-        wording -= 2 * in_a_brief * (statements["terms"][:, 1] == 0)
-    else:
-        asks = 1 - labels[:, COLUMN["asks=nothing"]]
-        wording = ~Flag.FIRST_PERSON.is_set(statements) * -(0.5 * in_a_brief + 2 * asks)
+    odds = log_odds_of_standing(group, statements, _SLOT_WORTH[group] > 0, sentences)
     # The more that has been said, the more of it looks like a standing statement by chance.
-    bar = _LOWEST_BAR + _BAR_RISE * np.log1p(table.size / 300)
-    fits = (confidence >= _CONFIDENT) & (confidence + in_slot + wording >= bar)
+    fits = odds >= _LOWEST_ODDS + _ODDS_RISE * np.log1p(table.size / 300)
+    kinds = labels[:, [COLUMN[f"kind={name}"] for name in _WORTH]]
     fits &= kinds.argmax(axis=1) == list(_WORTH).index(group)
-    fits &= (labels[:, COLUMN["change=ends"]] < 0.5) & (statements["flags"] & _NEVER == 0)
-    worth: Floats = fits * confidence * np.clip(in_slot + wording + 0.3, 0.5, 1)
+    fits &= (labels[:, COLUMN["change=ends"]] < _ONLY_AN_END) & (statements["flags"] & _NEVER == 0)
+    worth: Floats = fits / (1 + np.exp(-odds / _ODDS_SOFTENING))
     return worth
 
 
@@ -188,19 +186,19 @@ def _without_repeats(view: StatementView, newest_first: Ints) -> Ints:
 
 def _by_variety(
     view: StatementView, rows: Ints, worth: dict[int, float], group: Group
-) -> list[int]:
-    """Best first: each adds the most that those before it do not say, for its length."""
+) -> dict[int, float]:
+    """With their values. Each adds the most that those before it do not say, for its length."""
     slots, uncovered = np.sqrt(view.table.labels(rows)[:, _SLOTS]), _SLOT_WORTH[group].copy()
     fading = 0.8 if group == "identity" else 0.15  # one can have many allergies, but one name
     length = np.ptp(view.table.statements["gist"][rows].astype(np.float32), axis=1)
-    value = np.array([worth[row] for row in rows.tolist()]) * (length + 60.0) ** -0.4
+    value = np.array([worth[row] for row in rows.tolist()]) * (length + 60.0) ** -_LENGTH_MATTERS
     value *= 0.99 ** np.arange(len(rows))  # of equals, the newest comes first
-    ordered = []
-    for _ in range(min(len(rows), _KEPT)):
+    ordered = {}
+    for place in range(min(len(rows), _KEPT)):
         adds = slots * uncovered
-        gain = 0.3 + adds.max(axis=1) + 0.5 * (adds * (slots > 0.6)).sum(axis=1)
+        gain = _ANY_SLOT + adds.max(axis=1) + 0.5 * (adds * (slots > 0.6)).sum(axis=1)
         best = int((value * gain).argmax())
-        ordered.append(int(rows[best]))
+        ordered[int(rows[best])] = float(value[best] * gain[best]) * _FADING[group] ** place
         uncovered *= 1 - fading * slots[best] ** 2
         value[best] = -1
     return ordered

@@ -34,7 +34,7 @@ STATEMENT = np.dtype(
         ("links", LINK, LINKS_KEPT),
     ]
 )
-Statements = NDArray[np.void]  # an array of `STATEMENT`
+StatementArray = NDArray[np.void]  # an array of `STATEMENT`
 NAME, NUMBER, RELATIVE = 1, 2, 4  # bits of `term_types`
 
 _INFORMATIVE = 0.15
@@ -61,13 +61,13 @@ class Flag(IntFlag):
     # And this on any sentence of a project's conversation.
     PROJECT_RULE = auto()
 
-    def is_set(self, statements: Statements) -> Mask:
+    def is_set(self, statements: StatementArray) -> Mask:
         found: Mask = statements["flags"] & self.value > 0
         return found
 
 
 class Reading(NamedTuple):
-    statements: Statements
+    statements: StatementArray
     vectors: bytes  # as passages, of the statements that have one
 
     def to_blob(self) -> bytes:
@@ -90,10 +90,16 @@ def is_readable(blob: object) -> bool:
     return len(vectors) == count * passage_layout(DIMENSIONS).itemsize
 
 
-def is_informative(statements: Statements, least: float = _INFORMATIVE) -> Mask:
+def is_informative(statements: StatementArray, least: float = _INFORMATIVE) -> Mask:
     """Whether each may tell something that is worth finding again."""
     informative: Mask = statements["labels"][:, _TELLING].sum(axis=1) >= least * CERTAIN
     return informative & ~Flag.COURTESY.is_set(statements)
+
+
+def names_something(statements: StatementArray) -> Mask:
+    """Whether each has a proper name in it."""
+    named: Mask = (statements["term_types"] & NAME).any(axis=1)
+    return named
 
 
 def sentence_checksum(text: str, start: int, end: int) -> int:

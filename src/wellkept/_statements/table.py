@@ -2,7 +2,7 @@
 
 import threading
 import zlib
-from bisect import bisect_left, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
@@ -227,6 +227,12 @@ class StatementTable:
             if self.sources["alive"][row := moments[place][2]]:
                 return row
         return None
+
+    def rows_after(self, row: int, count: int) -> list[int]:
+        """The next rows of its session. Dead ones are among them."""
+        moments = self._in_session.get(self.source(row).session, [])
+        start = bisect_right(moments, self.in_order(row))
+        return [later for *_, later in moments[start : start + count]]
 
     def link(self, rows: Ints) -> None:
         """Take in the links that these rows hold, and those that were waiting for them."""

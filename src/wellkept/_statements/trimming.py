@@ -3,7 +3,12 @@
 import numpy as np
 
 from wellkept._language.negation import negations
-from wellkept._language.statement_cues import GIVES_A_REASON, PROPER_NAME, QUALIFIES
+from wellkept._language.statement_cues import (
+    GIVES_A_REASON,
+    NEEDS_THE_CLAUSE_BEFORE,
+    PROPER_NAME,
+    QUALIFIES,
+)
 from wellkept._language.typed_text import TypedSentence, clauses
 from wellkept._recall.arrays import Floats
 from wellkept._recall.passages import Span
@@ -19,19 +24,27 @@ _SHORT, _LONG = 70, 500  # characters; between them a sentence is worth trimming
 def without_asides(text: str, sentence: TypedSentence) -> list[TypedSentence]:
     """A sentence as its telling part and the asides before and after that, in order."""
     start, end, is_own = sentence
-    spans = clauses(text, start, end) if is_own and end - start <= _LONG else []
+    if not is_own or end - start > _LONG:
+        return [sentence]
+    spans, only_requests = clauses(text, start, end), False
+    if len(spans) < 2:  # a bare comma may join more tightly
+        spans, only_requests = clauses(text, start, end, at_every_comma=True), True
     if len(spans) < 2:
         return [sentence]
-    parts, labels = _labelled(text, spans)
+    labels = _labels(text, spans)
     lasts = labels[:, _LASTING].sum(axis=1)
     tells = lasts + labels[:, COLUMN["kind=event"]]
     if tells[main := int(tells.argmax())] < 0.5:
         return [sentence]
-    asks = labels[:, COLUMN["kind=request"]] > 0.5
+    asks = labels[:, COLUMN["kind=request"]] > (0.7 if only_requests else 0.5)
+    is_a_rule = labels[main, COLUMN["kind=instruction"]] > 0.5
     needed = [
         place
-        for place, part in enumerate(parts)
-        if place == main or lasts[place] > 0.5 or (not asks[place] and _is_specific(part))
+        for place, span in enumerate(spans)
+        if place == main
+        or lasts[place] > 0.5
+        or (only_requests and is_a_rule)
+        or (not asks[place] and (only_requests or _is_specific(text, span)))
     ]
     first, last = needed[0], needed[-1]
     groups = [spans[:first], spans[first : last + 1], spans[last + 1 :]]
@@ -43,30 +56,36 @@ def gist(text: str, start: int, end: int, whole: Floats) -> Span:
     if end - start <= _SHORT or whole[_STANDING].sum() < 0.3:
         return start, end
     spans = clauses(text, start, end, at_every_comma=True)
-    parts, labels = _labelled(text, spans)
+    labels = _labels(text, spans)
     says = labels[:, _STANDING].sum(axis=1) * np.sqrt(labels[:, _SLOTS].max(axis=1))
     if says[main := int(says.argmax())] < 0.45:
         return start, end
     is_a_rule = labels[main, COLUMN["kind=instruction"]] > 0.5
+    is_an_order = labels[:, COLUMN["kind=instruction"]] + labels[:, COLUMN["kind=request"]] > 0.5
     needed = [
         place
-        for place, part in enumerate(parts)
+        for place, span in enumerate(spans)
         if place == main
-        or QUALIFIES.search(part)
+        or QUALIFIES.search(text, *span)
         or (
-            not (is_a_rule and GIVES_A_REASON.match(part))
-            and (says[place] > 0.5 or _is_specific(part))
+            not (is_a_rule and GIVES_A_REASON.match(text, *span))
+            and (
+                says[place] > 0.5 or _is_specific(text, span) or (is_a_rule and is_an_order[place])
+            )
         )
     ]
-    return spans[needed[0]][0], spans[needed[-1]][1]
+    first = needed[0]
+    while first and NEEDS_THE_CLAUSE_BEFORE.search(text[slice(*spans[first])]):
+        first -= 1
+    return spans[first][0], spans[needed[-1]][1]
 
 
-def _labelled(text: str, spans: list[Span]) -> tuple[list[str], Floats]:
-    parts = [text[start:end] for start, end in spans]
-    return parts, np.array([*map(classifier(with_vectors=False).label, parts)])
+def _labels(text: str, spans: list[Span]) -> Floats:
+    return np.array([classifier(with_vectors=False).label(text[start:end]) for start, end in spans])
 
 
-def _is_specific(clause: str) -> bool:
-    """Whether leaving it out could lose a detail, or turn the meaning of the rest."""
-    has_detail = PROPER_NAME.search(clause) or any(map(str.isdigit, clause))
+def _is_specific(text: str, span: Span) -> bool:
+    """Whether leaving the clause out could lose a detail, or turn the meaning of the rest."""
+    clause = text[slice(*span)]
+    has_detail = PROPER_NAME.search(text, *span) or any(map(str.isdigit, clause))
     return bool(has_detail or QUALIFIES.search(clause) or negations(clause))

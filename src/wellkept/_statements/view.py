@@ -1,6 +1,6 @@
 """A user's statements as one reader sees them at one moment."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,10 +49,12 @@ class StatementView:
         self.table = table
         self.moment = moment
         self.horizon = horizon
-        self._is_user = np.array([user.is_speaker(speaker) for speaker in table.speakers])
         # What was worked out for the last reader mostly holds for the next.
         self.memo = table.memo((user, moment // _MINUTE, horizon))
         self._changes: dict[int, list[Change]] = self.memo.setdefault("changes", {})
+        if len(self.memo.get("is_user", ())) != len(table.speakers):
+            self.memo["is_user"] = np.array([*map(user.is_speaker, table.speakers)])
+        self._is_user: Mask = self.memo["is_user"]
 
     def visible(self, rows: Ints) -> Mask:
         sources = self.table.sources.take(rows)
@@ -98,6 +100,12 @@ class StatementView:
         """How likely it is that it no longer holds."""
         changes = self.changes(row)
         return changes[0].probability if changes else 0.0
+
+    def any_outdated(self, rows: Iterable[int], least: float) -> bool:
+        """Most links are faint, so they are looked at before their speakers and times."""
+        links = self.table.changes_of
+        likely = (row for row in rows for _, probability in links(row) if probability >= least)
+        return any(self.outdated(row) >= least for row in likely)
 
     def all_changes(self, row: int, least: float = POSSIBLE) -> list[int]:
         """What must be shown with it: its changes, and theirs in turn. Of many, the newest."""

@@ -17,6 +17,8 @@ _ANSWERED = 3  # of the best hits bring their replies
 _REPLY_READ = 6
 _READ_CHARS = 4000
 _NEWNESS_LIFT = 1.0  # in log-odds
+_REPLY_LIFT = 0.7  # likewise; in shared work, the plans and drafts are in the long replies
+_LONG = 320  # characters
 _STILL_NEW = timedelta(days=14)
 _RECENT_MESSAGES = 6
 _RECENT_SESSIONS = 5
@@ -59,7 +61,9 @@ def _reply_to(request: ContextRequest, question: Record) -> Record | None:
 def _odds(now: datetime, hit: Ranked) -> float:
     """A live conversation mostly goes on from the latest talk on its subject."""
     age = max(now - hit.record.valid_from, timedelta())
-    return sum(hit.signals.values()) + _NEWNESS_LIFT / (1 + age / _STILL_NEW)
+    has_substance = MESSAGE.read(hit.record).role == "assistant" and len(hit.record.text) > _LONG
+    newness = _NEWNESS_LIFT / (1 + age / _STILL_NEW)
+    return sum(hit.signals.values()) + newness + _REPLY_LIFT * has_substance
 
 
 def _latest(request: ContextRequest) -> list[Record]:

@@ -24,6 +24,7 @@ _PATTERNS = 3
 _TOOLS = 3
 _LIKE_A_STEP = 0.25
 _CLOSE_TO_GOAL = 0.4
+_CLOSE_BY_MEANING = 0.3
 _STEPS_UNDER_WAY = 2
 
 
@@ -56,7 +57,8 @@ def _is_about_goal(message: str, goal: Record, steps: list[Step], hit: Ranked | 
     shared = asked & subject_terms(f"{goal.text} {goal.hidden_text}").union(*of_steps)
     if hit and hit.closeness is not None:
         has_common_word = query_terms(message) & query_terms(f"{goal.text} {goal.hidden_text}")
-        if hit.closeness >= _CLOSE_TO_GOAL or not has_common_word:  # found by meaning
+        # A common word raises the closeness by itself.
+        if hit.closeness >= (_CLOSE_TO_GOAL if has_common_word else _CLOSE_BY_MEANING):
             return True
     is_candidate = hit or any(overlap(asked, step) >= _LIKE_A_STEP for step in of_steps)
     return bool(is_candidate) and (len(shared) > 1 or shared == asked)
