@@ -19,6 +19,7 @@ from wellkept._statements.statement import CERTAIN
 
 FOLDS = 4
 JOINED = 6000
+HASTY = 7000
 MIXED_EMPHASIS = 0.6
 
 
@@ -26,6 +27,8 @@ class Examples:
     def __init__(self, embedder) -> None:
         self.sentences, self.pairs = statement_examples.load()
         joined = statement_variants.joined(self.sentences, JOINED)
+        hasty = statement_variants.in_haste(self.sentences, HASTY)
+        joined += [(sentence, (sentence.thread, sentence.thread)) for sentence in hasty]
         self._all = [*self.sentences, *(sentence for sentence, _ in joined)]
         threads = [(s.thread, s.thread) for s in self.sentences] + [both for _, both in joined]
         self._folds = np.random.default_rng(0).integers(FOLDS, size=len(self.sentences))[threads]

@@ -1,11 +1,14 @@
-"""More training sentences, made by joining labelled ones as people join their thoughts."""
+"""More training sentences, made from labelled ones as people join and clip their thoughts."""
+
+import re
 
 import numpy as np
 
 from benchmarks.statement_examples import Sentence
 from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, LASTING_KINDS, columns
 
-_JOINTS = (", ", ", and ", " and ", ", so ", " - ", "; ", ", but ")
+_JOINTS = (", ", ", and ", " and ", ", so ", " - ", "; ", ", but ", " ", " so ")
+_SUBJECT = re.compile(r"(?:I|We)(?:['’](?:m|re|ve)| am| are)? (?:an? )?(?=\S+ \S+ \S)")
 _LONGEST = 110  # characters of one part
 _OPEN = slice(COLUMNS_OF_GROUP["slot"].start, None)
 _ASKS = COLUMNS_OF_GROUP["asks"]
@@ -45,4 +48,19 @@ def joined(sentences: list[Sentence], count: int) -> list[tuple[Sentence, tuple[
         elif others is requests:
             whole[_ASKS] = other.labels[_ASKS]
         found.append((Sentence(text, whole, main.thread), (main.thread, other.thread)))
+    return found
+
+
+def in_haste(sentences: list[Sentence], count: int) -> list[Sentence]:
+    """Without the opening "I", or in small letters and with no punctuation."""
+    random = np.random.default_rng(0)
+    labelled = [sentence for sentence in sentences if sentence.labels is not None]
+    found = []
+    for place in random.permutation(len(labelled))[:count]:
+        text = labelled[place].text
+        if (subject := _SUBJECT.match(text)) and random.random() < 0.5:
+            text = text[subject.end() :]
+        else:
+            text = re.sub(r"[.,?!'’]", "", text.lower())
+        found += [labelled[place]._replace(text=text)] * (text != labelled[place].text)
     return found
