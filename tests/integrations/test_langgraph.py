@@ -8,6 +8,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 
 from tests.helpers import texts
+from wellkept._stores.facts.store import NewFact, remember
 from wellkept.integrations.langgraph import GraphMemory
 
 CONFIG = {"configurable": {"thread_id": "t1", "user": "alice"}}
@@ -84,6 +85,28 @@ def test_a_forgotten_facts_source_leaves_the_state_too(alice):
     alice.forget(alice.remember("Avoids nuts", source=said.id).id)
     graph.invoke({"messages": ["Thanks"]}, CONFIG)
     assert ["peanuts" in str(request) for request in sent] == [True, False]
+
+
+def test_what_is_left_of_a_message_is_shown_and_leaves_no_other_thread_stale(alice):
+    said = "The locker holds peanuts. The locker holds a racket."
+    (source,) = alice.session("old").add({"role": "user", "content": said})
+    graph, sent = build(alice, ["One.", "Two.", "Three."])
+    graph.invoke({"messages": ["What is in the locker?"]}, CONFIG)
+    quoting = remember(alice._access, NewFact(text="Avoids nuts"), "user", source.id, "peanuts")
+    alice.forget(quoting.id)
+    graph.invoke({"messages": ["And in the locker?"]}, {"configurable": {"thread_id": "t2"}})
+    graph.invoke({"messages": ["Thanks"]}, CONFIG)
+    assert "a racket" in str(sent[1])
+    assert ["peanuts" in str(request) for request in sent] == [True, False, False]
+
+
+def test_an_edited_learning_is_shown_in_its_new_words_only(alice):
+    learning = alice.learnings.save("The exporter needs a quokka")
+    graph, sent = build(alice, ["One.", "Two."])
+    graph.invoke({"messages": ["What does the exporter need?"]}, CONFIG)
+    alice.learnings.update(learning.id, "The exporter needs a wombat")
+    graph.invoke({"messages": ["So what does the exporter need?"]}, CONFIG)
+    assert "quokka" in str(sent[0]) and "quokka" not in str(sent[1]) and "wombat" in str(sent[1])
 
 
 def test_without_a_checkpointer_the_threads_own_past_is_recalled(alice):

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from wellkept import Grants
-from wellkept.errors import PermissionDenied
+from wellkept._runtime.access import Access
+from wellkept.errors import PermissionDenied, StorageError
 
 NOT_HTTP = re.compile(r"Grants|\w\(|--\w|scope|dict\b|disabled_stores")
 AMBIGUOUS = b"date,role,text\n01/02/2024,user,Hello\n"
@@ -38,13 +39,29 @@ def test_over_http(shared_site, request_line, body, expected):
     assert expected in message and not NOT_HTTP.search(message), message
 
 
-def test_over_mcp_and_then_in_python(site, alice):
-    arguments = {"text": "x", "visibility": "project"}
+def remember_over_mcp(site, arguments):
     params = {"name": "memory_remember", "arguments": arguments}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
     with site.keyed(user="alice") as client:
         accept = {"accept": "application/json, text/event-stream"}
-        answer = client.post("/mcp", json=call, headers=accept).text
+        return client.post("/mcp", json=call, headers=accept).text
+
+
+def test_a_failure_of_storage_is_for_the_log_and_not_for_a_remote_model(
+    site, alice, monkeypatch, caplog
+):
+    def fail(*_arguments, **_options):
+        raise StorageError("/srv/memory.db is full.")
+
+    monkeypatch.setattr(Access, "write", fail)
+    answer = remember_over_mcp(site, {"text": "x"})
+    assert "not available" in answer and "/srv" not in answer and "/srv" in caplog.text
+    assert "/srv" in alice.tools().call("memory_remember", {"text": "x"}).content
+
+
+def test_over_mcp_and_then_in_python(site, alice):
+    arguments = {"text": "x", "visibility": "project"}
+    answer = remember_over_mcp(site, arguments)
     assert "There is no project here. Use one of: user." in answer
     assert alice.tools().call("memory_remember", arguments).content in answer
     with pytest.raises(PermissionDenied, match=r"Grants\(write"):
@@ -71,6 +88,14 @@ def test_a_schema_offers_only_what_the_scope_may_write(memory, options, offered)
     assert "everywhere" not in remember["properties"]
     for visibility in offered or ():
         assert not tools.call("memory_remember", {"text": "x", "visibility": visibility}).is_error
+
+
+def test_a_default_that_the_scope_may_not_write_is_not_offered(memory):
+    scope = memory.user("alice", agent="a", grants=Grants(write={"user"}))
+    schema = scope.tools(["record_correction"]).schemas()[0]["function"]["parameters"]
+    field = schema["properties"]["visibility"]
+    assert "visibility" in schema["required"]
+    assert field == {"description": "Who may read it.", "enum": ["user"], "type": "string"}
 
 
 def test_only_a_scope_that_keeps_to_a_project_is_offered_everywhere(site):

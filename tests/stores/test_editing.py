@@ -4,6 +4,7 @@ import pytest
 
 from tests.helpers import user
 from wellkept import Grants
+from wellkept._stores.learnings.store import save_text
 from wellkept.errors import Conflict, InvalidInput, PermissionDenied
 
 FIX = {
@@ -85,3 +86,21 @@ def test_metadata_is_replaced_and_filters_follow(alice):
     assert len(alice.search("tea", metadata={"from": "call"})) == 2
     assert alice.facts.update(fact.id, pinned=True).metadata == {"from": "call"}
     assert alice.facts.update(fact.id, metadata={}).metadata == {}
+
+
+def test_an_edited_correction_retires_what_it_now_contradicts(alice):
+    learning = save_text(
+        alice._access, "Nimbus invoices have terms of Net 15", "user", "extraction"
+    )
+    correction = alice.corrections.record(**FIX)
+    assert alice.learnings.get(learning.id).retired_at is None
+    alice.corrections.update(correction.id, original="Net 15")
+    assert alice.learnings.get(learning.id).retired_at is not None
+
+
+def test_new_metadata_does_not_bring_back_a_message_that_was_edited_away(alice):
+    (said,) = alice.session("s").add(user("I keep a quokka"))
+    with alice._access.edit("message", said.id) as (writer, record):
+        writer.update(record, searchable=False)
+    alice.sessions.update_message(said.id, metadata={"seen": True})
+    assert alice.search("quokka") == []

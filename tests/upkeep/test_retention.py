@@ -13,6 +13,7 @@ from tests.redis_server import eventually
 from tests.safety.traces import rows_by_table
 from tests.storage.test_workers import running
 from wellkept._learning import retention
+from wellkept._stores.entities.writing import add_entity_fact
 from wellkept.errors import InvalidInput
 
 DAYS_90 = timedelta(days=90)
@@ -54,13 +55,62 @@ def test_a_fact_goes_by_its_last_change_and_leaves_its_message(memory, alice, cl
     assert [hit.id for hit in alice.search("quokka")] == [said.id]
 
 
+def test_being_recalled_or_fading_is_no_change(memory, alice, clock):
+    fact = alice.remember("Keeps a quokka")
+    alice.patterns.record("feed", "Give it hay")
+    clock.advance(days=89)
+    alice.mark_used([fact.id])
+    assert memory.consolidate().decayed == 1
+    clock.advance(days=2)
+    memory.retention.set({"fact": DAYS_90, "pattern": DAYS_90})
+    assert memory.retention.apply() == {"default": {"fact": 1, "pattern": 1}}
+
+
+def test_procedures_and_tool_memory_outlive_their_messages(memory, alice, clock):
+    (said,) = alice.session("s").add(user("Feed the quokka"))
+    calls = [{"tool": name, "arguments": {}, "success": True} for name in ("buy", "feed")]
+    procedure = alice.procedures.record("Feed the quokka", calls, source=said.id)
+    alice.tool_memory.record("buy", {"n": 2}, query="hay", outcome="success", source=said.id)
+    clock.advance(days=91)
+    memory.retention.set({"message": DAYS_90})
+    assert memory.retention.apply() == {"default": {"message": 1}}
+    assert [kept.id for kept in alice.procedures.list()] == [procedure.id]
+    assert alice.tool_memory.best("buy", query="hay").parameters == {"n": 2}
+    memory.retention.set({"procedure": DAYS_90, "tool_entry": DAYS_90})
+    assert memory.retention.apply() == {"default": {"procedure": 1, "tool_entry": 1}}
+
+
+def test_a_record_stays_while_one_of_its_parts_must(memory, alice, clock, monkeypatch):
+    monkeypatch.setattr(retention, "_BATCH", 2)
+    (said,) = alice.session("s").add(user("Dune breeds quokkas."))
+    for name in ("Acme", "Bolt", "Crux"):
+        alice.entities.upsert(name)
+    with alice._access.write("user") as writer:
+        add_entity_fact(writer, "Dune", "Breeds quokkas", sources={said.id: "breeds quokkas"})
+    alice.graph.add("Bolt", "owns", "Crux")
+    followed_up, _ = alice.decisions.log("Buy hay"), alice.decisions.log("Buy oats")
+    clock.advance(days=91)
+    alice.entities.add_fact("Acme", "Has moved")
+    alice.decisions.record_outcome(followed_up.id, "They ate it")
+
+    for rules, gone, names in [
+        (("entity", "decision"), {"entity": 1, "decision": 1}, {"Acme", "Bolt", "Crux"}),
+        (("entity", "edge"), {"entity": 2, "edge": 1}, {"Acme"}),
+    ]:
+        memory.retention.set(dict.fromkeys(rules, DAYS_90))
+        assert memory.retention.apply(dry_run=True) == memory.retention.apply() == {"default": gone}
+        assert {entity.name for entity in alice.entities.list()} == names
+    assert [kept.id for kept in alice.decisions.list()] == [followed_up.id]
+    assert [hit.id for hit in alice.search("quokkas")] == [said.id]
+
+
 def test_every_kind_goes_with_its_parts(memory, alice, clock):
     fill(alice, "quokka")
     clock.advance(days=91)
     memory.retention.set(dict.fromkeys(retention._kinds(), DAYS_90))
     memory.retention.apply()
     left = {record.kind for record in alice._access.find(None)}
-    assert left == {"value", "tool_entry", "tool_totals"}
+    assert left == {"value", "tool_totals"}
 
 
 def test_a_tenants_rule_goes_before_the_general_one(memory, clock, url):

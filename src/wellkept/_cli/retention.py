@@ -8,6 +8,7 @@ import typer
 
 from wellkept._cli.commands import Commands
 from wellkept._cli.invocation import DryRun, Invocation
+from wellkept._learning.retention import Retention
 from wellkept.errors import InvalidInput
 
 commands = Commands()
@@ -34,8 +35,7 @@ def set_rules(
         match["kind"]: timedelta(days=int(match["days"])) if match["days"] else None
         for match in filter(None, matches)
     }
-    call.embedder = "none"  # rules may be set first, and must not settle the database's embedder
-    call.memory.retention.set(spans, tenant=tenant)
+    _retention(call).set(spans, tenant=tenant)
     _show(call, tenant)
 
 
@@ -48,14 +48,19 @@ def show_rules(call: Invocation, tenant: _Tenant = None) -> None:
 @retention.add("apply", shared=("db", "json"))
 def apply_rules(call: Invocation, tenant: _Tenant = None, dry_run: DryRun = False) -> None:
     """Delete what is past its time."""
-    counts = call.memory.retention.apply(tenant=tenant, dry_run=dry_run)
+    counts = _retention(call).apply(tenant=tenant, dry_run=dry_run)
     rows = [(name or "(global)", *row) for name, kinds in counts.items() for row in kinds.items()]
     columns = ("Tenant", "Kind", "Would delete" if dry_run else "Deleted")
     call.report_table(counts, columns, rows, "records are past their time")
 
 
+def _retention(call: Invocation) -> Retention:
+    call.embedder = "none"  # rules may come first, and must not settle the database's embedder
+    return call.memory.retention
+
+
 def _show(call: Invocation, tenant: str | None) -> None:
-    rules = call.memory.retention.get(tenant=tenant)
+    rules = _retention(call).get(tenant=tenant)
     days = {kind: span and span / timedelta(days=1) for kind, span in rules.items()}
     rows = [(kind, f"{count:g}" if count else "forever") for kind, count in days.items()]
     call.report_table(days, ("Kind", "Days"), rows, "rules, so everything is kept")

@@ -17,6 +17,7 @@ from wellkept._scope import Scope
 from wellkept._stores.sessions.state import SessionState
 
 _HISTORY_SLACK = 64  # tokens that a window keeps for its own opening
+_REWRITTEN_KINDS = ("message", "summary", "learning", "correction")
 
 
 def instructions(
@@ -66,21 +67,29 @@ def recall(
     return context.messages(as_tool=as_tool)
 
 
-def forgotten(scope: Scope, history: Sequence[Json]) -> set[str]:
-    """The items in these messages' blocks that were forgotten since they were shown."""
-    access, cited = access_of(scope), blocks.cited_ids(list(history))
-    if not cited:
+def forgotten(scope: Scope, session: str, history: Sequence[Json]) -> set[str]:
+    """The items in these messages' blocks that were forgotten or reworded since they were shown.
+
+    A message may say under "at" when its block was made.
+    """
+    access = access_of(scope)
+    first_shown = {
+        id: message.get("at") for message in reversed(history) for id in blocks.cited_ids(message)
+    }
+    if not first_shown:
         return set()
-    alive = access.find(None, ids=cited)
-    # Forgetting a fact rewrites its message and summary, and takes them out of our own blocks.
+    alive = access.find(None, ids=list(first_shown))
+    # Forgetting a fact rewrites its message and summary. That, like an edit, takes the record out
+    # of our own blocks.
     rewritten = {
         record.id
         for record in alive
-        if record.kind in ("message", "summary")
+        if record.kind in _REWRITTEN_KINDS
         and record.updated_at > record.recorded_at
-        and not access.first("message", access.own, label=labels.cites(record.id))
+        and record.updated_at >= (first_shown[record.id] or record.recorded_at)
+        and not access.first("message", access.own, parent=session, label=labels.cites(record.id))
     }
-    return rewritten | (set(cited) - {record.id for record in alive})
+    return rewritten | (first_shown.keys() - {record.id for record in alive})
 
 
 def calling(text: str, calls: Sequence[tuple[str, str, Any]]) -> Json:

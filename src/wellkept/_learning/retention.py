@@ -1,12 +1,14 @@
 """Retention: how long each kind of record is kept, for every tenant or for one."""
 
+import itertools
 import json
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Unpack
 
-from wellkept._core import checks
+from wellkept._core import checks, labels
 from wellkept._core.frozen import freeze
 from wellkept._core.kinds import RECORD_KINDS, SEARCHABLE_KINDS
 from wellkept._core.records import GLOBAL, Audience, Record
@@ -16,10 +18,14 @@ from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.contract import Tables, retention_row
 from wellkept._storage.query import Filters, Query
-from wellkept._stores.forgetting import RemovalPlan
+from wellkept._stores import links
+from wellkept._stores.forgetting import RemovalPlan, pointing_at
+from wellkept._stores.receipts import RECEIPT
+from wellkept._stores.tool_memory.payloads import TOOL_ENTRY
 from wellkept.errors import InvalidInput
 
 _BATCH = 500
+_BOOKKEEPING = (RECEIPT.name, links.KIND)  # nobody wrote these, so they keep nothing alive
 
 
 class Retention:
@@ -68,46 +74,95 @@ class Retention:
             rules = {name: _rules(tables, name) for name in {place.tenant for place in audiences}}
         counts: dict[str, Counter[str]] = {}
         for audience in audiences:
-            for kind, span in rules[audience.tenant].items():
-                if span and (
-                    due := self._count(query := _past_its_time(audience, kind, now - span))
-                ):
-                    count = due if only_count else self._delete(query)
+            cuts = {kind: now - span for kind, span in rules[audience.tenant].items() if span}
+            # Edges first, so that those which would go with an entity are counted as edges.
+            for kind in sorted(cuts, key=lambda kind: kind == "entity"):
+                sweep = _Sweep(runtime, audience, kind, cuts)
+                if count := sweep.count() if only_count else sweep.delete():
                     counts.setdefault(audience.tenant, Counter())[kind] += count
         result: Mapping[str, Mapping[str, int]] = freeze(
             {name: dict(by_kind) for name, by_kind in counts.items()}
         )
         return result
 
-    def _count(self, query: Query) -> int:
-        with self._runtime.backend.read() as tables:
-            return sum(tables.records.tally(query, "kind").values())
 
-    def _delete(self, query: Query) -> int:
+@dataclass(frozen=True)
+class _Sweep:
+    """The records of one kind and audience that are past their time."""
+
+    runtime: Runtime
+    audience: Audience
+    kind: str
+    cuts: Mapping[str, datetime]  # by kind; what is older than this goes
+
+    def count(self) -> int:
+        due = 0
+        with self.runtime.backend.read() as tables:
+            if self.kind == "message":
+                return sum(tables.records.tally(self._query(), "kind").values())
+            reader = Writer(tables, self.audience, None, self.runtime.now())
+            for offset in itertools.count(0, _BATCH):
+                if not (batch := tables.records.find(self._query(limit=_BATCH, offset=offset))):
+                    break
+                due += len(self._without_held(reader, batch))
+        return due
+
+    def delete(self) -> int:
         """In batches, so that other writers get their turn."""
-        (audience,), deleted = query.audiences, 0
+        with self.runtime.backend.read() as tables:
+            if not tables.records.find(self._query(limit=1)):
+                return 0
+        deleted = held = 0
         locks: set[Audience] = set()
         while True:
             with (
                 without_model_calls(),
-                transaction(self._runtime, None, audience, *sorted(locks)) as writer,
+                transaction(self.runtime, None, self.audience, *sorted(locks)) as writer,
             ):
-                page = Query([audience], query.filters | {"limit": _BATCH})
-                if not (batch := writer.tables.records.find(page)):
+                batch = writer.tables.records.find(self._query(limit=_BATCH, offset=held))
+                if not batch:
                     return deleted
-                # Unlike forgetting, this leaves a fact's message alone, and a message's facts.
-                unsourced = [replace(old, data={**old.data, "sources": {}}) for old in batch]
-                removal = RemovalPlan(writer, [*unsourced, *_emptied(writer, batch)], forgets=False)
-                if removal.audiences() <= locks | {audience}:
-                    removal.apply(self._runtime, writer)
-                    deleted += len(batch)
+                due = self._without_held(writer, batch)
+                removal = RemovalPlan(writer, [*due, *_emptied(writer, due)], forgets=False)
+                if removal.audiences() <= locks | {self.audience}:
+                    removal.apply(self.runtime, writer)
+                    deleted += sum(record.kind == self.kind for record in removal.to_delete)
+                    held += len(batch) - len(due)
                 locks |= removal.audiences()
+
+    def _query(self, **page: Unpack[Filters]) -> Query:
+        """A message's age counts from when it was said, and any other's from its last change."""
+        cut = self.cuts[self.kind]
+        old: Filters = {"began_before": cut} if self.kind == "message" else {"updated_before": cut}
+        return Query([self.audience], old | page | {"kind": self.kind})
+
+    def _without_held(self, writer: Writer, batch: list[Record]) -> list[Record]:
+        """A record stays for as long as something that would go with it has to."""
+        parts: dict[str, Record] = {}
+        reached = [] if self.kind == "message" else batch
+        while reached := [
+            part
+            for part in pointing_at(writer, reached, labels.derived_from)
+            if part.id not in parts and part.kind not in _BOOKKEEPING
+        ]:
+            parts |= {part.id: part for part in reached}
+        held: set[str] = set()
+        staying = {part.id for part in parts.values() if not self._is_old(part)}
+        while staying:
+            held |= staying
+            wholes = (labels.origins(parts[id].labels) for id in staying & parts.keys())
+            staying = {*itertools.chain(*wholes)} - held
+        return [record for record in batch if record.id not in held]
+
+    def _is_old(self, part: Record) -> bool:
+        cut = self.cuts.get(part.kind if part.kind in _kinds() else self.kind)
+        return cut is not None and part.updated_at < cut
 
 
 def _kinds() -> list[str]:
     """What is part of another record goes with that."""
     whole = [kind for kind in SEARCHABLE_KINDS if not RECORD_KINDS[kind].part_of_parent]
-    return ["message", *whole]
+    return ["message", *whole, TOOL_ENTRY.name]
 
 
 def _rules(tables: Tables, tenant: str | None) -> dict[str, timedelta | None]:
@@ -117,12 +172,6 @@ def _rules(tables: Tables, tenant: str | None) -> dict[str, timedelta | None]:
     # A newer release may have set a rule for a kind that this one does not know.
     known = {kind: seconds for kind, seconds in (general | own).items() if kind in _kinds()}
     return {kind: seconds and timedelta(seconds=seconds) for kind, seconds in known.items()}
-
-
-def _past_its_time(audience: Audience, kind: str, cut: datetime) -> Query:
-    """A message's age counts from when it was said, and any other's from its last change."""
-    filters: Filters = {"began_before": cut} if kind == "message" else {"updated_before": cut}
-    return Query([audience], filters | {"kind": kind})
 
 
 def _emptied(writer: Writer, batch: list[Record]) -> list[Record]:

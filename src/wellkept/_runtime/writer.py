@@ -37,6 +37,7 @@ class Fields(TypedDict, total=False):
     valid_from: datetime
     valid_to: datetime | None
     expires_at: datetime | None
+    updated_at: datetime  # an update that is only upkeep keeps this, since retention counts from it
 
 
 class Writer:
@@ -104,7 +105,7 @@ class Writer:
             kept = [*map(labels.written_by, labels.writers(record.labels))]
             kept += map(labels.formerly, labels.former_ids(record.labels))
             values["labels"] = tuple(dict.fromkeys([*values["labels"], *kept]))
-        new = replace(record, updated_at=self.now, **values)
+        new = replace(record, **{"updated_at": self.now, **values})
         self.tables.records.update(record, new)
         if record.searchable or new.searchable:
             growth = searched_tokens(new) - searched_tokens(record)

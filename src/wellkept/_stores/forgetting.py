@@ -1,7 +1,7 @@
 """Removing records together with everything that repeats them."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 
 from wellkept._core import labels
 from wellkept._core.kinds import SEARCHABLE_KINDS
@@ -17,6 +17,9 @@ from wellkept._stores.receipts import RECEIPT, ReceiptPayload
 from wellkept._stores.sessions import rewrite
 from wellkept._stores.sources import sources_of, without_sources
 from wellkept.errors import PermissionDenied
+
+# They keep the requests that they were learned from, so forgetting any one of those removes them.
+_QUOTING_KINDS = ("procedure", "tool_entry")
 
 
 def forget(access: Access, record_id: object) -> None:
@@ -62,11 +65,16 @@ def remove(
 
 
 def revise(
-    access: Access, kind: str, record_id: object, change: Callable[[Writer, Record], Record]
+    access: Access,
+    kind: str,
+    record_id: object,
+    change: Callable[[Writer, Record], Record],
+    *,
+    also: Iterable[Audience] = (),
 ) -> Record:
     """Edit a record of the user's, and take its old wording out of the blocks that show it."""
     audience = access.get(kind, record_id).audience
-    locks: set[Audience] = set()
+    locks = {*also}
     while True:
         with access.write(audience, also=sorted(locks)) as writer:
             if (record := writer.first(kind, ids=[str(record_id)])) is None:
@@ -97,7 +105,8 @@ class RemovalPlan:
     ) -> None:
         """`withdrawn` records stay, but are taken out of the blocks that show them.
 
-        Unless it `forgets`, what was learned from deleted messages stays, and they may come back.
+        Unless it `forgets`, what was learned from deleted messages stays, and they may come back;
+        and the messages that deleted records were learned from stay as they are.
         Nothing is changed in the `dropped` audiences, which the caller deletes whole.
         """
 
@@ -106,14 +115,14 @@ class RemovalPlan:
 
         self._forgets = forgets
         deleted, derived = _follow_derived(writer, records, forgets=forgets)
-        passages = [*_passages(writer, deleted.values())]
+        passages = [*_passages(writer, deleted.values())] if forgets else []
         if copies := [copy for copy in _carried(writer, passages) if copy.id not in deleted]:
             deleted, derived = _follow_derived(writer, [*records, *copies], forgets=forgets)
         self.to_delete, derived = outside(deleted.values()), outside(derived)
         # These came from a deleted message, but not from that alone.
         self._survivors = [record for record in derived if record.kind != RECEIPT.name]
         # Kept answers to HTTP requests, that show a deleted or withdrawn record.
-        derived += _pointing_at(writer, withdrawn, labels.derived_from)
+        derived += pointing_at(writer, withdrawn, labels.derived_from)
         self._receipts = {record.id: record for record in derived if record.kind == RECEIPT.name}
         # The messages that deleted records came from, each with its quote.
         self._passages = [(source, quote) for source, quote in passages if source.id not in deleted]
@@ -128,7 +137,7 @@ class RemovalPlan:
         hidden = [*deleted.values(), *changed, *self._summaries.values(), *withdrawn]
         self._hidden_ids = {record.id for record in hidden}
         # The messages and sessions whose blocks show any of those.
-        citing = _pointing_at(writer, hidden, labels.cites)
+        citing = pointing_at(writer, hidden, labels.cites)
         # Blocks may show a deleted record under an id that it had before a merge.
         for record in self.to_delete:
             if former := labels.former_ids(record.labels):
@@ -152,10 +161,8 @@ class RemovalPlan:
             # Read again: an erase may have changed its author in this transaction.
             if current := find_by_id(writer.tables, record.audience, record.id):
                 kept = without_sources(current, deleted_ids)
-                if self._forgets:
-                    writer.update(current, data=kept.data, labels=kept.labels)
-                else:  # the time of its last change stays, since retention counts from that
-                    writer.tables.records.update(current, kept)
+                changed = writer.now if self._forgets else current.updated_at
+                writer.update(current, data=kept.data, labels=kept.labels, updated_at=changed)
         for receipt in self._receipts.values():  # it stays, so that a repeat does not write again
             emptied = ReceiptPayload(request=RECEIPT.read(receipt).request, done=True)
             writer.update(receipt, payload=emptied, labels=())
@@ -181,7 +188,7 @@ class RemovalPlan:
             rewrite.mark_rewritten(writer, *session, position, deleted[session])
 
 
-def _pointing_at(
+def pointing_at(
     writer: Writer, records: Sequence[Record], label: Callable[[str], str]
 ) -> list[Record]:
     """The records, of any user, that carry a label about one of these."""
@@ -210,7 +217,7 @@ def _follow_derived(
     deleted = {record.id: record for record in records}
     reached: dict[str, Record] = {}
     while records:
-        found = _pointing_at(writer, records, labels.derived_from)
+        found = pointing_at(writer, records, labels.derived_from)
         reached |= {record.id: record for record in found if record.id not in deleted}
         records = [
             record
@@ -221,13 +228,17 @@ def _follow_derived(
     return deleted, list(reached.values())
 
 
-def _outlives(writer: Writer, record: Record, deleted: Container[str], *, forgets: bool) -> bool:
+def _outlives(
+    writer: Writer, record: Record, deleted: Mapping[str, Record], *, forgets: bool
+) -> bool:
     """What came from messages goes with the last of them, unless someone also stated it."""
     if record.kind == RECEIPT.name:
         return True
     payload = decode(record, CommonPayload)
-    if any(id in deleted and id not in payload.sources for id in labels.origins(record.labels)):
-        return False
+    origins = deleted.keys() & {*labels.origins(record.labels)} - payload.sources.keys()
+    if origins:
+        is_learned = all(deleted[id].kind == "message" for id in origins)
+        return not forgets and is_learned and record.kind in _QUOTING_KINDS
     if not forgets or payload.stated or len(labels.writers(record.labels)) > 1:
         return True
     return bool(_messages(writer, record, [id for id in payload.sources if id not in deleted]))

@@ -275,7 +275,10 @@ def decay_stale(writer: Writer, settings: Settings, *, dry_run: bool) -> int:
             decayed += 1
             if not dry_run:
                 halved = replace(payload, halvings=halvings)
-                writer.update(record, payload=halved, importance=record.importance * 0.5**due)
+                faded = record.importance * 0.5**due
+                writer.update(
+                    record, payload=halved, importance=faded, updated_at=record.updated_at
+                )
     return decayed
 
 

@@ -19,7 +19,8 @@ _COMPARED_CHARS = 4000
 def mark_used(writer: Writer, records: Iterable[Record]) -> None:
     for record in records:
         if record.kind in RECORD_KINDS and RECORD_KINDS[record.kind].gains_importance:
-            writer.update(record, importance=record.importance + _GAIN * (1 - record.importance))
+            importance = record.importance + _GAIN * (1 - record.importance)
+            writer.update(record, importance=importance, updated_at=record.updated_at)
 
 
 def reward_use(writer: Writer, state: SessionState, messages: Sequence[Record]) -> None:

@@ -123,8 +123,9 @@ def _narrow(schema: dict[str, Any], access: Access) -> None:
         return
     field = fields["visibility"]
     field.get("anyOf", [field])[0]["enum"] = writable
-    if field["default"] not in (None, *writable):
+    if (field["default"] or ("agent" if access.agent else "user")) not in writable:
         del field["default"]
+        field |= field.pop("anyOf", [{}])[0]
         schema["required"].append("visibility")
 
 

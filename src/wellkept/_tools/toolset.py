@@ -1,17 +1,27 @@
 """A scope's tools: their schemas for a request, and running the calls that come back."""
 
 import json
+import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from wellkept._core import blocks, checks
-from wellkept._core.advice import called_through
+from wellkept._core.advice import advice, called_through
 from wellkept._runtime.access import Access
 from wellkept._stores.files.tree import writable_shared_folders
 from wellkept._tools.operation import Operation, declaration
-from wellkept.errors import InvalidInput, LimitExceeded, WellkeptError
+from wellkept.errors import (
+    EmbedderError,
+    InvalidInput,
+    LimitExceeded,
+    ModelError,
+    StorageError,
+    WellkeptError,
+)
 
+_log = logging.getLogger("wellkept.server")
+_UNAVAILABLE = "Memory is not available at the moment. Go on without it, or try again later."
 _TEXTS_IN_ARGUMENTS = 8  # JSON may spell one character with six
 
 _GUIDE = (
@@ -64,6 +74,12 @@ class ToolSet:
                 )
             with called_through("tool"):
                 return ToolResult(operation.run(self._access, parsed_arguments(arguments)))
+        except (StorageError, EmbedderError, ModelError) as error:
+            # Its text may name the server's files or hosts, and advises whoever runs it.
+            told = advice(str(error), http=_UNAVAILABLE)
+            if told == _UNAVAILABLE:
+                _log.error("A tool failed: %s", error, extra={"error": type(error).__name__})
+            return ToolResult(told, is_error=True)
         except WellkeptError as error:
             return ToolResult(str(error), is_error=True)
 

@@ -1,6 +1,7 @@
 """Memory for LangGraph: a store, and the tools and nodes of a graph that remembers."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from wellkept._integrations.scopes import AnyScope, ScopeSource
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
 from wellkept._messages.recall_call import RECALL_TOOL
+from wellkept._runtime.access import access_of
 from wellkept._scope import Scope
 from wellkept._tools.operation import Operation
 from wellkept.errors import InvalidInput
@@ -31,6 +33,8 @@ with needs_extra("langgraph"):
     from wellkept._integrations.langgraph_store import WellkeptStore
 
 __all__ = ["GraphMemory", "WellkeptStore"]
+
+_RECALLED_AT = "wellkept_recalled_at"  # in the metadata of a message that holds a block
 
 
 class GraphMemory:
@@ -81,7 +85,8 @@ class GraphMemory:
         pairs = zip(messages, self._cleaned(scope, session, messages), strict=True)
         update = [new for old, new in pairs if new != old]
         recalled = turns.recall(scope, session, chat, self._budget, as_tool=self._as_tool)
-        update += convert_to_messages(recalled)
+        noted = {"response_metadata": {_RECALLED_AT: access_of(scope).runtime.now().isoformat()}}
+        update += [message.model_copy(update=noted) for message in convert_to_messages(recalled)]
         return {"messages": update}
 
     def _record(self, state: Any, config: RunnableConfig) -> Json:
@@ -104,7 +109,9 @@ class GraphMemory:
     def _cleaned(
         self, scope: Scope, session: str, messages: list[BaseMessage]
     ) -> list[BaseMessage]:
-        gone = turns.forgotten(scope, [*map(_to_chat, messages)])
+        gone = turns.forgotten(
+            scope, session, [_to_chat(m) | {"at": _recalled_at(m)} for m in messages]
+        )
         return cleaned(messages, gone, turns.frozen_core(scope, session, self._budget))
 
     def _runnable(
@@ -153,6 +160,11 @@ def _session(messages: Sequence[BaseMessage], config: RunnableConfig) -> str:
     if thread is None and not (messages and (thread := messages[0].id)):
         raise InvalidInput("Name the conversation: config={'configurable': {'thread_id': ...}}.")
     return str(thread)
+
+
+def _recalled_at(message: BaseMessage) -> datetime | None:
+    noted = message.response_metadata.get(_RECALLED_AT)
+    return datetime.fromisoformat(noted) if noted else None
 
 
 def _to_chat(message: BaseMessage) -> Json:

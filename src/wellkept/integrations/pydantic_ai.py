@@ -15,6 +15,7 @@ from wellkept._messages.dialects import dialect_named
 from wellkept._messages.parts import Json
 from wellkept._messages.recall_call import RECALL_TOOL
 from wellkept._models.anthropic import thinks_manually
+from wellkept._runtime.access import access_of
 from wellkept._scope import Scope
 from wellkept._tools.toolset import ToolSet
 
@@ -90,9 +91,10 @@ class _Run(AbstractCapability[Any]):
         return self._instructions
 
     def get_toolset(self) -> FunctionToolset[Any]:
+        access = access_of(self._scope)
         tools: list[Tool[Any]] = [
             Tool.from_schema(
-                partial(self._call, op.name), op.name, op.description, self._source.schema(op)
+                partial(self._call, op.name), op.name, op.description, op.schema(access)
             )
             for op in self._source.operations(self._tools.names)
         ]
@@ -121,7 +123,7 @@ class _Run(AbstractCapability[Any]):
     def _with_recalled(self, messages: list[ModelMessage], as_tool: bool) -> list[ModelMessage]:
         chat = list(_to_chat(messages))
         cores = [{"content": m.instructions} for m in messages if isinstance(m, ModelRequest)]
-        if gone := turns.forgotten(self._scope, chat + cores):
+        if gone := turns.forgotten(self._scope, self._session, chat + cores):
             messages = list(_cleaned(messages, gone))
         last = messages[-1]
         if not isinstance(last, ModelRequest):

@@ -93,8 +93,10 @@ def revoke_key(caller: Caller, key_id: str) -> None:
 
 
 def _require_manager(caller: Caller) -> None:
+    if not caller.key.operator:
+        raise PermissionDenied("This needs an operator's key.")
     if not caller.key.manages_keys:
-        raise PermissionDenied("This needs a new key from `wellkept keys create --operator`.")
+        raise PermissionDenied("This operator's key is older than these routes. Ask for a new one.")
 
 
 def _rights(key: Key) -> KeyRights:

@@ -2,13 +2,13 @@
 
 import builtins
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from wellkept._core import blocks, checks
 from wellkept._core.checks import Checks
 from wellkept._core.frozen import FrozenDict
-from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
+from wellkept._core.records import DEFAULT_IMPORTANCE, Audience, Record, Visibility
 from wellkept._language.text import fingerprint
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters
@@ -57,14 +57,9 @@ class Corrections(Store):
         fields = self._fields(input, field, original, corrected, reason, entity_key)
         if visibility is None:
             visibility = "user" if access.agent is None else "agent"
-        retires = self._origin == "person" and "user" in access.grants.write
-        with access.write(visibility, also=access.private if retires else ()) as writer:
+        with access.write(visibility, also=self._overruled_in) as writer:
             record = writer.create("correction", **fields)
-            # A person's fix also retires the extracted learnings that it contradicts.
-            if retires and access.runtime.enabled("learnings"):
-                # One that stays in a project must not change what holds outside it.
-                for audience in [writer.audience] if writer.audience.project else access.private:
-                    retire_contradicted(access, writer.on(audience), record)
+            self._retire_contradicted(writer, record)
             return to_correction(access, record)
 
     def update(
@@ -77,7 +72,7 @@ class Corrections(Store):
         reason: str | None = None,
         entity_key: str | None = None,
     ) -> Correction:
-        """Change the parts that are given. An empty `reason` or `entity_key` removes it.
+        """Change the parts that are not `None`. An empty `reason` or `entity_key` removes it.
 
         It keeps its id. A model's correction counts as a person's from then on.
         """
@@ -92,9 +87,12 @@ class Corrections(Store):
                 old.reason if reason is None else reason or None,
                 old.entity_key if entity_key is None else entity_key or None,
             )
-            return writer.update(record, **fields)
+            changed = writer.update(record, **fields)
+            self._retire_contradicted(writer, changed)
+            return changed
 
-        return to_correction(self._access, revise(self._access, "correction", id, change))
+        revised = revise(self._access, "correction", id, change, also=self._overruled_in)
+        return to_correction(self._access, revised)
 
     def get(self, id: str) -> Correction:
         """One correction."""
@@ -164,6 +162,18 @@ class Corrections(Store):
             )
             for correction in self._results(self._access.find("correction", **own))
         ]
+
+    @property
+    def _overruled_in(self) -> Sequence[Audience]:
+        """A person's fix also retires the extracted learnings that it contradicts, in these."""
+        retires = self._origin == "person" and "user" in self._access.grants.write
+        return self._access.private if retires and self._access.runtime.enabled("learnings") else ()
+
+    def _retire_contradicted(self, writer: Writer, correction: Record) -> None:
+        audiences = self._overruled_in
+        # One that stays in a project must not change what holds outside it.
+        for audience in [writer.audience] if audiences and writer.audience.project else audiences:
+            retire_contradicted(self._access, writer.on(audience), correction)
 
     def _fields(
         self,

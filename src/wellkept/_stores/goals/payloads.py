@@ -30,7 +30,7 @@ class GoalPayload(CommonPayload, kw_only=True, frozen=True):
     status: GoalStatus
     states: str = field(name="marks")  # one letter for each step; see `rules.py`
     plan_version: str | None = field(name="plan")
-    changed: Micros  # `Record.updated_at` also moves when the goal is merely recalled
+    changed: Micros  # `Record.updated_at` of earlier releases also moved when it was recalled
 
 
 class PlanPayload(Payload, kw_only=True, frozen=True, forbid_unknown_fields=True):

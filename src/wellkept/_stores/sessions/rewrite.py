@@ -11,7 +11,7 @@ from wellkept._recall.analysis import recalled_calls
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import MESSAGE, MessageBody, message_fields, unpack
+from wellkept._stores.sessions.stored import MESSAGE, MessageBody, changed_fields, unpack
 from wellkept._stores.sessions.summaries import (
     SUMMARY,
     covered_by,
@@ -26,7 +26,7 @@ def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
     payload, calls = MESSAGE.read(message), recalled_calls(message.data)
     if calls and (not kept or (quote or "").casefold() in calls.casefold()):
         payload = replace(payload, calls_hidden=True)
-    writer.update(message, **message_fields(unpack(message), kept, payload))
+    writer.update(message, **changed_fields(message, unpack(message), kept, payload))
 
 
 def without_passage(text: str, quote: str | None) -> str:
@@ -44,7 +44,7 @@ def set_speaker(writer: Writer, message: Record, name: str | None, metadata: par
     payload = MESSAGE.read(message)
     payload = replace(payload, name=name, metadata={**payload.metadata, **metadata})
     body |= {"name": name} if name else {}
-    writer.update(message, **message_fields(body, message.text, payload))
+    writer.update(message, **changed_fields(message, body, message.text, payload))
 
 
 def keep_external_key(writer: Writer, message: Record) -> None:
@@ -81,9 +81,7 @@ def remove_items(writer: Writer, record: Record, record_ids: Collection[str]) ->
         state.save(writer, str(record.key), record)
     else:
         message = blocks.without(unpack(record), record_ids)
-        fields = message_fields(message, record.text, MESSAGE.read(record))
-        fields["searchable"] = record.searchable  # one that was edited away stays out of search
-        writer.update(record, **fields)
+        writer.update(record, **changed_fields(record, message, record.text, MESSAGE.read(record)))
 
 
 def mark_rewritten(
@@ -99,7 +97,8 @@ def mark_rewritten(
         if stripped["role"] == "assistant" and isinstance(text := stripped.get("content"), str):
             stripped["content"] = parts.after_thinking(text)
         if stripped != unpack(record):
-            writer.update(record, **message_fields(stripped, record.text, MESSAGE.read(record)))
+            fields = changed_fields(record, stripped, record.text, MESSAGE.read(record))
+            writer.update(record, **fields)
     state = SessionState.of(session)
     state.rewritten_before = state.next_position
     state.messages -= deleted

@@ -23,7 +23,7 @@ from wellkept._stores.sessions.stored import (
     MESSAGE,
     Message,
     by_position,
-    message_fields,
+    changed_fields,
     to_message,
     unpack,
 )
@@ -121,7 +121,7 @@ class Sessions(Store):
         pairs = self._check.json_object(metadata, "metadata")
         with self._access.edit("message", id) as (writer, record):
             payload = replace(MESSAGE.read(record), metadata=pairs)
-            fields = message_fields(unpack(record), record.text, payload)
+            fields = changed_fields(record, unpack(record), record.text, payload)
             return to_message(writer.update(record, **fields))
 
 

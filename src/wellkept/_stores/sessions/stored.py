@@ -116,6 +116,12 @@ def message_fields(message: Json, text: str, payload: MessageBody) -> Fields:
     }
 
 
+def changed_fields(record: Record, message: Json, text: str, payload: MessageBody) -> Fields:
+    """The same for a stored message. One that was edited away stays out of search."""
+    fields = message_fields(message, text, payload)
+    return fields | {"searchable": fields["searchable"] and record.searchable}
+
+
 def by_position(
     access: Access, kind: str, session_id: str | None, /, **filters: Unpack[Filters]
 ) -> list[Record]:
