@@ -101,6 +101,35 @@ def test_parameters_are_judged_by_name_and_value(name, value, secret):
     assert looks_secret(name, value) is secret
 
 
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Mi contraseña del banco es {}.",
+        "Mein WLAN-Passwort lautet „{}“, bitte merken.",
+        "Mon mot de passe : {}",
+        "La mia password è {}",
+        "Мой пароль — {}",
+        "我的密码是{}。",
+        "비밀번호는 {}입니다",
+    ],
+)
+def test_a_password_is_found_in_other_languages(template):
+    assert redact(template.format("Sonne123!x")) == template.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mein Passwort ist seit 12.03.2024 abgelaufen.",
+        "Olvidé mi contraseña. Uso Office365.",
+        "Das Passwort muss 12-stellig sein.",
+        "Ela desenha no Office365.",
+    ],
+)
+def test_talk_of_passwords_in_other_languages_is_left_alone(text):
+    assert redact(text) == text
+
+
 def test_a_value_that_holds_itself_is_judged():
     loop = []
     loop.append(loop)

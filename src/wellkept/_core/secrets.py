@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from wellkept._language import cues
@@ -56,6 +57,19 @@ _STATEMENT = re.compile(
 )
 # Every match has one of these, and looking for them is many times as fast as the pattern.
 _STATEMENT_WORDS = ("pass", "pw", "pin", "cv", "ssn", "code", "social", "key", "secret", "token")
+# "Password" in other languages, whose grammar we do not know: the value must look like one.
+_PASSWORD_WORDS = (
+    *("contraseña", "contrasena", "passwort", "kennwort", "mot de passe", "senha", "palavra-passe"),
+    *("wachtwoord", "lösenord", "adgangskode", "passord", "salasana", "hasło", "heslo", "jelszó"),
+    *("şifre", "kata sandi", "mật khẩu", "password è", "пароль", "κωδικός", "סיסמ", "كلمة المرور"),
+    *("كلمة السر", "पासवर्ड", "รหัสผ่าน", "密码", "密碼", "パスワード", "비밀번호"),
+)
+_TRANSLATED_STATEMENT = re.compile(
+    rf"(?!\Bsenha)(?:{'|'.join(_PASSWORD_WORDS)})(?=(?P<rest>[^\n]{{1,200}}+))", re.IGNORECASE
+)
+_WORD_OR_STOP = re.compile(r"(?P<stop>[.,;!?]+(?:\s|$)|[。，])|[^\s\"'`«»„“”:=,\u0e00-\uffff]++")
+_PASSWORD_LIKE = re.compile(r"(?=.*\d)(?![\d./-]+[./-]\d+$|\d+-[a-z]+$).{6,}", re.IGNORECASE)
+_WORDS_READ = 6
 # A tool's next page is asked for with one of these, and it opens nothing.
 _PAGING = re.compile(r"(?:page|next|continuation|sync)[ _-]?$", re.IGNORECASE)
 _REST_OF_CLAUSE = re.compile(r"[^\n.,;!?]{0,256}+")
@@ -87,7 +101,7 @@ _HARMLESS_NAME = re.compile(r"(?:max|min|num|n|use|is|has|per|stop|eos|bos|pad) 
 def find_secrets(text: str) -> list[tuple[int, int]]:
     """The start and end of each secret, in order and without overlaps."""
     merged: list[_Span] = []
-    for start, end in sorted([*_shaped(text), *_stated(text), *_cards(text)]):
+    for start, end in sorted([*_shaped(text), *_stated(text), *_translated(text), *_cards(text)]):
         if merged and start <= merged[-1][1]:
             merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
         else:
@@ -205,6 +219,20 @@ def _stated(text: str) -> Iterator[_Span]:
                 yield start, rest.end()
             elif not match["verb"] or _CLAUSE_END.match(text, end):
                 yield start, end
+
+
+def _translated(text: str) -> Iterator[_Span]:
+    """The words with a digit soon after "password", in the same clause. No dates."""
+    lowered = text.lower()
+    if not any(word in lowered for word in _PASSWORD_WORDS):
+        return
+    for match in _TRANSLATED_STATEMENT.finditer(text):
+        for word in islice(_WORD_OR_STOP.finditer(text, *match.span("rest")), _WORDS_READ):
+            value = word[0].rstrip(".;?)")
+            if _PASSWORD_LIKE.fullmatch(value):
+                yield word.start(), word.start() + len(value)
+            if word["stop"] or value != word[0] or value == REDACTED:
+                break
 
 
 def _cards(text: str) -> Iterator[_Span]:
