@@ -55,6 +55,20 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
         ("No, I like tea.", "Likes tea"),
         ("I don't dislike olives.", "Likes olives"),
         ("I can't stop running.", "Runs"),
+        ("東京でPythonを書いています。", "Writes Python in Tokyo"),
+        ("Я пишу на Python в Казани.", "Writes Python in Kazan"),
+        ("Bydlím v Praze.", "Bydliště: Praha"),
+        ("Tôi sống ở Hà Nội.", "Lives in Hanoi"),
+        ("Hablo alemán.", "Speaks German"),
+        ("I use vscode in NYC.", "Uses VS Code in New York"),
+        ("I work Mon to Thu.", "Works Monday to Thursday"),
+        ("Mam dwoje dzieci.", "Ma 2 dzieci"),
+        ("I get up at half past six.", "Gets up at 6:30"),
+        ("Ich stehe um halb sieben auf.", "Steht um 6:30 auf"),
+        ("My standup is at 14:00.", "Standup is at 2pm"),
+        ("I was born on 03/05/1990.", "Was born on 1990-05-03"),
+        ("I don't drink coffee after six.", "Drinks coffee before six"),
+        ("Forget my old address, I live in Bath now.", "Lives in Bath"),
     ],
 )
 def test_a_true_fact_is_kept_in_any_words(tell, ann, said, claim):
@@ -120,6 +134,12 @@ def test_an_item_without_a_quote_is_refused_if_others_have_one(tell, ann):
         ("Ich wohne in Graz.", "Wohnt in Wien"),
         ("Ich habe einen Hund.", "Has a dog named Rex"),
         ("Я живу в Москве.", "Живёт в Казани"),
+        ("I live in Marseille.", "Lives on Mars"),
+        ("Vivo en Valencia.", "Vive en Valladolid"),
+        ("I speak French.", "Speaks German"),
+        ("I get up at six.", "Gets up at 6:30"),
+        ("I get up at half past six.", "Gets up at 8:30"),
+        ("I was born on 03/05/1990.", "Was born on 1990-05-04"),
         ("My budget is 200.", "Budget is 2000"),
         ("My budget is 1,450.", "Budget is 450"),
         ("I run 3.5 km.", "Runs 35 km"),
@@ -166,11 +186,21 @@ def test_a_name_may_come_from_a_known_fact_or_an_earlier_message(tell, ann):
 
 
 @pytest.mark.parametrize(
-    ("answer", "kept"), [("Yes.", True), ("Sí, claro.", True), ("I like the sun.", False)]
+    ("answer", "kept"),
+    [
+        *((yes, True) for yes in ("Yes.", "Sí, claro.", "Sure do", "Kyllä.")),
+        *((other, False) for other in ("I like the sun.", "I row.", "In Porto.", "No.", "Nein")),
+    ],
 )
-def test_the_assistants_name_counts_only_once_it_is_confirmed(tell, ann, answer, kept):
-    tell(["Hi", "Do you live in Madrid?", answer], quoted("Lives in Madrid", answer))
+@pytest.mark.parametrize("after", ["", " That would help."])
+def test_the_assistants_name_counts_only_once_it_is_confirmed(tell, ann, answer, kept, after):
+    tell(["Hi", f"Do you live in Madrid?{after}", answer], quoted("Lives in Madrid", answer))
     assert texts(ann.facts.list()) == ["Lives in Madrid"] * kept
+
+
+def test_a_no_denies_what_the_assistant_asked(tell, ann):
+    tell(["Hi", "Do you know Rust?", "No."], quoted("Does not know Rust", "No."))
+    assert texts(ann.facts.list()) == ["Does not know Rust"]
 
 
 @pytest.mark.parametrize(
@@ -190,7 +220,9 @@ def test_nothing_rests_on_a_sentence_with_a_secret(tell, ann, quote):
     assert ann.extraction.status().dropped == {"secret": 1}
 
 
-@pytest.mark.parametrize("request_", ["Don't remember that.", "That is off the record."])
+@pytest.mark.parametrize(
+    "request_", ["Don't remember that.", "That is off the record.", "Forget that, please."]
+)
 def test_a_request_not_to_remember_outranks_the_model(tell, ann, request_):
     tell(f"I take lithium. {request_}", quoted("Takes lithium", "I take lithium"))
     assert ann.extraction.status().dropped == {"unsupported": 1}
@@ -202,6 +234,7 @@ def test_a_request_not_to_remember_outranks_the_model(tell, ann, request_):
         ("Drinks coffee", "I'm off coffee."),
         ("Drinks coffee", "I switched from coffee to tea."),
         ("Works at Fernhill", "I handed in my notice at Fernhill and Friday was my last day."),
+        ("Smokes", "Forget that I smoke."),
         ("Raucht", "Seit Neujahr bin ich Nichtraucher."),
     ],
 )

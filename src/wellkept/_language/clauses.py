@@ -27,6 +27,7 @@ _BREAK = _pattern(
     rf"(?:[,:;—–]| -|,? (?:and|so|because|since|though|although|while|as)|(?<=remember) that) "
     rf"(?={_SUBJECT}|{_ASKING}|please\b)|,? but |; |,? and (?={_VERB})|, (?=not\b)"
 )
+QUESTION_MARK = re.compile(r"[?؟](?!\w)|？")
 QUOTED_BLOCK = re.compile(r"(?s:```.*?(?:```|\Z))|(?m:^[ \t]*>.*$)")
 _SOMEONE_ELSES = _pattern(QUOTED_BLOCK.pattern + r"|[\"“](?:i|my|we)\b[^\"”\n]{0,500}[\"”]")
 # All that follows one of these in a message is make-believe, or text to work on.
@@ -91,7 +92,7 @@ class Utterance:
 
     @property
     def is_answer(self) -> bool:
-        return self.prompted_by.endswith(("?", "？", "؟"))
+        return bool(QUESTION_MARK.search(self.prompted_by))
 
     @property
     def is_plain_english(self) -> bool:

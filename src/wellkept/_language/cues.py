@@ -67,17 +67,25 @@ COMPLEXITY_CUE = re.compile(
 STARTS_WITH_THE_USER = re.compile(r"^(?:the )?user (?=\w)", flags=re.IGNORECASE)
 MEANS_THE_USER = re.compile(r"(?:the )?user|i|me", flags=re.IGNORECASE)
 STARTS_WITH_YES = re.compile(
-    r"\W*(?:(?:yes|yeah|yep|yup|correct|right|exactly|that['’]?s right|i (?:do|am|have)(?=\W*$)"
+    r"\W*(?:(?:yes|yeah|yep|yup|sure|of course|absolutely|definitely|correct|right|exactly"
+    r"|that['’]?s right|i (?:do|am|have)(?=\W*$)"
     r"|s[iíì]|sim|oui|ja|da|tak|evet|да|так|نعم|כן)\b|是|对|對|はい|네|हाँ|हां)",
     re.IGNORECASE,
 )
-YES_OR_NO = re.compile(
-    rf"{STARTS_WITH_YES.pattern}|\W*(?:no|nope|never|not)\b(?!\W*thank)", re.IGNORECASE
+STARTS_WITH_NO = re.compile(
+    r"\W*(?:(?:no|nope|nah|never|not|i (?:don['’]?t|do not|am not)|non|n[aã]o|nein|nee|nej|nie|нет"
+    r"|ні|لا)\b(?!\W*thank)|不|没|いいえ|아니)",
+    re.IGNORECASE,
 )
+_AS_A_REQUEST = r"(?:^|[.!?,;] |\bplease |\bbut )"
 ASKS_NOT_TO_STORE = re.compile(
-    r"\boff the record\b|(?:^|[.!?,;] |\bplease |\bbut )(?:forget (?:that|what|about|my)"
-    r"|(?:don['’]?t|do not|never) (?:remember|store|save|record) (?:this|that|it))\b",
+    rf"\boff the record\b|{_AS_A_REQUEST}"
+    r"(?:don['’]?t|do not|never) (?:remember|store|save|record) (?:this|that|it)\b",
     re.IGNORECASE | re.MULTILINE,
+)
+# To the end of its clause, after which the user may say what holds instead.
+ASKS_TO_FORGET = re.compile(
+    rf"{_AS_A_REQUEST}forget (?:that|what|about|my)\b[^.!?,;:\n]*", re.IGNORECASE | re.MULTILINE
 )
 STATES_A_LESSON = re.compile(
     r"\b(?:always|never|when(?:ever)?|if|should|must|before|after|unless|turn(?:s|ed) out|trick"

@@ -110,7 +110,8 @@ def drops_the_denial(claim: str, said: str) -> bool:
     """It is the sentence without its "not": "Likes tea" for "I don't like tea"."""
     is_plain = _PLAIN_DENIAL.match(fold(said)) and sum(negations(reworded(said)).values()) == 1
     is_affirmed = not (is_negative(claim) or negations(claim) or said.endswith("?"))
-    return bool(is_plain) and is_affirmed and set(meaning(claim)) == set(meaning(said))
+    has_same_words = set(meaning(claim)) == set(meaning(said))
+    return bool(is_plain and is_affirmed and has_same_words) and not is_turned_around(claim, said)
 
 
 def _triples(text: str) -> set[tuple[str, str, str]]:

@@ -32,6 +32,7 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?<=\b[a-z])(?:\+\+|#))?")
 _WORD = re.compile(
     rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+(?:(?<=\b[a-z])(?:\+\+|#))?)"
 )
+_LETTER_RUN = re.compile(rf"[{_UNSPACED}]+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}])+")
 _UNSPACED_SIGN = re.compile(f"[{_UNSPACED}]")
 _WHOLE_WORD_SIGN = re.compile(f"[{_HAN}\uac00-\ud7a3]")
 _CONTRACTION = re.compile(r"\b(?:ca|wo|ai|sha)n't\b|(?<=[a-z])(?:n't|'(?:s|m|d|re|ve|ll))\b")
@@ -65,6 +66,11 @@ def fingerprint(text: str) -> str:
 def words(text: str) -> list[str]:
     """Return every word, folded. A run of an unspaced script counts as one word."""
     return _words(fold(text))
+
+
+def letter_runs(text: str) -> list[str]:
+    """Like `words`, but as they are written and without digits."""
+    return _LETTER_RUN.findall(text)
 
 
 def is_unspaced(sign: str) -> bool:

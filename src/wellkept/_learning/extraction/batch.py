@@ -9,8 +9,8 @@ from typing import Literal
 from wellkept._core.records import Record
 from wellkept._core.secrets import REDACTED, find_secrets, redact
 from wellkept._core.tokens import TokenCounter, clip
-from wellkept._language.clauses import Utterance
-from wellkept._language.cues import YES_OR_NO, has_no_content
+from wellkept._language.clauses import QUESTION_MARK, Utterance
+from wellkept._language.cues import STARTS_WITH_NO, STARTS_WITH_YES, has_no_content
 from wellkept._language.text import sentences, words
 from wellkept._language.word_lists import FIRST_PERSON
 from wellkept._learning.extraction.speakers import Speakers
@@ -59,9 +59,8 @@ def _role(access: Access, speakers: Speakers, message: Record) -> _Role | None:
 
 def _is_worth_reading(said: Utterance, *, strict: bool) -> bool:
     """A bare "Yes" can be quoted, but has no word that the strict checks could compare."""
-    return not has_no_content(said.text) or (
-        not strict and said.is_answer and bool(YES_OR_NO.match(said.text))
-    )
+    is_yes_or_no = bool(STARTS_WITH_YES.match(said.text) or STARTS_WITH_NO.match(said.text))
+    return not has_no_content(said.text) or (not strict and said.is_answer and is_yes_or_no)
 
 
 def _said(
@@ -80,8 +79,7 @@ def _said(
     question = ""
     is_reply = previous and role != "assistant" and MESSAGE.read(previous).role == "assistant"
     if previous and is_reply and previous.text.strip():
-        text = redact(previous.text)
-        question = text[sentences(text)[-1][0] :][-_QUESTION_CHARS:]
+        question = _last_words(redact(previous.text))
     payload = MESSAGE.read(message)
     if payload.utc_offset:
         zone = timezone(timedelta(seconds=payload.utc_offset))
@@ -98,3 +96,10 @@ def _said(
         speaker=redact(payload.name or "")[:_NAME_CHARS],
         at=message.valid_from.astimezone(zone),
     )
+
+
+def _last_words(text: str) -> str:
+    """The last sentence, with the question before it if there is one: "Vegan? That would help."."""
+    *before, last = sentences(text)[-2:]
+    asks = [span for span in (*before, last) if QUESTION_MARK.search(text[slice(*span)])]
+    return text[(asks or [last])[-1][0] :][-_QUESTION_CHARS:]

@@ -9,7 +9,7 @@ from wellkept._learning.extraction.asking import ask_about
 from wellkept._learning.extraction.batch import Batch, take_batch
 from wellkept._learning.extraction.progress import KIND, Progress, Span
 from wellkept._learning.extraction.speakers import Speakers
-from wellkept._learning.extraction.writing import ExtractionWriter
+from wellkept._learning.extraction.writing import write_answer
 from wellkept._learning.jobs import access_for, may_call_model, unchanged
 from wellkept._runtime.access import Access
 from wellkept._runtime.model_calls import UnusableReply
@@ -68,7 +68,7 @@ def extract(runtime: Runtime, job: JobRow) -> None:
         if answer is None:
             lane = progress.set_aside(lane, span)
         elif unchanged(writer, [*read, *answer.known]):
-            proposals = ExtractionWriter(access, writer, answer).keep()
+            proposals = write_answer(access, writer, answer)
             outcomes.update(proposal.outcome for proposal in proposals)
             progress.finish(lane, span)
             progress.outcomes = dict(Counter(progress.outcomes) + outcomes)

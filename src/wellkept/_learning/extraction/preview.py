@@ -4,7 +4,7 @@ from wellkept._learning.extraction.asking import ask_about
 from wellkept._learning.extraction.batch import take_batch
 from wellkept._learning.extraction.items import Proposal
 from wellkept._learning.extraction.speakers import Speakers
-from wellkept._learning.extraction.writing import ExtractionWriter
+from wellkept._learning.extraction.writing import write_answer
 from wellkept._runtime.access import Access
 from wellkept._runtime.dry_run import rolled_back_if
 from wellkept._stores.entities.writing import write_own
@@ -24,5 +24,5 @@ def preview(access: Access, given: object) -> list[Proposal]:
     proposals = []
     with rolled_back_if(True, transaction) as writer:
         for answer in answers:
-            proposals += ExtractionWriter(access, writer, answer).keep()
+            proposals += write_answer(access, writer, answer)
     return proposals
