@@ -1,9 +1,9 @@
-"""Peak memory of `wellkept import` on a large, generated ChatGPT export. Needs Linux or macOS.
+"""Memory and time of `wellkept import` on a large, generated ChatGPT export. Needs Linux or macOS.
 
-    python -m benchmarks.import_memory --megabytes 500 --embed 1000
+    python -m benchmarks.import_memory --megabytes 500
 
-The command stores every message and then embeds them, which would take hours. So it is interrupted
-once `--embed` of them have their vectors.
+It runs to its end with no embedder. With `--embed 1000` it has the default one, and is interrupted
+once that many messages have their vectors, since embedding them all would take hours.
 """
 
 import argparse
@@ -76,6 +76,9 @@ def count(database, rows):
 def run_import(export, database, embed):
     """Returns how many records it embedded."""
     command = [sys.executable, "-u", "-m", "wellkept", "import", export, "--db", database]
+    if not embed:
+        subprocess.run([*command, "--embedder", "none"], check=True)
+        return 0
     with subprocess.Popen([*command, "--embedder", "local"], stdout=subprocess.PIPE) as process:
         if not process.stdout.readline():  # its report comes between storing and embedding
             sys.exit("The import failed.")
@@ -90,7 +93,7 @@ def run_import(export, database, embed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=500)
-    parser.add_argument("--embed", type=int, default=1000, help="messages to wait for")
+    parser.add_argument("--embed", type=int, default=0, help="messages to embed")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         export, database = Path(folder, "conversations.json"), Path(folder, "memory.db")

@@ -241,3 +241,16 @@ def test_a_closed_schema_of_the_extension_is_named(postgres):
                 memory.jobs.retry(job.id)
             settle(memory)
             assert mirrored(memory)
+
+
+def test_a_long_files_passages_are_found_in_the_mirror(worker):
+    memory = worker()
+    parts = (f"## Step {n}\n\nTurn bolt {n} once." for n in range(2 * ABOVE))
+    file = memory.user("alice").files.write(
+        "a.md", "\n\n".join([*parts, "## End\n\nOil the lathe."])
+    )
+    memory.flush()
+    with memory._runtime.backend.read() as tables:
+        assert tables.mirrors.get(ALICE)
+    [hit] = worker().user("alice").search("oil lathe")
+    assert (hit.id, hit.place) == (file.id, "End")

@@ -310,3 +310,24 @@ def test_an_interrupted_import_goes_on_where_it_stopped(alice, monkeypatch):
     report = load(alice, chat, "chat.txt", session="s")
     assert (report.unchanged, report.added) == ({"message": 500}, {"message": 300})
     assert words(alice, "s") == [str(n % 7) for n in range(800)]
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda text: zipped({"a.json": text})])
+def test_a_large_archive_that_is_packed_too_well_is_refused(alice, monkeypatch, pack):
+    monkeypatch.setattr(sources, "_LARGE_UNPACKED", 500_000)
+    assert load(alice, pack(as_bytes(CHAT) + b" " * 400_000)).added == {"message": 2}
+    with pytest.raises(LimitExceeded, match="200 times its size"):
+        load(alice, pack(as_bytes(CHAT) + b" " * 600_000))
+
+
+def test_a_folder_may_hold_the_exports_of_several_products(alice, tmp_path):
+    files = {"chatgpt/conversations.json": [chatgpt("c1", "Hi")], "chatgpt/up/a.md": "Uploaded"}
+    files |= {"WhatsApp Chat with Bo.txt": "17/04/25, 09:00 - Bo: Hi", "plan.md": "Mine"}
+    report = alice.import_(saved(tmp_path / "in", files))
+    assert report.formats == {"chatgpt": 1, "notes": 1, "whatsapp": 1}
+
+
+def test_a_chat_that_was_exported_as_html_gets_a_hint(alice):
+    page = '<html><body><div class="message default clearfix" id="message1">Hi</div></body></html>'
+    (hint,) = load(alice, page, "messages.html").repaired
+    assert "export JSON" in hint

@@ -2,39 +2,55 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import PurePosixPath
 
-_CHAT = re.compile(r"^_chat|whatsapp.*\.(?:txt|zip)$", flags=re.IGNORECASE)
+_Path = tuple[str, ...]
+
+_CONVERSATIONS = re.compile(r"conversations(-\d+)?\.(json|zip)", flags=re.IGNORECASE)
+_WHATSAPP_CHAT = re.compile(r"^_chat|whatsapp.{0,200}\.(?:txt|zip)$", flags=re.IGNORECASE)
 _TELEGRAM_FOLDERS = ("chats", "files", "contacts", "lists")
 _TOOL_OUTPUT_FOLDERS = ("tool-results", "tool-outputs")
+_DEEPEST = 8  # folders between an export and one of its files
 
 
-def attachments(names: Iterable[str]) -> set[str]:
+def attachments(names: Iterable[str], *, in_code_repository: bool) -> set[str]:
     """Those of the names that are such files. An archive counts as a folder."""
-    paths = {name: PurePosixPath(name.replace("\\", "/")) for name in names}
+    paths = {name: (".", *re.split(r"[/\\]", name)) for name in names}
     found = set(paths.values())
-    whatsapp = {path.parent for path in found if _is_whatsapp_chat(path)}
-    telegram = {path.parent for path in found if path.name == "result.json"}
-    user_lists = (path for path in found if path.name == "users.json")
-    slack = {path.parent for path in user_lists if path.with_name("channels.json") in found}
-    gemini = {path.parent.parent for path in found if path.match("chats/session-*.json*")}
-    transcripts = {path.with_suffix("") for path in found if path.suffix == ".jsonl"} | gemini
+    exports = set() if in_code_repository else set(filter(None, map(_export_folder, found)))
+    whatsapp = {path[:-1] for path in found if _is_whatsapp_chat(path)}
+    telegram = {path[:-1] for path in found if path[-1] == "result.json"}
+    user_lists = (path[:-1] for path in found if path[-1] == "users.json")
+    slack = {folder for folder in user_lists if (*folder, "channels.json") in found}
+    gemini = {
+        path[:-2] for path in found if path[-2] == "chats" and path[-1].startswith("session-")
+    }
+    transcripts = {(*path[:-1], path[-1].removesuffix(".jsonl")) for path in found} | gemini
 
-    def is_attachment(path: PurePosixPath) -> bool:
-        if path.parent in whatsapp:
-            return not _CHAT.search(path.name)
-        is_read_in_slack = path.suffix == ".json" and not slack.isdisjoint(path.parents[:2])
-        return (path.parent in gemini and path.name == "logs.json") or any(
-            (folder in slack and not is_read_in_slack)
-            or (folder.name in _TELEGRAM_FOLDERS and folder.parent in telegram)
-            or (folder.name in _TOOL_OUTPUT_FOLDERS and folder.parent in transcripts)
-            for folder in path.parents
+    def is_attachment(path: _Path) -> bool:
+        name, above = path[-1], [path[:-n] for n in range(1, min(len(path), _DEEPEST))]
+        if above[0] in whatsapp:
+            return not _WHATSAPP_CHAT.search(name)
+        is_read_in_slack = name.endswith(".json") and not slack.isdisjoint(above[:2])
+        return (above[0] in gemini and name == "logs.json") or any(
+            (folder in exports and not _CONVERSATIONS.fullmatch(name))
+            or (folder in slack and not is_read_in_slack)
+            or (folder[-1] in _TELEGRAM_FOLDERS and folder[:-1] in telegram)
+            or (folder[-1] in _TOOL_OUTPUT_FOLDERS and folder[:-1] in transcripts)
+            for folder in above
         )
 
     return {name for name, path in paths.items() if is_attachment(path)}
 
 
-def _is_whatsapp_chat(path: PurePosixPath) -> bool:
+def _export_folder(path: _Path) -> _Path | None:
+    """That of ChatGPT or Claude. Claude's parts may each be unpacked to a folder of their own."""
+    if not _CONVERSATIONS.fullmatch(path[-1]):
+        return None
+    return path[:-2] if _CONVERSATIONS.fullmatch(f"{path[-2]}.zip") else path[:-1]
+
+
+def _is_whatsapp_chat(path: _Path) -> bool:
     """One that has its folder or zip to itself."""
-    is_alone = path.name == "_chat.txt" or path.parent.name.startswith(path.stem)
-    return is_alone and path.suffix == ".txt" and bool(_CHAT.search(path.name))
+    folder, name = path[-2:]
+    is_alone = name == "_chat.txt" or folder.startswith(name.removesuffix(".txt"))
+    return is_alone and name.endswith(".txt") and bool(_WHATSAPP_CHAT.search(name))

@@ -21,6 +21,8 @@ from wellkept._transfer.sources import (
 
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+# Telegram and Google Takeout write HTML unless they are asked for JSON.
+_CHAT_AS_HTML = re.compile(rb'<div class="message default clearfix|">Gemini Apps<br')
 _LARGEST_DOCUMENT = 256 * 2**20
 
 
@@ -65,7 +67,12 @@ def read_document(read_bytes: Callable[[], bytes], reading: FileReading) -> Iter
             raise Unreadable(f"It is larger than {_LARGEST_DOCUMENT:,} bytes. Split it.")
         reading.format, reading.has_text = source.document, True
         path = stored_name(_stored_path(source), source.document)
-        yield Document(place="", path=path, kind=source.document, content=read_bytes())
+        content = read_bytes()
+        if source.document == "html" and _CHAT_AS_HTML.search(content):
+            reading.tally.repaired[
+                "chats in HTML kept as documents; export JSON to get sessions"
+            ] += 1
+        yield Document(place="", path=path, kind=source.document, content=content)
 
 
 def _stored_path(source: Source) -> str:

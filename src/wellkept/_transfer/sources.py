@@ -41,7 +41,8 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv")
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 _HEAD = 8192  # the bytes that tell what a file is
-_CONVERSATIONS = re.compile(r"conversations(-\d+)?\.(json|zip)", flags=re.IGNORECASE)
+# Real exports shrink to about a tenth. Past both of these, an archive is refused without reading it.
+_LARGE_UNPACKED, _MOST_COMPRESSION = 2**30, 200
 _ARCHIVE_DEPTH = 2  # a Claude export is several zips, which people zip up again
 
 # What the standard library raises for a damaged, encrypted or unsupported archive.
@@ -127,14 +128,12 @@ class Sources:
 
     def _add_all(self, found: list[Source], depth: int, *, has_git_folder: bool = False) -> None:
         is_code = folders.is_code_repository([file.path for file in found], has_git_folder)
-        is_export = not is_code and any(_CONVERSATIONS.fullmatch(file.path.name) for file in found)
-        attached = attachments(file.name for file in found)
+        attached = attachments((file.name for file in found), in_code_repository=is_code)
         for source in sorted(found, key=lambda file: _natural_order(file.path)):
-            beside = is_export and not _CONVERSATIONS.fullmatch(source.path.name)
             if reason := folders.skipped_by_name(source.path, in_code_repository=is_code):
                 self.skipped[reason] += 1
             else:
-                beside = beside or source.in_chat_export or source.name in attached
+                beside = source.in_chat_export or source.name in attached
                 self._add(replace(source, named=False, in_chat_export=beside), depth)
 
     def _add(self, source: Source, depth: int) -> None:
@@ -165,6 +164,7 @@ class Sources:
         archive = self._closing.enter_context(zipfile.ZipFile(stream))
         if "[Content_Types].xml" in archive.namelist() and source.named:
             raise InvalidInput(f"{source.name} is an Office document. Save it as CSV or as text.")
+        _require_plausible(source, sum(entry.file_size for entry in archive.infolist()))
         members = []
         for entry in archive.infolist():
             # zipfile reads no more than the size that an entry declares, so sizes can be trusted,
@@ -202,6 +202,7 @@ class Sources:
         unzipped, size = replace(source, path=path, open=opened), 0
         for chunk in unzipped.chunks():  # gzip does not record a size that can be trusted
             self._require_room(source.name, size := size + len(chunk))
+            _require_plausible(source, size)
         return replace(unzipped, size=size)
 
     def _count_bytes(self, name: str, size: int) -> None:
@@ -227,6 +228,14 @@ def find_sources(closing: ExitStack, given: Any, name: str | None, max_bytes: in
             raise InvalidInput("Pass a path, a list of paths, or a file opened in binary mode.")
         sources.add_path(path)
     return sources
+
+
+def _require_plausible(archive: Source, unpacked: int) -> None:
+    if unpacked > max(_LARGE_UNPACKED, _MOST_COMPRESSION * archive.size):
+        raise LimitExceeded(
+            f"{archive.name} unpacks to more than {_LARGE_UNPACKED:,} bytes, and to over "
+            f"{_MOST_COMPRESSION} times its size. If you trust it, unpack it first."
+        )
 
 
 def _file(path: Path, below: Path, whole: Path, root: Path) -> Source:
