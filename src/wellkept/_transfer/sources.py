@@ -41,7 +41,7 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv")
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 _HEAD = 8192  # the bytes that tell what a file is
-# Real exports shrink to about a tenth. Past both of these, an archive is refused without reading it.
+# Real exports shrink to about a tenth. Past both of these, an archive is refused unread.
 _LARGE_UNPACKED, _MOST_COMPRESSION = 2**30, 200
 _ARCHIVE_DEPTH = 2  # a Claude export is several zips, which people zip up again
 
