@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, get_args
 
 from wellkept._context.build import build_context
 from wellkept._context.filters import checked_filter
@@ -16,7 +16,7 @@ from wellkept._core import blocks, checks
 from wellkept._core.advice import advice
 from wellkept._core.grants import Grants
 from wellkept._core.properties import TypedProperty
-from wellkept._core.records import Visibility
+from wellkept._core.records import Validity, Visibility
 from wellkept._kinds.registry import chosen_tools, enabled_sections, store_class
 from wellkept._learning.extraction.store import Extraction
 from wellkept._runtime.access import Access, access_of
@@ -194,8 +194,12 @@ class Scope:
         metadata: Mapping[str, Any] | None = None,
         visibility: Visibility | None = None,
         offset: int = 0,
+        validity: Validity = "holding",
     ) -> list[Hit]:
-        """Find records by keywords and by meaning, best first."""
+        """Find records by keywords and by meaning, best first.
+
+        `validity` keeps those that hold now (or at `as_of`), have ended, are upcoming, or all.
+        """
         access = self._access
         skipped = checks.count(offset, "offset")
         wanted = checked_filter(access, kinds, as_of, since, until, category, metadata, visibility)
@@ -207,6 +211,7 @@ class Scope:
             visibility,
             limit=checks.count(limit, "limit") + skipped,
             session=session_id_of(self, session),
+            validity=checks.choice(validity, "validity", get_args(Validity)),
             **wanted.for_search(),
         )
         return [to_hit(access, hit) for hit in ranked[skipped:]]

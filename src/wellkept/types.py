@@ -5,7 +5,7 @@ from wellkept._async.scope import AsyncToolSet
 from wellkept._context.result import Context, ContextItem, ContextStats
 from wellkept._core.budget import Allocation
 from wellkept._core.events import Event, EventBus, EventName
-from wellkept._core.records import Visibility
+from wellkept._core.records import Validity, Visibility
 from wellkept._embedders import Embedder
 from wellkept._learning.consolidation.merging import Merge
 from wellkept._learning.consolidation.run import ConsolidationReport
@@ -14,7 +14,7 @@ from wellkept._learning.extraction.store import Extraction, ExtractionStatus
 from wellkept._learning.retention import Retention
 from wellkept._runtime.background import FlushReport
 from wellkept._runtime.jobs import Job, Jobs
-from wellkept._stores.browsing import RecordInfo, RecordPage, Records, Validity
+from wellkept._stores.browsing import RecordInfo, RecordPage, Records
 from wellkept._stores.corrections.correction import Correction, RegressionCase
 from wellkept._stores.corrections.store import Corrections
 from wellkept._stores.decisions import Decision, DecisionOutcome, Decisions
@@ -45,7 +45,7 @@ from wellkept._stores.sessions.stored import Message
 from wellkept._stores.sessions.summaries import Summaries, Summary
 from wellkept._stores.statements import Statement, Statements
 from wellkept._stores.tool_memory.context import DataVolume, TaskType, ToolContext
-from wellkept._stores.tool_memory.entries import ToolAdvice, ToolStats, ToolUse
+from wellkept._stores.tool_memory.entries import ParameterSet, ToolAdvice, ToolStats, ToolUse
 from wellkept._stores.tool_memory.store import ToolMemory
 from wellkept._stores.values.store import Values
 from wellkept._stores.values.value import Lifetime, Value
@@ -103,6 +103,7 @@ __all__ = [
     "Note",
     "NoteType",
     "Outcome",
+    "ParameterSet",
     "Pattern",
     "PatternType",
     "Patterns",

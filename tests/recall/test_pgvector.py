@@ -121,6 +121,8 @@ def test_it_finds_what_a_whole_working_set_finds(large, worker, embedder):
         ("violin", {"kinds": ["fact"]}),
         ("violin", {"metadata": {"hobby": "music"}}),
         ("Where do I live?", {"kinds": ["fact"], "as_of": day(3)}),
+        ("Where do I live?", {"kinds": ["fact"], "validity": "ended"}),
+        ("Where do I live?", {"kinds": ["fact"], "validity": "upcoming", "as_of": day(3)}),
         ("painted soup", {"session": "s3"}),
         ("sold bicycle Cairo", {"since": day(4), "until": day(15)}),
     ]:

@@ -220,6 +220,7 @@ READS = [
     lambda s: (s.corrections.recall("thing"), s.corrections.regression_cases()),
     lambda s: (s.patterns.find("thing"), s.patterns.render(), s.procedures.recall("thing")),
     lambda s: (s.tool_memory.best("tool", **_QUERY), s.tool_memory.history("tool")),
+    lambda s: s.tool_memory.parameter_sets("tool"),
     lambda s: s.tool_memory.choose("tool", [{"n": 1}, {"n": 2}], seed=1, **_QUERY),
     lambda s: (s.tool_memory.list(), (goal := s.goals.active()) and goal.info()),
     lambda s: ("".join(s.export()), _exported(s)),

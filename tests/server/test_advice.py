@@ -39,6 +39,27 @@ def test_over_http(shared_site, request_line, body, expected):
     assert expected in message and not NOT_HTTP.search(message), message
 
 
+@pytest.mark.parametrize(
+    ("request_line", "body", "expected"),
+    [
+        ("POST /facts", {"text": "x", "visibility": "project"}, "beside the user's name"),
+        ("POST /facts", {"text": "x", "valid_from": "soon"}, "Valid from: "),
+        ("GET /topics/none", None, "There is no topic of that name."),
+        ("GET /files/content?path=none", None, "There is no file at that path."),
+        ("GET /records?cursor=x", None, "This list has no such page."),
+        ("POST /import?name=chat.csv", AMBIGUOUS, "“Day first” or “Month first”"),
+    ],
+)
+def test_on_the_page(shared_site, request_line, body, expected):
+    method, path = request_line.split()
+    sent = {"content" if isinstance(body, bytes) else "json": body}
+    client, headers = shared_site.keyed(user="alice"), {"wellkept-interface": "page"}
+    answer = client.request(method, f"/v1{path}", headers=headers, **sent)
+    message = answer.json()["error"]["message"]
+    assert expected in message and not NOT_HTTP.search(message), message
+    assert not re.search(r"/v1|\?\w+=|query|body|_", message), message
+
+
 def remember_over_mcp(site, arguments):
     params = {"name": "memory_remember", "arguments": arguments}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}

@@ -112,3 +112,22 @@ def test_a_graph_is_paged_by_cursor(alice):
         page = alice.graph.snapshot(limit=4, cursor=page.next_cursor)
         entities, edges = entities + page.entities, edges + page.edges
     assert (entities, edges, whole.next_cursor) == (whole.entities, whole.edges, None)
+
+
+def test_lists_and_searches_keep_to_a_validity(alice):
+    for city, month in (("Leeds", 1), ("York", 3), ("Hull", 9)):
+        last = alice.remember(f"Lives in {city}", key="home", valid_from=day(1, month))
+    alice.facts.correct(last.id, "Lives in Bath")
+    expected = {"ended": {"Leeds"}, "holding": {"York"}, "upcoming": {"Bath"}}
+    expected["any"] = {"Leeds", "York", "Hull", "Bath"}
+    for validity, cities in expected.items():
+        for found in (
+            alice.records.list(validity=validity).items,
+            alice.search("lives", validity=validity),
+        ):
+            assert {text.split()[-1] for text in texts(found)} == cities
+    states = [item.validity for item in alice.records.list(validity="any").items]
+    assert states == ["upcoming", "ended", "holding", "ended"]
+    assert alice.search("lives", validity="ended")[0].invalidated_at == day(1, 3)
+    with pytest.raises(InvalidInput, match="validity"):
+        alice.search("lives", validity="true")

@@ -213,3 +213,18 @@ def test_an_extracted_entity_goes_only_with_the_last_message_that_names_it(alice
     assert "chess" not in repr(access_of(alice).find(("entity", "entity_fact")))
     alice.forget(said[1].id)
     assert alice.entities.list() == []
+
+
+def test_a_name_is_found_by_the_start_of_any_of_its_words(alice, bob):
+    for name in ("University of Edinburgh", "Edinburgh", "Zürich", "Medina", "北京大学"):
+        alice.entities.upsert(name, type="place")
+    alice.entities.upsert("Bo", type="person", aliases=["Édith"])
+    bob.entities.upsert("Edinboro")
+    assert names(alice.entities.search("edin"))[:2] == ["Edinburgh", "University of Edinburgh"]
+    assert names(alice.entities.search("Edi", type="person"))[:1] == ["Bo"]
+    for typed, name in [
+        ("zur", "Zürich"),
+        ("北京", "北京大学"),
+        ("university of e", "University of Edinburgh"),
+    ]:
+        assert names(alice.entities.search(typed, limit=1)) == [name]

@@ -147,7 +147,7 @@ class GoalMachine(RuleBasedStateMachine):
                     model.leases[step] = self.time + LEASE
             elif not is_summary:
                 model.release(step, "completed" if action == "complete" else "failed")
-                if model.wanted == "pending" or model.status == "failed":
+                if model.wanted == "pending":
                     model.wanted = "active"
 
     @rule(number=st.none() | numbers)

@@ -336,3 +336,24 @@ def test_the_example_resumes_where_it_was_killed():
         "total: 2100 words",
         "-- the goal is completed, 100% done",
     ]
+
+
+@pytest.mark.parametrize("revive", [lambda goal: goal.retry(), lambda goal: goal.add_steps(["b"])])
+def test_a_pause_outlasts_a_failure(alice, revive):
+    goal = alice.goals.create("Dig", [step("a")])
+    goal.claim()
+    goal.pause()
+    goal.fail("a", "Hit a pipe")
+    assert (goal.status, revive(goal).status, goal.claim()) == ("failed", "paused", None)
+    goal.resume()
+    goal.fail(goal.claim().id, "Hit another")
+    assert goal.retry().status == "active"
+
+
+def test_resuming_twice_can_keep_the_claims(alice):
+    goal = alice.goals.create("Dig", [step("a")])
+    claimed = goal.claim()
+    goal.pause()
+    assert [goal.resume(keep_claims=True).status for _ in range(2)] == ["active", "active"]
+    assert goal.claim() is None
+    assert goal.complete("a", token=claimed.token).status == "completed"

@@ -189,3 +189,14 @@ def test_bad_input_is_refused_and_changes_nothing(alice, wrong):
     with pytest.raises(InvalidInput, match=next(iter(wrong))):
         learn(alice, **wrong)
     assert alice.patterns.list() == []
+
+
+def test_a_success_lowers_a_warnings_confidence(alice):
+    for number, history in enumerate(["f", "fffff", "ssffff", "sssffff", "ssssssfffff", "fsfsfff"]):
+        for letter in history:
+            outcome = "success" if letter == "s" else "failure"
+            pattern = learn(alice, f"Way {number}", outcome=outcome)
+        assert pattern.type == "failure"
+        while (after := alice.patterns.apply(pattern.id, outcome="success")).type == "failure":
+            assert after.confidence < pattern.confidence, history
+            pattern = after

@@ -231,3 +231,22 @@ def test_forgetting_a_message_takes_the_entry_that_quotes_it(alice, bob):
         note(bob, {"limit": 10}, source=message.id)
     alice.forget(message.id)
     assert advice(alice) is None
+
+
+def test_each_parameter_set_has_one_total_and_says_where_it_is_best(alice):
+    long = "north " * 20
+    note(alice, {"limit": 10}, times=6)
+    note(alice, {"limit": 10}, "failure", 12, long)
+    for query in (QUERY, long):
+        note(alice, {"limit": 100}, times=5, query=query)
+    note(alice, {"limit": "10"}, "failure")
+    found = alice.tool_memory.parameter_sets("find")
+    assert [(one.parameters["limit"], one.uses, one.mean) for one in found] == [
+        (100, 10, 1),
+        (10, 18, 1 / 3),
+        ("10", 1, 0),
+    ]
+    best_in = [[context.query_length for context in one.best_in] for one in found]
+    assert best_in == [["medium"], ["short"], []]
+    assert (advice(alice, long), advice(alice)) == ({"limit": 100}, {"limit": 10})
+    assert [entry.uses for entry in found[1].entries] == [12, 6]

@@ -296,3 +296,11 @@ def test_bad_input_names_its_cause_and_changes_nothing(alice, call, cause):
     with pytest.raises(InvalidInput, match=cause):
         call(alice.values)
     assert alice.values.list() == [stored]
+
+
+def test_any_lifetime_lists_session_values_among_the_rest(alice):
+    for key, lifetime in zip("abcd", ["longterm", "session"] * 2, strict=True):
+        alice.values.set(key, 1, lifetime=lifetime, tags=["t"] if key < "c" else [])
+    assert keys(alice.values.list(lifetime="any")) == ["d", "c", "b", "a"]
+    assert keys(alice.values.list(lifetime="any", limit=1, offset=3)) == ["a"]
+    assert keys(alice.values.list(lifetime="any", tag="t")) == ["b", "a"]

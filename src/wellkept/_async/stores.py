@@ -142,6 +142,7 @@ class AsyncToolMemory(Twin[ToolMemory]):
     list = threaded(ToolMemory.list)
     stats = threaded(ToolMemory.stats)
     entries = threaded(ToolMemory.entries)
+    parameter_sets = threaded(ToolMemory.parameter_sets)
     history = threaded(ToolMemory.history)
     clear = threaded(ToolMemory.clear)
 

@@ -9,6 +9,10 @@ from typing import Literal
 # The inspector's page speaks HTTP, but its reader has only its buttons.
 Interface = Literal["http", "tool", "page"]
 
+# What the page calls an import's options, where that is not their name, and their values.
+_FIELDS = {"me": "Which speaker are you?", "project": "Whose memory", "agent": "Whose memory"}
+_CHOICES = {"dmy": "Day first", "mdy": "Month first"}
+
 _current: ContextVar[Interface | None] = ContextVar("wellkept_interface", default=None)
 
 
@@ -36,9 +40,12 @@ def see(python: str, *, http: str) -> str:
 
 
 def option(name: str, value: str = "") -> str:
-    """An option of an import, as the command line or a request spells it."""
+    """An option of an import, as the command line, a request or the page spells it."""
     in_a_request = f"?{name}={value}" if value else f"the query parameter '{name}'"
-    return advice(f"--{name.replace('_', '-')} {value}".rstrip(), http=in_a_request)
+    field = f"the field “{_FIELDS.get(name, name.capitalize())}”"
+    on_the_page = f"“{_CHOICES[value]}”" if value in _CHOICES else field
+    flag = f"--{name.replace('_', '-')} {value}".rstrip()
+    return advice(flag, http=in_a_request, page=on_the_page)
 
 
 def mapping() -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, get_args
 
+Validity = Literal["holding", "ended", "upcoming", "any"]
 Visibility = Literal["user", "project", "agent", "tenant", "global"]
 VISIBILITIES: tuple[Visibility, ...] = get_args(Visibility)
 

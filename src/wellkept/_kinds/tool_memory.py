@@ -20,6 +20,7 @@ TOOL_MEMORY = MemoryKind(
         _route("POST /tool-memory/{tool}/uses", ToolMemory.record),
         _route("GET /tool-memory/{tool}/uses", ToolMemory.history),
         _route("GET /tool-memory/{tool}/entries", ToolMemory.entries),
+        _route("GET /tool-memory/{tool}/parameter-sets", ToolMemory.parameter_sets),
         _route("POST /tool-memory/{tool}/best", ToolMemory.best, reads=True),
         _route("POST /tool-memory/{tool}/choose", ToolMemory.choose, reads=True),
     ],

@@ -22,12 +22,17 @@ def allowed_rows(working_set: WorkingSet, request: Request, existing: Mask) -> M
     valid_from, kind = columns.valid_from[rows], columns.kind[rows]
     moment = to_micros(request.as_of or request.now)
     allowed = existing.copy()
-    if request.as_of:
-        allowed &= valid_from <= moment
-    elif working_set.last_start_of_note > moment:
-        allowed &= (valid_from <= moment) | (kind == 0)  # a sender's clock may run ahead of ours
-    if working_set.first_end <= moment:
-        allowed &= columns.valid_to[rows] > moment
+    if request.validity == "ended":
+        allowed &= columns.valid_to[rows] <= moment
+    elif request.validity == "upcoming":
+        allowed &= (valid_from > moment) & (columns.valid_to[rows] != valid_from)
+    elif request.validity == "holding":
+        if request.as_of:
+            allowed &= valid_from <= moment
+        elif working_set.last_start_of_note > moment:
+            allowed &= (valid_from <= moment) | (kind == 0)  # a sender's clock may run ahead
+        if working_set.first_end <= moment:
+            allowed &= columns.valid_to[rows] > moment
     for name, code in working_set.kinds.items():
         if not request.wants(name):
             allowed &= kind != code

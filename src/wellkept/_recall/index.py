@@ -130,7 +130,8 @@ class Index:
         files = {
             (file.audience, file.id): file
             for file in self._fetch(keys, request)
-            if file.holds_at(request.as_of or request.now)  # a passage may be older than its file
+            # A passage may be older than its file.
+            if request.validity != "holding" or file.holds_at(request.as_of or request.now)
         }
         whole = (
             as_whole_file(hit, files) if hit.record.kind == FILE_PASSAGE else hit for hit in hits

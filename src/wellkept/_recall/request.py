@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellkept._core.records import Record
+from wellkept._core.records import Record, Validity
 from wellkept._recall.arrays import Floats
 
 FILE, FILE_PASSAGE = "file", "file_passage"
@@ -46,6 +46,7 @@ class Request:
     exclude_kinds: frozenset[str] = frozenset()
     # Records that held then. Without it: those that hold now, and messages of any date.
     as_of: datetime | None = None
+    validity: Validity = "holding"  # or else those that had ended then, had yet to begin, or all
     session: str | None = None  # the record's `parent`
     since: datetime | None = None  # since <= valid_from <= until
     until: datetime | None = None

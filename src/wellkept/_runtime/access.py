@@ -148,6 +148,7 @@ class Access:
                 advice(
                     f"This scope has no {wanted}. Name one: memory.user(..., {wanted}='name').",
                     http=f"This request names no {wanted}. Add ?{wanted}=NAME.",
+                    page=f"No {wanted} is chosen. Choose one beside the user's name.",
                     tool=f"There is no {wanted} here. {self._alternatives()}",
                 )
             )

@@ -1,7 +1,7 @@
 """The one shape of every error response."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
 
@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
 from wellkept import errors
+from wellkept._core.advice import advice
 
 _log = logging.getLogger("wellkept.server")
 
@@ -52,6 +53,11 @@ def respond_to(error: Exception) -> JSONResponse:
     return JSONResponse(body, http_error.status, http_error.headers)
 
 
+def _place(location: Sequence[object]) -> str:
+    path = ".".join(map(str, location))
+    return advice(path, http=path, page=str(location[-1]).replace("_", " ").capitalize())
+
+
 def _as_http_error(error: Exception) -> HttpError:
     if isinstance(error, HttpError):
         return error
@@ -61,10 +67,7 @@ def _as_http_error(error: Exception) -> HttpError:
     if isinstance(error, ClientDisconnect):
         return HttpError(400, "incomplete", "The body did not arrive whole.")
     if isinstance(error, RequestValidationError):
-        faults = (
-            f"{'.'.join(map(str, fault['loc']))[:80]}: {fault['msg']}"
-            for fault in error.errors()[:5]
-        )
+        faults = (f"{_place(fault['loc'])[:80]}: {fault['msg']}" for fault in error.errors()[:5])
         return HttpError(422, "invalid_input", "; ".join(faults))
     if isinstance(error, HTTPException):
         if error.status_code == 400:

@@ -19,6 +19,7 @@ class Filters(TypedDict, total=False):
     parent: str | None
     state: str | None
     label: str | Sequence[str] | None  # has any one of these
+    label_part: str | None  # lies within one of its labels; no index serves this
     author: Author | None
     min_position: int | None
     max_position: int | None

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache
@@ -193,6 +194,9 @@ class RecordTable(Table):
             clauses.append(Sql("state <> ''"))  # lets the planner use the partial index
         if author := filters.get("author"):
             clauses.append(Sql("author_tenant = ? AND author = ?", author))
+        if part := filters.get("label_part"):
+            literal = re.sub("[!%_]", r"!\g<0>", _to_json(part)[1:-1])
+            clauses.append(Sql("labels LIKE ? ESCAPE '!'", [f"%{literal}%"]))
         for name, condition in _BOUNDS.items():
             if (bound := filters.get(name)) is not None:
                 number = to_micros(bound) if isinstance(bound, datetime) else bound

@@ -7,11 +7,11 @@ from datetime import datetime
 from heapq import merge
 from itertools import islice
 from operator import attrgetter
-from typing import Literal, get_args
+from typing import get_args
 
 from wellkept._core import checks
 from wellkept._core.kinds import RECORD_KINDS, SEARCHABLE_KINDS
-from wellkept._core.records import VISIBILITIES, Audience, Record, Visibility
+from wellkept._core.records import VISIBILITIES, Audience, Record, Validity, Visibility
 from wellkept._recall.analysis import shown_text
 from wellkept._runtime.access import not_found
 from wellkept._storage.query import Filters
@@ -21,8 +21,6 @@ from wellkept._stores.paging import read_cursor, write_cursor
 from wellkept._stores.results import as_result
 from wellkept._stores.searching import checked_kinds
 from wellkept._stores.sessions.stored import MESSAGE
-
-Validity = Literal["holding", "ended", "any"]
 
 _LARGEST_PAGE = 1000
 _IN_PROJECT = "private to the project"
@@ -45,6 +43,7 @@ class RecordInfo:
     role: str | None  # of a message
     key: str | None  # of a fact
     pinned: bool
+    validity: Validity = "holding"  # whether it holds now, has ended or is upcoming
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,8 +67,9 @@ class Records(Store):
     ) -> RecordPage:
         """A page of the records of all stores, the last stored first.
 
-        `validity` keeps those that hold now (or held at `as_of`), those that had ended, or all.
-        Pass a page's `next_cursor` for the next, which costs the same however deep it lies.
+        `validity` keeps those that hold now (or held at `as_of`), those that had ended, those
+        that were yet to begin, or all. Pass a page's `next_cursor` for the next, which costs the
+        same however deep it lies.
         """
         access, wanted = self._access, self._kinds(kinds)
         most = min(checks.count(limit, "limit", least=1), _LARGEST_PAGE)
@@ -78,6 +78,7 @@ class Records(Store):
         filters: Filters = {"descending": True, "limit": most + 1}
         filters["valid_at"] = moment if validity == "holding" else None
         filters["ended_by"] = moment if validity == "ended" else None
+        filters["begins_after"] = moment if validity == "upcoming" else None
         places = [*VISIBILITIES, *[_IN_PROJECT] * (access.project is not None)]
         reached = dict(zip(places, read_cursor(cursor, len(places)), strict=True))
 
@@ -120,7 +121,14 @@ class Records(Store):
             role=MESSAGE.read(record).role if record.kind == "message" else None,
             key=record.key if is_fact else None,
             pinned=is_fact and FACT.read(record).pinned,
+            validity=_validity(record, self._access.runtime.now()),
         )
+
+
+def _validity(record: Record, now: datetime) -> Validity:
+    if record.holds_at(now):
+        return "holding"
+    return "upcoming" if now < record.valid_from != record.valid_to else "ended"
 
 
 def _place(audience: Audience) -> str:

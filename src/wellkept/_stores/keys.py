@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core import checks
-from wellkept._core.advice import advice
+from wellkept._core.advice import see
 from wellkept._core.grants import Grants
 from wellkept._core.kinds import RecordKind
 from wellkept._core.payloads import CommonPayload
@@ -105,8 +105,8 @@ class Keys:
         """Delete a key. Every worker refuses it from its next request on."""
         found = _find(self._runtime, tenant, {"ids": [self._runtime.check.id(id, "id")]})
         if not found:
-            listing = advice("`wellkept keys list`", http="GET /v1/keys")
-            raise NotFound(f"There is no key with that id. See {listing}.")
+            listing = see("`wellkept keys list`", http="GET /v1/keys")
+            raise NotFound(f"There is no key with that id.{listing}")
         with transaction(self._runtime, None, found[0].audience) as writer:
             writer.delete(found[0])
 

@@ -21,6 +21,7 @@ Outcome = Literal["success", "partial", "failure"]
 VALUES: dict[Outcome, float] = {"success": 1.0, "partial": 0.5, "failure": 0.0}
 
 _FAILING_RECENT = 0.4  # three failures in a row take any score below this
+_RECENT_WEIGHT = 2  # as outcomes beside the prior: it shows a turn, but never makes sure
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -131,6 +132,12 @@ def combined(parts: Iterable[OutcomeStats], settings: Settings) -> OutcomeStats:
 def is_failing(score: Score) -> bool:
     """It fails more often than not, or has begun to."""
     return round(score.estimate, 6) < 0.5 or score.recent < _FAILING_RECENT
+
+
+def chance_of_failing(score: Score) -> float:
+    """By all outcomes or by the recent ones, whichever is worse. So a success always lowers it."""
+    span = min(score.count, _RECENT_WEIGHT)
+    return 1 - min(score.estimate, (score.recent * span + 1) / (span + 2))
 
 
 def evidence(score: Score) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypedDict, TypeVar
 
 from wellkept._core import checks
+from wellkept._core.advice import advice
 from wellkept._storage.query import Order
 from wellkept.errors import InvalidInput
 
@@ -44,5 +45,6 @@ def read_cursor(cursor: object, audiences: int) -> list[int]:
         return [0] * audiences
     pattern = "-".join(["[0-9]{1,18}"] * audiences)
     if not isinstance(cursor, str) or not re.fullmatch(pattern, cursor):
-        raise InvalidInput("cursor must be the next_cursor of an earlier page of this list.")
+        rule = "cursor must be the next_cursor of an earlier page of this list."
+        raise InvalidInput(advice(rule, http=rule, page="This list has no such page."))
     return [int(serial) for serial in cursor.split("-")]

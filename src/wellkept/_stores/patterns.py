@@ -238,7 +238,7 @@ def to_pattern(access: Access, group: OutcomeGroup[PatternPayload]) -> Pattern:
     confidence = score.estimate
     if outcomes.is_failing(score):
         kind = "failure"
-        confidence = 1 - (score.estimate if score.estimate < 0.5 else score.recent)
+        confidence = outcomes.chance_of_failing(score)
     return as_result(
         Pattern,
         record,

@@ -36,6 +36,7 @@ class Hit:
     metadata: Mapping[str, Any]
     passage: str | None = None  # the best of a long file
     place: str | None = None  # of that passage, such as "page 3, Care > Descaling"
+    invalidated_at: datetime | None = None  # when it stopped holding, or will
 
 
 def checked_kinds(check: checks.Checks, kinds: object) -> set[str]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Self, TypeVar
 
+from wellkept._core.advice import advice
 from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.kinds import RecordKind
 from wellkept._core.payloads import CommonPayload, Micros, Payload, decode, replace
@@ -66,7 +67,9 @@ def close(writer: Writer, record: Record, at: datetime, payload: Payload | None 
 
 def require_holding(record: Record, at: datetime) -> None:
     if not record.holds_at(at):
-        raise Conflict("It does not hold at that time, so it cannot end then. See its history.")
+        reason = "It does not hold at that time, so it cannot end then. See its history."
+        on_the_page = "It was changed meanwhile and no longer holds. Close this to see its history."
+        raise Conflict(advice(reason, http=reason, page=on_the_page))
 
 
 def resume_if_restated(

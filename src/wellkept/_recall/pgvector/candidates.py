@@ -119,10 +119,18 @@ class MirrorCandidates(candidates.CandidateSource):
         request = self.request
         moment = to_micros(request.as_of or request.now)
         may_be_ahead = kinds == [MESSAGE] and not request.as_of  # as a sender's clock may be
+        by_validity: dict[str, dict[str, int | None]] = {
+            "holding": {
+                "valid_to > ?": moment,
+                "? >= valid_from": None if may_be_ahead else moment,
+            },
+            "ended": {"valid_to <= ?": moment},
+            "upcoming": {"valid_from > ? AND valid_to <> valid_from": moment},
+            "any": {},
+        }
         tests = {
             "expires_at > ?": to_micros(request.now),
-            "valid_to > ?": moment,
-            "? >= valid_from": None if may_be_ahead else moment,
+            **by_validity[request.validity],
             "valid_from >= ?": request.since and to_micros(request.since),
             "valid_from <= ?": request.until and to_micros(request.until),
             "session = ?": None if request.session is None else session_digest(request.session),

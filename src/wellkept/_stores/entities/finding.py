@@ -7,14 +7,16 @@ from wellkept._core.checks import Checks
 from wellkept._core.records import Record
 from wellkept._language.text import normalised
 from wellkept._runtime.access import Access
+from wellkept._storage.query import Filters
 from wellkept._stores.entities.entity import ENTITY
-from wellkept._stores.mentions import Mentions
+from wellkept._stores.mentions import Mentions, tokens
 from wellkept._stores.paging import newest_first
 from wellkept._stores.wording import checked_name
 from wellkept.errors import NotFound
 
 _HITS_PER_ENTITY = 4
 _LATEST_FACTS = 5
+_LONGEST_PREFIX = 40  # characters; a longer query is no name that is half typed
 
 
 def name_label(name: str) -> str:
@@ -62,8 +64,24 @@ def latest_facts(access: Access, entity: Record, now: datetime) -> list[Record]:
     return access.find("entity_fact", "user", parent=entity.id, valid_at=now, **latest)
 
 
+def _begun(access: Access, query: str, type: str | None, most: int) -> list[Record]:
+    """Those with a name that starts with the query, then those with a later word that does."""
+    typed = " ".join(tokens(query[: _LONGEST_PREFIX + 1]))
+    if not typed or len(query) > _LONGEST_PREFIX:
+        return []
+    filters: Filters = {"label": type and type_label(type), "limit": most * _HITS_PER_ENTITY}
+    found = []
+    for part in (f"named:{typed}", name_label(query), f" {typed}"):
+        found += access.find("entity", "user", **filters | {"label_part": part})
+    return [
+        entity
+        for entity in found
+        if any(f" {typed}" in f" {' '.join(tokens(name))}" for name in ENTITY.read(entity).names)
+    ]
+
+
 def search_entities(access: Access, query: str, type: str | None, most: int) -> list[Record]:
-    """Those that the query names, then those that fit it or have a fact that does."""
+    """Those that the query names or starts to, then those that fit it or have a fact that does."""
     kinds = frozenset({"entity", "entity_fact"})
     hits = access.search(query, "user", kinds=kinds, limit=most * _HITS_PER_ENTITY)
     if type is not None:  # so that entities of other types cannot crowd them out
@@ -71,7 +89,7 @@ def search_entities(access: Access, query: str, type: str | None, most: int) -> 
     ids = [hit.record.parent or hit.record.id for hit in sorted(hits, key=lambda hit: -hit.score)]
     with access.snapshot():
         exact = access.find("entity", "user", label=name_label(query))
-        named = [*exact, *mentioned(access, query)]
+        named = [*exact, *mentioned(access, query), *_begun(access, query, type, most)]
         records = {entity.id: entity for entity in named + access.find("entity", "user", ids=ids)}
     ordered = dict.fromkeys((*(entity.id for entity in named), *ids))
     found = [records[entity_id] for entity_id in ordered if entity_id in records]

@@ -55,7 +55,7 @@ class Entities(Store):
     def search(
         self, query: str, *, type: str | None = None, limit: int = 10, offset: int = 0
     ) -> builtins.list[Entity]:
-        """The entities that the query names, then those that fit it by their facts or meaning."""
+        """The entities that the query names or starts to, then those whose facts or meaning fit."""
         most = checks.count(limit, "limit") + checks.count(offset, "offset")
         query, type = self._check.query(query), checked_type(self._check, type)
         found = search_entities(self._access, query, type, most)

@@ -1,5 +1,6 @@
 """A field of the profile is a fact with the key `profile.<name>` and a value."""
 
+import json
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -10,6 +11,14 @@ from wellkept.errors import InvalidInput
 
 STANDARD_FIELDS = ("name", "role", "company", "timezone", "language")
 PROFILE_PREFIX = "profile."
+
+_TYPE_NAMES: dict[type, str] = {
+    int: "a number, such as 38",
+    float: "a number, such as 38",
+    bool: "true or false",
+    list: 'a list, such as ["one", "two"]',
+    dict: 'an object, such as {"name": "value"}',
+}
 
 
 def field_name(key: str | None) -> str | None:
@@ -38,6 +47,22 @@ def value_in(name: str, text: str) -> str:
     label, colon, value = text.partition(":")
     is_labelled = colon and label.casefold() == name.replace("_", " ").casefold()
     return value.strip() if is_labelled else text
+
+
+def typed_like(held: object, text: str) -> Any:
+    """For a field that holds 38, the text `39` is a number. A text of another type stays a text."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+    wanted = _TYPE_NAMES.get(type(held))
+    return value if wanted and wanted == _TYPE_NAMES.get(type(value)) else text
+
+
+def require_same_type(held: object, value: object) -> None:
+    wanted = _TYPE_NAMES.get(type(held))
+    if wanted and wanted != _TYPE_NAMES.get(type(value)):
+        raise InvalidInput(f"This field of the profile must stay {wanted}.")
 
 
 @cache

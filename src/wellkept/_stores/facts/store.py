@@ -3,27 +3,27 @@
 import builtins
 import dataclasses
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, time
 from typing import Any
 
 from wellkept._core import labels
-from wellkept._core.advice import advice
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record, Visibility
 from wellkept._language.text import normalised
 from wellkept._runtime.access import Access, paging
+from wellkept._runtime.writer import Writer
 from wellkept._stores.base import Store, require_enabled, source_message
 from wellkept._stores.facts.fact import FACT, Fact, fact_fields, to_fact
 from wellkept._stores.facts.writing import (
     NewFact,
     checked_fact,
     checked_filing,
+    correct_fact,
     new_fields,
     write_fact,
 )
 from wellkept._stores.paging import newest_first, oldest_first
 from wellkept._stores.timeline import as_known_at, require_holding, retract
-from wellkept.errors import InvalidInput
 
 
 class Facts(Store):
@@ -77,7 +77,8 @@ class Facts(Store):
     ) -> builtins.list[Fact]:
         """Every value that a key has had, in the order in which they held."""
         page, key = oldest_first("valid_from", limit, offset), self._check.id(key, "key")
-        return self._results(self._access.find("fact", visibility, key=key, **page))
+        spellings = sorted({key, key.strip()})
+        return self._results(self._access.find("fact", visibility, key=spellings, **page))
 
     def update(
         self,
@@ -103,26 +104,15 @@ class Facts(Store):
             return to_fact(self._access, writer.update(record, **fields))
 
     def correct(self, id: str, text: str, *, valid_from: datetime | None = None) -> Fact:
-        """Replace a fact with a new one, whether or not it has a key. The old one is closed."""
+        """Replace a fact with a new one, whether or not it has a key. The old one is closed.
+
+        One that has yet to begin is replaced from its start. A field of the profile keeps its type.
+        """
         at = self._access.time(valid_from, "valid_from")
         with self._access.edit("fact", id) as (writer, old):
-            at = at or writer.now
+            at = at or max(writer.now, old.valid_from)
             require_holding(old, at)
-            payload = FACT.read(old)
-            if payload.is_profile_field:
-                remedy = advice("profile.update()", http="PATCH /v1/profile")
-                raise InvalidInput(f"This fact is part of the profile. Use {remedy}.")
-            fact = NewFact(
-                text=text,
-                category=payload.category,
-                topic=payload.topic,
-                pinned=payload.pinned,
-                importance=old.importance,
-                metadata=payload.metadata,
-                valid_from=at,
-                expires_at=old.expires_at,
-            )
-            return to_fact(self._access, write_fact(self._access, writer, fact, replaces=old))
+            return to_fact(self._access, correct_fact(self._access, writer, old, text, at))
 
     def retract(self, id: str, *, at: datetime | None = None) -> Fact:
         """Say that a fact stopped holding, with nothing in its place. It stays in the history."""
@@ -143,6 +133,12 @@ def remember(
     require_enabled(access, "facts")
     source = access.check.optional_id(source, "source")
     with access.write(visibility, also=access.private if source else ()) as writer:
+        if (
+            fact.key
+            and fact.valid_from
+            and _is_behind_today(access, writer, fact.key, fact.valid_from)
+        ):
+            fact = dataclasses.replace(fact, valid_from=writer.now)
         if source:
             message = source_message(access, writer, source)
             start = fact.valid_from or min(message.valid_from, writer.now)
@@ -153,3 +149,13 @@ def remember(
             draft = writer.draft("fact", **new_fields(fact, fact.valid_from or writer.now))
             record = dataclasses.replace(draft, id=record.id)
         return to_fact(access, record)
+
+
+def _is_behind_today(access: Access, writer: Writer, key: str, start: datetime) -> bool:
+    """Today's date names no hour, so it must not put a value before one from this morning."""
+    zone = access.zone()
+    if start != datetime.combine(writer.now.astimezone(zone).date(), time(), zone):
+        return False
+    key = access.check.id(key, "key")
+    held = writer.first("fact", key=sorted({key, key.strip()}), valid_at=writer.now)
+    return held is not None and held.valid_from > start

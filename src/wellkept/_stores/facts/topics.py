@@ -4,7 +4,7 @@ import builtins
 from dataclasses import dataclass
 
 from wellkept._core import checks
-from wellkept._core.advice import advice
+from wellkept._core.advice import see
 from wellkept._language.text import normalised
 from wellkept._runtime.access import nothing_here
 from wellkept._stores.base import Store
@@ -38,8 +38,8 @@ class Topics(Store):
         """One topic. Case and spacing do not matter."""
         topic = self._topic(normalised(self._check.id(name, "name")), None, None)
         if topic is None:
-            listing = advice("topics.list()", http="GET /v1/topics")
-            raise NotFound(f"{nothing_here()} topic of that name. See {listing}.")
+            listing = see("topics.list()", http="GET /v1/topics")
+            raise NotFound(f"{nothing_here()} topic of that name.{listing}")
         return topic
 
     def _topic(self, name: str, count: int | None, most: int | None) -> Topic | None:

@@ -18,11 +18,19 @@ from wellkept._language.text import normalised
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.facts.fact import DEFAULT_CATEGORY, FACT, FactPayload, fact_fields, text_label
-from wellkept._stores.facts.profile_fields import field_name, field_text, field_value, value_in
+from wellkept._stores.facts.profile_fields import (
+    field_name,
+    field_text,
+    field_value,
+    require_same_type,
+    typed_like,
+    value_in,
+)
 from wellkept._stores.timeline import close, resume_if_restated, revised
 from wellkept._stores.wording import own_json, own_words
 from wellkept.errors import InvalidInput
 
+_MADE_KEY = "fact."  # how the key starts that a correction gives to a fact without one
 _VISIBLE_START = 10_000  # a text that begins with so many invisible characters counts as blank
 
 
@@ -44,6 +52,7 @@ class NewFact:
     valid_from: datetime | None = None
     valid_to: datetime | None = None
     expires_at: datetime | None = None
+    closes_keyless: bool = True  # whether it also takes the place of its text without a key
 
 
 def write_fact(
@@ -55,8 +64,11 @@ def write_fact(
     """
     if writer.audience.project and not replaces and _is_profile_key(fact.key):
         writer = writer.on(access.personal)  # the profile is the person's, wherever it is set
+    fact = dataclasses.replace(
+        fact, key=_meant_key(writer, access.check.optional_id(fact.key, "key"))
+    )
     if replaces:  # a key ties the two together, and gives them a history
-        fact = dataclasses.replace(fact, key=replaces.key or fact.key or f"fact.{replaces.id}")
+        fact = dataclasses.replace(fact, key=replaces.key or fact.key or _MADE_KEY + replaces.id)
     fact = checked_fact(access, writer.audience, fact)
     if replaces and not replaces.key:
         writer.update(replaces, **fact_fields(replaces.text, fact.key, FACT.read(replaces)))
@@ -65,6 +77,35 @@ def write_fact(
         return _write_keyless(writer, fact, at)
     # In a correction or a profile, "alice" to "Alice" is a change.
     return _write_keyed(writer, fact, at, exact=bool(replaces) or fact.value is not UNSET)
+
+
+def correct_fact(access: Access, writer: Writer, old: Record, text: str, at: datetime) -> Record:
+    """Close `old`, and no other fact. A stored one that already says `text` is its successor."""
+    payload = FACT.read(old)
+    fact = NewFact(
+        text=text,
+        key=old.key,
+        category=payload.category,
+        topic=payload.topic,
+        pinned=payload.pinned,
+        importance=old.importance,
+        metadata=payload.metadata,
+        valid_from=at,
+        valid_to=old.valid_to,
+        expires_at=old.expires_at,
+        closes_keyless=False,
+    )
+    fact = checked_fact(access, writer.audience, fact)
+    if payload.is_profile_field:
+        require_same_type(payload.value, fact.value)
+    if old.key is None or old.key.startswith(_MADE_KEY):  # a named key needs a value of its own
+        same_text = writer.find("fact", label=text_label(fact.text), valid_at=at)
+        for stored in same_text:
+            if stored.id != old.id and stored.valid_to is None:
+                close(writer, old, at, replace(payload, replaced_by=stored.id))
+                kept = NewFact(pinned=payload.pinned or None, expires_at=old.expires_at)
+                return _repeat(writer, stored, kept, FACT.read(stored))
+    return write_fact(access, writer, fact, replaces=old)
 
 
 def checked_fact(access: Access, audience: Audience, fact: NewFact) -> NewFact:
@@ -88,6 +129,8 @@ def checked_fact(access: Access, audience: Audience, fact: NewFact) -> NewFact:
     value = fact.value
     if value is UNSET:
         value = value_in(name, _checked_text(check, fact.text, "A fact's text"))
+        held = access.first("fact", audience, key=fact.key, valid_at=access.runtime.now())
+        value = typed_like(FACT.read(held).value, value) if held else value
     value = field_value(check, name, own_json(check, value, name))
     text = _checked_text(check, field_text(name, value), name)
     return dataclasses.replace(fact, text=text, value=value, category="identity")
@@ -127,6 +170,13 @@ def new_fields(
     return fields | {"valid_from": at, "valid_to": valid_to, "expires_at": fact.expires_at}
 
 
+def _meant_key(writer: Writer, key: str | None) -> str | None:
+    """Spaces around a key are a slip, unless it already has a history with them."""
+    if key is None or key == key.strip() or writer.first("fact", key=key):
+        return key
+    return key.strip() or key
+
+
 def _is_profile_key(key: object) -> bool:
     return isinstance(key, str) and field_name(key) is not None
 
@@ -157,7 +207,7 @@ def _write_keyed(writer: Writer, fact: NewFact, at: datetime, *, exact: bool) ->
     following = _following(writer, fact.key, at)
 
     keyless = None  # a fact with this text and no key, which must not hold beside it
-    if not following and not fact.valid_to:
+    if fact.closes_keyless and not following and not fact.valid_to:
         same_text = writer.find("fact", label=text_label(fact.text), valid_at=at)
         keyless = next((stored for stored in same_text if stored.key is None), None)
     if keyless and not current and _can_take_key(writer, keyless, fact, exact):

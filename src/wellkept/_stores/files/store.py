@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from wellkept._core import checks
-from wellkept._core.advice import advice
+from wellkept._core.advice import see
 from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import nothing_here
 from wellkept._stores.base import Store
@@ -65,8 +65,8 @@ class Files(Store):
                 "file_version", parent=file.id, min_position=wanted, max_position=wanted
             )
         if earlier is None:
-            listing = advice("files.versions()", http="GET /v1/files/versions")
-            raise NotFound(f"The file has no such version. See {listing}.")
+            listing = see("files.versions()", http="GET /v1/files/versions")
+            raise NotFound(f"The file has no such version.{listing}")
         return self._file(file, earlier)
 
     def get(self, id: str) -> File:
@@ -106,8 +106,8 @@ class Files(Store):
     def _find(self, path: str) -> Record:
         file = tree.find_file(self._access, self._path(path))
         if file is None:
-            listing = advice("files.list()", http="GET /v1/files")
-            raise NotFound(f"{nothing_here()} file at that path. See {listing}.")
+            listing = see("files.list()", http="GET /v1/files")
+            raise NotFound(f"{nothing_here()} file at that path.{listing}")
         return file
 
     def _file(self, file: Record, version: Record) -> File:

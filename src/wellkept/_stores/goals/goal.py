@@ -149,11 +149,15 @@ class Goal:
             _require_unfinished(goal, "paused")
             return goal.save("paused")
 
-    def resume(self) -> GoalInfo:
-        """Go on after a pause. On an active goal it means a crash: every claim is ended."""
+    def resume(self, *, keep_claims: bool = False) -> GoalInfo:
+        """Go on after a pause. On an active goal it means a crash: every claim is ended.
+
+        With `keep_claims` it only ends a pause, so it is safe to repeat while workers run.
+        """
+        ends_claims = not checks.flag(keep_claims, "keep_claims")
         with editing(self._access, self.id) as goal:
             _require_unfinished(goal, "resumed")
-            for step in goal.leased() if goal.status == "active" else ():
+            for step in goal.leased() if ends_claims and goal.status == "active" else ():
                 goal.change(step, WAITING, lease_end=0, token=None)
             return goal.save("active")
 

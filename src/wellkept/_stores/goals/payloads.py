@@ -28,6 +28,7 @@ class GoalPayload(CommonPayload, kw_only=True, frozen=True):
     priority: Count
     tags: tuple[str, ...]
     status: GoalStatus
+    failed_in_pause: bool = False  # then a retry leaves it paused
     states: str = field(name="marks")  # one letter for each step; see `rules.py`
     plan_version: str | None = field(name="plan")
     changed: Micros  # `Record.updated_at` of earlier releases also moved when it was recalled

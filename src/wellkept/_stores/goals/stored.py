@@ -115,12 +115,15 @@ class StoredGoal:
 
     def save(self, wanted: GoalStatus | None = None) -> GoalInfo:
         """Store the states and the status that follows from them."""
-        wanted = wanted or ("active" if self.status in FINISHED else self.status)
+        before = GOAL.read(self.record)
+        unfinished: GoalStatus = "paused" if before.failed_in_pause else "active"
+        wanted = wanted or (unfinished if self.status in FINISHED else self.status)
         self.status = rules.goal_status(self.plan, self.states, wanted)
         payload = replace(
-            GOAL.read(self.record),
+            before,
             states=self.states,
             status=self.status,
+            failed_in_pause=self.status == "failed" and wanted == "paused",
             changed=to_micros(self.now),
             plan_version=self._version,
         )

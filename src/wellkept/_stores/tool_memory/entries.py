@@ -16,7 +16,7 @@ from wellkept._core.settings import Settings
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.outcome_groups import OutcomeRecords, own_record, source_labels
-from wellkept._stores.outcomes import Outcome, OutcomesPayload
+from wellkept._stores.outcomes import Outcome, OutcomesPayload, combined
 from wellkept._stores.paging import newest_first
 from wellkept._stores.results import as_result
 from wellkept._stores.tool_memory import choosing
@@ -53,6 +53,18 @@ class ToolAdvice:
     visibility: Visibility
     private_to_project: bool = False
     last_used: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ParameterSet:
+    """A parameter set, and how it has done in all its contexts."""
+
+    parameters: Mapping[str, Any]
+    uses: int
+    mean: float
+    last_used: datetime
+    entries: tuple[ToolAdvice, ...]  # one for each context, the most used first
+    best_in: tuple[ToolContext, ...]  # those of its contexts in which it is the one advised
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -168,6 +180,35 @@ def entries_for_request(access: Access, message: str, limit: int) -> list[EntryG
         for tool, task_type in list(uses)[:limit]
     ]
     return [entry for entry in best if entry and entry.payload.parameters]
+
+
+def parameter_sets(groups: list[EntryGroup], settings: Settings) -> list[ParameterSet]:
+    by_context: dict[ToolContext, list[EntryGroup]] = {}
+    by_parameters: dict[str, list[EntryGroup]] = {}
+    for entry in groups:
+        by_context.setdefault(entry.payload.context, []).append(entry)
+    for entry in sorted(groups, key=lambda entry: -entry.score.count):
+        by_parameters.setdefault(digest(entry.payload.parameters), []).append(entry)
+    best = {
+        context: choosing.advised(choosing.nearest(tried, context).values(), "", {}, settings)
+        for context, tried in by_context.items()
+    }
+
+    def summed(own: list[EntryGroup]) -> ParameterSet:
+        stats, advice = combined((entry.stats for entry in own), settings), [*map(to_advice, own)]
+        return ParameterSet(
+            parameters=advice[0].parameters,
+            uses=stats.count,
+            mean=stats.total / stats.count,
+            last_used=from_micros(stats.last),
+            entries=tuple(advice),
+            best_in=tuple(
+                entry.payload.context for entry in own if best[entry.payload.context] is entry
+            ),
+        )
+
+    sets = map(summed, by_parameters.values())
+    return sorted(sets, key=lambda found: (not found.best_in, -found.mean, -found.uses))
 
 
 def _term_label(term: str) -> str:

@@ -20,6 +20,7 @@ from wellkept._stores.paging import page
 from wellkept._stores.tool_memory import choosing, entries, payloads
 from wellkept._stores.tool_memory.context import DataVolume, TaskType, read_context
 from wellkept._stores.tool_memory.entries import (
+    ParameterSet,
     ToolAdvice,
     ToolStats,
     ToolUse,
@@ -125,6 +126,13 @@ class ToolMemory(Store):
         groups = entries_of(self._access, tool)
         groups.sort(key=lambda entry: (-entry.score.recent, -entry.score.count))
         return [entries.to_advice(entry) for entry in page(groups, limit, offset)]
+
+    def parameter_sets(
+        self, tool: str, *, limit: int | None = None, offset: int = 0
+    ) -> builtins.list[ParameterSet]:
+        """One total for each parameter set: those that are best somewhere first, then by mean."""
+        sets = entries.parameter_sets(entries_of(self._access, tool), self._access.settings)
+        return page(sets, limit, offset)
 
     def history(
         self, tool: str, *, limit: int | None = None, offset: int = 0

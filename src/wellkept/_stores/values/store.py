@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
+from typing import Any, Literal
 
 from wellkept._core import checks, labels
 from wellkept._core.advice import advice, grant
@@ -13,11 +13,11 @@ from wellkept._core.records import Audience, Record, Visibility
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters, Query
-from wellkept._stores.arguments import optional_choice
 from wellkept._stores.base import Store
 from wellkept._stores.paging import page
 from wellkept._stores.values.reading import ValueReader
 from wellkept._stores.values.value import (
+    DURABLE_KIND,
     KINDS,
     LIFETIMES,
     SESSION_KIND,
@@ -99,22 +99,32 @@ class Values(Store):
     def list(
         self,
         *,
-        lifetime: Lifetime | None = None,
+        lifetime: Literal[Lifetime, "any"] | None = None,
         tag: str | None = None,
         visibility: Visibility | None = None,
         limit: int | None = None,
         offset: int = 0,
     ) -> builtins.list[Value]:
-        """The durable values, or those of one lifetime, the last written first."""
+        """The durable values, those of one lifetime or of `"any"`, the last written first."""
+        access = self._access
+        wanted = (
+            None if lifetime is None else checks.choice(lifetime, "lifetime", (*LIFETIMES, "any"))
+        )
         filters: Filters = {"order": "updated_at", "descending": True}
-        filters["parent"] = optional_choice(lifetime, "lifetime", Lifetime)
+        filters["parent"] = None if wanted == "any" else wanted
         if tag is not None:
             filters["label"] = _tag_label(self._check.id(tag, "tag"))
-        if lifetime == "session":  # paged last, since Redis may have lost some
-            records = self._access.find(SESSION_KIND, visibility, **filters)
-            return page(self._reader.with_content(records), limit, offset)
-        filters |= paging(limit, offset)
-        return self._reader.with_content(self._access.find(kind_of(None), visibility, **filters))
+        if wanted not in ("session", "any"):
+            filters |= paging(limit, offset)
+            return self._reader.with_content(access.find(DURABLE_KIND, visibility, **filters))
+        # These are paged last, since Redis may have lost some.
+        records = access.find(SESSION_KIND, visibility, **filters)
+        if wanted == "any":
+            reach = checks.optional_count(limit, "limit")
+            filters["limit"] = reach and reach + checks.count(offset, "offset")
+            records += access.find(DURABLE_KIND, visibility, **filters)
+            records.sort(key=lambda record: record.updated_at, reverse=True)
+        return page(self._reader.with_content(records), limit, offset)
 
     def delete(self, key: str, *, visibility: Visibility | None = None) -> bool:
         """Delete the value that `get` would return, and say whether there was one."""
