@@ -181,3 +181,42 @@ def test_what_a_plain_file_holds_besides_is_reported(alice):
     report = load(alice, json.dumps({"data": [user("Hi")], "archived": [user("Old")]}))
     assert report.skipped == {"lists of a kind that is not known": 1}
     assert load(alice, [OPEN_WEBUI, {"id": "c2"}]).problems[0].reason.startswith("It lacks 'chat'")
+
+
+@pytest.mark.parametrize(
+    "folder", ["My Activity/Gemini Apps/MyActivity", "Mi actividad/Apps de Gemini/MiActividad"]
+)
+def test_of_a_takeout_only_the_activity_is_read(alice, folder):
+    beside = f"Takeout/{folder.rpartition('/')[0]}"
+    files = {f"Takeout/{folder}.json": [activity(0, " Prompted Hi ", "<p>Hello</p>")]}
+    files |= {f"{beside}/upload-1a.csv": "text\nA row", f"{beside}/upload-2b.txt": "Words"}
+    report = load(alice, zipped(files | {"Takeout/archive_browser.html": "<p>Index"}), "t.zip")
+    assert (report.added, sum(report.skipped.values())) == ({"message": 2}, 3)
+    assert turns(alice, *report.sessions) == ["u: Hi", "a: Hello"]
+
+
+def test_librechat_may_write_thinking_into_a_replys_text(alice):
+    reply = libre_says("a1", "u1", ":::thinking\nHmm\n:::\nNow.")
+    load(alice, {"conversationId": "c1", "messages": [libre_says("u1", None, "When?"), reply]})
+    assert words(alice, "c1") == ["When?", "Now."]
+
+
+@pytest.mark.parametrize("chosen", ["Now.", {"from": "gpt", "value": "Now."}])
+def test_of_a_row_of_preferences_the_chosen_reply_is_kept(alice, chosen):
+    row = sharegpt(("human", "When?"), id="c1", system="Be brief", chosen=chosen, rejected="No.")
+    assert sum(load(alice, [row]).skipped.values()) == 2
+    assert turns(alice, "c1") == ["u: When?", "a: Now."]
+
+
+def test_an_export_that_only_resembles_chatgpts_is_refused(alice):
+    node = {"parent": None, "message": {"fragments": [{"type": "REQUEST", "content": "Hi"}]}}
+    with pytest.raises(InvalidInput, match="It reads the chats of"):
+        load(alice, [{"id": "c1", "mapping": {"1": node}}])
+
+
+@pytest.mark.parametrize("other", [[user("Bye")], [{"messages": [user("Bye")]}]])
+def test_messages_beside_a_conversations_own_are_reported(alice, other):
+    chat = {"id": "c1", "messages": [user("Hi")], "copy": [user("Hi")], "tools": [{"name": "f"}]}
+    (problem,) = load(alice, chat | {"archive": other}).problems
+    assert problem.reason == "The messages in its 'archive' were not read."
+    assert words(alice, "c1") == ["Hi"]

@@ -112,6 +112,7 @@ def test_what_was_filled_into_a_form_is_read(alice):
         ("a.odt", zipped({"content.xml": "<a/>"}), "Save it as .docx"),
         ("a.html", "<html><body><div id=app></div><script>go()</script>", "no text"),
         ("a.html", "<div>" * 5000 + "Deep", "nested too deeply|no text"),
+        ("a.html", "<table><tr><td>Deep" * 1500, "nested too deeply"),
         ("a.txt", "-----BEGIN OPENSSH PRIVATE KEY-----\nb3Bl", "private key"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
@@ -228,3 +229,8 @@ def test_salvage_makes_lost_passages_again_and_drops_those_of_a_lost_file(alice,
     with Memory(tmp_path / "new.db", embedder=None) as salvaged:
         [item] = salvaged.user("alice").context("tenmoku").items
     assert "kiln.pdf, page 1" in item.text
+
+
+def test_a_long_list_keeps_its_numbers(alice):
+    text = text_of(alice, "<ol start=5>" + "<li>Step" * 600, "a.html")
+    assert text.split("\n\n") == [*(f"{n}. Step" for n in range(5, 604)), "604. Step\n"]

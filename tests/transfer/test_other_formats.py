@@ -1,6 +1,10 @@
 import gzip
+import io
 import json
+import random
+import tarfile
 from datetime import UTC, date, datetime
+from unittest.mock import patch
 
 import pytest
 
@@ -331,3 +335,31 @@ def test_a_chat_that_was_exported_as_html_gets_a_hint(alice):
     page = '<html><body><div class="message default clearfix" id="message1">Hi</div></body></html>'
     (hint,) = load(alice, page, "messages.html").repaired
     assert "export JSON" in hint
+
+
+def test_a_tar_archive_is_refused_with_what_to_do(alice):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
+        archive.addfile(tarfile.TarInfo("Takeout/a.json"))
+    with pytest.raises(InvalidInput, match="but not a zip"):
+        load(alice, packed.getvalue(), "takeout.tgz")
+
+
+def test_a_zip_inside_a_zip_is_not_unpacked_again_for_each_file(alice, tmp_path):
+    class Counted(io.FileIO):
+        total = 0
+
+        def read(self, size=-1):
+            Counted.total += len(chunk := super().read(size))
+            return chunk
+
+    notes = {f"{n}.md": random.Random(n).randbytes(2000).hex() for n in range(40)}
+    path = saved(tmp_path, {"a.zip": zipped({"b.zip": zipped(notes)})}) / "a.zip"
+    with patch.object(type(path), "open", lambda self, _mode: Counted(self)):
+        assert alice.import_(path, dry_run=True).added == {"file": 40}
+    assert 1 <= Counted.total / path.stat().st_size < 3
+
+
+def test_a_row_with_a_profiles_key_sets_that_field(alice):
+    alice.profile.update(company="Acme")
+    load(alice, "key,text\nprofile.company,Globex", "a.csv")
+    assert alice.profile.get().company == "Globex"

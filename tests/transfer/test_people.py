@@ -5,7 +5,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.transfer.chats import SLACK, SLACK_DAY, TELEGRAM_ACCOUNT, TELEGRAM_CHAT, telegram_says
+from tests.transfer.chats import (
+    SLACK,
+    SLACK_DAY,
+    TELEGRAM_ACCOUNT,
+    TELEGRAM_CHAT,
+    slack_says,
+    telegram_says,
+)
 from tests.transfer.samples import load, saved, spoken, words, zipped
 from wellkept._transfer import json_stream, sources
 from wellkept.errors import InvalidInput
@@ -135,3 +142,18 @@ def test_the_speaker_can_be_named_or_corrected_later(memory):
 def test_what_the_user_forwarded_is_not_their_own(alice):
     load(alice, TELEGRAM_CHAT, me="Ana Reis")
     assert spoken(alice, "telegram-42") == [(None, "I keep bees."), *BEES[1:]]
+
+
+def test_telegram_chats_without_ids_or_types_stay_apart(alice):
+    said = {"date_unixtime": "1715083200", "from": "Ana", "from_id": "user7", "text": "Hi all"}
+    chats = [{"name": name, "messages": [said]} for name in ("Bees", "Goats")]
+    assert load(alice, {"chats": {"list": chats}}, "result.json").added == {"message": 2}
+    assert titles(alice) == ["Bees", "Goats"]
+
+
+def test_what_is_attached_in_slack_is_counted_and_is_no_channel(alice):
+    post = slack_says(1, "U1", "Look", files=[{"name": "a.png"}], attachments=[{"text": "Shared"}])
+    files = {name: SLACK[name] for name in ("users.json", "channels.json")}
+    files |= {"bees/2024-05-07.json": [post], "bees/canvas_in_the_conversation.json": [post]}
+    report = load(alice, zipped(files), "team.zip")
+    assert (report.sessions, sum(report.skipped.values())) == (("slack-C1",), 3)

@@ -161,8 +161,9 @@ def test_chats_that_share_a_file_name_stay_apart(alice):
         ("[2025-04-17 09:00:01] app.INFO: started\n" * 3, "notes"),
         (f"{ANDROID}Bo: Hi\n{ANDROID}Cy: Hello", "whatsapp"),
         ("From my phone\n\n" + f"{ANDROID}Bo: Hi\n{ANDROID}Cy: Hello\n" * 2, "whatsapp"),
+        (f"{IOS}Bo: Hi\n{IOS}Cy: Hello,\nand goodbye", "whatsapp"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_with_another_name_is_told_by_its_lines(alice, text, format):
     assert load(alice, text, "saved.txt").formats == {format: 1}
@@ -171,3 +172,9 @@ def test_a_file_with_another_name_is_told_by_its_lines(alice, text, format):
 def test_lines_in_another_phones_form_are_counted(alice):
     report = load(alice, f"{ANDROID}Bo: Look\n{IOS}Cy: One\n{IOS}Cy: Two", NAME)
     assert report.repaired == {"dated lines of another form kept in the message above": 2}
+
+
+def test_a_chat_with_dates_of_an_unknown_form_is_kept_as_a_note_with_a_remark(alice):
+    report = load(alice, "Apr 17, 2015, 9:05 PM - Bo: Hi", NAME)
+    assert report.added == {"file": 1}
+    assert "WhatsApp chats kept as notes" in "".join(report.repaired)

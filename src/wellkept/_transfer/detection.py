@@ -23,6 +23,8 @@ _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 # Telegram and Google Takeout write HTML unless they are asked for JSON.
 _CHAT_AS_HTML = re.compile(rb'<div class="message default clearfix|">Gemini Apps<br')
+_HTML_CHAT = "chats in HTML kept as documents; export JSON to get sessions"
+_UNREAD_CHAT = "WhatsApp chats kept as notes, since their dates have a form that is not known"
 _LARGEST_DOCUMENT = 256 * 2**20
 
 
@@ -44,6 +46,7 @@ def read_items(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
         reading.format = "whatsapp"
         yield from whatsapp.read(pieces, reading)
     elif is_note(source.path):
+        reading.tally.repaired[_UNREAD_CHAT] += whatsapp.is_named_like_a_chat(source)
         yield from _read_note(pieces, reading)
     elif source.suffix in TABLE_SUFFIXES or "\0" not in start:
         yield from table.read(pieces, reading)
@@ -69,9 +72,7 @@ def read_document(read_bytes: Callable[[], bytes], reading: FileReading) -> Iter
         path = stored_name(_stored_path(source), source.document)
         content = read_bytes()
         if source.document == "html" and _CHAT_AS_HTML.search(content):
-            reading.tally.repaired[
-                "chats in HTML kept as documents; export JSON to get sessions"
-            ] += 1
+            reading.tally.repaired[_HTML_CHAT] += 1
         yield Document(place="", path=path, kind=source.document, content=content)
 
 

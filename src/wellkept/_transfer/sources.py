@@ -1,4 +1,4 @@
-"""Paths, folders, archives and streams, as one flat list of files. Nothing is unpacked to disk.
+"""Paths, folders, archives and streams, as one flat list of files.
 
 `zipfile` and `gzip` do the reading. This module adds the limits on size and nesting.
 """
@@ -8,6 +8,7 @@ import io
 import lzma
 import os
 import re
+import shutil
 import zipfile
 import zlib
 from collections import Counter
@@ -43,6 +44,7 @@ NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 _HEAD = 8192  # the bytes that tell what a file is
 # Real exports shrink to about a tenth. Past both of these, an archive is refused unread.
 _LARGE_UNPACKED, _MOST_COMPRESSION = 2**30, 200
+_SMALL_ARCHIVE = 2**20  # bytes; the copies of many may be open at once
 _ARCHIVE_DEPTH = 2  # a Claude export is several zips, which people zip up again
 
 # What the standard library raises for a damaged, encrypted or unsupported archive.
@@ -108,7 +110,7 @@ class Sources:
 
     def add_stream(self, stream: IO[bytes], name: str) -> None:
         """Files are read twice, so a stream is copied first."""
-        copy = self._closing.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))  # noqa: SIM115
+        copy = self._temporary_file(IN_MEMORY_BYTES)
         name = printable(name)
         with _as_invalid_input(name):
             while chunk := stream.read(CHUNK):
@@ -155,12 +157,15 @@ class Sources:
             elif depth >= _ARCHIVE_DEPTH:
                 self.too_deep += 1
             elif head.startswith(b"PK"):
-                self._add_all(self._members(source), depth + 1)
+                self._add_all(self._members(source, is_packed=depth > 0), depth + 1)
             else:
                 self._add(self._unzipped(source), depth + 1)
 
-    def _members(self, source: Source) -> list[Source]:
+    def _members(self, source: Source, *, is_packed: bool) -> list[Source]:
         stream = self._closing.enter_context(source.open())
+        if is_packed:  # else each step back in it would unpack it again from its start
+            packed, stream = stream, self._temporary_file(_SMALL_ARCHIVE)
+            shutil.copyfileobj(packed, stream)
         archive = self._closing.enter_context(zipfile.ZipFile(stream))
         if "[Content_Types].xml" in archive.namelist() and source.named:
             raise InvalidInput(f"{source.name} is an Office document. Save it as CSV or as text.")
@@ -204,6 +209,9 @@ class Sources:
             self._require_room(source.name, size := size + len(chunk))
             _require_plausible(source, size)
         return replace(unzipped, size=size)
+
+    def _temporary_file(self, in_memory_bytes: int) -> IO[bytes]:
+        return self._closing.enter_context(SpooledTemporaryFile(in_memory_bytes))
 
     def _count_bytes(self, name: str, size: int) -> None:
         self._require_room(name, size)
@@ -252,6 +260,8 @@ def _file(path: Path, below: Path, whole: Path, root: Path) -> Source:
 def _require_wanted(source: Source, head: bytes) -> None:
     if folders.is_private_key(head):
         raise InvalidInput(f"{source.name} is a private key, which does not belong in a memory.")
+    if head.startswith(b"ustar", 257) or source.suffix in (".7z", ".rar", ".bz2", ".xz", ".zst"):
+        raise InvalidInput(f"{source.name} is an archive, but not a zip. Unpack it first.")
     if source.suffix in UNREAD_SUFFIXES and not document_kind(source.suffix, head):
         advice = UNREAD_SUFFIXES[source.suffix]
         raise InvalidInput(f"{source.name} is an Office document or the like. {advice}")

@@ -27,7 +27,12 @@ _MARKER = re.compile("[\ue203\ue204\ue206]|【\\d+(?::\\d+)?†[^【】]*】")
 
 
 def matches(fields: Fields) -> bool:
-    return "mapping" in fields
+    """DeepSeek's export has a `mapping` too, but its messages have `fragments` and no author."""
+    mapping = fields.get("mapping")
+    nodes = mapping.values() if isinstance(mapping, dict) else ()
+    messages = (node.get("message") for node in nodes if isinstance(node, dict))
+    first = next((message for message in messages if isinstance(message, dict)), {})
+    return "mapping" in fields and ("author" in first or "fragments" not in first)
 
 
 def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:

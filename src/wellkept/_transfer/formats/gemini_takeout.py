@@ -46,7 +46,7 @@ def read(records: Records, reading: FileReading) -> Iterator[Item]:
     with SpooledTemporaryFile(IN_MEMORY_BYTES) as texts:
         for place, fields in records:
             with reading.record(place):
-                title = fields.text("title")
+                title = fields.text("title").strip()
                 if not _is_gemini(fields) or not _FIRST_WORD.match(title):
                     reading.skip(_OTHER_ACTIVITY)
                     continue

@@ -1,5 +1,6 @@
 """LibreChat's export of one conversation: a tree, either nested or as a flat list."""
 
+import re
 from collections.abc import Iterator
 
 from wellkept._transfer.fields import Fields
@@ -9,6 +10,7 @@ from wellkept._transfer.items import Conversation, FileReading, Item
 from wellkept._transfer.json_stream import Element
 
 _LISTS = ("messagesTree", "messages")
+_INLINE_THINKING = re.compile(r"\A\s*:::thinking\b.*?(?::::\s*|\Z)", flags=re.DOTALL)
 _NOT_DIALOGUE = {
     "think": reasons.THINKING,
     **dict.fromkeys(("error", "agent_update", "summary"), reasons.NOTICES),
@@ -77,7 +79,11 @@ def _read_message(message: Fields, key: str, dialogue: Dialogue, reading: FileRe
         else:
             reading.skip(_NOT_DIALOGUE.get(kind, reasons.UNKNOWN))
     if not any(map(_text, parts)):  # else `text` repeats the parts
-        dialogue.say(role, text := message.text("text"), key)
+        text = message.text("text")
+        if not is_user:
+            text, thoughts = _INLINE_THINKING.subn("", text)
+            reading.skip(reasons.THINKING, thoughts)
+        dialogue.say(role, text, key)
         reading.skip(reasons.EMPTY, not parts and not text.strip())
     reading.skip(reasons.MEDIA, len(message.list("files")))
 

@@ -56,9 +56,19 @@ def read_conversation(fields: Fields, element: Element, reading: FileReading) ->
     if account := fields.name("user_id"):
         reading.accounts[session] = account
     title, began = fields.name("title", "name"), fields.get(*_TIME)
+    for name, other in fields.raw.items():
+        if _holds_other_messages(other, values):
+            reading.problem(element.place, f"The messages in its {quoted(name)} were not read.")
     for number, value in enumerate(values, start=1):
         with reading.record(place := f"{element.place}, message {number}"):
             yield from _read_message(Fields(value), place, reading, session, title, began)
+
+
+def _holds_other_messages(value: object, read: list[Any]) -> bool:
+    first = value[0] if isinstance(value, list) and value and value != read else None
+    if not isinstance(first, dict) or first in read:
+        return False
+    return matches(fields := Fields(first)) or matches_conversation(fields)
 
 
 def session_by_opening(values: list[Any], reading: FileReading) -> str:

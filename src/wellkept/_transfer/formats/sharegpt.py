@@ -33,6 +33,11 @@ def matches(fields: Fields) -> bool:
 
 def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
     dialogue, turns = Dialogue(reading), fields.list("conversations", "items")
+    reading.skip(reasons.HIDDEN, bool(fields.get("system")))
+    # A data set of preferences keeps the last reply apart, beside a worse one.
+    if isinstance(chosen := fields.get("chosen"), str | dict):
+        turns = [*turns, {"from": "gpt", "value": chosen} if isinstance(chosen, str) else chosen]
+        reading.skip(reasons.OTHER_BRANCH, "rejected" in fields)
     for number, value in enumerate(turns, start=1):
         with reading.record(where := f"{element.place}, message {number}"):
             turn = Fields(value)

@@ -19,6 +19,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _TIMESTAMP = re.compile(r"\d{9,10}(?:\.\d+)?")
 _MARKUP = re.compile(r"<([^<>|\s]+)(?:\|([^<>]*))?>")
 _SPOKEN = ("", "thread_broadcast", "reply_broadcast", "file_share", "me_message", "file_comment")
+_ATTACHED = "previews of links, and shared messages"
 _NOT_SPOKEN = {
     "bot_message": reasons.BOTS,
     "message_changed": reasons.OTHER_BRANCH,
@@ -102,6 +103,8 @@ def _read_message(message: Fields, reading: FileReading) -> Iterator[dict[str, A
     elif not _TIMESTAMP.fullmatch(stamp := message.text("ts")):
         raise InvalidInput("Its 'ts' is not a time in seconds.")
     else:
+        reading.skip(reasons.MEDIA, len(message.list("files")))
+        reading.skip(_ATTACHED, len(message.list("attachments")))
         name = _known(user, reading) or _name(message.object("user_profile"), Fields({}))
         at, thread = datetime.fromtimestamp(float(stamp), UTC), message.name("thread_ts")
         yield chat_message("user", _plain(text, reading), at, f"{stamp}-{user}") | {

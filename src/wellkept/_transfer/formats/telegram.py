@@ -16,7 +16,7 @@ from wellkept._transfer.sources import Unreadable
 
 _CHATS: tuple[JsonPath, ...] = ((), (EACH,), ("chats", "list", EACH), ("left_chats", "list", EACH))
 _OPENED = {(*chat, "messages")[:depth] for chat in _CHATS for depth in range(len(chat) + 2)}
-_SIGN = re.compile(r'"type"\s*:\s*"(?:message|service)"|"personal_information"\s*:')
+_SIGN = re.compile(r'"type"\s*:\s*"(?:message|service)"|"(?:personal_information|from_id)"\s*:')
 _EXAMINED = 200  # values
 _MEDIA = ("photo", "file", "media_type", "poll", "location_information", "contact_information")
 
@@ -37,7 +37,8 @@ def matches(start: str) -> bool:
 def _looks_like_a_message(value: dict[str, Any]) -> bool:
     is_dated = "date" in value or "date_unixtime" in value
     has_role = "role" in value or ("from_id" not in value and value.get("from") == "user")
-    return value.get("type") in ("message", "service", "unsupported") and is_dated and not has_role
+    kind = value.get("type", "from_id" in value and "message")
+    return kind in ("message", "service", "unsupported") and is_dated and not has_role
 
 
 def read(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
@@ -76,8 +77,9 @@ def _read_message(
         reading.skip(reasons.MEDIA if any(name in message for name in _MEDIA) else reasons.EMPTY)
         return
     at = time_or_none(reading, message.get("date_unixtime", "date"), place)
-    key = message.name("id") or digest(message.get("date"), text)
-    chat_id = about.get("id") or about.setdefault("opening", digest(message.get("date"), text))
+    key = message.name("id") or digest(at, text)
+    opening = about.setdefault("opening", digest(at, text))
+    chat_id = about.get("id") or digest(about.get("name"), opening)
     # A message without a name would be taken for the user's own.
     sender = message.name("from", "author") or f"Deleted account {message.text('from_id')}".strip()
     forwarded = (

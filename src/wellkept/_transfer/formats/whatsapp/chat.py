@@ -65,7 +65,14 @@ def matches(start: str, source: Source) -> bool:
         return False
     if is_like_a_log or not top[0]:
         return takes_turns and len(set(speakers)) > 1 and len(speakers) > 3
+    if first.is_bracketed and first.has_seconds and len(speakers) > 1:  # as nobody types it
+        return True
     return takes_turns or len(entries) > 2 or len(speakers) == sum(map(bool, lines)) > 1
+
+
+def is_named_like_a_chat(source: Source) -> bool:
+    is_text = source.suffix == ".txt"
+    return is_text and (source.path.name == "_chat.txt" or _title(source) is not None)
 
 
 def read(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
