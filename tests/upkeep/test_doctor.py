@@ -193,14 +193,14 @@ def test_it_reports_extras_versions_the_model_and_redis(
     def version(name, real=metadata.version):
         if name == "psycopg":
             raise metadata.PackageNotFoundError
-        return "1.0" if name == "numpy" else real(name)
+        return "1.0" if name in ("numpy", "psycopg_pool") else real(name)
 
     opened(path := tmp_path / "memory.db").close()
     monkeypatch.setattr(metadata, "version", version)
     found = doctor(path, "--redis", redis_server.url)
     assert found.code == 0
     assert "Not installed: postgres." in found.said("ok") and "It answers" in found.said("ok")
-    assert 'pip install "numpy' in found.said("warning")
+    assert 'pip install "numpy' in found.said("warning") and "pool" not in found.said("warning")
     redis_server.stop()
     found = doctor(path, "--redis", redis_server.url, "--model", "claude")
     assert "Cannot use Redis" in found.said("problem")

@@ -32,12 +32,14 @@ def check_packages() -> Iterator[Finding]:
             if version is None and extra:
                 lacking.add(extra)
             elif version is None or not needed.specifier.contains(version, prereleases=True):
-                wrong[f"{needed.name}{needed.specifier}"] = version or "none"
+                wrong[extra, f"{needed.name}{needed.specifier}"] = version or "none"
     message = f"Installed: {', '.join(name for name in extras if name not in lacking) or 'none'}."
     if lacking:
         message += f" Not installed: {', '.join(sorted(lacking))}."
     yield Finding(CHECK, "ok", message)
-    for wanted, version in wrong.items():
+    # Another package may have brought in a part of an extra that is not in use.
+    in_use = {wanted: version for (extra, wanted), version in wrong.items() if extra not in lacking}
+    for wanted, version in in_use.items():
         message = f"wellkept needs {wanted}, and found {version}."
         yield Finding(CHECK, "warning", message, f'Run: pip install "{wanted}"')
 
