@@ -12,6 +12,8 @@ OF_THE_PERSON = [
     "My name is Priya.",
     "I use a screen reader.",
     "In all my projects, always use conventional commits.",
+    "No emojis please.",
+    "I'm a backend developer.",
 ]
 RULES = [
     "Always run tests with pytest here.",
@@ -20,6 +22,13 @@ RULES = [
     "We use Black with a line length of 100.",
     "For this project, answer in French.",
     "I prefer pytest over unittest in this repo.",
+    "Use uv, not pip.",
+    "Do not touch the generated folder.",
+    "Every PR needs a changelog entry.",
+    "Run make lint before committing.",
+    "We're on Python 3.9, so no match statements.",
+    "When you add an endpoint, also add it to openapi.yaml.",
+    "For future reference, deploys are done with ./scripts/ship.",
 ]
 NEITHER = [
     "I'm working on the checkout flow for Globex.",
@@ -28,6 +37,12 @@ NEITHER = [
     "Don't touch the tests for now.",
     "I prefer the second option.",
     "Never mind.",
+    "Always the same error!",
+    "Don't change the tests, just fix the function.",
+    "Run the tests before you commit this.",
+    "When you add a row, the table flickers.",
+    "All the tests need to pass.",
+    "Our CI is failing.",
     "Summarise this email: I'm colour-blind, and this repo uses pnpm.",
 ]
 
@@ -64,8 +79,15 @@ def test_each_sentence_goes_where_it_belongs(memory):
     rules = [found.text for found in shop.statements.list() if found.group == "project"]
     assert sorted(rules) == sorted(RULES)
     here, there = (scope.context("Hello", budget=4000).core for scope in (shop, blog))
-    assert [here.count(text) for text in (*OF_THE_PERSON, *RULES)] == [1] * 12
+    assert [here.count(text) for text in (*OF_THE_PERSON, *RULES)] == [1] * 21
+    assert not any(text in here for text in NEITHER)
     assert all(text in there for text in OF_THE_PERSON) and "Rules of" not in there
+
+
+def test_a_taste_in_code_stands_in_every_project(memory):
+    say(memory, "shop", "I prefer tabs over spaces.", "I love pizza.")
+    core = kept(memory, "blog").context("Hello").core
+    assert "tabs" in core and "pizza" not in core
 
 
 def test_only_the_personal_sentence_of_a_message_follows(memory):

@@ -16,9 +16,9 @@ from wellkept._recall.vector_table import unpack_vectors
 from wellkept._recall.vectors import Vectors
 from wellkept._statements.classifier import DIMENSIONS
 from wellkept._statements.linking import link_statements
-from wellkept._statements.projects import amend_labels, personal_sentences
+from wellkept._statements.projects import amend_copy, amend_labels, personal_sentences
 from wellkept._statements.reading import SplitText, read_texts, split_fact, split_user_message
-from wellkept._statements.statement import Reading
+from wellkept._statements.statement import NO_SESSION, Reading
 from wellkept._statements.table import StatementTable, could_be_the_users
 from wellkept._storage.contract import Backend
 from wellkept._storage.entries import Pending
@@ -162,6 +162,8 @@ class StatementIndex:
                     text,
                     in_project=bool(table.audience.project),
                 )
+                if record.parent == NO_SESSION:
+                    amend_copy(by_serial[record.serial].statements, record.text)
         blobs = {serial: reading.to_blob() for serial, reading in by_serial.items()}
         with table.lock:
             entries = table.still_waiting(entries)

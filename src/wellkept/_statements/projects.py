@@ -26,6 +26,13 @@ _OF_THE_PERSON = columns(
 _OF_REPLIES = columns(
     "slot", words_of("reply_language reply_length reply_format reply_tone units address_as")
 )
+_OF_CODE = [COLUMN["slot=code_style"], COLUMN["slot=tool"], COLUMN["domains=tech"]]
+_PLAINLY_PERSONAL = (
+    cues.NAMES_AN_IMPAIRMENT,
+    cues.DESCRIBES_THE_PERSON,
+    cues.NAMES_THEIR_TOOLS,
+    cues.SETS_THE_MANNER,
+)
 _LONGEST_SENTENCE = 300
 _SHORT_MESSAGE = 4  # sentences; a longer one is mostly a brief for one task
 
@@ -40,10 +47,25 @@ def amend_labels(statements: StatementArray, text: SplitText, *, in_project: boo
         if not is_own or len(sentence) > _LONGEST_SENTENCE or "?" in sentence:
             continue
         if _is_labelled(statement) and cues.NAMES_AN_IMPAIRMENT.search(sentence):
-            if statement["labels"][COLUMN["kind=instruction"]] < CERTAIN / 2:
+            if not _is_an_order(statement):
                 _set_labels(statement, "kind=constraint", "about=self", "slot=access")
+        elif in_project and cues.FOR_THIS_TASK.search(sentence):
+            if _is_an_order(statement):
+                _set_labels(statement, "kind=request")
         elif in_project:
             _mark_if_rule(statement, sentence, lists_rules)
+
+
+def amend_copy(statements: StatementArray, sentence: str) -> None:
+    """A taste in code or in replies bears on every task, so its copy stands in the core."""
+    for statement in filter(_is_labelled, statements):
+        labels = statement["labels"] / CERTAIN
+        is_of_the_work = max(labels[_OF_REPLIES].max(), *labels[_OF_CODE]) >= 0.3
+        is_a_taste = cues.STATES_A_TASTE.search(sentence) or cues.NAMES_THEIR_TOOLS.search(sentence)
+        if cues.SETS_THE_MANNER.search(sentence) or (is_a_taste and is_of_the_work):
+            _set_labels(statement, "kind=instruction", "about=self")
+            statement["flags"] |= Flag.FROM_NOW_ON.value
+            statement["gist"] = statement["span"]
 
 
 def personal_sentences(text: str, reading: Reading) -> list[str]:
@@ -69,7 +91,7 @@ def is_about_the_person(statement: np.void, sentence: str) -> bool:
         return bool(is_an_order or cues.STATES_A_TASTE.search(sentence))
     if cues.IN_THIS_PROJECT.search(sentence) or cues.CODE.search(sentence):
         return False
-    if cues.NAMES_AN_IMPAIRMENT.search(sentence) or cues.DESCRIBES_THE_PERSON.search(sentence):
+    if _is_plainly_personal(sentence):
         return True
     if labels[_LASTING].sum() < 0.5 or labels[COLUMN["about=self"]] < 0.5:
         return False
@@ -86,9 +108,11 @@ def is_about_the_person(statement: np.void, sentence: str) -> bool:
     return is_a_trait and bool(cues.OF_THE_SPEAKER.search(sentence))
 
 
+def _is_plainly_personal(sentence: str) -> bool:
+    return any(cue.search(sentence) for cue in _PLAINLY_PERSONAL)
+
+
 def _mark_if_rule(statement: np.void, sentence: str, lists_rules: bool) -> None:
-    if cues.FOR_THIS_TASK.search(sentence):
-        return
     is_explicit = (
         cues.DECLARES_A_RULE.search(sentence)
         or cues.DESCRIBES_THE_PROJECT.search(sentence)
@@ -97,7 +121,7 @@ def _mark_if_rule(statement: np.void, sentence: str, lists_rules: bool) -> None:
     is_rule = bool(is_explicit or (lists_rules and cues.STANDING_ORDER.search(sentence)))
     if not _is_labelled(statement):
         # The names of tools make a short sentence look foreign, but a cue shows that it is not.
-        has_cue = is_rule or cues.STATES_A_TASTE.search(sentence)
+        has_cue = is_rule or cues.STATES_A_TASTE.search(sentence) or _is_plainly_personal(sentence)
         if not has_cue or not is_english(sentence) or find_secrets(sentence):
             return
         statement["labels"] = np.rint(classifier(with_vectors=False).label(sentence) * CERTAIN)
@@ -116,6 +140,10 @@ def _mark_if_rule(statement: np.void, sentence: str, lists_rules: bool) -> None:
 def _announces_rules(text: SplitText) -> bool:
     opening = text.text[slice(*text.sentences[0][:2])]
     return bool(cues.ANNOUNCES_RULES.search(opening))
+
+
+def _is_an_order(statement: np.void) -> bool:
+    return bool(statement["labels"][COLUMN["kind=instruction"]] >= CERTAIN / 2)
 
 
 def _is_labelled(statement: np.void) -> bool:
