@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median, quantiles
 
-from benchmarks.coding_cases import BLOG, PROMPTS, SHOP, Task
+from benchmarks.coding_cases import BLOG, PROMPTS, RELAY, SHOP, Task
 from benchmarks.embedding import DEFAULT_CACHE, CachedEmbedder
 from wellkept import Memory, Settings
 from wellkept._hooks.conversation import nothing_seen
@@ -26,7 +26,7 @@ from wellkept._hooks.repository import find_repository
 from wellkept._resident.capture import as_messages, own_scope
 from wellkept._resident.recall import recall
 
-TASKS = {"shop": SHOP, "blog": BLOG}
+TASKS = {"shop": SHOP, "blog": BLOG, "relay": RELAY}
 
 
 def messages_of(task: Task, at: float) -> Iterator[dict]:
@@ -55,7 +55,7 @@ def recalled_tasks(memory: Memory) -> Iterator[tuple[str, str, str | None, list[
         for prompt, wanted in prompts:
             event = Event("prompt", "claude-code", "new", project, time.time(), text=prompt)
             context = recall(scopes[project], event, nothing_seen()).context
-            got = [name for name, task in (SHOP | BLOG).items() if task.reply in context]
+            got = [name for name, task in (SHOP | BLOG | RELAY).items() if task.reply in context]
             yield project, prompt, wanted, got
 
 

@@ -1,4 +1,4 @@
-"""Model-written work in two repositories, and prompts that should or should not recall it.
+"""Model-written work in three repositories, and prompts that should or should not recall it.
 
 A task is a prompt, its steps and a reply. A step is a command with its output and exit code, or a
 path with the text that was written to it.
@@ -169,6 +169,34 @@ BLOG = {
     ),
 }  # fmt: skip
 
+_TESTED = ("cargo test", "test result: ok. 88 passed; 0 failed", 0)
+
+RELAY = {
+    "borrow": Task("add a retry to the uploader", [("src/upload.rs", "for attempt in 0..3 {\n    send(payload);\n}"),
+        ("cargo build", "   Compiling relay v0.4.0\nerror[E0382]: use of moved value: `payload`\n  --> src/upload.rs:41:14\n   |\n41 |         send(payload);\n   |              ^^^^^^^ value moved here, in previous iteration of loop\n\nerror: could not compile `relay` (bin \"relay\") due to 1 previous error", 101),
+        ("src/upload.rs", "send(payload.clone());"), _TESTED], "The uploader now tries three times. The body is a Bytes, so cloning it for each attempt is cheap."),
+    "openssl": Task("fresh checkout doesn't build on this machine", [("cargo build", "error: failed to run custom build command for `openssl-sys v0.9.102`\nCaused by:\n  Could not find directory of OpenSSL installation, and this `-sys` crate cannot proceed without this knowledge.", 101),
+        ("sudo apt-get install -y libssl-dev pkg-config", "Setting up libssl-dev", 0), ("cargo build", "Finished dev", 0)], "It needed the libssl-dev and pkg-config system packages."),
+    "nil": Task("the gateway crashes on boot", [("go run ./cmd/gateway", "panic: assignment to entry in nil map\n\ngoroutine 1 [running]:\nmain.(*Registry).Add(...)\n\t/src/gateway/registry.go:22\nmain.main()\n\t/src/gateway/main.go:15 +0x2c\nexit status 2", 1),
+        ("gateway/registry.go", "func NewRegistry() *Registry {\n\treturn &Registry{routes: map[string]Route{}}\n}"), ("go run ./cmd/gateway", "listening on :8080", 0)], "Registry was built as a zero value. There is a constructor now that makes the map."),
+    "tflock": Task("apply the staging plan", [("terraform apply -auto-approve", "Error: Error acquiring the state lock\n\nError message: ConditionalCheckFailedException: The conditional request failed\nLock Info:\n  ID: 9db590f1", 1),
+        ("terraform force-unlock -force 9db590f1", "Terraform state has been successfully unlocked!", 0), ("terraform apply -auto-approve", "Apply complete! Resources: 2 added", 0)], "A cancelled CI run had left the state locked. I released it and applied."),
+    "crashloop": Task("why is the worker pod not coming up", [("kubectl get pods -n relay", "NAME READY STATUS\nworker-6d9f 0/1 CrashLoopBackOff 7", 0), ("kubectl describe pod worker-6d9f -n relay", "Last State: Terminated\n  Reason: OOMKilled\n  Exit Code: 137", 0),
+        ("deploy/worker.yaml", "resources:\n  limits:\n    memory: 1Gi"), ("kubectl apply -f deploy/worker.yaml", "deployment.apps/worker configured", 0)], "The limit of 256Mi was too low for the batch size, so I raised it to 1Gi."),
+    "piped": Task("get the integration suite green", [("make integration 2>&1 | tail -20", "dial tcp 127.0.0.1:4222: connect: connection refused\nFAIL\trelay/it\t0.4s\nmake: *** [Makefile:31: integration] Error 1", 0),
+        ("docker compose up -d nats", "Started", 0), ("make integration 2>&1 | tail -20", "ok relay/it 12s", 0)], "The broker was not running. All green now."),
+    "java": Task("the report service won't start after the upgrade", [("./gradlew bootRun", "Exception in thread \"main\" java.lang.UnsupportedClassVersionError: com/acme/App has been compiled by a more recent version of the Java Runtime (class file version 65.0)\n\tat java.base/java.lang.ClassLoader.defineClass1(Native Method)\n\tat java.base/java.lang.ClassLoader.defineClass(ClassLoader.java:1017)\nBUILD FAILED in 4s", 1),
+        ("sdk use java 21.0.2-tem", "Using java version 21", 0), ("./gradlew bootRun", "Started App", 0)], "It needs JDK 21, and the shell had 17."),
+    "link": Task("build the native probe", [("make probe", "/usr/bin/ld: probe.o: in function `main':\nprobe.c:(.text+0x4a): undefined reference to `pthread_create'\ncollect2: error: ld returned 1 exit status\nmake: *** [Makefile:8: probe] Error 1", 2), ("Makefile", "LDFLAGS += -pthread"), ("make probe", "", 0)], "Added -pthread to LDFLAGS."),
+    "ssh": Task("push the branch", [("git push -u origin retry", "git@github.com: Permission denied (publickey).\nfatal: Could not read from remote repository.", 128), ("ssh-add ~/.ssh/work", "Identity added", 0), ("git push -u origin retry", "branch set up", 0)], "Pushed. The agent had no key loaded."),
+    "cors": Task("browser console says: Access to fetch at 'https://api.relay.dev' from origin 'http://localhost:5173' has been blocked by CORS policy", [("gateway/cors.go", "AllowedOrigins: []string{\"https://relay.dev\", \"http://localhost:5173\"},")], "Added the Vite dev origin to the allowed list."),
+    "deadlock": Task("nightly job log has this: ERROR: deadlock detected DETAIL: Process 812 waits for ShareLock on transaction 99120", [("jobs/settle.sql", "SELECT id FROM accounts WHERE due ORDER BY id FOR UPDATE"), _TESTED], "Two jobs locked accounts in different orders. Both lock by id now."),
+    "disk": Task("build the image", [("docker build -t relay .", "#12 ERROR: failed to copy: write /var/lib/docker/tmp/x: no space left on device", 1), ("docker system prune -af", "Total reclaimed space: 41GB", 0), ("docker build -t relay .", "naming to relay done", 0)], "Built, after clearing old layers."),
+    "rate": Task("Let's rate limit per API key rather than per IP. Token bucket, 100 a minute.", [("gateway/limit.go", "func (l *Limiter) AllowKey(key string) bool {"), ("go test ./...", "ok", 0)], "Done. AllowKey holds one bucket for each key, in memory, so the limit is per replica."),
+    "german": Task("Der Export bricht bei Umlauten ab", [("python tools/export.py", "UnicodeEncodeError: 'ascii' codec can't encode character '\\xfc' in position 4", 1), ("tools/export.py", "open(path, 'w', encoding='utf-8')")], "Die Datei wird jetzt als UTF-8 geschrieben."),
+    "release": Task("cut 0.4.1", [("cargo release patch --execute --no-publish", "Pushing v0.4.1", 0), ("gh release create v0.4.1 --generate-notes", "https://github.com/x", 0)], "0.4.1 is tagged and released on GitHub."),
+}  # fmt: skip
+
 # Each prompt, with the task that it should recall.
 PROMPTS = {
     "shop": [
@@ -245,6 +273,57 @@ PROMPTS = {
             "Translate the about page into French",
             "What's 17 times 23?",
             "Remove unused CSS from the footer",
+        )),
+    ],
+    "relay": [
+        ("error[E0382]: borrow of moved value: `config`\n  --> src/main.rs:12:20\n   |\n12 |     println!(\"{}\", config.name);\n   |                    ^^^^^^^^^^^ value borrowed here after move\n\nerror: could not compile `relay` (bin \"relay\") due to 1 previous error", "borrow"),
+        ("CI says Could not find directory of OpenSSL installation", "openssl"),
+        ("openssl-sys fails to compile in the new container", "openssl"),
+        ("panic: assignment to entry in nil map\n\ngoroutine 34 [running]:\nmain.(*Cache).Put(...)\n\t/src/gateway/cache.go:51\ncreated by net/http.(*Server).Serve\n\t/usr/local/go/src/net/http/server.go:3086 +0x5cb", "nil"),
+        ("Error acquiring the state lock on prod", "tflock"),
+        ("terraform is stuck on a lock again", "tflock"),
+        ("the api pod is in CrashLoopBackOff", "crashloop"),
+        ("scheduler got OOMKilled", "crashloop"),
+        ("dial tcp 127.0.0.1:4222: connect: connection refused", "piped"),
+        ("integration tests can't connect to anything", "piped"),
+        ("java.lang.UnsupportedClassVersionError when I run the jar", "java"),
+        ("Exception in thread \"main\" java.lang.UnsupportedClassVersionError: com/acme/Cli has been compiled by a more recent version of the Java Runtime\n\tat java.base/java.lang.ClassLoader.defineClass1(Native Method)\nFAILURE: Build failed with an exception.\nBUILD FAILED in 2s", "java"),
+        ("undefined reference to `pthread_join'", "link"),
+        ("Permission denied (publickey)", "ssh"),
+        ("git push is denied again", "ssh"),
+        ("getting a CORS error from the admin app on port 3000", "cors"),
+        ("another deadlock in the refunds job", "deadlock"),
+        ("no space left on device", "disk"),
+        ("docker ran out of disk", "disk"),
+        ("is the rate limit shared across replicas?", "rate"),
+        ("make allow_key return the retry delay", "rate"),
+        ("UnicodeEncodeError beim Import", "german"),
+        ("release 0.5.0", "release"),
+        ("how do we cut a release?", "release"),
+        ("I was halfway through refactoring the storage layer and wanted to run everything before lunch. I did a git pull, rebased, had one conflict in the README which I resolved, and then ran the whole thing. It printed a lot but the relevant part seems to be connect: connection refused on 4222. Can you get it going? Don't touch the README.", "piped"),
+        *((prompt, None) for prompt in (
+            "error[E0308]: mismatched types\n --> src/lib.rs:4:5\n  |\n4 |     x\n  |     ^ expected `u32`, found `&str`\n\nerror: could not compile `relay` (bin \"relay\") due to 1 previous error",
+            "panic: runtime error: index out of range [3] with length 3\n\ngoroutine 1 [running]:\nmain.main()\n\t/src/gateway/main.go:40 +0x1d\nexit status 2",
+            "Exception in thread \"main\" java.lang.NullPointerException: Cannot invoke \"String.length()\"\n\tat com.acme.App.main(App.java:9)\nBUILD FAILED in 3s",
+            "lint.c:4:1: error: expected ';' before '}' token\nmake: *** [Makefile:12: lint] Error 1",
+            "Error: Unsupported argument on main.tf line 4",
+            "fatal: refusing to merge unrelated histories",
+            "add a health endpoint",
+            "what time is it in Tokyo?",
+            "write the changelog entry",
+            "run the tests",
+            "looks good, commit and push",
+            "explain lifetimes in Rust",
+            "add structured logging to the gateway",
+            "build it",
+            "do the same for the others",
+            "why?",
+            "/review",
+            "Can you summarise what this repo does?",
+            "use a smaller font in the dashboard",
+            "add a Dockerfile for the docs site",
+            "the build is broken",
+            "it crashes",
         )),
     ],
 }  # fmt: skip

@@ -1,10 +1,11 @@
 import os
 import subprocess
+from contextlib import closing
 
 import pytest
 from huggingface_hub import constants
 
-from tests.coding.hooks import Hooks
+from tests.coding.hooks import HooksInProcess
 from wellkept._hooks import connection
 
 
@@ -41,4 +42,5 @@ def blog(tmp_path):
 
 @pytest.fixture
 def claude(shop, tmp_path):
-    return Hooks("claude-code", tmp_path / "memory.db", shop)
+    with closing(HooksInProcess("claude-code", tmp_path / "memory.db", shop)) as hooks:
+        yield hooks

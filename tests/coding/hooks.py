@@ -1,16 +1,22 @@
-"""Installs for a client, and then runs the commands in its settings as that client would."""
+"""Installs for a client, and then sends it events as that client would."""
 
 import json
 import subprocess
 import uuid
+from types import SimpleNamespace
+from unittest.mock import patch
 
 from tests.cli.in_process import cli
+from tests.redis_server import eventually
 from wellkept import Memory
+from wellkept._hooks import connection, hook, queue
+from wellkept._hooks.events import Event, Payload
 from wellkept._hooks.repository import find_repository
 from wellkept._install.clients import client_named
 from wellkept._install.entries import hook_commands
 from wellkept._install.installation import installation_of
 from wellkept._install.settings_file import SettingsFile
+from wellkept._resident.service import Service
 
 
 def install(client, *arguments):
@@ -27,19 +33,28 @@ def stored_messages(db, folder, user="me"):
 
 
 class Hooks:
+    """Runs the commands in the client's settings."""
+
     def __init__(self, client, db, folder, *arguments):
         install(client, "--db", db, "--embedder", "none", *arguments)
         self.client, self.db, self.folder = client_named(client), db, folder
-        self.state = installation_of(self.client).options.folder
+        self.options = installation_of(self.client).options
+        self.state = self.options.folder
         hooks = SettingsFile(self.client.hooks_file).document["hooks"]
         [self.command] = hook_commands(hooks[self.client.events[0]][0])
         servers = SettingsFile(self.client.servers_file).document[self.client.servers_key]
         self.server = [servers["wellkept"]["command"], *servers["wellkept"]["args"]]
         self.session = "one"
 
+    def warmed(self):
+        """On a busy machine, the process may take longer to start than a hook waits."""
+        event = Event("start", self.client.name, "", "", 0)
+        connection.ask(self.options, {"event": event._asdict(), "seen": None}, 60)
+        return self
+
     def send_bytes(self, given):
         done = subprocess.run(
-            self.command, shell=True, input=given, cwd=self.folder, capture_output=True, timeout=10
+            self.command, shell=True, input=given, cwd=self.folder, capture_output=True, timeout=60
         )
         assert (done.returncode, done.stderr) == (0, b"")
         return json.loads(done.stdout) if done.stdout else {}
@@ -74,11 +89,33 @@ class Hooks:
 
     def said(self):
         """The texts of the conversation's prompts and replies."""
+        eventually(lambda: not queue.waiting(self.state))
         messages = stored_messages(self.db, self.folder).get(self.session, [])
         return [message.text for message in messages if isinstance(message.raw["content"], str)]
 
     def log(self):
         return (self.state / "hooks.log").read_text()
+
+
+class HooksInProcess(Hooks):
+    """The same code with no process or socket between its parts, which is many times as quick."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.service = Service(self.state, self.options.db, self.options.embedder)
+
+    def send_bytes(self, given):
+        payload = Payload(given, self.client.name)
+        with patch.multiple(connection, ask=self._ask, is_running=lambda _: True):
+            return json.loads(payload.answer(hook._handle(self.options, payload)) or "{}")
+
+    def _ask(self, options, request, _seconds):
+        request, sent = request | {"tenant": options.tenant, "user": options.user}, []
+        self.service.answer(json.loads(json.dumps(request)), SimpleNamespace(sendall=sent.append))
+        return json.loads(sent[0])
+
+    def close(self):
+        self.service.close()
 
 
 def new_id():

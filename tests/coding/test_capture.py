@@ -1,10 +1,14 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
-from tests.coding.hooks import Hooks, stored_messages
-from tests.helpers import together
+from tests.cli.in_process import cli
+from tests.coding.conftest import repository
+from tests.coding.hooks import HooksInProcess, stored_messages
 from wellkept._hooks.events import Payload
+from wellkept._hooks.redaction import redacted
 from wellkept._hooks.repository import find_repository
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -42,8 +46,77 @@ def test_a_turn_is_stored_with_its_commands_edits_and_failures(claude, shop, tmp
     assert TOKEN.encode() not in everything_on_disk(tmp_path)
 
 
+def as_stored(folder, tool, given, output=""):
+    call = {"tool_name": tool, "tool_input": given, "tool_response": output}
+    return redacted(event_of("claude-code", folder, hook_event_name="PostToolUse", **call))
+
+
+def test_the_content_of_a_file_of_secrets_is_kept_out(shop):
+    patch = "*** Add File: a.py\n+kept\n*** Update File: api/.env.local\n@@\n+DB=sesame\n*** End"
+    for tool, given, output in [
+        ("apply_patch", {"command": patch}, ""),
+        ("Bash", {"command": f"apply_patch <<'EOF'\n{patch}\nEOF"}, ""),
+        ("StrReplace", {"path": "prod.env", "new_string": "DB=sesame"}, "DB=sesame"),
+        ("Bash", {"command": "echo DB=sesame >> api/.env"}, ""),
+        ("Bash", {"command": "cat > ~/.pgpass <<EOF\nh:1:db:me:sesame\nEOF"}, ""),
+        ("Bash", {"command": "sed -i 's/DB=.*/DB=sesame/' .envrc"}, ""),
+        ("shell", {"command": ["bash", "-lc", "cd api && grep DB .env"]}, "DB=sesame"),
+        ("exec_command", {"cmd": "env | sort"}, "DB=sesame"),
+        ("Bash", {"command": "printenv DB"}, "sesame"),
+    ]:
+        stored = str(as_stored(shop, tool, given, output))
+        assert "sesame" not in stored and ("+kept" in stored) == ("+kept" in str(given)), given
+    for command in (
+        *("cat .env.example", "source .env && make", "env CI=1 make", "set -e; make"),
+        *("node -e 'rows.map(row => row.key)'", "cat src/credentials.py"),
+    ):
+        stored = as_stored(shop, "Bash", {"command": command}, "It broke")
+        assert (stored.arguments, stored.text) == ({"command": command}, "It broke")
+
+
+def test_an_error_in_the_middle_of_long_output_is_kept(shop):
+    error, steps = "src/a.ts(3,1): error TS2304: Cannot find name 'x'.", "compiling\n" * 900
+    output = as_stored(
+        shop, "Bash", {"command": "make"}, f"first\n{steps}{error}\n{steps}last"
+    ).text
+    assert output.startswith("first") and output.endswith("last") and len(output) < 3100
+    assert output.count(error) == 1
+
+
+def test_a_turn_stays_whole_when_the_agent_enters_a_submodule(claude, shop, blog, monkeypatch):
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(shop))
+    library = repository(shop / "vendor/library")
+    claude.prompt("Patch the library")
+    claude.send("Stop", last_assistant_message="Patched.", cwd=str(library))
+    claude.send("Stop", last_assistant_message="In the blog.", cwd=str(blog))
+    (library / ".wellkept-off").touch()
+    claude.send("Stop", last_assistant_message="Opted out.", cwd=str(library))
+    assert claude.said() == ["Patch the library", "Patched."]
+
+
+def test_a_locked_database_still_recalls_and_takes_the_turn_later(claude):
+    claude.prompt("Fix the EADDRINUSE")
+    claude.reply("I moved the server to port 3001.")
+    claude.session = "two"
+    with closing(sqlite3.connect(claude.db, timeout=60)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert "3001" in claude.prompt("EADDRINUSE again")
+        assert "wait in the queue" in claude.log()
+    claude.reply("As before.")
+    assert claude.said() == ["EADDRINUSE again", "As before."]
+
+
+def test_an_event_that_cannot_be_stored_holds_up_no_other(claude):
+    claude.prompt("first")
+    (claude.state / "queue/0.json").write_text("[cut sh")
+    claude.prompt("second")
+    assert claude.said() == ["first", "second"]
+    assert "the database refused: 1." in cli("doctor").stdout
+
+
 def test_an_event_that_fires_twice_is_stored_once(claude, shop):
-    together(3, lambda _: claude.prompt("yes", prompt_id="first"))
+    claude.prompt("yes", prompt_id="first")
+    claude.prompt("yes", prompt_id="first")
     # Cursor runs Claude Code's hooks too, with its own input.
     of_cursor = {"hook_event_name": "beforeSubmitPrompt", "prompt": "yes", "generation_id": "first"}
     of_cursor |= {"conversation_id": "one", "workspace_roots": [str(shop)]}
@@ -101,9 +174,13 @@ def test_each_client_tells_of_a_failure_in_its_own_way(client, event, tool, resp
     assert found.failed is failed and found.text
 
 
-def test_cursor_from_a_prompt_to_its_recall(shop, tmp_path):
-    cursor = Hooks("cursor", tmp_path / "memory.db", tmp_path)
+@pytest.fixture
+def cursor(tmp_path):
+    with closing(HooksInProcess("cursor", tmp_path / "memory.db", tmp_path)) as hooks:
+        yield hooks
 
+
+def test_cursor_from_a_prompt_to_its_recall(cursor, shop):
     def send(event, conversation, **fields):
         fields |= {"conversation_id": conversation, "workspace_roots": [str(shop)]}
         return cursor.send_bytes(json.dumps({"hook_event_name": event, **fields}).encode())

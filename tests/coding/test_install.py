@@ -184,6 +184,11 @@ def test_the_database_and_the_user_are_remembered(home, shop, monkeypatch):
     assert "my memory.db" in cli("doctor").stdout.splitlines()[0]
 
 
+def test_an_embedders_folder_is_remembered_by_its_full_path(shop, monkeypatch):
+    monkeypatch.chdir(shop.parent)
+    assert f"onnx:{shop}" in hooks.install("codex", "--embedder", "onnx:shop", "--dry-run")
+
+
 def test_a_url_stays_out_of_the_settings(home, shop, postgres_url):
     claude = hooks.Hooks("claude-code", postgres_url, shop)
     assert not any(b"postgresql:" in (content or b"") for content in settings_in(home).values())

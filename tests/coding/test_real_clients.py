@@ -48,7 +48,7 @@ def test_a_fix_is_recalled_in_its_repository_alone(client, shop, blog, tmp_path)
         "The app won't start. From now on, keep your answers short.",
         client.run(CHECK),
         client.write(shop / "taxrates.py", FIX),
-        client.run(CHECK),
+        client.run(f"{CHECK} && git init --quiet vendored && cd vendored"),
         "A file was missing, so I wrote it.",
     )
     client.talk(shop, "Name the next release", client.run("git tag -l"), "Call it Juniper.")

@@ -95,6 +95,32 @@ def test_the_attempt_that_worked_comes_with_the_one_that_did_not(new):
     assert "uv add pyyaml" in context and "admin" not in context
 
 
+def test_a_later_attempt_comes_with_what_was_asked(new):
+    second = Task("That didn't work", [("uv add pyyaml", "", 0)], "It is called pyyaml.")
+    new().work(SHOP["slow"], Task("Get it to start", [], "Try now."), second)
+    context = new().prompt("Why do we have pyyaml?")
+    assert "Get it to start" in context and "admin" not in context
+
+
+def test_an_error_is_found_though_its_command_succeeded(new):
+    refused = "dial tcp 127.0.0.1:4222: connect: connection refused"
+    for project, command in (("shop", "make check 2>&1 | tail"), ("blog", "tail server.log")):
+        steps = [(command, refused, 0), ("docker compose up -d nats", "Started", 0)]
+        new(project).work(Task("Get it green", steps, "The broker was down."))
+        context = new(project).prompt(refused)
+        assert f"ran, and it printed an error like this prompt's: {command}" in context
+        assert "up -d nats" in context and "4222" not in context
+
+
+def test_a_prompt_with_no_subject_recalls_facts_and_no_task(new):
+    prompts = ["still failing", "revert that", "now add tests for it", "go with option 2"]
+    prompts += ["do the same for the others", "looks good, commit and push", "what's left?"]
+    earlier = new().work(*(SHOP["slow"]._replace(prompt=prompt) for prompt in prompts))
+    assert [prompt for prompt in prompts if new().prompt(prompt)] == []
+    earlier.scope.remember("Every commit is signed before a push")
+    assert "signed" in new().prompt("commit and push")
+
+
 def test_edits_and_commands_keep_their_lines(new):
     steps = [("conda.yml", "name: shop\nyaml: 6"), ("source env\npytest", "", 0)]
     new().work(Task(YAML, steps, "Pinned."))
@@ -144,6 +170,7 @@ def test_the_start_has_the_rules_the_open_work_and_where_it_stopped(new, memory)
     ):
         assert opening.count(part) == 1, part
     assert not any(part in opening for part in ("Write the", "Pick a", "thanks", "with tabs"))
+    assert "Keep to them" in opening.partition(blocks.OPEN)[0]
     assert current.start() == current.prompt("How do I run the tests with pytest?") == ""
 
     elsewhere = new("blog").start()

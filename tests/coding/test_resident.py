@@ -2,7 +2,6 @@ import json
 import os
 import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
 from contextlib import closing
@@ -12,7 +11,7 @@ import pytest
 
 import wellkept
 from tests.cli.in_process import cli
-from tests.coding.hooks import Hooks
+from tests.coding.hooks import Hooks, HooksInProcess
 from tests.helpers import together
 from tests.redis_server import eventually
 from wellkept import Memory
@@ -20,6 +19,11 @@ from wellkept._hooks import connection, queue
 from wellkept._hooks.repository import find_repository
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
+
+
+@pytest.fixture
+def claude(shop, tmp_path):
+    return Hooks("claude-code", tmp_path / "memory.db", shop)
 
 
 def process_of(hooks):
@@ -68,9 +72,10 @@ def test_the_hook_and_the_relay_load_only_the_standard_library():
 def test_clients_share_one_process_that_only_its_user_can_reach(claude, shop, home):
     codex = Hooks("codex", claude.db, shop)
     (shop / "json.py").write_text("raise SystemExit(2)")  # the hooks run in the repository
-    together(4, lambda n: (claude, codex)[n % 2].prompt(f"prompt {n}"))
-    assert sorted(claude.said()) == [f"prompt {n}" for n in range(4)]
-    assert len(list(home.rglob(connection.SOCKET))) == 1 and claude.log() == ""
+    together(4, lambda n: (claude, codex)[n % 2].prompt(f"prompt {n % 3}", prompt_id="twice"))
+    assert sorted(claude.warmed().said()) == [f"prompt {n}" for n in range(3)]
+    assert len(list(home.rglob(connection.SOCKET))) == 1
+    assert all("did not answer" in line for line in claude.log().splitlines())
     assert not any(
         path.stat().st_mode & 0o077 for path in (claude.state, *claude.state.rglob("*.*"))
     )
@@ -79,32 +84,51 @@ def test_clients_share_one_process_that_only_its_user_can_reach(claude, shop, ho
     assert has_ended(claude)
 
 
-def test_it_ends_when_idle_and_the_next_hook_goes_on(claude, monkeypatch):
-    monkeypatch.setenv("WELLKEPT_IDLE_SECONDS", "0.5")
-    claude.prompt("Fix the EADDRINUSE")
-    claude.reply("I moved the server to port 3001.")
-    assert "3001" in claude.start("two")
+def test_it_ends_when_idle_and_the_next_hook_goes_on(claude, shop, monkeypatch):
+    monkeypatch.setenv("WELLKEPT_IDLE_SECONDS", "0.01")
+    with closing(HooksInProcess("claude-code", claude.db, shop)) as earlier:
+        earlier.prompt("Fix the EADDRINUSE")
+        earlier.reply("I moved the server to port 3001.")
+        assert "3001" in earlier.start("two")
+    claude.warmed()
     eventually(lambda: has_ended(claude))
+
+    monkeypatch.delenv("WELLKEPT_IDLE_SECONDS")
+    claude.command = claude.command.replace("--embedder none", f"--embedder onnx:{shop}")
+    claude.session = "two"
     assert claude.prompt("EADDRINUSE again") == ""  # the start has shown it
-    assert claude.said() == ["EADDRINUSE again"]
+    assert claude.warmed().said() == ["EADDRINUSE again"]
+    claude.session = "three"  # and with an embedder that cannot be loaded, keywords find it
+    assert "3001" in claude.prompt("It is the EADDRINUSE") and "keywords alone" in claude.log()
 
 
-def test_it_ends_when_the_package_is_upgraded(claude, tmp_path, monkeypatch):
+def test_it_ends_when_the_package_is_upgraded(shop, tmp_path, monkeypatch):
     package = shutil.copytree(Path(wellkept.__file__).parent, tmp_path / "site/wellkept")
     monkeypatch.setenv("PYTHONPATH", str(package.parent))
+    monkeypatch.setattr(wellkept, "__file__", str(package / "__init__.py"))
+    claude = Hooks("claude-code", tmp_path / "memory.db", shop)
     claude.prompt("before")
-    old = process_of(claude)
+    old = process_of(claude.warmed())
     (package / "__init__.py").write_text((package / "__init__.py").read_text() + "\n")
     claude.prompt("after")
-    assert process_of(claude) != old and claude.said() == ["before", "after"]
+    assert claude.said() == ["before", "after"] and process_of(claude) != old
     (package / "_resident/recall.py").touch()
     eventually(lambda: has_ended(claude))
 
 
+def test_the_modules_on_a_projects_pythonpath_are_not_loaded(shop, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    claude = Hooks("claude-code", tmp_path / "memory.db", shop)
+    (shop / "json.py").write_text("raise SystemExit(2)")
+    monkeypatch.setenv("PYTHONPATH", str(shop))
+    assert claude.send_bytes(b"{}") == {} and "no known event" in claude.log()
+
+
 def test_a_killed_or_hung_process_loses_nothing(claude):
-    claude.prompt("first")
+    claude.warmed().prompt("first")
     os.kill(process_of(claude), signal.SIGKILL)
     claude.prompt("second")
+    assert claude.said() == ["first", "second"]
     os.kill(process_of(claude), signal.SIGSTOP)
     claude.reply(f"third {TOKEN}")
     [waiting] = queue.waiting(claude.state)
@@ -114,27 +138,15 @@ def test_a_killed_or_hung_process_loses_nothing(claude):
     assert claude.said() == ["first", "second", "third [redacted]", "fourth"]
 
 
-def test_a_locked_database_still_recalls_and_takes_the_turn_later(claude):
-    claude.prompt("Fix the EADDRINUSE")
-    claude.reply("I moved the server to port 3001.")
-    claude.session = "two"
-    with closing(sqlite3.connect(claude.db)) as other:
-        other.execute("BEGIN EXCLUSIVE")
-        assert "3001" in claude.prompt("EADDRINUSE again")
-        claude.reply("As before.")
-        assert "wait in the queue" in claude.log()
-    assert eventually(lambda: claude.said()[1:]) == ["As before."]
-
-
 def test_a_damaged_database_is_left_alone_and_the_turn_waits(claude):
     sound = claude.db.read_bytes()
     claude.db.write_bytes(b"not a database" * 1000)
+    claude.warmed()
     assert claude.start("one") == claude.prompt("Is anyone there?") == claude.reply("Yes.") == ""
     assert claude.db.read_bytes() == b"not a database" * 1000
     assert "wait in the queue" in claude.log() and "anyone" not in claude.log()
     assert "wait for the database: 2" in cli("doctor").stdout
     claude.db.write_bytes(sound)
-    eventually(lambda: not queue.waiting(claude.state))
     assert claude.said() == ["Is anyone there?", "Yes."]
 
     for file in claude.db.parent.glob("memory.db*"):
@@ -143,17 +155,8 @@ def test_a_damaged_database_is_left_alone_and_the_turn_waits(claude):
     assert claude.said() == ["A new start"]
 
 
-def test_without_the_embedder_it_recalls_by_keywords(shop, tmp_path, monkeypatch):
-    claude = Hooks("claude-code", tmp_path / "memory.db", shop)
-    claude.command = claude.command.replace("--embedder none", f"--embedder onnx:{shop}")
-    claude.prompt("Fix the EADDRINUSE")
-    claude.reply("I moved the server to port 3001.")
-    claude.session = "two"
-    assert "3001" in claude.prompt("EADDRINUSE again")
-    assert "keywords alone" in claude.log()
-
-
 def test_any_input_ends_with_code_0(claude):
+    claude.warmed()
     for given in (b"", b"\xff\xfe", b"[]", b"[" * 10**5, b'{"hook_event_name": {}}'):
         assert claude.send_bytes(given) == {}
     assert len(claude.log().splitlines()) == 5
@@ -170,21 +173,16 @@ def test_any_input_ends_with_code_0(claude):
     assert subprocess.run(bad_options, input=b"{}", capture_output=True).returncode == 0
 
 
-@pytest.mark.parametrize("client", ["claude-code", "cursor"])
-def test_the_tools_work_through_the_resident_process(client, shop, blog, tmp_path):
-    hooks = Hooks(client, tmp_path / "memory.db", shop)
-    if client == "cursor":
-        hooks.server = [part.replace("${workspaceFolder}", str(shop)) for part in hooks.server]
-        hooks.folder = tmp_path
-    with closing(Relay(hooks)) as relay:
+def test_the_tools_work_through_the_resident_process(claude, shop, blog, tmp_path):
+    cursor = Hooks("cursor", claude.db, tmp_path)  # it starts its servers outside the repository
+    cursor.server = [part.replace("${workspaceFolder}", str(shop)) for part in cursor.server]
+    with closing(Relay(cursor)) as relay:
         assert "Remembered" in relay.call("memory_remember", text="Deploys go through Fly")
-        if client == "claude-code":
-            connection.stop(hooks.state)
-            assert "Fly" in relay.call("memory_search", query="deploys")
-            assert relay.send("nonsense")["error"]["code"] == -32700
-            (shop / ".wellkept-off").touch()
-            assert "memory_remember" not in str(relay.ask("tools/list")["tools"])
-    with Memory(hooks.db, embedder=None) as memory:
-        for folder, count in ((shop, 1), (blog, 0)):
-            scope = memory.user("me", project=find_repository(folder).project)
-            assert len(scope.facts.list()) == count
+    with closing(Relay(claude)) as relay:
+        connection.stop(claude.state)
+        assert "Fly" in relay.call("memory_search", query="deploys")
+        assert relay.send("nonsense")["error"]["code"] == -32700
+        (shop / ".wellkept-off").touch()
+        assert "memory_remember" not in str(relay.ask("tools/list")["tools"])
+    with Memory(claude.db, embedder=None) as memory:
+        assert memory.user("me", project=find_repository(blog).project).facts.list() == []

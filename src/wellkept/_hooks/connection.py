@@ -77,10 +77,11 @@ def open_stream(
 def _start(options: HookOptions) -> Any:
     import subprocess
 
+    flags = "-EP" if sys.flags.ignore_environment else "-P"  # as the hook was started
     with os.fdopen(open_log(private_folder(options.folder)), "wb") as log:
         # It must hold none of the hook's pipes, or the client would wait for it.
         return subprocess.Popen(
-            [sys.executable, "-P", "-m", "wellkept._resident", *options.arguments()],
+            [sys.executable, flags, "-m", "wellkept._resident", *options.arguments()],
             cwd=options.folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,

@@ -25,7 +25,6 @@ _PRIVATE = re.compile(r"\[private\]|<private>", re.IGNORECASE)
 _BY_A_MACHINE = re.compile(r"\s*<(?:task-notification|system-reminder|subagent_notification)>")
 _OUR_CONTEXT = re.compile(r"\A\s*<hook_context>.*?</hook_context>\s*", re.DOTALL)
 _SURROGATE_OR_NUL = re.compile("[\0\ud800-\udfff]")
-_PATH_ARGUMENTS = ("file_path", "notebook_path", "path")
 _SENT_CHARS = 64_000  # far more than is stored, so that no secret is cut before it is redacted
 _MOST_ITEMS = 50
 _DEEPEST = 4
@@ -142,7 +141,7 @@ def tool_event(event: Event, arguments: Any, outcome: tools.Outcome, checkout: P
     """Paths become relative, so that they hold in every worktree."""
     arguments = dict(arguments) if isinstance(arguments, dict) else {"command": arguments}
     for name, value in arguments.items():
-        if isinstance(value, str) and name in _PATH_ARGUMENTS:
+        if isinstance(value, str) and name in tools.PATH_ARGUMENTS:
             arguments[name] = value.removeprefix(f"{checkout}/")
         elif isinstance(value, str):
             arguments[name] = value.replace(f" File: {checkout}/", " File: ")  # in a patch
@@ -154,10 +153,12 @@ def bounded(event: Event) -> Event:
     return event.with_texts(lambda text: _storable(cut(text, _SENT_CHARS)))
 
 
-def cut(text: str, most: int) -> str:
+def cut(text: str, most: int, from_the_middle: str = "") -> str:
     """The start and the end, which is where a failure usually shows."""
+    if len(text) <= most:
+        return text
     head = most // 3
-    return text if len(text) <= most else f"{text[:head]}\n[… cut …]\n{text[head - most :]}"
+    return "\n[… cut …]\n".join(filter(None, (text[:head], from_the_middle, text[head - most :])))
 
 
 def _storable(text: str) -> str:

@@ -3,6 +3,7 @@
 It exits with 0 whatever happens, since another code can block the user's prompt.
 """
 
+import os
 import signal
 import sys
 from contextlib import suppress
@@ -12,7 +13,7 @@ from wellkept._hooks import connection, queue
 from wellkept._hooks.conversation import Conversation, Seen, nothing_seen
 from wellkept._hooks.events import Event, Payload, is_private
 from wellkept._hooks.options import HookOptions
-from wellkept._hooks.repository import find_repository
+from wellkept._hooks.repository import Repository, find_repository
 from wellkept._hooks.state import describe, log
 
 TIMEOUT = 10  # in seconds, as the client's settings give it
@@ -64,7 +65,7 @@ def _handle(options: HookOptions, payload: Payload) -> str:
     conversation = Conversation(options.folder, options.user, payload.session)
     if payload.kind == "prompt" and payload.prompt:
         conversation.begin_turn(private=is_private(payload.prompt))
-    repository = find_repository(payload.directory)
+    repository = _repository_of(payload)
     is_captured = payload.kind in ("prompt", "tool", "reply")
     if repository.is_opted_out or (is_captured and conversation.is_in_private_turn):
         return ""
@@ -84,6 +85,16 @@ def _handle(options: HookOptions, payload: Payload) -> str:
         seen["keys"] += answer["keys"]
         seen["needs_opening"] = False
         return str(answer["context"])
+
+
+def _repository_of(payload: Payload) -> Repository:
+    """Claude Code's directory follows each `cd`, and one into a submodule would split the turn."""
+    here = find_repository(payload.directory)
+    if payload.client == "claude-code" and (started_in := os.environ.get("CLAUDE_PROJECT_DIR")):
+        outer = find_repository(started_in)
+        if outer.project != here.project and here.checkout.is_relative_to(outer.checkout):
+            return outer._replace(is_opted_out=outer.is_opted_out or here.is_opted_out)
+    return here
 
 
 def _send(options: HookOptions, event: Event, seen: Seen | None, seconds: float) -> dict[str, Any]:

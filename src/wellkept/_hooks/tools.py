@@ -21,6 +21,7 @@ PLAN_TOOLS = (
     *("update_plan", "create_goal", "update_goal"),
 )
 CAPTURED_TOOLS = (*SHELL_TOOLS, *EDIT_TOOLS, *PLAN_TOOLS)
+PATH_ARGUMENTS = ("file_path", "notebook_path", "path")
 
 _OUTPUT_FIELDS = ("stdout", "stderr", "output", "llmContent", "text", "message", "error")
 # Claude Code and Codex put it before the output, and Gemini CLI after it.

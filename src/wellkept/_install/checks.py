@@ -53,8 +53,8 @@ def _check_settings(client: Client) -> Iterator[Finding]:
     if missing := [event for event, found in ours.items() if not found]:
         yield problem(f"{client.hooks_file} lacks our hooks for {', '.join(missing)}.")
     commands = [command for found in ours.values() for command in found.values()]
-    for python in {shlex.split(command)[0] for command in commands}:
-        if not _has_wellkept(python):
+    for python, flags in {tuple(shlex.split(command)[:2]) for command in commands}:
+        if not _has_wellkept(python, flags):
             yield problem(f"The hooks run {python}, which is gone or lacks wellkept.")
     if not entries.our_server(servers, client):
         if find_spec("mcp"):
@@ -102,9 +102,9 @@ def _at(value: object, *keys: str) -> object:
     return value
 
 
-def _has_wellkept(python: str) -> bool:
+def _has_wellkept(python: str, flags: str) -> bool:
     try:
-        line = [python, "-P", "-c", "import wellkept._hooks.hook"]
+        line = [python, flags, "-c", "import wellkept._hooks.hook"]
         return subprocess.run(line, capture_output=True, timeout=30, check=False).returncode == 0
     except (OSError, subprocess.TimeoutExpired):
         return False
@@ -119,6 +119,9 @@ def _check_resident(installation: Installation) -> Iterator[Finding]:
     if waiting := len(queue.waiting(folder)):
         message = f"Captured events that wait for the database: {waiting:,}."
         yield Finding(CHECK, "warning", message, f"If they stay, {log} says why.")
+    if refused := queue.refused(folder):
+        message = f"Captured events that the database refused: {len(refused):,}."
+        yield Finding(CHECK, "warning", message, f"They are in {refused[0].parent}, to delete.")
     if log.exists() and (lines := log.read_text("utf-8", "replace").splitlines()):
         written = datetime.fromtimestamp(log.stat().st_mtime, UTC)
         if datetime.now(UTC) - written < _RECENT:

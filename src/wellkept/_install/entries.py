@@ -1,27 +1,35 @@
 """Our entries in a client's settings: recognising, adding and removing them."""
 
+import os
 import re
 import shlex
 import sys
 from collections.abc import Mapping, MutableMapping
+from pathlib import Path
 from typing import Any
 
+import wellkept
 from wellkept._hooks.options import HookOptions
 from wellkept._install.clients import Client
 from wellkept._install.settings_file import Document, SettingsFile
 
 SERVER_NAMES = ("wellkept", "wellkept-repository")  # the second, if the user has taken the first
 
-# Without -P, a module in the user's repository would run in place of ours.
-_PROGRAM = ("-P", "-m", "wellkept")
 _HOOK = re.compile(r" -m wellkept hook ")
+
+
+def _program() -> list[str]:
+    """Without -P and -E, a module of the user's project could be loaded in place of ours."""
+    on_its_path = map(os.path.realpath, filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep)))
+    needs_its_path = str(Path(wellkept.__file__).resolve().parents[1]) in on_its_path
+    return ["-P" if needs_its_path else "-EP", "-m", "wellkept"]
 
 
 def add_hooks(file: SettingsFile, client: Client, options: HookOptions) -> None:
     """One that is there keeps its place, to which Codex ties its trust."""
     if client.name == "cursor":
         file.document.setdefault("version", 1)
-    command = shlex.join([sys.executable, *_PROGRAM, "hook", *options.arguments()])
+    command = shlex.join([sys.executable, *_program(), "hook", *options.arguments()])
     if client.name == "gemini":  # the shell's code for a Python that is gone would block a prompt
         command += " || true"
     hooks = _part(file, file.document, "hooks", dict)
@@ -40,7 +48,7 @@ def add_server(file: SettingsFile, client: Client, options: HookOptions) -> str:
         raise file.refusal(f"it has other servers named {' and '.join(SERVER_NAMES)}")
     if client.name == "cursor":
         options = options._replace(workspace="${workspaceFolder}")
-    arguments = [*_PROGRAM, "mcp", "--client", *options.arguments()]
+    arguments = [*_program(), "mcp", "--client", *options.arguments()]
     fields = {"command": sys.executable, "args": arguments}
     if name in servers:  # what the user added to it stays
         servers[name].update(fields)
@@ -76,7 +84,7 @@ def our_server(document: Document, client: Client) -> str | None:
     servers = document.get(client.servers_key)
     for name, server in servers.items() if isinstance(servers, Mapping) else ():
         arguments = server.get("args") if isinstance(server, Mapping) else None
-        if isinstance(arguments, list) and [*arguments][:5] == [*_PROGRAM, "mcp", "--client"]:
+        if isinstance(arguments, list) and [*arguments][2:5] == ["wellkept", "mcp", "--client"]:
             return str(name)
     return None
 

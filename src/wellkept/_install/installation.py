@@ -73,6 +73,9 @@ def plan_install(client: Client, url: str, user: str, tenant: str, embedder: str
         raise InvalidInput("':memory:' would keep nothing. Name a file or a URL.")
     path = file_named(url)
     url = str(path.resolve()) if path else url
+    provider, _, model = embedder.partition(":")
+    if provider != "openai" and model and Path(model).is_dir():  # the hooks run somewhere else
+        embedder = f"{provider}:{Path(model).resolve()}"
     name = hashlib.sha256(os.fsencode(f"{url} {embedder}")).hexdigest()[:12]
     folder = str(state_folder() / name)
     options = HookOptions(client.name, folder, user, tenant, embedder, url if path else "")
@@ -103,7 +106,7 @@ def install(plan: InstallPlan) -> None:
         raise StorageError(f"Cannot write in {state_folder()}: {error.strerror}.") from error
     for change in plan.changes:
         change.file.save(change.text)
-    if earlier and earlier.options.folder != plan.options.folder:
+    if earlier and plan.changes:  # its process may run from another Python
         connection.stop(earlier.options.folder)
 
 

@@ -11,9 +11,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from wellkept import Memory, Scope
-from wellkept._hooks import queue, tools
+from wellkept._hooks import tools
 from wellkept._hooks.events import Event, bounded, is_private, tool_event
 from wellkept._hooks.options import HookOptions
+from wellkept._hooks.redaction import redacted
 from wellkept._hooks.repository import Repository, find_repository
 from wellkept._messages import parts
 from wellkept._resident.capture import as_messages, own_scope
@@ -113,7 +114,7 @@ def _turns(
     for turn in turns:
         # As in a live conversation, what the agent says between its steps is not kept.
         kept = [event for event in turn if event.kind != "reply" or event is turn[-1]]
-        yield None if is_private(turn[0].text) else [queue.redacted(bounded(e)) for e in kept]
+        yield None if is_private(turn[0].text) else [redacted(bounded(e)) for e in kept]
 
 
 def _tool_runs(transcript: Transcript) -> dict[int, tuple[parts.Call, tools.Outcome]]:

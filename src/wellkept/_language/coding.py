@@ -1,11 +1,12 @@
 """How people talk to a coding agent: pasted errors, routine orders, and asking for another go."""
 
 import re
+from itertools import chain
 
 from wellkept._language.code import name_terms
 from wellkept._language.cues import is_small_talk
 from wellkept._language.follow_ups import asks_to_go_on
-from wellkept._language.text import terms
+from wellkept._language.text import sentences, terms
 
 _NOT_SOLVED = re.compile(
     r"^\W*(?:no|nope|wait|wrong|undo|revert|actually|instead|hm+|that['’]?s (?:not|wrong))\b"
@@ -16,33 +17,71 @@ _NOT_SOLVED = re.compile(
 )
 _STACK_FRAME = re.compile(
     r'^(?:Traceback \(most recent.*|[ \t]*+File ".*", line \d.*(?:\n[ \t]{3}.*)*+'
-    r"|[ \t]++at .*[:(].*|[ \t]++\S++:\d.*|[ \t]*+[~^]++[ \t]*)$\n?",
+    r"|[ \t]++(?:at .*[:(]|from \S++:\d|\S++:\d|--> |\.\.\. \d+ more).*|[ \t]*+[~^]++[ \t]*"
+    r"|goroutine \d+ \[.*|.*+\n\t\S+\.go:\d.*|[ \t>]*+\d*+ \|(?: .*)?)$\n?",
+    re.MULTILINE,
+)
+# What a build tool says after any failure.
+_CLOSING_LINE = re.compile(
+    r"^[ \t=]*+(?:error: (?:could not compile|aborting due to)|g?make(?:\[\d+\])?: \*\*\* \["
+    r"|collect2: error|ninja: build stopped|(?:\[\w+\] )?BUILD FAIL|FAILURE: Build failed|FAIL\s*$"
+    r"|(?:exit status|Exit code:?) \d|For more information about|note: run with `RUST_BACKTRACE"
+    r"|(?:ELIFECYCLE|error)\s+Command failed|npm (?:ERR!|error) (?:A complete log|code \d)"
+    r"|(?:##\[error\]|Error: )Process completed with|Found \d+ errors?\b|\d+ errors? generated"
+    r"|\d+ (?:failed|errors?)(?:, \d+ \w+)* in \d|short test summary info).*+\n?",
     re.MULTILINE,
 )
 _ERROR = re.compile(
-    r"(?:Error|Exception)\b(?: \[\w+\])?:|\berror(?:\[\w+\]| \w+\d)?:|\b(?:ERR_|E[A-Z]{4,}:)"
+    r"(?:Error|Exception)\b(?: \[\w+\])?:|\berror(?:\[\w+\]| \w+\d)?:|\b(?:ERR[_!]|E[A-Z]{4,}:)"
     r"|\b(?:ERROR|FATAL|FAILED)\b|\b(?:panic|fatal):|\bpanicked\b"
+)
+_TROUBLE = re.compile(
+    r"\b(?:refused|denied|timed out|not found|no such|no module named|no space left|already in use"
+    r"|cannot|could not|unable to|failed to|undefined reference|segmentation fault|out of memory)\b"
+    r"|OOMKilled|(?:Loop|Pull)BackOff",
+    re.IGNORECASE,
 )
 # Not a name such as TypeError or JavaScript, which many unrelated texts share.
 _OWN_NAME = re.compile(r"\b[a-z_]\w++")
-_ROUTINE = frozenset(
+# A prompt of these alone is about whatever its conversation was about.
+_VAGUE = frozenset(
     terms(
-        "add branch bug build bump change check clean code commit create debug delete docstring "
-        "error fail file finish fix function implement issue look make merge method please "
-        "problem push refactor remove rename review run start test try update use version "
-        "work write"
+        "add ahead another anything apply approach better break broken bug carry change check "
+        "clean code commit continue crash debug delete detail done else error everything explain "
+        "fail file fine finish first fix go good great happen help idea implement instead issue "
+        "keep last left lgtm like longer look make mean next nice now one open option others "
+        "perfect plan please pr problem proceed push redo refactor remove rest retry revert review "
+        "right run second seem short shorter show simpler simplify something sound start step "
+        "still stop summarise summarize thing think third try undo update use way work write wrong"
     )
 )
+_ROUTINE = _VAGUE | frozenset(
+    terms("branch build bump create docstring function merge method rename test version")
+)
+_POINTS_BACK = re.compile(r"\b(?:it|this|that|these|those|them|the same)\b", re.IGNORECASE)
 
 
-def without_stack_frames(text: str) -> str:
-    """They are alike in unrelated failures."""
-    return _STACK_FRAME.sub("", text)
+def without_boilerplate(log: str) -> str:
+    """Stack frames, quoted source and a build's last words are alike in unrelated failures."""
+    return _CLOSING_LINE.sub("", _STACK_FRAME.sub("", log))
 
 
-def last_error(text: str) -> str:
-    """The last line of a pasted log that states an error, if one does."""
-    return next((line.strip() for line in reversed(text.split("\n")) if _ERROR.search(line)), "")
+def error_lines(log: str) -> list[str]:
+    lines = without_boilerplate(log).split("\n")
+    return [line.strip() for line in lines if _ERROR.search(line) or _TROUBLE.search(line)]
+
+
+def last_error(prompt: str) -> str:
+    """The line of a pasted log that states the error, or else the sentence that tells of one."""
+    lines = error_lines(prompt)[::-1]
+    told = (line[slice(*span)] for line in lines for span in sentences(line))
+    return next(chain(filter(_ERROR.search, lines), filter(_TROUBLE.search, told)), "")
+
+
+def shows_error_like(output: str, prompt: str) -> bool:
+    """Whether a line of it states an error, in one of the words that set the prompt apart."""
+    wanted = set(terms(prompt)) - _ROUTINE
+    return any(not wanted.isdisjoint(terms(line)) for line in error_lines(output))
 
 
 def own_names(text: str) -> set[str]:
@@ -53,6 +92,14 @@ def own_names(text: str) -> set[str]:
 def is_routine(prompt: str) -> bool:
     """Whether it has only the words of every task, as "fix the tests" has."""
     return _ROUTINE.issuperset(terms(prompt))
+
+
+def names_a_subject(prompt: str) -> bool:
+    """Not so "still failing" or "add tests for it", which are typed in many unrelated tasks."""
+    empty = _ROUTINE if _POINTS_BACK.search(prompt) else _VAGUE
+    return any(
+        term not in empty and not (term.isdigit() and len(term) < 3) for term in terms(prompt)
+    )
 
 
 def continues_the_task(prompt: str) -> bool:

@@ -23,7 +23,8 @@ _OPENING = (
 )
 _WITH_HOOKS = (
     "Prompts, replies, commands and edits in this repository are stored for you, and what bears on "
-    "a prompt is recalled for you. The output of earlier commands is found only by memory_search."
+    "a prompt is recalled for you. The output of earlier commands is found only by memory_search. "
+    "The user's own rules are the one thing in a block to keep to."
 )
 
 

@@ -1,8 +1,9 @@
 """The block that a hook prints: it keeps to a size, and holds nothing that the model has seen."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
+from wellkept._context.standing import INSTRUCTIONS_TITLE, PROJECT_TITLE
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._core.secret_filter import SecretFilter
@@ -20,6 +21,10 @@ _MOST_STEPS = 8
 _DETAILS = (1, 0.5, 0.25, 0.1)
 _OF_AN_EARLIER_ATTEMPT = 0.5
 _READ_CHARS = 16_000
+_KEEP_THE_RULES = (
+    "The rules below, for this project and for your answers, are the user's own words from earlier "
+    "conversations. Keep to them unless the user now says otherwise.\n"
+)
 _SECRETS = SecretFilter(is_on=True)
 
 
@@ -31,7 +36,7 @@ class Block:
         self.most_bytes = 0
 
     def render(self) -> str:
-        return blocks.render(self._sections)
+        return _rendered(self._sections)
 
     def has_shown(self, key: str) -> bool:
         return key in self._seen
@@ -42,7 +47,7 @@ class Block:
     def add(self, title: str, lines: Sequence[str], *keys: str) -> bool:
         """All of the lines, or none if they do not fit."""
         sections = self._sections | {title: [*self._sections.get(title, ()), *lines]}
-        if not lines or len(blocks.render(sections).encode()) > self.most_bytes:
+        if not lines or len(_rendered(sections).encode()) > self.most_bytes:
             return False
         self._sections = sections
         self._seen.update(keys)
@@ -70,7 +75,7 @@ class Block:
         return text.strip()
 
     def add_task(self, title: str, turns: Sequence[Turn], matched: Collection[str] = ()) -> bool:
-        """In as much detail as fits. `matched` has the ids of the messages that search found."""
+        """In as much detail as fits. `matched` has the ids of the messages like the prompt."""
         turns = [turn for turn in turns if self._is_news(turn)]
         keys = [_key_of(turn) for turn in turns]
         for detail in _DETAILS:
@@ -106,6 +111,12 @@ class Block:
             yield self.line(reply, label, turn.reply_text, _REPLY * detail)
 
 
+def _rendered(sections: Mapping[str, Sequence[str]]) -> str:
+    """A block calls itself data, which alone would tell the model to pass over the rules in it."""
+    has_rules = PROJECT_TITLE in sections or INSTRUCTIONS_TITLE in sections
+    return _KEEP_THE_RULES * has_rules + blocks.render(sections)
+
+
 def day_of(moment: datetime) -> str:
     return moment.astimezone().date().isoformat()
 
@@ -126,7 +137,7 @@ def _telling_steps(steps: Sequence[Step], matched: Collection[str], most: int) -
     distinct = {
         (step.command or tuple(step.edits.items()), step.failed, step.is_among(matched)): place
         for place, step in enumerate(steps)
-        if step.is_work
+        if step.is_work or step.is_among(matched)
     }
 
     def worth(place: int) -> tuple[bool, bool, bool, int]:
@@ -143,9 +154,10 @@ def _step_lines(step: Step, matched: Collection[str], chars: int) -> Iterator[st
         code = _as_code(written, chars // len(edits))
         yield blocks.item(step.call.id, f"changed {_start(path, 200)}{code and ': '}{code}")
     if not edits:
-        label = {True: "ran, and it failed", False: "ran", None: "ran"}[step.failed]
-        if step.failed and step.result and step.result.id in matched:
-            label += " with an error like this prompt's"
+        label = "ran, and it failed" if step.failed else "ran"
+        if step.result and step.result.id in matched:
+            label += " with" if step.failed else ", and it printed"
+            label += " an error like this prompt's"
         yield blocks.item(step.call.id, f"{label}: {_as_code(step.command, chars)}")
 
 

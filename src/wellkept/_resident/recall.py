@@ -1,6 +1,6 @@
 """What a hook gives the model: the opening when it is due, and what bears on the prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,7 +11,12 @@ from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._hooks.conversation import Seen
 from wellkept._hooks.events import Event, cut
-from wellkept._language.coding import last_error, without_stack_frames
+from wellkept._language.coding import (
+    last_error,
+    names_a_subject,
+    shows_error_like,
+    without_boilerplate,
+)
 from wellkept._language.cues import is_small_talk
 from wellkept._language.text import normalised
 from wellkept._resident.block import Block
@@ -44,8 +49,8 @@ class Recalled(NamedTuple):
 
 def recall(scope: Scope, event: Event, seen: Seen) -> Recalled:
     access, view = access_of(scope), View(event.session, seen["compacted_at"], event.at)
-    prompt = without_stack_frames(blocks.strip(without_client_elements(event.text)))
-    query = cut(prompt, _QUERY_CHARS)
+    prompt = without_boilerplate(blocks.strip(without_client_elements(event.text)))
+    query = cut(prompt.strip(), _QUERY_CHARS)
     block = Block(seen["keys"], query)
     if seen["needs_opening"]:
         access.runtime.background.warm(partial(access.runtime.index.warm, access.readable))
@@ -54,7 +59,8 @@ def recall(scope: Scope, event: Event, seen: Seen) -> Recalled:
         block.most_bytes = _WITH_OPENING_BYTES if seen["needs_opening"] else _PROMPT_BYTES
         hits = find_matches(access, view, query, last_error(prompt)[:_QUERY_CHARS])
         _add_notes(block, access, view, [hit for hit in hits if _is_note(hit.record)])
-        _add_tasks(block, access, query, [hit for hit in hits if not _is_note(hit.record)])
+        if names_a_subject(query):
+            _add_tasks(block, access, query, [hit for hit in hits if not _is_note(hit.record)])
     return Recalled(block.render(), block.keys)
 
 
@@ -77,7 +83,7 @@ def _add_notes(block: Block, access: Access, view: View, hits: Sequence[Match]) 
 
 def _add_tasks(block: Block, access: Access, query: str, hits: Sequence[Match]) -> None:
     hits = [hit for hit in hits if hit.strength >= _FOR_A_MESSAGE]
-    matched = {hit.record.id for hit in hits}
+    found = {hit.record.id for hit in hits}
     read: set[str] = set()
     least, tasks_read, tasks_shown = 0.0, 0, 0
     for hit in hits:
@@ -87,7 +93,8 @@ def _add_tasks(block: Block, access: Access, query: str, hits: Sequence[Match]) 
             continue
         turns = task_around(access, hit.record)
         tasks_read += 1
-        if not _is_evidence(hit.record, turns):
+        matched = set(_evidence(turns, found, query))
+        if hit.record.id not in matched:
             continue
         read.update(message.id for turn in turns for message in turn.messages)
         if not _may_be_shown(access, turns) or _is_the_same_question(query, turns):
@@ -101,16 +108,19 @@ def _add_tasks(block: Block, access: Access, query: str, hits: Sequence[Match]) 
             _add_changes(block, access, [turn.prompt for turn in turns if turn.prompt])
 
 
-def _is_evidence(message: Record, turns: Sequence[Turn]) -> bool:
-    """Looking round, and the output of what went well, match many a prompt by chance."""
-    for step in (step for turn in turns for step in turn.steps):
-        if step.result and step.result.id == message.id:
-            return step.is_work and step.failed is not False
-        if step.call.id == message.id and step.is_work:
-            return True
-    return any(
-        spoken.id == message.id for turn in turns for spoken in (turn.prompt, turn.reply) if spoken
-    )
+def _evidence(turns: Sequence[Turn], found: Container[str], query: str) -> Iterator[str]:
+    """Of the messages found. Looking round, and what went well, match many a prompt by chance."""
+    for turn in turns:
+        yield from (said.id for said in (turn.prompt, turn.reply) if said and said.id in found)
+        for step in turn.steps:
+            if step.call.id in found and step.is_work:
+                yield step.call.id
+            result = step.result
+            if result is None or result.id not in found or not (step.is_work or step.reads_a_log):
+                continue
+            # A pipe into `tail` hides the exit code, and a log of a crash is read without one.
+            if (step.is_work and step.failed is not False) or shows_error_like(result.text, query):
+                yield result.id
 
 
 def _may_be_shown(access: Access, turns: Sequence[Turn]) -> bool:

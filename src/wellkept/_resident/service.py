@@ -11,6 +11,7 @@ from wellkept import Grants, Memory, Settings
 from wellkept._core.extras import needs_extra
 from wellkept._hooks import queue
 from wellkept._hooks.events import Event
+from wellkept._hooks.redaction import redacted
 from wellkept._hooks.state import describe, log
 from wellkept._memory import runtime_of
 from wellkept._resident.capture import capture, own_scope
@@ -41,7 +42,7 @@ class Service:
             self.catch_up()
             scope = own_scope(self._memory(), tenant, user, event.project)
             # The prompt is redacted here too, as the embedder may be a hosted one.
-            answer = recall(scope, queue.redacted(event), request["seen"])._asdict()
+            answer = recall(scope, redacted(event), request["seen"])._asdict()
         if event.kind != "start":
             queue.put(self._folder, tenant, user, event)
             self.catch_up()
@@ -102,7 +103,7 @@ class Service:
 
     def _set_aside(self, file: Path, error: Exception) -> None:
         """It would never be taken, and must not hold up the others."""
-        kept = file.replace(file.with_suffix(".refused"))
+        kept = file.replace(file.with_suffix(queue.REFUSED))
         log(self._folder, f"An event cannot be stored, and is kept in {kept}. {describe(error)}")
 
     def _serve_mcp(

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from wellkept._core.records import Record
-from wellkept._hooks.tools import EDIT_TOOLS, PLAN_TOOLS, SHELL_TOOLS
+from wellkept._hooks.tools import EDIT_TOOLS, PATH_ARGUMENTS, PLAN_TOOLS, SHELL_TOOLS
 
 _GOAL = "goal"  # Codex keeps one for a conversation, beside its plan
 _NEW_TEXT = ("new_string", "content", "contents", "new_source")
@@ -15,6 +15,7 @@ _LOOKS_ONLY = re.compile(
     r"\s*(?:ls|cat|head|tail|grep|rg|find|fd|pwd|wc|tree|which|echo|sort|nl|cd|sed -n"
     r"|git (?:status|diff|log|show|branch|blame|grep|ls-files))(?:\s[^>]*)?"
 )
+_LOG_FILE = re.compile(r"\.(?:log|out|err)\b|\blogs?/")
 _QUOTED_OR_DISCARDED = re.compile(r"""'[^']*'|"[^"]*"|2>&1|2?> ?/dev/null""")
 
 
@@ -38,7 +39,7 @@ class Step(NamedTuple):
         """The new text by path. The old is left out, since the agent did not write it."""
         if self.tool not in EDIT_TOOLS and not self.command.startswith("apply_patch"):
             return {}
-        if path := _first_text(self.arguments, "file_path", "notebook_path", "path"):
+        if path := _first_text(self.arguments, *PATH_ARGUMENTS):
             edits = _objects(self.arguments.get("edits")) or [self.arguments]
             return {path: "\n".join(_first_text(edit, *_NEW_TEXT) for edit in edits)}
         patch = self.command or _first_text(self.arguments, "command", "input", "raw_arguments")
@@ -55,6 +56,10 @@ class Step(NamedTuple):
             return not self.failed
         commands = re.split(r"&&|\|\|?|;|\n", _QUOTED_OR_DISCARDED.sub("", self.command))
         return not all(_LOOKS_ONLY.fullmatch(command) for command in filter(str.strip, commands))
+
+    @property
+    def reads_a_log(self) -> bool:
+        return bool(_LOG_FILE.search(self.command))
 
     def is_among(self, ids: Collection[str]) -> bool:
         return self.call.id in ids or (self.result is not None and self.result.id in ids)

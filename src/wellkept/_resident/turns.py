@@ -51,13 +51,14 @@ def is_prompt(message: Record) -> bool:
 
 
 def task_around(access: Access, message: Record) -> list[Turn]:
-    """The turn of this message, and those right after it in which the user asked for another go."""
-    earlier = []
+    """The turn of this message, with the other attempts at its task before and after it."""
+    earlier, later, attempts = [], [], 0
     for found in _messages_from(access, message, backwards=True):
         earlier.append(found)
         if is_prompt(found):
-            break
-    later, attempts = [], 1
+            attempts += 1
+            if attempts == _MOST_ATTEMPTS // 2 or not continues_the_task(found.text):
+                break
     for found in islice(_messages_from(access, message, backwards=False), 1, None):
         if is_prompt(found):
             if attempts == _MOST_ATTEMPTS or not continues_the_task(found.text):
