@@ -270,7 +270,7 @@ class Scope:
         return ToolSet(self._access, chosen_tools(self._access, names))
 
     def export(self, *, format: ExportFormat = "jsonl") -> Iterator[str]:
-        """The lines of an export: the user's own records, and the shared ones that they wrote."""
+        """The lines of an export: all that the user wrote, in every project and agent."""
         return exporting.as_lines(exporting.of_scope(self._access), format)
 
     def export_to(
@@ -293,11 +293,13 @@ class Scope:
         dry_run: bool = False,
         progress: Callable[[float], None] | None = None,
         prune: bool = False,
+        all_shared: bool = False,
     ) -> ImportReport:
         """Import paths, or a binary stream called `name`. Importing again adds only what is new.
 
         `me` is the user's name, or names, in chats between people.
         `prune` deletes the files that are gone from a folder or a zip since its last import.
+        `all_shared` lets an export that you trust go back into every project and agent.
         """
         from wellkept._transfer.importing import import_files  # pydantic is slow to import
 
@@ -314,6 +316,7 @@ class Scope:
             dry_run=dry_run,
             progress=progress,
             prune=prune,
+            all_shared=all_shared,
         )
 
     def erase(self, *, keep_shared: bool = False) -> Mapping[str, int]:

@@ -71,9 +71,10 @@ def test_export_and_import_of_a_user_and_of_a_tenant(tmp_path):
         memory.user("ann").remember("Keeps bees")
         memory.user("ann", project="apollo").remember("Ships in May", visibility="project")
         memory.user("bo").remember("Rows")
-    assert "--all-shared" in cli("export", "--user", "ann", *KEYWORDS).stderr
-    hers = cli("export", "--user", "ann", "--all-shared", *KEYWORDS).stdout
+    hers = cli("export", "--user", "ann", *KEYWORDS).stdout
+    assert cli("export", "--user", "ann", "--all-shared", *KEYWORDS).stdout.count("\n") == 4
     copy = ("--db", tmp_path / "copy.db", *KEYWORDS)
+    assert "--all-shared" in cli("import", "-", "--user", "ann", *copy, input=hers).stderr
     assert cli("import", "-", "--user", "ann", "--all-shared", *copy, input=hers).returncode == 0
     assert cli_json("export", tmp_path / "all.jsonl", "--whole-tenant", *KEYWORDS) == {"fact": 3}
     report = cli_json("import", tmp_path / "all.jsonl", "--whole-tenant", *copy)

@@ -168,9 +168,9 @@ def work_on(goal):
     return goal.info()
 
 
-def _exported(scope):
+def exports(scope):
     scope.export_to(stream := io.BytesIO(), format="markdown")
-    return stream.getvalue().decode()
+    return "".join(scope.export()), stream.getvalue().decode()
 
 
 _QUERY = {"query": "thing"}
@@ -223,7 +223,7 @@ READS = [
     lambda s: s.tool_memory.parameter_sets("tool"),
     lambda s: s.tool_memory.choose("tool", [{"n": 1}, {"n": 2}], seed=1, **_QUERY),
     lambda s: (s.tool_memory.list(), (goal := s.goals.active()) and goal.info()),
-    lambda s: ("".join(s.export()), _exported(s)),
+    exports,
     *(lambda s, one=one: s.tools().call(*one) for one in READING_TOOLS.items()),
 ]
 # The isolation test makes these with arguments of its own.

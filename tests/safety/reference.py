@@ -100,6 +100,15 @@ class Reference:
                 known |= {item.private} if item.is_by(who) else set()
         return known
 
+    def may_export(self, who):
+        """Beside those, what the person wrote in any project or agent."""
+        known = set()
+        for item in self.items:
+            if who.person in item.writers and item.visibility in who.read:
+                known |= {item.word, item.detail, item.id, item.parent and item.parent.id}
+                known |= {item.private} if item.is_by(who) else set()
+        return known
+
     def mentioned(self, text):
         return {one.lower() for one in WORD.findall(text)} | self.all_ids & set(ID.findall(text))
 

@@ -37,7 +37,7 @@ def filled(memory, project="shop", name="alice", word=WORD):
 def all_that_is_seen(scope):
     reads = [*calls.LISTS.values(), *calls.READS, lambda s: s.search(WORD)]
     reads.append(lambda s: s.context(f"What about the {WORD}?"))
-    return [attempt(read, scope) for read in reads]
+    return [attempt(read, scope) for read in reads if read is not calls.exports]
 
 
 def exported(scope):
@@ -59,8 +59,9 @@ def test_no_other_scope_sees_or_hears_of_it(open_memory):
     memory.flush()
     assert [*map(all_that_is_seen, others)] == before
     assert {event.project for event in events if event.kind != "fact"} == {"shop"}
-    # With no project, only the export has it, which is of the whole user.
-    assert sum(WORD in str(seen) for seen in all_that_is_seen(memory.user("alice"))[:-1]) == 1
+    assert WORD not in str(all_that_is_seen(memory.user("alice"))[:-1])
+    # An export is of the whole user, as an erase is.
+    assert [WORD in "".join(other.export()) for other in others] == [True, True, False, False]
     assert sum(WORD in str(seen) for seen in all_that_is_seen(kept(memory))) > 25
 
 
@@ -81,8 +82,8 @@ def test_an_export_keeps_each_records_project(memory):
     shop, blog, alice = filled(memory), filled(memory, "blog", word="wombat"), memory.user("alice")
     shop.session("s").add(user("I am allergic to peanuts."))
     memory.flush()
-    assert {project for project, *_ in exported(shop)} == {"", "shop"}
-    assert exported(alice) == sorted({*exported(shop), *exported(blog)})
+    assert {project for project, *_ in exported(shop)} == {"", "shop", "blog"}
+    assert exported(alice) == exported(shop) == exported(blog)
     markdown = "".join(alice.export(format="markdown"))
     assert "Private to alice, in the project blog" in markdown and markdown.count("peanuts") == 2
     file = "".join(alice.export()).encode()
@@ -151,7 +152,9 @@ def test_a_key_reaches_only_its_own_projects(memory):
         export = client.get("/v1/export").text
         assert "pnpm" in export and WORD not in export
         whole = "".join(memory.user("alice").export())
-        assert client.post("/v1/import", content=whole).json()["broken"] == 1
+        assert WORD not in client.get("/v1/export?project=shop").text
+        for query in ("", "?all_shared=true"):
+            assert client.post(f"/v1/import{query}", content=whole).json()["broken"] == 1
         assert client.post("/v1/project/erase?project=shop").json() == {"fact": 1}
     assert len(kept(memory, "blog").facts.list()) == 1
 

@@ -369,7 +369,8 @@ class World:
                 raise
             finally:
                 shown = repr(outcome)
-                for leak in self.model.mentioned(shown) - known:
+                theirs = self.model.may_export(who) if "export" in call.name else set()
+                for leak in self.model.mentioned(shown) - known - theirs:
                     around = shown[: shown.lower().index(leak) + 40][-200:]
                     assert leak in repr(call[2:]), f"{call.name} shows {who} {leak}: {around}"
 

@@ -4,6 +4,7 @@ import os
 import stat
 
 import pytest
+from fastapi.testclient import TestClient
 
 from tests.helpers import assistant, user
 from tests.transfer.lives import Life, exported, scope_of
@@ -11,6 +12,7 @@ from wellkept import Grants
 from wellkept._memory import runtime_of
 from wellkept._transfer import exporting, markdown
 from wellkept.errors import InvalidInput, StorageError
+from wellkept.server import create_app
 
 
 def test_the_format(alice):
@@ -39,6 +41,43 @@ def test_it_holds_nothing_of_others_and_nothing_unreadable(memory, clock, format
     assert [word for word in ("bob", "Whispered", source.id, "Fleeting") if word in text] == []
     blind = memory.user("alice", agent="helper", project="apollo", grants=Grants(read={"project"}))
     assert "For the agent" not in exported(blind, format)
+
+
+@pytest.mark.parametrize("named", [{}, {"project": "apollo"}, {"project": "other", "agent": "x"}])
+def test_it_holds_all_that_an_erase_deletes(memory, named):
+    grants = Grants(write={"user", "project", "agent", "tenant", "global"})
+    for user_name, name in (("alice", "apollo"), ("alice", "zeus"), ("bob", "apollo")):
+        scope = memory.user(user_name, "default", name, name, grants, private_to_project=True)
+        for visibility in grants.write:
+            scope.remember(f"By {user_name} in {name} for {visibility}", visibility=visibility)
+    alice = memory.user("alice", grants=grants, **named)
+    before = exported(alice).splitlines()[1:]
+    assert "bob" not in "".join(before)
+    file = io.BytesIO()
+    assert alice.export_to(file) == alice.erase() == {"fact": 10}
+    careful = alice.import_(io.BytesIO(file.getvalue()), dry_run=True)
+    assert careful.broken and all("all_shared" in found.reason for found in careful.problems)
+    assert alice.import_(io.BytesIO(file.getvalue()), all_shared=True).added == {"fact": 10}
+    ids = [json.loads(line).get("id") for line in exported(alice).splitlines()[1:]]
+    assert ids == [json.loads(line).get("id") for line in before]
+
+
+def test_over_http_it_reaches_the_projects_and_agents_of_the_key(memory):
+    for name in ("apollo", "zeus"):
+        for visibility in ("project", "agent"):
+            scope = memory.user("alice", agent=name, project=name)
+            scope.remember(f"For the {visibility} {name}", visibility=visibility)
+    whole = exported(memory.user("alice"))
+    secret, _ = memory.keys.create("default", projects=["apollo"], agents=["zeus"])
+    headers = {"authorization": f"Bearer {secret}"}
+    with TestClient(create_app(memory), base_url="http://localhost", headers=headers) as client:
+        lines = client.get("/v1/export?user=alice").text.splitlines()[1:-1]
+        found = [json.loads(line)["text"] for line in lines]
+        assert found == ["For the project apollo", "For the agent zeus"]
+        client.post("/v1/erase?user=alice", json={})
+        assert client.post("/v1/import?user=alice", content=whole).json()["added"] == {}
+        report = client.post("/v1/import?user=alice&all_shared=true", content=whole).json()
+        assert (report["added"], report["broken"]) == ({"fact": 2}, 2)
 
 
 def test_a_tenant_export_hides_the_private_parts_of_other_tenants(memory):

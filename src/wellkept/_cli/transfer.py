@@ -6,7 +6,6 @@ import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
@@ -20,7 +19,6 @@ from wellkept._runtime.access import access_of
 from wellkept._transfer import exporting
 from wellkept._transfer.options import MAX_BYTES
 from wellkept._transfer.report import ImportReport
-from wellkept._transfer.selection import Selection
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -37,7 +35,6 @@ _SPEAKERS_SHOWN = 10
 _RESUME = "Run the same command again to go on."
 _NOUNS = {"forgotten": "forgotten-message mark"}
 
-AllShared = Annotated[bool, "The user's records in every project and agent too."]
 WholeTenant = Annotated[bool, "Every user of --tenant."]
 
 
@@ -60,7 +57,7 @@ def import_(
     ] = None,
     encoding: Annotated[str | None, "Such as cp1250; else detected."] = None,
     max_bytes: Annotated[int, "The most to read, unpacked."] = MAX_BYTES,
-    all_shared: AllShared = False,
+    all_shared: Annotated[bool, "Restore an export into every project and agent."] = False,
     whole_tenant: WholeTenant = False,
     prune: Annotated[bool, "Delete the notes that are gone from the folder."] = False,
     dry_run: DryRun = False,
@@ -164,7 +161,7 @@ def export(
     format: Annotated[
         str | None, typer.Option(metavar="jsonl|markdown", help="jsonl, unless FILE ends in .md.")
     ] = None,
-    all_shared: AllShared = False,
+    all_shared: Annotated[bool, "Changes nothing: every project and agent is included."] = False,
     whole_tenant: WholeTenant = False,
 ) -> None:
     """Write everything of a user or a tenant, for `import` to restore or for people to read."""
@@ -174,27 +171,14 @@ def export(
     format = format or ("markdown" if (path or "").lower().endswith(".md") else "jsonl")
     if whole_tenant:
         _require_none(call)
-        chosen = everything = exporting.of_tenant(runtime_of(call.memory), call.tenant)
+        chosen = exporting.of_tenant(runtime_of(call.memory), call.tenant)
     else:
-        everything = replace(chosen := exporting.of_scope(access_of(call.scope)), within=None)
-    counts = exporting.write(
-        everything if all_shared else chosen, path or sys.stdout.buffer, cast(Any, format)
-    )
+        chosen = exporting.of_scope(access_of(call.scope))
+    counts = exporting.write(chosen, path or sys.stdout.buffer, cast(Any, format))
     if path:
         call.report(counts, f"Exported {_kinds(counts) or 'nothing'} to {path}.")
     if not counts:
         notify(f"warning: Nothing is stored for {_whom(call, whole_tenant)}.")
-    if not all_shared and not whole_tenant and (left := _left_out(chosen, everything)):
-        notify(
-            f"warning: This leaves out {_counted(left, 'record')} that the user wrote in other "
-            "projects or agents. Add --all-shared for those."
-        )
-
-
-def _left_out(chosen: Selection, everything: Selection) -> int:
-    with chosen.runtime.backend.read() as tables:
-        others = set(everything.audiences(tables)) - set(chosen.audiences(tables))
-        return sum(sum(everything.kinds(tables, audience).values()) for audience in others)
 
 
 def _require_none(call: Invocation, **options: object) -> None:

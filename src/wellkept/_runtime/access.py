@@ -84,8 +84,10 @@ class Access:
             for audience in (*self.private, *self._shared.values())
             if audience.visibility in self.grants.read
         ]
-        # Whose private records an export or a restore takes in. None is every project's.
+        # Whose private records a restore takes in. None is every project's.
         self.exported_projects: Collection[str] | None = None if project is None else {project}
+        # The only projects, or agents, that its API key may name, if the key limits them.
+        self.name_limits: dict[str, Collection[str]] = {}
         self.known_kinds: dict[Audience, set[str]] | None = None
         self.any_known_kinds: set[str] = set()
 
@@ -111,6 +113,11 @@ class Access:
             }
         narrowed.any_known_kinds = set().union(*narrowed.known_kinds.values())
         return narrowed
+
+    def could_name(self, audience: Audience) -> bool:
+        """Whether its holder may ask for a scope with that audience's project or agent."""
+        what, name = ("project", audience.project) if audience.project else audience[1:3]
+        return what not in self.name_limits or name in self.name_limits[what]
 
     def may_have(self, *kinds: str) -> bool:
         return self.known_kinds is None or not self.any_known_kinds.isdisjoint(kinds)

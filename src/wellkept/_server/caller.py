@@ -65,8 +65,10 @@ class Caller:
             key.grants,
             private_to_project=self.private_to_project,
         )
-        if self.project is None and ANY not in key.projects:
-            access_of(scope).exported_projects = key.projects
+        access, allowed = access_of(scope), {"project": key.projects, "agent": key.agents}
+        access.name_limits = {what: names for what, names in allowed.items() if ANY not in names}
+        if self.project is None:
+            access.exported_projects = access.name_limits.get("project")
         return scope
 
     def require_tenant_key(self) -> None:

@@ -31,7 +31,7 @@ def add_transfer_routes(api: APIRouter) -> None:
 
 
 def export(caller: CurrentCaller, format: ExportFormat = "jsonl") -> StreamingResponse:
-    """The user's own records, and the shared ones that they wrote, with their history."""
+    """All that the user wrote, with its history, in every project and agent of the key's."""
     lines = caller.scope.export(format=format)
     chunks = iter(lambda: "".join(islice(lines, _LINES_PER_CHUNK)), "")
     saved_as = f'attachment; filename="wellkept.{"md" if format == "markdown" else format}"'
@@ -55,6 +55,9 @@ async def import_file(
     prune: Annotated[
         bool, Query(description="Delete the files that are gone from a zip of this name.")
     ] = False,
+    all_shared: Annotated[
+        bool, Query(description="Restore an export into each project and agent of the key's.")
+    ] = False,
 ) -> JSONResponse:
     """Import the file that is the body. Sending it again adds nothing."""
     scope, max_bytes = caller.scope, caller.service.settings.max_upload_bytes
@@ -74,6 +77,7 @@ async def import_file(
             encoding=encoding,
             dry_run=dry_run,
             prune=prune,
+            all_shared=all_shared,
             max_bytes=8 * max_bytes,  # for what an archive unpacks to
         )
         return JSONResponse(to_plain(await to_thread.run_sync(run)))

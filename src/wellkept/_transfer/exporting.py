@@ -12,6 +12,7 @@ from typing import IO, get_args
 from wellkept._core import checks
 from wellkept._core.frozen import freeze
 from wellkept._core.paths import user_path
+from wellkept._core.records import Audience
 from wellkept._runtime.access import Access
 from wellkept._runtime.runtime import Runtime
 from wellkept._storage.contract import Tables
@@ -24,8 +25,12 @@ from wellkept.errors import InvalidInput, StorageError
 
 
 def of_scope(access: Access) -> Selection:
-    projects = access.exported_projects if access.personal in access.readable else ()
-    return Selection(access.runtime, *access.author, within=access.readable, projects=projects)
+    """All that the user's erase deletes, in any project or agent, unless the scope is barred."""
+
+    def may_read(audience: Audience) -> bool:
+        return audience.visibility in access.grants.read and access.could_name(audience)
+
+    return Selection(access.runtime, *access.author, may_read=may_read)
 
 
 def of_tenant(runtime: Runtime, tenant: str) -> Selection:

@@ -70,7 +70,7 @@ def import_files(
 ) -> ImportReport:
     """Import paths, or a binary stream that is called `name`.
 
-    `all_shared` reaches projects and agents beyond the scope's, so it is for operators alone.
+    `all_shared` reaches projects and agents beyond the scope's, so it is for trusted files alone.
     """
     access.writable("user")
     if date_order is not None:
@@ -86,7 +86,7 @@ def import_files(
             dry_run=checks.flag(dry_run, "dry_run"),
             prune=checks.flag(prune, "prune"),
             encoding=encoding,
-            all_shared=all_shared,
+            all_shared=checks.flag(all_shared, "all_shared"),
             texts=TextReader(encoding, progress),
             sources=find_sources(closing, source, name, max_bytes),
         ).run()

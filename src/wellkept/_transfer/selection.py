@@ -1,6 +1,6 @@
 """Which records an export holds, and which parts of them."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from heapq import merge
 from operator import attrgetter
@@ -27,26 +27,21 @@ class Selection:
     runtime: Runtime
     tenant: str
     user: str | None = None
-    within: Sequence[Audience] | None = None  # None for wherever they wrote
-    # Beside those, the projects of which it takes the user's private records. None for all.
-    projects: Container[str] | None = ()
+    may_read: Callable[[Audience], bool] = lambda _: True
 
     def audiences(self, tables: Tables) -> list[Audience]:
-        if self.within is not None:
-            found = set(self.within)
-            found.update(
-                audience
-                for audience in self._in_projects(tables)
-                if self.projects is None or audience.project in self.projects
-            )
-        elif self.user is None:
+        if self.user is None:
             found = {*tables.audiences.list(self.tenant), GLOBAL}
         else:
             signed = [labels.written_by(Author(self.tenant, self.user))]
-            found = {Audience(self.tenant, "user", self.user), *self._in_projects(tables)}
+            found = {Audience(self.tenant, "user", self.user)}
+            found.update(tables.audiences.in_projects(self.tenant, self.user))
             for tenant in (self.tenant, GLOBAL.tenant):
                 found |= tables.records.audiences_with(tenant, signed)
-        return sorted(found, key=lambda place: (VISIBILITIES.index(place.visibility), *place[2:]))
+        readable = filter(self.may_read, found)
+        return sorted(
+            readable, key=lambda place: (VISIBILITIES.index(place.visibility), *place[2:])
+        )
 
     def kinds(self, tables: Tables, audience: Audience) -> dict[str, int]:
         query = Query([audience], self._filters(audience), self.runtime.now())
@@ -65,9 +60,6 @@ class Selection:
         while page := tables.records.find(Query([audience], filters, now)):
             yield from filter(None, map(self._part_of, page))
             filters["after_serial"] = page[-1].serial
-
-    def _in_projects(self, tables: Tables) -> list[Audience]:
-        return [] if self.user is None else tables.audiences.in_projects(self.tenant, self.user)
 
     def _filters(self, audience: Audience) -> Filters:
         if self.user is None or audience.visibility == "user":

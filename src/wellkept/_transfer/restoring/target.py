@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from wellkept._core import labels
-from wellkept._core.advice import advice, grant, option
+from wellkept._core.advice import advice, grant
 from wellkept._core.records import Audience, Author, Record
 from wellkept._runtime.access import Access, transaction
 from wellkept._runtime.runtime import Runtime
@@ -53,12 +53,12 @@ class IntoScope(IntoTenant):
         grants, (_, visibility, name, project) = self.access.grants, record.audience
         if visibility not in grants.write:
             return f"This {advice('scope', http='key')} may not write at '{visibility}' visibility."
-        projects = None if self.all_shared else self.access.exported_projects
-        if project and projects is not None and project not in projects:
-            return f"They are private to the project {quoted(project)}. {_again_with('project')}"
+        projects = self.access.exported_projects
+        if project and not self._reaches(record, projects is None or project in projects):
+            return f"They are private to the project {quoted(project)}. {self._remedy(record)}"
         is_named = visibility in ("project", "agent")
-        if is_named and not self.all_shared and getattr(self.access, visibility) != name:
-            return f"They are of the {visibility} {quoted(name)}. {_again_with(visibility)}"
+        if is_named and not self._reaches(record, getattr(self.access, visibility) == name):
+            return f"They are of the {visibility} {quoted(name)}. {self._remedy(record)}"
         if record.kind.startswith("pattern") and not grants.learn_patterns:
             return f"Patterns need {grant('learn_patterns')}."
         if record.kind.startswith("pattern") and visibility != "user" and not grants.share_patterns:
@@ -78,6 +78,11 @@ class IntoScope(IntoTenant):
     def write(self, audiences: list[Audience]) -> AbstractContextManager[Writer]:
         return self.access.write("user", also=audiences)
 
+    def _reaches(self, record: Record, is_in_scope: bool) -> bool:
+        return is_in_scope or (self.all_shared and self.access.could_name(record.audience))
 
-def _again_with(name: str) -> str:
-    return f"Import again with {option(name)}."
+    def _remedy(self, record: Record) -> str:
+        if not self.access.could_name(record.audience):
+            return "This key does not reach it."
+        how = advice("all_shared=True or --all-shared", http="?all_shared=true")
+        return f"If you trust the file, import it again with {how}."

@@ -18,7 +18,7 @@ export function Import() {
   async function send(file, options, dry_run) {
     setState({ file, options, busy: true });
     try {
-      const query = { name: file.name, ...options, dry_run };
+      const query = { name: file.name, ...options, dry_run, all_shared: true };
       setState({ file, options, report: await change("POST", "/import", { query, body: file }) });
     } catch (error) {
       setState({ file, options, error });
