@@ -10,6 +10,7 @@ from wellkept._recall.analysis import TERM
 from wellkept._recall.array_candidates import _smallest
 from wellkept._recall.postings import Postings
 from wellkept._recall.vector_table import VectorTable, pack
+from wellkept._recall.working_set import WorkingSet
 from wellkept.testing import HashEmbedder
 
 WORDS = ["apple", "river", "stone", "violin", "tiger", "cloud", "engine", "garden"]
@@ -61,6 +62,29 @@ def test_working_sets_keep_to_their_cap(open_memory, cap):
         scope.session("s").add([user(f"apple n{n}") for n in range(40)])
         assert texts(scope.search("n7")) == ["apple n7"]
         assert cap // 10 <= memory._runtime.index.nbytes <= cap
+
+
+def test_users_who_take_turns_and_nearly_fit_mostly_find_their_sets(open_memory, monkeypatch):
+    roomy, names = open_memory(), "abcdefg"
+    for name in names:
+        roomy.user(name).session("s").add([user(f"apple n{n}") for n in range(40)])
+    roomy.flush()  # nothing changes from here on, so each catching up is a whole load
+    for name in names[:5]:
+        roomy.user(name).search("apple")
+    memory = open_memory(working_set_bytes=int(0.95 * roomy._runtime.index.nbytes))
+    loads, catch_up = [], WorkingSet.catch_up
+    monkeypatch.setattr(WorkingSet, "catch_up", lambda *given: loads.append(catch_up(*given)))
+
+    def misses(turns):
+        loads.clear()
+        for name in turns:
+            assert memory.user(name).search("apple") and memory.user(name).search("n7")
+        return len(loads)
+
+    misses("abcde")
+    assert misses("abcde" * 8) <= 10
+    misses("fg" * 2)  # others take over, and do not push each other out
+    assert misses("fg" * 4) == 0
 
 
 def test_a_filter_applies_before_candidates_are_chosen(open_memory):

@@ -21,7 +21,7 @@ from wellkept.testing import HashEmbedder, ScriptedModel
 
 WORD = traces.odd_word(0)
 NOBODYS_TABLES = {"meta", "migrations", "made_by_wellkept", "mirrors"}
-MARKS = {"recent_erasures", "last_erase"}
+MARKS = {"recent_erasures", "last_erase", "unscrubbed"}
 
 
 @pytest.fixture

@@ -35,6 +35,48 @@ def test_commits_are_synced_to_a_write_ahead_log(path):
         assert tables.connection.rows("PRAGMA synchronous") == [(2,)]
 
 
+def test_the_log_shrinks_again_after_a_large_write(path, monkeypatch):
+    monkeypatch.setattr(backend, "_KEPT_LOG_BYTES", 2**20)
+    with Memory(path, embedder=None) as memory:
+        with runtime_of(memory).backend.write() as tables:
+            tables.set_meta("large", "x" * 5 * 2**20)
+        log = path.with_name("memory.db-wal")
+        assert log.stat().st_size > 5 * 2**20
+        memory.user("ann").remember("Keeps bees")
+        assert log.stat().st_size <= 2**20
+
+
+def test_an_erase_rewrites_the_file_only_after_a_deletion(path):
+    def rewrites(erase):
+        [(before,)] = sql(path, "PRAGMA schema_version")  # a VACUUM raises it
+        erase()
+        return sql(path, "PRAGMA schema_version") != [(before,)]
+
+    hasty = Settings(scrub_on_erase=False)
+    with (
+        Memory(path, embedder=None) as memory,
+        Memory(path, embedder=None, settings=hasty) as other,
+    ):
+        ann, bo, cy, ghost = (memory.user(name, project="p") for name in ("ann", "bo", "cy", "x"))
+        fact, _ = ann.remember("Keeps bees"), bo.remember("Rows")
+        cy.remember("Ships in May", visibility="project")
+        assert not any(map(rewrites, (ghost.erase, lambda: memory.erase_tenant("none"))))
+        ann.forget(fact.id)
+        assert [rewrites(ghost.erase), rewrites(ghost.erase)] == [True, False]
+        assert [rewrites(ann.erase), rewrites(ann.erase)] == [True, False]
+        assert rewrites(lambda: cy.erase(keep_shared=True))
+        assert [rewrites(other.user("bo").erase), rewrites(bo.erase)] == [False, True]
+
+
+def test_the_first_erase_after_an_upgrade_rewrites_the_file(path):
+    Memory(path, embedder=None).close()
+    sql(path, "PRAGMA user_version = 1")
+    with Memory(path, embedder=None) as memory:
+        before = sql(path, "PRAGMA schema_version")
+        memory.user("ghost").erase()
+        assert sql(path, "PRAGMA schema_version") != before
+
+
 @posix
 def test_files_are_for_their_owner_alone(path):
     with Memory(path, embedder=None) as memory:

@@ -5,9 +5,12 @@ import textwrap
 import pytest
 
 from tests.helpers import assistant, day, texts, user
+from tests.transfer.lives import exported
+from tests.transfer.samples import load
 from wellkept import Grants, Memory
 from wellkept._memory import runtime_of
 from wellkept._runtime.access import access_of
+from wellkept._storage import records
 from wellkept.errors import NotFound, PermissionDenied
 
 THOUGHT = {"type": "thinking", "thinking": "The code is zebra.", "signature": "sig"}
@@ -116,6 +119,32 @@ def test_a_block_that_comes_back_reformatted_is_still_ours(memory, how):
     alice.erase()
     assert ("walrus" in str(chat.history()), "heron" in str(chat.history())) == (False, True)
     assert len(bob.search("Zoe", kinds=["message"])) == 1
+
+
+def test_a_forget_reads_no_later_message_but_those_with_thinking(alice, monkeypatch):
+    chat = alice.session("s")
+    first, *_ = chat.add([user("The code is zebra."), *(user(f"Line {n}") for n in range(300))])
+    chat.add(assistant([THOUGHT, {"type": "text", "text": "Noted."}]))
+    read, decode = [], records._decoded
+    monkeypatch.setattr(records, "_decoded", lambda *row: read.append(row) or decode(*row))
+    alice.forget(first.id)
+    assert len(read) < 100
+    assert "zebra" not in str(chat.messages())
+
+
+def test_thinking_that_an_earlier_release_stored_goes_too(open_memory, bob):
+    memory = open_memory()
+    chat = memory.user("alice").session("s")
+    said = [assistant([THOUGHT, {"type": "text", "text": "Noted."}]), user("Hm")]
+    first, *_ = chat.add([user("The code is zebra."), *said, assistant("<think>zebra</think>Yes")])
+    with runtime_of(memory).backend.write() as tables:
+        tables.connection.run("UPDATE records SET state = '' WHERE kind = 'message'")
+        tables.set_meta("analyzer", "1")
+    load(bob, exported(memory.user("alice")))
+    open_memory().user("alice").forget(first.id)
+    bob.forget(bob.session("s").messages()[0].id)
+    for left in (chat.messages(), bob.session("s").messages()):
+        assert len(left) == 3 and "zebra" not in str(left)
 
 
 def test_thinking_between_tags_is_not_searched_and_goes_with_what_it_saw(alice):

@@ -167,3 +167,15 @@ def test_a_long_turn_is_not_read_again_for_each_message(memory, alice, monkeypat
     assert [record.kind for record in read] == ["session"]
     chat.add(user("Enough"))
     assert chat.summaries.list()[-1].last == 301 + len(opening)
+
+
+def test_a_context_lists_no_new_conversation(alice):
+    for name in ("first", "second"):
+        alice.session(name).add(user("Hello"))
+    for number in range(6):
+        alice.context("Hi", session=f"suport-{number}")
+    pages = [alice.sessions.list(limit=1, offset=offset) for offset in range(3)]
+    assert [[found.id for found in page] for page in pages] == [["second"], ["first"], []]
+    assert (len(alice.sessions.list()), alice.sessions.list(limit=0)) == (2, [])
+    alice.session("suport-0").add(user("Hi"))
+    assert [found.id for found in alice.sessions.list()] == ["suport-0", "second", "first"]

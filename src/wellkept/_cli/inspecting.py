@@ -45,6 +45,8 @@ def ui(
 ) -> None:
     """Open the inspector: see what is remembered and why, and fix it."""
     with inspector(port, browser) as show:
+        if read_only and call.chosen_embedder:
+            call.embedder = "auto"  # naming one would record it in a database that has none
         memory = call.open(background=not read_only, model=model)
         scope = call.scope  # a bad name fails here, and not in the page
         _mention_other_tenants(memory, scope.tenant)

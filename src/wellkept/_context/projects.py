@@ -7,6 +7,7 @@ from itertools import chain, zip_longest
 from wellkept._context.candidates import ContextCandidate, Omission
 from wellkept._context.sentences import ChosenStatements
 from wellkept._core.records import Record
+from wellkept._language.text import composed, spellings
 from wellkept._runtime.access import Access
 from wellkept._statements.view import StatementView, carried_sentences
 
@@ -41,9 +42,10 @@ def overridden(access: Access, facts: Iterable[Record], now: datetime) -> set[st
     keyed = [fact for fact in facts if fact.key and fact.audience == access.personal]
     if not keyed or access.project is None:
         return set()
-    keys = [str(fact.key) for fact in keyed]
-    taken = {fact.key for fact in access.find("fact", access.private[0], key=keys, valid_at=now)}
-    return {fact.id for fact in keyed if fact.key in taken}
+    keys = [key for fact in keyed for key in spellings(str(fact.key))]
+    found = access.find("fact", access.private[0], key=keys, valid_at=now)
+    taken = {composed(str(fact.key)) for fact in found}
+    return {fact.id for fact in keyed if composed(str(fact.key)) in taken}
 
 
 def drop_overridden_facts(

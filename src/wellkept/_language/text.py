@@ -58,6 +58,16 @@ def normalised(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text.casefold()).split())
 
 
+def composed(text: str) -> str:
+    """One spelling for a letter with an accent, which keyboards and systems write in two."""
+    return unicodedata.normalize("NFC", text)
+
+
+def spellings(key: str) -> list[str]:
+    """The forms in which a key may be stored: composed, or by an earlier release as it came."""
+    return [*dict.fromkeys((composed(key), unicodedata.normalize("NFD", key), key))]
+
+
 def fingerprint(text: str) -> str:
     """A short hash of the normalised text. Stored labels hold it, so it must never change."""
     return hashlib.blake2b(normalised(text).encode(), digest_size=16).hexdigest()

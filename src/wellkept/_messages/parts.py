@@ -133,6 +133,14 @@ def without_thinking(message: Json) -> Json:
     return stripped
 
 
+def with_thinking_removed(message: Json) -> Json:
+    """Also that which a server left in the text."""
+    stripped = without_thinking(message)
+    if stripped["role"] == "assistant" and isinstance(text := stripped.get("content"), str):
+        stripped["content"] = after_thinking(text)
+    return stripped
+
+
 def message_tokens(message: Json, count: TokenCounter) -> int:
     """What a message or a tool result costs, in either form."""
     # In Anthropic's form, a tool's message becomes a block inside another message.

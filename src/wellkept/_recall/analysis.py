@@ -3,7 +3,6 @@
 import struct
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import date, timedelta, timezone
 from typing import Any
 
@@ -102,13 +101,6 @@ def recalled_calls(data: Mapping[str, Any]) -> str:
     if data.get("role") != "assistant" or data.get("calls_hidden"):
         return ""
     return calls_text(data["message"], OWN_TOOLS)
-
-
-def with_calls_searchable(record: Record) -> Record:
-    """Earlier releases did not search a message that has tool calls and no words."""
-    if record.kind == MESSAGE and not record.searchable and recalled_calls(record.data):
-        return replace(record, searchable=True)
-    return record
 
 
 def label_hash(label: str) -> int:

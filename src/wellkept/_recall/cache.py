@@ -5,6 +5,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Sequence
+from itertools import count
 from typing import Protocol, TypeVar
 
 from wellkept._core.forks import ForkAware
@@ -47,6 +48,9 @@ class WorkingSets(ForkAware):
         self._lock = threading.Lock()
         self._sets: OrderedDict[_Key, Cached] = OrderedDict()  # least recently used first
         self._sizes: dict[_Key, int] = {}
+        self._uses = count()
+        self._last_use: dict[_Key, int] = {}
+        self._evicted: dict[_Key, int] = {}  # the last use of those that lately had to make room
         self._types: set[type[Cached]] = set()
         self.nbytes = 0
         self._last_erase: str | None = None
@@ -97,6 +101,7 @@ class WorkingSets(ForkAware):
                 # It may be loaded from a snapshot that an erase overtook.
                 self._next_erase_check = 0.0
             self._sets.move_to_end((audience, kind))
+            self._last_use[audience, kind] = next(self._uses)
             return cached
 
     def nbytes_of(self, kind: type[Cached]) -> int:
@@ -114,13 +119,19 @@ class WorkingSets(ForkAware):
             if size > self._max_bytes:
                 _log.info("working set exceeds working_set_bytes", extra={"bytes": size})
                 self._evict(key)
+            previous_use = self._evicted.pop(key, None)
             while self.nbytes > self._max_bytes:
-                self._evict(next(iter(self._sets)))
+                victim = self._victim(cached.audience, previous_use)
+                self._evicted[victim] = self._last_use[victim]
+                self._evict(victim)
+            while len(self._evicted) > len(self._sets):
+                del self._evicted[next(iter(self._evicted))]
 
     def drop(self, audience: Audience, only: type[Cached] | None = None) -> None:
         with self._lock:
             for kind in [only] if only else self._types:
                 self._evict((audience, kind))
+                self._evicted.pop((audience, kind), None)
 
     def clear(self) -> None:
         with self._lock:
@@ -143,6 +154,19 @@ class WorkingSets(ForkAware):
                 if head is None or head.epoch != working_set.epoch:
                     self.drop(working_set.audience)
 
+    def _victim(self, loaded: Audience, previous_use: int | None) -> _Key:
+        """The least recently used, unless users take turns and do not all fit.
+
+        That shows when a set comes back and every other was used while it was away. The oldest
+        is then the next to be needed, and the user who was served last the furthest from a turn.
+        """
+        oldest = next(iter(self._sets))
+        if previous_use is None or self._last_use[oldest] < previous_use:
+            return oldest
+        users = (key for key in reversed(self._sets) if key[0].visibility == "user")
+        return next((key for key in users if key[0][:3] != loaded[:3]), oldest)
+
     def _evict(self, key: _Key) -> None:
         self._sets.pop(key, None)
+        self._last_use.pop(key, None)
         self.nbytes -= self._sizes.pop(key, 0)

@@ -66,7 +66,7 @@ class Vectors(ForkAware):
         if embedder_spec is not None:
             self._embedder = resolve_embedder(LOCAL if self._follows_database else embedder_spec)
             self.name = self._embedder.name
-            self._register(self.name, reembed)
+            self._register(self.name, reembed, claims=not self._follows_database)
         elif reembed:
             raise InvalidInput("reembed=True needs an embedder, but embedder is None.")
         self.watch_forks()
@@ -138,6 +138,7 @@ class Vectors(ForkAware):
         if self.name is None:
             return 0
         with self._count_to_fill:
+            self._claim_for_first_vectors(self.name)
             with self._backend.read() as tables:
                 self.usable_dimensions(tables)
                 name, work = self.name, self._next_work(tables, limit)
@@ -184,8 +185,11 @@ class Vectors(ForkAware):
         self._dimensions = stored or self._dimensions
         return stored
 
-    def _register(self, name: str, reembed: bool) -> None:
+    def _register(self, name: str, reembed: bool, *, claims: bool) -> None:
+        """Unless it `claims` a database that has no embedder yet, it leaves that one unchanged."""
         with self._backend.read() as tables:
+            if not claims and tables.get_meta(_NAME) is None:
+                return
             must_register = self._must_register(tables, name, reembed)
             has_vectors, recipe = self.usable_dimensions(tables) > 0, tables.get_meta(_RECIPE) or ""
         # A release that noted no recipe always took the plain one. The files may ask for another.
@@ -203,6 +207,13 @@ class Vectors(ForkAware):
                 tables.entries.clear_vectors()
                 tables.audiences.renew_epochs()
                 self._conflict = None
+
+    def _claim_for_first_vectors(self, name: str) -> None:
+        """The default is recorded only now, so that reading a database never chooses for it."""
+        with self._backend.read() as tables:
+            is_due = tables.get_meta(_NAME) is None and bool(tables.entries.pending(1))
+        if is_due:
+            self._register(name, reembed=False, claims=True)
 
     def _configured(self) -> InProcessEmbedder | None:
         """The embedder, if its vectors depend on a model's configuration files."""

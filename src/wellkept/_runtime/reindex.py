@@ -2,8 +2,9 @@
 
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.records import Audience
-from wellkept._recall.analysis import ANALYZER_VERSION, analyze, with_calls_searchable
+from wellkept._recall.analysis import ANALYZER_VERSION, analyze
 from wellkept._recall.request import FILE_PASSAGE
+from wellkept._runtime.upgrading import upgraded
 from wellkept._storage.contract import Backend, Tables
 from wellkept._storage.query import Query
 
@@ -39,8 +40,8 @@ def _reindex_batch(backend: Backend, audience: Audience, kind: str, after: int) 
         query = Query([audience], {"kind": kind, "after_serial": after, "limit": _BATCH})
         records = tables.records.find(query) if _is_outdated(tables) else []
         for record in records:
-            current = with_calls_searchable(record)
-            if current is not record:
+            current = upgraded(record)
+            if current != record:
                 tables.records.update(record, current)
             if current.searchable:
                 seq = tables.audiences.advance(audience)

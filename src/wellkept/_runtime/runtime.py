@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from wellkept._core import checks
@@ -22,6 +22,7 @@ from wellkept._statements.index import StatementIndex
 from wellkept._storage.contract import Backend
 
 _Service = TypeVar("_Service")
+_SMALL_STEP = timedelta(minutes=1)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -43,9 +44,18 @@ class Runtime:
     # Called after an erase, with the audience that `erase` was given, for data kept elsewhere.
     on_erase: list[Callable[[Audience], None]] = field(default_factory=list)
     _services: dict[object, Any] = field(default_factory=dict)
+    _latest: datetime | None = None
 
     def now(self) -> datetime:
-        return checks.in_utc(self.clock())
+        """It stands still while the clock makes up for a small step back.
+
+        What was just written would otherwise lie in the future. A larger step is a correction.
+        """
+        now, latest = checks.in_utc(self.clock()), self._latest
+        if latest and timedelta(0) < latest - now <= _SMALL_STEP:
+            return latest
+        self._latest = now
+        return now
 
     def enabled(self, store: str) -> bool:
         return store not in self.settings.disabled_stores

@@ -65,9 +65,8 @@ class Tables:
 
     def drop_audience(self, audience: Audience) -> None:
         for table in AUDIENCE_TABLES:
-            self.connection.run(
-                f"DELETE FROM {table} WHERE tenant = ? AND audience = ?", audience_key(audience)
-            )
+            sql = f"DELETE FROM {table} WHERE tenant = ? AND audience = ?"
+            self.records.left_traces |= self.connection.run(sql, audience_key(audience)) > 0
 
 
 class Backend(Protocol):
@@ -84,7 +83,10 @@ class Backend(Protocol):
         """
 
     def scrub(self) -> None:
-        """Remove the traces of deleted rows from the files, as far as the database can."""
+        """Remove the traces of deleted rows from the files, as far as the database can.
+
+        It costs little if nothing was deleted since the last time.
+        """
 
     def size_bytes(self) -> int: ...
 

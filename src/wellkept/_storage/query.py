@@ -17,7 +17,7 @@ class Filters(TypedDict, total=False):
     ids: Sequence[str] | None
     key: str | Sequence[str] | None
     parent: str | None
-    state: str | None
+    state: str | Sequence[str] | None
     label: str | Sequence[str] | None  # has any one of these
     label_part: str | None  # lies within one of its labels; no index serves this
     author: Author | None
@@ -29,6 +29,7 @@ class Filters(TypedDict, total=False):
     ended_by: datetime | None
     begins_after: datetime | None  # and holds for some time, unlike one replaced at its start
     began_before: datetime | None
+    dated_after: datetime | None  # begins after it, even if it never holds
     updated_before: datetime | None
     expired_by: datetime | None
     order: Order  # "serial" unless given; ties go by serial

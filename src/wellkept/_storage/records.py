@@ -43,6 +43,7 @@ _BOUNDS = {
     "begins_after": "valid_from > ? AND (valid_to IS NULL OR valid_to <> valid_from)",
     "ended_by": "valid_to <= ?",
     "began_before": "valid_from < ?",
+    "dated_after": "valid_from > ?",
     "updated_before": "updated_at < ?",
     "expired_by": "expires_at <= ?",
 }
@@ -51,6 +52,8 @@ Choices = list[Any] | Sql  # the values that a column may have, or a query that 
 
 
 class RecordTable(Table):
+    left_traces = False  # this transaction removed something that a scrub has to follow
+
     def find(self, query: Query) -> list[Record]:
         if not query.audiences:
             return []
@@ -149,6 +152,7 @@ class RecordTable(Table):
         self._add_labels((new, label) for label in set(new.labels) - set(old.labels))
 
     def delete(self, record: Record) -> None:
+        self.left_traces = True
         self._db.run(f"DELETE FROM records WHERE {_BY_ID}", _primary_key(record))
         self._remove_labels(record, set(record.labels))
         MediaTable(self._db).release(record, _stored_data(record)[1])

@@ -150,5 +150,6 @@ def _pass_to_next_author(
             gone.update(labels.metadata(FACT.read(kept).metadata))
             unfiled = replace(FACT.read(kept), metadata={}, topic=None)
             fields = {"payload": unfiled, "hidden_text": "", "parent": None}
+    writer.tables.records.left_traces = True
     remaining = tuple(label for label in kept.labels if label not in gone)
     writer.update(record, **fields | {"author": author, "labels": remaining})

@@ -72,6 +72,38 @@ def require_holding(record: Record, at: datetime) -> None:
         raise Conflict(advice(reason, http=reason, page=on_the_page))
 
 
+def correct_for_clock(writer: Writer, kind: str, *among: Filters) -> None:
+    """Move to now what a clock that ran ahead of ours dated later, so that our write comes last.
+
+    A time that was still to come when its record was written was planned, and stays.
+    """
+    now, found = writer.now, dict[str, Record]()
+    holding: Filters = {"valid_at": now, "order": "valid_from", "descending": True, "limit": 1}
+    for filters in among:
+        for when in (holding, Filters(dated_after=now)):
+            found |= {record.id: record for record in writer.find(kind, **filters | when)}
+    ahead = max((record.updated_at for record in found.values()), default=now)
+
+    def corrected(moment: datetime) -> datetime:
+        return now if now < moment <= ahead else moment
+
+    for record in found.values() if ahead > now else ():
+        fields: Fields = {"valid_from": corrected(record.valid_from)}
+        fields["valid_to"] = record.valid_to and corrected(record.valid_to)
+        if restated := decode(record, TimedPayload).restated:
+            moments = {to_micros(corrected(from_micros(moment))) for moment in restated}
+            fields["data"] = {**record.data, "restated": sorted(moments)}
+        if any(getattr(record, name) != value for name, value in fields.items()):
+            writer.update(record, **fields)
+
+
+def as_of_now(writer: Writer, record: Record) -> Record:
+    """A stored record, once its history is corrected for a clock that ran ahead."""
+    history = Filters(key=record.key) if record.key else Filters(ids=[record.id])
+    correct_for_clock(writer, record.kind, history)
+    return writer.find(record.kind, ids=[record.id])[0]
+
+
 def resume_if_restated(
     writer: Writer, record: Record, payload: TimedPayload, at: datetime
 ) -> Record | None:
@@ -112,6 +144,8 @@ def write_timed(
 
     Records that say the same have one `key`. `make_fields` gets the payload of such a stored one.
     """
+    if valid_from is None:
+        correct_for_clock(writer, kind.name, Filters(key=key), *filter(None, [excludes]))
     # An end with no start closes what is known to hold then.
     ending = until and writer.first(kind.name, key=key, valid_at=until)
     at = valid_from or (ending.valid_from if ending else writer.now)
@@ -148,6 +182,7 @@ def retract(access: Access, kind: str, record_id: object, at: object) -> Record:
     """End a record at a caller's time, or now, in a transaction of its own."""
     moment = access.time(at, "at")
     with access.edit(kind, record_id) as (writer, record):
+        record = record if moment else as_of_now(writer, record)
         require_holding(record, moment or writer.now)
         return close(writer, record, moment or writer.now)
 

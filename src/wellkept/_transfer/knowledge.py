@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from wellkept._core.records import Record
-from wellkept._language.text import normalised
+from wellkept._language.text import composed, normalised
 from wellkept._runtime.access import Access
 from wellkept._runtime.dry_run import rolled_back_if
 from wellkept._runtime.writer import Writer
@@ -83,7 +83,9 @@ class KnowledgeSink:
 
     def _write_fact(self, writer: Writer, fact: NewFact) -> None:
         same = writer.find("fact", label=text_label(fact.text))
-        if self._is_known(fact, [stored for stored in same if fact.key in (None, stored.key)]):
+        if self._is_known(
+            fact, [stored for stored in same if fact.key in (None, composed(stored.key or ""))]
+        ):
             self._tally.unchanged["fact"] += 1
             return
         written = write_fact(self._access, writer, fact)

@@ -84,6 +84,8 @@ def _shown(record: Record, tables: Tables, counts: Counter[str]) -> Iterator[str
         return found
 
     if record.kind == "session":
+        if not SESSION.read(record).next_position:
+            return  # it has only a frozen core
         yield f"#### {_inline(SESSION.read(record).title or record.key)}\n\n"
         for summary in children("summary"):
             yield f"Summary from {_time(summary.valid_from)}\n\n{_fenced(summary.text)}"

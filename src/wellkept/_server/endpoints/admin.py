@@ -14,6 +14,7 @@ from wellkept._runtime.jobs import Job
 from wellkept._server.caller import Caller
 from wellkept._storage.query import Query
 from wellkept._stores.keys import ANY
+from wellkept._stores.sessions.session import conversations
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
 
@@ -30,6 +31,8 @@ def storage(caller: Caller) -> Storage:
     access = access_of(caller.scope)
     with access.runtime.backend.read() as tables:
         counts = tables.records.tally(Query(access.readable, {}, access.runtime.now()), "kind")
+        if counts.pop("session", 0) and (begun := conversations(access)):
+            counts["session"] = len(begun)
         tokens = sum(tables.audiences.tokens(access.readable).values())
     shown = {kind: counts[kind] for kind in sorted(counts.keys() - (SILENT_KINDS - {"session"}))}
     size = access.runtime.backend.size_bytes() if caller.key.operator else None

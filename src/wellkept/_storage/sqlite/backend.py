@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from wellkept._core.forks import ForkAware
-from wellkept._core.records import Audience
+from wellkept._core.records import Audience, new_id
 from wellkept._storage.connection import Row
 from wellkept._storage.contract import LONGEST_WAIT, Tables
 from wellkept._storage.migrations import FORMAT_VERSION, migrate, missing
@@ -20,6 +20,8 @@ from wellkept._storage.sqlite.version import require_recent_sqlite
 from wellkept.errors import StorageError
 
 _READERS_WAIT = 0.25  # seconds
+_KEPT_LOG_BYTES = 16 * 2**20  # four times what it holds between two checkpoints
+_UNSCRUBBED = "unscrubbed"  # in `meta`, from a deletion until the next rewrite of the file
 
 
 class SqliteConnection:
@@ -87,12 +89,12 @@ class SqliteBackend(ForkAware):
     def write(self, *audiences: Audience) -> Iterator[Tables]:
         with self._write_lock(), self._transaction("BEGIN IMMEDIATE") as tables:
             yield tables
+            if tables.records.left_traces:
+                tables.set_meta(_UNSCRUBBED, new_id())
 
     def scrub(self) -> None:
-        # `secure_delete` alone leaves copies in the unused parts of pages that were rebalanced.
         try:
-            with self._write_lock(), self._borrowed() as raw:
-                raw.execute("VACUUM")
+            self._rewrite_if_needed()
         except StorageError as error:
             raise type(error)(
                 f"The records are deleted, but traces may remain in the file. {error} "
@@ -128,9 +130,18 @@ class SqliteBackend(ForkAware):
         )
         raw.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
         raw.execute(f"PRAGMA fullfsync = {int(self._durable)}")  # macOS's fsync skips the disk
+        raw.execute(f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}")
         raw.execute("PRAGMA secure_delete = ON")
         raw.execute("PRAGMA cell_size_check = ON")  # a damaged page is refused before it spreads
         return raw
+
+    def _rewrite_if_needed(self) -> None:
+        # `secure_delete` alone leaves copies in the unused parts of pages that were rebalanced.
+        with self._write_lock(), self._borrowed() as raw:
+            if mark := Tables(SqliteConnection(raw)).get_meta(_UNSCRUBBED):
+                raw.execute("VACUUM")
+                # If another process has deleted something since, the mark is a new one, and stays.
+                raw.execute("DELETE FROM meta WHERE name = ? AND value = ?", (_UNSCRUBBED, mark))
 
     def _empty_log(self) -> bool:
         """It keeps writers out while it waits for readers, such as a backup, so it waits little."""
@@ -147,7 +158,10 @@ class SqliteBackend(ForkAware):
             if is_ours and not missing(SqliteConnection(raw), MIGRATIONS, self._where):
                 return
         with self._transaction("BEGIN IMMEDIATE") as tables:
+            [(version,)] = tables.connection.rows("PRAGMA user_version")
             migrate(tables.connection, MIGRATIONS, self._where)
+            if 0 < version < FORMAT_VERSION:  # format 1 kept no account of its deletions
+                tables.set_meta(_UNSCRUBBED, new_id())
             tables.connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
             tables.connection.run(f"PRAGMA user_version = {FORMAT_VERSION}")
 

@@ -12,7 +12,7 @@ from wellkept._core import labels
 from wellkept._core.advice import advice
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
-from wellkept._language.text import fingerprint, normalised
+from wellkept._language.text import composed, fingerprint, normalised, spellings
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters
@@ -133,10 +133,10 @@ def add_entity_fact(
         fact = stored or EntityFactPayload(text=text)
         fact = replace(fact, sources={**fact.sources, **(sources or {})})
         made = entity_fact_fields(entity, fact)
-        return made | {"state": key} if key else made
+        return made | {"state": composed(key)} if key else made
 
     same_text = entity_fact_key(entity.id, text)
-    same_key = Filters(parent=entity.id, state=key) if key else None
+    same_key = Filters(parent=entity.id, state=spellings(key)) if key else None
     return write_timed(writer, ENTITY_FACT, same_text, fields, valid_from, valid_to, same_key)
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from wellkept._core.frozen import freeze
+from wellkept._language.text import composed, spellings
 from wellkept._stores.base import Store
 from wellkept._stores.facts.fact import FACT, PROFILE, Fact, to_fact
 from wellkept._stores.facts.profile_fields import PROFILE_PREFIX, STANDARD_FIELDS, field_name
 from wellkept._stores.facts.writing import NewFact, write_fact
-from wellkept._stores.timeline import close
+from wellkept._stores.timeline import close, correct_for_clock
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,7 +29,7 @@ class Profile(Store):
     def get(self) -> UserProfile:
         now = self._access.runtime.now()
         facts = self._access.find("fact", "user", label=PROFILE, valid_at=now)
-        values = {str(field_name(fact.key)): FACT.read(fact).value for fact in facts}
+        values = {composed(str(field_name(fact.key))): FACT.read(fact).value for fact in facts}
         standard = {name: values.pop(name, None) for name in STANDARD_FIELDS}
         return UserProfile(**standard, custom=freeze(values))
 
@@ -40,12 +41,13 @@ class Profile(Store):
                 if value is not None:
                     write_fact(self._access, writer, NewFact(key=key, value=value))
                     continue
-                for fact in writer.find("fact", key=key, valid_at=writer.now):
+                correct_for_clock(writer, "fact", {"key": spellings(key)})
+                for fact in writer.find("fact", key=spellings(key), valid_at=writer.now):
                     close(writer, fact, writer.now)
         return self.get()
 
     def history(self, field: str) -> list[Fact]:
         """Every value that a field has had, oldest first."""
         key = PROFILE_PREFIX + self._check.id(field, "field")
-        records = self._access.find("fact", "user", key=key, order="valid_from")
+        records = self._access.find("fact", "user", key=spellings(key), order="valid_from")
         return [to_fact(self._access, record) for record in records]

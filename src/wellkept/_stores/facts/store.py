@@ -9,7 +9,7 @@ from typing import Any
 from wellkept._core import labels
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record, Visibility
-from wellkept._language.text import normalised
+from wellkept._language.text import normalised, spellings
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.writer import Writer
 from wellkept._stores.base import Store, require_enabled, source_message
@@ -23,7 +23,7 @@ from wellkept._stores.facts.writing import (
     write_fact,
 )
 from wellkept._stores.paging import newest_first, oldest_first
-from wellkept._stores.timeline import as_known_at, require_holding, retract
+from wellkept._stores.timeline import as_known_at, as_of_now, require_holding, retract
 
 
 class Facts(Store):
@@ -77,8 +77,7 @@ class Facts(Store):
     ) -> builtins.list[Fact]:
         """Every value that a key has had, in the order in which they held."""
         page, key = oldest_first("valid_from", limit, offset), self._check.id(key, "key")
-        spellings = sorted({key, key.strip()})
-        return self._results(self._access.find("fact", visibility, key=spellings, **page))
+        return self._results(self._access.find("fact", visibility, key=_stored_forms(key), **page))
 
     def update(
         self,
@@ -110,6 +109,7 @@ class Facts(Store):
         """
         at = self._access.time(valid_from, "valid_from")
         with self._access.edit("fact", id) as (writer, old):
+            old = old if at else as_of_now(writer, old)
             at = at or max(writer.now, old.valid_from)
             require_holding(old, at)
             return to_fact(self._access, correct_fact(self._access, writer, old, text, at))
@@ -141,7 +141,10 @@ def remember(
             fact = dataclasses.replace(fact, valid_from=writer.now)
         if source:
             message = source_message(access, writer, source)
-            start = fact.valid_from or min(message.valid_from, writer.now)
+            # A message from the future counts as stated now.
+            start = fact.valid_from or (
+                message.valid_from if message.valid_from < writer.now else None
+            )
             fact = dataclasses.replace(fact, sources={source: quote}, valid_from=start)
         record = write_fact(access, writer, fact)
         if not access.reads(record):  # answer as if nothing had been stored before
@@ -157,5 +160,9 @@ def _is_behind_today(access: Access, writer: Writer, key: str, start: datetime) 
     if start != datetime.combine(writer.now.astimezone(zone).date(), time(), zone):
         return False
     key = access.check.id(key, "key")
-    held = writer.first("fact", key=sorted({key, key.strip()}), valid_at=writer.now)
+    held = writer.first("fact", key=_stored_forms(key), valid_at=writer.now)
     return held is not None and held.valid_from > start
+
+
+def _stored_forms(key: str) -> list[str]:
+    return sorted({*spellings(key), *spellings(key.strip())})

@@ -6,6 +6,7 @@ It is then a new record, a repeat of a stored one, or the next value in its key'
 import dataclasses
 from collections.abc import Mapping
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 from msgspec import UNSET
@@ -14,9 +15,10 @@ from wellkept._core import blocks, checks, labels
 from wellkept._core.checks import Checks
 from wellkept._core.payloads import replace
 from wellkept._core.records import DEFAULT_IMPORTANCE, Audience, Record
-from wellkept._language.text import normalised
+from wellkept._language.text import composed, normalised, spellings
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
+from wellkept._storage.query import Filters
 from wellkept._stores.facts.fact import DEFAULT_CATEGORY, FACT, FactPayload, fact_fields, text_label
 from wellkept._stores.facts.profile_fields import (
     field_name,
@@ -26,7 +28,7 @@ from wellkept._stores.facts.profile_fields import (
     typed_like,
     value_in,
 )
-from wellkept._stores.timeline import close, resume_if_restated, revised
+from wellkept._stores.timeline import close, correct_for_clock, resume_if_restated, revised
 from wellkept._stores.wording import own_json, own_words
 from wellkept.errors import InvalidInput
 
@@ -69,9 +71,14 @@ def write_fact(
     )
     if replaces:  # a key ties the two together, and gives them a history
         fact = dataclasses.replace(fact, key=replaces.key or fact.key or _MADE_KEY + replaces.id)
-    fact = checked_fact(access, writer.audience, fact)
+    given_key, fact = fact.key, checked_fact(access, writer.audience, fact)
     if replaces and not replaces.key:
         writer.update(replaces, **fact_fields(replaces.text, fact.key, FACT.read(replaces)))
+    if given_key:
+        join_spellings(writer, given_key)
+    if fact.valid_from is None:
+        history = Filters(key=fact.key) if fact.key else Filters(label=text_label(fact.text))
+        correct_for_clock(writer, "fact", history)
     at = fact.valid_from or writer.now
     if fact.key is None:
         return _write_keyless(writer, fact, at)
@@ -111,9 +118,10 @@ def correct_fact(access: Access, writer: Writer, old: Record, text: str, at: dat
 def checked_fact(access: Access, audience: Audience, fact: NewFact) -> NewFact:
     """The fact as `write_fact` would store it. Call it to refuse a bad one ahead of a batch."""
     check = access.check
+    key = check.optional_id(fact.key, "key")
     fact = dataclasses.replace(
         fact,
-        key=check.optional_id(fact.key, "key"),
+        key=key and composed(key),
         metadata=check.json_object(fact.metadata, "metadata"),
         valid_from=fact.valid_from or (fact.valid_to and min(fact.valid_to, access.runtime.now())),
         **checked_filing(check, fact.category, fact.topic, fact.pinned, fact.importance),
@@ -175,6 +183,21 @@ def _meant_key(writer: Writer, key: str | None) -> str | None:
     if key is None or key == key.strip() or writer.first("fact", key=key):
         return key
     return key.strip() or key
+
+
+def join_spellings(writer: Writer, key: str) -> None:
+    """Make one history of those that an earlier release kept for each spelling of a key."""
+    kept, *others = spellings(key)
+    if not others or not (strays := writer.find("fact", key=others)):
+        return
+    for record in strays:
+        writer.update(record, key=kept)
+    history = writer.find("fact", key=kept, order="valid_from")
+    held = [record for record in history if record.valid_from != record.valid_to]
+    for earlier, later in pairwise(held):
+        if earlier.holds_at(later.valid_from):
+            payload = replace(FACT.read(earlier), replaced_by=later.id)
+            close(writer, earlier, later.valid_from, payload.restated_before(later.valid_from))
 
 
 def _is_profile_key(key: object) -> bool:

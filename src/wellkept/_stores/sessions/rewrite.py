@@ -9,6 +9,7 @@ from wellkept._language.text import sentences
 from wellkept._messages import parts
 from wellkept._recall.analysis import recalled_calls
 from wellkept._runtime.runtime import Runtime
+from wellkept._runtime.upgrading import THINKING
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import MESSAGE, MessageBody, changed_fields, unpack
@@ -92,13 +93,9 @@ def mark_rewritten(
     session = writer.first("session", key=session_id)
     if session is None:
         return
-    for record in writer.find("message", parent=session_id, min_position=position):
-        stripped = parts.without_thinking(unpack(record))
-        if stripped["role"] == "assistant" and isinstance(text := stripped.get("content"), str):
-            stripped["content"] = parts.after_thinking(text)
-        if stripped != unpack(record):
-            fields = changed_fields(record, stripped, record.text, MESSAGE.read(record))
-            writer.update(record, **fields)
+    for record in writer.find("message", parent=session_id, state=THINKING, min_position=position):
+        stripped = parts.with_thinking_removed(unpack(record))
+        writer.update(record, **changed_fields(record, stripped, record.text, MESSAGE.read(record)))
     state = SessionState.of(session)
     state.rewritten_before = state.next_position
     state.messages -= deleted

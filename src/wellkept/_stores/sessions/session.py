@@ -9,13 +9,12 @@ from typing import Any
 
 from wellkept._core import checks
 from wellkept._core.payloads import replace
-from wellkept._core.records import Record
+from wellkept._core.records import Audience, Record
 from wellkept._models.contract import FORMATS, Format
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.writer import Writer
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import remove
-from wellkept._stores.paging import newest_first
 from wellkept._stores.sessions.append import append, check_messages
 from wellkept._stores.sessions.history import build_history
 from wellkept._stores.sessions.state import SessionState
@@ -107,10 +106,9 @@ class Sessions(Store):
 
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[SessionInfo]:
         """The user's conversations, the last written to first."""
-        page = newest_first("updated_at", limit, offset)
-        return [
-            _to_info(record) for record in self._access.find("session", self._access.own, **page)
-        ]
+        most, skipped = checks.optional_count(limit, "limit"), checks.count(offset, "offset")
+        wanted = None if most is None else skipped + most
+        return [*map(_to_info, conversations(self._access, self._access.own, wanted)[skipped:])]
 
     def message(self, id: str) -> Message:
         """One message of any session, such as a fact's source."""
@@ -123,6 +121,22 @@ class Sessions(Store):
             payload = replace(MESSAGE.read(record), metadata=pairs)
             fields = changed_fields(record, unpack(record), record.text, payload)
             return to_message(writer.update(record, **fields))
+
+
+def conversations(
+    access: Access, audience: Audience | None = None, limit: int | None = None
+) -> list[Record]:
+    """The sessions that have had a message, the last written to first.
+
+    One that has only a frozen core, from a context, is no conversation yet.
+    """
+    asked = limit
+    while True:
+        found = access.find("session", audience, order="updated_at", descending=True, limit=asked)
+        begun = [record for record in found if SessionState.of(record).next_position]
+        if not asked or not limit or len(found) < asked or len(begun) >= limit:
+            return begun[:limit]
+        asked *= 4
 
 
 def records_of_session(session_id: str, writer: Writer) -> list[Record]:

@@ -18,8 +18,9 @@ from wellkept._core.payloads import CommonPayload, replace
 from wellkept._core.records import Record
 from wellkept._messages.parts import Json
 from wellkept._messages.validate import checked_message
-from wellkept._recall.analysis import recalled_calls, with_calls_searchable
+from wellkept._recall.analysis import recalled_calls
 from wellkept._runtime.access import Access
+from wellkept._runtime.upgrading import thinking_state, upgraded
 from wellkept._runtime.writer import Fields
 from wellkept._statements.statement import NO_SESSION
 from wellkept._storage.query import Filters
@@ -79,7 +80,7 @@ MESSAGE = RecordKind(
     part_of_parent=True,
     restore=RestoreRules(
         check=_check_restored,
-        prepare=with_calls_searchable,
+        prepare=upgraded,
         user_only=True,
         editable=False,
         joined_text=True,
@@ -112,6 +113,7 @@ def message_fields(message: Json, text: str, payload: MessageBody) -> Fields:
         "text": text,
         "searchable": bool(text.strip() or recalled_calls(data)),
         "data": data,
+        "state": thinking_state(message),
         "labels": (*labels.metadata(payload.metadata), *cited, *origins),
     }
 

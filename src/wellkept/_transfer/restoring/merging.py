@@ -7,6 +7,7 @@ from wellkept._core.kinds import RestoreRules
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
+from wellkept._language.text import composed, spellings
 from wellkept._runtime.writer import Writer
 from wellkept._stores.facts.fact import FACT, text_label
 from wellkept._stores.files.paths import stored_path
@@ -37,7 +38,8 @@ def equivalent(
     has_history = record.kind == "fact" and record.key
     for other in filter(was_here, same):
         both_hold = not (other.valid_to or record.valid_to or has_history)
-        if other.key == record.key and (both_hold or other.valid_from == record.valid_from):
+        same_key = composed(other.key or "") == composed(record.key or "")
+        if same_key and (both_hold or other.valid_from == record.valid_from):
             return other
     return None
 
@@ -72,11 +74,11 @@ def is_key_taken(writer: Writer, record: Record, rules: RestoreRules) -> bool:
 def close_overlaps(writer: Writer, record: Record, was_here: WasHere, settings: Settings) -> None:
     """Of two values that one key would have at once, the later closes the earlier."""
     if record.kind == "fact" and record.key:
-        others = writer.find("fact", key=record.key)
+        others = writer.find("fact", key=spellings(record.key))
     elif (record.kind == "entity_fact" and record.state) or (
         record.kind == "edge" and is_single_valued(record.state, settings)
     ):
-        others = writer.find(record.kind, parent=record.parent, state=record.state)
+        others = writer.find(record.kind, parent=record.parent, state=spellings(record.state))
     else:
         return
     for other in filter(was_here, others):
