@@ -9,6 +9,7 @@ import numpy as np
 
 from wellkept._embedders import resolve_embedder, unit_vectors
 from wellkept._embedders.files import LOCAL
+from wellkept._embedders.in_process import InProcessEmbedder
 
 DEFAULT_CACHE = Path(".cache/benchmarks")
 
@@ -25,6 +26,11 @@ class CachedEmbedder:
         self._db.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
         self._lock = threading.Lock()
         self._known: dict[str, np.ndarray] = {}
+
+    @property
+    def never_waits(self) -> bool:
+        """It is called as the model that it stands in for is, once that is loaded."""
+        return isinstance(self._embedder, InProcessEmbedder)
 
     def embed(self, texts, *, query=False) -> np.ndarray:
         with self._lock:

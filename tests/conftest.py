@@ -24,6 +24,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Searches wait out the first download of a model, and a loaded machine.
+_EMBEDDER_TIMEOUT = os.environ["WELLKEPT_EMBEDDER_TIMEOUT"] = "300"
+
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
@@ -31,6 +34,7 @@ def _own_environment(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.startswith("WELLKEPT_") and not name.startswith("WELLKEPT_TEST_"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("WELLKEPT_EMBEDDER_TIMEOUT", _EMBEDDER_TIMEOUT)
     monkeypatch.setenv("WELLKEPT_URL", str(tmp_path / "default.db"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))  # where `doctor` finds hooks
 

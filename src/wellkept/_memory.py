@@ -77,14 +77,12 @@ class Memory:
             closing.callback(backend.close)
             reindex_if_outdated(backend)
             events = EventPublisher()
-            vectors = Vectors(backend, embedder, reembed=checks.flag(reembed, "reembed"))
+            vectors = Vectors(backend, embedder, settings, reembed=checks.flag(reembed, "reembed"))
             jobs = JobRunner(backend, settings, events)
             index = open_index(backend, vectors, jobs, settings)
             closing.callback(index.clear)
             statements = StatementIndex(backend, vectors, index.cache)
-            background = Background(
-                backend, vectors, statements, jobs, automatic=settings.background_jobs
-            )
+            background = Background(backend, vectors, statements, jobs, settings)
             closing.callback(background.close)
             self._runtime = Runtime(
                 backend=backend,
@@ -215,7 +213,7 @@ class Memory:
         return self._runtime.background.flush(seconds)
 
     def close(self) -> None:
-        """Release the database. Background work that is left goes on at the next open."""
+        """Embed a short backlog and release the database. The rest goes on at the next open."""
         self._closing.close()
 
 

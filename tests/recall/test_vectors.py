@@ -9,8 +9,7 @@ import pytest
 
 from tests.helpers import texts
 from wellkept import Memory
-from wellkept._embedders import resolve_embedder, unit_vectors
-from wellkept._recall import vectors as vectors_module
+from wellkept._embedders import calls, resolve_embedder, unit_vectors
 from wellkept.errors import EmbedderError, InvalidInput, WellkeptWarning
 
 SUBJECTS = [("dog", "puppy"), ("car", "sedan"), ("tea", "oolong")]
@@ -68,7 +67,7 @@ def test_a_failing_embedder_warns_once_is_left_alone_and_catches_up(opened):
 
 
 def test_searches_try_the_embedder_again_after_a_pause(opened, monkeypatch):
-    monkeypatch.setattr(vectors_module, "_FIRST_PAUSE_SECONDS", 0.0)
+    monkeypatch.setattr(calls, "PAUSE_SECONDS", 0.0)
     embedder = Synonyms()
     _, alice = opened(embedder)
     alice.remember("a puppy")
@@ -81,7 +80,7 @@ def test_searches_try_the_embedder_again_after_a_pause(opened, monkeypatch):
 
 def test_a_refused_text_holds_up_no_other(opened):
     vectors, alice = opened(Synonyms())
-    for text in ("poison", "a puppy", "a sedan", "some oolong"):
+    for text in ("a puppy", "a sedan", "some oolong", "poison"):
         alice.remember(text)
     assert (vectors.fill(2), vectors.fill(2)) == (1, 2)
     with pytest.raises(EmbedderError):

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import cache
@@ -40,7 +40,7 @@ class _TurnTwin(Twin[Sync]):
         # A cancelled call may still be winding up when the next one comes.
         self._busy: AbstractContextManager[object] = threading.Lock()
 
-    async def _run(self, work: Callable[[Sync], _Result]) -> _Result:
+    async def _run(self, work: Callable[[Sync], _Result], operation: Hashable = None) -> _Result:
         task = AwaitingTask()
 
         def serve() -> _Result:

@@ -1,6 +1,6 @@
 """The async twins of goals."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Hashable
 from contextlib import suppress
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -54,14 +54,14 @@ class AsyncGoal(Twin[Goal]):
     def progress(self) -> float:
         return self._info.progress
 
-    async def _run(self, work: Callable[[Goal], _Result]) -> _Result:
+    async def _run(self, work: Callable[[Goal], _Result], operation: Hashable = None) -> _Result:
         def work_and_refresh(goal: Goal) -> _Result:
             result = work(goal)
             with suppress(NotFound):  # forgotten just now; the call itself did succeed
                 self._info = goal.info()
             return result
 
-        return await super()._run(work_and_refresh)
+        return await super()._run(work_and_refresh, operation)
 
 
 def _returning_async_goal(
@@ -72,7 +72,7 @@ def _returning_async_goal(
         self: Twin[Goals], /, *given: _Arguments.args, **named: _Arguments.kwargs
     ) -> AsyncGoal:
         return await self._run(
-            lambda goals: AsyncGoal(self._threads, method(goals, *given, **named))
+            lambda goals: AsyncGoal(self._threads, method(goals, *given, **named)), method
         )
 
     return call

@@ -76,9 +76,9 @@ class AsyncMemory(Twin[Memory]):
         private_to_project: bool = False,
     ) -> AsyncScope:
         """A handle on one user's memory, and on what is shared with them. It costs nothing."""
-        scope = self._child(
-            AsyncScope,
-            lambda memory: memory.user(
+        scope = AsyncScope(
+            self._threads.of_user(tenant, user),
+            lambda: self._opened().user(
                 user, tenant, agent, project, grants, private_to_project=private_to_project
             ),
         )
@@ -92,7 +92,7 @@ class AsyncMemory(Twin[Memory]):
 
     def _opened(self) -> Memory:
         if self._memory is None:
-            with self._threads.opening:
+            with self._threads.pools.opening:
                 if self._closed:
                     raise StorageError("This AsyncMemory is closed. Open a new one.")
                 self._memory = self._memory or self._open()
@@ -100,7 +100,7 @@ class AsyncMemory(Twin[Memory]):
 
     def _close(self) -> None:
         self._threads.shut_down()
-        with self._threads.opening:
+        with self._threads.pools.opening:
             self._closed = True
             if self._memory:
                 self._memory.close()

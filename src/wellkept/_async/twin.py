@@ -1,15 +1,19 @@
 """The bridge from a coroutine to the sync object that does the work."""
 
 import asyncio
+import atexit
 import contextvars
 import inspect
 import sys
 import threading
-from collections.abc import Callable, Coroutine
+import weakref
+from collections.abc import Callable, Coroutine, Hashable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from functools import cache, wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
+from wellkept._core.fair_pool import FairPool, Lane
 from wellkept._core.forks import ForkAware
 from wellkept._core.properties import TypedProperty
 from wellkept.errors import StorageError
@@ -19,34 +23,66 @@ _Child = TypeVar("_Child")
 _Result = TypeVar("_Result")
 _Arguments = ParamSpec("_Arguments")
 
-_THREADS = 16
+_BUSY_CALLS = 16
+_CLOSED = "This AsyncMemory is closed. Open a new one."
 
 
-class Threads(ForkAware):
-    """Our own pool, so that a wait for a lock cannot use up the loop's default threads."""
-
+class _Pools(ForkAware):
     def __init__(self) -> None:
+        self.calls = FairPool(_BUSY_CALLS)
+        self.is_closed = False
         self.after_fork_in_child()
         self.watch_forks()
+        _open.add(self)
 
     def after_fork_in_child(self) -> None:
-        self._pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="wellkept-async")
         # A turn waits for models, and for tools that may need the pool above, so it never queues.
-        self._turns = ThreadPoolExecutor(sys.maxsize, thread_name_prefix="wellkept-turn")
+        self.turns = ThreadPoolExecutor(sys.maxsize, thread_name_prefix="wellkept-turn")
         self.opening = threading.Lock()
 
-    async def run(self, work: Callable[[], _Result], *, is_turn: bool = False) -> _Result:
+
+_open: weakref.WeakSet[_Pools] = weakref.WeakSet()
+
+
+@atexit.register
+def _finish_calls() -> None:
+    for pools in list(_open):
+        pools.calls.join()
+
+
+@dataclass(frozen=True)
+class Threads:
+    """Our own threads, so that a wait for a lock cannot use up the loop's default ones."""
+
+    pools: _Pools = field(default_factory=_Pools)
+    tenant: str | None = None
+    user: str | None = None
+
+    def of_user(self, tenant: object, user: object) -> "Threads":
+        """The same threads, of which each user gets a fair share."""
+        if isinstance(tenant, str) and isinstance(user, str):  # else the first call reports it
+            return replace(self, tenant=tenant, user=user)
+        return self
+
+    async def run(
+        self, work: Callable[[], _Result], operation: Hashable = None, *, is_turn: bool = False
+    ) -> _Result:
         """If this is cancelled, work that has begun runs to its end and other work never starts."""
-        pool = self._turns if is_turn else self._pool
-        try:
-            future = pool.submit(contextvars.copy_context().run, work)
-        except RuntimeError:
-            raise StorageError("This AsyncMemory is closed. Open a new one.") from None
+        if self.pools.is_closed:
+            raise StorageError(_CLOSED)
+        if not is_turn:
+            future = self.pools.calls.submit(Lane(operation, self.tenant, self.user), work)
+        else:
+            try:
+                future = self.pools.turns.submit(contextvars.copy_context().run, work)
+            except RuntimeError:
+                raise StorageError(_CLOSED) from None
         return await asyncio.wrap_future(future)
 
     def shut_down(self) -> None:
-        self._turns.shutdown()
-        self._pool.shutdown()
+        self.pools.turns.shutdown()
+        self.pools.is_closed = True
+        self.pools.calls.join()
 
 
 class Twin(Generic[Sync]):
@@ -58,8 +94,8 @@ class Twin(Generic[Sync]):
     def _child(self, twin: Callable[..., _Child], reach: Callable[[Sync], object]) -> _Child:
         return twin(self._threads, lambda: reach(self._make()))
 
-    async def _run(self, work: Callable[[Sync], _Result]) -> _Result:
-        return await self._threads.run(lambda: work(self._make()))
+    async def _run(self, work: Callable[[Sync], _Result], operation: Hashable = None) -> _Result:
+        return await self._threads.run(lambda: work(self._make()), operation)
 
 
 def sync_of(twin: Twin[Sync]) -> Sync:
@@ -109,7 +145,7 @@ def threaded(
     async def call(
         self: Twin[Sync], /, *given: _Arguments.args, **named: _Arguments.kwargs
     ) -> _Result:
-        return await self._run(lambda sync: method(sync, *given, **named))
+        return await self._run(lambda sync: method(sync, *given, **named), method)
 
     return call
 

@@ -58,7 +58,7 @@ def install(
         return
     call.db = plan.url
     call.memory.user(user, call.tenant)  # a bad database or name is refused now, not by each hook
-    runtime_of(call.memory).vectors.embed(["warm"])  # and no hook waits for the download
+    runtime_of(call.memory).vectors.embed(["warm"], patient=True)  # no hook waits for a download
     installation.install(plan)
     _show_changes(plan.changes, dry_run=False)
     say(f"{chosen.title} remembers as {user!r}, in {plan.options.db or 'that database'}.")

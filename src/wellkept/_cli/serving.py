@@ -21,6 +21,7 @@ from wellkept._memory import runtime_of
 from wellkept.errors import InvalidInput, StorageError
 
 if TYPE_CHECKING:
+    import uvicorn
     from fastapi import FastAPI
 
 commands = Commands()
@@ -146,11 +147,19 @@ def run(app: "FastAPI", listener: socket.socket, memory: Memory) -> None:
     # uvicorn raises the signal again once it has stopped; we still have a database to close.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: None)
-    config = uvicorn.Config(
+    uvicorn.Server(server_config(app)).run([listener])
+
+
+def server_config(app: "FastAPI") -> "uvicorn.Config":
+    import uvicorn
+
+    from wellkept._server.connections import protocol_with_deadline
+
+    return uvicorn.Config(
         app,
+        http=protocol_with_deadline(app.state.service.settings.client_timeout),
         log_config=None,
         access_log=False,
         server_header=False,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
-    uvicorn.Server(config).run([listener])

@@ -1,8 +1,15 @@
 """Hooks that keep locks, threads and connections usable across `os.fork`."""
 
+import _imp
+import importlib
 import os
 import threading
+import time
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_LONGEST_WAIT = 30.0  # seconds; the thread that a fork waits for may be waiting for that fork
 
 
 class ForkAware:
@@ -23,26 +30,56 @@ class ForkAware:
 
 _watched: weakref.WeakSet[ForkAware] = weakref.WeakSet()
 _forking: list[ForkAware] = []
+_one_fork_at_a_time = threading.Lock()
+_in_native_code: set[int] = set()  # threads
+
+
+@contextmanager
+def no_fork() -> Iterator[None]:
+    """Wraps a short call of native code, whose locks a child would inherit as taken."""
+    thread = threading.get_ident()
+    with _one_fork_at_a_time:
+        _in_native_code.add(thread)
+    try:
+        yield
+    finally:
+        _in_native_code.discard(thread)
 
 
 def _before() -> None:
     _forking[:] = _watched
     for watcher in _forking:
         watcher.before_fork()
+    # A child would wait for good for a module that another thread was importing. Libraries import
+    # at any time, and Python has no public way to wait for that. Its global lock stops new imports.
+    deadline = time.monotonic() + _LONGEST_WAIT
+    _imp.acquire_lock()
+    while (_in_native_code or _others_are_importing()) and time.monotonic() < deadline:
+        _imp.release_lock()
+        time.sleep(0.002)
+        _imp.acquire_lock()
+
+
+def _others_are_importing() -> bool:
+    references = importlib._bootstrap._module_locks.copy().values()  # type: ignore[attr-defined]  # noqa: SLF001
+    owners = {getattr(reference(), "owner", None) for reference in references}
+    return bool(owners - {None, threading.get_ident()})
 
 
 def _in_parent() -> None:
+    _imp.release_lock()
     while _forking:
         _forking.pop().after_fork_in_parent()
 
 
 def _in_child() -> None:
+    _imp.release_lock()
+    _in_native_code.clear()
     while _forking:
         _forking.pop().after_fork_in_child()
 
 
 if hasattr(os, "register_at_fork"):
-    _one_fork_at_a_time = threading.Lock()
     os.register_at_fork(before=_before, after_in_parent=_in_parent, after_in_child=_in_child)
     # Registered last, so it is taken before the hooks above and released after them.
     os.register_at_fork(

@@ -25,8 +25,10 @@ class Settings:
     redact_messages: bool = False
     redact_recalled: bool = True
     working_set_bytes: int = 512 * 2**20
+    embedder_timeout: float = 4.0
 
     background_jobs: bool = True
+    job_concurrency: int = 4
     job_attempts: int = 5
     job_backoff: float = 2.0
     job_lease: float = 30.0
@@ -96,6 +98,8 @@ class Settings:
                     "Each of extraction_categories and extraction_never_store must be a word or "
                     "a phrase of up to 100 characters."
                 )
+        if not self.embedder_timeout or not self.job_concurrency:
+            raise InvalidInput("embedder_timeout and job_concurrency must be above 0.")
         if not self.job_attempts or not self.job_lease or self.summary_after_messages < 2:
             raise InvalidInput(
                 "job_attempts and job_lease must be above 0, and summary_after_messages above 1."

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from wellkept._core.settings import Settings
 from wellkept._doctor.findings import REPAIR, Finding
 from wellkept._embedders import embedder_named, resolve_embedder, unit_vectors
 from wellkept._embedders.files import LOCAL
@@ -34,7 +35,9 @@ def check_embedder(
         works = _probe((recorded or LOCAL) if spec == "auto" else spec, recorded, dimensions)
         yield works
         if backend and pending and works.status == "ok":
-            yield _embed(Vectors(backend, recorded) if repair else None, pending, progress)
+            yield _embed(
+                Vectors(backend, recorded, Settings()) if repair else None, pending, progress
+            )
 
 
 def _probe(name: str, recorded: str | None, dimensions: str | None) -> Finding:

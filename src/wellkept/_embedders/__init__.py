@@ -11,7 +11,10 @@ from wellkept.errors import EmbedderError, InvalidInput, WellkeptError
 
 
 class Embedder(Protocol):
-    """May be called from several threads at once."""
+    """May be called from several threads at once.
+
+    One that has `never_waits = True` is called on the caller's own thread, with no deadline.
+    """
 
     @property
     def name(self) -> str:

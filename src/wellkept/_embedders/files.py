@@ -1,6 +1,7 @@
 """Finds a model's files in a folder, in the download cache or on the Hugging Face Hub."""
 
 import os
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,12 @@ from wellkept.errors import EmbedderError
 LOCAL = "local"  # the name of the default model, whose files are on this machine
 
 _REACH_SECONDS = 10
+
+# The threads that wait for the Hub, and whether it has answered each.
+hub_has_answered: dict[int, bool] = {}
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=hub_has_answered.clear)
 
 
 class HubUnreachable(EmbedderError):
@@ -47,10 +54,13 @@ def download(repo: str, names: Sequence[str]) -> Path | None:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
+    thread = threading.get_ident()
     for name in names:
         try:
+            hub_has_answered[thread] = False
             # The download retries for half a minute when offline. This asks once, and fails fast.
             get_hf_file_metadata(hf_hub_url(repo, name), timeout=_REACH_SECONDS)
+            hub_has_answered[thread] = True
             return Path(hf_hub_download(repo, name))
         except RemoteEntryNotFoundError:
             continue
@@ -60,4 +70,6 @@ def download(repo: str, names: Sequence[str]) -> Path | None:
                 "name and the network, or name a copy on disk with embedder='onnx:FOLDER' or "
                 "'sentence-transformers:FOLDER'."
             ) from error
+        finally:
+            del hub_has_answered[thread]
     return None

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar, Protocol
 from urllib.parse import parse_qsl, urlencode
@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellkept._core.paths import user_path
+from wellkept._embedders.built_in import BuiltInEmbedder, Stage
+from wellkept._embedders.files import hub_has_answered
 from wellkept._embedders.recipe import POOLINGS, Recipe, read_recipe
 from wellkept.errors import InvalidInput
 
@@ -22,7 +24,7 @@ class LoadedModel(Protocol):
     def embed(self, texts: Sequence[str], pooling: str) -> NDArray[np.float32]: ...
 
 
-class InProcessEmbedder(ABC):
+class InProcessEmbedder(BuiltInEmbedder):
     """`source` is a repository or a folder, perhaps with fields of a `Recipe` as a URL's query."""
 
     provider: ClassVar[str]
@@ -39,9 +41,19 @@ class InProcessEmbedder(ABC):
         self._recipe = recipe
         self._model: LoadedModel | None = None
         self._load_locks: dict[int, threading.Lock] = {}
+        self._loader = 0  # the thread that loads the model, or did
 
     @abstractmethod
     def _load(self) -> LoadedModel: ...
+
+    @property
+    def never_waits(self) -> bool:
+        return self._model is not None and self._recipe is not None
+
+    def stage(self) -> Stage:
+        if (has_answered := hub_has_answered.get(self._loader)) is None:
+            return "loading"
+        return "downloading" if has_answered else None
 
     def recipe(self) -> Recipe:
         """The one to follow. Unless it was set, it is read from the model's files, once."""
@@ -53,13 +65,15 @@ class InProcessEmbedder(ABC):
         self._recipe = recipe
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
-        if self._model is None:
+        model, recipe = self._model, self._recipe
+        if model is None or recipe is None:
             # A lock for each process: a forked child may inherit one that is held.
             with self._load_locks.setdefault(os.getpid(), threading.Lock()):
-                self._model = self._model or self._load()
-        recipe = self.recipe()
+                self._loader = threading.get_ident()
+                model = self._model = self._model or self._load()
+                recipe = self.recipe()
         prefix = recipe.query if query else recipe.document
-        return self._model.embed([prefix + text for text in texts], recipe.pooling)
+        return model.embed([prefix + text for text in texts], recipe.pooling)
 
 
 def _split_options(spec: str) -> tuple[str, dict[str, str]]:

@@ -4,6 +4,7 @@ import functools
 import mmap
 import os
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from wellkept._core.forks import no_fork
 from wellkept._embedders.files import LOCAL, model_file
 from wellkept._embedders.in_process import MAX_CHARS, MAX_TOKENS, InProcessEmbedder
 from wellkept._embedders.recipe import POOLINGS, Recipe
@@ -61,15 +63,16 @@ class _Model:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
         self._truncation = Truncation(MAX_TOKENS)
         options = onnxruntime.SessionOptions()
         # Cores are filled with whole batches. A session without threads also survives a fork.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            str(weights_file), options, providers=["CPUExecutionProvider"]
-        )
+        with no_fork():
+            self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
+            self._session = onnxruntime.InferenceSession(
+                str(weights_file), options, providers=["CPUExecutionProvider"]
+            )
         self._inputs = {
             item.name: np.int32 if item.type == "tensor(int32)" else np.int64
             for item in self._session.get_inputs()
@@ -86,15 +89,15 @@ class _Model:
         self._batch_tokens = 0 if "quantized" in weights_file.name else _BATCH_TOKENS
 
     def embed(self, texts: Sequence[str], pooling: str) -> NDArray[np.float32]:
-        tokens = [
-            self._tokenizer.encode(text[:MAX_CHARS], padding=None, truncation=self._truncation).ids
-            for text in texts
-        ]
+        encode, cut = self._tokenizer.encode, self._truncation
+        with no_fork():
+            tokens = [encode(text[:MAX_CHARS], padding=None, truncation=cut).ids for text in texts]
         order = sorted(range(len(tokens)), key=lambda place: -len(tokens[place]))
         batches = list(self._batches([tokens[place] for place in order]))
         run = functools.partial(self._run, pooling)
-        if len(batches) == 1:
-            parts = [run(batches[0])]
+        # An executor takes no work once the main thread has ended.
+        if len(batches) == 1 or not threading.main_thread().is_alive():
+            parts = list(map(run, batches))
         else:
             with ThreadPoolExecutor(_cores(), "wellkept-embed") as pool:
                 parts = list(pool.map(run, batches))
@@ -115,7 +118,8 @@ class _Model:
             mask[row, : len(tokens)] = 1
         known = dict(zip(_INPUTS, (ids, mask, 0 * ids, np.indices(ids.shape)[1]), strict=True))
         feed = {name: known[name].astype(kind) for name, kind in self._inputs.items()}
-        [states] = self._session.run([self._output], feed)
+        with no_fork():
+            [states] = self._session.run([self._output], feed)
         return np.asarray(
             POOLINGS[pooling](states, mask) if states.ndim == 3 else states, np.float32
         )

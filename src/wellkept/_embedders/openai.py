@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from wellkept._core.extras import needs_extra
+from wellkept._embedders.built_in import BuiltInEmbedder, Stage
 from wellkept.errors import EmbedderError
 
 if TYPE_CHECKING:
@@ -17,12 +18,16 @@ _BATCH = 32
 _TIMEOUT_SECONDS = 30
 
 
-class OpenAIEmbedder:
+class OpenAIEmbedder(BuiltInEmbedder):
     def __init__(self, model: str, client: "OpenAI | None" = None) -> None:
         self.name = f"openai:{model}"
         self._model = model
         self._given_client = client
         self._clients: dict[int, OpenAI] = {}
+        self._is_loaded = False
+
+    def stage(self) -> Stage:
+        return None if self._is_loaded else "loading"
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> list[list[float]]:
         with needs_extra("openai"):
@@ -30,8 +35,10 @@ class OpenAIEmbedder:
 
         vectors: list[list[float]] = []
         try:
+            embeddings = self._client().embeddings  # this imports much of the SDK
+            self._is_loaded = True
             for start in range(0, len(texts), _BATCH):
-                reply = self._client().embeddings.create(
+                reply = embeddings.create(
                     model=self._model,
                     input=[text[:_MAX_CHARS] or " " for text in texts[start : start + _BATCH]],
                     encoding_format="float",

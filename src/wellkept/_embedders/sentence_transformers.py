@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from wellkept._core.forks import no_fork
 from wellkept._core.paths import user_path
 from wellkept._embedders.files import model_file
 from wellkept._embedders.in_process import MAX_CHARS, MAX_TOKENS, InProcessEmbedder
@@ -57,12 +58,17 @@ class _Model:
 
     def embed(self, texts: Sequence[str], pooling: str) -> NDArray[np.float32]:
         encode, cut = self._tokenizer.encode, self._truncation
-        tokens = [encode(text[:MAX_CHARS], padding=None, truncation=cut).ids for text in texts]
-        vectors = [
-            POOLINGS[pooling](states[None], np.ones((1, len(states)), np.int64))
-            for start in range(0, len(tokens), _BATCH)
-            for states in self._bert.states(tokens[start : start + _BATCH])
-        ]
+        vectors = []
+        for start in range(0, len(texts), _BATCH):
+            with no_fork():
+                tokens = [
+                    encode(text[:MAX_CHARS], padding=None, truncation=cut).ids
+                    for text in texts[start : start + _BATCH]
+                ]
+                vectors += [
+                    POOLINGS[pooling](states[None], np.ones((1, len(states)), np.int64))
+                    for states in self._bert.states(tokens)
+                ]
         return np.concatenate(vectors, dtype=np.float32)
 
 

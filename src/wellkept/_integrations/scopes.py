@@ -36,7 +36,7 @@ class ScopeSource:
 
     async def run(self, work: Callable[..., _Result], *arguments: object) -> _Result:
         if isinstance(self._given, AsyncScope):  # on its threads, so that close() waits for it
-            return await threads_of(self._given).run(partial(work, *arguments))
+            return await threads_of(self._given).run(partial(work, *arguments), "adapter")
         return await asyncio.to_thread(work, *arguments)
 
     def operations(self, names: Collection[str] | None) -> list[Operation]:

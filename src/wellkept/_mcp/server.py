@@ -1,7 +1,8 @@
 """One scope's memory as MCP tools and a resource."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from anyio import to_thread
@@ -10,6 +11,7 @@ from mcp.server.lowlevel import Server
 from pydantic import BaseModel
 
 from wellkept import Scope, __version__
+from wellkept._core.fair_pool import Overloaded
 from wellkept._kinds.registry import chosen_tools
 from wellkept._runtime.access import Access, access_of
 from wellkept._tools.operation import Argument, InPlace, Operation, operation
@@ -51,8 +53,16 @@ def memory_context(
     return context.text or "Nothing relevant is remembered."
 
 
+def _on_any_thread(_operation: str, work: Callable[[], Any]) -> Awaitable[Any]:
+    return to_thread.run_sync(work)
+
+
 def build_server(
-    scope: Scope, names: Collection[str] | None = None, *, recalls_by_hooks: bool = False
+    scope: Scope,
+    names: Collection[str] | None = None,
+    *,
+    recalls_by_hooks: bool = False,
+    run: Callable[[str, Callable[[], Any]], Awaitable[Any]] = _on_any_thread,
 ) -> Server[Any]:
     access = access_of(scope)
     if names is not None and names != "compact":
@@ -74,7 +84,10 @@ def build_server(
                 types.INVALID_PARAMS, f"Unknown tool. There are: {', '.join(tools.names)}."
             )
         started = time.perf_counter()
-        result = await to_thread.run_sync(tools.call, call.name, call.arguments)
+        try:
+            result = await run(call.name, partial(tools.call, call.name, call.arguments))
+        except Overloaded as error:
+            raise MCPError(types.INTERNAL_ERROR, str(error)) from None
         measure_call(access, call.name, started, succeeded=not result.is_error)
         content = types.TextContent(type="text", text=result.content)
         return types.CallToolResult(content=[content], is_error=result.is_error)
@@ -89,7 +102,7 @@ def build_server(
     ) -> types.ReadResourceResult:
         if str(read.uri) != CORE_URI:
             raise MCPError(types.INVALID_PARAMS, f"The only resource is {CORE_URI}.")
-        core = (await to_thread.run_sync(scope.context, "")).core
+        core = (await run(CORE_URI, partial(scope.context, ""))).core
         contents = types.TextResourceContents(uri=CORE_URI, text=core, mime_type="text/plain")
         return types.ReadResourceResult(contents=[contents])
 

@@ -2,17 +2,20 @@
 
 import logging
 import threading
-import time
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience, Record
-from wellkept._embedders import Embedder, embedder_named, resolve_embedder, unit_vectors
+from wellkept._core.settings import Settings
+from wellkept._embedders import Embedder, embedder_named, resolve_embedder
+from wellkept._embedders.calls import Crowded, EmbedderCalls
 from wellkept._embedders.files import LOCAL
 from wellkept._embedders.in_process import InProcessEmbedder
 from wellkept._embedders.recipe import Recipe
@@ -20,6 +23,7 @@ from wellkept._language.english import in_latin_script
 from wellkept._recall import advice
 from wellkept._recall.analysis import searched_text
 from wellkept._recall.arrays import Floats
+from wellkept._recall.backlog import Backlog
 from wellkept._recall.passages import passages
 from wellkept._recall.vector_table import pack
 from wellkept._storage.contract import Backend, Tables
@@ -32,8 +36,6 @@ _log = logging.getLogger("wellkept")
 _NAME = "embedder"
 DIMENSIONS_KEY = "embedder_dimensions"
 _RECIPE = "embedder_recipe"  # how an ONNX model made the stored vectors; its files may change
-_FIRST_PAUSE_SECONDS = 30.0
-_LONGEST_PAUSE_SECONDS = 900.0
 _CHARS_PER_FILL = 60_000  # a few seconds of work, so that a worker can stop in good time
 _UNRELATED = (
     "The weather is mild today.",
@@ -46,10 +48,17 @@ _UNRELATED = (
 _PROBE = _UNRELATED[0]
 _LOCAL_FLOOR = 0.03  # the weights were fitted at this level
 
+# Whoever sets this hears of each search in that context that goes by keywords alone.
+keyword_fallbacks: ContextVar[list[str]] = ContextVar("wellkept_keyword_fallbacks")
+
 
 class Vectors(ForkAware):
-    def __init__(self, backend: Backend, embedder_spec: object, *, reembed: bool = False) -> None:
+    def __init__(
+        self, backend: Backend, embedder_spec: object, settings: Settings, *, reembed: bool = False
+    ) -> None:
         self._backend = backend
+        self.calls = EmbedderCalls(settings.embedder_timeout)
+        self._backlog = Backlog(backend, lambda tables: tables.entries.pending_by_audience())
         self._follows_database = isinstance(embedder_spec, str) and embedder_spec == "auto"
         self._embedder: Embedder | None = None
         self.name: str | None = None
@@ -57,10 +66,7 @@ class Vectors(ForkAware):
         self._conflict: str | None = None  # why the database's vectors cannot be used
         self._floors: dict[str | None, float] = {LOCAL: 0.0}
         self._requests: Floats | None = None
-        self._failure = ""
-        self._pause = 0.0
-        self._retry_at = 0.0
-        self._warned = threading.Lock()  # taken for good by the one call that warns
+        self._warned = threading.Lock()  # taken, for an outage, by the one call that warns
         self._refused: set[Pending] = set()
         self._count_to_fill = threading.Lock()
         if embedder_spec is not None:
@@ -85,25 +91,35 @@ class Vectors(ForkAware):
         with self._backend.read() as tables:
             return tables.entries.count_pending()
 
-    def embed(self, texts: Sequence[str], query: bool = False) -> NDArray[np.float32] | None:
-        """Return unit vectors, or `None` if no embedder works now. Warns the first time."""
+    def embed(
+        self, texts: Sequence[str], query: bool = False, *, patient: bool = False
+    ) -> NDArray[np.float32] | None:
+        """Return unit vectors, or `None` if no embedder works now. Warns once in an outage.
+
+        Unless it is `patient`, it waits only for `embedder_timeout`.
+        """
         if self.name is None:
             return None
-        if time.monotonic() >= self._retry_at:
+        try:
+            self.calls.require_no_pause()
             try:
-                return self._embed(texts, query)
+                return self._embed(texts, query, patient=patient)
+            except Crowded:
+                raise
             except EmbedderError as error:
-                self._note_failure(error)
+                self.calls.note_failure(error)
+                raise
+        except EmbedderError as error:
+            message = f"Searching by keywords alone until the embedder works. {error}"
+        keyword_fallbacks.get([]).append(message)
         if self._warned.acquire(blocking=False):
-            message = f"Searching by keywords alone until the embedder works. {self._failure}"
             warnings.warn(message, WellkeptWarning, stacklevel=2)
         return None
 
-    def embed_or_raise(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def embed_or_raise(self, texts: Sequence[str], *, patient: bool) -> NDArray[np.float32]:
         """Like `embed`, for work that has no caller to warn. Raises `EmbedderError`."""
-        if time.monotonic() < self._retry_at:
-            raise EmbedderError(self._failure)
-        return self._embed(texts, query=False)
+        self.calls.require_no_pause()
+        return self._embed(texts, query=False, patient=patient)
 
     def understands(self, query: str) -> bool:
         """The default embedder's vectors of other scripts are so poor that keywords do better."""
@@ -114,10 +130,12 @@ class Vectors(ForkAware):
         name = self.name
         if name not in self._floors:
             try:
-                vectors = self._embed(_UNRELATED, query=False)
+                vectors = self.embed_or_raise(_UNRELATED, patient=False)
                 typical = float(np.median((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]))
             except EmbedderError:
                 _log.info("embedder could not be calibrated", extra={"embedder": name})
+                if self.calls.failure:
+                    return 0.0  # for now
                 typical = 0.0
             # An embedder that cannot tell these apart at all says nothing about its scale.
             self._floors[name] = max(typical - _LOCAL_FLOOR, 0.0) if typical < 0.95 else 0.0
@@ -133,8 +151,12 @@ class Vectors(ForkAware):
             self._requests = advice.common_direction(typical)
         return advice.subject_of(vector, self._requests)
 
-    def fill(self, limit: int = 256) -> int:
-        """Embed and store pending entries, and return how many. Never warns; it raises."""
+    def fill(self, limit: int = 256, *, skip_locked: bool = False) -> int:
+        """Embed and store pending entries, and return how many. Never warns; it raises.
+
+        With `skip_locked` it does not wait for an audience that another writer holds, and
+        raises `Locked` if nothing else was stored.
+        """
         if self.name is None:
             return 0
         with self._count_to_fill:
@@ -145,15 +167,16 @@ class Vectors(ForkAware):
             if not work:
                 return 0
             blobs = self._encode_what_can_be(work)
-            self._store(name, blobs)
-            return len(blobs)
+            return self._store(name, blobs, skip_locked)
 
-    def encode(self, records: Sequence[Record]) -> list[bytes]:
+    def encode(self, records: Sequence[Record], *, patient: bool = False) -> list[bytes]:
         """Embed the passages of records in their stored form. Raises `EmbedderError`."""
         texts = [searched_text(record) for record in records]
         spans = [passages(text) for text in texts]
         pieces = [text[slice(*at)] for text, cut in zip(texts, spans, strict=True) for at in cut]
-        vectors = self._embed(pieces, query=False)
+        if not patient:
+            self.calls.require_no_pause()
+        vectors = self._embed(pieces, query=False, patient=patient)
         by_record = np.split(vectors, np.cumsum([len(cut) for cut in spans], dtype=int))
         return list(map(pack, by_record, spans))
 
@@ -167,7 +190,8 @@ class Vectors(ForkAware):
         recorded = tables.get_meta(_NAME) or self.name
         if recorded != self.name and self._follows_database:
             self._embedder, self.name = embedder_named(recorded), recorded
-            self._dimensions, self._retry_at = 0, 0.0
+            self._dimensions = 0
+            self.calls.note_success()
         if recorded != self.name or self._embedder is None:
             self._conflict = (
                 f"The database's vectors are made by the embedder '{recorded}'. Open it with that "
@@ -240,16 +264,18 @@ class Vectors(ForkAware):
         self.usable_dimensions(tables)
         return recorded is None or is_change
 
-    def _embed(self, texts: Sequence[str], query: bool) -> NDArray[np.float32]:
+    def _embed(self, texts: Sequence[str], query: bool, *, patient: bool) -> NDArray[np.float32]:
         embedder = self._embedder
         if embedder is None or self._conflict:
             raise EmbedderError(self._conflict)
         if not texts:
             return np.zeros((0, self._dimensions), np.float32)
-        vectors = unit_vectors(embedder, texts, query=query)
+        vectors = self.calls.embed(embedder, texts, query=query, patient=patient)
         self._dimensions = self._dimensions or vectors.shape[1]
         self._check_dimensions(vectors.shape[1], self._dimensions)
-        self._pause = self._retry_at = 0.0
+        self.calls.note_success()
+        if self._warned.locked():
+            self._warned = threading.Lock()
         return vectors
 
     def _check_dimensions(self, found: int, expected: int) -> None:
@@ -259,29 +285,29 @@ class Vectors(ForkAware):
                 "A different model needs a different name, and reembed=True."
             )
 
-    def _note_failure(self, error: EmbedderError) -> None:
-        """Searches leave a failed embedder alone for a while, so that none waits on it."""
-        self._pause = min(2 * self._pause or _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS)
-        self._failure, self._retry_at = str(error), time.monotonic() + self._pause
-        _log.info("embedder failed", extra={"embedder": self.name, "pause": self._pause})
-
     def _next_work(self, tables: Tables, limit: int) -> dict[Pending, Record]:
-        waiting = tables.entries.pending(limit + len(self._refused))
-        self._refused.intersection_update(waiting)
-        waiting = ([entry for entry in waiting if entry not in self._refused] or waiting)[:limit]
-        work, room = {}, _CHARS_PER_FILL
-        for audience, entries in _by_audience(waiting).items():
-            by_id = {entry.id: entry for entry in entries}
-            for record in tables.records.find(Query([audience], {"ids": list(by_id)})):
+        """Each audience's newest entries, which are the likeliest to be searched for."""
+        waiting = self._backlog.next_batch(tables, limit, partial(self._unrefused, tables))
+        if not waiting and self._refused:
+            self._refused.intersection_update(tables.entries.pending(limit + len(self._refused)))
+            waiting = _by_audience(list(self._refused)[:limit])
+        work = {}
+        for audience, entries in waiting.items():
+            by_id, room = {entry.id: entry for entry in entries}, _CHARS_PER_FILL / len(waiting)
+            for record in reversed(tables.records.find(Query([audience], {"ids": list(by_id)}))):
                 if room > 0:
                     work[by_id[record.id]] = record
                     room -= len(record.text) + len(record.hidden_text)
-        return work
+        return dict(sorted(work.items()))
+
+    def _unrefused(self, tables: Tables, limit: int, audience: Audience) -> list[Pending]:
+        waiting = tables.entries.pending(limit + len(self._refused), audience)
+        return [entry for entry in waiting if entry not in self._refused][:limit]
 
     def _encode_what_can_be(self, work: dict[Pending, Record]) -> dict[Pending, bytes]:
         """A text that the embedder refuses stays pending, but holds up no other."""
         try:
-            return dict(zip(work, self.encode(list(work.values())), strict=True))
+            return dict(zip(work, self.encode(list(work.values()), patient=True), strict=True))
         except EmbedderError as error:
             failure = error
         self._require_working()
@@ -289,7 +315,7 @@ class Vectors(ForkAware):
         blobs = {}
         for entry in work if len(work) > 1 else ():
             try:
-                [blobs[entry]] = self.encode([work[entry]])
+                [blobs[entry]] = self.encode([work[entry]], patient=True)
             except EmbedderError:
                 self._require_working()
                 self._refused.add(entry)
@@ -299,15 +325,16 @@ class Vectors(ForkAware):
 
     def _require_working(self) -> None:
         try:
-            self._embed([_PROBE], query=False)
+            self._embed([_PROBE], query=False, patient=False)
         except EmbedderError as error:
-            self._note_failure(error)
+            self.calls.note_failure(error)
             raise
 
-    def _store(self, name: str, blobs: dict[Pending, bytes]) -> None:
-        groups, dimensions = _by_audience(list(blobs)), self._dimensions
+    def _store(self, name: str, blobs: dict[Pending, bytes], skip_locked: bool) -> int:
+        dimensions = self._dimensions
         recipe = configured.recipe().as_text() if (configured := self._configured()) else ""
-        with self._backend.write(*groups) as tables:
+
+        def write(tables: Tables, groups: Mapping[Audience, list[Pending]]) -> None:
             if tables.get_meta(_NAME) != name:
                 return  # another process re-embedded meanwhile; the next call deals with it
             if recipe and (tables.get_meta(_RECIPE) or recipe) != recipe:
@@ -324,6 +351,8 @@ class Vectors(ForkAware):
                     last = tables.audiences.advance(audience, len(entries))
                     for seq, entry in enumerate(entries, last - len(entries) + 1):
                         tables.entries.set_vectors(entry, blobs[entry], seq)
+
+        return self._backlog.store(_by_audience(list(blobs)), write, skip_locked=skip_locked)
 
 
 def _by_audience(entries: Sequence[Pending]) -> dict[Audience, list[Pending]]:

@@ -1,25 +1,36 @@
 """The work that follows a write: embedding, jobs and warming. Each has its own thread."""
 
 import atexit
+import logging
 import threading
 import time
 import weakref
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
+from contextvars import Context
 from dataclasses import dataclass
+from functools import partial
 
 from wellkept._core.forks import ForkAware
+from wellkept._core.settings import Settings
+from wellkept._core.threads import on_thread
 from wellkept._recall.vectors import Vectors
-from wellkept._runtime.jobs import Job, JobRunner, describe
+from wellkept._runtime.jobs import Job, JobRunner, describe, safe_message
 from wellkept._runtime.worker import BackgroundWorker
 from wellkept._statements.index import StatementIndex
-from wellkept._storage.contract import Backend
+from wellkept._storage.contract import Backend, Locked
 from wellkept.errors import EmbedderError
+
+_log = logging.getLogger("wellkept.jobs")
 
 _BATCH = 64  # small enough that closing need not wait long for one
 _EMBEDDING_GRACE = 30.0
 _JOB_GRACE = 1.0
+_LOCKED_PAUSE = 2.0
+_REFUSED_PAUSE = 60.0
+_CLAIM_PAUSE = 0.25
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,13 +55,13 @@ class Background(ForkAware):
         vectors: Vectors,
         statements: StatementIndex,
         jobs: JobRunner,
-        *,
-        automatic: bool,
+        settings: Settings,
     ) -> None:
         self._backend = backend
         self._vectors = vectors
         self._statements = statements
-        self._automatic = automatic
+        self._automatic = settings.background_jobs
+        self._lock_timeout = settings.lock_timeout
         self._closed = False
         self.jobs = jobs
         self._make_workers()
@@ -71,30 +82,33 @@ class Background(ForkAware):
 
     def embed_some(self) -> int:
         """Embed a batch of records, and read the statements of one."""
+        read = partial(self._statements.fill, _BATCH, skip_locked=True)
+        steps: tuple[Callable[[], int], ...] = (
+            partial(self._vectors.fill, _BATCH, skip_locked=True),
+            partial(read, wait_for_vectors=self._vectors.name is not None),
+        )
+        count, locked = 0, None
         with self._embedding_lock:
-            try:
-                count = self._vectors.fill(_BATCH)
-            except EmbedderError:
-                while not self._closed and self._statements.fill(_BATCH, wait_for_vectors=False):
-                    continue
-                raise
-            count += self._statements.fill(_BATCH, wait_for_vectors=self._vectors.name is not None)
+            for step in steps:
+                try:
+                    count += step()
+                except Locked as error:
+                    locked = error
+                except EmbedderError:
+                    with suppress(Locked):  # the embedder's error says more
+                        while not self._closed and read(wait_for_vectors=False):
+                            continue
+                    raise
+        if locked and not count:
+            raise locked
         if count and self._automatic and self.jobs.handlers:
             self._jobs.wake()  # storing vectors can queue a job
         return count
 
     def flush(self, timeout: float | None) -> FlushReport:
         give_up = threading.Event()
-        outcome: Future[str | None] = Future()
-
-        def work() -> None:
-            try:
-                outcome.set_result(self._drain(give_up))
-            except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
-                outcome.set_exception(error)
-
         # On a thread of its own, so that the timeout holds even during a slow model call.
-        threading.Thread(target=work, name="wellkept-flush", daemon=True).start()
+        outcome = on_thread(lambda: Context().run(self._drain, give_up))
         try:
             finished = bool(wait([outcome], timeout).done)
         finally:
@@ -115,9 +129,20 @@ class Background(ForkAware):
         if self._closed:
             return
         self._closed = True
-        self._embedding.stop(_EMBEDDING_GRACE)
-        self._warming.stop(_EMBEDDING_GRACE)
-        self._jobs.stop(_JOB_GRACE)
+        calls = self._vectors.calls
+        # The last step gives a program that ends right after a write its vectors.
+        self._embedding.stop(after_one_more_step=calls.failure is None)
+        self._warming.stop()
+        self._jobs.stop()
+        threads = self._embedding, self._warming
+        _wait_until(
+            lambda: (
+                calls.is_stalled()
+                or (calls.is_idle() and not any(thread.is_running() for thread in threads))
+            ),
+            _EMBEDDING_GRACE,
+        )
+        _wait_until(lambda: self.jobs.is_idle() and not self._jobs.is_running(), _JOB_GRACE)
         self.jobs.release_running()
         self.jobs.disown_running()
 
@@ -128,14 +153,33 @@ class Background(ForkAware):
 
     def _make_workers(self) -> None:
         self._embedding_lock = threading.Lock()
-        self._embedding = BackgroundWorker(
-            "wellkept-embedding", lambda: 0 if self.embed_some() else None
-        )
-        self._jobs = BackgroundWorker(
-            "wellkept-jobs", lambda: 0 if self.jobs.run_one() else self.jobs.due_in()
-        )
+        self._embedding = BackgroundWorker("wellkept-embedding", self._embed_next)
+        self._jobs = BackgroundWorker("wellkept-jobs", self._start_jobs)
         self._to_warm: deque[Callable[[], object]] = deque(maxlen=8)
         self._warming = BackgroundWorker("wellkept-warming", self._warm_next)
+
+    def _embed_next(self) -> float | None:
+        """Trouble with one audience's entries gets a pause that anyone's next write ends."""
+        try:
+            return 0 if self.embed_some() else None
+        except Locked:
+            return _LOCKED_PAUSE
+        except EmbedderError as error:
+            if self._vectors.calls.failure:
+                raise
+            _log.info("Some records are not embedded yet: %s", error)
+            return _REFUSED_PAUSE
+
+    def _start_jobs(self) -> float | None:
+        for job in self.jobs.start_due():
+            job.add_done_callback(self._after_job)
+        due_in = self.jobs.due_in()
+        return _CLAIM_PAUSE if due_in == 0 else due_in
+
+    def _after_job(self, job: Future[None]) -> None:
+        if (error := job.exception()) and not self._closed:
+            _log.info("A job runs again when its lease ends: %s", safe_message(error))
+        self._jobs.wake()
 
     def _warm_next(self) -> float | None:
         if not self._to_warm:
@@ -148,22 +192,43 @@ class Background(ForkAware):
         self.jobs.hurry(retries=True)
         self._run_jobs(give_up)
         try:
-            while not give_up.is_set() and self.embed_some():
-                continue
+            self._embed_all(give_up)
         except EmbedderError as error:
             return str(error)
         self._run_jobs(give_up)
         return None
 
+    def _embed_all(self, give_up: threading.Event) -> None:
+        deadline = time.monotonic() + self._lock_timeout
+        while not give_up.is_set():
+            try:
+                if not self.embed_some():
+                    return
+                deadline = time.monotonic() + self._lock_timeout
+            except Locked:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
+
     def _run_jobs(self, give_up: threading.Event) -> None:
+        started: set[Future[None]] = set()
         while not give_up.is_set() and self.jobs.handlers:
-            if self.jobs.run_one():
+            if started := started.union(self.jobs.start_due()):
+                ended, started = wait(started, _CLAIM_PAUSE, FIRST_COMPLETED)
+                for job in ended:
+                    job.result()
                 continue
             running = self.jobs.any_running()
             self.jobs.hurry(retries=False)
             if not running and self.jobs.due_in() != 0:
                 return
             time.sleep(0.02)
+
+
+def _wait_until(condition: Callable[[], bool], seconds: float) -> None:
+    started = time.monotonic()
+    while not condition() and (waited := time.monotonic() - started) < seconds:
+        time.sleep(min(0.0002 + waited / 10, 0.05))
 
 
 _open: weakref.WeakSet[Background] = weakref.WeakSet()

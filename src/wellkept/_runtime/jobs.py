@@ -5,14 +5,18 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Literal
 
 from wellkept._core.checks import Checks
 from wellkept._core.events import EventPublisher
 from wellkept._core.settings import Settings
+from wellkept._core.threads import on_thread
+from wellkept._core.turns import Turns
 from wellkept._runtime.writer import event
 from wellkept._storage.contract import Backend
 from wellkept._storage.jobs import JobRow
@@ -92,8 +96,9 @@ class JobRunner:
         self._backend = backend
         self._settings = settings
         self._events = events
-        self._running: dict[str, JobRow] = {}
+        self._turns = Turns()
         self.handlers: dict[str, Handler] = {}
+        self.disown_running()
 
     def due_in(self) -> float | None:
         """Seconds until a job that this process can run is due; None if there is none."""
@@ -113,17 +118,47 @@ class JobRunner:
             return tables.jobs.running(list(self.handlers))
 
     def run_one(self) -> bool:
-        """Run the job that is due, if one is."""
-        if self.due_in() != 0:
-            return False
-        with self._backend.write() as tables:
-            now = time.time()
-            job = tables.jobs.claim(list(self.handlers), now, now + self._settings.job_lease)
-        if job is None:
-            return False
+        """Run the next job on this thread, if one can start."""
+        if job := self._claim():
+            self._run(job)
+        return job is not None
+
+    def start_due(self) -> builtins.list[Future[None]]:
+        """Start the jobs that can start, each on a thread."""
+        return [on_thread(partial(self._run, job)) for job in iter(self._claim, None)]
+
+    def is_idle(self) -> bool:
+        return not self._running
+
+    def _claim(self) -> JobRow | None:
+        """Audiences take turns, with one job at a time: each may build on the one before."""
+        with self._claiming:
+            running = self._running.copy().values()
+            if not self.handlers or len(running) >= self._settings.job_concurrency:
+                return None
+            kinds, taken = list(self.handlers), {job.audience for job in running}
+            with self._backend.read() as tables:
+                due = self._turns.in_order(tables.jobs.due_audiences(kinds, time.time()))
+            for audience in (audience for audience in due if audience not in taken):
+                with self._backend.write() as tables:
+                    now = time.time()
+                    job = tables.jobs.claim(kinds, now, now + self._settings.job_lease, audience)
+                if job:
+                    self._turns.note_served(audience)
+                    self._running[job.id] = job
+                    return job
+            return None
+
+    def _run(self, job: JobRow) -> None:
+        try:
+            self._attempt(job)
+        finally:
+            self._running.pop(job.id, None)
+
+    def _attempt(self, job: JobRow) -> None:
         if job.attempts > self._settings.job_attempts:
             self._fail(job, job.error or "Its process ended each time that it ran.")
-            return True
+            return
         try:
             with self._leased(job):
                 self.handlers[job.kind](job)
@@ -136,7 +171,6 @@ class JobRunner:
         else:
             with self._backend.write() as tables:
                 tables.jobs.finish(job, time.time())
-        return True
 
     def release_running(self) -> None:
         """Hand back unfinished jobs, so that the next process need not wait out their leases."""
@@ -145,7 +179,8 @@ class JobRunner:
                 tables.jobs.release(job, time.time())
 
     def disown_running(self) -> None:
-        self._running = {}
+        self._running: dict[str, JobRow] = {}
+        self._claiming = threading.Lock()
 
     def _fail(self, job: JobRow, message: str) -> None:
         give_up = job.attempts >= self._settings.job_attempts
@@ -175,10 +210,8 @@ class JobRunner:
                 except StorageError as error:
                     _log.warning("Could not renew job %s: %s", job.id, error, extra={"job": job.id})
 
-        self._running[job.id] = job
         threading.Thread(target=keep_renewing, name="wellkept-lease", daemon=True).start()
         try:
             yield
         finally:
             done.set()
-            self._running.pop(job.id, None)

@@ -9,11 +9,16 @@ import math
 import random
 import time
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from concurrent.futures import wait as wait_for
 from dataclasses import replace
+from functools import partial
 from itertools import chain, cycle
 from typing import Any
 
+from wellkept._core.fair_pool import waiting_outside
 from wellkept._core.meter import Meter
+from wellkept._core.threads import on_thread
 from wellkept._core.tracing import span
 from wellkept._messages.parts import after_thinking
 from wellkept._models.contract import ChatModel, ModelReply, ModelRequest, Usage
@@ -25,6 +30,8 @@ from wellkept.errors import InvalidInput, ModelError, WellkeptError
 _FIRST_WAIT, _LONGEST_WAIT = 0.5, 8.0
 _LONGEST_RETRY_AFTER = 30.0
 _JSON_STARTS_TRIED = 50
+_GRACE = 2.0  # seconds
+_MOST_ABANDONED = 256  # each keeps a thread, which cannot be stopped
 _LONG_REPLY = 8192  # tokens; streamed, so that the timeout bounds a silence and not the whole reply
 
 _log = logging.getLogger("wellkept.models")
@@ -134,7 +141,7 @@ def call_model(
         try:
             with span(f"chat {model.name}", is_remote=True) as traced:
                 traced |= {"gen_ai.operation.name": "chat", "gen_ai.request.model": model.name}
-                reply = _attempt(model, stream, timeout)
+                reply = _attempt(model, stream, timeout, runtime.service(_Watchdog))
                 traced["gen_ai.usage.input_tokens"] = reply.usage.input_tokens
                 traced["gen_ai.usage.output_tokens"] = reply.usage.output_tokens
         except TransientFailure as failure:
@@ -169,6 +176,7 @@ class _StreamGuard:
         self.request = request
         self.has_sent_text = False
         self.reader_error: Exception | None = None
+        self.heard_at = time.monotonic()
         self._deadline = deadline
 
     def time_left(self) -> float:
@@ -179,6 +187,7 @@ class _StreamGuard:
 
     def on_text(self, text: str) -> None:
         self.time_left()
+        self.heard_at = time.monotonic()
         if text and self.request.on_text:
             self.has_sent_text = True
             try:
@@ -188,11 +197,39 @@ class _StreamGuard:
                 raise
 
 
-def _attempt(model: ChatModel, stream: _StreamGuard, timeout: float) -> ModelReply:
+class _Watchdog:
+    """Gives up on a model that does not keep to its timeout."""
+
+    def __init__(self, _runtime: Runtime) -> None:
+        self._abandoned: set[Future[ModelReply]] = set()
+
+    def complete(self, model: ChatModel, request: ModelRequest, stream: _StreamGuard) -> ModelReply:
+        if len(self._abandoned) < _MOST_ABANDONED:
+            # Long enough for an SDK's own timeout to come first, which is retried.
+            silence = 2 * request.timeout + _GRACE
+            stream.heard_at = time.monotonic()
+            call = on_thread(partial(model.complete, request))
+            with waiting_outside():
+                while (left := stream.heard_at + silence - time.monotonic()) > 0:
+                    if wait_for([call], min(left, _GRACE)).done:
+                        return call.result()
+            self._abandoned.add(call)
+            call.add_done_callback(self._abandoned.discard)
+        stream.time_left()
+        raise ModelError(f"The model '{model.name}' timed out. Check it, or raise model_timeout.")
+
+
+def _attempt(
+    model: ChatModel, stream: _StreamGuard, timeout: float, watchdog: _Watchdog
+) -> ModelReply:
     is_long = longest_reply(model, stream.request) > _LONG_REPLY
     on_text = stream.on_text if stream.request.on_text or is_long else None
+    request = replace(stream.request, timeout=timeout, on_text=on_text)
     try:
-        reply = model.complete(replace(stream.request, timeout=timeout, on_text=on_text))
+        if stream.request.on_text:  # its reader expects to be called on this thread
+            reply = model.complete(request)
+        else:
+            reply = watchdog.complete(model, request, stream)
     except Exception as error:
         if isinstance(error, WellkeptError) or error is stream.reader_error:
             raise

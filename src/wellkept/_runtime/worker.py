@@ -22,6 +22,7 @@ class BackgroundWorker:
         self._woken = threading.Event()
         self._stopped = threading.Event()
         self._thread: threading.Thread | None = None
+        self._last_step = False
 
     def wake(self) -> None:
         with self._lock:
@@ -30,21 +31,25 @@ class BackgroundWorker:
                 self._thread = threading.Thread(target=self._run, name=self._name, daemon=True)
                 self._thread.start()
 
-    def stop(self, timeout: float) -> None:
+    def stop(self, *, after_one_more_step: bool = False) -> None:
+        """The further step is taken only if there may be work for it."""
+        self._last_step = after_one_more_step
         self._stopped.set()
         self._woken.set()
+
+    def is_running(self) -> bool:
         thread = self._thread
-        if thread and thread is not threading.current_thread():
-            thread.join(timeout)
+        return bool(thread and thread.is_alive() and thread is not threading.current_thread())
 
     def _run(self) -> None:
         failures, pause = 0, _BATCHING_PAUSE
-        while not self._stopped.wait(pause):
+        while not self._stopped.wait(pause) or self._take_last_step():
             self._woken.clear()
             try:
                 wait = self._step()
             except Exception as error:  # noqa: BLE001 - the work stays queued and flush reports it
                 if self._stopped.is_set():
+                    _log.info("%s stops: %s", self._name, safe_message(error))
                     return
                 failures += 1
                 pause = min(2 ** min(failures, 30), _longest_pause(error))
@@ -57,8 +62,12 @@ class BackgroundWorker:
                     if not self._woken.is_set():
                         self._thread = None
                         return
-            elif wait:
+            elif wait and not self._stopped.is_set():
                 self._woken.wait(min(wait, _LONGEST_PAUSE))
+
+    def _take_last_step(self) -> bool:
+        wanted, self._last_step = self._last_step, False
+        return wanted
 
 
 def _longest_pause(error: Exception) -> float:

@@ -31,8 +31,9 @@ from wellkept._server.transfer import add_transfer_routes
 
 _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": ErrorBody, "description": "The request was refused."},
-    503: {"model": ErrorBody, "description": "Storage or a model failed."},
+    503: {"model": ErrorBody, "description": "It is overloaded, or storage or a model failed."},
 }
+_HEALTH_SECONDS = 3.0
 _GUARDS = [Depends(refuse_unknown_parameters)]
 
 
@@ -88,14 +89,18 @@ def _api(*kinds: MemoryKind) -> APIRouter:
 
 
 def _add_operations(app: FastAPI, service: Service) -> None:
-    metrics = Metrics(service.memory)
+    metrics, runtime = Metrics(service.memory), runtime_of(service.memory)
+
+    def ask_database() -> None:
+        with runtime.backend.read() as tables:
+            tables.get_meta("embedder")
 
     @app.get("/healthz", tags=["Operations"], responses=_ERRORS, openapi_extra={"security": []})
-    def health() -> dict[str, str]:
+    async def health() -> dict[str, str]:
         """Succeeds while the database answers. It needs no key."""
-        with runtime_of(service.memory).backend.read() as tables:
-            tables.get_meta("embedder")
-        return {"status": "ok"}
+        await service.threads.check("health", ask_database, _HEALTH_SECONDS)
+        search = {"search": "keywords-only"} if runtime.vectors.calls.failure else {}
+        return {"status": "ok", **search}
 
     @app.get("/metrics", tags=["Operations"], response_class=Response, responses=_ERRORS)
     def prometheus(caller: CurrentCaller) -> Response:
@@ -106,5 +111,5 @@ def _add_operations(app: FastAPI, service: Service) -> None:
 
 
 async def _answer_mcp(caller: CurrentCaller, tools: str | None = None) -> McpResponse:
-    server = build_server(caller.scope, tool_names(tools))
+    server = build_server(caller.scope, tool_names(tools), run=caller.run)
     return McpResponse(server, caller.service.settings.max_body_bytes)

@@ -1,19 +1,24 @@
 """Who is calling: a key, and the user, agent and project that the request names."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, Query, Request
 from fastapi.security import HTTPBearer
 
 from wellkept import Memory, Scope
+from wellkept._core.fair_pool import Lane
 from wellkept._memory import runtime_of
 from wellkept._runtime.access import access_of
 from wellkept._server.inspector.links import SignInLinks
 from wellkept._server.settings import ServerSettings
+from wellkept._server.threads import RequestThreads
 from wellkept._stores.keys import ANY, Key, verify_key
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
+
+_Result = TypeVar("_Result")
 
 _IDENTITY = ("user", "agent", "project", "private_to_project")
 
@@ -25,6 +30,10 @@ class Service:
     memory: Memory
     settings: ServerSettings
     links: SignInLinks = field(default_factory=SignInLinks)
+
+    @cached_property
+    def threads(self) -> RequestThreads:
+        return RequestThreads(self.settings)
 
     def verify(self, secret: str) -> Key | None:
         return self.links.key_for(secret) or verify_key(runtime_of(self.memory), secret)
@@ -70,6 +79,11 @@ class Caller:
         if self.project is None:
             access.exported_projects = access.name_limits.get("project")
         return scope
+
+    async def run(self, operation: Hashable, work: Callable[[], _Result]) -> _Result:
+        """Do blocking work on a thread, when it is this caller's turn."""
+        lane = Lane(operation, self.key.tenant, self.key.user or self.user)
+        return await self.service.threads.run(lane, work)
 
     def require_tenant_key(self) -> None:
         if self.key.user is not None:

@@ -9,7 +9,6 @@ from functools import partial
 from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin, get_type_hints
 from urllib.parse import unquote
 
-from anyio import to_thread
 from fastapi import APIRouter, Body, Header, Path, Query, Request
 from pydantic import BaseModel, BeforeValidator, Field
 from starlette.responses import JSONResponse
@@ -124,7 +123,7 @@ class Endpoint:
             address, body = str(request.url).partition("/v1/")[2], await request.body()
             sent = [address, request.method, body.hex()]
             work = partial(run_once, caller, idempotency_key, sent, work, self.route.keeps_answer)
-        return JSONResponse(await to_thread.run_sync(work))
+        return JSONResponse(await caller.run(self._name, work))
 
     def _call(self, caller: Caller, arguments: dict[str, Any]) -> Any:
         """Run it, and return plain JSON."""

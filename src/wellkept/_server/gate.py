@@ -1,16 +1,19 @@
 """The middleware in which every request is checked, authenticated, limited and logged."""
 
+import asyncio
 import logging
 import math
 import time
+from functools import partial
 
-from anyio import to_thread
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wellkept._core.advice import called_through
+from wellkept._core.fair_pool import Overloaded
 from wellkept._memory import runtime_of
+from wellkept._recall.vectors import keyword_fallbacks
 from wellkept._server import guards
 from wellkept._server.caller import Caller, Service
 from wellkept._server.inspector.links import SIGN_IN_PATH
@@ -23,6 +26,8 @@ _log = logging.getLogger("wellkept.server")
 # Everything else needs a key, so a new route is closed unless it is named here.
 PUBLIC_PATHS = frozenset({"/healthz", "/openapi.json", *PAGE_PATHS})
 UPLOAD_PATH = "/v1/import"
+_KEY_SECONDS = 20.0
+_REFUSAL_SECONDS = 0.25
 
 
 class Gate:
@@ -36,6 +41,7 @@ class Gate:
             return
         scope = dict(scope)
         started, status = time.perf_counter(), 0
+        fallbacks: list[str] = []
 
         async def send_marked(message: Message) -> None:
             nonlocal status
@@ -44,8 +50,11 @@ class Gate:
                 headers = MutableHeaders(scope=message)
                 headers.setdefault("cache-control", "no-store")
                 headers["x-content-type-options"] = "nosniff"
+                if fallbacks:
+                    headers["wellkept-search"] = "keywords-only"
             await send(message)
 
+        listening = keyword_fallbacks.set(fallbacks)
         try:
             is_page = Headers(scope=scope).get("wellkept-interface") == "page"
             with called_through("page" if is_page else "http"):
@@ -53,8 +62,11 @@ class Gate:
         except Exception as error:
             if status:  # too late to answer: breaking the connection shows the client
                 raise
+            if isinstance(error, Overloaded) or getattr(error, "status", None) == 429:
+                await asyncio.sleep(_REFUSAL_SECONDS)  # a client that retries at once hogs the CPU
             await respond_to(error)(scope, receive, send_marked)
         finally:
+            keyword_fallbacks.reset(listening)
             _log_request(scope, status, started)
 
     async def _admit(self, scope: Scope, receive: Receive) -> Receive:
@@ -66,10 +78,15 @@ class Gate:
             return receive
         if path == SIGN_IN_PATH and scope["method"] == "POST":  # it checks a ticket itself
             return receive
-        scope["caller"] = await to_thread.run_sync(self._authenticate, guards.bearer(headers))
+        authenticate = partial(self._authenticate, guards.bearer(headers))
+        scope["caller"] = await self._service.threads.check("key", authenticate, _KEY_SECONDS)
         if path == UPLOAD_PATH:
-            return guards.limit_body(receive, headers, settings.max_upload_bytes)
-        limited = guards.limit_body(receive, headers, settings.max_body_bytes)
+            return guards.limit_body(
+                receive, headers, settings.max_upload_bytes, settings.client_timeout
+            )
+        limited = guards.limit_body(
+            receive, headers, settings.max_body_bytes, settings.client_timeout
+        )
         body = await Request(scope, limited).body()
         guards.check_nesting(body, self._service.memory.settings.max_json_depth)
         unread = [{"type": "http.request", "body": body}]

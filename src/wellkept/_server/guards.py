@@ -1,5 +1,6 @@
 """Checks on a request that need no database."""
 
+import asyncio
 import ipaddress
 import re
 from itertools import accumulate
@@ -60,7 +61,7 @@ def routable_path(scope: Scope) -> str:
     return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in segments)
 
 
-def limit_body(receive: Receive, headers: Headers, max_bytes: int) -> Receive:
+def limit_body(receive: Receive, headers: Headers, max_bytes: int, seconds: float) -> Receive:
     """Starlette's own limit answers in plain text, and every error of ours is JSON."""
     too_large = HttpError(413, "too_large", f"The body is larger than {max_bytes:,} bytes.")
     declared, received = headers.get("content-length", ""), 0
@@ -69,7 +70,13 @@ def limit_body(receive: Receive, headers: Headers, max_bytes: int) -> Receive:
 
     async def receive_counted() -> Message:
         nonlocal received
-        message = await receive()
+        try:
+            async with asyncio.timeout(seconds):
+                message = await receive()
+        except TimeoutError:
+            raise HttpError(
+                408, "incomplete", "The rest of the body did not arrive.", {"connection": "close"}
+            ) from None
         received += len(message.get("body", b""))
         if received > max_bytes:
             raise too_large

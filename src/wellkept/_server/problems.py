@@ -12,9 +12,11 @@ from starlette.responses import JSONResponse
 
 from wellkept import errors
 from wellkept._core.advice import advice
+from wellkept._core.fair_pool import Overloaded
 
 _log = logging.getLogger("wellkept.server")
 
+_RETRY_AFTER = {"retry-after": "2"}
 _STATUSES: tuple[tuple[type[errors.WellkeptError], int, str], ...] = (
     (errors.LimitExceeded, 422, "limit_exceeded"),
     (errors.StoreDisabled, 422, "store_disabled"),
@@ -64,6 +66,8 @@ def _as_http_error(error: Exception) -> HttpError:
     for kind, status, code in _STATUSES:
         if isinstance(error, kind):
             return HttpError(status, code, str(error))
+    if isinstance(error, Overloaded):
+        return HttpError(503, "overloaded", str(error), _RETRY_AFTER)
     if isinstance(error, ClientDisconnect):
         return HttpError(400, "incomplete", "The body did not arrive whole.")
     if isinstance(error, RequestValidationError):
@@ -78,7 +82,10 @@ def _as_http_error(error: Exception) -> HttpError:
         # Its text may name the server's files or hosts, so it goes to the log alone.
         _log.error("A request failed: %s", error, extra={"error": type(error).__name__})
         return HttpError(
-            503, "unavailable", "Storage or a model failed. Try again, or see the log."
+            503,
+            "unavailable",
+            "Storage or a model failed. Try again, or see the log.",
+            _RETRY_AFTER,
         )
     _log.error("A request crashed", exc_info=error)
     return HttpError(500, "internal", "The server failed. See its log.")

@@ -1,5 +1,7 @@
 """Export and import, whose bodies are files and not JSON."""
 
+import asyncio
+from collections.abc import AsyncIterator, Callable
 from functools import partial
 from itertools import islice
 from tempfile import SpooledTemporaryFile
@@ -9,8 +11,9 @@ from anyio import to_thread
 from fastapi import APIRouter, Query, Request
 from starlette.responses import JSONResponse, StreamingResponse
 
+from wellkept._core.fair_pool import Overloaded
 from wellkept._core.plain import to_plain
-from wellkept._server.caller import CurrentCaller
+from wellkept._server.caller import Caller, CurrentCaller
 from wellkept._transfer.options import IN_MEMORY_BYTES, DateOrder, ExportFormat
 from wellkept._transfer.report import ImportReport
 
@@ -30,12 +33,23 @@ def add_transfer_routes(api: APIRouter) -> None:
     )
 
 
-def export(caller: CurrentCaller, format: ExportFormat = "jsonl") -> StreamingResponse:
+async def export(caller: CurrentCaller, format: ExportFormat = "jsonl") -> StreamingResponse:
     """All that the user wrote, with its history, in every project and agent of the key's."""
-    lines = caller.scope.export(format=format)
-    chunks = iter(lambda: "".join(islice(lines, _LINES_PER_CHUNK)), "")
+    lines = await caller.run("export", partial(caller.scope.export, format=format))
+    chunks = _in_turns(caller, lambda: "".join(islice(lines, _LINES_PER_CHUNK)))
     saved_as = f'attachment; filename="wellkept.{"md" if format == "markdown" else format}"'
     return StreamingResponse(chunks, 200, {"content-disposition": saved_as}, _MEDIA[format])
+
+
+async def _in_turns(caller: Caller, read: Callable[[], str]) -> AsyncIterator[str]:
+    while True:
+        try:
+            if not (chunk := await caller.run("export", read)):
+                return
+        except Overloaded:  # an answer that has begun cannot be refused
+            await asyncio.sleep(1)
+        else:
+            yield chunk
 
 
 async def import_file(
@@ -80,4 +94,4 @@ async def import_file(
             all_shared=all_shared,
             max_bytes=8 * max_bytes,  # for what an archive unpacks to
         )
-        return JSONResponse(to_plain(await to_thread.run_sync(run)))
+        return JSONResponse(to_plain(await caller.run("import", run)))

@@ -1,8 +1,8 @@
 """The statements of all users: reading new records in the background, and serving the tables."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import takewhile
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from wellkept._core.payloads import CommonPayload, decode
 from wellkept._core.records import Audience, Record
 from wellkept._embedders.files import LOCAL
 from wellkept._recall.arrays import Floats
+from wellkept._recall.backlog import Backlog
 from wellkept._recall.cache import WorkingSets
 from wellkept._recall.vector_table import unpack_vectors
 from wellkept._recall.vectors import Vectors
@@ -20,7 +21,7 @@ from wellkept._statements.projects import amend_copy, amend_labels, personal_sen
 from wellkept._statements.reading import SplitText, read_texts, split_fact, split_user_message
 from wellkept._statements.statement import NO_SESSION, Reading
 from wellkept._statements.table import StatementTable, could_be_the_users
-from wellkept._storage.contract import Backend
+from wellkept._storage.contract import Backend, Tables
 from wellkept._storage.entries import Pending
 from wellkept._storage.query import Query
 from wellkept._storage.statements import StatementEntry, Unread
@@ -40,6 +41,7 @@ class StatementIndex:
         self._backend = backend
         self._vectors = vectors
         self._cache = cache
+        self._backlog = Backlog(backend, lambda tables: tables.statements.unread_by_audience())
         # Takes the sentences of a project's messages that are about the person.
         self.carry: Callable[[Audience, Sequence[tuple[Record, str]]], None] | None = None
 
@@ -51,39 +53,29 @@ class StatementIndex:
         with table.lock:
             backlog = list(table.unread.values())
         if len(backlog) <= _LONGEST_BACKLOG:
-            self._read(table, backlog, {}, with_vectors=len(backlog) <= SHORT_BACKLOG)
+            self._read(table, backlog, None, with_vectors=len(backlog) <= SHORT_BACKLOG)
         return table
 
     def pending(self) -> int:
         with self._backend.read() as tables:
             return tables.statements.count_unread()
 
-    def fill(self, limit: int, *, wait_for_vectors: bool) -> int:
+    def fill(self, limit: int, *, wait_for_vectors: bool, skip_locked: bool = False) -> int:
         """Read and store unread entries, and return how many."""
-        with self._backend.read() as tables:
-            unread = tables.statements.unread(limit)
-        by_audience: dict[Audience, list[Unread]] = defaultdict(list)
-        for found in unread:
-            if found.vectors is not None or not wait_for_vectors:
-                by_audience[found.place.audience].append(found)
-        blobs = {
-            audience: self._stored_forms(audience, some) for audience, some in by_audience.items()
-        }
-        if blobs:
-            self._store(blobs)
-        return sum(map(len, by_audience.values()))
 
-    def _store(self, blobs: dict[Audience, dict[Pending, bytes]]) -> None:
-        with self._backend.write(*blobs) as tables:
-            for audience, of_entries in blobs.items():
-                # Readers need not hear that an entry has no statements, so it takes no number.
-                # Taking numbers would also bring an erased audience back.
-                count = sum(map(bool, of_entries.values()))
-                if count and not tables.audiences.heads([audience]):
-                    continue
-                seq = tables.audiences.advance(audience, count) - count if count else 0
-                for place, blob in of_entries.items():
-                    tables.statements.store(place, blob, (seq := seq + 1) if blob else place.seq)
+        def readable(most: int, audience: Audience) -> list[Unread] | None:
+            # None is skipped, because each is read in the light of those before it.
+            oldest = tables.statements.unread(most, audience)
+            if oldest and wait_for_vectors:
+                return [*takewhile(lambda found: found.vectors is not None, oldest)] or None
+            return oldest
+
+        with self._backend.read() as tables:
+            unread = self._backlog.next_batch(tables, limit, readable)
+        blobs = {audience: self._stored_forms(audience, some) for audience, some in unread.items()}
+        if blobs:
+            self._backlog.store(blobs, _store, skip_locked=skip_locked)
+        return sum(map(len, unread.values()))
 
     def _caught_up(self, audience: Audience) -> StatementTable | None:
         with self._backend.read() as tables:
@@ -135,11 +127,14 @@ class StatementIndex:
         self,
         table: StatementTable,
         entries: list[StatementEntry],
-        passage_vectors: dict[int, bytes],
+        passage_vectors: dict[int, bytes] | None,
         *,
         with_vectors: bool,
     ) -> dict[int, bytes]:
-        """Add these entries' statements to the table, and return their stored forms by serial."""
+        """Add these entries' statements to the table, and return their stored forms by serial.
+
+        A reader, who cannot wait long for the embedder, has no `passage_vectors`.
+        """
         with self._backend.read() as tables:
             ids = [entry.id for entry in entries]
             records = tables.records.find(Query([table.audience], {"ids": ids}))
@@ -149,7 +144,8 @@ class StatementIndex:
             texts = _split(table, records)
         embed = None
         if with_vectors and self._vectors.usable_name == LOCAL:
-            embed = partial(self._embed, _whole_vectors(records, passage_vectors))
+            known = _whole_vectors(records, passage_vectors or {})
+            embed = partial(self._embed, known, patient=passage_vectors is not None)
         try:
             readings = read_texts(list(texts.values()), embed)
         except EmbedderError:  # the embedding of the records reports it
@@ -179,10 +175,23 @@ class StatementIndex:
             forms = {entry.serial: table.stored_form(entry) for entry in read}
         return {entry.serial: forms.get(entry.serial, b"") for entry in entries}
 
-    def _embed(self, known: dict[str, Floats], texts: Sequence[str]) -> Floats:
+    def _embed(self, known: dict[str, Floats], texts: Sequence[str], *, patient: bool) -> Floats:
         if missing := [text for text in dict.fromkeys(texts) if text not in known]:
-            known = known | dict(zip(missing, self._vectors.embed_or_raise(missing), strict=True))
+            vectors = self._vectors.embed_or_raise(missing, patient=patient)
+            known = known | dict(zip(missing, vectors, strict=True))
         return np.array([known[text] for text in texts])
+
+
+def _store(tables: Tables, blobs: Mapping[Audience, dict[Pending, bytes]]) -> None:
+    for audience, of_entries in blobs.items():
+        # Readers need not hear that an entry has no statements, so it takes no number.
+        # Taking numbers would also bring an erased audience back.
+        count = sum(map(bool, of_entries.values()))
+        if count and not tables.audiences.heads([audience]):
+            continue
+        seq = tables.audiences.advance(audience, count) - count if count else 0
+        for place, blob in of_entries.items():
+            tables.statements.store(place, blob, (seq := seq + 1) if blob else place.seq)
 
 
 def _split(table: StatementTable, records: list[Record]) -> dict[int, SplitText]:

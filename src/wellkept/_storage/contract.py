@@ -10,6 +10,7 @@ from wellkept._storage.entries import EntryTable
 from wellkept._storage.jobs import JobTable
 from wellkept._storage.records import RecordTable
 from wellkept._storage.statements import StatementColumn
+from wellkept.errors import StorageError
 
 # Every table with rows that belong to an audience. Erasing goes through this list.
 AUDIENCE_TABLES = (
@@ -20,6 +21,10 @@ AUDIENCE_TABLES = (
 _LAST_ERASE = "last_erase"
 CLOSED = "This Memory is closed. Open a new one."
 LONGEST_WAIT = 2_000_000  # seconds; both databases, and Windows, count milliseconds in 32 bits
+
+
+class Locked(StorageError):
+    """Another writer held a lock for longer than this one could wait."""
 
 
 def retention_row(tenant: str | None) -> str:
@@ -75,11 +80,14 @@ class Backend(Protocol):
     def read(self) -> AbstractContextManager[Tables]:
         """Open one consistent snapshot, or join the transaction that this thread has open."""
 
-    def write(self, *audiences: Audience) -> AbstractContextManager[Tables]:
+    def write(
+        self, *audiences: Audience, wait: float | None = None
+    ) -> AbstractContextManager[Tables]:
         """Open a transaction that no other writer of these audiences overlaps.
 
         It commits durably when the block ends, and changes nothing if the block raises.
-        It cannot start inside another transaction.
+        It cannot start inside another transaction. Where audiences have locks of their own, it
+        raises `Locked` after `wait` seconds, or else after `lock_timeout`.
         """
 
     def scrub(self) -> None:

@@ -71,13 +71,17 @@ class EntryTable:
         return [serial for (serial,) in rows]
 
     def pending(self, limit: int, audience: Audience | None = None) -> list[Pending]:
-        where = "AND tenant = ? AND audience = ?" if audience else ""
+        """Those of one audience come newest first."""
+        where = "AND tenant = ? AND audience = ? ORDER BY serial DESC" if audience else ""
         rows = self._db.rows(
             "SELECT tenant, audience, serial, id, seq FROM entries "
             f"WHERE vectors IS NULL {where} LIMIT ?",
             (*(audience_key(audience) if audience else ()), limit),
         )
         return [Pending(audience_from(tenant, name), *rest) for tenant, name, *rest in rows]
+
+    def pending_by_audience(self) -> dict[Audience, int]:
+        return count_by_audience(self._db, "vectors IS NULL")
 
     def count_pending(self) -> int:
         return int(self._db.rows("SELECT count(*) FROM entries WHERE vectors IS NULL")[0][0])
@@ -139,6 +143,14 @@ class EntryTable:
 
     def _delete(self, table: str, place: tuple[str, str, int]) -> int:
         return self._db.run(f"DELETE FROM {table} WHERE {_AT_PLACE}", place)
+
+
+def count_by_audience(connection: Connection, condition: str) -> dict[Audience, int]:
+    rows = connection.rows(
+        f"SELECT tenant, audience, count(*) FROM entries WHERE {condition} "
+        "GROUP BY tenant, audience"
+    )
+    return {audience_from(tenant, name): count for tenant, name, count in rows}
 
 
 def _place(record: Record | Pending) -> tuple[str, str, int]:

@@ -41,12 +41,24 @@ class JobTable(Table):
             (*audience_key(audience), new_id(), kind, key, json.dumps(payload), run_at),
         )
 
-    def claim(self, kinds: Sequence[str], now: float, until: float) -> JobRow | None:
+    def due_audiences(self, kinds: Sequence[str], now: float) -> builtins.list[Audience]:
+        """First the one whose job has been due longest."""
+        rows = self._db.rows(
+            f"SELECT tenant, audience FROM jobs WHERE {_runnable(kinds)} AND run_at <= ? "
+            "GROUP BY tenant, audience ORDER BY min(run_at)",
+            (*kinds, now),
+        )
+        return [audience_from(*row) for row in rows]
+
+    def claim(
+        self, kinds: Sequence[str], now: float, until: float, audience: Audience | None = None
+    ) -> JobRow | None:
         """Take the job that has been due longest. One whose lease ran out is due again."""
+        where = "AND tenant = ? AND audience = ?" if audience else ""
         due = self._db.rows(
             f"SELECT tenant, audience, id FROM jobs WHERE {_runnable(kinds)} AND run_at <= ? "
-            f"ORDER BY run_at LIMIT 1 {self._db.skip_locked}",
-            (*kinds, now),
+            f"{where} ORDER BY run_at LIMIT 1 {self._db.skip_locked}",
+            (*kinds, now, *(audience_key(audience) if audience else ())),
         )
         if not due:
             return None

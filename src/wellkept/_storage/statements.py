@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wellkept._core.records import Audience
 from wellkept._storage.connection import Connection, audience_from, audience_key, placeholders
-from wellkept._storage.entries import Pending
+from wellkept._storage.entries import Pending, count_by_audience
 
 _BATCH = 2048
 
@@ -49,11 +49,13 @@ class StatementColumn:
         ):
             yield list(map(StatementEntry._make, rows))
 
-    def unread(self, limit: int) -> list[Unread]:
+    def unread(self, limit: int, audience: Audience | None = None) -> list[Unread]:
+        """Those of one audience come oldest first."""
+        where = "AND tenant = ? AND audience = ? ORDER BY serial" if audience else ""
         rows = self._db.rows(
             f"SELECT tenant, audience, seq, vectors, {_COLUMNS} FROM entries "
-            "WHERE statements IS NULL LIMIT ?",
-            (limit,),
+            f"WHERE statements IS NULL {where} LIMIT ?",
+            (*(audience_key(audience) if audience else ()), limit),
         )
         found = []
         for tenant, name, seq, vectors, *columns in rows:
@@ -61,6 +63,9 @@ class StatementColumn:
             place = Pending(audience_from(tenant, name), entry.serial, entry.id, seq)
             found.append(Unread(place, entry, vectors))
         return found
+
+    def unread_by_audience(self) -> dict[Audience, int]:
+        return count_by_audience(self._db, "statements IS NULL")
 
     def count_unread(self) -> int:
         return int(self._db.rows("SELECT count(*) FROM entries WHERE statements IS NULL")[0][0])

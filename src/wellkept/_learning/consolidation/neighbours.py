@@ -56,7 +56,7 @@ class Neighbours:
         missing = [text for text in texts if text not in self._embedded]
         for first in range(0, len(missing), _BATCH):
             batch = missing[first : first + _BATCH]
-            if (vectors := self._vectors.embed(batch)) is None:
+            if (vectors := self._vectors.embed(batch, patient=True)) is None:
                 return False
             self._embedded.update(zip(batch, vectors, strict=True))
         return True

@@ -16,6 +16,7 @@ from wellkept._storage.postgres.pool import Pool
 from wellkept._storage.postgres.schema import MARKER, MIGRATIONS
 from wellkept._storage.postgres.tables import PostgresTables
 from wellkept._storage.postgres.transaction import Transaction
+from wellkept._storage.postgres.waiting import LockWaits
 from wellkept.errors import IncompatibleDatabase, InvalidInput, NotFound
 
 _OLDEST_SERVER = 15
@@ -43,6 +44,7 @@ class PostgresBackend:
         self._mirror_above = settings.pgvector_above
         self._open = threading.local()
         self._pool = Pool(self._address, server_settings, settings.pool_size, timeout)
+        self._lock_waits = LockWaits(self._pool, settings.pool_size, timeout)
         try:
             self._migrate(existing)
         except BaseException:
@@ -54,11 +56,11 @@ class PostgresBackend:
         if tables := getattr(self._open, "tables", None):
             yield tables
         else:
-            with self._transaction(writes=False) as tables:
+            with self._tables(Transaction(self._pool, writes=False)) as tables:
                 yield tables
 
     @contextmanager
-    def write(self, *audiences: Audience) -> Iterator[PostgresTables]:
+    def write(self, *audiences: Audience, wait: float | None = None) -> Iterator[PostgresTables]:
         """With no audience it locks only the rows that it changes, as suits the job queue.
 
         But what `meta` says holds for all audiences, so from its first use of `meta` on,
@@ -66,12 +68,14 @@ class PostgresBackend:
         """
         if getattr(self._open, "tables", None):
             raise RuntimeError("A write cannot start inside another transaction.")
-        with self._transaction(writes=True) as tables:
-            if audiences:
-                tables.transaction.last_rows(lock_audiences(self._schema, audiences))
-            else:
+        if audiences:
+            locks = lock_audiences(self._schema, audiences)
+            with self._lock_waits.holding(locks, wait) as locked, self._tables(locked) as tables:
+                yield tables
+        else:
+            with self._tables(Transaction(self._pool, writes=True)) as tables:
                 tables.meta_locks = lock_database(self._schema)
-            yield tables
+                yield tables
 
     def ask_for_missing_mirrors(self) -> None:
         """For audiences that grew large elsewhere, or before pgvector was there."""
@@ -100,9 +104,9 @@ class PostgresBackend:
         self._pool.close()
 
     @contextmanager
-    def _transaction(self, *, writes: bool) -> Iterator[PostgresTables]:
+    def _tables(self, transaction: Transaction) -> Iterator[PostgresTables]:
         above = self._mirror_above if self.has_pgvector else None
-        tables = PostgresTables(Transaction(self._pool, writes=writes), self._schema, above)
+        tables = PostgresTables(transaction, self._schema, above)
         self._open.tables = tables
         try:
             yield tables

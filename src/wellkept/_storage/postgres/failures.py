@@ -2,11 +2,13 @@
 
 import psycopg
 
+from wellkept._storage.contract import Locked
 from wellkept._storage.damage import SEE_DOCTOR
 from wellkept._storage.postgres.address import Address
 from wellkept.errors import DamagedDatabase, StorageError
 
 _LOST = "The connection was lost; the next call connects again."
+HELD_TOO_LONG = "Another writer held it for too long; try again, or raise `lock_timeout`."
 _CORRUPT = f"Its files are damaged. {SEE_DOCTOR}"
 # By SQLSTATE, or by its first two characters.
 _ADVICE = {
@@ -21,7 +23,7 @@ _ADVICE = {
     "42P01": f"A table is missing. {SEE_DOCTOR}",
     "53100": "Free some disk space on the server and try again.",
     "53": "The server is short of memory or connections. See its log.",
-    "55P03": "Another writer held it for too long; try again, or raise `lock_timeout`.",
+    "55P03": HELD_TOO_LONG,
     "57014": "The server cancelled the statement. Check its `statement_timeout`.",
     "57": _LOST,
     "58030": "Check the server's disk and its free space.",
@@ -42,6 +44,7 @@ class ReadOnly(StorageError):
 _KINDS: dict[str | None, type[StorageError]] = {
     "25006": ReadOnly,
     "42P01": TableMissing,
+    "55P03": Locked,
     **dict.fromkeys(("42703", "58P01", "XX001", "XX002"), DamagedDatabase),
 }
 

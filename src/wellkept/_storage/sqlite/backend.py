@@ -86,7 +86,7 @@ class SqliteBackend(ForkAware):
         return nullcontext(tables) if tables else self._transaction("BEGIN")
 
     @contextmanager
-    def write(self, *audiences: Audience) -> Iterator[Tables]:
+    def write(self, *audiences: Audience, wait: float | None = None) -> Iterator[Tables]:
         with self._write_lock(), self._transaction("BEGIN IMMEDIATE") as tables:
             yield tables
             if tables.records.left_traces:

@@ -1,0 +1,145 @@
+"""Calling an embedder with a deadline, and leaving it alone for a while once it fails."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept._core.fair_pool import waiting_outside
+from wellkept._core.forks import ForkAware
+from wellkept._core.threads import on_thread
+from wellkept._embedders import Embedder, unit_vectors
+from wellkept._embedders.built_in import BuiltInEmbedder
+from wellkept.errors import EmbedderError
+
+_log = logging.getLogger("wellkept")
+
+PAUSE_SECONDS = 30.0
+_BATCH_TIMEOUTS = 15  # how many times as long as a search the background waits
+_MOST_READERS = 32
+_MOST_UNANSWERED = 256  # each keeps a thread, which cannot be stopped
+_QUICK_SECONDS = 0.005
+_POLL_SECONDS = 0.1
+
+_Vectors = NDArray[np.float32]
+
+
+class Crowded(EmbedderError):
+    """The embedder may be working, but this caller's turn did not come in time."""
+
+
+class EmbedderCalls(ForkAware):
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._has_answered = False
+        self.after_fork_in_child()
+        self.watch_forks()
+
+    def after_fork_in_child(self) -> None:
+        self._lock = threading.Lock()
+        self._readers = threading.Semaphore(_MOST_READERS)
+        self._unanswered: dict[Future[_Vectors], tuple[Embedder, float]] = {}
+        self.note_success()
+
+    def note_success(self) -> None:
+        self.failure: str | None = None  # why the embedder is left alone
+        self._retry_at = 0.0
+
+    def note_failure(self, error: EmbedderError) -> None:
+        if self.failure is None:
+            _log.info("embedder failed", extra={"pause": PAUSE_SECONDS})
+        self.failure, self._retry_at = str(error), time.monotonic() + PAUSE_SECONDS
+
+    def require_no_pause(self) -> None:
+        """When a pause is over, one caller gets to find out whether the embedder is back."""
+        if (failure := self.failure) is None:
+            return
+        with self._lock:
+            if time.monotonic() < self._retry_at:
+                raise EmbedderError(failure)
+            self._retry_at = time.monotonic() + PAUSE_SECONDS
+
+    def embed(
+        self, embedder: Embedder, texts: Sequence[str], *, query: bool, patient: bool
+    ) -> _Vectors:
+        """`patient` is for work that no reader waits for."""
+        if getattr(embedder, "never_waits", False) is True:
+            return unit_vectors(embedder, texts, query=query)
+        work = partial(unit_vectors, embedder, texts, query=query)
+        if patient:
+            return self._call(embedder, work, _BATCH_TIMEOUTS * self._timeout, patient=True)
+        started, readers = time.monotonic(), self._readers
+        if not readers.acquire(timeout=self._timeout):
+            raise Crowded(f"{_MOST_READERS} searches are waiting for it already.")
+        try:
+            if time.monotonic() - started > _POLL_SECONDS and (failure := self.failure):
+                raise EmbedderError(failure)
+            return self._call(embedder, work, self._timeout, patient=False)
+        finally:
+            readers.release()
+
+    def is_stalled(self) -> bool:
+        """Whether a call is unanswered that is not worth waiting for."""
+        now = time.monotonic()
+        return any(
+            (self.failure or now - started > self._timeout) and not _is_getting_ready(embedder)
+            for embedder, started in self._unanswered.copy().values()
+        )
+
+    def is_idle(self) -> bool:
+        return not self._unanswered
+
+    def _call(
+        self, embedder: Embedder, work: Callable[[], _Vectors], seconds: float, *, patient: bool
+    ) -> _Vectors:
+        if len(self._unanswered) < _MOST_UNANSWERED:
+            call: Future[_Vectors] = Future()
+            self._unanswered[call] = embedder, time.monotonic()
+            call.add_done_callback(self._answered)
+            if _ends_within(on_thread(work, call), seconds, embedder, patient=patient):
+                return call.result()
+        if _is_getting_ready(embedder):
+            error = EmbedderError(
+                f"The embedder '{embedder.name}' is still being downloaded. "
+                "To wait for that, call flush() after a write."
+            )
+        else:
+            error = EmbedderError(
+                f"The embedder '{embedder.name}' gave no answer in {seconds:g} seconds. "
+                "Check its server or the network, or raise embedder_timeout."
+            )
+        self.note_failure(error)
+        raise error
+
+    def _answered(self, call: Future[_Vectors]) -> None:
+        self._unanswered.pop(call, None)
+        if not self._has_answered and not call.exception():
+            self._has_answered = True
+            self.note_success()  # however late: it had to start, or to be downloaded
+
+
+def _ends_within(
+    call: Future[_Vectors], seconds: float, embedder: Embedder, *, patient: bool
+) -> bool:
+    """Loading does not count, and for a patient caller neither does a download."""
+    deadline = time.monotonic() + seconds
+    try:
+        call.exception(_QUICK_SECONDS)
+    except TimeoutError:
+        with waiting_outside():
+            while not wait([call], _POLL_SECONDS).done:
+                if _is_getting_ready(embedder, by_download=patient):
+                    deadline = time.monotonic() + seconds
+                elif time.monotonic() > deadline:
+                    break
+    return call.done()
+
+
+def _is_getting_ready(embedder: Embedder, *, by_download: bool = True) -> bool:
+    stage = embedder.stage() if isinstance(embedder, BuiltInEmbedder) else None
+    return stage == "loading" or (by_download and stage == "downloading")
