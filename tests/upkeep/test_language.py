@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.cli.in_process import cli, cli_json
 from tests.helpers import assistant, user
+from wellkept import Memory
 from wellkept._doctor.language import check_language
 from wellkept._memory import runtime_of
 from wellkept.testing import HashEmbedder
@@ -44,3 +46,18 @@ def test_it_says_so_and_names_the_setting(open_memory, text):
 )
 def test_it_is_silent_if_the_embedder_knows_most_of_it(open_memory, said, embedder):
     assert warnings(open_memory, said, embedder) == []
+
+
+def test_reembed_changes_the_embedder_only_to_one_that_works(tmp_path):
+    database = tmp_path / "memory.db"
+    old = HashEmbedder()
+    with Memory(database, embedder=old) as memory:
+        memory.user("me").remember("Keeps bees")
+        memory.flush()
+    for wrong in ("auto", f"onnx:{tmp_path}"):
+        assert cli("reembed", wrong, "--db", database).returncode
+    with Memory(database, embedder=old) as memory:
+        assert runtime_of(memory).vectors.pending() == 0
+    done = cli_json("reembed", "local", "--db", database)
+    assert done == {"embedder": "local", "embedded": 1, "waiting": 0}
+    assert cli_json("search", "honey hive", "--db", database)[0]["text"] == "Keeps bees"

@@ -1,4 +1,4 @@
-"""Keeping a database: doctor, backup and copy."""
+"""Keeping a database: doctor, reembed, backup and copy."""
 
 import signal
 from contextlib import closing
@@ -10,10 +10,13 @@ import typer
 from wellkept import Settings
 from wellkept._cli.coding import check_hooks
 from wellkept._cli.commands import Commands
-from wellkept._cli.invocation import Invocation, Model
+from wellkept._cli.invocation import Invocation, Model, embed_pending
 from wellkept._cli.output import console, progress, safe, say
 from wellkept._core.records import Audience
 from wellkept._doctor.findings import Finding
+from wellkept._embedders import embedder_named, unit_vectors
+from wellkept._embedders.sentence_transformers import MULTILINGUAL
+from wellkept._memory import runtime_of
 from wellkept._storage.contract import Backend
 from wellkept._storage.copying import copy_database
 from wellkept._storage.opening import file_named, open_backend
@@ -62,6 +65,28 @@ def doctor(
     findings += hooks
     call.report({"ok": not has_problem(findings), "findings": findings}, lambda: _show(findings))
     if has_problem(findings):
+        raise typer.Exit(1)
+
+
+@commands.add(shared=("db", "json"))
+def reembed(
+    call: Invocation,
+    embedder: Annotated[
+        str, typer.Argument(metavar="EMBEDDER", help="local, or a name such as openai:NAME.")
+    ],
+) -> None:
+    """Change the database's embedder, and embed everything again."""
+    if (chosen := embedder_named(embedder)) is None:
+        raise InvalidInput(f"Name an embedder, such as local or {MULTILINGUAL}.")
+    unit_vectors(chosen, ["A trial."], query=False)  # a misspelt name must not cost the old vectors
+    call.embedder = embedder
+    vectors = runtime_of(call.open(reembed=True)).vectors
+    waiting = vectors.pending()
+    embed_pending(call.memory)
+    left = vectors.pending()
+    result = {"embedder": vectors.name, "embedded": waiting - left, "waiting": left}
+    call.report(result, f"Embedded by {vectors.name}: {waiting - left:,}. Waiting: {left:,}.")
+    if left:
         raise typer.Exit(1)
 
 

@@ -48,8 +48,7 @@ def check_language(backend: Backend) -> Iterator[Finding]:
             "warning",
             f"Most texts are not in English ({foreign:,} of {len(texts):,} sampled), the only "
             f"language that '{embedder}' knows. They are found mainly by keywords.",
-            f'For a multilingual model, open it once with Memory(url, embedder="{MULTILINGUAL}", '
-            "reembed=True), and call flush().",
+            f"For a multilingual model, run: wellkept reembed {MULTILINGUAL}",
         )
 
 

@@ -259,7 +259,8 @@ class Vectors(ForkAware):
         if is_change and not reembed:
             raise InvalidInput(
                 f"This database uses the embedder '{recorded}', not '{name}'. Leave the "
-                "embedder out to keep it, or pass reembed=True to embed everything again."
+                "embedder out to keep it, or embed everything again with reembed=True or "
+                "`wellkept reembed`."
             )
         self.usable_dimensions(tables)
         return recorded is None or is_change
