@@ -141,10 +141,14 @@ def test_the_commands_and_the_worker(url, alice):
     for wrong in ((), ("message=90",), ("message=90d", "--clear")):
         assert "message=90d" in cli("retention", "set", *wrong, "--db", url).stderr
     rules = cli_json("retention", "set", "message=90d", "fact=forever", "--db", url)
-    assert rules == cli_json("retention", "show", "--db", url) == {"message": 90, "fact": None}
+    assert rules == cli_json("retention", "show", "--db", url)
+    assert [[*rule.values()] for rule in rules] == [[None, "message", 90], [None, "fact", None]]
     assert cli_json("retention", "apply", "--dry-run", "--db", url) == {"default": {"message": 1}}
     assert alice.sessions.list()
     command = [sys.executable, "-m", "wellkept", "worker", "--db", url, "--embedder", "none"]
     with running(subprocess.Popen(command, stderr=subprocess.DEVNULL)):
         eventually(lambda: alice.sessions.list() == [], seconds=60)
-    assert cli_json("retention", "set", "--clear", "--db", url) == {}
+    assert cli_json("retention", "set", "--clear", "--db", url) == []
+    own = cli_json("retention", "set", "file=7d", "--tenant", "Ærø 100%", "--db", url)
+    assert own == cli_json("retention", "show", "--db", url)
+    assert own == [{"tenant": "Ærø 100%", "kind": "file", "days": 7}]

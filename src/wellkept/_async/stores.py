@@ -184,6 +184,7 @@ class AsyncKeys(Twin[Keys]):
 class AsyncRetention(Twin[Retention]):
     set = threaded(Retention.set)
     get = threaded(Retention.get)
+    tenants = threaded(Retention.tenants)
     apply = threaded(Retention.apply)
 
 

@@ -60,7 +60,20 @@ def _retention(call: Invocation) -> Retention:
 
 
 def _show(call: Invocation, tenant: str | None) -> None:
-    rules = _retention(call).get(tenant=tenant)
-    days = {kind: span and span / timedelta(days=1) for kind, span in rules.items()}
-    rows = [(kind, f"{count:g}" if count else "forever") for kind, count in days.items()]
-    call.report_table(days, ("Kind", "Days"), rows, "rules, so everything is kept")
+    """The rules of this tenant, or else the general ones and those of each tenant that differs."""
+    retention = _retention(call)
+    names = [None, *retention.tenants()] if tenant is None else [tenant]
+    rules = [
+        {"tenant": name, "kind": kind, "days": span and span / timedelta(days=1)}
+        for name in names
+        for kind, span in retention.get(tenant=name).items()
+    ]
+    rows = [
+        (
+            rule["tenant"] or "(any)",
+            rule["kind"],
+            f"{rule['days']:g}" if rule["days"] else "forever",
+        )
+        for rule in rules
+    ]
+    call.report_table(rules, ("Tenant", "Kind", "Days"), rows, "rules, so everything is kept")

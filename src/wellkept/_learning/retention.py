@@ -63,6 +63,13 @@ class Retention:
         result: Mapping[str, timedelta | None] = freeze(rules)
         return result
 
+    def tenants(self) -> list[str]:
+        """Those that have rules of their own."""
+        general = retention_row(None)
+        with self._runtime.backend.read() as tables:
+            rows = tables.meta_names(general)
+        return [row.removeprefix(general) for row in rows if row != general]
+
     def apply(
         self, *, tenant: str | None = None, dry_run: bool = False
     ) -> Mapping[str, Mapping[str, int]]:

@@ -54,6 +54,10 @@ class Tables:
             (name, value),
         )
 
+    def meta_names(self, prefix: str) -> list[str]:
+        names = (name for (name,) in self.connection.rows("SELECT name FROM meta", ()))
+        return sorted(name for name in names if name.startswith(prefix))
+
     def delete_meta(self, name: str) -> None:
         self.connection.run("DELETE FROM meta WHERE name = ?", (name,))
 
