@@ -1,7 +1,7 @@
 // The public HTTP API, for the chosen user.
 
 import { access, keyWasRefused, scope } from "./access.js";
-import { useEffect, useMemo, useState } from "./html.js";
+import { useEffect, useMemo, useRef, useState } from "./html.js";
 import { ApiError, jsonOf, request } from "./http.js";
 import { shared } from "./shared.js";
 
@@ -82,27 +82,27 @@ export const refresh = () => writes.set(writes.get() + 1);
 export function useData(load, inputs, { every } = {}) {
   const [result, setResult] = useState({});
   const question = useMemo(() => ({}), [writes.use(), ...inputs]);
+  const answeredAt = useRef();
   useEffect(() => {
     let wanted = true;
-    let timer, answeredAt;
-    const startedAt = Date.now();
+    let timer;
     function setOverdue(isLate) {
       const late = overdue.get();
-      if (isLate) overdue.set(late.set(question, answeredAt ?? startedAt));
+      if (isLate) overdue.set(late.set(question, answeredAt.current));
       else if (late.delete(question)) overdue.set(late);
     }
     async function run() {
-      if (every) timer = setTimeout(setOverdue, LATE_MS, true);
+      if (answeredAt.current) timer = setTimeout(setOverdue, LATE_MS, true);
       const outcome = {};
       try {
         outcome.data = await load(every && AbortSignal.timeout(GIVEN_UP_MS));
-        answeredAt = Date.now();
+        if (every) answeredAt.current = Date.now();
       } catch (error) {
         outcome.error = error;
       }
       if (!wanted) return;
       clearTimeout(timer);
-      const isBehind = answeredAt && outcome.error?.isOutage;
+      const isBehind = answeredAt.current && outcome.error?.isOutage;
       setOverdue(isBehind);
       if (!isBehind) setResult({ question, ...outcome });
       if (every) timer = setTimeout(again, every);

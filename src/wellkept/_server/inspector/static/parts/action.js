@@ -7,7 +7,7 @@ import { toast } from "./toast.js";
 /**
  * `run` calls `action`, never twice at once, and resolves to the `error` if there is one. After a
  * success it says `done`, a text or a function of the result, and has the page read again unless
- * the action only `reads`.
+ * the action only `reads`, or shows its result itself.
  */
 export function useAction(action, { done, reads } = {}) {
   const [state, setState] = useState({});

@@ -1,6 +1,6 @@
-import { DAY_MS, endOf, isoDay } from "../core/format.js";
 import { html } from "../core/html.js";
 import { useParams, useTypedParam } from "../core/route.js";
+import { DAY_MS, endOf, isoDay } from "../core/time.js";
 import { Button } from "./controls.js";
 
 /** The instant that the address asks about, or undefined for now. */

@@ -1,7 +1,8 @@
 import { refresh } from "../core/api.js";
-import { capital, day, moment, percent, start, words } from "../core/format.js";
+import { capital, percent, start, words } from "../core/format.js";
 import { html, useId, useState } from "../core/html.js";
 import { linkTo } from "../core/route.js";
+import { day, moment } from "../core/time.js";
 import { useAction } from "./action.js";
 import { Icon } from "./icon.js";
 import { toast } from "./toast.js";

@@ -1,9 +1,9 @@
 // What a view shows in place of its data.
 
 import { overdue, refresh } from "../core/api.js";
-import { moment } from "../core/format.js";
 import { html } from "../core/html.js";
 import { linkTo, linkWith, route } from "../core/route.js";
+import { moment } from "../core/time.js";
 import { Button } from "./controls.js";
 import { Icon } from "./icon.js";
 

@@ -2,6 +2,7 @@
 
 import { mayWrite, rights, scope } from "../core/access.js";
 import { change, get, path, useData } from "../core/api.js";
+import { drafts } from "../core/drafts.js";
 import { bytes, capital, count, number, sum, words } from "../core/format.js";
 import { html } from "../core/html.js";
 import { kindOf } from "../core/kinds.js";
@@ -147,9 +148,12 @@ function Key() {
 
 function Erase() {
   const { user } = scope();
-  function erase({ name, keep }) {
+  async function erase({ name, keep }) {
     if (name !== user) throw new Error(`That is not “${user}”. Nothing was erased.`);
-    return change("POST", "/erase", { query: { user }, json: { keep_shared: Boolean(keep) } });
+    const json = { keep_shared: Boolean(keep) };
+    const counts = await change("POST", "/erase", { query: { user }, json });
+    drafts.clear();
+    return counts;
   }
   const form = html`
     <${FormButton}

@@ -2,11 +2,13 @@
 
 import { mayChange, mayWrite } from "../core/access.js";
 import { change, get, getAll, path, useData } from "../core/api.js";
-import { bytes, count, moment } from "../core/format.js";
-import { html, useMemo } from "../core/html.js";
+import { bytes, count } from "../core/format.js";
+import { html, useMemo, useState } from "../core/html.js";
 import { linkWith, setParams, useParams } from "../core/route.js";
+import { moment } from "../core/time.js";
 import {
   ActionButton,
+  Button,
   Card,
   Day,
   Field,
@@ -159,13 +161,17 @@ function linesOf(text, before) {
 
 function Lines({ text, before }) {
   const lines = useMemo(() => linesOf(text, before), [text, before]);
+  const [most, setMost] = useState(MOST_LINES);
   return html`
     <div class="lines" role="group" aria-label="Content">
-      ${lines.slice(0, MOST_LINES).map(({ line, tag, number }) => html`<${tag} data-line=${number}>${line}<//>`)}
+      ${lines.slice(0, most).map(({ line, tag, number }) => html`<${tag} data-line=${number}>${line}<//>`)}
     </div>
     ${
-      lines.length > MOST_LINES &&
-      html`<p class="nothing">${count(lines.length - MOST_LINES, "more line")} not shown.</p>`
+      lines.length > most &&
+      html`<p class="nothing titled">
+        ${count(lines.length - most, "more line")} not shown.
+        <${Button} look="small" onClick=${() => setMost(most + MOST_LINES)}>Show more<//>
+      </p>`
     }
   `;
 }
@@ -174,10 +180,30 @@ function Lines({ text, before }) {
 const save = (path, text, version) =>
   change("PUT", "/files", { json: { path, text, expected_version: version } });
 
+/** The file at a path as it is now. One that does not exist is at version 0. */
+async function currentAt(path) {
+  try {
+    return await get("/files/content", { path });
+  } catch (error) {
+    if (error.code !== "not_found") throw error;
+    return { version: 0 };
+  }
+}
+
 function Write({ file }) {
+  const [other, setOther] = useState(); // the version that was written meanwhile
   async function write({ path = file.path, text, version }) {
-    const saved = await save(path, text, Number(version));
-    setParams({ file: saved.id, version: null });
+    const expected = other?.typedPath === path ? other.version : Number(version);
+    try {
+      const saved = await save(path, text, expected);
+      setOther(undefined);
+      setParams({ file: saved.id, version: null });
+    } catch (error) {
+      const current = error.code === "conflict" && (await currentAt(path));
+      if (!current || current.version === expected) throw error;
+      setOther({ ...current, typedPath: path });
+      throw new Error(whyNotSaved(current, file));
+    }
   }
   return html`
     <${FormButton}
@@ -186,21 +212,41 @@ function Write({ file }) {
       title=${file ? `Edit ${file.path}` : "New file"}
       submit="Save"
       wide
+      draft=${file?.id ?? "new file"}
       action=${write}
       done="Saved"
     >
-      <input type="hidden" name="version" value=${file?.version ?? 0} />
+      <input hidden name="version" defaultValue=${file?.version ?? 0} />
       ${!file && html`<${Field} label="Path" name="path" placeholder="notes/plan.md" required />`}
-      <${Field}
-        as="textarea"
-        class="mono"
-        label="Text"
-        name="text"
-        rows="14"
-        defaultValue=${file?.text}
-      />
+      <div class="side-by-side">
+        <${Field}
+          as="textarea"
+          class="mono"
+          label="Text"
+          name="text"
+          rows="14"
+          defaultValue=${file?.text}
+        />
+        ${
+          other?.version > 0 &&
+          html`<${Field}
+            as="textarea"
+            class="mono"
+            label="The other version (${other.version})"
+            rows="14"
+            value=${other.text}
+            readonly
+          />`
+        }
+      </div>
     <//>
   `;
+}
+
+function whyNotSaved(current, edited) {
+  if (!current.version) return "This file was deleted meanwhile. Save again to bring it back.";
+  const what = edited ? "This file was changed meanwhile" : "There is a file at this path already";
+  return `${what}. Take what you want from the other version and save again. It stays in the history.`;
 }
 
 function Restore({ file, over }) {

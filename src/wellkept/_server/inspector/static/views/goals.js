@@ -1,7 +1,7 @@
 // Goals as live trees of steps.
 
 import { mayWrite } from "../core/access.js";
-import { change, get, path, useData } from "../core/api.js";
+import { change, get, overdue, path, useData } from "../core/api.js";
 import { capital, count, duration, number, inline, start } from "../core/format.js";
 import { html } from "../core/html.js";
 import { linkWith, setParams, useParams } from "../core/route.js";
@@ -9,6 +9,7 @@ import {
   ActionButton,
   Badge,
   Card,
+  Long,
   Meter,
   Rate,
   Select,
@@ -19,7 +20,7 @@ import { Forget } from "../parts/forget.js";
 import { Icon } from "../parts/icon.js";
 import { PageHeader, Split, useOpenItem } from "../parts/page.js";
 import { PagedList, Pager, usePage } from "../parts/paging.js";
-import { Empty, Loaded } from "../parts/states.js";
+import { Empty, Loaded, NothingMatches } from "../parts/states.js";
 
 // Workers in other processes send no events here, so the view asks again.
 const LIVE = { every: 2000 };
@@ -38,11 +39,14 @@ export function Goals() {
   const { goal, status } = useParams();
   const page = usePage("/goals", { status }, { every: 5000 });
   const [open, onGone] = useOpenItem(goal, page, { back: NOTHING_CHOSEN });
-  const empty = html`
-    <${Empty} icon="target" title=${status ? `No ${status} goals` : "No goals yet"}>
-      A goal is a plan that outlives a crash. A model makes one with <code>create_goal</code>.
-    <//>
-  `;
+  const isStale = overdue.use().size > 0;
+  const empty = status
+    ? html`<${NothingMatches} title="No ${status} goals" filters=${["status"]} />`
+    : html`
+        <${Empty} icon="target" title="No goals yet">
+          A goal is a plan that outlives a crash. A model makes one with <code>create_goal</code>.
+        <//>
+      `;
   const list = html`
     <${Card}>
       <${PagedList} from=${page} empty=${empty}>
@@ -68,7 +72,7 @@ export function Goals() {
     <//>
   `;
   return html`
-    <${PageHeader} title="Goals" about="Plans and their progress, live.">
+    <${PageHeader} title="Goals" about="Plans and their progress, ${isStale ? "as last seen" : "live"}.">
       <${Select}
         label="Status"
         value=${status}
@@ -83,7 +87,7 @@ export function Goals() {
 }
 
 function Goal({ id, onGone }) {
-  const result = useData(() => get(path`/goals/${id}`), [], LIVE);
+  const result = useData((signal) => get(path`/goals/${id}`, {}, signal), [], LIVE);
   const steps = usePage(path`/goals/${id}/steps`, {}, { ...LIVE, name: "steps", size: 200 });
   const goal = result.data;
   const failed =
@@ -113,21 +117,24 @@ function Goal({ id, onGone }) {
   `;
 }
 
+const afterRetry = ({ status }) =>
+  status === "paused" ? "It will be tried again once the goal is resumed" : "On offer again";
+
 function Controls({ goal: { id, status }, failed, onGone }) {
-  const control = (verb, icon, text, done) => html`
+  const control = (verb, icon, text, done, json) => html`
     <${ActionButton}
       icon=${icon}
-      action=${() => change("POST", path`/goals/${id}/${verb}`)}
+      action=${() => change("POST", path`/goals/${id}/${verb}`, { json })}
       done=${done}
       >${text}<//
     >
   `;
-  // Resuming an active goal would end its workers' claims, so that is not offered.
+  // Another tab may have resumed it already, and its workers must then keep their claims.
   return html`
-    ${failed && control("retry", "rotate-ccw", "Retry all failed", "The failed steps are on offer again")}
+    ${failed && control("retry", "rotate-ccw", "Retry all failed", afterRetry)}
     ${
       status === "paused"
-        ? control("resume", "play", "Resume", "Resumed")
+        ? control("resume", "play", "Resume", "Resumed", { keep_claims: true })
         : ["active", "pending"].includes(status) && control("pause", "pause", "Pause", "Paused")
     }
     <${Forget} id=${id} kind="goal" compact then=${onGone} />
@@ -161,7 +168,7 @@ function Step({ goal, step, after }) {
   const saved = (label, value) =>
     value !== null &&
     html`<p class="step-data">
-      <span class="meta">${label}</span><code class="bare">${start(inline(value), 2000)}</code>
+      <span class="meta">${label}</span><code class="bare"><${Long} text=${inline(value)} /></code>
     </p>`;
   const retry = () => change("POST", path`/goals/${goal}/retry`, { json: { step_id: id } });
   return html`
@@ -173,9 +180,9 @@ function Step({ goal, step, after }) {
     >
       <${Icon} name=${ICONS[status]} />
       <div class="row-text">
-        <span class="step-name" dir="auto">${start(step.description || id, 1000)}</span>
+        <span class="step-name" dir="auto"><${Long} text=${step.description || id} /></span>
         ${notes.length > 0 && html`<span class="meta">${notes.join(" · ")}</span>`}
-        ${step.error && html`<p class="step-error">${start(step.error, 2000)}</p>`}
+        ${step.error && html`<p class="step-error"><${Long} text=${step.error} /></p>`}
         ${saved("Checkpoint", step.checkpoint)} ${saved("Result", step.result)}
       </div>
       <div class="row-end">
@@ -187,7 +194,7 @@ function Step({ goal, step, after }) {
             look="small"
             icon="rotate-ccw"
             action=${retry}
-            done="The step is on offer again"
+            done=${afterRetry}
             >Retry<//
           >`
         }

@@ -3,12 +3,13 @@
 import { ask, get, useData } from "../core/api.js";
 import { capital, count } from "../core/format.js";
 import { html } from "../core/html.js";
-import { linkWith, setParams, useParams, useTypedParam } from "../core/route.js";
+import { go, linkWith, setParams, useParams, useTypedParam } from "../core/route.js";
 import { TONES } from "../core/theme.js";
+import { useAction } from "../parts/action.js";
 import { AsOf, useAsOf } from "../parts/as-of.js";
 import { Button, Card, SearchBox } from "../parts/controls.js";
 import { PageHeader } from "../parts/page.js";
-import { Empty, Loaded } from "../parts/states.js";
+import { Empty, Loaded, Problem } from "../parts/states.js";
 import { Entity } from "./graph/entity.js";
 import { Picture } from "./graph/picture.js";
 
@@ -16,11 +17,15 @@ import { Picture } from "./graph/picture.js";
 const MOST_RECORDS = 300;
 const MOST_NEIGHBOURS = 100;
 
-async function load(around, as_of) {
-  const near = (entity) =>
-    ask("/graph/traverse", { entity, as_of, depth: 2, limit: MOST_NEIGHBOURS });
+async function load(around, chosen, as_of) {
+  const near = async (entity) => ({
+    ...(await ask("/graph/traverse", { entity, as_of, depth: 2, limit: MOST_NEIGHBOURS })),
+    around: entity,
+  });
   if (around) return near(around);
   const graph = await get("/graph", { as_of, limit: MOST_RECORDS });
+  // A part of the graph may lack the chosen entity, or its neighbours.
+  if (graph.truncated && chosen) return near(chosen);
   if (!graph.truncated || graph.edges.length) return graph;
   // A page of entities alone shows nothing of the graph's shape.
   const [edge] = (await get("/graph/edges", { as_of, limit: 1 })).items;
@@ -37,7 +42,7 @@ function toneOf(type) {
 export function Graph() {
   const { entity, around } = useParams();
   const asOf = useAsOf();
-  const graph = useData(async () => ({ ...(await load(around, asOf)), around }), [around, asOf]);
+  const graph = useData(() => load(around, entity, asOf), [around, !around && entity, asOf]);
   // Edges of all times shape the layout, so that nothing jumps when the date moves.
   const ever = useData(() => get("/graph/edges", { history: true, limit: MOST_RECORDS }), []);
   const starts = ever.data?.items.map((one) => Date.parse(one.valid_from)) ?? [];
@@ -103,20 +108,19 @@ const Legend = ({ graph: { entities, edges, truncated } }) => html`
 
 /** The picture's entities as a list, which also serves the keyboard, or those that a search finds. */
 function Finder({ shown }) {
-  const { q: query } = useParams();
+  const { q: query, around } = useParams();
   const [typed, setTyped] = useTypedParam("q");
-  const found = useData(
-    () => (query ? ask("/search/entities", { query, limit: 30 }) : null),
-    [query],
-  );
-  const drawn = new Set(shown.map((one) => one.id));
+  const find = (query) => ask("/search/entities", { query, limit: 30 });
+  const found = useData(() => (query ? find(query) : null), [query]);
+  const linkToEntity = (id) => linkWith({ entity: id, around: around && id });
+  async function openBest() {
+    const [best] = typed ? (await find(typed)).items : [];
+    if (best) go(linkToEntity(best.id));
+  }
+  const { error, onSubmit } = useAction(openBest, { reads: true });
   const row = ({ id, name, type }) => html`
     <li key=${id}>
-      <a
-        class="row compact"
-        data-tone=${toneOf(type)}
-        href=${linkWith({ entity: id, ...(!drawn.has(id) && { around: id }) })}
-      >
+      <a class="row compact" data-tone=${toneOf(type)} href=${linkToEntity(id)}>
         <i class="dot"></i><span class="row-text" dir="auto">${name}</span>
         <span class="meta">${capital(type)}</span>
       </a>
@@ -124,9 +128,10 @@ function Finder({ shown }) {
   `;
   return html`
     <${Card} look="graph-side">
-      <div class="card-toolbar">
+      <form class="card-toolbar" onSubmit=${onSubmit}>
         <${SearchBox} label="Find an entity" value=${typed} onChange=${setTyped} />
-      </div>
+        <${Problem} error=${error} />
+      </form>
       <${Loaded} from=${found}>
         ${(hits) => {
           const items =

@@ -4,6 +4,7 @@ import { reachable } from "../core/access.js";
 import { change } from "../core/api.js";
 import { html } from "../core/html.js";
 import { AUDIENCES } from "../core/kinds.js";
+import { day } from "../core/time.js";
 import { Checkbox, Field, Tabs } from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
 import { PageHeader } from "../parts/page.js";
@@ -33,18 +34,27 @@ export function Memories({ path }) {
   `;
 }
 
-function AddFact() {
-  function add({ text, key, category, since, visibility, pinned }) {
-    const json = {
-      text,
-      visibility,
-      key: key || undefined,
-      category: category || undefined,
-      valid_from: since ? new Date(`${since}T00:00`).toISOString() : undefined,
-      pinned: Boolean(pinned),
-    };
-    return change("POST", "/facts", { json });
+function add({ text, key, category, since, visibility, pinned }) {
+  const json = {
+    text,
+    visibility,
+    key: key.trim() || undefined,
+    category: category.trim() || undefined,
+    valid_from: since || undefined, // the server reads a date in the zone that the page shows
+    pinned: pinned ? true : undefined, // a new value keeps its key's pin
+  };
+  return change("POST", "/facts", { json });
+}
+
+function whatBecameOf({ valid_from: from, invalidated_at: until, recorded_at: recorded }) {
+  if (until && Date.parse(until) <= Date.now()) {
+    return `Remembered as history: a later value has held since ${day(until)}`;
   }
+  const isUpcoming = Date.parse(from) > Math.max(Date.now(), Date.parse(recorded));
+  return isUpcoming ? `Remembered. It holds from ${day(from)}` : "Remembered";
+}
+
+function AddFact() {
   return html`
     <${FormButton}
       button=${{ icon: "plus", look: "primary" }}
@@ -52,7 +62,8 @@ function AddFact() {
       title="Add a fact"
       submit="Remember"
       action=${add}
-      done="Remembered"
+      draft="new fact"
+      done=${whatBecameOf}
     >
       <${Field}
         as="textarea"

@@ -2,11 +2,12 @@
 
 import { mayChange } from "../core/access.js";
 import { change, get, orNone, path, useData } from "../core/api.js";
-import { capital, moment, pairs, percent, span, start } from "../core/format.js";
+import { capital, pairs, percent, start } from "../core/format.js";
 import { html } from "../core/html.js";
 import { AUDIENCES, kindOf, linkToView } from "../core/kinds.js";
 import { closeRecord, linkTo, linkWith, setParams } from "../core/route.js";
-import { ActionButton, Badge, Button, Day, Field, Properties } from "../parts/controls.js";
+import { day, moment, span } from "../core/time.js";
+import { ActionButton, Badge, Button, Day, Field, Long, Properties } from "../parts/controls.js";
 import { Dialog, FormButton } from "../parts/dialog.js";
 import { Forget } from "../parts/forget.js";
 import { Icon, KindIcon } from "../parts/icon.js";
@@ -15,7 +16,6 @@ import { textOf } from "./memories/browse.js";
 import { historyOf } from "./memories/timeline.js";
 
 const SHOWN_CHARS = 20_000;
-const PROFILE_KEY = "profile.";
 
 async function load(id) {
   const record = await get(path`/records/${id}`);
@@ -75,10 +75,10 @@ function Details({ record, related, fact, history, edge, source }) {
   return html`
     <div class="record-lead">
       <p class="record-text ${record.text.length < 160 ? "brief" : ""}" dir="auto">
-        ${textOf({ text: start(record.text, SHOWN_CHARS) })}
+        ${record.text ? html`<${Long} text=${record.text} most=${SHOWN_CHARS} />` : textOf(record)}
       </p>
       ${record.pinned && html`<${Badge} tone="green" icon="pin">Pinned<//>`}
-      ${record.invalidated_at && html`<${Badge} tone="amber">No longer true<//>`}
+      <${Validity} record=${record} />
     </div>
     <div class="actions">
       ${home && html`<${Button} icon="arrow-up-right" href=${home}>Show in its view<//>`}
@@ -102,6 +102,14 @@ function Details({ record, related, fact, history, edge, source }) {
       <${Properties} rows=${rows} />
     </section>
   `;
+}
+
+function Validity({ record: { validity, role, at, invalidated_at: end } }) {
+  if (validity === "ended") return html`<${Badge} tone="amber">No longer true<//>`;
+  if (validity === "upcoming" && !role) {
+    return html`<${Badge} tone="blue">Upcoming, from ${day(at)}<//>`;
+  }
+  return end && html`<${Badge} tone="green">Current, until ${day(end)}<//>`;
 }
 
 const linkToMessage = ({ id, session, private_to_project: kept }) =>
@@ -145,12 +153,11 @@ const History = ({ facts, current }) => html`
 
 function Fixes({ record }) {
   const { id, kind, pinned } = record;
-  const holds = !record.invalidated_at;
+  const isOpen = kind === "fact" && record.validity !== "ended";
   return html`
-    ${holds && kind === "fact" && html`<${Correct} record=${record} />`}
+    ${isOpen && html`<${Correct} record=${record} />`}
     ${
-      holds &&
-      kind === "fact" &&
+      isOpen &&
       record.visibility === "user" &&
       html`
         <${ActionButton}
@@ -163,7 +170,7 @@ function Fixes({ record }) {
       `
     }
     ${
-      holds &&
+      record.validity === "holding" &&
       kindOf(kind).retract_path &&
       html`
         <${FormButton}
@@ -183,13 +190,10 @@ function Fixes({ record }) {
 }
 
 function Correct({ record }) {
-  const isProfile = record.visibility === "user" && record.key?.startsWith(PROFILE_KEY);
-  async function correct({ text }) {
-    // Stating a profile field under its key sets that field.
-    const fact = isProfile
-      ? await change("POST", "/facts", { json: { text, key: record.key } })
-      : await change("POST", path`/facts/${record.id}/correct`, { json: { text } });
+  async function correct(json) {
+    const fact = await change("POST", path`/facts/${record.id}/correct`, { json });
     setParams({ record: fact.id });
+    return fact;
   }
   return html`
     <${FormButton}
@@ -198,7 +202,8 @@ function Correct({ record }) {
       title="Correct this fact"
       submit="Save"
       action=${correct}
-      done="Corrected"
+      draft=${record.id}
+      done=${(fact) => (fact.id === record.id ? "Nothing was changed" : "Corrected")}
     >
       <${Field}
         as="textarea"

@@ -2,10 +2,11 @@
 
 import { mayWrite } from "../../core/access.js";
 import { get, orNone, path, useData } from "../../core/api.js";
-import { capital, inline, span, start, words } from "../../core/format.js";
+import { capital, inline, start, words } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { linkWith, setParams } from "../../core/route.js";
-import { Button, Card, Properties } from "../../parts/controls.js";
+import { span } from "../../core/time.js";
+import { Button, Card, Long, Properties } from "../../parts/controls.js";
 import { Forget } from "../../parts/forget.js";
 import { Loaded } from "../../parts/states.js";
 
@@ -65,7 +66,7 @@ export function Entity({ id, asOf }) {
                 ["Also called", entity.aliases.join(", ")],
                 ...Object.entries(entity.properties).map(([name, value]) => [
                   name,
-                  start(inline(value), 300),
+                  html`<${Long} text=${inline(value)} most=${300} />`,
                 ]),
               ]}
             />

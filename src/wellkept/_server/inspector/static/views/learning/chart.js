@@ -1,29 +1,29 @@
-import { DAY_MS, clock, moment, percent } from "../../core/format.js";
+import { number, percent } from "../../core/format.js";
 import { html, useEffect, useRef, useState } from "../../core/html.js";
 import { colour, fontFamily, theme } from "../../core/theme.js";
 import uPlot from "../../vendor/uplot/uplot.js";
 
 const HEIGHT = 260;
-const SHORT_DAY = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short" });
+const STEPS = [1, 10, 100, 1000, 10_000].flatMap((power) => [power, 2 * power, 5 * power]);
 
-/** Rates over time. Each of `lines` has a name, a tone and points of [ms, rate], oldest first. */
+/** Each of `lines` has a name, a tone and points of [the call's number, rate], oldest first. */
 export function RateChart({ lines }) {
   const container = useRef();
   const [pointedAt, setPointedAt] = useState(null);
   const shade = theme.use();
 
   useEffect(() => {
-    const times = [...new Set(lines.flatMap(({ points }) => points.map(([time]) => time)))];
-    times.sort((one, other) => one - other);
+    const calls = lines.flatMap(({ points }) => points.map(([call]) => call));
+    calls.sort((one, other) => one - other);
     const columns = lines.map(({ points }) => {
       const rates = new Map(points);
-      return times.map((time) => rates.get(time) ?? null);
+      return calls.map((call) => rates.get(call) ?? null);
     });
     const size = () => ({ width: container.current.clientWidth, height: HEIGHT });
-    const onCursor = ({ cursor }) => setPointedAt(times[cursor.idx] ?? null);
+    const onCursor = ({ cursor }) => setPointedAt(calls[cursor.idx] ?? null);
     const chart = new uPlot(
       { ...size(), ...options(lines, onCursor) },
-      [times, ...columns],
+      [calls, ...columns],
       container.current,
     );
     const observer = new ResizeObserver(() => chart.setSize(size()));
@@ -34,13 +34,13 @@ export function RateChart({ lines }) {
     };
   }, [lines, shade]);
 
-  const rateOf = ({ points }) => points.findLast(([time]) => time <= (pointedAt ?? Infinity))?.[1];
+  const rateOf = ({ points }) => points.findLast(([call]) => call <= (pointedAt ?? Infinity))?.[1];
   return html`
     <figure class="chart">
       <div
         ref=${container}
         role="img"
-        aria-label="Success over time. The latest figures follow."
+        aria-label="Success, call by call. The latest figures follow."
       ></div>
       <figcaption>
         <ul class="legend">
@@ -51,7 +51,7 @@ export function RateChart({ lines }) {
             </li>`;
           })}
         </ul>
-        <span class="meta">${pointedAt ? moment(pointedAt) : "After the latest call"}</span>
+        <span class="meta">${pointedAt ? `After call ${number(pointedAt)}` : "By call number; after the latest call"}</span>
       </figcaption>
     </figure>
   `;
@@ -59,19 +59,16 @@ export function RateChart({ lines }) {
 
 function options(lines, onCursor) {
   const axis = { stroke: colour("muted"), font: `12px ${fontFamily()}`, ticks: { show: false } };
-  const dates = (_chart, times, _axis, _space, step) =>
-    times.map((time) => (step < DAY_MS ? clock(time) : SHORT_DAY.format(time)));
   return {
-    ms: 1,
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: false } },
     hooks: { setCursor: [onCursor] },
     scales: {
-      x: { range: (_chart, first, last) => [Math.min(first, last - 300_000), last] },
+      x: { time: false, range: (_chart, _first, last) => [0.5, last + 0.5] },
       y: { range: [-0.02, 1.02] },
     },
     axes: [
-      { ...axis, grid: { show: false }, space: 64, size: 32, values: dates },
+      { ...axis, grid: { show: false }, space: 64, size: 32, incrs: STEPS },
       {
         ...axis,
         size: 46,

@@ -1,25 +1,27 @@
 import { mayChange } from "../../core/access.js";
 import { get, useData } from "../../core/api.js";
-import { number, inline, start } from "../../core/format.js";
+import { inline, number } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { linkWith, useParams } from "../../core/route.js";
-import { Badge, Card, Day, Meter, SharedBadge } from "../../parts/controls.js";
+import { Badge, Card, Day, Long, Meter, SharedBadge } from "../../parts/controls.js";
 import { Forget } from "../../parts/forget.js";
 import { Icon } from "../../parts/icon.js";
 import { PagedList, usePage } from "../../parts/paging.js";
-import { Empty, Loaded } from "../../parts/states.js";
+import { Empty, Loaded, NothingMatches } from "../../parts/states.js";
 
 const MOST_FIELDS = 30;
-const brief = (value) => start(inline(value), 300);
+const brief = (value) => html`<${Long} text=${inline(value)} most=${300} />`;
 
 export function Corrections() {
   const { field } = useParams();
   const counts = useData(() => get("/corrections/counts", { limit: MOST_FIELDS }), []);
-  const empty = html`
-    <${Empty} icon="replace" title="No corrections here">
-      Those made for an agent are shown once you choose that agent, beside the user's name.
-    <//>
-  `;
+  const empty = field
+    ? html`<${NothingMatches} filters=${["field"]} />`
+    : html`
+        <${Empty} icon="replace" title="No corrections here">
+          Those made for an agent are shown once you choose that agent, beside the user's name.
+        <//>
+      `;
   const list = html`
     <${Card} title=${field ? `Corrections of ${field}` : "All corrections"}>
       <${PagedList} from=${usePage("/corrections", { field })} empty=${empty}>

@@ -1,14 +1,23 @@
 import { mayChange, mayWrite } from "../../core/access.js";
 import { change, path } from "../../core/api.js";
-import { percent, start } from "../../core/format.js";
+import { percent } from "../../core/format.js";
 import { html } from "../../core/html.js";
-import { Badge, Card, Day, Field, Properties, SharedBadge, Status } from "../../parts/controls.js";
+import {
+  Badge,
+  Card,
+  Day,
+  Field,
+  Long,
+  Properties,
+  SharedBadge,
+  Status,
+} from "../../parts/controls.js";
 import { FormButton } from "../../parts/dialog.js";
 import { Forget } from "../../parts/forget.js";
 import { PagedList, usePage } from "../../parts/paging.js";
 import { Empty } from "../../parts/states.js";
 
-const brief = (text) => text && start(text, 1000);
+const brief = (text) => text && html`<${Long} text=${text} />`;
 
 export function Decisions() {
   const empty = html`
@@ -26,12 +35,19 @@ export function Decisions() {
 }
 
 function Decision({ decision }) {
-  const { id, outcomes, confidence } = decision;
+  const { id, outcomes, confidence, visibility } = decision;
   const outcome = (one) => html`
     <li key=${one.id} class="titled">
       <span dir="auto">${brief(one.text)}</span>
       ${one.result && html`<${Status} of=${one.result} />`}
-      <span class="meta"><${Day} of=${one.recorded_at} /></span>
+      <span class="meta dotted">
+        ${visibility !== "user" && html`<span>By ${one.author ?? "someone unnamed"}</span>`}
+        <${Day} of=${one.recorded_at} />
+      </span>
+      ${
+        mayChange({ visibility, author: one.author }) &&
+        html`<${Forget} id=${one.id} kind="decision_outcome" compact />`
+      }
     </li>
   `;
   const rows = [
@@ -68,17 +84,22 @@ function Decision({ decision }) {
   `;
 }
 
+const addOutcome = (id, { outcome, result }) =>
+  change("POST", path`/decisions/${id}/outcomes`, { json: { outcome, result: result || null } });
+
 const AddOutcome = ({ id }) => html`
   <${FormButton}
     button=${{ icon: "plus" }}
     text="Add outcome"
     title="What came of it?"
     submit="Save"
-    action=${(json) => change("POST", path`/decisions/${id}/outcomes`, { json })}
+    draft=${id}
+    action=${(values) => addOutcome(id, values)}
     done="Outcome added"
   >
     <${Field} as="textarea" label="Outcome" name="outcome" rows="3" required />
     <${Field} as="select" label="Result" name="result">
+      <option value="">Not rated</option>
       <option value="success">Success</option>
       <option value="partial">Partial</option>
       <option value="failure">Failure</option>

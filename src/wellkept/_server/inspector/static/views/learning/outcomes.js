@@ -1,18 +1,27 @@
 import { change } from "../../core/api.js";
-import { html } from "../../core/html.js";
+import { html, useState } from "../../core/html.js";
 import { ActionButton } from "../../parts/controls.js";
 
-/** Two buttons that tell a pattern or a procedure how following it went. */
-export function OutcomeButtons({ route }) {
+/**
+ * A pattern or a procedure as it stands, and two buttons that tell it how its approach went. Only
+ * its own row changes: read again, the list might put it on another page.
+ */
+export function useOutcomes(listed, route) {
+  const [latest, setLatest] = useState({});
+  async function record(outcome) {
+    setLatest({ listed, scored: await change("POST", route, { json: { outcome } }) });
+  }
   const button = (outcome, text) => html`
     <${ActionButton}
       look="small"
-      title="Record a ${outcome}"
-      action=${() => change("POST", route, { json: { outcome } })}
+      title="Record a ${outcome} of this approach"
+      action=${() => record(outcome)}
       done="Recorded a ${outcome}"
+      reads
     >
       ${text}
     <//>
   `;
-  return html`${button("success", "Worked")}${button("failure", "Failed")}`;
+  const buttons = html`${button("success", "Worked")}${button("failure", "Failed")}`;
+  return [latest.listed === listed ? latest.scored : listed, buttons];
 }

@@ -1,13 +1,14 @@
 import { mayChange, mayWrite } from "../../core/access.js";
 import { path } from "../../core/api.js";
-import { capital, count, day, start } from "../../core/format.js";
+import { capital, count } from "../../core/format.js";
 import { html } from "../../core/html.js";
-import { Card, Rate, SharedBadge } from "../../parts/controls.js";
+import { day } from "../../core/time.js";
+import { Card, Long, Rate, SharedBadge } from "../../parts/controls.js";
 import { Forget } from "../../parts/forget.js";
 import { Icon } from "../../parts/icon.js";
 import { PagedList, usePage } from "../../parts/paging.js";
 import { Empty } from "../../parts/states.js";
-import { OutcomeButtons } from "./outcomes.js";
+import { useOutcomes } from "./outcomes.js";
 import { toneOfRate } from "./tools.js";
 
 export function Procedures() {
@@ -19,13 +20,14 @@ export function Procedures() {
   return html`
     <${Card} title="Procedures" note="Chains of tool calls, and how often they work">
       <${PagedList} from=${usePage("/procedures")} empty=${empty}>
-        ${(one) => html`<${Procedure} key=${one.id} procedure=${one} />`}
+        ${(one) => html`<${Procedure} key=${one.id} listed=${one} />`}
       <//>
     <//>
   `;
 }
 
-function Procedure({ procedure }) {
+function Procedure({ listed }) {
+  const [procedure, buttons] = useOutcomes(listed, path`/procedures/${listed.id}/outcomes`);
   const { id, trigger, steps, score } = procedure;
   const step = ({ tool, arguments: names, repeats }, place) => html`
     <li>
@@ -39,7 +41,7 @@ function Procedure({ procedure }) {
     <li class="row wrapping">
       <div class="row-text spaced">
         <span class="titled">
-          <b dir="auto">${trigger ? capital(start(trigger, 300)) : "Someone else's request"}</b>
+          <b dir="auto"><${Long} text=${capital(trigger || "Someone else's request")} most=${300} /></b>
           <${SharedBadge} of=${procedure} />
         </span>
         <ol class="chain">
@@ -49,7 +51,7 @@ function Procedure({ procedure }) {
       </div>
       <div class="row-end">
         <${Rate} value=${score.mean} tone=${toneOfRate(score.mean)} label="Success" />
-        ${mayWrite() && html`<${OutcomeButtons} route=${path`/procedures/${id}/outcomes`} />`}
+        ${mayWrite() && buttons}
         ${mayChange(procedure) && html`<${Forget} id=${id} kind="procedure" compact />`}
       </div>
     </li>

@@ -1,11 +1,11 @@
 // Success by tool, and by parameters over time.
 
-import { get, path, useData } from "../../core/api.js";
-import { capital, count, number, pairs, start, sum } from "../../core/format.js";
+import { getAll, path, useData } from "../../core/api.js";
+import { capital, count, number, pairs, percent, start, sum } from "../../core/format.js";
 import { html, useMemo } from "../../core/html.js";
 import { linkWith, useParams } from "../../core/route.js";
 import { TONES } from "../../core/theme.js";
-import { Badge, Card, Day, Rate } from "../../parts/controls.js";
+import { Badge, Card, Day, Long, Rate } from "../../parts/controls.js";
 import { Split, useOpenItem } from "../../parts/page.js";
 import { PagedList, Pager, usePage } from "../../parts/paging.js";
 import { Empty, Loaded } from "../../parts/states.js";
@@ -13,13 +13,31 @@ import { RateChart } from "./chart.js";
 
 const WORTH = { success: 1, partial: 0.5, failure: 0 };
 const WINDOW = 10;
-const MOST_LINES = 6;
+const MOST_CONTEXTS = 4;
 const NOTHING_CHOSEN = { tool: null, entries: null };
 
 export const toneOfRate = (rate) => (rate >= 0.7 ? "green" : rate >= 0.4 ? "amber" : "red");
 
-const nameOf = (parameters) => start(pairs(parameters), 200) || "No parameters";
-const identity = (parameters) => JSON.stringify(Object.entries(parameters).sort());
+const nameOf = (parameters) => pairs(parameters) || "No parameters";
+
+/** Equal for equal values, whatever the order of their keys. */
+const identity = (value) =>
+  JSON.stringify(value, (_name, part) =>
+    part?.constructor === Object
+      ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : part,
+  );
+
+const describe = (context) =>
+  [
+    `${context.task_type} task`,
+    `${context.query_length} query`,
+    `${context.complexity} complexity`,
+    context.data_volume && `${context.data_volume} data`,
+    context.previous_tools.length > 0 && `after ${context.previous_tools.join(" → ")}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
 
 export function Tools() {
   const { tool } = useParams();
@@ -58,78 +76,87 @@ export function Tools() {
   `;
 }
 
-/** A line for each of the most used parameter sets: at each call, the mean of its latest calls. */
-function linesOf(uses) {
-  const groups = [...Map.groupBy(uses.toReversed(), (use) => identity(use.parameters))];
-  groups.sort((one, other) => other[1].length - one[1].length || one[0].localeCompare(other[0]));
-  return groups.slice(0, MOST_LINES).map(([id, own], place) => ({
-    id,
-    name: nameOf(own[0].parameters),
+/** A line for each of the first sets, the best among them: at each call, the mean of its latest. */
+function linesOf(sets, uses) {
+  const calls = uses.toReversed().map((use, index) => ({ ...use, number: index + 1 }));
+  const bySet = Map.groupBy(calls, (call) => identity(call.parameters));
+  return sets.slice(0, TONES.length).map(({ parameters }, place) => ({
+    name: start(nameOf(parameters), 200),
     tone: TONES[place],
-    points: own.map((use, index) => {
+    points: (bySet.get(identity(parameters)) ?? []).map((call, index, own) => {
       const latest = own.slice(Math.max(index + 1 - WINDOW, 0), index + 1);
-      return [Date.parse(use.at), sum(latest.map((one) => WORTH[one.outcome])) / latest.length];
+      return [call.number, sum(latest.map((one) => WORTH[one.outcome])) / latest.length];
     }),
   }));
 }
 
 function Tool({ name }) {
-  const uses = useData(() => get(path`/tool-memory/${name}/uses`, { limit: 1000 }), []);
-  const stats = useData(() => get(path`/tool-memory/${name}`), []);
-  const entries = usePage(path`/tool-memory/${name}/entries`, {}, { name: "entries" });
-  const lines = useMemo(() => linesOf(uses.data?.items ?? []), [uses.data]);
-  const best = stats.data?.best_parameters && identity(stats.data.best_parameters);
-  const row = (entry) => {
-    const id = identity(entry.parameters);
-    return html`
-      <tr key=${entry.id}>
-        <td data-tone=${lines.find((line) => line.id === id)?.tone ?? "faint"}>
-          <span class="swatched">
-            <i class="dot"></i>
-            <span class="titled">
-              <code class="bare">${nameOf(entry.parameters)}</code>
-              ${id === best && html`<${Badge} tone="green">Best<//>`}
-            </span>
-          </span>
-        </td>
-        <td class="optional muted">
-          ${capital(entry.context.task_type)}, ${entry.context.complexity} complexity
-        </td>
-        <td class="optional muted"><${Day} of=${entry.last_used} /></td>
-        <td class="figure">${number(entry.uses)}</td>
-        <td>
-          <${Rate} value=${entry.score} tone=${toneOfRate(entry.score)} label="Recent score" />
-        </td>
-      </tr>
-    `;
-  };
+  const uses = useData(() => getAll(path`/tool-memory/${name}/uses`), []);
+  const sets = usePage(path`/tool-memory/${name}/parameter-sets`, {}, { name: "entries" });
+  const lines = useMemo(
+    () => linesOf(sets.data?.items ?? [], uses.data ?? []),
+    [sets.data, uses.data],
+  );
+  const empty = html`<p class="nothing">No calls of this tool are recorded.</p>`;
   return html`
     <${Card} title=${name} note="Success of each parameter set, over its last ${WINDOW} calls">
-      <${Loaded}
-        from=${uses}
-        empty=${html`<p class="nothing">No calls of this tool are recorded.</p>`}
-      >
-        ${() => html`<${RateChart} lines=${lines} />`}
-      <//>
-      <${Loaded} from=${entries}>
+      <${Loaded} from=${sets} empty=${empty}>
         ${(page) => html`
+          <${Loaded} from=${uses}>${() => html`<${RateChart} lines=${lines} />`}<//>
           <table>
             <thead>
               <tr>
                 <th>Parameters</th>
-                <th class="optional">Context</th>
                 <th class="optional">Last used</th>
                 <th class="figure">Calls</th>
-                <th>Recent score</th>
+                <th>Success in all</th>
               </tr>
             </thead>
             <tbody>
-              ${page.items.map(row)}
+              ${page.items.map((set, place) => html`<${Row} set=${set} tone=${lines[place]?.tone} />`)}
             </tbody>
           </table>
           <${Pager} ...${page} />
         `}
       <//>
     <//>
+  `;
+}
+
+function Row({ set, tone = "faint" }) {
+  const bestIn = new Set(set.best_in.map(identity));
+  const isBest = (entry) => bestIn.has(identity(entry.context));
+  const listed = set.entries.filter((entry, place) => isBest(entry) || place < MOST_CONTEXTS);
+  const unlisted = set.entries.length - listed.length;
+  const context = (entry) => html`
+    <li key=${entry.id} class="titled">
+      ${
+        isBest(entry)
+          ? html`<${Badge} tone="green">Best for: ${describe(entry.context)}<//>`
+          : capital(describe(entry.context))
+      }
+      <span>${percent(entry.mean)} of ${count(entry.uses, "call")}</span>
+    </li>
+  `;
+  return html`
+    <tr>
+      <td>
+        <span class="swatched" data-tone=${tone}>
+          <i class="dot"></i>
+          <code class="bare"><${Long} text=${nameOf(set.parameters)} most=${200} /></code>
+        </span>
+      </td>
+      <td class="optional muted"><${Day} of=${set.last_used} /></td>
+      <td class="figure">${number(set.uses)}</td>
+      <td><${Rate} value=${set.mean} tone=${toneOfRate(set.mean)} label="Success" /></td>
+    </tr>
+    <tr class="contexts">
+      <td colspan="4">
+        <ul class="meta">
+          ${listed.map(context)}
+          ${unlisted > 0 && html`<li>And ${count(unlisted, "other context")}</li>`}
+        </ul>
+      </td>
+    </tr>
   `;
 }

@@ -2,12 +2,13 @@
 
 import { reachable } from "../../core/access.js";
 import { ask, get, useData } from "../../core/api.js";
-import { capital, day, start } from "../../core/format.js";
+import { capital, start } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { AUDIENCES, KINDS, kindOf } from "../../core/kinds.js";
 import { linkWith, setParams, useParams, useTypedParam } from "../../core/route.js";
+import { day } from "../../core/time.js";
 import { AsOf, useAsOf } from "../../parts/as-of.js";
-import { Badge, Card, Day, SearchBox, Select, SharedBadge } from "../../parts/controls.js";
+import { Badge, Button, Card, Day, SearchBox, Select, SharedBadge } from "../../parts/controls.js";
 import { KindIcon } from "../../parts/icon.js";
 import { PagedList, usePage } from "../../parts/paging.js";
 import { Score } from "../../parts/signals.js";
@@ -16,8 +17,10 @@ import { Empty, NothingMatches } from "../../parts/states.js";
 const VALIDITIES = [
   ["", "Still true"],
   ["ended", "No longer true"],
+  ["upcoming", "Upcoming"],
   ["any", "True or not"],
 ];
+const MOST_UPCOMING = 3;
 const PLACE = ["cursor", "offset"];
 const FILTERS = ["q", "kind", "visibility", "validity", "as_of", ...PLACE];
 const search = (json) => ask("/search", json);
@@ -26,12 +29,14 @@ const filterBy = (changes) => setParams({ ...changes, cursor: null, offset: null
 export function Browse() {
   const { q: query, kind, visibility, validity } = useParams();
   const [typed, setTyped] = useTypedParam("q", { resets: PLACE });
-  const filters = { kinds: kind && [kind], visibility, as_of: useAsOf() };
-  const page = usePage(
-    query ? search : "/records",
-    query ? { ...filters, query } : { ...filters, validity },
-    { name: query ? "offset" : "cursor" },
-  );
+  const filters = { kinds: kind && [kind], visibility, validity, as_of: useAsOf() };
+  const source = query ? search : "/records";
+  const page = usePage(source, { ...filters, query }, { name: query ? "offset" : "cursor" });
+  // What has yet to begin is not among what is true, and would be easy to miss.
+  const ahead = { ...filters, validity: "upcoming", limit: MOST_UPCOMING };
+  const looksAhead = !query && !validity && !filters.as_of;
+  const upcoming = useData(() => looksAhead && get("/records", ahead), [looksAhead, kind, visibility]);
+  const isReady = upcoming.data !== undefined || upcoming.error; // or it would push the rows down
   const isNarrowed = query || kind || visibility || validity || filters.as_of;
   const empty = isNarrowed
     ? html`<${NothingMatches} filters=${FILTERS}>Try other words, another date or fewer filters.<//>`
@@ -49,22 +54,32 @@ export function Browse() {
         options=${[["", "Any visibility"], ...reachable("read").map((one) => [one, AUDIENCES[one]])]}
         onChange=${(one) => filterBy({ visibility: one })}
       />
-      ${
-        !query &&
-        html`<${Select}
-          label="Validity"
-          value=${validity}
-          options=${VALIDITIES}
-          onChange=${(one) => filterBy({ validity: one })}
-        />`
-      }
+      <${Select}
+        label="Validity"
+        value=${validity}
+        options=${VALIDITIES}
+        onChange=${(one) => filterBy({ validity: one })}
+      />
       <${AsOf} resets=${PLACE} />
     </div>
     <${KindFilter} chosen=${kind} />
+    <${Upcoming} page=${upcoming.data} />
     <${Card}>
-      <${PagedList} from=${page} empty=${empty} label="Memories">
+      <${PagedList} from=${isReady ? page : {}} empty=${empty} label="Memories">
         ${(record) => html`<${Row} key=${record.id} record=${record} />`}
       <//>
+    <//>
+  `;
+}
+
+function Upcoming({ page }) {
+  if (!page?.items?.length) return null;
+  const all = html`<${Button} onClick=${() => filterBy({ validity: "upcoming" })}>Show all<//>`;
+  return html`
+    <${Card} title="Upcoming" note="Not true yet" actions=${page.next_cursor && all}>
+      <ul class="rows">
+        ${page.items.map((record) => html`<${Row} key=${record.id} record=${record} />`)}
+      </ul>
     <//>
   `;
 }
@@ -111,6 +126,7 @@ function Row({ record }) {
         </span>
         <span class="row-end">
           ${record.pinned && html`<${Badge} tone="green" icon="pin">Pinned<//>`}
+          ${record.validity === "upcoming" && html`<${Badge} tone="blue">From ${day(record.at)}<//>`}
           ${end && html`<${Badge} tone="amber">Until ${day(end)}<//>`}
           <${SharedBadge} of=${record} />
           ${

@@ -1,19 +1,10 @@
 // Each fact that has changed, as a bar of its values over time.
 
 import { get, getAll, path, useData } from "../../core/api.js";
-import {
-  DAY_MS,
-  capital,
-  day,
-  endOf,
-  isoDay,
-  span,
-  start,
-  weekdayClock,
-  words,
-} from "../../core/format.js";
+import { capital, start, words } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { linkWith } from "../../core/route.js";
+import { DAY_MS, day, endOf, isoDay, span, weekdayClock } from "../../core/time.js";
 import { AsOf, useAsOf } from "../../parts/as-of.js";
 import { Card, SharedBadge } from "../../parts/controls.js";
 import { Pager, usePage } from "../../parts/paging.js";
@@ -21,6 +12,8 @@ import { Empty, Loaded } from "../../parts/states.js";
 
 const CHANGES_A_PAGE = 25;
 const MOST_VALUES = 1000;
+const NARROW = 15; // percent of the axis, in which a bar has no room for its text
+const MOST_LANES = 6;
 
 /** A fact with those before and after it. One without a key stands alone. */
 export async function historyOf({ id, key, visibility }) {
@@ -30,9 +23,13 @@ export async function historyOf({ id, key, visibility }) {
 }
 
 async function loadChanges(query) {
-  const ended = await get("/records", { ...query, kinds: "fact", validity: "ended" });
+  const facts = (validity) => get("/records", { ...query, kinds: "fact", validity });
+  const [upcoming, ended] = await Promise.all([!query.cursor && facts("upcoming"), facts("ended")]);
   const changed = new Map(
-    ended.items.map((one) => [`${one.visibility} ${one.key ?? one.id}`, one]),
+    [...(upcoming.items ?? []), ...ended.items].map((fact) => [
+      `${fact.visibility} ${fact.key ?? fact.id}`,
+      fact,
+    ]),
   );
   const histories = await Promise.all([...changed.values()].map(historyOf));
   return { items: histories.filter((facts) => facts.length), next_cursor: ended.next_cursor };
@@ -85,6 +82,7 @@ function Chart({ histories, asOf }) {
             key=${own[0].id}
             facts=${own}
             at=${at}
+            now=${now}
             marker=${asOf ? place(at) : 100}
             place=${place}
           />`,
@@ -93,13 +91,41 @@ function Chart({ histories, asOf }) {
   `;
 }
 
-function History({ facts, at, marker, place }) {
+/** A history's key or topic, or else what it was first about. */
+function titleOf(facts) {
+  const { key, topic } = facts.at(-1);
+  const isNamed = key && !key.startsWith("fact."); // a correction gives a keyless fact such a key
+  if (isNamed) return capital(words(key.replace(/^profile\./, "")));
+  return topic ?? `${facts.length > 1 ? "Was " : ""}“${start(facts[0].text, 40)}”`;
+}
+
+function History({ facts, at, now, marker, place }) {
   const begins = (fact) => Date.parse(fact.valid_from);
   const ends = (fact) => (fact.invalidated_at ? Date.parse(fact.invalidated_at) : Infinity);
-  const holding = facts.find((one) => begins(one) <= at && at < ends(one));
-  const { key, topic, category } = facts.at(-1);
-  const isNamed = key && !key.startsWith("fact."); // a correction gives a keyless fact such a key
-  const name = capital(words(isNamed ? key.replace(/^profile\./, "") : (topic ?? category)));
+  const holding = facts.find((fact) => begins(fact) <= at && at < ends(fact));
+  const name = titleOf(facts);
+  // A bar that its neighbours would hide gets a lane of its own, with its text beside it.
+  const narrow = facts.filter((fact) => place(ends(fact)) - place(begins(fact)) < NARROW);
+  const apart = narrow.slice(-MOST_LANES);
+  const lanes = [facts.filter((fact) => !apart.includes(fact)), ...apart.map((fact) => [fact])];
+  function bar(fact) {
+    const [left, neverHeld] = [place(begins(fact)), fact.valid_from === fact.invalidated_at];
+    const isUpcoming = begins(fact) > now && !neverHeld;
+    const note = neverHeld ? "Never held: " : isUpcoming && `From ${day(fact.valid_from)}: `;
+    const side = apart.includes(fact) && (left > 50 ? "text-before" : "text-after");
+    const right = fact.invalidated_at && !isUpcoming ? `${100 - place(ends(fact))}%` : null;
+    return html`
+      <a
+        class="${side || ""} ${isUpcoming ? "upcoming" : ""}"
+        href=${linkWith({ record: fact.id })}
+        aria-current=${fact === holding}
+        title="${start(fact.text, 200)} (${span(fact.valid_from, fact.invalidated_at)})"
+        style=${{ left: `${left}%`, right, "--room": `${Math.max(left, 100 - NARROW - left)}cqw` }}
+      >
+        <span>${note}${start(fact.text, 200)}</span>
+      </a>
+    `;
+  }
   return html`
     <section class="timeline-row" aria-label=${name}>
       <div>
@@ -110,18 +136,7 @@ function History({ facts, at, marker, place }) {
       </div>
       <div class="timeline-track">
         <i style=${{ left: `${marker}%` }}></i>
-        ${facts.map(
-          (one) => html`
-            <a
-              href=${linkWith({ record: one.id })}
-              aria-current=${one === holding}
-              title="${start(one.text, 200)} (${span(one.valid_from, one.invalidated_at)})"
-              style=${{ left: `${place(begins(one))}%`, right: one.invalidated_at && `${100 - place(ends(one))}%` }}
-            >
-              <span>${start(one.text, 200)}</span>
-            </a>
-          `,
-        )}
+        ${lanes.map((lane) => lane.length > 0 && html`<div>${lane.map(bar)}</div>`)}
       </div>
     </section>
   `;

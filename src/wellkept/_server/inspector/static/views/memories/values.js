@@ -2,14 +2,15 @@
 
 import { mayWrite } from "../../core/access.js";
 import { change, path } from "../../core/api.js";
-import { moment, inline, start } from "../../core/format.js";
+import { inline } from "../../core/format.js";
 import { html } from "../../core/html.js";
 import { setParams, useParams, useTypedParam } from "../../core/route.js";
-import { Badge, Card, Day, SearchBox, Select, SharedBadge } from "../../parts/controls.js";
+import { moment } from "../../core/time.js";
+import { Badge, Card, Day, Long, SearchBox, Select, SharedBadge } from "../../parts/controls.js";
 import { FormButton } from "../../parts/dialog.js";
 import { KindIcon } from "../../parts/icon.js";
 import { PagedList, usePage } from "../../parts/paging.js";
-import { Empty } from "../../parts/states.js";
+import { Empty, NothingMatches } from "../../parts/states.js";
 
 const LIFETIMES = {
   "": "Any lifetime",
@@ -21,12 +22,15 @@ const LIFETIMES = {
 export function Values() {
   const { tag, lifetime } = useParams();
   const [typed, setTyped] = useTypedParam("tag", { resets: ["offset"] });
-  const page = usePage("/values", { tag: tag?.trim(), lifetime });
-  const empty = html`
-    <${Empty} icon="braces" title=${tag || lifetime ? "Nothing matches" : "No values"}>
-      A program keeps JSON here under a key, with <code>scope.values.set()</code>.
-    <//>
-  `;
+  const page = usePage("/values", { tag: tag?.trim(), lifetime: lifetime ?? "any" });
+  const empty =
+    tag || lifetime
+      ? html`<${NothingMatches} filters=${["tag", "lifetime"]} />`
+      : html`
+          <${Empty} icon="braces" title="No values">
+            A program keeps JSON here under a key, with <code>scope.values.set()</code>.
+          <//>
+        `;
   return html`
     <div class="toolbar">
       <${SearchBox} label="Filter by a tag" value=${typed} onChange=${setTyped} />
@@ -52,7 +56,7 @@ function Value({ entry }) {
       <${KindIcon} kind="value" />
       <div class="row-text">
         <b>${key}</b>
-        <code class="bare">${start(inline(value), 2000)}</code>
+        <code class="bare"><${Long} text=${inline(value)} /></code>
         <span class="meta dotted">
           <span>${LIFETIMES[lifetime]}</span>
           <${Day} of=${entry.updated_at} />
