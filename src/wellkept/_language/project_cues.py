@@ -32,6 +32,10 @@ FOR_THIS_TASK = _cue(
     r"|\b(?:don['’]?t|do not) (?:worry|bother)\b"
     r"|^\W*(?:when|once) you(?: are|['’]re) (?:done|finished)"
 )
+TELLS_WHAT_HAPPENS = _cue(
+    r"\b(?:always|never) (?:\w+(?:ed|[^su]s)|the)\b|\b(?:is|are) (?:always|never) \w+ing\b"
+    r"|^\W*when(?:ever)? (?:you|I) [^,]*, (?:the|it|nothing|I get)\b(?!.*\b(?:should|must)\b)"
+)
 # A name from code, a path, a flag or an address.
 CODE = re.compile(
     r"`|\w_\w|\w\(|[a-z]{2}[A-Z][a-z]|\w\.[a-z]{1,4}\b|(?<!\w)[.~]?/\w|\w/\w+/|--\w|\d\.\d+\.\d"

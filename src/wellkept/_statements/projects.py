@@ -47,11 +47,10 @@ def amend_labels(statements: StatementArray, text: SplitText, *, in_project: boo
         if not is_own or len(sentence) > _LONGEST_SENTENCE or "?" in sentence:
             continue
         if _is_labelled(statement) and cues.NAMES_AN_IMPAIRMENT.search(sentence):
-            if not _is_an_order(statement):
+            if statement["labels"][COLUMN["kind=instruction"]] < CERTAIN / 2:
                 _set_labels(statement, "kind=constraint", "about=self", "slot=access")
         elif in_project and cues.FOR_THIS_TASK.search(sentence):
-            if _is_an_order(statement):
-                _set_labels(statement, "kind=request")
+            _make_a_request(statement)
         elif in_project:
             _mark_if_rule(statement, sentence, lists_rules)
 
@@ -135,6 +134,8 @@ def _mark_if_rule(statement: np.void, sentence: str, lists_rules: bool) -> None:
         statement["gist"] = statement["span"]  # a rule's conditions are part of it
         if statement["labels"][_LASTING].sum() < CERTAIN / 2:
             _set_labels(statement, "kind=instruction")
+    elif not is_rule and cues.TELLS_WHAT_HAPPENS.search(sentence):
+        _make_a_request(statement)
 
 
 def _announces_rules(text: SplitText) -> bool:
@@ -142,8 +143,11 @@ def _announces_rules(text: SplitText) -> bool:
     return bool(cues.ANNOUNCES_RULES.search(opening))
 
 
-def _is_an_order(statement: np.void) -> bool:
-    return bool(statement["labels"][COLUMN["kind=instruction"]] >= CERTAIN / 2)
+def _make_a_request(statement: np.void) -> None:
+    """So far as it is an order, it is for this task alone."""
+    labels, order, request = statement["labels"], COLUMN["kind=instruction"], COLUMN["kind=request"]
+    labels[request] = min(int(labels[request]) + int(labels[order]), CERTAIN)
+    labels[order] = 0
 
 
 def _is_labelled(statement: np.void) -> bool:
