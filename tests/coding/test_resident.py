@@ -169,6 +169,9 @@ def test_any_input_ends_with_code_0(claude):
     assert first == "half \ufffd and \ufffd" and len(second) < 16_100
     assert "half" in claude.start("two") and len(claude.log().splitlines()) == 5
 
+    claude.command = f"mkdir gone && cd gone && rmdir ../gone && {claude.command}"
+    assert "half" in claude.start("three")
+
     bad_options = [sys.executable, "-m", "wellkept", "hook", "--what"]
     assert subprocess.run(bad_options, input=b"{}", capture_output=True).returncode == 0
 

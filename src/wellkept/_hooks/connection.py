@@ -10,7 +10,7 @@ import signal
 import socket
 import sys
 import time
-from contextlib import chdir, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -32,13 +32,17 @@ class Unavailable(Exception):
 def connect(folder: Path) -> socket.socket | None:
     """Nothing if no resident process is listening."""
     connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(1)
+    before = os.open(".", os.O_RDONLY)  # it has no name if the agent has removed its worktree
     try:
-        with chdir(folder):  # a socket's path may have only about 100 bytes
-            connection.settimeout(1)
-            connection.connect(SOCKET)
+        os.chdir(folder)  # a socket's path may have only about 100 bytes
+        connection.connect(SOCKET)
     except OSError:
         connection.close()
         return None
+    finally:
+        os.fchdir(before)
+        os.close(before)
     return connection
 
 
