@@ -294,12 +294,14 @@ class Scope:
         progress: Callable[[float], None] | None = None,
         prune: bool = False,
         all_shared: bool = False,
+        restore_forgotten: bool = False,
     ) -> ImportReport:
         """Import paths, or a binary stream called `name`. Importing again adds only what is new.
 
         `me` is the user's name, or names, in chats between people.
         `prune` deletes the files that are gone from a folder or a zip since its last import.
         `all_shared` lets an export that you trust go back into every project and agent.
+        `restore_forgotten` stores again the messages that were imported and then forgotten.
         """
         from wellkept._transfer.importing import import_files  # pydantic is slow to import
 
@@ -317,6 +319,7 @@ class Scope:
             progress=progress,
             prune=prune,
             all_shared=all_shared,
+            restore_forgotten=restore_forgotten,
         )
 
     def erase(self, *, keep_shared: bool = False) -> Mapping[str, int]:

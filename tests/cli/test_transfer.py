@@ -144,3 +144,14 @@ def test_a_model_that_fails_loses_nothing_and_is_tried_again(extraction):
     assert "Not yet learned from: 2 messages" in result.stderr
     api.default = learn
     assert "Learned 2 items from 2 messages." in cli(*arguments).stdout
+
+
+def test_the_command_says_how_to_bring_back_what_was_forgotten(tmp_path):
+    saved(tmp_path, {"a.json": [chatgpt("c1", "Hi", "Hello"), chatgpt("c2", "Bye")]})
+    command = ("import", tmp_path / "a.json", "--user", "ann", *KEYWORDS)
+    cli(*command)
+    with Memory(embedder=None) as memory:
+        memory.user("ann").session("c1").delete()
+    said = "known: 1 message.\nForgotten since an earlier import: 2 messages. Undo that with --rest"
+    assert said in cli(*command).stdout
+    assert "Added 2 messages" in cli(*command, "--restore-forgotten").stdout

@@ -325,8 +325,6 @@ def test_a_chat_is_imported_with_its_date_order_and_the_users_speaker(tab, ann):
     file = {"name": "WhatsApp Chat with Bo.txt", "mimeType": "text/plain", "buffer": chat}
     page.get_by_label("File to import").set_input_files(file)
     expect(page.get_by_role("alert")).to_contain_text("the day or the month first")
-    assert "422" in tab.complaints.pop()
-    page.get_by_text("If it asks for an account").click()
     page.get_by_label("Date order").select_option("mdy")
     press(page, "Read it again")
     page.get_by_label("Which speaker are you?").select_option("Annie")

@@ -272,6 +272,17 @@ def test_an_import_takes_an_encoding(client):
     assert client.get("/v1/facts").json()["items"][0]["text"] == "I live in Łódź"
 
 
+def test_with_progress_an_import_ends_in_its_report_or_its_error(client):
+    def answer(content):
+        response = client.post("/v1/import?name=a.csv&progress=true", content=content)
+        *shares, last = map(json.loads, response.text.splitlines())
+        assert shares and all(0 <= line["progress"] <= 1 for line in shares)
+        return last
+
+    assert answer("text\nKeeps bees")["report"]["added"] == {"fact": 1}
+    assert answer("")["error"] == {"code": "invalid_input", "message": "a.csv is empty."}
+
+
 def test_an_upload_has_its_own_limit(make_site):
     client = make_site(max_upload_bytes=1000).keyed(user="alice")
     assert code(client.post("/v1/import", content=iter([b"x" * 600] * 2))) == (413, "too_large")

@@ -230,3 +230,20 @@ def test_broken_characters_and_long_texts_are_repaired(open_memory):
     assert len(parts) == 4
     assert list(report.repaired.values()) == [1, 1]
     assert load(alice, export).added == {}
+
+
+def test_what_was_forgotten_is_counted_and_comes_back_only_when_asked(alice):
+    export = [claude("c1", "Go", {"content": CLAUDE_BLOCKS}), chatgpt("c2", "One", "Two")]
+    whole = load(alice, export).added["message"]
+    before = turns(alice, "c1")
+    alice.session("c1").delete()
+    alice.forget(alice.session("c2").messages()[0].id)
+    for dry_run in (True, False):
+        report = load(alice, export, dry_run=dry_run)
+        assert (report.added, report.forgotten) == ({}, whole - 1)
+    for dry_run in (True, False):
+        assert words(alice, "c2") == ["Two"]
+        report = load(alice, export, dry_run=dry_run, restore_forgotten=True)
+        assert (report.added, report.forgotten) == ({"message": whole - 1}, 0)
+    assert (turns(alice, "c1"), words(alice, "c2")) == (before, ["Two", "One"])
+    assert load(alice, export).forgotten == 0

@@ -60,6 +60,7 @@ def import_(
     all_shared: Annotated[bool, "Restore an export into every project and agent."] = False,
     whole_tenant: WholeTenant = False,
     prune: Annotated[bool, "Delete the notes that are gone from the folder."] = False,
+    restore_forgotten: Annotated[bool, "Bring back the messages that were forgotten."] = False,
     dry_run: DryRun = False,
     extract: Annotated[bool, "Learn facts from the conversations, with --model."] = False,
     model: Annotated[str | None, "anthropic:NAME or openai:NAME."] = None,
@@ -76,7 +77,7 @@ def import_(
             "encoding": encoding,
             "me": me or None,
         }
-        reading["prune"] = prune or None
+        reading |= {"prune": prune or None, "restore_forgotten": restore_forgotten or None}
         _require_none(call, account=account, session=session, model=model, **reading)
     if dry_run and call.lacks_file():
         call.db = ":memory:"  # a dry run creates no database
@@ -96,6 +97,7 @@ def import_(
                 date_order=cast(Any, date_order),
                 encoding=encoding,
                 prune=prune,
+                restore_forgotten=restore_forgotten,
                 all_shared=all_shared,
                 **common,
             )
@@ -201,8 +203,11 @@ def _show_report(report: ImportReport, whom: str) -> None:
         say(f"{'Would update' if report.dry_run else 'Updated'} {_kinds(report.updated)}.")
     if report.deleted:
         say(f"{'Would delete' if report.dry_run else 'Deleted'} {_kinds(report.deleted)}.")
-    if report.unchanged:
-        say(f"Already known: {_kinds(report.unchanged)}.")
+    if known := Counter(report.unchanged) - Counter(message=report.forgotten):
+        say(f"Already known: {_kinds(known)}.")
+    if report.forgotten:
+        forgotten = _counted(report.forgotten, "message")
+        say(f"Forgotten since an earlier import: {forgotten}. Undo that with --restore-forgotten.")
     _show_counts("Skipped", report.skipped)
     _show_counts("Repaired", report.repaired)
 

@@ -1,7 +1,9 @@
 """Export and import, whose bodies are files and not JSON."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from tempfile import SpooledTemporaryFile
@@ -9,15 +11,18 @@ from typing import Annotated, Any
 
 from anyio import to_thread
 from fastapi import APIRouter, Query, Request
-from starlette.responses import JSONResponse, StreamingResponse
+from starlette.requests import ClientDisconnect
+from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from wellkept._core.fair_pool import Overloaded
 from wellkept._core.plain import to_plain
 from wellkept._server.caller import Caller, CurrentCaller
-from wellkept._transfer.options import IN_MEMORY_BYTES, DateOrder, ExportFormat
+from wellkept._server.problems import respond_to
+from wellkept._transfer.options import IN_MEMORY_BYTES, DateOrder, ExportFormat, Progress
 from wellkept._transfer.report import ImportReport
 
 _LINES_PER_CHUNK = 256
+_SECONDS_BETWEEN_LINES = 0.5
 _MEDIA = {"jsonl": "application/x-ndjson", "markdown": "text/markdown"}
 _UPLOAD = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
@@ -72,26 +77,77 @@ async def import_file(
     all_shared: Annotated[
         bool, Query(description="Restore an export into each project and agent of the key's.")
     ] = False,
-) -> JSONResponse:
+    restore_forgotten: Annotated[
+        bool, Query(description="Bring back the messages that were forgotten.")
+    ] = False,
+    progress: Annotated[
+        bool, Query(description="Answer in JSON Lines: the share done, then the report or error.")
+    ] = False,
+) -> Response:
     """Import the file that is the body. Sending it again adds nothing."""
     scope, max_bytes = caller.scope, caller.service.settings.max_upload_bytes
     caller.require_writing()
-    with SpooledTemporaryFile(IN_MEMORY_BYTES) as upload:
+    with ExitStack() as closing:
+        upload = closing.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))
         async for chunk in request.stream():  # the gate ends it at `max_bytes`
             await to_thread.run_sync(upload.write, chunk)
-        upload.seek(0)
-        run = partial(
-            scope.import_,
-            upload,
-            name=name,
-            account=account,
-            me=me,
-            session=session,
-            date_order=date_order,
-            encoding=encoding,
-            dry_run=dry_run,
-            prune=prune,
-            all_shared=all_shared,
-            max_bytes=8 * max_bytes,  # for what an archive unpacks to
-        )
-        return JSONResponse(to_plain(await caller.run("import", run)))
+        closing.pop_all()  # the work closes it, and may outlast this call
+
+    async def run(on_progress: Progress | None) -> ImportReport:
+        def work() -> ImportReport:
+            with upload:
+                upload.seek(0)
+                return scope.import_(
+                    upload,
+                    name=name,
+                    account=account,
+                    me=me,
+                    session=session,
+                    date_order=date_order,
+                    encoding=encoding,
+                    dry_run=dry_run,
+                    prune=prune,
+                    all_shared=all_shared,
+                    restore_forgotten=restore_forgotten,
+                    progress=on_progress,
+                    max_bytes=8 * max_bytes,  # for what an archive unpacks to
+                )
+
+        return await caller.run("import", work)
+
+    if progress:
+        unbuffered = {"x-accel-buffering": "no"}  # for nginx
+        return StreamingResponse(_with_progress(run), 200, unbuffered, _MEDIA["jsonl"])
+    return JSONResponse(to_plain(await run(None)))
+
+
+async def _with_progress(
+    run: Callable[[Progress], Awaitable[ImportReport]],
+) -> AsyncIterator[bytes]:
+    """The import stops once nobody reads these lines."""
+    done, is_read = 0.0, True
+
+    def advance(share: float) -> None:
+        nonlocal done
+        if not is_read:
+            raise ClientDisconnect
+        done = share
+
+    async def last_line() -> bytes:
+        try:
+            return _line({"report": to_plain(await run(advance))})
+        except Exception as error:  # noqa: BLE001 - the gate could no longer answer it
+            return bytes(respond_to(error).body) + b"\n"
+
+    task = asyncio.create_task(last_line())
+    try:
+        while not task.done():
+            yield _line({"progress": round(done, 3)})
+            await asyncio.wait([task], timeout=_SECONDS_BETWEEN_LINES)
+        yield task.result()
+    finally:
+        is_read = False
+
+
+def _line(value: object) -> bytes:
+    return json.dumps(value).encode() + b"\n"

@@ -21,12 +21,21 @@ _TOO_LATE = "tool calls in conversations that were imported without them"
 class ConversationSink:
     """Gathers messages by session, so that a transaction holds many."""
 
-    def __init__(self, access: Access, tally: Tally, *, dry_run: bool, renames: bool) -> None:
+    def __init__(
+        self,
+        access: Access,
+        tally: Tally,
+        *,
+        dry_run: bool,
+        renames: bool,
+        restores_forgotten: bool,
+    ) -> None:
         """With `renames`, a message that is there already takes the speaker that it has now."""
         self._access = access
         self._tally = tally
         self._dry_run = dry_run
         self._renames = renames
+        self._restores_forgotten = restores_forgotten
         self._waiting: dict[str, list[Incoming]] = {}
         self._titles: dict[str, str] = {}
         self._count = self._characters = 0
@@ -55,7 +64,12 @@ class ConversationSink:
     def flush(self) -> None:
         for session, incoming in self._waiting.items():
             renamed = self._rename(incoming) if self._renames else 0
-            new = self._count_new(incoming) if self._dry_run else self._append(session, incoming)
+            restored = self._restore_or_count_forgotten(incoming)
+            new = (
+                self._count_new(incoming, restored)
+                if self._dry_run
+                else self._append(session, incoming)
+            )
             self._tally.added["message"] += new
             self._tally.updated["message"] += renamed
             self._tally.unchanged["message"] += len(incoming) - new - renamed
@@ -98,10 +112,23 @@ class ConversationSink:
                     set_speaker(writer, record, item.message.get("name"), item.metadata)
         return len(changed)
 
-    def _count_new(self, incoming: list[Incoming]) -> int:
+    def _restore_or_count_forgotten(self, incoming: list[Incoming]) -> set[str]:
+        """Returns the keys of the forgotten messages that may be stored again."""
         keys = [str(message.key) for message in incoming]
-        before = len(self._would_add)
-        self._would_add.update(int(key[:16], 16) for key in set(keys) - self._known(keys))
+        marks = self._access.find("forgotten", self._access.own, key=keys)
+        if not self._restores_forgotten:
+            self._tally.forgotten += len(marks)
+            return set()
+        if marks and not self._dry_run:
+            with self._access.write("user") as writer:
+                for mark in writer.find("forgotten", key=keys):
+                    writer.delete(mark)
+        return {str(mark.key) for mark in marks}
+
+    def _count_new(self, incoming: list[Incoming], restored: set[str]) -> int:
+        keys = [str(message.key) for message in incoming]
+        before, new = len(self._would_add), set(keys) - self._known(keys) | restored
+        self._would_add.update(int(key[:16], 16) for key in new)
         return len(self._would_add) - before
 
     def _known(self, keys: list[str]) -> set[str]:

@@ -29,7 +29,7 @@ from wellkept._transfer.json_formats import MANIFEST, ONLY_NAMES
 from wellkept._transfer.knowledge import KnowledgeSink
 from wellkept._transfer.lines import FORMAT
 from wellkept._transfer.notes import NoteSink
-from wellkept._transfer.options import MAX_BYTES, DateOrder, Importable
+from wellkept._transfer.options import MAX_BYTES, DateOrder, Importable, Progress
 from wellkept._transfer.pruning import delete_files, report_gone
 from wellkept._transfer.report import ImportReport, Tally
 from wellkept._transfer.restoring.reading import ExportFile
@@ -37,7 +37,7 @@ from wellkept._transfer.restoring.restore import Restore
 from wellkept._transfer.restoring.target import IntoScope, IntoTenant
 from wellkept._transfer.sources import Source, Sources, Unreadable, find_sources
 from wellkept._transfer.speakers import Speakers, names_in
-from wellkept._transfer.texts import Progress, TextReader
+from wellkept._transfer.texts import TextReader
 from wellkept._transfer.times import TimeParser
 from wellkept.errors import InvalidInput
 
@@ -66,6 +66,7 @@ def import_files(
     dry_run: bool = False,
     progress: Progress | None = None,
     prune: bool = False,
+    restore_forgotten: bool = False,
     all_shared: bool = False,
 ) -> ImportReport:
     """Import paths, or a binary stream that is called `name`.
@@ -85,6 +86,7 @@ def import_files(
             date_order=date_order,
             dry_run=checks.flag(dry_run, "dry_run"),
             prune=checks.flag(prune, "prune"),
+            restore_forgotten=checks.flag(restore_forgotten, "restore_forgotten"),
             encoding=encoding,
             all_shared=checks.flag(all_shared, "all_shared"),
             texts=TextReader(encoding, progress),
@@ -126,6 +128,7 @@ class _Import:
     date_order: DateOrder | None
     dry_run: bool
     prune: bool
+    restore_forgotten: bool
     encoding: str | None
     all_shared: bool
     accounts: Accounts = field(default_factory=Accounts)
@@ -211,7 +214,13 @@ class _Import:
 
     def _store(self, known: list[FileReading]) -> None:
         access, tally, dry_run = self.access, self.tally, self.dry_run
-        conversations = ConversationSink(access, tally, dry_run=dry_run, renames=bool(self.me))
+        conversations = ConversationSink(
+            access,
+            tally,
+            dry_run=dry_run,
+            renames=bool(self.me),
+            restores_forgotten=self.restore_forgotten,
+        )
         hooked = HookedTurns(access, tally)
         knowledge = KnowledgeSink(access, tally, dry_run=dry_run)
         notes = NoteSink(access.kept_to_project(), tally, dry_run=dry_run, encoding=self.encoding)

@@ -40,6 +40,7 @@ class ImportReport:
     # The paths of the files that an earlier import took from these folders, and that are gone.
     gone: tuple[str, ...] = ()
     deleted: Mapping[str, int] = field(default_factory=FrozenDict)  # by kind of record
+    forgotten: int = 0  # of the unchanged messages, those that were forgotten and stay so
 
 
 @dataclass
@@ -56,6 +57,7 @@ class Tally:
     deleted: Counter[str] = field(default_factory=Counter)
     gone: list[str] = field(default_factory=list)
     broken: int = 0
+    forgotten: int = 0
     problems: list[ImportProblem] = field(default_factory=list)
     sessions: dict[str, None] = field(default_factory=dict)
 
@@ -85,6 +87,7 @@ class Tally:
         return ImportReport(
             dry_run=dry_run,
             broken=self.broken,
+            forgotten=self.forgotten,
             problems=tuple(self.problems),
             sessions=tuple(self.sessions),
             gone=tuple(self.gone),

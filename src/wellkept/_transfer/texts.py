@@ -1,16 +1,15 @@
 """Opening an import's files as text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from wellkept._core.advice import option
 from wellkept._runtime.runtime import Runtime
 from wellkept._transfer import decoding
+from wellkept._transfer.options import Progress
 from wellkept._transfer.report import Tally
 from wellkept._transfer.restoring.reading import ExportFile
 from wellkept._transfer.sources import Source
 from wellkept.errors import InvalidInput
-
-Progress = Callable[[float], None]  # is told the fraction done
 
 
 class TextReader:

@@ -1,27 +1,57 @@
 // A file in, after a dry run that changes nothing, and a file out.
 
 import { scope } from "../../core/access.js";
-import { call, change, refresh } from "../../core/api.js";
+import { call, refresh } from "../../core/api.js";
 import { bytes, capital, count, number, sum } from "../../core/format.js";
 import { html, useState } from "../../core/html.js";
 import { kindOf } from "../../core/kinds.js";
-import { ActionButton, Button, Card, Checkbox, Field, Properties } from "../../parts/controls.js";
+import {
+  ActionButton,
+  Button,
+  Card,
+  Checkbox,
+  Field,
+  Properties,
+  Rate,
+} from "../../parts/controls.js";
 import { Icon } from "../../parts/icon.js";
-import { Problem, Skeleton } from "../../parts/states.js";
+import { Problem } from "../../parts/states.js";
 
 const MOST_PROBLEMS = 5;
 const MOST_GONE = 20;
+const STOPPED = "Stopped. What was imported is kept, and importing the file again goes on from there.";
+const ASKS_FOR_AN_OPTION = /account|month first|encoding/i;
+
+/** Resolves to the report. Until then `onProgress` is told the share that is done. */
+async function upload(file, options, signal, onProgress) {
+  const query = { name: file.name, ...options, all_shared: true, progress: true };
+  const response = await call("POST", "/import", { query, body: file, signal });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  const next = async () => (await reader.read().catch(() => ({}))).value;
+  let [unfinished, last] = ["", {}];
+  for (let text; (text = await next());) {
+    const lines = (unfinished + text).split("\n");
+    unfinished = lines.pop();
+    if (lines.length) last = JSON.parse(lines.at(-1));
+    if ("progress" in last) onProgress(last.progress);
+  }
+  if (last.report) return last.report;
+  throw new Error(last.error?.message ?? "The connection broke. Import the file again to go on.");
+}
 
 export function Import() {
   const [{ file, options, busy, report, error }, setState] = useState({});
 
   async function send(file, options, dry_run) {
-    setState({ file, options, busy: true });
+    const stopper = new AbortController();
+    const show = (done) => setState({ file, options, busy: { done, dry_run, stopper } });
+    show(0);
     try {
-      const query = { name: file.name, ...options, dry_run, all_shared: true };
-      setState({ file, options, report: await change("POST", "/import", { query, body: file }) });
+      const report = await upload(file, { ...options, dry_run }, stopper.signal, show);
+      setState({ file, options, report });
     } catch (error) {
-      setState({ file, options, error });
+      if (!stopper.signal.aborted) setState({ file, options, error });
+      else setState(dry_run ? {} : { file, options, error: new Error(STOPPED) });
     }
     if (!dry_run) refresh();
   }
@@ -34,12 +64,20 @@ export function Import() {
     send(file, { ...options, ...Object.fromEntries(new FormData(event.target)) }, true);
   }
   const onSpeaker = ({ target }) => send(file, { ...options, me: target.value }, true);
-  const onPrune = ({ target }) => send(file, { ...options, prune: target.checked }, true);
+  const choice = (name, text) => html`
+    <${Checkbox}
+      checked=${Boolean(options[name])}
+      onChange=${({ target }) => send(file, { ...options, [name]: target.checked }, true)}
+    >
+      ${text}
+    <//>
+  `;
 
   const changes =
     report && sum([report.added, report.updated, report.deleted].flatMap(Object.values));
-  const isGuess = report?.dry_run && Object.keys(report.repaired).join().includes("--encoding");
-  const needsOptions = error?.status === 422 || isGuess;
+  const remarks = error?.message ?? (report?.dry_run ? Object.keys(report.repaired).join() : "");
+  const isSet = report?.dry_run && (options.account || options.date_order || options.encoding);
+  const needsOptions = ASKS_FOR_AN_OPTION.test(remarks) || isSet;
   return html`
     <${Card}
       title="Import"
@@ -47,28 +85,25 @@ export function Import() {
     >
       <div class="card-body">
         <label class="drop">
-          <input type="file" aria-label="File to import" disabled=${busy} onChange=${onChosen} />
+          <input type="file" aria-label="File to import" disabled=${!!busy} onChange=${onChosen} />
           <${Icon} name="upload" />
           <b>${file ? file.name : "Choose a file, or drop one here"}</b>
           <span class="meta">
             ${file ? bytes(file.size) : "An export of chats or memories, a document or a zip"}
           </span>
         </label>
-        ${busy && html`<${Skeleton} />`} ${error && html`<${Problem}>${error.message}<//>`}
+        ${busy && html`<${Progress} ...${busy} />`} ${error && html`<${Problem}>${error.message}<//>`}
         ${needsOptions && html`<${Options} options=${options} onSubmit=${onOptions} />`}
         ${
           report?.dry_run &&
           html`<${Speakers} speakers=${report.speakers} me=${options.me} onChange=${onSpeaker} />`
         }
         ${report && html`<${Report} report=${report} changes=${changes} />`}
+        ${report?.dry_run && report.gone.length > 0 && choice("prune", "Delete the files that are gone")}
         ${
           report?.dry_run &&
-          report.gone.length > 0 &&
-          html`
-            <${Checkbox} checked=${Boolean(options.prune)} onChange=${onPrune}>
-              Delete the files that are gone
-            <//>
-          `
+          (report.forgotten > 0 || options.restore_forgotten) &&
+          choice("restore_forgotten", "Bring back the forgotten messages")
         }
         ${
           report?.dry_run &&
@@ -84,6 +119,14 @@ export function Import() {
     <//>
   `;
 }
+
+const Progress = ({ done, dry_run, stopper }) => html`
+  <div class="actions" aria-busy="true">
+    <span>${dry_run ? "Reading" : "Importing"}</span>
+    <span class="grow"><${Rate} value=${done} label="Progress of the import" /></span>
+    <${Button} onClick=${() => stopper.abort()}>Stop<//>
+  </div>
+`;
 
 /** In a chat between people, only the user's own words say something about the user. */
 function Speakers({ speakers, me, onChange }) {
@@ -101,8 +144,8 @@ function Speakers({ speakers, me, onChange }) {
 
 /** What some files cannot be read without. */
 const Options = ({ options, onSubmit }) => html`
-  <details>
-    <summary class="more">If it asks for an account, a date order or an encoding</summary>
+  <details open>
+    <summary class="more">Account, date order and encoding</summary>
     <form class="field-pair" onSubmit=${onSubmit}>
       <${Field} label="Account" name="account" defaultValue=${options.account} />
       <${Field} as="select" label="Date order" name="date_order" value=${options.date_order ?? ""}>
@@ -120,12 +163,13 @@ const Options = ({ options, onSubmit }) => html`
 function Report({ report, changes }) {
   const kinds = (counts) =>
     Object.entries(counts)
+      .filter(([, n]) => n > 0)
       .map(([kind, n]) => count(n, kindOf(kind).name, kindOf(kind).plural).toLowerCase())
       .join(", ");
   const reasons = (counts) =>
-    Object.entries(counts)
-      .map(([reason, n]) => `${reason} (${number(n)})`)
-      .join(", ");
+    Object.keys(counts).length > 0 &&
+    Object.entries(counts).map(([reason, n]) => html`<div>${capital(reason)} (${number(n)})</div>`);
+  const here = { ...report.unchanged, message: report.unchanged.message - report.forgotten };
   const unlisted = report.gone.length - MOST_GONE;
   const more = unlisted > 0 ? ` and ${number(unlisted)} more` : "";
   const rows = [
@@ -134,9 +178,10 @@ function Report({ report, changes }) {
     [report.dry_run ? "Would update" : "Updated", kinds(report.updated)],
     [report.dry_run ? "Would delete" : "Deleted", kinds(report.deleted)],
     ["Gone from this zip", report.gone.slice(0, MOST_GONE).join(", ") + more],
-    ["Already here", kinds(report.unchanged)],
-    ["Skipped", capital(reasons(report.skipped))],
-    ["Repaired", capital(reasons(report.repaired))],
+    ["Already here", kinds(here)],
+    ["Forgotten earlier", kinds({ message: report.forgotten })],
+    ["Skipped", reasons(report.skipped)],
+    ["Repaired", reasons(report.repaired)],
     ["Unreadable", report.broken > 0 && count(report.broken, "part")],
   ];
   const heading = !changes
