@@ -155,8 +155,8 @@ class Scope:
     ) -> Fact:
         """Store a fact. It closes the one before it with the same `key`.
 
-        `source` is the id of the message that it came from. The user's own `pinned` facts are in
-        every context.
+        `source` is the id of the message that it came from. `pinned` facts are offered to every
+        context: the `Settings.core_facts` most important, as far as the budget goes.
         """
         access = self._access
         fact = NewFact(

@@ -15,6 +15,7 @@ from wellkept._learning.retention import Retention
 from wellkept._runtime.background import FlushReport
 from wellkept._runtime.jobs import Job, Jobs
 from wellkept._stores.browsing import RecordInfo, RecordPage, Records
+from wellkept._stores.changes import Change, Wording
 from wellkept._stores.corrections.correction import Correction, RegressionCase
 from wellkept._stores.corrections.store import Corrections
 from wellkept._stores.decisions import Decision, DecisionOutcome, Decisions
@@ -40,7 +41,8 @@ from wellkept._stores.patterns import Pattern, Patterns, PatternType
 from wellkept._stores.procedures.store import Procedure, Procedures
 from wellkept._stores.procedures.workflow import ProcedureStep
 from wellkept._stores.searching import Hit
-from wellkept._stores.sessions.session import SessionInfo, Sessions
+from wellkept._stores.sessions.listing import SessionInfo, SessionPreview
+from wellkept._stores.sessions.session import Sessions
 from wellkept._stores.sessions.stored import Message
 from wellkept._stores.sessions.summaries import Summaries, Summary
 from wellkept._stores.statements import Statement, Statements
@@ -57,6 +59,7 @@ __all__ = [
     "Allocation",
     "AsyncGoal",
     "AsyncToolSet",
+    "Change",
     "ConsolidationReport",
     "Context",
     "ContextItem",
@@ -120,6 +123,7 @@ __all__ = [
     "Retention",
     "Score",
     "SessionInfo",
+    "SessionPreview",
     "Sessions",
     "Statement",
     "Statements",
@@ -143,5 +147,6 @@ __all__ = [
     "Value",
     "Values",
     "Visibility",
+    "Wording",
     "WorkingMemory",
 ]

@@ -210,6 +210,8 @@ READS = [
     lambda s: s.records.list(validity="any"),
     lambda s: (s.facts.recent(), s.facts.history("k"), s.profile.history("name")),
     lambda s: s.topics.get("things"),
+    lambda s: (s.records.changes(), s.session("s").last_messages()),
+    lambda s: (s.sessions.browse(), s.sessions.browse("thing")),
     lambda s: (s.statements.list(), s.statements.list(dismissed=True)),
     lambda s: (s.sessions.list(), s.session("s").summaries.list(), s.extraction.status()),
     lambda s: (s.session("s").history(), s.session("s").history(budget=320, format="anthropic")),
@@ -237,6 +239,7 @@ OTHERS = [
     lambda s: s.erase_project(),
     lambda s: s.extraction.preview([{"role": "user", "content": "I keep bees."}]),
     lambda s: s.statements.dismiss("nobodys-00000000"),
+    lambda s: s.statements.correct("nobodys-00000000", "Changed"),
     lambda s: s.statements.restore("nobodys-00000000"),
     lambda s: s.forget(s.remember("Soon gone").id),
 ]

@@ -276,6 +276,7 @@ class World:
         for message in [item for item in self.model.items if item.kind == "message"][-1:]:
             for change in (scope.statements.dismiss, scope.statements.restore):
                 assert failed(attempt(change, f"{message.id}-00000000"))
+            assert failed(attempt(scope.statements.correct, f"{message.id}-00000000", "Changed"))
 
     def _upkeep(self, who):
         chance, keep = self.random.random(), self.random.random() < 0.5

@@ -69,6 +69,8 @@ def test_a_ticket_works_once_and_not_late(shared_site):
 def run_ui(monkeypatch, capsys):
     """Runs `wellkept ui` in this process, with `visit(client, link)` in place of its serving."""
 
+    monkeypatch.setattr(inspecting, "USUAL_PORT", 0)
+
     def run(*options, visit=None):
         def serve(served, *_):
             link = capsys.readouterr().out.strip()
@@ -106,12 +108,30 @@ def test_ui_answers_no_other_site_whatever_a_deployment_allows(
         assert memory.keys.list() == []
 
 
-def test_ui_names_a_wrong_database_or_tenant(run_ui, tmp_path, monkeypatch):
+def test_ui_creates_a_database_and_names_a_wrong_tenant(run_ui, tmp_path, monkeypatch):
     db, told = tmp_path / "memory.db", []
     with pytest.raises(NotFound, match="There is no database"):
-        run_ui("--db", db)
-    with Memory(db, embedder=None) as memory:
-        memory.user("ann", "acme").remember("Plays the oboe")
+        run_ui("--db", db, "--read-only")
     monkeypatch.setattr(inspecting, "notify", told.append)
     run_ui("--db", db, visit=lambda *_: None)
+    assert db.exists() and told[0] == f"Created a new, empty database at {db}."
+    told.clear()
+    with Memory(db, embedder=None) as memory:
+        memory.user("ann", "acme").remember("Plays the oboe")
+    run_ui("--db", db, visit=lambda *_: None)
     assert told[0] == "The tenant 'default' is empty. Name another, such as --tenant acme"
+
+
+def test_ui_keeps_its_port_unless_that_is_taken(run_ui, monkeypatch):
+    ports, told = [], []
+    monkeypatch.setattr(inspecting, "notify", told.append)
+
+    def start():
+        run_ui(visit=lambda client, _: ports.append(client.base_url.port))
+
+    with inspecting.listen("127.0.0.1", 0) as taken:
+        monkeypatch.setattr(inspecting, "USUAL_PORT", usual := taken.getsockname()[1])
+        start()
+    start()
+    assert ports[0] != usual == ports[1]
+    assert sum("bookmarks will not lead here" in line for line in told) == 1

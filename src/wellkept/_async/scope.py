@@ -34,6 +34,7 @@ class AsyncSession(Twin[Session]):
     add = threaded(Session.add)
     history = threaded(Session.history)
     messages = threaded(Session.messages)
+    last_messages = threaded(Session.last_messages)
     delete = threaded(Session.delete)
 
     @property

@@ -28,6 +28,7 @@ from wellkept._stores.working import WorkingMemory
 class AsyncRecords(Twin[Records]):
     list = threaded(Records.list)
     get = threaded(Records.get)
+    changes = threaded(Records.changes)
 
 
 class AsyncFacts(Twin[Facts]):
@@ -53,6 +54,7 @@ class AsyncProfile(Twin[Profile]):
 
 class AsyncSessions(Twin[Sessions]):
     list = threaded(Sessions.list)
+    browse = threaded(Sessions.browse)
     message = threaded(Sessions.message)
     update_message = threaded(Sessions.update_message)
 
@@ -123,6 +125,7 @@ class AsyncCorrections(Twin[Corrections]):
 
 class AsyncStatements(Twin[Statements]):
     list = threaded(Statements.list)
+    correct = threaded(Statements.correct)
     dismiss = threaded(Statements.dismiss)
     restore = threaded(Statements.restore)
 

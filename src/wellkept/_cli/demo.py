@@ -38,7 +38,7 @@ def demo_memory(*, every_store: bool) -> Iterator[Memory]:
 @commands.command()
 def demo(
     ui: Annotated[bool, typer.Option("--ui", help="Explore it in the inspector.")] = False,
-    port: Port = 0,
+    port: Port = None,
     browser: Browser = True,
 ) -> None:
     """See it work on a few months of invented conversation."""

@@ -1,6 +1,7 @@
 """`wellkept ui`: the inspector on loopback, signed in by a one-time link."""
 
 import os
+import socket
 import sys
 import threading
 import webbrowser
@@ -20,11 +21,18 @@ from wellkept._cli.serving import address, listen, run
 from wellkept._core.extras import needs_extra
 from wellkept._core.records import VISIBILITIES
 from wellkept._memory import runtime_of
+from wellkept._storage.opening import file_named
 from wellkept._stores.keys import ANY, Key
+from wellkept.errors import InvalidInput
 
 commands = Commands()
 
-Port = Annotated[int, typer.Option(min=0, max=65535, help="The inspector's; 0 picks a free one.")]
+USUAL_PORT = 8741  # so that a bookmark outlasts a restart
+
+Port = Annotated[
+    int | None,
+    typer.Option(min=0, max=65535, help=f"{USUAL_PORT} if that is free. 0 picks any free one."),
+]
 Browser = Annotated[bool, typer.Option(help="Open the inspector's link, besides printing it.")]
 
 # Whoever can run this can read the database, so narrower grants would protect nothing.
@@ -38,7 +46,7 @@ Show = Callable[[Memory, str, Mapping[str, str], Grants], None]
 @commands.add(shared=SCOPE)
 def ui(
     call: Invocation,
-    port: Port = 0,
+    port: Port = None,
     browser: Browser = True,
     read_only: Annotated[bool, "Allow no changes."] = False,
     model: Model = None,
@@ -47,8 +55,11 @@ def ui(
     with inspector(port, browser) as show:
         if read_only and call.chosen_embedder:
             call.embedder = "auto"  # naming one would record it in a database that has none
+        call.creates, is_new = not read_only, call.lacks_file()
         memory = call.open(background=not read_only, model=model)
         scope = call.scope  # a bad name fails here, and not in the page
+        if is_new:
+            notify(f"Created a new, empty database at {file_named(call.db)}.")
         _mention_other_tenants(memory, scope.tenant)
         named = {"user": call.user, "agent": scope.agent, "project": scope.project}
         opening = {name: value for name, value in named.items() if value is not None}
@@ -56,7 +67,7 @@ def ui(
 
 
 @contextmanager
-def inspector(port: int, browser: bool) -> Iterator[Show]:
+def inspector(port: int | None, browser: bool) -> Iterator[Show]:
     """Fails on a missing extra or a busy port before any database is opened."""
     with needs_extra("server"):
         from wellkept._server.inspector.links import TICKET_MINUTES
@@ -76,6 +87,7 @@ def inspector(port: int, browser: bool) -> Iterator[Show]:
 
         notify(f"The inspector is ready. This link works once, within {TICKET_MINUTES} minutes:")
         link = print_link()
+        notify("Each start needs its own link. While that is open, your bookmarks work too.")
         if _is_at_terminal():
             notify("Press Enter for another link, or Ctrl+C to stop.")
             _in_background(lambda: _on_each_line(print_link))
@@ -83,8 +95,16 @@ def inspector(port: int, browser: bool) -> Iterator[Show]:
             _in_background(lambda: webbrowser.open(link))
         run(app, listener, memory)
 
-    with listen("127.0.0.1", port) as listener:
+    with _listen_at_usual_port() if port is None else listen("127.0.0.1", port) as listener:
         yield show
+
+
+def _listen_at_usual_port() -> socket.socket:
+    try:
+        return listen("127.0.0.1", USUAL_PORT)
+    except InvalidInput as refusal:
+        notify(f"{refusal} Taking another port, so bookmarks will not lead here.")
+        return listen("127.0.0.1", 0)
 
 
 def _mention_other_tenants(memory: Memory, tenant: str) -> None:

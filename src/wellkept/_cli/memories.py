@@ -195,8 +195,8 @@ def _show_context(result: Context, explain: bool) -> None:
             item.id,
             item.kind,
             item.score,
-            item.tokens or None,
-            item.reason,
+            item.tokens or item.tokens_needed,
+            f"{item.reason}. {item.detail}" if item.detail else item.reason,
             _strongest(item.signals),
         )
         for state, items in (("yes", result.items), ("no", result.omitted))

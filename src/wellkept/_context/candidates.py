@@ -14,6 +14,9 @@ OUTDATED = "outdated: this has since changed"
 PARTLY_OUTDATED = "partly outdated: some of this has since changed"
 ENDED = "no longer true"
 
+SAID_ELSEWHERE = "another line says the same"  # a reason for leaving one out
+SURPLUS_PINS = 50  # of the pinned facts beyond the limit, so many are listed as left out
+
 
 class PlainLine(NamedTuple):
     """A line's parts, where they are not simply a record's date, author and text."""
@@ -52,6 +55,7 @@ class ContextCandidate:
     said_in: Sequence[tuple[str, str]] = ()  # the ids and clauses of messages that say all of it
     is_passage: bool = False  # its record holds one passage of a file, which may show several
     signals: Mapping[str, float] | None = None  # why it was chosen, if search did not find it
+    change_probability: float = 0.0  # that a later statement has outdated it, if that is known
 
     def with_changes(self) -> list["ContextCandidate"]:
         """Its changes and theirs, then itself. A list that is cut at its end loses it first."""
@@ -76,6 +80,17 @@ class Omission(NamedTuple):
     candidate: ContextCandidate
     section: str
     reason: str
+    detail: str = ""  # a sentence that explains the reason
+
+
+def split_pins(pinned: Sequence[Record], most: int) -> tuple[list[Record], list[Omission]]:
+    """The pinned facts of one audience, the most important first: those to show, and the rest."""
+    reason = f"only {most} pinned facts are shown"
+    detail = "The most important go first, and then the newest. The setting is core_facts."
+    rest = [
+        Omission(candidate_for(fact, "pinned", 0), "", reason, detail) for fact in pinned[most:]
+    ]
+    return [*pinned[:most]], rest
 
 
 def candidate_for(

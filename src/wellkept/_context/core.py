@@ -8,7 +8,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from wellkept._context.candidates import ENDED, ContextCandidate, candidate_for
+from wellkept._context.candidates import (
+    ENDED,
+    SURPLUS_PINS,
+    ContextCandidate,
+    Omission,
+    candidate_for,
+    split_pins,
+)
 from wellkept._context.filters import RecordFilter
 from wellkept._context.projects import overridden
 from wellkept._context.standing import CORE_TITLE, facts_and_statements
@@ -31,6 +38,7 @@ class CoreCandidates:
     changes: list[ContextCandidate]  # to the facts, since the core was frozen
     is_frozen: bool
     facts: list[Record]  # those that a new session's core would start with
+    surplus: Sequence[Omission] = ()  # the pinned facts beyond the limit
 
 
 def read_core(
@@ -44,12 +52,15 @@ def read_core(
     learned: LearnedFrom,
 ) -> CoreCandidates:
     """`history_lines` has the lines for each record that the session's history shows."""
+    stored, surplus = _core_facts(access, now)
     current, statements = facts_and_statements(
-        access, _core_facts(access, now), standing, wanted, changes_in, learned
+        access, stored, standing, wanted, changes_in, learned
     )
     if state is None or state.core is None:
         facts = [(CORE_TITLE, _candidate(fact)) for fact in current]
-        return CoreCandidates(facts, statements, [], is_frozen=False, facts=current)
+        return CoreCandidates(
+            facts, statements, [], is_frozen=False, facts=current, surplus=surplus
+        )
 
     frozen_lines = list(blocks.titled_lines(state.core))
     frozen_ids = [id for _, id, _ in frozen_lines]
@@ -70,13 +81,15 @@ def read_core(
         and (fact.id in frozen_ids or {PROFILE, PINNED, IDENTITY} & {*fact.labels})
     ]
     changes = _changes(access, now, current, believed, {*state.core_ids}, history_lines)
-    return CoreCandidates(candidates, statements, list(changes), is_frozen=True, facts=current)
+    return CoreCandidates(
+        candidates, statements, list(changes), is_frozen=True, facts=current, surplus=surplus
+    )
 
 
-def _core_facts(access: Access, now: datetime) -> list[Record]:
+def _core_facts(access: Access, now: datetime) -> tuple[list[Record], list[Omission]]:
     """The user's own facts only: what others can write never reaches a system prompt."""
     if not access.runtime.enabled("facts"):
-        return []
+        return [], []
 
     def most_important(label: str, limit: int) -> list[Record]:
         return access.find(
@@ -90,10 +103,11 @@ def _core_facts(access: Access, now: datetime) -> list[Record]:
         )
 
     profile = access.find("fact", "user", label=PROFILE, valid_at=now)
-    pinned = most_important(PINNED, access.settings.core_facts)
-    facts = profile + pinned + most_important(IDENTITY, access.settings.core_facts - len(pinned))
+    most = access.settings.core_facts
+    pinned, surplus = split_pins(most_important(PINNED, most + SURPLUS_PINS), most)
+    facts = profile + pinned + most_important(IDENTITY, most - len(pinned))
     hidden = overridden(access, facts, now)
-    return [fact for fact in facts if fact.id not in hidden]
+    return [fact for fact in facts if fact.id not in hidden], surplus
 
 
 def _candidate(fact: Record) -> ContextCandidate:

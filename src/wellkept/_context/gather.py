@@ -134,7 +134,7 @@ def gather(
         core=core,
         corrections=corrections,
         sections=by_title,
-        rejected_hits=rejected_hits + useless + lines.omitted,
+        rejected_hits=rejected_hits + request.omitted + useless + lines.omitted,
         in_history={*history_ids} | _labelled_in(history, by_title.values()),
         history_lines=history_lines,
         stored_tokens=sum(sizes.values()),

@@ -20,6 +20,8 @@ _ANSWERS = 5  # among so many of the first, one that answers a matching question
 _COURTESY_CHARS = 40
 _RARE_NAME = 0.8  # the signal of a name that is in five records
 _DATE_SIGNALS = frozenset({"said_then", "tells_of_then"})
+_NOT_RELEVANT = "not relevant enough"
+_MATCH = "Its words and meaning match the message by"
 
 
 def split_hits(
@@ -33,29 +35,40 @@ def split_hits(
     # People talk among themselves so loosely that the ranker's own test of relevance does best.
     names_a_speaker = any("speaker_named" in hit.signals for hit in hits)
 
-    def is_worth_a_line(hit: Ranked) -> bool:
+    def why_not_a_line(hit: Ranked) -> str:
         place, text = len(relevant.get("message", ())), shown_text(hit.record)
         if is_an_answer(hit) and place < _ANSWERS and general < 0.5:
-            return True
+            return ""
         if shares_a_rare_name(hit, message):
-            return True
+            return ""
         if len(text) < _COURTESY_CHARS and is_small_talk(text):  # "Thanks!" matches many queries
-            return False
+            return "It is only a courtesy."
         least = _FOR_THE_FIRST_TWO if place < 2 else max(_FOR_THE_REST, _SHARE_OF_BEST * best)
-        is_strong = _strength(hit, general) >= least + _RISE_IF_GENERAL * general
-        return is_strong or names_a_speaker or not _DATE_SIGNALS.isdisjoint(hit.signals)
+        least, strength = least + _RISE_IF_GENERAL * general, _strength(hit, general)
+        if strength >= least or names_a_speaker or not _DATE_SIGNALS.isdisjoint(hit.signals):
+            return ""
+        return f"{_MATCH} {strength:.2f}, and a past message needs {least:.2f} here."
 
     for hit in hits:
         record, is_message = hit.record, hit.record.kind == "message"
         if is_message and record.text.strip() == message.text:
-            reason = "the same as the message itself"
-        elif not hit.relevant or (is_message and not is_worth_a_line(hit)):
-            reason = "not relevant enough"
+            reason, detail = "the same as the message itself", ""
+        elif not hit.relevant:
+            reason, detail = _NOT_RELEVANT, _why_not_relevant(hit, message)
+        elif is_message and (detail := why_not_a_line(hit)):
+            reason = _NOT_RELEVANT
         else:
             relevant[record.kind].append(hit)
             continue
-        rejected.append(Omission(candidate_for(record, reason, 0, hit=hit), "", reason))
+        rejected.append(Omission(candidate_for(record, reason, 0, hit=hit), "", reason, detail))
     return relevant, rejected
+
+
+def _why_not_relevant(hit: Ranked, message: AnalyzedMessage) -> str:
+    if message.is_small_talk:
+        return "The message is small talk, which needs no memory."
+    rivals = "past messages" if hit.record.kind == "message" else "facts and notes"
+    return f"{_MATCH} {_strength(hit, 0):.2f}: too weak in itself, or beside the best {rivals}."
 
 
 def is_an_answer(hit: Ranked) -> bool:

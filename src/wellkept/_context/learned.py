@@ -11,6 +11,7 @@ from wellkept._context.candidates import (
     ENDED,
     OUTDATED,
     PARTLY_OUTDATED,
+    SAID_ELSEWHERE,
     ContextCandidate,
     Omission,
     Sentences,
@@ -40,7 +41,6 @@ from wellkept._stores.statements import UserStatements
 _FACTS = "Facts"
 _SPARE_WORDS = 2  # that a clause may add to a fact which is shown in any case
 _SHOWN_WHOLE = 300  # characters; a longer message may be cut anywhere
-_SAID_ELSEWHERE = "another line says the same"
 
 
 @dataclass(slots=True)
@@ -213,7 +213,7 @@ class LearnedLines:
                 rest = [new for new in lines if new.kind == "message"]
                 place = next(at for at, new in enumerate(candidates) if new is old)
                 candidates[place : place + 1] = rest
-                self.omitted += [] if rest else [Omission(old, title, _SAID_ELSEWHERE)]
+                self.omitted += [] if rest else [Omission(old, title, SAID_ELSEWHERE)]
                 for line in lines[len(rest) :]:
                     line.rank = min(line.rank, old.rank)
                     if not any(new is line for new in sections[_FACTS]):
@@ -230,6 +230,7 @@ class LearnedLines:
             if (change := found.get(candidate.id)) is None:
                 continue
             candidate.note = OUTDATED if change.is_over else candidate.note
+            candidate.change_probability = change.probability
             known = {later.id for later in candidate.changes}
             later = [new for new in change.candidates(self._wanted) if new.id not in known]
             candidate.changes = [*candidate.changes, *later]
@@ -260,9 +261,7 @@ class LearnedLines:
                 for heir in heirs[:1]:
                     heir.rank = min(heir.rank, rank)
         for title, some in sections.items():
-            self.omitted += [
-                Omission(new, title, _SAID_ELSEWHERE) for new in some if new.id in gone
-            ]
+            self.omitted += [Omission(new, title, SAID_ELSEWHERE) for new in some if new.id in gone]
             some[:] = [new for new in some if new.id not in gone]
 
     def _shows(self, message: ContextCandidate, record: Record) -> bool:

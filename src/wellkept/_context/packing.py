@@ -13,7 +13,7 @@ _SHORTEST_LINE = 18  # tokens, of which the id and the date take most
 _USUAL_LINE = 30
 _MOST_LINES = 300
 _WORTH_SHORTENING = 80
-_SHORTEST_TEXT = 16
+_SHORTEST_TEXT = 60  # characters; a shorter part of a text is a fragment that tells nothing
 _MISSES = 6  # stop formatting lines once this many in a row did not fit
 
 
@@ -30,6 +30,19 @@ def most_lines(budget: int) -> int:
 
 def longest_text(budget: int) -> int:
     return min(max(budget // 2, 300), 2000)
+
+
+def estimated_tokens(
+    candidate: ContextCandidate, preview: str, budget: int, count: TokenCounter
+) -> int:
+    """Of its line, judged by the start of its text, since formatting every line would be slow."""
+    content = candidate.content
+    if isinstance(content, Sentences):
+        chars = sum(end - start for start, end in content.spans())
+    else:
+        chars = max(len(candidate.preview), len(preview))
+    chars = min(chars, longest_text(budget))
+    return _SHORTEST_LINE + round(count(preview) * chars / max(len(preview), 1))
 
 
 class Layout(NamedTuple):

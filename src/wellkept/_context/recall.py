@@ -172,6 +172,7 @@ def _attach_changes(
     for id, text in texts.items():
         if id in by_id:
             by_id[id].changes = [by_id[later] for later in text.changes if later in by_id]
+            by_id[id].change_probability = text.outdated
     for record in messages:
         candidate, text = by_id[record.id], texts.get(record.id, ChosenText())
         if fitting := _fitting_sentences(record, text, max_chars):

@@ -2,25 +2,27 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
-from wellkept._context.candidates import ContextCandidate, Omission
+from wellkept._context.candidates import OUTDATED, PARTLY_OUTDATED, ContextCandidate, Omission
 from wellkept._context.gather import Gathered
 from wellkept._context.lines import LineFormatter
-from wellkept._context.packing import ChosenLine
+from wellkept._context.packing import ChosenLine, estimated_tokens
 from wellkept._context.result import Context, ContextItem, ContextStats, Tier
 from wellkept._context.select import NO_ROOM, SEPARATOR, Selection
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.tokens import TokenCounter
 from wellkept._language.text import keywords
+from wellkept._statements.changes import LIKELY
 
 _KEYWORD_CHARS = 4000
 
 
 def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCounter) -> Context:
     core_lines, recalled_lines = list(selection.core.lines), list(selection.recalled.lines)
-    formatter = gathered.formatter
-    omitted = [_omitted(formatter, omission, "recalled") for omission in selection.recalled.omitted]
-    omitted += [_omitted(formatter, omission, "core") for omission in selection.core.omitted]
+    as_omitted = partial(_omitted, gathered.formatter, budget, count)
+    omitted = [as_omitted(omission, "recalled") for omission in selection.recalled.omitted]
+    omitted += [as_omitted(omission, "core") for omission in selection.core.omitted]
     while True:
         core, _ = selection.core.layout.arrange(core_lines)
         recalled, texts = selection.recalled.layout.arrange(recalled_lines)
@@ -31,7 +33,7 @@ def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCo
         # A plugged-in counter may give more for the whole than for its lines.
         dropped = (recalled_lines or core_lines).pop()
         omission = Omission(dropped.candidate, dropped.section, NO_ROOM)
-        omitted.append(_omitted(formatter, omission, "recalled"))
+        omitted.append(as_omitted(omission, "recalled"))
 
     recalled_lines = [
         line if text == line.text else line._replace(text=text, tokens=count(text))
@@ -74,16 +76,42 @@ def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCo
 
 
 def _shown(line: ChosenLine, tier: Tier) -> ContextItem:
-    return _item(line.candidate, line.section, line.candidate.reason, tier, line.text, line.tokens)
+    candidate, section, text, tokens = line
+    return _item(candidate, section, candidate.reason, _why_marked(candidate), tier, text, tokens)
 
 
-def _omitted(formatter: LineFormatter, omission: Omission, tier: Tier) -> ContextItem:
-    candidate, section, reason = omission
-    return _item(candidate, section, reason, tier, formatter.preview(candidate), 0)
+def _omitted(
+    formatter: LineFormatter, budget: int, count: TokenCounter, omission: Omission, tier: Tier
+) -> ContextItem:
+    candidate, section, reason, detail = omission
+    text = formatter.preview(candidate)
+    if reason == NO_ROOM and candidate.changes:
+        detail = "It is shown only together with what may have changed it."
+    needed = estimated_tokens(candidate, text, budget, count)
+    return _item(candidate, section, reason, detail, tier, text, 0, needed)
+
+
+def _why_marked(candidate: ContextCandidate) -> str:
+    probability = candidate.change_probability
+    likely = f" ({min(probability, 0.99):.0%} likely)" if probability else ""
+    if candidate.note == PARTLY_OUTDATED:
+        return "One of the facts that came from it has ended."
+    if candidate.note != OUTDATED:
+        return f"A later statement may change it{likely}." if candidate.changes else ""
+    if probability >= LIKELY or (probability and not candidate.changes):
+        return f"A later statement replaces or ends it{likely}."
+    return "The fact that came from it has ended."
 
 
 def _item(
-    candidate: ContextCandidate, section: str, reason: str, tier: Tier, text: str, tokens: int
+    candidate: ContextCandidate,
+    section: str,
+    reason: str,
+    detail: str,
+    tier: Tier,
+    text: str,
+    tokens: int,
+    tokens_needed: int = 0,
 ) -> ContextItem:
     hit = candidate.hit
     return ContextItem(
@@ -97,4 +125,7 @@ def _item(
         score=hit.score if hit else None,
         signals=FrozenDict(hit.signals if hit else candidate.signals or {}),
         sources=(candidate.id,) if candidate.kind in ("message", "fact") else (),
+        detail=detail,
+        changed_by=tuple(dict.fromkeys(change.id for change in candidate.changes)),
+        tokens_needed=tokens_needed,
     )

@@ -21,10 +21,13 @@ class ContextItem:
     tier: Tier
     section: str
     text: str  # its line; for an omitted item, the start of its record's text
-    tokens: int
+    tokens: int  # 0 for an omitted item
     score: float | None  # None unless search found it
     signals: Mapping[str, float]
     sources: tuple[str, ...] = ()  # the ids of the messages and facts that its line shows
+    detail: str = ""  # why it is marked as outdated, or more on why it is omitted
+    changed_by: tuple[str, ...] = ()  # the later records that are shown with it, as its changes
+    tokens_needed: int = 0  # for an omitted item, about how many its line would take
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,10 +1,10 @@
 """A section: one kind of memory's part in the context, under its own heading."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
-from wellkept._context.candidates import ContextCandidate, candidate_for
+from wellkept._context.candidates import ContextCandidate, Omission, candidate_for
 from wellkept._core.intents import Intent
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
@@ -24,6 +24,7 @@ class ContextRequest:
     session: str | None
     intents: Mapping[str, Intent]  # those that matched
     relevant: Mapping[str, Sequence[Ranked]]  # by kind, best first
+    omitted: list[Omission] = field(default_factory=list)  # a section adds what it holds back
 
     def by_relevance(
         self,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from wellkept._context.candidates import ContextCandidate, Omission, Sentences
+from wellkept._context.candidates import SAID_ELSEWHERE, ContextCandidate, Omission, Sentences
 from wellkept._context.core import CoreCandidates
 from wellkept._context.gather import Gathered
 from wellkept._context.lines import LineFormatter
@@ -49,6 +49,7 @@ class _Shown:
     def __init__(self, whole: Iterable[str], lines: Mapping[str, list[str]]) -> None:
         """`whole` are the ids of what it has in full, and `lines` are by record id."""
         self._whole = set(whole)
+        self._in_history = {*self._whole, *lines}
         self._texts = defaultdict(list, {id: [*some] for id, some in lines.items()})
 
     def add(self, candidate: ContextCandidate) -> None:
@@ -59,6 +60,10 @@ class _Shown:
             self._texts[candidate.id].append(content)
         elif not candidate.is_passage:
             self._whole.add(candidate.id)
+
+    def why_not_new(self, candidate: ContextCandidate) -> str:
+        ids = (candidate.id, *(message_id for message_id, _ in candidate.said_in))
+        return SAID_ELSEWHERE if self._in_history.isdisjoint(ids) else _IN_HISTORY
 
     def rest_of(self, candidate: ContextCandidate) -> ContextCandidate | None:
         """The candidate, or the part of it that is new, or nothing."""
@@ -116,7 +121,7 @@ def select(gathered: Gathered, budget: int, count: TokenCounter) -> Selection:
     ranked = [(title, candidate) for title, some in gathered.sections.items() for candidate in some]
     # No message calls for an instruction, so one without room in the core would never be seen.
     if ranked or all(line.section != INSTRUCTIONS_TITLE for line in fresh.lines):
-        left_out = [found for found, title, _ in fresh.omitted if title == INSTRUCTIONS_TITLE]
+        left_out = [found for found, title, *_ in fresh.omitted if title == INSTRUCTIONS_TITLE]
         candidates += [(INSTRUCTIONS_TITLE, found) for found in left_out[:_LATE_INSTRUCTIONS]]
     candidates += sorted(ranked, key=lambda pair: pair[1].rank)
     omitted = [
@@ -142,7 +147,7 @@ def select_core(
         packer.limit_to(budget // 4)
         left_out = _add_all(packer, core.statements, _Shown((), {}), whole=True)
         omitted += [omission for omission in left_out if omission.reason == NO_ROOM]
-    return SelectedBlock(_CORE_LAYOUT, packer.lines, omitted)
+    return SelectedBlock(_CORE_LAYOUT, packer.lines, [*omitted, *core.surplus])
 
 
 def _add_all(
@@ -162,7 +167,7 @@ def _add_all(
             if (rest := shown.rest_of(member))
         ]
         if not group:
-            omitted.append(Omission(candidate, title, _IN_HISTORY))
+            omitted.append(Omission(candidate, title, shown.why_not_new(candidate)))
         elif packer.add_together(group, whole=whole):
             for _, member in group:
                 shown.add(member)

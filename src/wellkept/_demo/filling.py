@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from wellkept import Grants, Memory, Settings
-from wellkept._demo import experience, knowledge
+from wellkept._demo import coding, experience, knowledge
 from wellkept._demo.history import conversations, plain_chat
 from wellkept._demo.stories import Story, StoryClock
 
@@ -44,4 +44,5 @@ def _other_stories(memory: Memory) -> tuple[Story, ...]:
         experience.habits(marta),
         experience.goals(marta),
         experience.failed_job(marta),
+        coding.conversations(memory, DEMO_USER),
     )

@@ -4,10 +4,7 @@ from importlib.resources import files
 from typing import Any
 
 from wellkept import Scope
-from wellkept._demo.stories import Story
-
-_MINUTE = 1 / (24 * 60)
-
+from wellkept._demo.stories import MINUTE, Story
 
 _PLAIN_CHAT = (
     (90, "I live in Manchester. Is it worth getting a bike?"),
@@ -37,7 +34,7 @@ def conversations(scope: Scope) -> Story:
 def _conversation(scope: Scope, session_id: str, days_ago: int, lines: list[str]) -> Story:
     chat, source = scope.session(session_id), None
     for minute, line in enumerate(lines):
-        yield days_ago - minute * _MINUTE
+        yield days_ago - minute * MINUTE
         mark, text = line[0], line[2:]
         if mark == "+":
             category, key, topic, fact = (part.strip() for part in text.split("|"))

@@ -88,7 +88,10 @@ def entity_facts(scope: Scope) -> Story:
 
 def notes(scope: Scope) -> Story:
     yield 137
-    scope.remember("Is allergic to shellfish", category="health", topic="Health", pinned=True)
+    said = next(turn for turn in scope.session("dinner-party").messages() if "prawns" in turn.text)
+    scope.remember(
+        "Is allergic to shellfish", category="health", topic="Health", pinned=True, source=said.id
+    )
     yield 119
     routine = "# Biscuit\n\n- Walks at 07:30 and 18:00\n- Food: 300 g a day, in two meals\n"
     scope.files.write("/memories/biscuit.md", routine + "- Vet: Dr Okafor, Otley Road\n")

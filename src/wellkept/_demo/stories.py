@@ -6,6 +6,7 @@ from heapq import merge
 
 # It yields how many days ago its next event is, and then makes that event happen.
 Story = Iterator[float]
+MINUTE = 1 / (24 * 60)
 
 
 class StoryClock:

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from wellkept._hooks import tools
 from wellkept._hooks.repository import Repository
 
-Kind = Literal["start", "prompt", "tool", "reply", "compaction"]
+Kind = Literal["start", "prompt", "tool", "reply", "compaction", "injection"]
 
 KIND_OF_EVENT: dict[str, Kind] = {
     **dict.fromkeys(("SessionStart", "sessionStart"), "start"),

@@ -24,10 +24,12 @@ SESSIONS = MemoryKind(
     sections=[conversation.MESSAGES],
     routes=[
         _sessions("GET /sessions", Sessions.list),
+        _sessions("POST /sessions/browse", Sessions.browse, reads=True),
         _sessions("GET /messages/{id}", Sessions.message),
         _sessions("PATCH /messages/{id}", Sessions.update_message),
         _session("POST /sessions/{session}/messages", Session.add, messages=_Messages),
         _session("GET /sessions/{session}/messages", Session.messages),
+        _session("GET /sessions/{session}/messages/last", Session.last_messages),
         _session("GET /sessions/{session}/history", Session.history),
         _session("DELETE /sessions/{session}", Session.delete),
         _extraction("GET /extraction", Extraction.status),

@@ -12,6 +12,7 @@ STATEMENTS = MemoryKind(
     records=[DISMISSAL],
     routes=[
         _route("GET /statements", Statements.list),
+        _route("POST /statements/{id}/correct", Statements.correct),
         _route("POST /statements/{id}/dismiss", Statements.dismiss, keeps_answer=False),
         _route("POST /statements/{id}/restore", Statements.restore, keeps_answer=False),
     ],

@@ -14,13 +14,14 @@ from wellkept._hooks.events import Event
 from wellkept._hooks.redaction import redacted
 from wellkept._hooks.state import describe, log
 from wellkept._memory import runtime_of
-from wellkept._resident.capture import capture, own_scope
+from wellkept._resident.capture import capture, injection, own_scope
 from wellkept._resident.recall import recall
 from wellkept._storage.opening import file_named
 from wellkept.errors import InvalidInput, NotFound
 
 _LOCK_SECONDS = 0.5  # the queue keeps what a locked database does not take
 _BACKLOG_SECONDS = 1.5
+_MOST_OPENINGS = 200
 
 
 class Service:
@@ -31,6 +32,8 @@ class Service:
         self._file: tuple[Path, int] | None = None  # the SQLite file, and its inode when opened
         self._opening, self._storing = threading.Lock(), threading.Lock()
         self._last_failure = ""
+        # By tenant, user and session, until there is a prompt to keep each with.
+        self._openings: dict[tuple[str, str, str], str] = {}
 
     def answer(self, request: dict[str, Any], connection: socket.socket) -> None:
         tenant, user = request["tenant"], request["user"]
@@ -47,6 +50,19 @@ class Service:
             queue.put(self._folder, tenant, user, event)
             self.catch_up()
         connection.sendall(json.dumps(answer).encode() + b"\n")
+        if answer:  # only now, as a hook that gave up has injected nothing
+            self._note_injection(tenant, user, event, answer["context"])
+
+    def _note_injection(self, tenant: str, user: str, event: Event, block: str) -> None:
+        conversation = tenant, user, event.session
+        if event.kind == "start":
+            self._openings[conversation] = block or self._openings.get(conversation, "")
+            for oldest in [*self._openings][:-_MOST_OPENINGS]:
+                self._openings.pop(oldest, None)
+        elif (opening := self._openings.pop(conversation, "")) or block:
+            given = {"start": opening, "prompt": block}
+            queue.put(self._folder, tenant, user, injection(event, given))
+            self.catch_up()
 
     def catch_up(self) -> None:
         """Store the queued events in order. What the database cannot take now stays queued."""

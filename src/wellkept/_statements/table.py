@@ -123,6 +123,10 @@ class StatementTable:
         """The later statements that may outdate it. Some of their rows may be dead."""
         return self._changes.get(row, ())
 
+    def changed_rows(self) -> list[int]:
+        """Those that have `changes_of`."""
+        return [*self._changes]
+
     def labels(self, rows: Ints) -> Floats:
         labels: Floats = self.statements["labels"][rows] * np.float32(1 / CERTAIN)
         return labels

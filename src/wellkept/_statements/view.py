@@ -8,7 +8,7 @@ import numpy as np
 from wellkept._language.text import words
 from wellkept._recall.arrays import Ints, Mask
 from wellkept._recall.passages import Span
-from wellkept._statements.changes import POSSIBLE
+from wellkept._statements.changes import LIKELY, POSSIBLE
 from wellkept._statements.statement import NO_SESSION, sentence_checksum
 from wellkept._statements.table import UNNAMED, Change, StatementTable
 
@@ -121,6 +121,20 @@ class StatementView:
             found += [later for later in fresh if later not in found]
             least = max(least, POSSIBLE)
         return [found[0], *sorted(found[1:], key=self.table.in_order)[1 - _MOST_CHANGES :]]
+
+    def latest_changes(self, count: int) -> list[tuple[Sentence, Sentence, float]]:
+        """The user's likely changes, newest first: the old statement, the new, and how likely."""
+        likeliest: dict[int, tuple[float, int]] = {}  # by the later row
+        for row in self.table.changed_rows():
+            if self._speaker_if_visible(row) == UNNAMED and self.outdated(row) >= LIKELY:
+                later, probability = self.changes(row)[0]
+                likeliest[later] = max(likeliest.get(later, (0, 0)), (probability, row))
+        found = []
+        for later in sorted(likeliest, key=self.table.in_order, reverse=True)[:count]:
+            probability, row = likeliest[later]
+            old, new = self.sentences([row, later])
+            found.append((old, new, probability))
+        return found
 
     def _speaker_if_visible(self, row: int, *, or_hidden: bool = False) -> int | None:
         """`visible` for one row, which is much quicker without arrays. The user is `UNNAMED`."""

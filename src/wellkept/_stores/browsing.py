@@ -16,6 +16,7 @@ from wellkept._recall.analysis import shown_text
 from wellkept._runtime.access import not_found
 from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
+from wellkept._stores.changes import Change, latest_changes
 from wellkept._stores.facts.fact import FACT
 from wellkept._stores.paging import read_cursor, write_cursor
 from wellkept._stores.results import as_result
@@ -105,6 +106,11 @@ class Records(Store):
         if record.kind not in self._kinds(None):
             raise not_found(None)
         return self._info(record)
+
+    def changes(self, *, limit: int = 20) -> builtins.list[Change]:
+        """What changed in the user's own facts and statements, newest first: old and new value."""
+        most = min(checks.count(limit, "limit", least=1), _LARGEST_PAGE)
+        return latest_changes(self._access, most)
 
     def _kinds(self, kinds: Collection[str] | None) -> builtins.list[str]:
         chosen = checked_kinds(self._check, kinds)

@@ -14,10 +14,11 @@ from msgspec import Meta
 from wellkept._core import labels
 from wellkept._core.clock import to_micros
 from wellkept._core.kinds import RecordKind, RestoreRules
-from wellkept._core.payloads import Payload
+from wellkept._core.payloads import Payload, replace
 from wellkept._core.records import Record
 from wellkept._recall.working_set import NEVER
 from wellkept._runtime.access import Access, not_found
+from wellkept._runtime.writer import Writer
 from wellkept._statements.index import SHORT_BACKLOG
 from wellkept._statements.standing import (
     Group,
@@ -27,10 +28,12 @@ from wellkept._statements.standing import (
     taking_turns,
 )
 from wellkept._statements.view import Sentence, StatementView, UserNames, carried_sentences
-from wellkept._stores.base import Store
-from wellkept._stores.facts.fact import FACT, IDENTITY, PINNED, PROFILE
+from wellkept._stores.base import Store, require_enabled
+from wellkept._stores.facts.fact import FACT, IDENTITY, PINNED, PROFILE, Fact, to_fact
+from wellkept._stores.facts.writing import NewFact, write_fact
 from wellkept._stores.forgetting import RemovalPlan
 from wellkept._stores.learned import LearnedFrom
+from wellkept._stores.timeline import close
 
 STORE = "statements"
 
@@ -80,17 +83,30 @@ class Statements(Store):
         """Keep a statement out of the core, frozen ones too. Its message can still be recalled."""
         found = self._get(id)
         with self._access.write(found.message.audience) as writer:
-            messages = writer.find("message", ids=[found.message.id])
-            if not messages:
-                raise not_found("statement")
-            if not _dismissals(writer.find(DISMISSAL.name), found):
-                payload = DismissalPayload(checksum=found.sentence.checksum)
-                writer.create(
-                    DISMISSAL.name, payload=payload, labels=(labels.derived_from(found.message.id),)
-                )
-                withdrawn = [*messages, *_facts_in_its_place(self._access, writer.now, found)]
-                RemovalPlan(writer, [], withdrawn=withdrawn).apply(self._access.runtime, writer)
+            _dismiss(self._access, writer, found)
         return _to_statement(found._replace(is_dismissed=True))
+
+    def correct(self, id: str, text: str) -> Fact:
+        """Put a pinned fact in a statement's place. Its sentence is outdated from now on.
+
+        The sentence becomes the fact's earlier value, and what was learned from it ends.
+        """
+        access, found = self._access, self._get(id)
+        require_enabled(access, "facts")
+        with access.write(found.message.audience) as writer:
+            learned = _facts_in_its_place(access, writer.now, found)
+            _dismiss(access, writer, found)
+            said = NewFact(
+                text=found.text,
+                sources={found.message.id: found.text},
+                valid_from=min(found.message.valid_from, writer.now),
+            )
+            old = write_fact(access, writer, said)
+            new = write_fact(access, writer, NewFact(text=text, pinned=True), replaces=old)
+            for fact in writer.find("fact", ids=[fact.id for fact in learned], valid_at=writer.now):
+                if fact.id != new.id:
+                    close(writer, fact, writer.now, replace(FACT.read(fact), replaced_by=new.id))
+        return to_fact(access, new)
 
     def restore(self, id: str) -> Statement:
         """Let a dismissed statement into the core again."""
@@ -193,6 +209,18 @@ def source_of(sentence: Sentence, records: Mapping[str, Record]) -> Record | Non
     """Its record, unless that went or was rewritten since the table was read."""
     record = records.get(sentence.record_id)
     return record if record and sentence.is_in(record.text) else None
+
+
+def _dismiss(access: Access, writer: Writer, found: StandingStatement) -> None:
+    messages = writer.find("message", ids=[found.message.id])
+    if not messages:
+        raise not_found("statement")
+    if not _dismissals(writer.find(DISMISSAL.name), found):
+        payload = DismissalPayload(checksum=found.sentence.checksum)
+        origin = labels.derived_from(found.message.id)
+        writer.create(DISMISSAL.name, payload=payload, labels=(origin,))
+        withdrawn = [*messages, *_facts_in_its_place(access, writer.now, found)]
+        RemovalPlan(writer, [], withdrawn=withdrawn).apply(access.runtime, writer)
 
 
 def _facts_in_its_place(access: Access, now: datetime, found: StandingStatement) -> list[Record]:

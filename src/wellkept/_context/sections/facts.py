@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wellkept._context.candidates import ContextCandidate, candidate_for
+from wellkept._context.candidates import SURPLUS_PINS, ContextCandidate, candidate_for, split_pins
 from wellkept._context.section import ContextRequest, Section
 from wellkept._core import labels
 from wellkept._stores.facts.fact import PINNED, hint
@@ -55,8 +55,10 @@ def _shared_pins(request: ContextRequest) -> Iterator[ContextCandidate]:
                 valid_at=request.now,
                 order="importance",
                 descending=True,
-                limit=access.settings.core_facts,
+                limit=access.settings.core_facts + SURPLUS_PINS,
             )
+            facts, surplus = split_pins(facts, access.settings.core_facts)
+            request.omitted.extend(surplus)
             for place, fact in enumerate(facts, start=1):
                 yield candidate_for(fact, "pinned", place)
 

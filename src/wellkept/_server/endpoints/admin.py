@@ -1,7 +1,8 @@
 """The care of a tenant."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 
 from wellkept._core.kinds import SILENT_KINDS
 from wellkept._core.records import Visibility
@@ -14,7 +15,8 @@ from wellkept._runtime.jobs import Job
 from wellkept._server.caller import Caller
 from wellkept._storage.query import Query
 from wellkept._stores.keys import ANY
-from wellkept._stores.sessions.session import conversations
+from wellkept._stores.paging import page
+from wellkept._stores.sessions.listing import conversations
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
 
@@ -24,6 +26,13 @@ class Storage:
     tokens: int  # of their searchable text
     embedder: str | None
     database_bytes: int | None  # of all tenants, so only for an operator's key
+
+
+@dataclass(frozen=True)
+class Repository:
+    project: str
+    conversations: int
+    last_message_at: datetime
 
 
 def storage(caller: Caller) -> Storage:
@@ -52,6 +61,21 @@ def projects(
 ) -> list[str]:
     """The projects that have something stored and that this key may read."""
     return _names(caller, "project", caller.key.projects, containing)[offset:][:limit]
+
+
+def repositories(caller: Caller, limit: int | None = None, offset: int = 0) -> list[Repository]:
+    """The projects in which the user has conversations of their own, the last active first."""
+    access, allowed = access_of(caller.scope), caller.key.projects
+    with access.runtime.backend.read() as tables:
+        audiences = tables.audiences.in_projects(*access.author)
+    found = []
+    for audience in audiences:
+        if ANY in allowed or audience.project in allowed:
+            inside = access_of(replace(caller, project=audience.project).scope)
+            if begun := conversations(inside, audience, order="valid_from"):
+                found.append(Repository(audience.project, len(begun), begun[0].valid_from))
+    found.sort(key=lambda repository: repository.last_message_at, reverse=True)
+    return page(found, limit, offset)
 
 
 def agents(
@@ -131,6 +155,7 @@ ROUTES = (
     _route("POST /jobs/{id}/retry", retry_job),
     _route("POST /consolidate", consolidate),
     _route("GET /projects", projects),
+    _route("GET /repositories", repositories),
     _route("GET /agents", agents),
     _route("GET /users", users),
     _route("POST /tenant/erase", erase_tenant),

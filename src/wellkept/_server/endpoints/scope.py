@@ -20,6 +20,7 @@ ROUTES = (
     scope("POST /context", Scope.context, reads=True, session=str | None),
     records("GET /records", Records.list),
     records("GET /records/{id}", Records.get),
+    records("GET /changes", Records.changes),
     scope("POST /records/used", Scope.mark_used),
     scope("GET /records/{id}/related", Scope.related),
     scope("DELETE /records/{id}", Scope.forget),

@@ -1,6 +1,7 @@
 """Changing stored conversations, mostly because something that they show was forgotten."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from wellkept._core import blocks
 from wellkept._core.payloads import replace
@@ -11,6 +12,7 @@ from wellkept._recall.analysis import recalled_calls
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.upgrading import THINKING
 from wellkept._runtime.writer import Fields, Writer
+from wellkept._storage.query import Query
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import MESSAGE, MessageBody, changed_fields, unpack
 from wellkept._stores.sessions.summaries import (
@@ -82,7 +84,29 @@ def remove_items(writer: Writer, record: Record, record_ids: Collection[str]) ->
         state.save(writer, str(record.key), record)
     else:
         message = blocks.without(unpack(record), record_ids)
-        writer.update(record, **changed_fields(record, message, record.text, MESSAGE.read(record)))
+        _replace_blocks(writer, record, message, MESSAGE.read(record).injected, record_ids)
+
+
+def add_injected(writer: Writer, prompt: Record, injected: Mapping[Any, str]) -> None:
+    """Keep the blocks that a hook gave with a prompt, without what was forgotten since."""
+    cited = blocks.cited_ids([*injected.values()])
+    places = [*{prompt.audience, prompt.audience._replace(project="")}]
+    alive = {record.id for record in writer.tables.records.find(Query(places, {"ids": cited}))}
+    every = {**injected, **MESSAGE.read(prompt).injected}
+    _replace_blocks(writer, prompt, unpack(prompt), every, set(cited) - alive)
+
+
+def _replace_blocks(
+    writer: Writer,
+    record: Record,
+    message: parts.Json,
+    injected: Mapping[Any, str],
+    gone: Collection[str],
+) -> None:
+    left = blocks.without(dict(injected), gone).items()
+    kept = {when: block for when, block in left if blocks.has_lines(block)}
+    payload = replace(MESSAGE.read(record), injected=kept)
+    writer.update(record, **changed_fields(record, message, record.text, payload))
 
 
 def mark_rewritten(

@@ -2,8 +2,6 @@
 
 import builtins
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -17,7 +15,7 @@ from wellkept._stores.base import Store
 from wellkept._stores.forgetting import remove
 from wellkept._stores.sessions.append import append, check_messages
 from wellkept._stores.sessions.history import build_history
-from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.listing import SessionInfo, SessionPreview, conversations, previews, to_info
 from wellkept._stores.sessions.stored import (
     MESSAGE,
     Message,
@@ -28,14 +26,6 @@ from wellkept._stores.sessions.stored import (
 )
 from wellkept._stores.sessions.summaries import Summaries
 from wellkept._stores.working import WorkingMemory
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SessionInfo:
-    id: str
-    title: str | None
-    messages: int
-    last_message_at: datetime | None
 
 
 class Session(Store):
@@ -94,6 +84,19 @@ class Session(Store):
         page["min_position"] = checks.count(start, "start")
         return list(map(to_message, by_position(self._access, "message", self._id, **page)))
 
+    def last_messages(self, *, count: int = 20, before: int | None = None) -> list[Message]:
+        """The latest messages, or those just before a position, oldest first."""
+        end = checks.optional_count(before, "before")
+        newest = by_position(
+            self._access,
+            "message",
+            self._id,
+            max_position=None if end is None else end - 1,
+            descending=True,
+            limit=checks.count(count, "count"),
+        )
+        return [to_message(record) for record in reversed(newest)]
+
     def delete(self) -> None:
         """Forget the whole conversation, and the facts that came from it."""
         remove(self._access, "user", partial(records_of_session, self._id))
@@ -108,7 +111,17 @@ class Sessions(Store):
         """The user's conversations, the last written to first."""
         most, skipped = checks.optional_count(limit, "limit"), checks.count(offset, "offset")
         wanted = None if most is None else skipped + most
-        return [*map(_to_info, conversations(self._access, self._access.own, wanted)[skipped:])]
+        return [*map(to_info, conversations(self._access, self._access.own, wanted)[skipped:])]
+
+    def browse(
+        self, query: str = "", *, limit: int | None = 50, offset: int = 0
+    ) -> builtins.list[SessionPreview]:
+        """Conversations by the time of their last message, newest first, each with its opening.
+
+        With a `query`, those whose title or messages match it, the best first.
+        """
+        most, skipped = checks.optional_count(limit, "limit"), checks.count(offset, "offset")
+        return previews(self._access, self._check.query(query), most, skipped)
 
     def message(self, id: str) -> Message:
         """One message of any session, such as a fact's source."""
@@ -123,35 +136,9 @@ class Sessions(Store):
             return to_message(writer.update(record, **fields))
 
 
-def conversations(
-    access: Access, audience: Audience | None = None, limit: int | None = None
-) -> list[Record]:
-    """The sessions that have had a message, the last written to first.
-
-    One that has only a frozen core, from a context, is no conversation yet.
-    """
-    asked = limit
-    while True:
-        found = access.find("session", audience, order="updated_at", descending=True, limit=asked)
-        begun = [record for record in found if SessionState.of(record).next_position]
-        if not asked or not limit or len(found) < asked or len(begun) >= limit:
-            return begun[:limit]
-        asked *= 4
-
-
 def records_of_session(session_id: str, writer: Writer) -> list[Record]:
     return [
         *writer.find("session", key=session_id),
         *writer.find("summary", parent=session_id),
         *writer.find("message", parent=session_id),
     ]
-
-
-def _to_info(record: Record) -> SessionInfo:
-    state = SessionState.of(record)
-    return SessionInfo(
-        id=str(record.key),
-        title=state.title,
-        messages=state.messages,
-        last_message_at=datetime.fromisoformat(state.last_at) if state.last_at else None,
-    )

@@ -4,7 +4,7 @@ The record's text is the part that may be recalled. Its data holds the message a
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, Literal, Unpack
 
@@ -41,6 +41,8 @@ class Message:
     metadata: Mapping[str, Any]
     external_id: str | None
     private_to_project: bool = False
+    # What a coding agent's hooks gave its model: with this "prompt", and at a "start" before it.
+    injected: Mapping[str, str] = field(default_factory=dict)
 
 
 class MessageBody(CommonPayload, kw_only=True, frozen=True):
@@ -58,6 +60,7 @@ class MessagePayload(MessageBody, kw_only=True, frozen=True):
     prefix: str = ""  # of a model's reply: a digest of the request that it answers
     stop: str | None = None  # of a model's reply: why it ended
     calls_hidden: bool = False  # something in its tool calls was forgotten
+    injected: dict[Literal["start", "prompt"], str] = {}  # blocks; see `Message`
 
 
 def is_carried(record: Record) -> bool:
@@ -106,7 +109,8 @@ def message_fields(message: Json, text: str, payload: MessageBody) -> Fields:
     """The fields that follow from a message, its recallable text and the rest of its payload."""
     plain = bool(text) and message.get("content") == text
     body = {**message, "content": None} if plain else message
-    cited = map(labels.cites, blocks.cited_ids(message))
+    injected = payload.injected if isinstance(payload, MessagePayload) else {}
+    cited = map(labels.cites, blocks.cited_ids([message, injected]))
     origins = map(labels.derived_from, payload.sources)
     data = replace(payload, message=body, plain=plain).to_data()
     return {
@@ -152,6 +156,7 @@ def to_message(record: Record) -> Message:
         name=payload.name if payload else None,
         raw=freeze(unpack(record)),
         external_id=payload.external_id if payload else None,
+        injected=freeze(payload.injected if payload else {}),
     )
 
 

@@ -1,0 +1,103 @@
+"""Lists of a user's conversations: the newest first, or those that a search finds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+from wellkept._core.records import Audience, Record
+from wellkept._language.text import normalised
+from wellkept._recall.analysis import shown_text
+from wellkept._recall.excerpt import excerpt
+from wellkept._runtime.access import Access
+from wellkept._storage.query import Order
+from wellkept._stores.sessions.state import SessionState
+from wellkept._stores.sessions.stored import MESSAGE, by_position
+
+_PREVIEW_CHARS = 200
+_FIRST_MESSAGES = 4  # a system prompt or a greeting may come before the user's first
+_MOST_HITS = 500
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SessionInfo:
+    id: str
+    title: str | None
+    messages: int
+    last_message_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SessionPreview(SessionInfo):
+    opening: str  # the start of the user's first message
+    match: str | None  # the id of the message that a search found
+    excerpt: str | None  # the part of that message which fits the query
+
+
+def to_info(record: Record) -> SessionInfo:
+    state = SessionState.of(record)
+    return SessionInfo(
+        id=str(record.key),
+        title=state.title,
+        messages=state.messages,
+        last_message_at=datetime.fromisoformat(state.last_at) if state.last_at else None,
+    )
+
+
+def conversations(
+    access: Access, audience: Audience | None = None, limit: int | None = None, order: Order = "updated_at"
+) -> list[Record]:
+    """The sessions that have had a message, by default the last written to first.
+
+    One that has only a frozen core, from a context, is no conversation yet.
+    """
+    asked = limit
+    while True:
+        found = access.find("session", audience, order=order, descending=True, limit=asked)
+        begun = [record for record in found if SessionState.of(record).next_position]
+        if not asked or not limit or len(found) < asked or len(begun) >= limit:
+            return begun[:limit]
+        asked *= 4
+
+
+def previews(access: Access, query: str, limit: int | None, offset: int) -> list[SessionPreview]:
+    found: list[tuple[Record, Record | None]]
+    end = None if limit is None else offset + limit
+    if query.strip():
+        found = [*_matches(access, query)]
+    else:
+        found = [(session, None) for session in conversations(access, access.own, end, "valid_from")]
+    with access.snapshot():
+        return [_preview(access, session, match, query) for session, match in found[offset:end]]
+
+
+def _matches(access: Access, query: str) -> Iterator[tuple[Record, Record | None]]:
+    """Each session once, with its best message. A title with all the words goes first."""
+    best: dict[str | None, Record] = {}
+    for hit in access.search(query, access.own, kinds=frozenset({"message"}), limit=_MOST_HITS):
+        if hit.relevant or hit.keywords > 0.99:
+            best.setdefault(hit.record.parent, hit.record)
+    newest = conversations(access, access.own, order="valid_from")
+    sessions, wanted = {session.key: session for session in newest}, normalised(query).split()
+
+    def is_named(session: Record) -> bool:
+        name = normalised(SessionState.of(session).title or str(session.key))
+        return bool(wanted) and all(word in name for word in wanted)
+
+    named = [session.key for session in newest if is_named(session)]
+    return ((sessions[id], best.get(id)) for id in dict.fromkeys([*named, *best]) if id in sessions)
+
+
+def _preview(access: Access, session: Record, match: Record | None, query: str) -> SessionPreview:
+    info = to_info(session)
+    first = by_position(access, "message", info.id, limit=_FIRST_MESSAGES)
+    said = (message.text for message in first if MESSAGE.read(message).role == "user")
+    return SessionPreview(
+        id=info.id,
+        title=info.title,
+        messages=info.messages,
+        last_message_at=info.last_message_at,
+        opening=next(filter(None, said), "")[:_PREVIEW_CHARS],
+        match=match.id if match else None,
+        excerpt=excerpt(shown_text(match), query, _PREVIEW_CHARS) if match else None,
+    )
