@@ -68,7 +68,7 @@ class RedisServer:
 _SHARED = pytest.StashKey()
 
 
-def _start(tmp_path_factory, add_cleanup):
+def start_redis(tmp_path_factory, add_cleanup):
     if not shutil.which("redis-server"):
         give_up = pytest.fail if os.environ.get("CI", "").lower() == "true" else pytest.skip
         give_up("redis-server is not installed, so the Redis tests cannot run.")
@@ -81,7 +81,7 @@ def _start(tmp_path_factory, add_cleanup):
 @pytest.fixture
 def redis_server(request, tmp_path_factory):
     """A server of the test's own, which it may stop and start."""
-    return _start(tmp_path_factory, request.addfinalizer)
+    return start_redis(tmp_path_factory, request.addfinalizer)
 
 
 @pytest.fixture(params=["in_process", "redis"])
@@ -91,5 +91,5 @@ def redis_url(request, tmp_path_factory):
         return None
     config = request.config
     if _SHARED not in config.stash:
-        config.stash[_SHARED] = _start(tmp_path_factory, config.add_cleanup)
+        config.stash[_SHARED] = start_redis(tmp_path_factory, config.add_cleanup)
     return config.stash[_SHARED].url

@@ -1,13 +1,16 @@
 """One browser, one server and one signed-in page for a module. Each test has a user of its own.
 
 Not for the whole session: while Playwright runs, no other test could start an event loop.
+
+`WELLKEPT_TEST_INSPECTOR=postgres` runs them on PostgreSQL with Redis, and `proxy` behind nginx with
+TLS. `postgres,proxy` does both.
 """
 
 import os
 import shutil
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from urllib.parse import urlencode
 
@@ -16,6 +19,8 @@ import uvicorn
 from fastapi import FastAPI
 from playwright.sync_api import expect, sync_playwright
 
+from tests.inspector.proxy import behind_nginx
+from tests.redis_server import start_redis
 from wellkept import Grants, Memory, Settings
 from wellkept._cli.serving import address, listen
 from wellkept.server import create_app
@@ -23,11 +28,15 @@ from wellkept.server import create_app
 _PATIENCE_MS = 60_000
 # The browser's own toolbar pages, and drawing through an emulated GPU, only cost time here.
 _FLAGS = [
+    "--disable-background-networking",
     "--disable-gpu",
     "--disable-software-rasterizer",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,OptimizationHints,Translate",
 ]
 _USERS = count()
+_DEPLOYMENT = {*filter(None, os.environ.get("WELLKEPT_TEST_INSPECTOR", "").split(","))}
+if not _DEPLOYMENT.issubset({"postgres", "proxy"}):
+    raise pytest.UsageError("WELLKEPT_TEST_INSPECTOR takes postgres, proxy, or both with a comma.")
 
 
 class Tab:
@@ -72,31 +81,56 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def database(tmp_path_factory):
-    path = tmp_path_factory.mktemp("inspector") / "memory.db"
-    settings = Settings(background_jobs=False, durable=False, summary_after_messages=4)
-    with Memory(path, embedder=None, settings=settings) as memory:
-        yield memory
+def deployment():
+    """Any of "postgres", which comes with Redis, and "proxy". A module may override it."""
+    return _DEPLOYMENT
 
 
 @pytest.fixture(scope="module")
-def home(database):
-    """Mounted under a prefix, where any absolute address in the page would fail."""
-    app = FastAPI(telemetry={"auto_configure": False})
-    app.mount("/memory", create_app(database))
+def database(request, tmp_path_factory, deployment):
+    settings = Settings(background_jobs=False, durable=False, summary_after_messages=4)
+    with ExitStack() as closing:
+        url, redis = tmp_path_factory.mktemp("inspector") / "memory.db", None
+        if "postgres" in deployment:
+            url = closing.enter_context(request.getfixturevalue("postgres").database())
+            redis = start_redis(tmp_path_factory, closing.callback).url
+        yield closing.enter_context(Memory(url, embedder=None, settings=settings, redis=redis))
+
+
+@pytest.fixture(scope="module")
+def home(database, deployment, tmp_path_factory):
+    """Under a prefix, where any absolute address in the page would fail."""
+    if "proxy" in deployment:
+        with (
+            _running(create_app(database)) as backend,
+            behind_nginx(backend, tmp_path_factory.mktemp("nginx")) as public,
+        ):
+            yield public
+    else:
+        app = FastAPI(telemetry={"auto_configure": False})
+        app.mount("/memory", create_app(database))
+        with _running(app) as own:
+            yield f"{own}/memory/"
+
+
+@contextmanager
+def _running(app):
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         while thread.is_alive() and not server.started:
             time.sleep(0.01)
-        yield f"{address(listener)}/memory/"
-        server.should_exit = True
-        thread.join()
+        try:
+            yield address(listener)
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 def _new_context(browser):
     options = {"locale": "en-GB", "timezone_id": "UTC", "reduced_motion": "reduce"}
+    options["ignore_https_errors"] = True  # the proxy's certificate is signed by itself
     context = browser.new_context(viewport={"width": 1100, "height": 700}, **options)
     context.set_default_timeout(_PATIENCE_MS)
     return context
@@ -108,7 +142,7 @@ def _signed_in(browser, database, home):
         tab = Tab(context.new_page(), home)
         tab.page.goto(home)
         tab.sign_in(database.keys.create("default", grants=Grants())[0])
-        expect(tab.page.get_by_role("heading", name="Context lab")).to_be_visible()
+        expect(tab.page.get_by_role("heading", name="About you")).to_be_visible()
         yield tab
 
 

@@ -12,14 +12,17 @@ from tests.server.running import serving
 from tests.transfer.pdfs import pdf
 from tests.transfer.samples import zipped
 from wellkept import Grants
+from wellkept._resident.capture import own_scope
 from wellkept._runtime.access import transaction
 
 # Each view, and something of the demo that it shows.
 VIEWS = {
+    "about": "Lives in Leeds",
     "memories": "Likes an aisle seat",
     "memories/timeline": "Lives in Leeds",
     "memories/values": "japan-fund",
     "conversations": "Summary of messages",
+    "repositories": "shipments-pipeline",
     "files": "Walks at 07:30",
     "graph": "18 entities, 19 relationships",
     "goals": "The card was declined",
@@ -55,7 +58,7 @@ def test_the_lab_shows_what_the_model_gets_and_what_it_does_not(tab, ann):
         ann.remember(f"My greenhouse has tomato plant number {number} on its long sunny bench")
     message = "Which tomato plants are in my greenhouse?"
     page = tab.show("lab", ann)
-    page.get_by_label("Message").fill(message)
+    page.get_by_label("Message", exact=True).fill(message)
     page.get_by_label("Token budget").fill("200")
 
     context = ann.context(message, budget=200)
@@ -374,6 +377,7 @@ def test_html_and_scripts_in_any_store_are_shown_as_text(tab, database):
     victim = database.user(HOSTILE)
     ids = fill(victim, word := HOSTILE.replace("/", ""))  # it is a file's name too
     victim.remember(HOSTILE, key=word, pinned=True)
+    own_scope(database, "default", HOSTILE, word).session("chat").add(user(HOSTILE))
     for view in ("lab", *VIEWS):
         page = tab.show(view, victim, message=HOSTILE if view == "lab" else "")
         expect(page.locator("main")).to_contain_text("<img src=x onerror=alert(1)><script>")
@@ -423,7 +427,7 @@ def test_the_keyboard_alone_opens_and_leaves_a_memory(tab, ann):
 
 
 def test_a_wrong_key_a_read_only_key_and_a_revoked_key(new_tab, home, database, ann):
-    fact = ann.remember("Plays the oboe")
+    fact = ann.remember("Plays the oboe", pinned=True)
     tab = new_tab(f"{home}#/memories?user=someone-else&record={fact.id}")
     page = tab.page
     tab.sign_in("wk_wröng_ключ")
@@ -437,6 +441,9 @@ def test_a_wrong_key_a_read_only_key_and_a_revoked_key(new_tab, home, database, 
     press(page, "Close")
     expect(page.get_by_text("Read-only")).to_be_visible()
     expect(page.get_by_role("button", name="Add a fact")).to_have_count(0)
+    follow(page, "About you")
+    expect(page.get_by_label("Who you are")).to_contain_text("Plays the oboe")
+    expect(page.get_by_label("Who you are").get_by_role("button")).to_have_count(0)
     assert secret not in page.url + json.dumps(page.context.storage_state())
 
     database.keys.revoke(key.id)
@@ -449,8 +456,12 @@ def test_the_demo_signs_in_once_by_its_link_and_fills_every_view(new_tab, tmp_pa
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     log = tmp_path / "log"
     with serving(log, "--ui", "--no-browser", command="demo") as (link, _):
-        first = new_tab(link)
-        expect(first.page.get_by_label("Given to the model")).to_contain_text("ANALYZE")
+        bookmark = new_tab(f"{link.split('#')[0]}#/files?user=marta")
+        expect(bookmark.page.locator("main")).to_contain_text("open the link that it printed")
+        first = new_tab(link, beside=bookmark)
+        expect(bookmark.page.locator("main")).to_contain_text(VIEWS["files"])
+        bookmark.page.close()
+        expect(first.page.get_by_label("Constraints")).to_contain_text("prawns")
         assert "ticket" not in first.page.url
 
         phone = new_tab(first.page.url, beside=first)  # let in by the first tab

@@ -93,7 +93,7 @@ def test_ui_answers_no_other_site_whatever_a_deployment_allows(
         memory.user("ann", "acme").remember("Plays the oboe")
 
     def visit(client, link):
-        ticket = re.fullmatch(r"http://127.0.0.1:\d+/#/lab\?user=ann&ticket=(.+)", link)[1]
+        ticket = re.fullmatch(r"http://127.0.0.1:\d+/#/about\?user=ann&ticket=(.+)", link)[1]
         client.headers.update(bearing(ticket))
         for foreign in ({"host": "example.com"}, {"origin": "https://example.com"}):
             statuses.append(client.get("/", headers=foreign).status_code)

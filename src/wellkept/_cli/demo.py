@@ -18,11 +18,6 @@ commands = typer.Typer()
 
 _QUESTION = "Is there any seafood I must avoid?"
 _REQUEST = "Book me a Thai place near where I live"
-_FIRST_SCREEN = {
-    "user": DEMO_USER,
-    "message": "The report query is slow again after last night's backfill",
-    "budget": "700",
-}
 
 
 @contextmanager
@@ -44,7 +39,7 @@ def demo(
     """See it work on a few months of invented conversation."""
     if ui:
         with inspector(port, browser) as show, demo_memory(every_store=True) as memory:
-            show(memory, "default", _FIRST_SCREEN, EVERYTHING)
+            show(memory, "default", {"user": DEMO_USER}, EVERYTHING)
     else:
         with demo_memory(every_store=False) as memory:
             _tour(memory)

@@ -81,7 +81,7 @@ def inspector(port: int | None, browser: bool) -> Iterator[Show]:
         def print_link() -> str:
             # In the fragment, which browsers send to no server.
             ticket = app.state.service.links.ticket_for(key)
-            link = f"{address(listener)}/#/lab?{urlencode({**opening, 'ticket': ticket})}"
+            link = f"{address(listener)}/#/about?{urlencode({**opening, 'ticket': ticket})}"
             print(link, flush=True)
             return link
 

@@ -55,7 +55,10 @@ FACTS = MemoryKind(
         FACT: Display(
             "sticky-note",
             "green",
-            also_forgotten="The words that it came from are hidden from search too.",
+            also_forgotten=(
+                "If it names a message as its source, those words are hidden from search too. "
+                "Any other message that says the same can still be recalled."
+            ),
             retract_path="/facts/{id}/retract",
         ),
         MEM0: Display(name="mem0 memory", plural="mem0 memories"),

@@ -16,8 +16,12 @@ export const access = shared({ state: "starting" });
 // A link works once, so a tab that it signed in lets in the other tabs of the same server.
 const tabs = new BroadcastChannel(STORED_AS);
 tabs.addEventListener("message", ({ data }) => {
-  const { secret, byLink } = access.get();
+  const { state, secret, byLink } = access.get();
   if (data.wanted && byLink) tabs.postMessage({ secret, byLink });
+  // A bookmark, or a tab from before a restart, follows the tab that opened the new link.
+  if (data.isNew && state !== "starting" && (state === "out" || byLink)) {
+    signIn(data.secret, true).catch((error) => signOut(error.message));
+  }
 });
 
 export async function start() {
@@ -30,7 +34,11 @@ async function enter() {
   if (ticket) setParams({ ticket: null });
   let problem;
   try {
-    if (ticket) return await signIn(await redeem(ticket), true);
+    if (ticket) {
+      const secret = await redeem(ticket);
+      tabs.postMessage({ secret, byLink: true, isNew: true });
+      return await signIn(secret, true);
+    }
   } catch (error) {
     problem = `${error.message} ${error.status === 401 ? ANOTHER_LINK : ""}`;
   }

@@ -24,7 +24,7 @@ history.replaceState(history.state ?? 0, "");
 
 function read() {
   const [, path, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
-  return { path: path || "lab", params: Object.fromEntries(new URLSearchParams(query)) };
+  return { path: path || "about", params: Object.fromEntries(new URLSearchParams(query)) };
 }
 
 /** Leaves out what is empty, and repeats a name for each value of a list. */

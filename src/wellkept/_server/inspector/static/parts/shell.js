@@ -6,6 +6,7 @@ import { html, useEffect, useErrorBoundary, useRef, useState } from "../core/htm
 import { linkTo, route, setParams } from "../core/route.js";
 import { chooseTheme, theme } from "../core/theme.js";
 import { setZone, zone } from "../core/time.js";
+import { About } from "../views/about.js";
 import { Admin } from "../views/admin.js";
 import { Conversations } from "../views/conversations.js";
 import { Files } from "../views/files.js";
@@ -15,15 +16,18 @@ import { Lab } from "../views/lab.js";
 import { Learning } from "../views/learning.js";
 import { Memories } from "../views/memories.js";
 import { Record } from "../views/record.js";
+import { Repositories } from "../views/repositories.js";
 import { Badge, Button, Segments } from "./controls.js";
 import { Icon, Logo } from "./icon.js";
 import { ScopePicker } from "./scope-picker.js";
 import { Empty, Failure, Loaded, Skeleton, Stale } from "./states.js";
 
 const VIEWS = [
+  { path: "about", name: "About you", icon: "user", view: About },
   { path: "lab", name: "Context lab", icon: "flask-conical", view: Lab },
   { path: "memories", name: "Memories", icon: "brain", view: Memories },
   { path: "conversations", name: "Conversations", icon: "messages-square", view: Conversations },
+  { path: "repositories", name: "Repositories", icon: "folder-git-2", view: Repositories },
   { path: "files", name: "Files", icon: "file-text", view: Files },
   { path: "graph", name: "Graph", icon: "waypoints", view: Graph },
   { path: "goals", name: "Goals", icon: "target", view: Goals },
@@ -157,6 +161,6 @@ function Guarded({ children }) {
 const NoSuchView = () => html`
   <${Empty}
     title="There is no view at this address"
-    action=${html`<${Button} href=${linkTo("lab")}>Go to the context lab<//>`}
+    action=${html`<${Button} href=${linkTo("about")}>Go to the first view<//>`}
   />
 `;

@@ -1,42 +1,94 @@
 // Conversations, with their summaries, tool calls and working notes.
 
-import { mayWrite } from "../core/access.js";
-import { change, get, getAll, orNone, path, useData } from "../core/api.js";
+import { mayWrite, scope } from "../core/access.js";
+import { ask, change, get, getAll, orNone, path, useData } from "../core/api.js";
 import { capital, clock, count, inline, start } from "../core/format.js";
-import { html } from "../core/html.js";
-import { countFrom, linkWith, useParams } from "../core/route.js";
-import { Badge, Card, Day } from "../parts/controls.js";
+import { html, useEffect } from "../core/html.js";
+import { countFrom, linkTo, linkWith, setParams, useParams, useTypedParam } from "../core/route.js";
+import { Badge, Button, Card, Day, Long, SearchBox } from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
 import { PageHeader, Split, useOpenItem } from "../parts/page.js";
 import { PAGE_SIZE, PagedList, Pager, usePage } from "../parts/paging.js";
-import { Empty, Loaded } from "../parts/states.js";
+import { Empty, Loaded, NothingMatches } from "../parts/states.js";
 import { Transcript } from "./conversations/transcript.js";
 
 const LEAD_IN = 10; // messages shown before the one that a link points at
 const NOTHING_CHOSEN = { session: null, message: null, start: null };
 
+export const nameOf = ({ id, title, opening }) => title ?? (start(opening, 80) || id);
+
 export function Conversations() {
-  const { session } = useParams();
-  const page = usePage("/sessions");
-  const sessions = page.data?.items ?? [];
-  const [shown, onGone] = useOpenItem(session, page, { back: NOTHING_CHOSEN });
-  const empty = html`
-    <${Empty} icon="messages-square" title="No conversations yet">
-      They appear as your agent stores messages. You can also import some under Admin.
+  const { session, message } = useParams();
+  const { project, private_to_project: kept } = scope();
+  const about = kept
+    ? `What was said in the project ${project}.`
+    : "What was said, with its summaries and tool calls.";
+  const outside = linkTo("conversations", { private_to_project: null });
+  return html`
+    <${PageHeader} title="Conversations" about=${about}>
+      ${kept && html`<${Button} href=${outside}>Show the others<//>`}
+    <//>
+    ${message && !session ? html`<${FindMessage} id=${message} />` : html`<${ConversationList} />`}
+  `;
+}
+
+/** A link may name a message alone. This finds where it lies, and goes there. */
+function FindMessage({ id }) {
+  const result = useData(() => get(path`/messages/${id}`), [id]);
+  const { session, private_to_project: kept } = result.data ?? {};
+  useEffect(() => {
+    if (session) setParams({ session, private_to_project: kept || null });
+  }, [session]);
+  return html`
+    <${Loaded} from=${result}>
+      ${({ text }) =>
+        !session &&
+        html`
+          <${Card}>
+            <${Empty}
+              icon="message-square"
+              title=${text}
+              action=${html`<${Button} href=${linkTo("repositories")}>Show the repositories<//>`}
+            >
+              This was said in a project, and follows the user everywhere. The rest of its
+              conversation stays in that project.
+            <//>
+          <//>
+        `}
     <//>
   `;
+}
+
+/** The scope's conversations, beside the open one. */
+export function ConversationList() {
+  const { session, q: query = "" } = useParams();
+  const [typed, type] = useTypedParam("q", { resets: ["offset", ...Object.keys(NOTHING_CHOSEN)] });
+  const page = usePage((asked) => ask("/sessions/browse", asked), { query });
+  const [shown, onGone] = useOpenItem(session, page, { back: NOTHING_CHOSEN });
+  const info = page.data?.items.find((one) => one.id === shown);
+  const empty = query
+    ? html`<${NothingMatches} filters=${["q"]} />`
+    : html`
+        <${Empty} icon="messages-square" title="No conversations yet">
+          They appear as your agent stores messages. You can also import some under Admin.
+        <//>
+      `;
   const list = html`
     <${Card}>
-      <${PagedList} from=${page} empty=${empty}>
+      <div class="card-toolbar">
+        <${SearchBox} label="Search conversations" value=${typed} onChange=${type} />
+      </div>
+      <${PagedList} from=${page} empty=${empty} label="Conversations">
         ${(one) => html`
           <li key=${one.id}>
             <a
               class="row"
-              href=${linkWith({ ...NOTHING_CHOSEN, session: one.id })}
+              href=${linkWith({ ...NOTHING_CHOSEN, session: one.id, message: one.match })}
               aria-current=${one.id === shown}
             >
               <span class="row-text">
-                <b class="clamp" dir="auto">${one.title ?? one.id}</b>
+                <b class="clamp" dir="auto">${nameOf(one)}</b>
+                ${one.excerpt && html`<span class="clamp muted" dir="auto">${one.excerpt}</span>`}
                 <span class="meta dotted">
                   ${one.last_message_at && html`<${Day} of=${one.last_message_at} />`}
                   <span>${count(one.messages, "message")}</span>
@@ -49,12 +101,8 @@ export function Conversations() {
     <//>
   `;
   return html`
-    <${PageHeader}
-      title="Conversations"
-      about="What was said, with its summaries and tool calls."
-    />
     <${Split} list=${list} chosen=${session} back=${NOTHING_CHOSEN} backText="All conversations">
-      ${shown && html`<${Conversation} key=${shown} id=${shown} info=${sessions.find((one) => one.id === shown)} onGone=${onGone} />`}
+      ${shown && html`<${Conversation} key=${shown} id=${shown} info=${info} onGone=${onGone} />`}
     <//>
   `;
 }
@@ -77,9 +125,12 @@ function Conversation({ id, info, onGone }) {
   const empty = html`<${Empty} icon="messages-square" title="No messages here" />`;
   return html`
     <${Card}
-      title=${info?.title ?? id}
-      note=${info && count(info.messages, "message")}
-      actions=${mayWrite() && html`<${Delete} id=${id} then=${onGone} />`}
+      title=${info ? nameOf(info) : id}
+      note=${info && `${id} · ${count(info.messages, "message")}`}
+      actions=${html`
+        <${Button} icon="flask-conical" href=${linkTo("lab", { session: id })}>Go on in the lab<//>
+        ${mayWrite() && html`<${Delete} id=${id} then=${onGone} />`}
+      `}
     >
       <${Loaded} from=${result} empty=${empty}>
         ${({ items, first, next_offset: more, summaries, notes }) => html`
@@ -107,7 +158,7 @@ const Notes = ({ notes }) => html`
       (note) => html`
         <li class="row" key=${note.id}>
           <${Badge} tone="blue">${capital(note.type)}<//>
-          <span class="row-text" dir="auto">${start(inline(note.content), 1000)}</span>
+          <span class="row-text" dir="auto"><${Long} text=${inline(note.content)} /></span>
           <span class="meta">${clock(note.at)}</span>
         </li>
       `,

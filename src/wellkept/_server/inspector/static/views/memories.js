@@ -9,13 +9,11 @@ import { Checkbox, Field, Tabs } from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
 import { PageHeader } from "../parts/page.js";
 import { Browse } from "./memories/browse.js";
-import { Statements } from "./memories/statements.js";
 import { Timeline } from "./memories/timeline.js";
 import { Values } from "./memories/values.js";
 
 const TABS = [
   { path: "memories", name: "Browse", view: Browse },
-  { path: "memories/statements", name: "Statements", view: Statements },
   { path: "memories/timeline", name: "Timeline", view: Timeline },
   { path: "memories/values", name: "Values", view: Values },
 ];
@@ -86,7 +84,7 @@ function AddFact() {
           ${reachable("write").map((one) => html`<option value=${one}>${AUDIENCES[one]}</option>`)}
         <//>
       </div>
-      <${Checkbox} name="pinned">Pin it, so that it is in every context<//>
+      <${Checkbox} name="pinned">Pin it: offer it to the model whatever the message<//>
     <//>
   `;
 }

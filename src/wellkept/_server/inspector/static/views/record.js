@@ -189,10 +189,11 @@ function Fixes({ record }) {
   `;
 }
 
-function Correct({ record }) {
+/** Afterwards it `opens` the corrected fact. */
+export function Correct({ record, opens = true }) {
   async function correct(json) {
     const fact = await change("POST", path`/facts/${record.id}/correct`, { json });
-    setParams({ record: fact.id });
+    if (opens) setParams({ record: fact.id });
     return fact;
   }
   return html`

@@ -38,6 +38,10 @@ export function SignIn() {
         <${Button} type="submit" look="primary" aria-disabled=${busy}>Sign in<//>
       </form>
       <p class="meta">
+        Did <code>wellkept ui</code> start this? Then open the link that it printed, or press Enter
+        in its terminal for another. This tab will follow.
+      </p>
+      <p class="meta">
         No key yet? On the server, run <code>wellkept keys create</code>. The key stays in this tab
         until you close it.
       </p>

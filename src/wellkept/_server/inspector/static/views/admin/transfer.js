@@ -14,6 +14,7 @@ import {
   Properties,
   Rate,
 } from "../../parts/controls.js";
+import { saveFile } from "../../parts/save-file.js";
 import { Icon } from "../../parts/icon.js";
 import { Problem } from "../../parts/states.js";
 
@@ -203,9 +204,7 @@ function Report({ report, changes }) {
 async function download(format, extension) {
   const name = `wellkept-${scope().user}.${extension}`;
   const response = await call("GET", "/export", { query: { format } });
-  const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveFile(await response.blob(), name);
 }
 
 export function Export() {

@@ -1,17 +1,26 @@
 // Messages as they were stored, in OpenAI's form or Anthropic's.
 
-import { capital, clock, day, plain, start, words } from "../../core/format.js";
-import { html, useEffect, useRef, useState } from "../../core/html.js";
-import { linkWith } from "../../core/route.js";
-import { Badge, Button } from "../../parts/controls.js";
+import { capital, clock, count, day, plain, start, words } from "../../core/format.js";
+import { html, useEffect, useRef } from "../../core/html.js";
+import { parseExactly } from "../../core/http.js";
+import { linkTo, linkWith } from "../../core/route.js";
+import { Badge, Long } from "../../parts/controls.js";
 import { Icon } from "../../parts/icon.js";
 
 const FOLDED_CHARS = 3000;
+const CLIENTS = { "claude-code": "Claude Code", codex: "Codex", gemini: "Gemini CLI", cursor: "Cursor" };
+
+/** What a message says in words, without its tool calls and their results. */
+export const wordsOf = (message) =>
+  partsOf(message)
+    .filter((part) => part.type === "text")
+    .map((part) => part.text)
+    .join("\n");
 
 /** A message's content as parts of type text, call, result or other. */
-function partsOf({ raw }) {
+function partsOf({ raw, metadata: { failed } }) {
   if (raw.role === "tool") {
-    return [{ type: "result", id: raw.tool_call_id, text: flatten(raw.content) }];
+    return [{ type: "result", id: raw.tool_call_id, text: flatten(raw.content), failed }];
   }
   const blocks = Array.isArray(raw.content) ? raw.content : [raw.content ?? raw.refusal];
   const calls = (raw.tool_calls ?? []).map(({ id, function: called, custom }) => {
@@ -41,9 +50,9 @@ function flatten(content) {
   return content.map((block) => block.text ?? `[${block.type ?? plain(block)}]`).join("\n");
 }
 
-function indented(input) {
+function argumentsOf(input) {
   try {
-    return plain(typeof input === "string" ? JSON.parse(input) : (input ?? {}), 2);
+    return (typeof input === "string" ? parseExactly(input) : input) ?? {};
   } catch {
     return input; // a model's arguments are not always JSON
   }
@@ -97,32 +106,44 @@ function Message({ message, parts, marked }) {
     if (marked) element.current.scrollIntoView({ block: "center" });
   }, [marked]);
   const isSpeech = parts.some((part) => part.type === "text" || part.type === "other");
-  const side = isSpeech && message.role === "user" ? "from-user" : "";
+  const isPrompt = isSpeech && message.role === "user";
+  const { id, session, position, name, role, injected, metadata } = message;
+  const client = Object.hasOwn(CLIENTS, metadata.client) && CLIENTS[metadata.client];
+  const inLab = linkTo("lab", { session, before: position, message: start(wordsOf(message), 4000) });
   return html`
-    <li class="message ${side}" ref=${element} aria-current=${marked}>
+    ${
+      injected.start &&
+      html`<li class="message"><${Injected} name="Injected at the start" block=${injected.start} /></li>`
+    }
+    <li class="message ${isPrompt ? "from-user" : ""}" ref=${element} aria-current=${marked}>
       ${
         isSpeech &&
         html`
-          <a class="meta" href=${linkWith({ record: message.id })} title="Open this message">
-            <b>${message.name ?? capital(message.role)}</b> ${clock(message.at)}
-          </a>
+          <span class="meta dotted">
+            <span>
+              <a href=${linkWith({ record: id })} title="Open this message">
+                <b>${name ?? ((!isPrompt && client) || capital(role))}</b> ${clock(message.at)}
+              </a>
+            </span>
+            ${isPrompt && html`<span><a href=${inLab}>Try in the lab</a></span>`}
+          </span>
         `
       }
       ${parts.map((part) => html`<${PARTS[part.type]} ...${part} />`)}
+      ${
+        injected.prompt
+          ? html`<${Injected} name="Injected with this prompt" block=${injected.prompt} open />`
+          : isPrompt && client && html`<span class="meta">Nothing injected with this prompt</span>`
+      }
     </li>
   `;
 }
 
-function Long({ text }) {
-  const [whole, setWhole] = useState(false);
-  if (whole || text.length <= FOLDED_CHARS) return text;
-  return html`${start(text, FOLDED_CHARS)} <${Button} onClick=${() => setWhole(true)}>Show all<//>`;
-}
+const Speech = ({ text }) =>
+  html`<p class="bubble" dir="auto"><${Long} text=${text} most=${FOLDED_CHARS} /></p>`;
 
-const Speech = ({ text }) => html`<p class="bubble" dir="auto"><${Long} text=${text} /></p>`;
-
-const Folded = ({ icon, name, preview, badge, children }) => html`
-  <details class="tool-call">
+const Folded = ({ icon, name, preview, badge, look = "", open, children }) => html`
+  <details class="tool-call ${look}" open=${open}>
     <summary>
       <${Icon} name=${icon} /><b>${name}</b
       ><span class="meta">${start(preview ?? "", 200)}</span> ${badge}<${Icon}
@@ -135,15 +156,39 @@ const Folded = ({ icon, name, preview, badge, children }) => html`
 
 const Labelled = ({ label, text }) => html`
   <h4 class="eyebrow">${label}</h4>
-  <pre><${Long} text=${text} /></pre>
+  <pre><${Long} text=${text} most=${FOLDED_CHARS} /></pre>
 `;
 
 const failure = html`<${Badge} tone="red">Failed<//>`;
 
-const Call = ({ name, input, result }) => html`
-  <${Folded} icon="wrench" name=${name} preview=${result?.text} badge=${result?.failed && failure}>
-    <${Labelled} label="Arguments" text=${indented(input)} />
-    ${result && html`<${Labelled} label="Result" text=${result.text} />`}
+/** A coding agent's call is known by its command or its file, and any other by its result. */
+function headOf(name, given, result) {
+  const command = [given.command ?? given.cmd].flat().filter((word) => typeof word === "string");
+  if (command.length) return { icon: "terminal", name: start(command.join(" "), 200), look: "command" };
+  const file = typeof given.file_path === "string" && given.file_path;
+  return file ? { icon: "file-text", name, preview: file } : { icon: "wrench", name, preview: result?.text };
+}
+
+function Call({ name, input, result }) {
+  const given = argumentsOf(input);
+  const head = headOf(name, given, result);
+  return html`
+    <${Folded} ...${head} badge=${result?.failed && failure}>
+      <${Labelled} label=${head.name === name ? "Arguments" : `Arguments of ${name}`} text=${plain(given, 2)} />
+      ${result?.text && html`<${Labelled} label="Result" text=${result.text} />`}
+    <//>
+  `;
+}
+
+const Injected = ({ name, block, open }) => html`
+  <${Folded}
+    icon="sparkles"
+    look="injected"
+    name=${name}
+    preview=${count(block.match(/^\[[a-z]+\] /gm)?.length ?? 0, "line")}
+    open=${open}
+  >
+    <pre>${block}</pre>
   <//>
 `;
 

@@ -1,0 +1,44 @@
+// What changed lately, each old value beside the new.
+
+import { percent } from "../../core/format.js";
+import { html } from "../../core/html.js";
+import { Card, Day } from "../../parts/controls.js";
+import { Icon } from "../../parts/icon.js";
+import { MessageLink, RecordLink } from "./lines.js";
+
+export const Changes = ({ changes }) => html`
+  <${Card} title="Changed lately" note="The old value, and what took its place">
+    ${
+      changes.length
+        ? html`<ul class="rows">${changes.map((change) => html`<${Change} ...${change} />`)}</ul>`
+        : html`<p class="nothing">Nothing has changed yet.</p>`
+    }
+  <//>
+`;
+
+const Change = ({ old, new: next, at, probability }) => html`
+  <li class="change">
+    <${Side} as="del" wording=${old} />
+    <${Icon} name="arrow-right" />
+    ${
+      next
+        ? html`<${Side} as="ins" wording=${next} />`
+        : html`<div><span>No longer true</span><span class="meta"><${Day} of=${at} /></span></div>`
+    }
+    ${
+      probability < 1 &&
+      html`<p class="meta">Read from your words: ${percent(probability)} likely to be a change.</p>`
+    }
+  </li>
+`;
+
+const Side = ({ as, wording: { id, kind, text, at, source } }) => html`
+  <div>
+    <${as} dir="auto">${text}<//>
+    <span class="meta"><${Day} of=${at} /></span>
+    <span class="meta links">
+      ${source && html`<${MessageLink} id=${source} />`}
+      ${kind === "fact" && html`<${RecordLink} id=${id} />`}
+    </span>
+  </div>
+`;
