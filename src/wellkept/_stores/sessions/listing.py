@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
 
 from wellkept._core.records import Audience, Record
 from wellkept._language.text import normalised
@@ -45,7 +44,10 @@ def to_info(record: Record) -> SessionInfo:
 
 
 def conversations(
-    access: Access, audience: Audience | None = None, limit: int | None = None, order: Order = "updated_at"
+    access: Access,
+    audience: Audience | None = None,
+    limit: int | None = None,
+    order: Order = "updated_at",
 ) -> list[Record]:
     """The sessions that have had a message, by default the last written to first.
 
@@ -66,7 +68,9 @@ def previews(access: Access, query: str, limit: int | None, offset: int) -> list
     if query.strip():
         found = [*_matches(access, query)]
     else:
-        found = [(session, None) for session in conversations(access, access.own, end, "valid_from")]
+        found = [
+            (session, None) for session in conversations(access, access.own, end, "valid_from")
+        ]
     with access.snapshot():
         return [_preview(access, session, match, query) for session, match in found[offset:end]]
 

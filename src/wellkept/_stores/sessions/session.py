@@ -7,7 +7,7 @@ from typing import Any
 
 from wellkept._core import checks
 from wellkept._core.payloads import replace
-from wellkept._core.records import Audience, Record
+from wellkept._core.records import Record
 from wellkept._models.contract import FORMATS, Format
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.writer import Writer
@@ -15,7 +15,13 @@ from wellkept._stores.base import Store
 from wellkept._stores.forgetting import remove
 from wellkept._stores.sessions.append import append, check_messages
 from wellkept._stores.sessions.history import build_history
-from wellkept._stores.sessions.listing import SessionInfo, SessionPreview, conversations, previews, to_info
+from wellkept._stores.sessions.listing import (
+    SessionInfo,
+    SessionPreview,
+    conversations,
+    previews,
+    to_info,
+)
 from wellkept._stores.sessions.stored import (
     MESSAGE,
     Message,
