@@ -97,9 +97,9 @@ def test_the_lab_holds_a_conversation_explains_a_change_and_saves_a_case(
     expect(budget).to_have_value("900")
 
     page.get_by_label("Message", exact=True).fill(asked := "What was Manchester like?")
-    old = given.locator(".item").filter(has_text=f"user: {OLD_HOME}").first
+    old = given.locator(".recalled .item").filter(has_text=OLD_HOME)
     expect(old).to_contain_text(re.compile(rf"Outdated.*ends it \(\d+% likely\).*{NEW_HOME}"))
-    expect(given).to_contain_text(f"Brought along, as it may change “user: {OLD_HOME}”")
+    expect(given).to_contain_text(f"It may change “user: {OLD_HOME}”")
     old.evaluate("(item) => (item.open = true)")
     press(old, "Still holds")
     command = shlex.split(page.locator(".command-line").inner_text())

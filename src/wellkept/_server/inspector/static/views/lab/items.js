@@ -11,6 +11,7 @@ import { Empty } from "../../parts/states.js";
 import { SaveCase } from "./case.js";
 
 const LEFT_OUT_AT_FIRST = 4;
+const BROUGHT_ALONG = "may change an earlier statement"; // the reason that the library gives
 const TIERS = [
   ["core", "Core", "In the system prompt, whatever the message"],
   ["recalled", "Recalled", "After the message, because of it"],
@@ -118,7 +119,10 @@ function Item({ item, open, leftOut, all = [], question }) {
           }
           ${
             earlier.length > 0 &&
-            html`<span class="meta why">Brought along, as it may change ${quoted(earlier)}</span>`
+            html`<span class="meta why">
+              ${item.reason === BROUGHT_ALONG ? "Brought along because of" : "It may change"}${" "}
+              ${quoted(earlier)}
+            </span>`
           }
         </span>
         ${item.score !== null && html`<${Score} value=${item.score} tone=${leftOut ? "slate" : "green"} />`}
