@@ -153,11 +153,27 @@ def test_compaction_and_popping_keep_the_facts(session, alice):
         alice.session("s1").messages()[::2], ["Keeps bees", "Rows"], strict=True
     ):
         alice.remember(text, source=message.id)
-    run(session.pop_item())
+    run(wrapper.pop_item())
     run(wrapper.run_compaction({"force": True}))
     assert run(session.get_items()) == compacted
     assert sorted(texts(alice.facts.list())) == ["Keeps bees", "Rows"]
     assert "I keep bees" not in str(list(alice.export()))
+
+
+def test_compaction_does_not_bring_back_what_was_forgotten(session, alice):
+    kept = [user("I keep bees"), user("I row")]
+    api = FakeOpenAI(httpx2.Response(200, json={"id": "r", "output": kept}))
+    api._check = lambda *_: None
+    wrapper = OpenAIResponsesCompactionSession(
+        "s1", session, client=api.async_client(), compaction_mode="input"
+    )
+    run(wrapper.add_items([kept[0], REPLY, kept[1]]))
+    alice.forget(alice.remember("Keeps bees", source=alice.session("s1").messages()[0].id).id)
+    run(wrapper.run_compaction({"force": True}))
+    assert run(session.get_items()) == kept
+    assert alice.search("bees") == [] and texts(alice.search("row")) == ["I row"]
+    run(session.add_items([user("I keep bees")]))
+    assert texts(alice.search("bees")) == ["I keep bees"]
 
 
 @pytest.mark.parametrize(

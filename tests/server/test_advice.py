@@ -8,7 +8,7 @@ from wellkept import Grants
 from wellkept._runtime.access import Access
 from wellkept.errors import PermissionDenied, StorageError
 
-NOT_HTTP = re.compile(r"Grants|\w\(|--\w|scope|dict\b|disabled_stores")
+NOT_HTTP = re.compile(r"Grants|\w\(|--\w|scope|dict|instance|disabled_stores")
 AMBIGUOUS = b"date,role,text\n01/02/2024,user,Hello\n"
 
 
@@ -24,6 +24,10 @@ AMBIGUOUS = b"date,role,text\n01/02/2024,user,Hello\n"
             {"operation": "t", "approach": "a", "visibility": "project"},
             "a key with the 'share_patterns' grant",
         ),
+        ("POST /facts", {"text": "x", "metadata": [1]}, "a JSON object"),
+        ("POST /facts", [], "a JSON object"),
+        ("POST /decisions", {"decision": "x", "alternatives": "y"}, "a JSON array"),
+        ("POST /decisions", {"decision": "x", "alternatives": 5}, "a JSON array"),
         ("GET /facts/nosuchrecord", None, "There is no fact"),
         ("GET /topics/none", None, "GET /v1/topics"),
         ("GET /files/content?path=none", None, "GET /v1/files"),
@@ -117,6 +121,13 @@ def test_a_default_that_the_scope_may_not_write_is_not_offered(memory):
     field = schema["properties"]["visibility"]
     assert "visibility" in schema["required"]
     assert field == {"description": "Who may read it.", "enum": ["user"], "type": "string"}
+
+
+def test_a_model_is_told_of_json_and_of_the_arguments_that_it_was_offered(alice):
+    assert (
+        "a JSON object" in alice.tools().call("create_goal", {"title": "t", "steps": [5]}).content
+    )
+    assert alice.tools().call("memory_remember", {}).content.endswith("visibility, pinned.")
 
 
 def test_only_a_scope_that_keeps_to_a_project_is_offered_everywhere(site):

@@ -126,6 +126,15 @@ def test_a_tenants_rule_goes_before_the_general_one(memory, clock, url):
     assert "bolt" not in str(rows_by_table(url))
 
 
+@pytest.mark.parametrize("tenant", ["a\0b", "\1%'", "🐝" * 512], ids=["nul", "signs", "long"])
+def test_any_tenant_can_have_rules(memory, tenant):
+    memory.retention.set({"fact": DAYS_90}, tenant=tenant)
+    assert memory.retention.tenants() == [tenant]
+    assert memory.retention.get(tenant=tenant) == {"fact": DAYS_90}
+    memory.erase_tenant(tenant)
+    assert memory.retention.tenants() == []
+
+
 @pytest.mark.parametrize(
     "rules", [{"messages": 1}, {"summary": 1}, {"fact": 0}, {"fact": "9d"}, []]
 )

@@ -1,9 +1,9 @@
 """Wording an error's advice for the interface that the call came through."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Literal
+from typing import Any, Literal
 
 # Whoever calls a tool, over MCP or not, is a model: it can change its arguments and nothing else.
 # The inspector's page speaks HTTP, but its reader has only its buttons.
@@ -50,6 +50,14 @@ def option(name: str, value: str = "") -> str:
 
 def mapping() -> str:
     return advice("a dict", http="a JSON object")
+
+
+def in_json_terms(fault: Mapping[str, Any]) -> str:
+    """The message of one of pydantic's errors, which speaks of dictionaries and of our classes."""
+    if fault["type"] in ("dict_type", "model_type", "model_attributes_type", "dataclass_type"):
+        return "Input should be a JSON object"
+    is_list = fault["type"] in ("list_type", "tuple_type", "sequence_str", "is_instance_of")
+    return "Input should be a JSON array" if is_list else str(fault["msg"])
 
 
 def grant(name: str) -> str:

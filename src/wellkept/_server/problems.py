@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 
 from wellkept import errors
-from wellkept._core.advice import advice
+from wellkept._core.advice import advice, in_json_terms
 from wellkept._core.fair_pool import Overloaded
 
 _log = logging.getLogger("wellkept.server")
@@ -71,7 +71,9 @@ def _as_http_error(error: Exception) -> HttpError:
     if isinstance(error, ClientDisconnect):
         return HttpError(400, "incomplete", "The body did not arrive whole.")
     if isinstance(error, RequestValidationError):
-        faults = (f"{_place(fault['loc'])[:80]}: {fault['msg']}" for fault in error.errors()[:5])
+        faults = (
+            f"{_place(fault['loc'])[:80]}: {in_json_terms(fault)}" for fault in error.errors()[:5]
+        )
         return HttpError(422, "invalid_input", "; ".join(faults))
     if isinstance(error, HTTPException):
         if error.status_code == 400:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
 
+from wellkept._core.advice import in_json_terms
 from wellkept._core.plain import without_keyword
 from wellkept._core.records import Visibility
 from wellkept._core.secret_filter import SecretFilter
@@ -92,7 +93,7 @@ class Operation:
         try:
             checked = self.arguments.model_validate(access.check.json(arguments, "The input"))
         except ValidationError as error:
-            raise wrong_arguments(self.name, error, [*self.arguments.model_fields]) from None
+            raise wrong_arguments(self.name, error, [*self.schema(access)["properties"]]) from None
         return self.perform(access, dict(checked))
 
     def perform(self, access: Access, checked: Mapping[str, Any]) -> str:
@@ -157,7 +158,8 @@ def schema_of(model: "type[BaseModel]") -> dict[str, Any]:
 
 def wrong_arguments(name: str, error: "ValidationError", known: list[str]) -> InvalidInput:
     faults = (
-        f"{'.'.join(map(str, fault['loc']))[:60]}: {fault['msg']}" for fault in error.errors()[:5]
+        f"{'.'.join(map(str, fault['loc']))[:60]}: {in_json_terms(fault)}"
+        for fault in error.errors()[:5]
     )
     takes = ", ".join(known) or "no arguments"
     return InvalidInput(f"Wrong arguments for {name} ({'; '.join(faults)}). It takes: {takes}.")

@@ -11,12 +11,14 @@ from wellkept._core.extras import needs_extra
 from wellkept._core.records import Record
 from wellkept._integrations import responses, turns
 from wellkept._integrations.scopes import AnyScope, ScopeSource, as_text
+from wellkept._messages import parts
 from wellkept._messages.dialects import dialect_named
 from wellkept._messages.parts import Json
 from wellkept._models.anthropic import thinks_manually
 from wellkept._runtime.access import access_of
 from wellkept._runtime.writer import Writer
 from wellkept._stores.forgetting import remove
+from wellkept._stores.sessions.append import append, check_messages
 from wellkept._stores.sessions.session import Session, records_of_session
 from wellkept._stores.sessions.stored import unpack
 from wellkept.errors import InvalidInput
@@ -45,6 +47,9 @@ class WellkeptSession:
         self._source = ScopeSource(scope)
         self.session_id = session_id
         self.session_settings = _checked_settings(session_settings)
+        # Compaction removes items and adds some back, which must not undo a forget. So until the
+        # next add, this has what was left of each removed message's words.
+        self._left_of: dict[str, str] = {}
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
         """All the items or the latest `limit`, oldest first."""
@@ -58,7 +63,7 @@ class WellkeptSession:
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         """Store the items, all or none."""
-        await self._write(lambda: self._session().add(list(map(responses.to_message, items))))
+        await self._write(partial(self._add, items))
 
     async def pop_item(self) -> TResponseInputItem | None:
         """Remove and return the last item. The facts that came from it stay."""
@@ -123,9 +128,25 @@ class WellkeptSession:
         """A thread cannot be stopped, so a cancellation waits until the write has settled."""
         return await await_session_mutation(self._source.run(work))
 
-    def _clear(self) -> None:
+    def _add(self, items: list[TResponseInputItem]) -> None:
         session = self._session()
-        remove(access_of(session), "user", partial(records_of_session, session.id), forgets=False)
+        access = access_of(session)
+        incoming = [
+            replace(item, recallable=self._left_of.get(parts.own_words(item.message)))
+            for item in check_messages(access, session.id, [*map(responses.to_message, items)])
+        ]
+        append(access, session.id, incoming)
+        self._left_of.clear()
+
+    def _clear(self) -> None:
+        self._remove(partial(records_of_session, self._session().id))
+
+    def _remove(self, select: Callable[[Writer], list[Record]]) -> list[Record]:
+        removed = remove(access_of(self._session()), "user", select, forgets=False)
+        for message in (record for record in removed if record.kind == "message"):
+            if (words := parts.own_words(unpack(message))) and words != message.text:
+                self._left_of[words] = message.text
+        return removed
 
     def _session(self) -> Session:
         return self._source.get().session(self.session_id)
@@ -159,7 +180,7 @@ class WellkeptSession:
                 before = record.position - 1
             return []
 
-        removed = remove(access_of(session), "user", last, forgets=False)
+        removed = self._remove(last)
         return responses.to_item(unpack(removed[0])) if removed else None
 
     def _recall(self, items: list[Any], budget: int, as_tool: bool) -> list[Json]:

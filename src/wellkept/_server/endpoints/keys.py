@@ -95,8 +95,8 @@ def revoke_key(caller: Caller, key_id: str) -> None:
 def _require_manager(caller: Caller) -> None:
     if not caller.key.operator:
         raise PermissionDenied("This needs an operator's key.")
-    if not caller.key.manages_keys:
-        raise PermissionDenied("This operator's key is older than these routes. Ask for a new one.")
+    if not caller.key.manages_keys:  # an earlier release's, or the inspector's one-time link
+        raise PermissionDenied("This key may not manage keys. Ask for a new operator's key.")
 
 
 def _rights(key: Key) -> KeyRights:

@@ -40,6 +40,7 @@ class Incoming:
     key: str | None = None  # made from the external id
     prefix: str = ""  # this and `stop` are of a model's reply; see `MessagePayload`
     stop: str | None = None
+    recallable: str | None = None  # what a forget had left of its words, if it is stored again
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,6 +155,7 @@ def _draft(
     at = checks.aware(incoming.at, zone) if incoming.at else writer.now.astimezone(zone)
     words = parts.own_words(message)
     text = words or parts.result_text(message, state.memory_calls)
+    text = text if incoming.recallable is None else incoming.recallable
     payload = MessagePayload(
         message=message,
         plain=False,
