@@ -131,13 +131,36 @@ def test_loading_a_model_from_disk_has_no_deadline_and_then_needs_no_thread(open
     assert [thread is threading.current_thread() for thread in threads] == [False, True]
 
 
+def test_searches_do_not_wait_out_a_download_but_flush_does(open_memory, tmp_path):
+    class Downloaded(InProcessEmbedder):
+        provider = "hub"
+
+        def stage(self):
+            return "downloading"
+
+        def _load(self):
+            arrived.wait()
+            return SimpleNamespace(embed=lambda texts, _pooling: HashEmbedder().embed(texts))
+
+    arrived = threading.Event()
+    memory = open_memory(embedder=Downloaded(str(tmp_path)), embedder_timeout=0.001)
+    memory.user("alice").remember("Has a puppy")
+    with pytest.warns(WellkeptWarning, match="still being downloaded"):
+        assert memory.user("alice").search("puppy")
+    assert memory.flush(timeout=0.3).timed_out
+    arrived.set()
+    assert memory.flush().ok
+    assert memory.user("alice").search("puppy")
+    assert memory._runtime.vectors.calls.failure is None
+
+
 SEARCHES_BESIDE_A_SILENT_HUB = """
 import sys, warnings, wellkept
 from tests.helpers import together
 with wellkept.Memory(sys.argv[1]) as memory, warnings.catch_warnings(record=True) as caught:
     alice = memory.user("alice")
-    alice.remember("Has a puppy")
     wellkept._embedders.files._REACH_SECONDS = 600
+    alice.remember("Has a puppy")
     print(*together(3, lambda _: alice.search("puppy")[0].text), sep=",")
 print(*(warning.message for warning in caught))
 """

@@ -7,7 +7,7 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _LONGEST_WAIT = 30.0  # seconds; the thread that a fork waits for may be waiting for that fork
 
@@ -30,7 +30,7 @@ class ForkAware:
 
 _watched: weakref.WeakSet[ForkAware] = weakref.WeakSet()
 _forking: list[ForkAware] = []
-_one_fork_at_a_time = threading.Lock()
+_fork_is_near = threading.Lock()
 _in_native_code: set[int] = set()  # threads
 
 
@@ -38,7 +38,7 @@ _in_native_code: set[int] = set()  # threads
 def no_fork() -> Iterator[None]:
     """Wraps a short call of native code, whose locks a child would inherit as taken."""
     thread = threading.get_ident()
-    with _one_fork_at_a_time:
+    with _fork_is_near:
         _in_native_code.add(thread)
     try:
         yield
@@ -50,6 +50,7 @@ def _before() -> None:
     _forking[:] = _watched
     for watcher in _forking:
         watcher.before_fork()
+    _fork_is_near.acquire()  # only now, since the watchers may have waited for an embedding thread
     # A child would wait for good for a module that another thread was importing. Libraries import
     # at any time, and Python has no public way to wait for that. Its global lock stops new imports.
     deadline = time.monotonic() + _LONGEST_WAIT
@@ -66,20 +67,27 @@ def _others_are_importing() -> bool:
     return bool(owners - {None, threading.get_ident()})
 
 
+def _let_threads_go_on() -> None:
+    with suppress(RuntimeError):  # Ctrl-C ended `_before` early
+        _fork_is_near.release()
+        _imp.release_lock()
+
+
 def _in_parent() -> None:
-    _imp.release_lock()
+    _let_threads_go_on()
     while _forking:
         _forking.pop().after_fork_in_parent()
 
 
 def _in_child() -> None:
-    _imp.release_lock()
+    _let_threads_go_on()
     _in_native_code.clear()
     while _forking:
         _forking.pop().after_fork_in_child()
 
 
 if hasattr(os, "register_at_fork"):
+    _one_fork_at_a_time = threading.Lock()
     os.register_at_fork(before=_before, after_in_parent=_in_parent, after_in_child=_in_child)
     # Registered last, so it is taken before the hooks above and released after them.
     os.register_at_fork(

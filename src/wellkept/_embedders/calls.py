@@ -14,7 +14,7 @@ from wellkept._core.fair_pool import waiting_outside
 from wellkept._core.forks import ForkAware
 from wellkept._core.threads import on_thread
 from wellkept._embedders import Embedder, unit_vectors
-from wellkept._embedders.built_in import BuiltInEmbedder
+from wellkept._embedders.built_in import BuiltInEmbedder, Stage
 from wellkept.errors import EmbedderError
 
 _log = logging.getLogger("wellkept")
@@ -87,7 +87,7 @@ class EmbedderCalls(ForkAware):
         """Whether a call is unanswered that is not worth waiting for."""
         now = time.monotonic()
         return any(
-            (self.failure or now - started > self._timeout) and not _is_getting_ready(embedder)
+            (self.failure or now - started > self._timeout) and not _stage(embedder)
             for embedder, started in self._unanswered.copy().values()
         )
 
@@ -102,8 +102,10 @@ class EmbedderCalls(ForkAware):
             self._unanswered[call] = embedder, time.monotonic()
             call.add_done_callback(self._answered)
             if _ends_within(on_thread(work, call), seconds, embedder, patient=patient):
+                if isinstance(call.exception(), RuntimeError):  # there was no thread to be had
+                    return work()
                 return call.result()
-        if _is_getting_ready(embedder):
+        if _stage(embedder):
             error = EmbedderError(
                 f"The embedder '{embedder.name}' is still being downloaded. "
                 "To wait for that, call flush() after a write."
@@ -126,20 +128,18 @@ class EmbedderCalls(ForkAware):
 def _ends_within(
     call: Future[_Vectors], seconds: float, embedder: Embedder, *, patient: bool
 ) -> bool:
-    """Loading does not count, and for a patient caller neither does a download."""
-    deadline = time.monotonic() + seconds
+    """Loading does not count. A download counts half, and for a patient caller not at all."""
+    weights = {"loading": 0, "downloading": 0 if patient else 0.5, None: 1}
     try:
         call.exception(_QUICK_SECONDS)
     except TimeoutError:
         with waiting_outside():
-            while not wait([call], _POLL_SECONDS).done:
-                if _is_getting_ready(embedder, by_download=patient):
-                    deadline = time.monotonic() + seconds
-                elif time.monotonic() > deadline:
-                    break
+            while seconds > 0 and not call.done():
+                started = time.monotonic()
+                wait([call], _POLL_SECONDS)
+                seconds -= weights[_stage(embedder)] * (time.monotonic() - started)
     return call.done()
 
 
-def _is_getting_ready(embedder: Embedder, *, by_download: bool = True) -> bool:
-    stage = embedder.stage() if isinstance(embedder, BuiltInEmbedder) else None
-    return stage == "loading" or (by_download and stage == "downloading")
+def _stage(embedder: Embedder) -> Stage:
+    return embedder.stage() if isinstance(embedder, BuiltInEmbedder) else None
