@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+import ssl
 import sys
 import threading
 import time
@@ -16,8 +17,10 @@ from tests.stalling import StallingEmbedder
 from wellkept import AsyncMemory, Memory, Settings
 from wellkept._embedders import calls
 from wellkept._embedders.in_process import InProcessEmbedder
+from wellkept._embedders.openai import OpenAIEmbedder
 from wellkept._runtime import model_calls
 from wellkept.errors import InvalidInput, WellkeptWarning
+from wellkept.models import OpenAIModel
 from wellkept.testing import HashEmbedder, ScriptedModel
 
 quietly = pytest.mark.filterwarnings("ignore::wellkept.errors.WellkeptWarning")
@@ -259,6 +262,33 @@ def test_a_fork_waits_for_any_import_on_another_thread(tmp_path, monkeypatch):
     module = eventually(lambda: sys.modules.get("slow_library"))
     if (child := os.fork()) == 0:
         os._exit(not hasattr(module, "READY"))
+    assert os.waitpid(child, 0)[1] == 0
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("part", ["embedder", "model"])
+def test_a_fork_waits_while_a_client_loads_its_certificates(monkeypatch, part):
+    import openai
+
+    def slowly(*_, **__):
+        steps.append("began")
+        time.sleep(0.1)
+        steps.append("ended")
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+    steps = []
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
+    monkeypatch.setattr("httpx2._transports.default.create_ssl_context", slowly)
+    make = {
+        "embedder": OpenAIEmbedder("m")._client,
+        "model": lambda: OpenAIModel("m")._client(openai),
+    }
+    (thread := threading.Thread(target=make[part])).start()
+    eventually(lambda: steps)
+    if (child := os.fork()) == 0:
+        os._exit(steps[-1] != "ended")
+    thread.join()
     assert os.waitpid(child, 0)[1] == 0
 
 

@@ -23,6 +23,7 @@ PAUSE_SECONDS = 30.0
 _BATCH_TIMEOUTS = 15  # how many times as long as a search the background waits
 _MOST_READERS = 32
 _MOST_UNANSWERED = 256  # each keeps a thread, which cannot be stopped
+_LONGEST_LOADING = 120.0  # seconds
 _QUICK_SECONDS = 0.005
 _POLL_SECONDS = 0.1
 
@@ -105,7 +106,7 @@ class EmbedderCalls(ForkAware):
                 if isinstance(call.exception(), RuntimeError):  # there was no thread to be had
                     return work()
                 return call.result()
-        if _stage(embedder):
+        if _stage(embedder) == "downloading":
             error = EmbedderError(
                 f"The embedder '{embedder.name}' is still being downloaded. "
                 "To wait for that, call flush() after a write."
@@ -130,6 +131,7 @@ def _ends_within(
 ) -> bool:
     """Loading does not count. A download counts half, and for a patient caller not at all."""
     weights = {"loading": 0, "downloading": 0 if patient else 0.5, None: 1}
+    may_load_until = time.monotonic() + _LONGEST_LOADING
     try:
         call.exception(_QUICK_SECONDS)
     except TimeoutError:
@@ -137,6 +139,7 @@ def _ends_within(
             while seconds > 0 and not call.done():
                 started = time.monotonic()
                 wait([call], _POLL_SECONDS)
+                weights["loading"] = started > may_load_until
                 seconds -= weights[_stage(embedder)] * (time.monotonic() - started)
     return call.done()
 

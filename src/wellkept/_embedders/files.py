@@ -5,6 +5,7 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
+from wellkept._core.forks import no_fork
 from wellkept.errors import EmbedderError
 
 LOCAL = "local"  # the name of the default model, whose files are on this machine
@@ -51,12 +52,14 @@ def present_file(source: str, names: Sequence[str]) -> Path | None:
 
 
 def download(repo: str, names: Sequence[str]) -> Path | None:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub import get_hf_file_metadata, get_session, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     thread = threading.get_ident()
     for name in names:
         try:
+            with no_fork():  # OpenSSL loads the certificates under its locks
+                get_session()
             hub_has_answered[thread] = False
             # The download retries for half a minute when offline. This asks once, and fails fast.
             get_hf_file_metadata(hf_hub_url(repo, name), timeout=_REACH_SECONDS)
@@ -71,5 +74,5 @@ def download(repo: str, names: Sequence[str]) -> Path | None:
                 "'sentence-transformers:FOLDER'."
             ) from error
         finally:
-            del hub_has_answered[thread]
+            hub_has_answered.pop(thread, None)
     return None

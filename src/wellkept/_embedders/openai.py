@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from wellkept._core.extras import needs_extra
+from wellkept._core.forks import no_fork
 from wellkept._embedders.built_in import BuiltInEmbedder, Stage
 from wellkept.errors import EmbedderError
 
@@ -60,9 +61,10 @@ class OpenAIEmbedder(BuiltInEmbedder):
         if os.getpid() not in self._clients:
             # Local servers need no key, but the SDK insists on one.
             keyless = "OPENAI_BASE_URL" in os.environ and not os.environ.get("OPENAI_API_KEY")
-            self._clients[os.getpid()] = OpenAI(
-                api_key="unused" if keyless else None, timeout=_TIMEOUT_SECONDS, max_retries=1
-            )
+            with no_fork():  # OpenSSL loads the certificates under its locks
+                self._clients[os.getpid()] = OpenAI(
+                    api_key="unused" if keyless else None, timeout=_TIMEOUT_SECONDS, max_retries=1
+                )
         return self._clients[os.getpid()]
 
 

@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from wellkept._core.extras import needs_extra
-from wellkept._core.forks import ForkAware
+from wellkept._core.forks import ForkAware, no_fork
 from wellkept._core.plain import without_keyword
 from wellkept._models.contract import Format, ModelReply, ModelRequest, Prices, Usage, cost_of
 from wellkept._models.failures import translate
@@ -104,7 +104,8 @@ class SdkModel(ABC):
     def _client(self, sdk: ModuleType) -> Any:
         with self._shared.lock:
             if self._shared.client is None:
-                client = self._given_client or self._new_client(sdk)
+                with no_fork():  # OpenSSL loads the certificates under its locks
+                    client = self._given_client or self._new_client(sdk)
                 # The SDK would obey a retry-after of days, so the retries are ours.
                 # The class's own method leaves out a memory that `wrap` gave the client.
                 self._shared.client = type(client).with_options(client, max_retries=0)
