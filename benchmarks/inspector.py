@@ -54,7 +54,8 @@ def requests(scope: Scope) -> dict[str, tuple[str, dict[str, object]]]:
         "Memories, first page": ("records", {"limit": PAGE}),
         "Memories, a page near the end": ("records", {"limit": PAGE, "cursor": last_cursor}),
         "Timeline": ("records", {"limit": 25, "kinds": "fact", "validity": "ended"}),
-        "Conversations": ("sessions", {"limit": PAGE}),
+        "What changed lately": ("changes", {"limit": 12}),
+        "Conversations": ("sessions/browse", {"limit": PAGE}),
         "The end of a long conversation": (
             "sessions/long/messages",
             {"limit": PAGE, "start": last},
@@ -76,7 +77,11 @@ def compare(memory: Memory, sizes: tuple[int, int], rounds: int) -> None:
             times = {size: [] for size in sizes}
             for size in sizes * rounds:
                 path, query = asked[size][name]
-                took, answer = timed(client.get, f"/v1/{path}", params={**query, "user": size})
+                url, whose = f"/v1/{path}", {"user": size}
+                if path == "sessions/browse":
+                    took, answer = timed(client.post, url, params=whose, json=query)
+                else:
+                    took, answer = timed(client.get, url, params=query | whose)
                 answer.raise_for_status()
                 times[size].append(took)
             few, many = map(statistics.median, times.values())

@@ -35,7 +35,7 @@ def remember(
     topic: Annotated[str | None, "A group to file it in."] = None,
     valid_from: Time = None,
     visibility: Annotated[str, "user, project, agent, tenant or global."] = "user",
-    pin: Annotated[bool, "Show it in every context."] = False,
+    pin: Annotated[bool, "Offer it to every context, whatever the message."] = False,
 ) -> None:
     """Store a fact."""
     fact = call.scope.remember(

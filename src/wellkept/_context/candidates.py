@@ -55,6 +55,7 @@ class ContextCandidate:
     said_in: Sequence[tuple[str, str]] = ()  # the ids and clauses of messages that say all of it
     is_passage: bool = False  # its record holds one passage of a file, which may show several
     signals: Mapping[str, float] | None = None  # why it was chosen, if search did not find it
+    may_change: Sequence[str] = ()  # ids of records that it is shown for, though not tied to
     change_probability: float = 0.0  # that a later statement has outdated it, if that is known
 
     def with_changes(self) -> list["ContextCandidate"]:

@@ -16,6 +16,7 @@ from wellkept._language.text import keywords
 from wellkept._statements.changes import LIKELY
 
 _KEYWORD_CHARS = 4000
+_MAY_CHANGE = "A later statement may change it"
 
 
 def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCounter) -> Context:
@@ -41,7 +42,7 @@ def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCo
     ]
     shown: dict[str, ContextItem] = {}
     for item in (
-        *(_shown(line, "core") for line in core_lines),
+        *(_with_loose_changes(_shown(line, "core"), core_lines) for line in core_lines),
         *(_shown(line, "recalled") for line in recalled_lines),
     ):
         # One message can have a line in the core and another line elsewhere.
@@ -80,6 +81,15 @@ def _shown(line: ChosenLine, tier: Tier) -> ContextItem:
     return _item(candidate, section, candidate.reason, _why_marked(candidate), tier, text, tokens)
 
 
+def _with_loose_changes(item: ContextItem, core: list[ChosenLine]) -> ContextItem:
+    """A fact's doubtful change is in the core as a line of its own."""
+    later = [line.candidate.id for line in core if item.id in line.candidate.may_change]
+    if not later:
+        return item
+    changed_by = tuple(dict.fromkeys([*item.changed_by, *later]))
+    return replace(item, changed_by=changed_by, detail=item.detail or f"{_MAY_CHANGE}.")
+
+
 def _omitted(
     formatter: LineFormatter, budget: int, count: TokenCounter, omission: Omission, tier: Tier
 ) -> ContextItem:
@@ -97,7 +107,7 @@ def _why_marked(candidate: ContextCandidate) -> str:
     if candidate.note == PARTLY_OUTDATED:
         return "One of the facts that came from it has ended."
     if candidate.note != OUTDATED:
-        return f"A later statement may change it{likely}." if candidate.changes else ""
+        return f"{_MAY_CHANGE}{likely}." if candidate.changes else ""
     if probability >= LIKELY or (probability and not candidate.changes):
         return f"A later statement replaces or ends it{likely}."
     return "The fact that came from it has ended."

@@ -49,8 +49,9 @@ def facts_and_statements(
     kept = [fact for fact in holding if fact in kept or fact not in unpinned]
 
     found = [
-        (CORE_TITLE, candidate)
-        for change in changes.values()
+        (CORE_TITLE, replace(candidate, may_change=[fact.id, *FACT.read(fact).sources]))
+        for fact in facts
+        if (change := changes.get(fact.id))
         if not change.is_over and change.probability >= _DOUBTFUL
         for candidate in change.candidates(wanted, in_core=True)
     ]

@@ -72,16 +72,23 @@ export function About() {
 }
 
 function Picture(data) {
-  const { context, facts, standing, dismissed, changes } = data;
-  const isShownAsStatement = (fact) =>
-    !standsAlone(fact) && standing.some((statement) => statement.source === fact.source);
+  const { context, given, facts, standing, dismissed, changes } = data;
+  const standsFor = (fact, statement) => !standsAlone(fact) && fact.source === statement.source;
+  const changesOf = (id) => given.find((item) => item.sources.includes(id))?.changed_by;
+  const statementLine = (statement) => html`
+    <${StatementLine}
+      key=${statement.id}
+      statement=${statement}
+      given=${isGiven(statement, data)}
+      givenAs=${facts.filter((fact) => standsFor(fact, statement) && !fact.leftOut)}
+      changedBy=${changesOf(statement.source)}
+    />
+  `;
   const rowsOf = (group) => [
     ...(group === "identity" ? facts : [])
-      .filter((fact) => !isShownAsStatement(fact))
+      .filter((fact) => !standing.some((statement) => standsFor(fact, statement)))
       .map((fact) => html`<${FactLine} key=${fact.id} fact=${fact} alone=${standsAlone(fact)} />`),
-    ...standing
-      .filter((statement) => statement.group === group)
-      .map((one) => html`<${StatementLine} key=${one.id} statement=${one} given=${isGiven(one, data)} />`),
+    ...standing.filter((statement) => statement.group === group).map(statementLine),
   ];
   const card = (title, note, rows) =>
     rows.length > 0 &&
@@ -97,10 +104,9 @@ function Picture(data) {
         )}
       </div>
       <div class="stack">
-        <${Changes} changes=${changes} />
         <${Card}
           title="As a model gets it"
-          note="The core of a new conversation, within a budget of ${count(context.stats.budget, "token")}"
+          note="The core, at a budget of ${count(context.stats.budget, "token")}"
           actions=${context.core && html`<${CopyButton} text=${context.core} label="Copy the core" />`}
         >
           ${
@@ -109,6 +115,7 @@ function Picture(data) {
               : html`<p class="nothing">The core is empty.</p>`
           }
         <//>
+        <${Changes} changes=${changes} />
       </div>
     </div>
   `;

@@ -13,6 +13,7 @@ import { Empty, Loaded, NothingMatches } from "../parts/states.js";
 import { Transcript } from "./conversations/transcript.js";
 
 const LEAD_IN = 10; // messages shown before the one that a link points at
+const READABLE_ID = 24; // characters; a longer one was made by a program
 const NOTHING_CHOSEN = { session: null, message: null, start: null };
 
 export const nameOf = ({ id, title, opening }) => title ?? (start(opening, 80) || id);
@@ -88,10 +89,11 @@ export function ConversationList() {
             >
               <span class="row-text">
                 <b class="clamp" dir="auto">${nameOf(one)}</b>
-                ${one.excerpt && html`<span class="clamp muted" dir="auto">${one.excerpt}</span>`}
+                ${one.match && one.excerpt !== one.opening && html`<span class="clamp muted" dir="auto">${one.excerpt}</span>`}
                 <span class="meta dotted">
                   ${one.last_message_at && html`<${Day} of=${one.last_message_at} />`}
                   <span>${count(one.messages, "message")}</span>
+                  ${!one.title && one.id.length <= READABLE_ID && html`<span>${one.id}</span>`}
                 </span>
               </span>
             </a>

@@ -1,5 +1,6 @@
 // The context lab: what a model would be given for a message, and why.
 
+import { scope } from "../core/access.js";
 import { ask, useData } from "../core/api.js";
 import { count } from "../core/format.js";
 import { html } from "../core/html.js";
@@ -44,6 +45,13 @@ export function Lab() {
     >
       ${message && result.data && html`<${SaveCase} question=${result.data.question} />`}
     <//>
+    ${
+      scope().private_to_project &&
+      html`<p class="meta">
+        This is what <code>context()</code> gives in this project. A coding agent's hooks choose by
+        rules of their own, and Repositories shows what they gave.
+      </p>`
+    }
     <${Composer} stored=${result.data?.stored} />
     <${Loaded} from=${result}>
       ${({ context, question }) => html`

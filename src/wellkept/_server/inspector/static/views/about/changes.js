@@ -2,9 +2,10 @@
 
 import { percent } from "../../core/format.js";
 import { html } from "../../core/html.js";
+import { linkWith } from "../../core/route.js";
 import { Card, Day } from "../../parts/controls.js";
 import { Icon } from "../../parts/icon.js";
-import { MessageLink, RecordLink } from "./lines.js";
+import { MessageLink } from "./lines.js";
 
 export const Changes = ({ changes }) => html`
   <${Card} title="Changed lately" note="The old value, and what took its place">
@@ -17,7 +18,7 @@ export const Changes = ({ changes }) => html`
 `;
 
 const Change = ({ old, new: next, at, probability }) => html`
-  <li class="change">
+  <li class="change ${probability < 1 ? "doubtful" : ""}">
     <${Side} as="del" wording=${old} />
     <${Icon} name="arrow-right" />
     ${
@@ -34,11 +35,9 @@ const Change = ({ old, new: next, at, probability }) => html`
 
 const Side = ({ as, wording: { id, kind, text, at, source } }) => html`
   <div>
-    <${as} dir="auto">${text}<//>
-    <span class="meta"><${Day} of=${at} /></span>
-    <span class="meta links">
-      ${source && html`<${MessageLink} id=${source} />`}
-      ${kind === "fact" && html`<${RecordLink} id=${id} />`}
+    <a href=${linkWith({ record: id })} title="Open this ${kind}"><${as} dir="auto">${text}<//></a>
+    <span class="meta dotted">
+      <${Day} of=${at} />${source && html`<span><${MessageLink} id=${source}>Message<//></span>`}
     </span>
   </div>
 `;

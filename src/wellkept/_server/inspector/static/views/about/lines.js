@@ -10,17 +10,18 @@ import { Correct } from "../record.js";
 
 const PROFILE_KEY = "profile.";
 
-export const MessageLink = ({ id }) =>
-  html`<a class="source" href=${linkTo("conversations", { message: id })}>Open the message</a>`;
+export const MessageLink = ({ id, children = "Open the message" }) =>
+  html`<a class="source" href=${linkTo("conversations", { message: id })}>${children}</a>`;
 
-export const RecordLink = ({ id }) =>
+const RecordLink = ({ id }) =>
   html`<a class="source" href=${linkWith({ record: id })}>Open the fact</a>`;
 
-const Line = ({ text, at, origin, link, leftOut, children }) => html`
+const Line = ({ text, at, origin, link, note, leftOut, children }) => html`
   <li class="row wrapping">
     <div class="row-text">
       <span dir="auto">${text}</span>
       <span class="meta dotted">${origin && html`<span>${origin}</span>`}<${Day} of=${at} /><span>${link}</span></span>
+      ${note && html`<span class="meta" dir="auto">${note}</span>`}
       ${leftOut && html`<span><${Badge} tone="amber">${leftOut}<//></span>`}
     </div>
     <div class="row-end">${mayWrite() && children}</div>
@@ -70,7 +71,7 @@ const End = ({ fact }) => html`
   <//>
 `;
 
-export function StatementLine({ statement, given }) {
+export function StatementLine({ statement, given, givenAs = [], changedBy: [later] = [] }) {
   const { id, text, at, session, source, dismissed } = statement;
   const post = (verb, json) => change("POST", path`/statements/${id}/${verb}`, { json });
   return html`
@@ -79,6 +80,11 @@ export function StatementLine({ statement, given }) {
       at=${at}
       origin=${!session && "Said in a project"}
       link=${html`<${MessageLink} id=${source} />`}
+      note=${
+        later
+          ? html`It is given with <${MessageLink} id=${later}>a later message<//> that may change it.`
+          : givenAs.length > 0 && `It is given as: ${givenAs.map((fact) => fact.text).join("; ")}`
+      }
       leftOut=${!dismissed && !given && "Not in the core: recalled when a message calls for it"}
     >
       ${
