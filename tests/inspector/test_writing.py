@@ -134,6 +134,26 @@ def test_an_outcome_has_its_own_author_and_no_result_unless_given(tab, ann, data
     expect(page.get_by_text("Not known yet")).to_be_visible()
 
 
+def test_an_export_brings_back_all_that_an_erase_took(tab, ann, database, tmp_path):
+    elsewhere = database.user(ann.user, project="barn", agent="hand")
+    for visibility in ("user", "project", "agent"):
+        elsewhere.remember(f"Told the {visibility}", visibility=visibility)
+    before = set(texts(elsewhere.facts.list()))
+    page = tab.show("admin", ann)
+    with page.expect_download() as saving:
+        press(page, "JSON Lines")
+    saving.value.save_as(export := tmp_path / "export.jsonl")
+    press(page, "Erase…")
+    page.get_by_label("to confirm").fill(ann.user)
+    press(page, "Erase for good")
+    said(page, "Erased 3 records")
+    assert elsewhere.facts.list() == []
+    page.get_by_label("File to import").set_input_files(export)
+    press(page, "Import")
+    expect(page.get_by_label("Import", exact=True)).to_contain_text("Added3 facts")
+    assert set(texts(elsewhere.facts.list())) == before
+
+
 def test_the_next_key_starts_clean_and_a_scope_out_of_reach_has_a_way_out(
     new_tab, home, database, ann
 ):

@@ -156,3 +156,13 @@ def test_a_recap_stands_in_for_what_was_cut(alice):
     assert "4471" in recap["content"]
     assert "4471" not in str(rest)
     assert len(chat.history()) == 81
+
+
+def test_a_recap_is_dated_in_the_profiles_zone(open_memory):
+    alice = open_memory(summary_after_messages=4).user("alice")
+    alice.profile.update(timezone="Pacific/Kiritimati")  # where it is 2 June already
+    chat = alice.session("chat")
+    for number in range(20):
+        chat.add([user(f"I planted {number} rows of beans in the garden."), assistant("Good.")])
+    recap = chat.history(budget=400)[0]["content"]
+    assert "2024-06-02" in recap and "2024-06-01" not in recap

@@ -1,6 +1,7 @@
 """The job that replaces an extractive summary's text with one that the model wrote."""
 
 from collections.abc import Sequence
+from datetime import tzinfo
 
 from wellkept._core import blocks
 from wellkept._core.payloads import replace
@@ -52,7 +53,7 @@ def summarise(runtime: Runtime, job: JobRow) -> None:
     spoken = [message for message in covered if message.text.strip()]
     if not spoken:
         return
-    prompt = _transcript(spoken, runtime.count_tokens)
+    prompt = _transcript(spoken, runtime.count_tokens, access.zone())
     reply = ask_text(runtime, system=_SYSTEM, prompt=prompt, max_tokens=_REPLY_TOKENS)
     text = blocks.one_line(redact(blocks.strip(reply.encode(errors="ignore").decode())))
     if not (text := clip(text, _SUMMARY_TOKENS, runtime.count_tokens)):
@@ -67,7 +68,7 @@ def summarise(runtime: Runtime, job: JobRow) -> None:
             writer.enqueue(KIND, summary.id)
 
 
-def _transcript(messages: Sequence[Record], count: TokenCounter) -> str:
+def _transcript(messages: Sequence[Record], count: TokenCounter, zone: tzinfo) -> str:
     """One line a message. The longest are cut until all fit."""
     lines = [blocks.one_line(f"{speaker(message)}: {redact(message.text)}") for message in messages]
     costs, room = sorted(map(count, lines)), _PROMPT_TOKENS
@@ -75,4 +76,5 @@ def _transcript(messages: Sequence[Record], count: TokenCounter) -> str:
         room -= costs.pop(0)
     if costs:
         lines = [clip(line, room // len(costs), count) for line in lines]
-    return "\n".join([f"Messages from {messages[0].valid_from:%Y-%m-%d}:", *filter(None, lines)])
+    day = messages[0].valid_from.astimezone(zone).date()
+    return "\n".join([f"Messages from {day}:", *filter(None, lines)])

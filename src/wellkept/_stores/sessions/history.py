@@ -135,9 +135,10 @@ def _recap(access: Access, session_id: str, window: Window) -> list[Json]:
     share = room // 3 if window.summaries else room
     lines = _quoted(access, _unsummarised(access, session_id, window), share)
     room -= sum(count(line) + 1 for line in lines)
+    zone = access.zone()
     for summary in window.summaries:
         text = SecretFilter.of(access.settings).text(summary.text)
-        line = blocks.item(summary.id, f"{summary.valid_from:%Y-%m-%d} {text}")
+        line = blocks.item(summary.id, f"{summary.valid_from.astimezone(zone).date()} {text}")
         if count(line) >= room and summary is not window.summaries[0]:
             break
         line = clip(line, room - 1, count)

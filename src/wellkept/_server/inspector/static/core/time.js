@@ -23,10 +23,7 @@ function formatter(options, locale) {
 const DATE = { day: "numeric", month: "short", year: "numeric" };
 const CLOCK = { hour: "numeric", minute: "2-digit" };
 
-const dayOfTime = formatter(DATE);
-
-/** The day of a time, or of a date such as 2024-03-01, which is in no zone and stays as it is. */
-export const day = (time) => dayOfTime(/^\d{4}-\d\d-\d\d$/.test(time) ? endOf(time) : time);
+export const day = formatter(DATE);
 export const moment = formatter({ ...DATE, ...CLOCK, timeZoneName: "short" });
 export const clock = formatter({ timeStyle: "short" });
 export const weekdayClock = formatter({ weekday: "short", ...CLOCK });
