@@ -1,5 +1,3 @@
-export { DAY_MS, clock, day, endOf, isoDay, moment, span, weekdayClock } from "./time.js";
-
 export const number = (value) => value.toLocaleString();
 export const signed = (value) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;

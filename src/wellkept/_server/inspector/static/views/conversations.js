@@ -2,9 +2,10 @@
 
 import { mayWrite, scope } from "../core/access.js";
 import { ask, change, get, getAll, orNone, path, useData } from "../core/api.js";
-import { capital, clock, count, inline, start } from "../core/format.js";
+import { capital, count, inline, start } from "../core/format.js";
 import { html, useEffect } from "../core/html.js";
 import { countFrom, linkTo, linkWith, setParams, useParams, useTypedParam } from "../core/route.js";
+import { clock } from "../core/time.js";
 import { Badge, Button, Card, Day, Long, SearchBox } from "../parts/controls.js";
 import { FormButton } from "../parts/dialog.js";
 import { PageHeader, Split, useOpenItem } from "../parts/page.js";

@@ -1,9 +1,10 @@
 // Messages as they were stored, in OpenAI's form or Anthropic's.
 
-import { capital, clock, count, day, plain, start, words } from "../../core/format.js";
+import { capital, count, plain, start, words } from "../../core/format.js";
 import { html, useEffect, useRef } from "../../core/html.js";
 import { parseExactly } from "../../core/http.js";
 import { linkTo, linkWith } from "../../core/route.js";
+import { clock, day } from "../../core/time.js";
 import { Badge, Long } from "../../parts/controls.js";
 import { Icon } from "../../parts/icon.js";
 

@@ -1,9 +1,10 @@
 // A context's lines, and those that were left out, each with its reasons.
 
-import { capital, count, day, endOf, number, start, words } from "../../core/format.js";
+import { capital, count, number, start, words } from "../../core/format.js";
 import { html, useState } from "../../core/html.js";
 import { isRecord, kindOf } from "../../core/kinds.js";
 import { linkWith } from "../../core/route.js";
+import { day, endOf } from "../../core/time.js";
 import { Badge, Button, Card, CopyButton } from "../../parts/controls.js";
 import { Icon } from "../../parts/icon.js";
 import { Score, Signals } from "../../parts/signals.js";

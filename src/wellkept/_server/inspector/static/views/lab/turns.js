@@ -1,9 +1,10 @@
 // The conversation before the lab's message: a stored one, turns that were typed, or both.
 
 import { ask, get, path, useData } from "../../core/api.js";
-import { count, day } from "../../core/format.js";
+import { count } from "../../core/format.js";
 import { html, useState } from "../../core/html.js";
 import { countFrom, linkTo, setParams, useParams, useTypedParam } from "../../core/route.js";
+import { day } from "../../core/time.js";
 import { Button, SearchBox, Select } from "../../parts/controls.js";
 import { Dialog } from "../../parts/dialog.js";
 import { Loaded } from "../../parts/states.js";
