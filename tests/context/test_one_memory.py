@@ -269,6 +269,21 @@ def test_the_other_forms_are_closed_in_their_stores_unless_they_are_said_anew(no
     assert [edge.target for edge in noor.scope.graph.query()] == ["Fernhill"]
 
 
+@pytest.mark.parametrize(("text", "edges"), [("Wife Ines is a vet at Tierwohl", 0), ("Is wed", 2)])
+def test_edges_in_other_words_give_way_to_a_fact_that_says_their_clause(noor, text, edges):
+    links = edge("Ines", "works_at", "Tierwohl"), edge("User", "married_to", "Ines")
+    noor.tell("My wife Ines is a vet at Tierwohl.", fact(text), *links)
+    shown = noor.scope.context("Where does Ines work?", kinds=["fact", "entity", "edge"]).text
+    assert "Tierwohl" in shown
+    assert shown.count("works at") + shown.count("married to") == edges
+
+
+def test_a_new_language_ends_the_fact_that_asked_for_the_old(noor):
+    noor.tell("Answer in French.", profile("language", "French"), fact("Wants answers in French"))
+    noor.tell("English is fine for me now.", profile("language", "English"))
+    assert [found.text for found in noor.scope.facts.list()] == ["Language: English"]
+
+
 def test_a_retracted_fact_takes_its_edge_out_of_the_context(noor):
     noor.tell(*GHENT, edge("User", "lives_in", "Ghent"))
     noor.scope.facts.retract(noor.scope.facts.list()[0].id)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from wellkept._context.candidates import ContextCandidate, Sentences, candidate_for
 from wellkept._context.filters import RecordFilter
-from wellkept._context.learned import narrowed, without_repeats
+from wellkept._context.learned_clauses import narrowed
+from wellkept._context.learned_repeats import without_repeats
 from wellkept._context.overtaken import overtaken
 from wellkept._core.records import Record
 from wellkept._language.coverage import includes

@@ -21,7 +21,11 @@ from wellkept._stores.sources import sources_of
 LEARNED_KINDS = ("fact", "entity_fact", "edge", "learning")  # of equals, the first is shown
 
 _SOURCES_READ = 5
-_PROFILE_CLAIMS = {f"{PROFILE_PREFIX}company": "Works at {}", f"{PROFILE_PREFIX}role": "Is {}"}
+_PROFILE_CLAIMS = {
+    f"{PROFILE_PREFIX}company": "Works at {}",
+    f"{PROFILE_PREFIX}role": "Is {}",
+    f"{PROFILE_PREFIX}language": "Answers in {}",
+}
 
 
 @dataclass(slots=True)

@@ -1,0 +1,96 @@
+"""A fact stands in for the clause that it came from, unless that clause says more."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+from wellkept._context.candidates import (
+    OUTDATED,
+    PARTLY_OUTDATED,
+    ContextCandidate,
+    Sentences,
+)
+from wellkept._core.records import Record
+from wellkept._language import coverage
+from wellkept._recall.passages import Span
+from wellkept._stores.learned import (
+    LearnedFrom,
+    claim_of,
+    overlap,
+)
+
+SPARE_WORDS = 2  # that a clause may add to a fact which is shown in any case
+
+
+@dataclass(slots=True)
+class Narrowed:
+    """What is left of a message's candidate."""
+
+    rest: ContextCandidate | None
+    facts: list[Record] = field(default_factory=list)  # that stand in for what went
+
+
+def narrowed(
+    candidate: ContextCandidate,
+    learned: LearnedFrom,
+    may_stand_in: Callable[[Record], bool],
+    shown_ids: Collection[str],
+) -> Narrowed:
+    """`shown_ids` are those of the facts that the model is shown in any case.
+
+    A mark is for a whole line, so a clause that has ended gives way to those that hold.
+    """
+    message, content = candidate.record, candidate.content
+    if message is None or not learned.clauses(message.id):
+        return Narrowed(candidate)
+    if not isinstance(content, Sentences):
+        content = Sentences(message, dict.fromkeys([whole := (0, len(message.text))], whole))
+    kept: list[tuple[Span, Span]] = []  # each with the span that it is a part of
+    over: list[tuple[Span, Span]] = []
+    facts: list[Record] = []
+    is_mixed, is_needed = False, False
+    pieces = [
+        (piece, span, clause)
+        for span in sorted(content.gist_of)
+        for clause in learned.clauses(message.id, span)
+        if (piece := overlap(clause.span, content.gist_of[span] if content.in_core else span))
+    ]
+    for piece, span, clause in reversed(pieces):
+        text = message.text[slice(*piece)]
+        standing_in = [
+            fact for fact in clause.holding if fact.kind == "fact" and may_stand_in(fact)
+        ]
+        spare = SPARE_WORDS * any(fact.id in shown_ids for fact in standing_in)
+        claims = [claim_of(fact) for fact in (*standing_in, *clause.ended)]
+        is_covered = bool(standing_in) and not coverage.says_more(text, claims, spare)
+        if clause.is_over:
+            is_told = any(fact.id in shown_ids for fact in clause.ended)
+            over += [] if is_told else [(piece, span)]
+        elif (is_covered and not is_needed) or (clause.ended and content.in_core):
+            facts[:0] = standing_in
+        else:
+            kept.append((piece, span))
+            is_mixed |= bool(clause.ended)
+        is_needed = bool(kept) and kept[-1][0] == piece and coverage.points_back(text)
+    if len(kept) == len(pieces) and not is_mixed:
+        return Narrowed(candidate)
+    shown = kept or ([] if content.in_core else over)
+    if not shown:
+        return Narrowed(None, facts)
+    note = PARTLY_OUTDATED if is_mixed else candidate.note if kept else OUTDATED
+    if len(shown) == len(pieces):
+        return Narrowed(replace(candidate, note=note))
+    spans = _joined(shown[::-1], [piece for piece, *_ in pieces])
+    content = content._replace(gist_of={span: span for span in spans})
+    return Narrowed(replace(candidate, content=content, note=note), facts)
+
+
+def _joined(shown: Sequence[tuple[Span, Span]], every: list[Span]) -> list[Span]:
+    """Neighbours within one span become one again, with the words that joined them."""
+    spans: list[Span] = []
+    for place, (piece, span) in enumerate(shown):
+        before = shown[place - 1]
+        if place and before[1] == span and every.index(piece) == every.index(before[0]) + 1:
+            spans[-1] = spans[-1][0], piece[1]
+        else:
+            spans.append(piece)
+    return spans
