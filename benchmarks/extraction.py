@@ -7,10 +7,11 @@ OPENAI_BASE_URL=http://127.0.0.1:8081/v1 python -m benchmarks.extraction --model
 import argparse
 import hashlib
 import json
+import random
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import repeat
 from pathlib import Path
@@ -38,10 +39,12 @@ STORED_KINDS = ("fact", "entity", "entity_fact", "edge", "learning")
 class Recorded:
     """Keeps a model's replies, in a folder too if given, so that checks can be rerun for free."""
 
-    def __init__(self, model: ChatModel, folder: Path | None) -> None:
+    def __init__(
+        self, model: ChatModel, folder: Path | None, most_tokens: int | None = None
+    ) -> None:
         self.name, self.format = model.name, model.format
         self.replies: list[ModelReply] = []
-        self._model, self._folder = model, folder
+        self._model, self._folder, self._most_tokens = model, folder, most_tokens
 
     def complete(self, request: ModelRequest) -> ModelReply:
         asked = json.dumps([self.name, request.system, request.messages, request.schema])
@@ -49,7 +52,8 @@ class Recorded:
         if path and path.exists():
             reply = ModelReply(**json.loads(path.read_text("utf-8")))
         else:
-            reply = self._model.complete(request)
+            max_tokens = self._most_tokens or request.max_tokens
+            reply = self._model.complete(replace(request, max_tokens=max_tokens))
             if path:
                 message = {"role": "assistant", "content": reply.text}
                 path.write_text(json.dumps({"message": message, "stop": reply.stop}), "utf-8")
@@ -174,11 +178,20 @@ def show(cases: list[Case], scores: list[tuple[Score, Score]]) -> None:
         print(" / ".join(case.turns), *offered, *checked.notes, sep="\n    ")
 
 
+def sampled(size: int | None) -> dict[str, list[Case]]:
+    """Each set's share of one fixed shuffle, so that a larger sample extends a smaller one."""
+    every = [case for cases in SETS.values() for case in cases]
+    random.Random(0).shuffle(every)
+    return {name: [case for case in every[:size] if case in cases] for name, cases in SETS.items()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", required=True, help="anthropic:NAME, openai:NAME or correct")
     parser.add_argument("--checks", choices=CHECKS, help="both unless given")
     parser.add_argument("--set", choices=SETS, help="all unless given")
+    parser.add_argument("--sample", type=int, help="this many conversations of all the sets")
+    parser.add_argument("--reply-tokens", type=int, help="a longer reply counts as unusable")
     parser.add_argument("--replies", type=Path, help="a folder that keeps the model's replies")
     parser.add_argument("--parallel", type=int, default=1, help="conversations at once")
     parser.add_argument("--timeout", type=float, default=600, help="seconds for one reply")
@@ -190,17 +203,20 @@ def main() -> None:
 
     def score(case: Case, checks: str) -> tuple[Score, Score]:
         recorded = (
-            Recorded(model, options.replies) if model else Recorded(correct_model(case), None)
+            Recorded(model, options.replies, options.reply_tokens)
+            if model
+            else Recorded(correct_model(case), None)
         )
         return run(case, recorded, checks, options.timeout)
 
+    sets = sampled(options.sample)
     for checks in [options.checks] if options.checks else CHECKS:
         every = []
         for name in [options.set] if options.set else SETS:
             with ThreadPoolExecutor(options.parallel) as pool:
-                scores = list(pool.map(score, SETS[name], repeat(checks)))
+                scores = list(pool.map(score, sets[name], repeat(checks)))
             if options.show:
-                show(SETS[name], scores)
+                show(sets[name], scores)
             report(f"{checks}, {name}", scores)
             every += scores
         if not options.set:

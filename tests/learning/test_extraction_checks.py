@@ -20,6 +20,7 @@ from tests.learning.replies import fact, facts, prompt
         ("I can't stand olives", "Dislikes olives"),
         ("I'm not a doctor, I'm a nurse.", "Is a nurse"),
         ("My sister Maya is a vet. She loves jazz.", "Maya loves jazz"),
+        ("I'm a keen beekeeper.", "Is a beekeeper"),
         ("I have three children", "Has 3 children"),
         ("The launch is on March 3.", "The launch is on March 3"),
         ("Please remember that I am left-handed.", "Is left-handed"),
@@ -357,7 +358,9 @@ def test_a_switch_ends_any_habit_that_the_model_replaces(tell, ann):
     assert texts(ann.facts.list()) == ["Drinks tea"]
 
 
-@pytest.mark.parametrize("said", ["I met Joanna.", "I met Anna Lee.", "I met Mary Anna."])
+@pytest.mark.parametrize(
+    "said", ["I met Joanna.", "I met Annabel.", "I met Anna Lee.", "I met Mary Anna."]
+)
 def test_a_part_of_a_name_is_no_entity(tell, ann, said):
     tell(said, {"entities": [{"message": 1, "name": "Anna", "type": "person"}]})
     assert ann.entities.list() == []

@@ -81,7 +81,7 @@ def test_wrapped_json_is_read(tell, ann):
     assert texts(ann.facts.list()) == ["Loves jazz"]
 
 
-@pytest.mark.parametrize("reply", ["[]", "```json\n[]\n```", "Nothing: [ ]", "{}", "```\n{}\n```"])
+@pytest.mark.parametrize("reply", ["[]", "```json\n[]\n```", "Nothing: [ ]", "{}", "```\n{ }\n```"])
 def test_an_empty_reply_means_nothing_to_learn(tell, ann, reply):
     tell(JAZZ, reply)
     assert (status(ann).done, status(ann).waiting, status(ann).dropped) == (1, 0, {})

@@ -244,7 +244,7 @@ def test_the_model_says_what_has_ended(tell, ann, old, said):
     assert (ann.facts.list(), texts(ann.facts.list(as_of=day(2)))) == ([], [old])
 
 
-@pytest.mark.parametrize("link", [{"replaces": 1}, {"key": "the_state"}])
+@pytest.mark.parametrize("link", [{"replaces": 1}, {"replaces": "1"}, {"key": "the_state"}])
 @pytest.mark.parametrize(
     ("old", "said", "new"),
     [

@@ -79,7 +79,7 @@ def ask_json(
         except (ValueError, RecursionError):
             end = start + 1
             continue
-        if not expected or expected & found.keys() or _unfenced(text) == "{}":
+        if not expected or expected & found.keys() or "".join(_unfenced(text).split()) == "{}":
             candidates.append((end - start, dict(found)))
     if candidates:  # the prose around an answer may repeat the empty form
         return max(candidates, key=lambda pair: pair[0])[1]

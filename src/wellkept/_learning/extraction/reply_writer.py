@@ -31,8 +31,9 @@ class ReplyWriter:
         self.closed: list[Record] = []  # by the item at hand
 
     def numbered(self, number: object) -> Record | None:
-        known = dict(enumerate(self.known, start=1))
-        return known.get(number) if type(number) is int else None
+        """A model that follows no schema may give the number as text."""
+        known = {str(place): record for place, record in enumerate(self.known, start=1)}
+        return known.get(str(number))
 
     def still_open(self, known: Record) -> Record | None:
         """None if another item of this reply closed it."""
