@@ -112,8 +112,8 @@ class Victim:
 
         def watched(write):
             @contextmanager
-            def writing(*arguments):
-                with write(*arguments) as tables:
+            def writing(*arguments, **options):
+                with write(*arguments, **options) as tables:
                     mark(_INSIDE)
                     yield tables
                     mark(_COMMITTING)
