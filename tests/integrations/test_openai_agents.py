@@ -129,6 +129,8 @@ def test_tools_and_the_callers_own_hooks_work_on_an_async_scope(url):
                 function_call("memory_remember", {"text": "Keeps bees"}, call_id="2", item_id="f2"),
                 "Noted.",
             )
+            (remember,) = session.tools(["memory_remember"])
+            assert remember.params_json_schema["properties"]["visibility"]["enum"] == ["user"]
             hooks = {"call_model_input_filter": shout, "session_input_callback": add_note}
             config = session.run_config(RunConfig(tracing_disabled=True, **hooks))
             await Runner.run(agent, "Hello", session=session, run_config=config)

@@ -86,6 +86,16 @@ def test_a_streamed_turn_is_stored_through_an_async_scope(url):
     assert texts(run(main())) == ["Hello", "Hi."]
 
 
+def test_a_run_is_offered_what_its_own_scope_may_write(memory):
+    model = StockModel(call_tools=[])
+    capability = WellkeptMemory(lambda ctx: memory.user("alice", project=ctx.deps))
+    for project, offered in [(None, ["user"]), ("shop", ["user", "project"])]:
+        Agent(model, capabilities=[capability]).run_sync("Hello", deps=project)
+        tools = {tool.name: tool for tool in model.last_model_request_parameters.function_tools}
+        fields = tools["memory_remember"].parameters_json_schema["properties"]
+        assert fields["visibility"]["enum"] == offered
+
+
 def test_bad_arguments_fail_at_once(memory, alice):
     for scope, options in ((memory, {}), (alice, {"tools": ["nope"]}), (alice, {"budget": -1})):
         with pytest.raises(InvalidInput):

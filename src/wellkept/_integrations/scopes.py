@@ -49,8 +49,9 @@ class ScopeSource:
         return [TOOLS[checks.choice(name, "Each tool name", TOOLS)] for name in listed]
 
     def schema(self, operation: Operation) -> dict[str, Any]:
-        """What a scope may write is known only if it is open, and the same for every call."""
-        return operation.schema(access_of(self._given) if isinstance(self._given, Scope) else None)
+        """What a scope may write is known only if it is the same for every call."""
+        is_fixed = isinstance(self._given, AnyScope)
+        return operation.schema(access_of(self.get()) if is_fixed else None)
 
     def call(self, context: object, name: str, arguments: Any) -> ToolResult:
         scope = self.get(context)
