@@ -155,3 +155,14 @@ def test_the_command_says_how_to_bring_back_what_was_forgotten(tmp_path):
     said = "known: 1 message.\nForgotten since an earlier import: 2 messages. Undo that with --rest"
     assert said in cli(*command).stdout
     assert "Added 2 messages" in cli(*command, "--restore-forgotten").stdout
+
+
+@pytest.mark.parametrize(("limit", "left"), [("_FEW_RECORDS", 300), ("_FEW_BYTES", 44)])
+def test_a_long_historys_statements_wait_for_the_next_context(tmp_path, monkeypatch, limit, left):
+    monkeypatch.setattr(f"wellkept._cli.invocation.{limit}", 100)
+    saved(tmp_path, {"a.jsonl": lines(*(user(f"Hive {n}.") for n in range(300)))})
+    result = cli("import", tmp_path / "a.jsonl", *KEYWORDS)
+    assert result.returncode == 0 and f"note: {left} records can be searched" in result.stderr
+    assert "Hive 299." in cli("context", "Hive 299", *KEYWORDS).stdout
+    with Memory(embedder=None) as memory:
+        assert runtime_of(memory).statements.pending() == 0

@@ -16,6 +16,7 @@ from wellkept._storage.opening import file_named
 from wellkept.errors import EmbedderError, NotFound
 
 DEFAULT_USER = "me"
+_FEW_RECORDS, _FEW_BYTES = 50_000, 64 * 2**20  # of statements, for an import to read
 
 Names = list[str] | None  # of an option that may be repeated
 Limit = Annotated[int | None, "The most to show."]
@@ -102,7 +103,7 @@ class Invocation:
         self.report(result, lambda: show_table(columns, rows, empty=f"No {what}."))
 
 
-def embed_pending(memory: Memory) -> None:
+def embed_pending(memory: Memory, *, in_little_memory: bool = False) -> None:
     runtime = runtime_of(memory)
     waiting, done = runtime.vectors.pending(), 0
     try:
@@ -114,13 +115,28 @@ def embed_pending(memory: Memory) -> None:
                     advance(done := done + count)
     except EmbedderError as error:
         notify(f"warning: New records are found by keywords alone for now. {error}")
-    read_statements(memory)
+    read_statements(memory, in_little_memory=in_little_memory)
 
 
-def read_statements(memory: Memory, *, if_more_than: int = 0) -> None:
-    """A command has no background in which to do this."""
+def read_statements(
+    memory: Memory, *, if_more_than: int = 0, in_little_memory: bool = False
+) -> None:
+    """A command has no background in which to do this.
+
+    It holds all of a user's sentences, so `in_little_memory` leaves a long history unfinished.
+    """
     statements, done = runtime_of(memory).statements, 0
-    if (waiting := statements.pending()) > if_more_than:
-        with progress("Reading", waiting) as advance:
-            while done < waiting and (count := statements.fill(256, wait_for_vectors=False)):
-                advance(done := done + count)
+    if (waiting := statements.pending()) <= if_more_than:
+        return
+    with progress("Reading", waiting) as advance:
+        while done < waiting:
+            if in_little_memory and (waiting > _FEW_RECORDS or statements.nbytes() > _FEW_BYTES):
+                break
+            if not (count := statements.fill(256, wait_for_vectors=False)):
+                return
+            advance(done := done + count)
+    if done < waiting:
+        notify(
+            f"note: {waiting - done:,} records can be searched, but their statements are not yet "
+            "read. The next `wellkept context` reads them, or a server in its background."
+        )

@@ -109,11 +109,11 @@ def import_(
     _warn_of_problems(report)
     result, is_done = to_plain(report), not report.broken
     if not dry_run:
-        embed_pending(call.memory)
+        embed_pending(call.memory, in_little_memory=True)
     if extract and not dry_run:
         result["extraction"] = status = _extract(call, report)
         is_done = is_done and not status.waiting and not status.failed
-        embed_pending(call.memory)
+        embed_pending(call.memory, in_little_memory=True)
     call.report(result, lambda: None)
     if not is_done:
         raise typer.Exit(PARTLY_DONE)

@@ -60,6 +60,10 @@ class StatementIndex:
         with self._backend.read() as tables:
             return tables.statements.count_unread()
 
+    def nbytes(self) -> int:
+        """Of the tables that this process holds."""
+        return self._cache.nbytes_of(StatementTable)
+
     def fill(self, limit: int, *, wait_for_vectors: bool, skip_locked: bool = False) -> int:
         """Read and store unread entries, and return how many."""
 
