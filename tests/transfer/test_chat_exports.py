@@ -247,3 +247,11 @@ def test_what_was_forgotten_is_counted_and_comes_back_only_when_asked(alice):
         assert (report.added, report.forgotten) == ({"message": whole - 1}, 0)
     assert (turns(alice, "c1"), words(alice, "c2")) == (before, ["Two", "One"])
     assert load(alice, export).forgotten == 0
+
+
+def test_an_artifact_ranks_as_the_assistants_words_and_not_as_a_tools_output(alice):
+    load(alice, [claude("c1", "Go", {"content": CLAUDE_BLOCKS})])
+    penalties = {
+        hit.text: hit.signals.get("tool_output", 0) for hit in alice.search("oilskin 07:40")
+    }
+    assert penalties["07:40"] < penalties["- oilskin\n- tea"] == 0

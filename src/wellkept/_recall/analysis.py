@@ -55,6 +55,7 @@ class _Speaker(Payload, kw_only=True, frozen=True):
     role: str = ""
     name: str | None = None
     utc_offset: int = 0
+    metadata: dict[str, Any] | None = None
 
 
 def analyze(record: Record) -> Analysis:
@@ -68,6 +69,8 @@ def analyze(record: Record) -> Analysis:
     offset = speaker.utc_offset
     # A message of tool calls alone is no part of the dialogue.
     role = speaker.role if record.text.strip() or not speaker.role else "tool"
+    if role == "tool" and speaker.metadata and speaker.metadata.get("document") is True:
+        role = "assistant"  # who wrote the canvas or artifact that stands as this result
     # Habits of speech show early, and a write should not wait on a long text.
     opening = text[:_OPENING_CHARS]
     said, mentioned = words(opening), _days_mentioned(opening, record, offset)
