@@ -1,6 +1,7 @@
 """Installs for a client, and then sends it events as that client would."""
 
 import json
+import re
 import subprocess
 import uuid
 from types import SimpleNamespace
@@ -18,11 +19,19 @@ from wellkept._install.installation import installation_of
 from wellkept._install.settings_file import SettingsFile
 from wellkept._resident.service import Service
 
+GAVE_UP = re.compile(r"within \d seconds")  # as a hook may at a cold start on a busy machine
+
 
 def install(client, *arguments):
     done = cli("install", client, *arguments)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def wait_for_the_process(client):
+    """On a busy machine, it may take longer to start than a hook waits."""
+    request = {"event": Event("start", client, "", "", 0)._asdict(), "seen": None}
+    connection.ask(installation_of(client_named(client)).options, request, 60)
 
 
 def stored_messages(db, folder, user="me"):
@@ -47,9 +56,7 @@ class Hooks:
         self.session = "one"
 
     def warmed(self):
-        """On a busy machine, the process may take longer to start than a hook waits."""
-        event = Event("start", self.client.name, "", "", 0)
-        connection.ask(self.options, {"event": event._asdict(), "seen": None}, 60)
+        wait_for_the_process(self.client.name)
         return self
 
     def send_bytes(self, given):

@@ -105,6 +105,9 @@ class Codex(RealClient):
             ):
                 print(json.dumps(request), file=server.stdin, flush=True)
             answer = next(line for line in map(json.loads, server.stdout) if line.get("id") == 2)
+        ours = "[mcp_servers.wellkept]\n"  # or Codex would not wait for it to start
+        awaited = f"{ours}required = true\nstartup_timeout_sec = 60\n"
+        self.settings.write_text(self.settings.read_text().replace(ours, awaited))
         with self.settings.open("a") as settings:
             for hook in answer["result"]["data"][0]["hooks"]:
                 settings.write(f'\n[hooks.state."{hook["key"]}"]\n')

@@ -1,12 +1,14 @@
 import json
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 
 from tests.cli.in_process import cli
 from tests.coding.conftest import repository
 from tests.coding.hooks import HooksInProcess, stored_messages
+from wellkept._hooks.conversation import Conversation
 from wellkept._hooks.events import Payload
 from wellkept._hooks.redaction import redacted
 from wellkept._hooks.repository import find_repository
@@ -52,10 +54,10 @@ def as_stored(folder, tool, given, output=""):
 
 
 def test_the_content_of_a_file_of_secrets_is_kept_out(shop):
-    patch = "*** Add File: a.py\n+kept\n*** Update File: api/.env.local\n@@\n+DB=sesame\n*** End"
+    diff = "*** Add File: a.py\n+kept\n*** Update File: api/.env.local\n@@\n+DB=sesame\n*** End"
     for tool, given, output in [
-        ("apply_patch", {"command": patch}, ""),
-        ("Bash", {"command": f"apply_patch <<'EOF'\n{patch}\nEOF"}, ""),
+        ("apply_patch", {"command": diff}, ""),
+        ("Bash", {"command": f"apply_patch <<'EOF'\n{diff}\nEOF"}, ""),
         ("StrReplace", {"path": "prod.env", "new_string": "DB=sesame"}, "DB=sesame"),
         ("Bash", {"command": "echo DB=sesame >> api/.env"}, ""),
         ("Bash", {"command": "cat > ~/.pgpass <<EOF\nh:1:db:me:sesame\nEOF"}, ""),
@@ -104,6 +106,16 @@ def test_a_locked_database_still_recalls_and_takes_the_turn_later(claude):
         assert "wait in the queue" in claude.log()
     claude.reply("As before.")
     assert claude.said() == ["EADDRINUSE again", "As before."]
+
+
+def test_a_prompt_is_kept_though_its_hook_fails_before_it_asks(claude):
+    with (
+        patch.object(Conversation, "seen", side_effect=TimeoutError),
+        pytest.raises(TimeoutError),
+    ):
+        claude.prompt("first")
+    claude.prompt("second")
+    assert claude.said() == ["first", "second"]
 
 
 def test_an_event_that_cannot_be_stored_holds_up_no_other(claude):

@@ -2,14 +2,20 @@
 
 import json
 import os
+import time
 from contextlib import closing
 
 import pytest
 
+from benchmarks.coding import messages_of
+from benchmarks.coding_cases import Task
 from tests.cli.in_process import cli
-from tests.coding.hooks import install, stored_messages
+from tests.coding.hooks import GAVE_UP, install, stored_messages, wait_for_the_process
 from tests.coding.mock_model import MockModel
 from tests.coding.real_clients import MODULES, ClaudeCode, Codex, Gemini
+from wellkept import Memory
+from wellkept._hooks.repository import find_repository
+from wellkept._resident.capture import own_scope
 
 ERROR = "ModuleNotFoundError: No module named 'taxrates'"
 CHECK = "python3 -B -c 'import tax''rates'"  # so that only its output has the error's words
@@ -51,11 +57,15 @@ def test_a_fix_is_recalled_in_its_repository_alone(client, shop, blog, tmp_path)
         client.run(f"{CHECK} && git init --quiet vendored && cd vendored"),
         "A file was missing, so I wrote it.",
     )
-    client.talk(shop, "Name the next release", client.run("git tag -l"), "Call it Juniper.")
+    with Memory(db, embedder=None) as memory:  # so that the start does not show the fix
+        scope = own_scope(memory, "default", "me", find_repository(shop).project)
+        release = Task("Name the next release", [("git tag -l", "", 0)], "Call it Juniper.")
+        scope.session("later").add(messages_of(release, time.time()))
     imported = install(client.name, "--import")
-    assert "Imported turns: 1." in imported and "already stored: 2." in imported
+    assert "Imported turns: 1." in imported and "already stored: 1." in imported
 
     (shop / "docs").mkdir()
+    wait_for_the_process(client.name)
     search = client.memory_tool("memory_search", query="sale banner")
     first, second = client.talk(shop / "docs", f"I get {ERROR}", search, "As before.")
     context = recalled(first)
@@ -71,7 +81,8 @@ def test_a_fix_is_recalled_in_its_repository_alone(client, shop, blog, tmp_path)
     assert not any(word in json.dumps(elsewhere) for word in ("vat_rate", "Juniper", "won't start"))
 
     findings = json.loads(cli("doctor", "--json").stdout)["findings"]
-    assert {finding["status"] for finding in findings if finding["check"] == "hooks"} == {"ok"}
+    ours = [found for found in findings if found["check"] == "hooks"]
+    assert {found["status"] for found in ours if not GAVE_UP.search(found["message"])} == {"ok"}
     assert cli("uninstall", client.name).returncode == 0
     assert len(stored_messages(db, shop)) == 4
 

@@ -11,7 +11,7 @@ import pytest
 
 import wellkept
 from tests.cli.in_process import cli
-from tests.coding.hooks import Hooks, HooksInProcess
+from tests.coding.hooks import GAVE_UP, Hooks, HooksInProcess
 from tests.helpers import together
 from tests.redis_server import eventually
 from wellkept import Memory
@@ -55,8 +55,9 @@ class Relay:
         return self.ask("tools/call", name=name, arguments=arguments)["content"][0]["text"]
 
     def close(self):
-        self.process.communicate()
-        assert self.process.returncode == 0
+        self.process.stdin.close()
+        self.process.stdout.close()
+        assert self.process.wait() == 0
 
 
 def test_the_hook_and_the_relay_load_only_the_standard_library():
@@ -75,7 +76,7 @@ def test_clients_share_one_process_that_only_its_user_can_reach(claude, shop, ho
     together(4, lambda n: (claude, codex)[n % 2].prompt(f"prompt {n % 3}", prompt_id="twice"))
     assert sorted(claude.warmed().said()) == [f"prompt {n}" for n in range(3)]
     assert len(list(home.rglob(connection.SOCKET))) == 1
-    assert all("did not answer" in line for line in claude.log().splitlines())
+    assert all(map(GAVE_UP.search, claude.log().splitlines()))
     assert not any(
         path.stat().st_mode & 0o077 for path in (claude.state, *claude.state.rglob("*.*"))
     )
@@ -99,7 +100,8 @@ def test_it_ends_when_idle_and_the_next_hook_goes_on(claude, shop, monkeypatch):
     assert claude.prompt("EADDRINUSE again") == ""  # the start has shown it
     assert claude.warmed().said() == ["EADDRINUSE again"]
     claude.session = "three"  # and with an embedder that cannot be loaded, keywords find it
-    assert "3001" in claude.prompt("It is the EADDRINUSE") and "keywords alone" in claude.log()
+    assert "3001" in claude.prompt("It is the EADDRINUSE")
+    assert "keywords alone" in claude.log() and ".py:" not in claude.log()
 
 
 def test_it_ends_when_the_package_is_upgraded(shop, tmp_path, monkeypatch):
@@ -187,5 +189,8 @@ def test_the_tools_work_through_the_resident_process(claude, shop, blog, tmp_pat
         assert relay.send("nonsense")["error"]["code"] == -32700
         (shop / ".wellkept-off").touch()
         assert "memory_remember" not in str(relay.ask("tools/list")["tools"])
+        relay.process.stdout.close()
+        print('{"jsonrpc": "2.0", "id": 1, "method": "ping"}', file=relay.process.stdin)
+    assert claude.log() == ""
     with Memory(claude.db, embedder=None) as memory:
         assert memory.user("me", project=find_repository(blog).project).facts.list() == []

@@ -7,10 +7,10 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from typing import Any
+from functools import partial
 
 from wellkept._hooks import connection, queue
-from wellkept._hooks.conversation import Conversation, Seen, nothing_seen
+from wellkept._hooks.conversation import Conversation, nothing_seen
 from wellkept._hooks.events import Event, Payload, is_private
 from wellkept._hooks.options import HookOptions
 from wellkept._hooks.repository import Repository, find_repository
@@ -71,17 +71,31 @@ def _handle(options: HookOptions, payload: Payload) -> str:
         return ""
     if (event := payload.event(repository)) is None:
         return ""
-    if event.kind in ("tool", "reply"):
-        _send(options, event, None, _WAIT_TO_CAPTURE)
-        return ""
+    if not is_captured:
+        return _recall(options, conversation, event, payload.text("source"))
+    keep_for_later = partial(queue.put, options.folder, options.tenant, options.user, event)
+    try:
+        if not connection.is_running(options.folder):
+            keep_for_later()  # the client may end this hook while it waits for the start
+        if event.kind == "prompt":
+            return _recall(options, conversation, event)
+        connection.ask(options, {"event": event._asdict(), "seen": None}, _WAIT_TO_CAPTURE)
+    except BaseException:
+        keep_for_later()
+        raise
+    return ""
+
+
+def _recall(
+    options: HookOptions, conversation: Conversation, event: Event, source: str = ""
+) -> str:
     with conversation.seen() as seen:
-        source = payload.text("source") if event.kind == "start" else None
         if event.kind == "compaction" or source in ("compact", "clear"):
             seen.update(nothing_seen(compacted_at=event.at))
         seen["needs_opening"] |= event.kind != "prompt"
         if event.kind == "compaction":  # it takes no context, so the next prompt brings it
             return ""
-        answer = _send(options, event, seen, _WAIT_TO_RECALL)
+        answer = connection.ask(options, {"event": event._asdict(), "seen": seen}, _WAIT_TO_RECALL)
         seen["keys"] += answer["keys"]
         seen["needs_opening"] = False
         return str(answer["context"])
@@ -95,17 +109,3 @@ def _repository_of(payload: Payload) -> Repository:
         if outer.project != here.project and here.checkout.is_relative_to(outer.checkout):
             return outer._replace(is_opted_out=outer.is_opted_out or here.is_opted_out)
     return here
-
-
-def _send(options: HookOptions, event: Event, seen: Seen | None, seconds: float) -> dict[str, Any]:
-    def keep_for_later() -> None:
-        if event.kind != "start":
-            queue.put(options.folder, options.tenant, options.user, event)
-
-    if not connection.is_running(options.folder):
-        keep_for_later()  # the client may end this hook while it waits for the start
-    try:
-        return connection.ask(options, {"event": event._asdict(), "seen": seen}, seconds)
-    except BaseException:
-        keep_for_later()
-        raise

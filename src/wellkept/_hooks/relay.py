@@ -5,6 +5,7 @@ Each request has a connection of its own, so the resident process may end betwee
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -69,5 +70,6 @@ def _error(request_id: Any, code: int, message: str) -> bytes:
 
 
 def _print(line: bytes) -> None:
-    sys.stdout.buffer.write(line)
-    sys.stdout.buffer.flush()
+    """A client may have stopped listening, which is no failure of ours."""
+    with suppress(BrokenPipeError), open(1, "wb", closefd=False) as output:
+        output.write(line)

@@ -17,8 +17,8 @@ _NOT_SOLVED = re.compile(
 )
 _STACK_FRAME = re.compile(
     r'^(?:Traceback \(most recent.*|[ \t]*+File ".*", line \d.*(?:\n[ \t]{3}.*)*+'
-    r"|[ \t]++(?:at .*[:(]|from \S++:\d|\S++:\d|--> |\.\.\. \d+ more).*|[ \t]*+[~^]++[ \t]*"
-    r"|goroutine \d+ \[.*|.*+\n\t\S+\.go:\d.*|[ \t>]*+\d*+ \|(?: .*)?)$\n?",
+    r"|[ \t]++(?:at .*[:(]|from \S+:\d+:in |--> |\.\.\. \d+ more).*|[ \t]*+[~^]++[ \t]*"
+    r"|goroutine \d+ \[.*|.*+\n\t\S+\.go:\d.*|[ \t>]*+\d++ \|.*)$\n?",
     re.MULTILINE,
 )
 # What a build tool says after any failure.

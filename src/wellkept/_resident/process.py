@@ -9,6 +9,7 @@ import socket
 import sys
 import threading
 import time
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,7 +61,7 @@ def _serve(options: HookOptions, stopping: threading.Event) -> None:
         os.environ.update(configuration.environment)
         os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
         logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z")
-        logging.captureWarnings(True)
+        warnings.showwarning = lambda message, *_: log(options.folder, str(message))
         # Only now, so that hooks can connect while the library loads.
         from wellkept._resident.service import Service
 
