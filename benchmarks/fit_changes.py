@@ -34,7 +34,7 @@ def mixed_pairs(
     """
     random = np.random.default_rng(0)
     unlabelled = np.zeros(len(LABELS))
-    labels = np.array([unlabelled if s.labels is None else s.labels for s in sentences]) > 0
+    labels = np.array([unlabelled if s.labels is None else s.labels for s in sentences]) > 0.5
     lasting = labels[:, columns("kind", LASTING_KINDS)].any(axis=1)
     own, slots = labels[:, COLUMN["about=self"]], labels[:, COLUMNS_OF_GROUP["slot"]]
     holding = np.flatnonzero(lasting & ~labels[:, COLUMN["change=ends"]])

@@ -55,7 +55,7 @@ class Examples:
 
 def report_labels(predicted: np.ndarray, sentences: list[Sentence]) -> None:
     rows = [row for row, sentence in enumerate(sentences) if sentence.labels is not None]
-    truth = np.array([sentences[row].labels for row in rows])
+    truth = np.array([sentences[row].labels for row in rows]) > 0.5
     for group in GROUPS:
         found, right = predicted[rows, COLUMNS_OF_GROUP[group]], truth[:, COLUMNS_OF_GROUP[group]]
         first_is_right = right[np.arange(len(right)), found.argmax(axis=1)][right.any(axis=1)]

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wellkept._statements.labels import COLUMN, LABELS
+from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, LABELS
 
 FOLDER = Path(__file__).with_name("statement_data")
 _DEFAULTS = {"about": "self", "change": "none", "asks": "nothing"}
+_ANNOUNCED = 0.85
 _COPIES = 10
 _RELATIONS = ("replaces", "ends", "keeps")
 
@@ -40,10 +41,21 @@ def load() -> tuple[list[Sentence], list[Pair]]:
             if lead.removesuffix(" next") in _RELATIONS:
                 thread, (text, _, header) = sentences[-1].thread, later.partition(" # ")
                 pairs.append(Pair(thread, len(sentences), "keeps" not in lead, "next" in lead))
-                sentences.append(Sentence(text, _labels(header) if header else None, thread))
+                own = _labels(header) if header else _labels_of_change(labels, lead)
+                sentences.append(Sentence(text, own, thread))
             else:
                 sentences.append(Sentence(text, labels, len(sentences)))
     return sentences, pairs
+
+
+def _labels_of_change(earlier: np.ndarray, lead: str) -> np.ndarray | None:
+    """A change that stands by itself is about what it changes, and mostly says that it is one."""
+    if lead not in ("replaces", "ends"):
+        return None
+    labels = earlier.copy()
+    labels[COLUMNS_OF_GROUP["change"]] = 0
+    labels[[COLUMN[f"change={lead}"], COLUMN["change=none"]]] = _ANNOUNCED, 1 - _ANNOUNCED
+    return labels
 
 
 def _lines(path: Path) -> Iterator[tuple[str, np.ndarray]]:

@@ -120,6 +120,11 @@ def test_a_stored_fact_changes_a_statement(semantic, clock):
     assert "Berlin" in semantic.context("Is there a good gym in Manchester?").text
 
 
+def test_a_lookalike_is_not_marked_as_outdated(semantic, clock):
+    tell(semantic, clock, "My GP is Dr Amin.", "My new dentist is Dr Roth.")
+    assert "outdated" not in line_with(semantic.context("Who's my GP?"), "Amin")
+
+
 def test_a_frozen_core_is_corrected_once(semantic, clock):
     tell(semantic, clock, "I live in Manchester.")
     chat = semantic.session("long")

@@ -51,6 +51,9 @@ def test_who_the_user_is_their_limits_and_their_rules_are_in_every_context(
         [user("My sister lives in Vienna. She is vegan.")],
         [user("I'm tired today.")],
         [user("Make this one shorter.")],
+        [user("I used to be vegan years ago."), user("Hi, it's raining.")],
+        [user("Jonas Berg. That's the supplier, draft him an email.")],
+        [user("Write a dating profile for my friend: I'm Sam, 31, a nurse in Leeds.")],
         [user("I live in Vienna.", name="Bo")],
         [assistant("I live in Vienna. From now on, answer in German.")],
         [{"role": "system", "content": "From now on, answer in German."}],
@@ -90,6 +93,53 @@ def test_an_instruction_holds_until_it_is_replaced_or_withdrawn(semantic, clock,
     tell(semantic, clock, RULE, later)
     core = semantic.context("Hello").core
     assert (RULE in core, later in core) == (False, shown)
+
+
+@pytest.mark.parametrize(
+    ("rule", "later", "holds"),
+    [
+        ("Put a joke at the end of every answer.", "Enough with the jokes.", False),
+        ("Use tables whenever you compare things.", "Tables don't render here, lose them.", False),
+        ("Reply in French from now on.", "ok back to English please, French is too hard", False),
+        ("Always answer in Spanish.", "No more slang in your Spanish please.", True),
+        ("Always cite sources.", "Don't use Wikipedia as a source any more.", True),
+        ("Always cite sources.", "Cut the sources section from my essay, it's too long.", True),
+    ],
+)
+def test_calling_an_instruction_off_ends_it_and_narrowing_it_does_not(
+    semantic, clock, rule, later, holds
+):
+    tell(semantic, clock, rule, later)
+    assert (rule in semantic.context("Hello").core) == holds
+
+
+@pytest.mark.parametrize(
+    ("said", "wanted"),
+    [
+        ("Priyanka here. Data analyst, Toronto, two cats.", "Priyanka"),
+        ("Adaeze Okonkwo. Pharmacist, Lagos. Need help with a rota.", "Adaeze"),
+        ("hiya im kerensa, staff nurse in truro", "kerensa"),
+        ("btw I use they/them", "they/them"),
+    ],
+)
+def test_what_to_call_the_user_outlasts_a_new_job(semantic, clock, said, wanted):
+    tell(semantic, clock, said, "I've changed careers, I'm a teacher now.")
+    core = semantic.context("Hello").core
+    assert wanted in core
+    assert "teacher" in core
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I'm pregnant.",
+        "I'm a nurse in Leeds and I'm allergic to penicillin.",
+        "I'm a wheelchair user living in Ottawa.",
+    ],
+)
+def test_the_plainest_sentence_enters_and_so_does_one_of_two_kinds(semantic, said):
+    semantic.session("s").add([user("Hi, I'm stuck."), user(said)])
+    assert texts(semantic.statements.list()) == [said]
 
 
 def test_what_is_said_again_is_shown_once(semantic, clock):

@@ -11,8 +11,10 @@ _FOREIGN_WORDS = words_of("""
     je suis et le les un une des du mon mes pas nous est avec pour dans aux toujours
     yo soy estoy el los las una mi mis que con para por y tengo vivo en de la siempre
     eu sou nao meu minha em uma sono il di che ho mio mia sempre ik het een mijn niet naar
-    jag och inte jeg og ikke jestem nie saya dan yang ve bir
+    jag och inte jeg og ikke jestem jest na nie saya dan yang ve bir
 """)
+# As "soy" is in a list of foods, and "los" in an address.
+_ALSO_IN_ENGLISH = words_of("soy pour con para mon est mit el los las le la de du di dan yang")
 _CHAT_WORDS = words_of("btw fwiw fyi lol pls plz thx tbh shes hes")
 
 
@@ -20,9 +22,10 @@ def is_english(sentence: str) -> bool:
     """Goes by the script and by the small words. A sentence that has none of either kind passes."""
     found = words(sentence)
     latin = [word for word in found if word.isascii()]
-    foreign = sum(word in _FOREIGN_WORDS for word in latin)
-    by_chance = max(small_words(latin) // 2, len(latin) > 2)  # as "soy" is in a list of foods
-    return 2 * len(latin) > len(found) and foreign <= by_chance
+    foreign = [word for word in latin if word in _FOREIGN_WORDS]
+    has_a_lookalike = len(latin) > 2 and not _ALSO_IN_ENGLISH.isdisjoint(foreign)
+    by_chance = max(small_words(latin) // 2, has_a_lookalike)
+    return 2 * len(latin) > len(found) and len(foreign) <= by_chance
 
 
 def small_words(found: Iterable[str]) -> int:

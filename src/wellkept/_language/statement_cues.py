@@ -23,6 +23,28 @@ FOR_NOW = re.compile(
     r"\b(?:(?<!from )now|this (?:time|one|once)|(?:just|for) (?:today|this)|make (?:it|this))\b",
     re.IGNORECASE,
 )
+# Where a name stands in an introduction.
+INTRODUCTION = re.compile(
+    r"^(?:hi|hiya|hey+|hello|yo|sup|howdy|alright)(?: there)?\W+(?:i['’]?m|it['’]?s|this is) "
+    r"(\w+)(?:,| and | n |\W*$)|^(\w+) (?:here|speaking|again)(?:,|\W*$)",
+    re.IGNORECASE,
+)
+ONLY_A_NAME = re.compile(r"[^\W\d_a-z][\w'’-]+(?: [^\W\d_a-z][\w'’-]+){1,2}[.!]?")
+# Instructions share these whatever they are about.
+ORDER_WORDS = words_of("""
+    answer reply response message use give write keep put add include make tell say ask end start
+    always never every time stop please going forward future want need thing
+""")
+# "Stop the bullet points" calls them off, but "Stop using bold in the bullet points" does not.
+CALLS_OFF = re.compile(
+    r"\b(?:enough|no more|no need|(?:don['’]?t|not|no longer) (?:need|want|bother)|stop|quit|kill"
+    r"|ditch|drop|scrap|lose|skip|nix|axe|lay off|knock it off|leave(?: it| them)? (?:off|out)"
+    r"|pack it in|cut(?: it out)?|get rid|spare me|dispense|do without|tired|sick)"
+    r"(?: (?:with|of|for))?(?: (?!(?:in|on|with|as|for|from|to|about|when|if)\b)[\w'’;/-]+){0,5}"
+    r"(?: from (?:now|here) on| in (?:the )?future)?(?:[,.!]|$)",
+    re.IGNORECASE,
+)
+PRONOUNS = re.compile(r"\b(?:he|she|they)/(?:him|her|them|they)\b", re.IGNORECASE)
 PROPER_NAME = re.compile(r"(?<=[\w,] )(?!I['’])[\"“*]?[A-Z][\w'’-]+")
 GIVES_A_REASON = re.compile(r"(?:for|as|because|since|cos|which|whom?|so) ", re.IGNORECASE)
 NEEDS_THE_CLAUSE_BEFORE = re.compile(
@@ -33,11 +55,12 @@ NEEDS_THE_CLAUSE_BEFORE = re.compile(
 SAYS_SEVERAL = re.compile(
     r",[^,]{6,},|\b(?:and|with) (?:I|we|my|our)\b|, [^,]{1,40} and ", re.IGNORECASE
 )
-# A question, an intention, a remark on the listener or a cold says nothing of who someone is.
+# A question, an intention, a remark on the listener, the past or a cold is not who someone is.
 NOT_A_TRAIT = re.compile(
     r"^(?:is|are|does|did|why|which|who)\b(?!.*\b(?:I|im|my|you|u)\b)"
     r"|^(?:\w+,? ){0,3}(?:I|we)(?:['’]ll| will|['’]m (?:trying|considering|thinking))\b"
     r"|^\W*(?:(?:but|and|so) )?you(?:['’](?:re|ve)| \w+ed| kept| said| like)\b|\bact as\b"
+    r"|^(?:I|we) (?:used to|w(?:as|ere) once)\b(?!.*\b(?:but|now|and|so|still|until)\b)"
     r"|\b(?:have|got) (?:a|the) (?:\w+ )?(?:fever|cold|cough|flu|headache|sore throat)\b",
     re.IGNORECASE,
 )
@@ -45,7 +68,8 @@ QUALIFIES = re.compile(
     r"\b(?:but|except|unless|only|though|although|until|instead|if)\b", re.IGNORECASE
 )
 ADDS_ONE_MORE = re.compile(
-    r"\b(?:also|too|as well|another|second|third|still|again|plus|in addition|on top of)\b",
+    r"\b(?:also|too(?! [a-z])|as well|another|second|third|still|again|plus|in addition"
+    r"|on top of)\b",
     re.IGNORECASE,
 )
 # The words in one group may name the same person.

@@ -16,6 +16,7 @@ from wellkept._statements.statement import (
     NUMBER,
     Flag,
     StatementArray,
+    are_among,
     names_something,
 )
 
@@ -37,9 +38,6 @@ def pair_features(
     """One row for each pair. `is_next`: the user said the later one directly after the earlier."""
     old, new = earlier["labels"] / np.float32(CERTAIN), later["labels"] / np.float32(CERTAIN)
     both = np.sqrt(old * new)
-    same = (earlier["terms"][:, :, None] == later["terms"][:, None, :]) & (earlier["terms"] > 0)[
-        :, :, None
-    ]
     changing = 1 - new[:, _CHANGE.start]
     same_slot = both[:, _SLOTS].max(axis=1)
     return np.column_stack(
@@ -48,8 +46,8 @@ def pair_features(
             2 * cosines * changing,
             is_next,
             is_next * (later["flags"] & Flag.REFERS_BACK.value > 0),
-            *_term_features(earlier, same.any(axis=2)),
-            *_term_features(later, same.any(axis=1)),
+            *_term_features(earlier, are_among(earlier["terms"], later["terms"])),
+            *_term_features(later, are_among(later["terms"], earlier["terms"])),
             same_slot,
             same_slot * changing,
             both[:, _SINGLE_VALUED].max(axis=1),

@@ -36,6 +36,7 @@ _CLEAR_LABELS = 0.15
 _NEAR_THE_BEST = 0.15
 _FAR_FROM_THE_BEST = 0.3
 _SOME_KEYWORDS = 0.25
+_CLEARLY_ANOTHER = -0.15  # the signal of a sentence about some other relative
 _FEW_TERMS = 4
 _GOES_ON = 3  # sentences after each of the best few
 _CONTINUED = 8
@@ -114,6 +115,7 @@ def telling_rows(
     np.maximum.at(best, message, scores)
     reach = _NEAR_THE_BEST if query.asks("recall", "list", "upcoming") > 0.5 else _FAR_FROM_THE_BEST
     tells &= (scores >= best[message] - reach) | ~Flag.LABELLED.is_set(statements)
+    tells &= scored.signals["about_another"][places] > _CLEARLY_ANOTHER
     kept = np.flatnonzero(tells | (scored.keywords[places] > _SOME_KEYWORDS))
     telling: list[int] = given[kept[(-scores[kept]).argsort(stable=True)]].tolist()
     return telling

@@ -6,6 +6,7 @@ import numpy as np
 
 from wellkept._recall.arrays import Floats, Ints, Mask, largest
 from wellkept._statements.changes import PARTIAL, change_model, is_partial, pair_features
+from wellkept._statements.instructions import only_narrows, overrules
 from wellkept._statements.labels import (
     COLUMN,
     COLUMNS_OF_GROUP,
@@ -13,7 +14,14 @@ from wellkept._statements.labels import (
     SINGLE_VALUED_SLOTS,
     columns,
 )
-from wellkept._statements.statement import CERTAIN, LINKS_KEPT, NAME, Flag
+from wellkept._statements.statement import (
+    CERTAIN,
+    LINKS_KEPT,
+    NAME,
+    Flag,
+    StatementArray,
+    are_among,
+)
 from wellkept._statements.table import NO_VECTOR, UNNAMED, StatementTable
 
 _WORTH_KEEPING = 0.03
@@ -22,6 +30,8 @@ _LASTING = columns("kind", LASTING_KINDS)
 _SLOTS = COLUMNS_OF_GROUP["slot"]
 _SINGLE_VALUED = columns("slot", SINGLE_VALUED_SLOTS)
 _ANOTHER_NAME = 0.7  # as likely as the network finds it of two such sentences
+_OVERRULED = 0.6
+_UNMARKED = 0.75  # enough to show the change, but not to mark the old statement
 _CAN_CHANGE = 0.25  # how likely a statement must be to last
 _SHORT_HISTORY = 400  # sentences
 _ROUGHLY_NEAR = 64
@@ -55,14 +65,16 @@ def link_statements(
     earlier, later = np.where(is_later, others, own), np.where(is_later, own, others)
     is_next = others == np.array(previous).repeat(counts)
     probabilities = _probabilities(table, earlier, later, cosines, is_next)
+    old, new = table.statements[earlier], table.statements[later]
+    probabilities = np.maximum(probabilities, _OVERRULED * overrules(old, new))
     is_learned = np.array([bool(sources.get(table.ids[row])) for row in rows.tolist()])
     if is_learned.any():  # a learned fact never announces a change, as a sentence would
-        names_another = is_learned.repeat(counts) & is_later & _names_another(table, earlier, later)
+        names_another = is_learned.repeat(counts) & is_later & _names_another(old, new)
         probabilities = np.maximum(probabilities, _ANOTHER_NAME * names_another)
     # A pair of two new rows is the later one's to keep.
     probabilities *= (is_later | (others < first_row)) & _can_change(table, earlier)
     probabilities *= np.minimum(2 * _lasting(table, earlier), 1)
-    partial = is_partial(table.statements[earlier], table.statements[later])
+    partial = is_partial(old, new) | only_narrows(old, new)
     for row, end, count in zip(rows.tolist(), np.cumsum(counts).tolist(), counts, strict=True):
         part = slice(end - count, end)
         # A sentence mostly changes one thing, so the likeliest takes from the rest.
@@ -111,19 +123,17 @@ def _candidates(table: StatementTable, row: int, vector: Floats, previous: int) 
     return np.compress(sources["alive"] & (same_speaker | (speaker == UNNAMED)), found)
 
 
-def _names_another(table: StatementTable, earlier: Ints, later: Ints) -> Mask:
+def _names_another(old: StatementArray, new: StatementArray) -> Mask:
     """Both give the user one thing that has a single value, such as a home, by different names."""
-    old, new = table.statements[earlier], table.statements[later]
     both = np.minimum(old["labels"], new["labels"]) / CERTAIN
     names = [np.where(some["term_types"] & NAME, some["terms"], 0) for some in (old, new)]
-    shared = (names[0][:, :, None] == names[1][:, None, :]) & (names[0] > 0)[:, :, None]
     is_plain = (old["flags"] | new["flags"]) & Flag.NEGATED.value == 0
     found: Mask = (
         (both[:, _SINGLE_VALUED].max(axis=1) > 0.9)
         & (both[:, COLUMN["about=self"]] > 0.7)
         & names[0].any(axis=1)
         & names[1].any(axis=1)
-        & ~shared.any(axis=(1, 2))
+        & ~are_among(*names).any(axis=1)
         & is_plain
     )
     return found
@@ -162,7 +172,12 @@ def _probabilities(
     old, new = table.statements[earlier], table.statements[later]
     says_the_same = (old["terms"] == new["terms"]).all(axis=1) & (old["flags"] == new["flags"])
     says_the_same &= new["labels"][:, COLUMN["change=none"]] > CERTAIN / 2
-    return np.where(says_the_same, 0, probabilities / (probabilities + odds_against))
+    probabilities = np.where(says_the_same, 0, probabilities / (probabilities + odds_against))
+    # A new dentist looks much like a new doctor, and one can have both.
+    both = np.minimum(old["labels"], new["labels"])
+    may_have_both = (both[:, COLUMN["kind=fact"]] > CERTAIN / 2) & ~is_next
+    may_have_both &= both[:, _SINGLE_VALUED].max(axis=1) < CERTAIN / 2
+    return np.where(may_have_both, np.minimum(probabilities, _UNMARKED), probabilities)
 
 
 def _keep_best(table: StatementTable, row: int, others: Ints, probabilities: Floats) -> None:

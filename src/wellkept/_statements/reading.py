@@ -14,7 +14,7 @@ from wellkept._language.negation import negations
 from wellkept._language.text import term_hash, terms, words
 from wellkept._language.typed_text import TypedSentence, split_message
 from wellkept._language.word_lists import FIRST_PERSON
-from wellkept._recall.arrays import Floats, Mask
+from wellkept._recall.arrays import Floats, Ints, Mask
 from wellkept._recall.lexicon import UNKNOWN, lexicon
 from wellkept._recall.vector_table import pack
 from wellkept._statements.classifier import classifier
@@ -34,6 +34,7 @@ from wellkept._statements.statement import (
     sentence_checksum,
 )
 from wellkept._statements.trimming import gist, without_asides
+from wellkept._statements.wording import correct_labels
 
 _MAX_SENTENCES = 60
 _MAX_CHARS = 8000
@@ -98,23 +99,28 @@ def read_texts(texts: Sequence[SplitText], embed: Embed | None) -> list[Reading]
         for text, statements, places in zip(texts, described, chosen, strict=True)
         for start, end in statements["span"][places].tolist()
     ]
-    if embed is None or not wordings:
-        return [Reading(statements, b"") for statements in described]
-    vectors = embed(wordings)
-    labels = np.array([*map(classifier(with_vectors=True).label, wordings, vectors)])
-    readings, end = [], 0
-    for statements, places in zip(described, chosen, strict=True):
-        part = slice(end, end := end + len(places))
-        # Where the two networks disagree, neither is to be trusted much.
-        by_wording = statements["labels"][places] * _SHARE_OF_WORDING
-        statements["labels"][places] = np.rint(
-            by_wording + labels[part] * CERTAIN * (1 - _SHARE_OF_WORDING)
-        )
-        kept = is_informative(statements[places])
-        statements["flags"][places[kept]] |= Flag.HAS_VECTOR.value
-        spans = statements["span"][places[kept]].tolist()
-        readings.append(Reading(statements, pack(vectors[part][kept], spans)))
-    return readings
+    packed = [b""] * len(texts)
+    if embed is not None and wordings:
+        vectors = embed(wordings)
+        labels = np.array([*map(classifier(with_vectors=True).label, wordings, vectors)])
+        ends = np.cumsum([len(places) for places in chosen])[:-1]
+        parts = np.split(labels, ends), np.split(vectors, ends)
+        packed = [*map(_label_by_vectors, described, chosen, *parts)]
+    for statements, text in zip(described, texts, strict=True):
+        correct_labels(statements, text.text)
+    return [*map(Reading, described, packed)]
+
+
+def _label_by_vectors(
+    statements: StatementArray, places: Ints, labels: Floats, vectors: Floats
+) -> bytes:
+    """Changes the statements at `places`. Returns the vectors of those that are worth keeping."""
+    # Where the two networks disagree, neither is to be trusted much.
+    by_wording = statements["labels"][places] * _SHARE_OF_WORDING
+    statements["labels"][places] = np.rint(by_wording + labels * CERTAIN * (1 - _SHARE_OF_WORDING))
+    kept = is_informative(statements[places])
+    statements["flags"][places[kept]] |= Flag.HAS_VECTOR.value
+    return pack(vectors[kept], statements["span"][places[kept]].tolist())
 
 
 def _is_whole(statements: StatementArray, text: SplitText) -> Mask:
@@ -192,7 +198,8 @@ def _can_be_labelled(sentence: str) -> bool:
 
 def _flags(sentence: str) -> int:
     found = [flag for flag, cue in _CUES.items() if cue.search(sentence)]
-    found += [Flag.COURTESY] * (is_small_talk(sentence) and not cues.PROPER_NAME.search(sentence))
+    is_specific = cues.PROPER_NAME.search(sentence) or cues.PRONOUNS.search(sentence)
+    found += [Flag.COURTESY] * (is_small_talk(sentence) and not is_specific)
     found += [Flag.NEGATED] * bool(negations(sentence))
     found += [Flag.FIRST_PERSON] * (not FIRST_PERSON.isdisjoint(words(sentence)))
     return sum(found, Flag.LABELLED.value)

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from wellkept._recall.arrays import Floats, Ints, Mask, largest
-from wellkept._statements.changes import LIKELY, SURE
+from wellkept._statements.changes import LIKELY, PARTIAL, SURE
 from wellkept._statements.evidence import log_odds_of_standing
 from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, GROUPS, LASTING_KINDS, columns
-from wellkept._statements.statement import CERTAIN, Flag, names_something
+from wellkept._statements.statement import CERTAIN, RARITY_SCALE, Flag, names_something
 from wellkept._statements.table import StatementTable
 from wellkept._statements.view import Sentence, StatementView
 
@@ -19,7 +19,7 @@ Group = Literal["identity", "constraint", "instruction", "project"]
 # The slots that belong in the core, each with its worth there.
 _WORTH: dict[Group, dict[str, float]] = {
     "constraint": {
-        "allergy": 1.0, "diet": 0.9, "access": 0.9, "condition": 0.85, "medication": 0.85,
+        "allergy": 1.5, "diet": 0.9, "access": 0.9, "condition": 0.85, "medication": 0.85,
         "sobriety": 0.85, "phobia": 0.5,
     },
     "identity": {
@@ -42,6 +42,7 @@ _DOUBTFUL = 0.3  # from here on a change is shown in the core beside the old sta
 _OVER: dict[Group, float] = {"identity": LIKELY, "constraint": SURE, "instruction": LIKELY}
 _REPLACED: dict[Group, float] = {"identity": 0.4, "constraint": LIKELY, "instruction": 0.4}
 _NEVER = Flag.OF_SOMEONE_ELSE.value | Flag.NOT_A_TRAIT.value
+_RARE = 6 * RARITY_SCALE
 _SAME_SLOT = 0.25
 _ODDS_SOFTENING = 1.5  # the odds are rough, so the likeliest must not win by them alone
 _ONLY_AN_END = 0.6  # such a sentence withdraws something, and does not stand itself
@@ -143,19 +144,25 @@ def _announced_change(view: StatementView, row: int, least: float) -> list[int]:
 
     Of a message such as "Bought a flat in Leith. Moved in today." it is the part with the name.
     """
-    if not (changes := view.all_changes(row, least)):
+    if not (changes := view.likeliest_changes(row, least)):
         return []
     rows = np.array(changes)
     labels = view.table.labels(rows)
     statements = view.table.statements.take(rows)
-    counts = (labels[:, COLUMN["change=none"]] < 0.7) & (labels[:, _LASTING].sum(axis=1) > 0.5)
+    is_evident = np.isin(rows, view.likeliest_changes(row, PARTIAL - 0.01))
+    counts = (labels[:, COLUMN["change=none"]] < 0.7) | is_evident
+    counts &= labels[:, _LASTING].sum(axis=1) > 0.5
     counts &= statements["flags"] & _NEVER == 0
+    # Taken out of its message, "New location." tells nothing.
+    is_vague = (statements["terms"][:, 2] == 0) & (statements["rarity"][:, 0] < _RARE)
+    is_vague &= labels[:, COLUMN["kind=instruction"]] + labels[:, COLUMN["change=ends"]] < 0.5
+    counts &= ~is_vague | names_something(statements) | Flag.FIRST_PERSON.is_set(statements)
     counts &= labels[:, COLUMN["asks=nothing"]] > 0.5
     counts &= _is_own_word(view, rows) & (labels[:, COLUMN["about=self"]] > 0.5)
     sources, has_a_name = view.table.sources.take(rows), names_something(statements)
     order = np.lexsort((rows, has_a_name, sources["serial"], sources["said_at"]))
     newest: list[int] = rows[order[counts[order]]][-1:].tolist()
-    return newest
+    return newest and (_announced_change(view, newest[0], LIKELY) or newest)
 
 
 def _worth(table: StatementTable, rows: Ints, group: Group) -> Floats:
@@ -166,7 +173,7 @@ def _worth(table: StatementTable, rows: Ints, group: Group) -> Floats:
     # The more that has been said, the more of it looks like a standing statement by chance.
     fits = odds >= _LOWEST_ODDS + _ODDS_RISE * np.log1p(table.size / 300)
     kinds = labels[:, [COLUMN[f"kind={name}"] for name in _WORTH]]
-    fits &= kinds.argmax(axis=1) == list(_WORTH).index(group)
+    fits &= (kinds.argmax(axis=1) == list(_WORTH).index(group)) & (kinds.sum(axis=1) > 1 / 3)
     fits &= (labels[:, COLUMN["change=ends"]] < _ONLY_AN_END) & (statements["flags"] & _NEVER == 0)
     worth: Floats = fits / (1 + np.exp(-odds / _ODDS_SOFTENING))
     return worth

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wellkept._language.text import term_hash
-from wellkept._recall.arrays import Mask
+from wellkept._recall.arrays import Ints, Mask
 from wellkept._recall.vector_table import passage_layout
 from wellkept._statements.classifier import DIMENSIONS
 from wellkept._statements.labels import LABELS, LASTING_KINDS, columns
@@ -94,6 +94,12 @@ def is_informative(statements: StatementArray, least: float = _INFORMATIVE) -> M
     """Whether each may tell something that is worth finding again."""
     informative: Mask = statements["labels"][:, _TELLING].sum(axis=1) >= least * CERTAIN
     return informative & ~Flag.COURTESY.is_set(statements)
+
+
+def are_among(terms: Ints, others: Ints) -> Mask:
+    """Whether each term is in the same row of `others`. 0 stands for no term, and is in none."""
+    found: Mask = (terms[:, :, None] == others[:, None, :]).any(axis=2) & (terms > 0)
+    return found
 
 
 def names_something(statements: StatementArray) -> Mask:

@@ -37,6 +37,8 @@ def without_asides(text: str, sentence: TypedSentence) -> list[TypedSentence]:
     if tells[main := int(tells.argmax())] < 0.5:
         return [sentence]
     asks = labels[:, COLUMN["kind=request"]] > (0.7 if only_requests else 0.5)
+    if "?" not in text[start:end]:  # then "which takes an hour" is no question
+        asks &= [not text.startswith("which ", first) for first, _ in spans]
     is_a_rule = labels[main, COLUMN["kind=instruction"]] > 0.5
     needed = [
         place
@@ -61,7 +63,7 @@ def gist(text: str, start: int, end: int, whole: Floats) -> Span:
     if says[main := int(says.argmax())] < 0.45:
         return start, end
     is_a_rule = labels[main, COLUMN["kind=instruction"]] > 0.5
-    is_an_order = labels[:, COLUMN["kind=instruction"]] + labels[:, COLUMN["kind=request"]] > 0.5
+    is_an_order = labels[:, _STANDING].sum(axis=1) + labels[:, COLUMN["kind=request"]] > 0.4
     needed = [
         place
         for place, span in enumerate(spans)

@@ -107,6 +107,10 @@ class StatementView:
         likely = (row for row in rows for _, probability in links(row) if probability >= least)
         return any(self.outdated(row) >= least for row in likely)
 
+    def likeliest_changes(self, row: int, least: float) -> list[int]:
+        bar = max(least, _RIVAL * self.outdated(row))
+        return [link.row for link in self.changes(row)[:_MOST_CHANGES] if link.probability >= bar]
+
     def all_changes(self, row: int, least: float = POSSIBLE) -> list[int]:
         """What must be shown with it: its changes, and theirs in turn. Of many, the newest."""
         if self.outdated(row) < least:
@@ -114,9 +118,7 @@ class StatementView:
         found: list[int] = []
         waiting = [row]
         while waiting and len(found) < 4 * _MOST_CHANGES:
-            changes = self.changes(waiting.pop())[:_MOST_CHANGES]
-            bar = max(least, _RIVAL * changes[0].probability) if changes else 0
-            fresh = [link.row for link in changes if link.probability >= bar]
+            fresh = self.likeliest_changes(waiting.pop(), least)
             waiting += [later for later in fresh if later not in found]
             found += [later for later in fresh if later not in found]
             least = max(least, POSSIBLE)
