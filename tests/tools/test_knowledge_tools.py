@@ -75,7 +75,7 @@ def test_decisions(alice):
         ("create_entity", {"name": "A", "user": "bob"}, "It takes"),
         ("traverse_entity", {"entity": "Nobody"}, "Search for it"),
         ("query_graph", {"as_of": "last year"}, "as_of"),
-        ("save_learning", {"text": "x", "visibility": "global"}, "Grants"),
+        ("save_learning", {"text": "x", "visibility": "global"}, "Use one of: user"),
         ("save_learning", {"text": "x", "origin": "person"}, "origin"),
         ("record_outcome", {"id": "abc", "outcome": "x"}, "no decision"),
     ],
