@@ -8,6 +8,7 @@ import argparse
 import json
 import os
 import random
+import resource
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from statistics import median, quantiles
 from benchmarks.coding_cases import BLOG, PROMPTS, RELAY, SHOP, Task
 from benchmarks.embedding import DEFAULT_CACHE, CachedEmbedder
 from wellkept import Memory, Settings
+from wellkept._hooks.connection import LOCK
 from wellkept._hooks.conversation import nothing_seen
 from wellkept._hooks.events import Event
 from wellkept._hooks.repository import find_repository
@@ -96,6 +98,15 @@ def fill(url: Path, project: str, count: int) -> None:
         memory.flush()
 
 
+def cpu_milliseconds(*processes: int) -> float:
+    """Of this process's children that have ended, and of these running ones. For Linux."""
+    stats = (Path(f"/proc/{process}/stat").read_text().rpartition(")")[2] for process in processes)
+    ticks = sum(int(field) for stat in stats for field in stat.split()[11:13])
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    running = ticks / os.sysconf("SC_CLK_TCK")
+    return 1000 * (running + children.ru_utime + children.ru_stime)
+
+
 def measure_speed(count: int) -> None:
     shop = (DEFAULT_CACHE / f"coding-{count}").resolve()
     (shop / ".git").mkdir(parents=True, exist_ok=True)
@@ -125,25 +136,41 @@ def measure_speed(count: int) -> None:
         run([*wellkept, "install", "claude-code", "--db", folder / "memory.db"])
         hooks = json.loads((folder / "settings.json").read_text())["hooks"]
         command = hooks["UserPromptSubmit"][0]["hooks"][0]["command"]
-        prompts = [prompt for some in PROMPTS.values() for prompt, _ in some]
-        hook_times, bare_times, answered = [], [], 0
+        prompts = [prompt for name in ("shop", "blog") for prompt, _ in PROMPTS[name]]
+        hook_times, bare_times, hook_cpu, bare_cpu, answered = [], [], 0.0, 0.0, 0
+
+        def send(prompt: str, session: str) -> tuple[float, str]:
+            event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
+            return run(command, json.dumps(event | {"session_id": session, "cwd": str(shop)}))
+
         try:
+            start = time.perf_counter()
+            if not any(send(prompts[0], "cold")[1] for _ in range(10)):
+                sys.exit("The hook recalls nothing.")
+            cold = time.perf_counter() - start
+            resident = int(next(folder.rglob(LOCK)).read_text())
             for number, prompt in enumerate(prompts):
-                event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
-                event |= {"session_id": f"new{number // 10}", "cwd": str(shop)}
-                milliseconds, context = run(command, json.dumps(event))
+                hook_cpu -= cpu_milliseconds(resident)
+                milliseconds, context = send(prompt, f"new{number // 10}")
+                hook_cpu += cpu_milliseconds(resident)
                 hook_times.append(milliseconds)
                 answered += bool(context)
                 time.sleep(0.3)  # the prompt is embedded meanwhile, as while a model answers
+                bare_cpu -= cpu_milliseconds()
                 bare_times.append(run([sys.executable, "-c", "import json, socket"])[0])
+                bare_cpu += cpu_milliseconds()
         finally:
             run([*wellkept, "uninstall", "claude-code"])
-    cold, *warm = hook_times
-    bare = median(bare_times)
+    bare, slow = median(bare_times), quantiles(hook_times, n=10)[-1]
     print(f"{count:,} messages; {answered} of {len(prompts)} prompts recalled something")
-    print(f"python -c 'import json, socket': {bare:.0f} ms; the first hook, cold: {cold:.0f} ms")
-    for title, value in (("median", median(warm)), ("90th percentile", quantiles(warm, n=10)[-1])):
+    print(f"python -c 'import json, socket': {bare:.0f} ms; the first recall, cold: {cold:.1f} s")
+    for title, value in (("median", median(hook_times)), ("90th percentile", slow)):
         print(f"the prompt hook, warm, {title}: {value:.0f} ms ({value / bare:.1f}x)")
+    hook_cpu, bare_cpu = hook_cpu / len(prompts), bare_cpu / len(prompts)
+    print(
+        f"CPU time with the resident process's, mean: {hook_cpu:.0f} ms "
+        f"against {bare_cpu:.0f} ms ({hook_cpu / bare_cpu:.1f}x)"
+    )
 
 
 def main() -> None:
