@@ -185,7 +185,7 @@ def _shaped(text: str) -> Iterator[_Span]:
         if match[0][:4] in ("AKIA", "ASIA") or _is_random(match[0], run=10):
             yield match.span()
     yield from (match.span() for match in _PRIVATE_KEY.finditer(text))
-    for match in _IN_URL.finditer(text):
+    for match in _IN_URL.finditer(text) if has_long_word or "://" in text else ():
         group = "password" if match["password"] else "hook"
         if not _PLACEHOLDER.match(match[group]):
             yield match.span(group)
@@ -236,6 +236,8 @@ def _translated(text: str) -> Iterator[_Span]:
 
 
 def _cards(text: str) -> Iterator[_Span]:
+    if not any(map(text.__contains__, "23456")):  # every card's number starts with one
+        return
     position = 0
     while match := _CARD.search(text, position):
         digits = re.sub(r"\D", "", match[0])
