@@ -25,7 +25,7 @@ from wellkept._statements.view import StatementView
 
 _FAINT = 0.05  # what answers a question is worth a look at even so unlikely a change
 _BRIEF = 3  # sentences
-_PROBABLE = 0.4  # a longer message has many sentences that resemble a later one by chance
+_PROBABLE = 0.5  # a longer message has many sentences that resemble a later one by chance
 _BEST_FEW = 2
 
 

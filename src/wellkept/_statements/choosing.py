@@ -35,7 +35,7 @@ _CLEAR_LABELS = 0.15
 # How far below the best of its message a sentence may score: for a question, and for other talk.
 _NEAR_THE_BEST = 0.15
 _FAR_FROM_THE_BEST = 0.3
-_SOME_KEYWORDS = 0.25
+_SOME_KEYWORDS = 0.5
 _CLEARLY_ANOTHER = -0.15  # the signal of a sentence about some other relative
 _FEW_TERMS = 4
 _GOES_ON = 3  # sentences after each of the best few
