@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from wellkept import Memory
+
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src/wellkept"
 
@@ -65,6 +67,24 @@ def loaded_by(code, *packages):
 
 def test_registering_the_kinds_loads_neither_pydantic_nor_the_server():
     assert loaded_by("from wellkept import Memory", "pydantic", "fastapi", "mcp") == []
+
+
+def test_an_everyday_command_loads_only_what_it_needs(tmp_path):
+    with Memory(tmp_path / "memory.db") as memory:
+        memory.user("me").remember("Keeps bees")
+        memory.flush()  # which downloads the model, if need be
+    unneeded = {
+        "asyncio",
+        "rich",
+        "pydantic",
+        "wellkept._cli.transfer",
+        "huggingface_hub.file_download",
+    }
+    command = [sys.executable, "-X", "importtime", "-m", "wellkept", "context", "Do I keep bees?"]
+    ran = subprocess.run([*command, "--db", tmp_path / "memory.db"], capture_output=True, text=True)
+    loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
+    assert "Keeps bees" in ran.stdout
+    assert loaded & {*unneeded, "onnxruntime"} == {"onnxruntime"}
 
 
 def test_the_library_loads_at_the_first_use_of_a_name():

@@ -3,18 +3,29 @@
 import inspect
 from collections.abc import Callable
 from datetime import datetime
-from functools import wraps
+from functools import partial, wraps
 from typing import Annotated, Any, get_args
 
 import typer
 
 from wellkept._cli.invocation import ENVIRONMENT, SCOPE, Invocation
+from wellkept._cli.plain_arguments import flag, read_plainly
 from wellkept._core.checks import parsed_time
 
 _SHARED = inspect.signature(Invocation).parameters
 
 
 class Commands(typer.Typer):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._declared: dict[str, tuple[Callable[..., None], dict[str, inspect.Parameter]]] = {}
+
+    def plain_call(self, name: str, words: list[str]) -> Callable[[], None] | None:
+        """The command with its arguments, if they are so plain that typer is not needed."""
+        run, parameters = self._declared[name]
+        arguments = read_plainly(parameters, words)
+        return None if arguments is None else partial(run, **arguments)
+
     def group(self, name: str, help: str) -> "Commands":
         group = Commands(help=help, no_args_is_help=True)
         self.add_typer(group, name=name)
@@ -42,13 +53,16 @@ class Commands(typer.Typer):
                 call = Invocation(creates=creates, **{key: arguments.pop(key) for key in shared})
                 for key in times:
                     if arguments[key] is not None:
-                        arguments[key] = parsed_time(arguments[key], _flag(key))
+                        arguments[key] = parsed_time(arguments[key], flag(key))
                 with call.closing:
                     function(call, **arguments)
 
             run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
             run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
             self.command(name)(run)
+            declared = {parameter.name: parameter for parameter in own}
+            declared |= {key: _SHARED[key] for key in shared}
+            self._declared[name or function.__name__] = run, declared
 
         return register
 
@@ -58,7 +72,7 @@ def _for_typer(parameter: inspect.Parameter, **settings: Any) -> inspect.Paramet
         case kind, str(help):
             if _is_time(parameter):  # typer reads only a few fixed forms of time
                 kind, settings = str | None, {"metavar": "TIME"}
-            option = typer.Option(_flag(parameter.name), help=help, **settings)
+            option = typer.Option(flag(parameter.name), help=help, **settings)
             return parameter.replace(annotation=Annotated[kind, option])
     return parameter
 
@@ -69,7 +83,3 @@ def _shared_option(name: str) -> inspect.Parameter:
 
 def _is_time(parameter: inspect.Parameter) -> bool:
     return get_args(parameter.annotation)[:1] == (datetime | None,)
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"

@@ -8,10 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
-from wellkept import Grants, Memory, Scope, Settings
 from wellkept._cli.output import notify, progress, say, show_json, show_table
+from wellkept._core.grants import Grants
 from wellkept._core.records import VISIBILITIES
-from wellkept._memory import runtime_of
+from wellkept._core.settings import Settings
+from wellkept._memory import Memory, runtime_of
+from wellkept._scope import Scope
 from wellkept._storage.opening import file_named
 from wellkept.errors import EmbedderError, NotFound
 

@@ -2,23 +2,25 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-
-from rich import box
-from rich.console import Console
-from rich.progress import Progress, TimeElapsedColumn
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING
 
 from wellkept._core.plain import to_plain
+
+if TYPE_CHECKING:  # plain text does not wait for rich to be imported
+    from rich.console import Console
+    from rich.text import Text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDTH_WHEN_PIPED = 120
 
 
-def console(*, stderr: bool = False) -> Console:
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
     made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
     if not made.is_terminal:
         made.width = max(made.width, _WIDTH_WHEN_PIPED)
@@ -32,22 +34,31 @@ def local_time(moment: datetime) -> datetime:
         return moment
 
 
-def safe(value: object, style: str = "") -> Text:
+def safe(value: object, style: str = "") -> "Text":
+    from rich.text import Text
+
+    return Text(_printable(value), style=style)
+
+
+def _printable(value: object) -> str:
     if isinstance(value, datetime):
         value = local_time(value).date()
     elif isinstance(value, float):
         value = f"{value:.2f}"
     text = "" if value is None else str(value).replace("\r\n", "\n")
-    return Text(_CONTROL.sub("\ufffd", text), style=style)
+    return _CONTROL.sub("\ufffd", text)
 
 
 def say(value: object = "", style: str = "") -> None:
-    console().print(safe(value, style), soft_wrap=True)
+    if style:
+        console().print(safe(value, style), soft_wrap=True)
+    else:
+        print(_printable(value), flush=True)
 
 
 def notify(message: str) -> None:
     """One line on standard error."""
-    console(stderr=True).print(safe(" ".join(message.split())), soft_wrap=True)
+    print(_printable(" ".join(message.split())), file=sys.stderr, flush=True)
 
 
 def show_json(value: object) -> None:
@@ -57,6 +68,9 @@ def show_json(value: object) -> None:
 def show_table(
     columns: Sequence[str], rows: Sequence[Sequence[object]], *, empty: str = ""
 ) -> None:
+    from rich import box
+    from rich.table import Table
+
     if not rows:
         say(empty)
         return
@@ -71,6 +85,8 @@ def show_table(
 @contextmanager
 def progress(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """A bar on standard error, if that is a terminal. Call what it yields with the work done."""
+    from rich.progress import Progress, TimeElapsedColumn
+
     errors = console(stderr=True)
     columns = (*Progress.get_default_columns(), TimeElapsedColumn())
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:

@@ -12,12 +12,13 @@ from itertools import islice
 from typing import Any
 
 from wellkept._language import cues
+from wellkept._language.lazy_regex import lazy_regex
 
 REDACTED = "[redacted]"
 
 _Span = tuple[int, int]
 
-_VENDOR_TOKEN = re.compile(
+_VENDOR_TOKEN = lazy_regex(
     r"""(?:(?<![\w-])|(?<=\\[nrt]))(?:  # in a repr, a line break before it ends in a letter
         (?:sk-|sk_|rk_live_|rk_test_|whsec_|gh[pousr]_|github_pat_|glpat-|hf_|npm_|pypi-|gsk_
           |xai-|r8_|pplx-|tvly-|dop_v1_|shp(?:at|ss|ca)_|lin_api_|dckr_pat_|hvs\.|wk_|GOCSPX-
@@ -32,16 +33,16 @@ _VENDOR_TOKEN = re.compile(
 )
 _SHORTEST_TOKEN = 15
 _KEY_EDGE = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_PRIVATE_KEY = re.compile(rf"-----BEGIN{_KEY_EDGE}.*?(?:-----END{_KEY_EDGE}|\Z)", re.DOTALL)
-_IN_URL = re.compile(
+_PRIVATE_KEY = lazy_regex(rf"-----BEGIN{_KEY_EDGE}.*?(?:-----END{_KEY_EDGE}|\Z)", re.DOTALL)
+_IN_URL = lazy_regex(
     r"://[^\s:/@]{0,256}+:(?P<password>[^\s/]{1,256})@"
     r"|hooks\.slack\.com/services/(?P<hook>[\w/]{20,}+)"
 )
-_HEADER = re.compile(
+_HEADER = lazy_regex(
     r"\b(?:bearer|authorization[\"']?:\s{0,3}[\"']?(?:basic|token))\s{1,3}([\w.~+/=-]{12,}+)",
     re.IGNORECASE,
 )
-_STATEMENT = re.compile(
+_STATEMENT = lazy_regex(
     r"""(?:(?<![a-z])(?:(?P<password>pass(?:word|wd|code|[ _-]?phrase)|pwd?)
                       |(?P<code>pin(?:[ _-]?(?:code|number))?|cv[vc]2?|ssn
                          |(?:security|door|gate|alarm|access|lock|safe)[ _-]code
@@ -64,30 +65,30 @@ _PASSWORD_WORDS = (
     *("şifre", "kata sandi", "mật khẩu", "password è", "пароль", "κωδικός", "סיסמ", "كلمة المرور"),
     *("كلمة السر", "पासवर्ड", "รหัสผ่าน", "密码", "密碼", "パスワード", "비밀번호"),
 )
-_TRANSLATED_STATEMENT = re.compile(
+_TRANSLATED_STATEMENT = lazy_regex(
     rf"(?!\Bsenha)(?:{'|'.join(_PASSWORD_WORDS)})(?=(?P<rest>[^\n]{{1,200}}+))", re.IGNORECASE
 )
-_WORD_OR_STOP = re.compile(r"(?P<stop>[.,;!?]+(?:\s|$)|[。，])|[^\s\"'`«»„“”:=,\u0e00-\uffff]++")
-_PASSWORD_LIKE = re.compile(r"(?=.*\d)(?![\d./-]+[./-]\d+$|\d+-[a-z]+$).{6,}", re.IGNORECASE)
+_WORD_OR_STOP = lazy_regex(r"(?P<stop>[.,;!?]+(?:\s|$)|[。，])|[^\s\"'`«»„“”:=,\u0e00-\uffff]++")
+_PASSWORD_LIKE = lazy_regex(r"(?=.*\d)(?![\d./-]+[./-]\d+$|\d+-[a-z]+$).{6,}", re.IGNORECASE)
 _WORDS_READ = 6
 # A tool's next page is asked for with one of these, and it opens nothing.
-_PAGING = re.compile(r"(?:page|next|continuation|sync)[ _-]?$", re.IGNORECASE)
-_REST_OF_CLAUSE = re.compile(r"[^\n.,;!?]{0,256}+")
-_CLAUSE_END = re.compile(r"[ \t]{0,8}(?:[\n.,;!?]|\Z|(?:and|but|so|if|please)\b)")
-_PLACEHOLDER = re.compile(r"\[redacted\]|[*x•.]+$|\$\{|\$[A-Z_]+$|[<{%]|os\.environ")
-_CARD = re.compile(
+_PAGING = lazy_regex(r"(?:page|next|continuation|sync)[ _-]?$", re.IGNORECASE)
+_REST_OF_CLAUSE = lazy_regex(r"[^\n.,;!?]{0,256}+")
+_CLAUSE_END = lazy_regex(r"[ \t]{0,8}(?:[\n.,;!?]|\Z|(?:and|but|so|if|please)\b)")
+_PLACEHOLDER = lazy_regex(r"\[redacted\]|[*x•.]+$|\$\{|\$[A-Z_]+$|[<{%]|os\.environ")
+_CARD = lazy_regex(
     r"(?<![\w.#/-])(?:\d{13,19}|\d{4}([ -])(?:\d{6}\1\d{4,5}|\d{4}\1\d{4}\1\d{4}))(?![\w-]|\.\d)",
     re.ASCII,
 )
-_CARD_ISSUER = re.compile(
+_CARD_ISSUER = lazy_regex(
     r"4\d{15}(?:\d{3})?|(?:5[1-5]|2[2-7]|35)\d{14}|3[47]\d{13}|3[068]\d{12}|6[0245]\d{14,17}"
 )
 
 # An image or a signature, in which a secret's shape would be chance.
-_ENCODED = re.compile(r"(?:data:[^,]{0,200}+,)?[A-Za-z0-9+/=]{1000,}+")
+_ENCODED = lazy_regex(r"(?:data:[^,]{0,200}+,)?[A-Za-z0-9+/=]{1000,}+")
 
-_NAME_WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_SECRET_NAME = re.compile(
+_NAME_WORDS = lazy_regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SECRET_NAME = lazy_regex(
     r"(?:^| )(?:\w*pass(?:word|wd|phrase|code)s?|pass|pwd|pin|otp|cv[vc]|ssn|secrets?|jwt|bearer"
     r"|credentials?|creds|auth|authorization|cookies?|dsn|connection string|session id"
     r"|(?:api|access|auth|refresh|session)?token|(?:credit )?card (?:number|no)|credit card"
@@ -95,7 +96,7 @@ _SECRET_NAME = re.compile(
     r"(?: (?:value|hash|header|id|code|string))?$"
 )
 # `max_token` is an amount and `use_auth` a switch.
-_HARMLESS_NAME = re.compile(r"(?:max|min|num|n|use|is|has|per|stop|eos|bos|pad) ")
+_HARMLESS_NAME = lazy_regex(r"(?:max|min|num|n|use|is|has|per|stop|eos|bos|pad) ")
 
 
 def find_secrets(text: str) -> list[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """Finds a model's files in a folder, in the download cache or on the Hugging Face Hub."""
 
 import os
+import re
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from wellkept.errors import EmbedderError
 LOCAL = "local"  # the name of the default model, whose files are on this machine
 
 _REACH_SECONDS = 10
+_REPO = re.compile(r"(?!.*(?:--|\.\.))(?:\b[\w.-]{1,96}\b/)?\b[\w.-]{1,96}\b")
 
 # The threads that wait for the Hub, and whether it has answered each.
 hub_has_answered: dict[int, bool] = {}
@@ -40,15 +42,21 @@ def optional_file(source: str, name: str) -> Path | None:
 def present_file(source: str, names: Sequence[str]) -> Path | None:
     folder = Path(source)
     if folder.is_dir():
-        return next((folder / name for name in names if (folder / name).is_file()), None)
+        return _first_in(folder, names)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub import constants
 
-    try:
-        cached = [try_to_load_from_cache(source, name) for name in names]
-    except ValueError as error:
-        raise EmbedderError(f"'{source}' is neither a folder nor a model's name.") from error
-    return next((Path(path) for path in cached if isinstance(path, str)), None)
+    # The layout that the Hub documents. Its own look-up would first import a whole HTTP client.
+    cache = Path(constants.HF_HUB_CACHE, "--".join(["models", *source.split("/")]))
+    if not _REPO.fullmatch(source):
+        raise EmbedderError(f"'{source}' is neither a folder nor a model's name.")
+    if not (latest := cache / "refs" / "main").is_file():
+        return None
+    return _first_in(cache / "snapshots" / latest.read_text(), names)
+
+
+def _first_in(folder: Path, names: Sequence[str]) -> Path | None:
+    return next((folder / name for name in names if (folder / name).is_file()), None)
 
 
 def download(repo: str, names: Sequence[str]) -> Path | None:

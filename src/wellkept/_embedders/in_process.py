@@ -64,14 +64,17 @@ class InProcessEmbedder(BuiltInEmbedder):
         """Use the recipe that a database's vectors were made by. None reads the files again."""
         self._recipe = recipe
 
+    def _loaded(self) -> tuple[LoadedModel, Recipe]:
+        # A lock for each process: a forked child may inherit one that is held.
+        with self._load_locks.setdefault(os.getpid(), threading.Lock()):
+            self._loader = threading.get_ident()
+            self._model = self._model or self._load()
+            return self._model, self.recipe()
+
     def embed(self, texts: Sequence[str], *, query: bool = False) -> NDArray[np.float32]:
         model, recipe = self._model, self._recipe
         if model is None or recipe is None:
-            # A lock for each process: a forked child may inherit one that is held.
-            with self._load_locks.setdefault(os.getpid(), threading.Lock()):
-                self._loader = threading.get_ident()
-                model = self._model = self._model or self._load()
-                recipe = self.recipe()
+            model, recipe = self._loaded()
         prefix = recipe.query if query else recipe.document
         return model.embed([prefix + text for text in texts], recipe.pooling)
 

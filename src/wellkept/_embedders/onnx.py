@@ -7,13 +7,14 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wellkept._core.forks import no_fork
-from wellkept._embedders.files import LOCAL, model_file
+from wellkept._embedders.files import LOCAL, model_file, present_file
 from wellkept._embedders.in_process import MAX_CHARS, MAX_TOKENS, InProcessEmbedder
 from wellkept._embedders.recipe import POOLINGS, Recipe
 from wellkept.errors import EmbedderError
@@ -21,6 +22,7 @@ from wellkept.errors import EmbedderError
 LOCAL_REPO = "Xenova/all-MiniLM-L6-v2"
 _LOCAL_WEIGHTS = ("onnx/model_quantized.onnx",)
 _WEIGHTS = ("onnx/model.onnx", "model.onnx", *_LOCAL_WEIGHTS, "model_quantized.onnx")
+_TOKENIZER = ("tokenizer.json",)
 _BATCH_TOKENS = 512
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids", "position_ids")
 # In ONNX's protobuf: the key "location" of a tensor's external data, then its value's length.
@@ -41,6 +43,16 @@ class OnnxEmbedder(InProcessEmbedder):
         super().__init__(source, name=name, recipe=recipe)
         self._weights = weights
 
+    def load_ahead(self) -> None:
+        """Start loading on another core, unless that would need a download."""
+
+        def load() -> None:
+            with suppress(Exception):  # the first call tries again, and reports it
+                if all(present_file(self._source, names) for names in (_TOKENIZER, self._weights)):
+                    self._loaded()
+
+        threading.Thread(target=load, name="wellkept-load").start()
+
     def _load(self) -> "_Model":
         return _Model(self._source, self._weights)
 
@@ -53,7 +65,7 @@ def local_embedder() -> OnnxEmbedder:
 
 class _Model:
     def __init__(self, source: str, weights: Sequence[str]) -> None:
-        tokenizer_file = model_file(source, ["tokenizer.json"])
+        tokenizer_file = model_file(source, _TOKENIZER)
         weights_file = model_file(source, weights)
         if weights != _LOCAL_WEIGHTS:
             folder = "onnx/" if weights_file.parent.name == "onnx" else ""

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time
 
 from wellkept._language.clauses import Clause
 from wellkept._language.dates import absolute_mentions, relative_mentions
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.meaning import LIKE, LIVE, WORK, is_negative, meaning, names_and_numbers
 from wellkept._language.sameness import has_opposite_relation
 from wellkept._language.support import Evidence
@@ -17,31 +18,31 @@ from wellkept._language.text import fold
 _LIGHT_VERBS = frozenset(
     {LIKE, LIVE, WORK, *meaning("drink eat play speak know drive go take want need read watch")}
 )
-_CHANGE = re.compile(
+_CHANGE = lazy_regex(
     r"\b(?:now|instead|anymore|no longer|these days|actually|switch\w*|chang\w*|mov(?:ed|ing)"
     r"|relocated|became|joined|promoted|replaced|resched\w*|upgraded|correction)\b"
 )
-_ADDITION = re.compile(r"\b(?:also|too|as well|another|second|both)\b")
-_ENDING = re.compile(
+_ADDITION = lazy_regex(r"\b(?:also|too|as well|another|second|both)\b")
+_ENDING = lazy_regex(
     r"\b(?:left|lost|died|passed away|ended|finished|cancell?ed|broke up|divorced|retired"
     r"|graduated|resigned|dropped|moved (?:out|away)|got rid|is over)\b"
 )
 # A whole sentence. With more in it ("to tea after six", "but went back"), the habit may go on.
-_SWITCH = re.compile(
+_SWITCH = lazy_regex(
     r"i(?:'ve| have)? (?:finally |recently |just )?(?:switched|changed) "
     r"from (.{1,60}?) to ((?:\w+ )?\w+)\W*"
 )
 # What a switch ends. One from coffee to tea does not end liking or selling coffee.
 _HABITS = frozenset(meaning("drink eat drive"))
-_BEGINNING = re.compile(r"\b(?:since|started|began|moved|joined|became|switched|bought|adopted)\b")
-_ONE_AT_A_TIME = re.compile(r"\b(?:liv(?:es?|ing)|moved|based|work(?:s|ing)?|joined)\b")
-_PLACE = re.compile(r"\b(?:(?:liv\w+|based) in|moved to|work\w* (?:at|for)|joined)\b")
-_VALUE = re.compile(r" (?:is|are) |: ")
+_BEGINNING = lazy_regex(r"\b(?:since|started|began|moved|joined|became|switched|bought|adopted)\b")
+_ONE_AT_A_TIME = lazy_regex(r"\b(?:liv(?:es?|ing)|moved|based|work(?:s|ing)?|joined)\b")
+_PLACE = lazy_regex(r"\b(?:(?:liv\w+|based) in|moved to|work\w* (?:at|for)|joined)\b")
+_VALUE = lazy_regex(r" (?:is|are) |: ")
 _MANY_VALUED_KEYS = _LIGHT_VERBS | {
     *meaning("identity general schedule fact hobby interest allergy pet friend child skill"),
     *meaning("language food sport family health activity goal dislike null none"),
 }
-_PREPOSITION = re.compile(r"\b(?:since|from|until|till|by|on|in|for|of|before|after) $", re.I)
+_PREPOSITION = lazy_regex(r"\b(?:since|from|until|till|by|on|in|for|of|before|after) $", re.I)
 
 
 def usable_key(key: str | None) -> str | None:

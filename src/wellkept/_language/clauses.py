@@ -8,6 +8,7 @@ from functools import partial
 from typing import Literal
 
 from wellkept._language.dates import relative_mentions
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.meaning import STOPPING, is_english, is_negative, meaning
 from wellkept._language.text import fold, sentences, words
 from wellkept._language.word_lists import FIRST_PERSON, STOP_WORDS
@@ -27,8 +28,8 @@ _BREAK = _pattern(
     rf"(?:[,:;—–]| -|,? (?:and|so|because|since|though|although|while|as)|(?<=remember) that) "
     rf"(?={_SUBJECT}|{_ASKING}|please\b)|,? but |; |,? and (?={_VERB})|, (?=not\b)"
 )
-QUESTION_MARK = re.compile(r"[?؟](?!\w)|？")
-QUOTED_BLOCK = re.compile(r"(?s:```.*?(?:```|\Z))|(?m:^[ \t]*>.*$)")
+QUESTION_MARK = lazy_regex(r"[?؟](?!\w)|？")
+QUOTED_BLOCK = lazy_regex(r"(?s:```.*?(?:```|\Z))|(?m:^[ \t]*>.*$)")
 _SOMEONE_ELSES = _pattern(QUOTED_BLOCK.pattern + r"|[\"“](?:i|my|we)\b[^\"”\n]{0,500}[\"”]")
 # All that follows one of these in a message is make-believe, or text to work on.
 _FICTION = _pattern(

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.text import stems, terms
 from wellkept._language.word_lists import STOP_WORDS
 
-_JOINT = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_")
+_JOINT = lazy_regex(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_")
 # Anything longer is more likely a token or encoded data than a name.
-_NAME = re.compile(r"(?<![A-Za-z0-9_])[A-Za-z_][A-Za-z0-9_]{2,79}+(?![A-Za-z0-9_])")
-_PART = re.compile(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z]+[0-9]*|[0-9]+")
+_NAME = lazy_regex(r"(?<![A-Za-z0-9_])[A-Za-z_][A-Za-z0-9_]{2,79}+(?![A-Za-z0-9_])")
+_PART = lazy_regex(r"[A-Z]+[0-9]*(?![a-z])|[A-Z]?[a-z]+[0-9]*|[0-9]+")
 
-_FENCE = re.compile(r"^[ \t]*(?:```|~~~)|```\w*\n", re.MULTILINE)
+_FENCE = lazy_regex(r"^[ \t]*(?:```|~~~)|```\w*\n", re.MULTILINE)
 # Nested lists and quotations are indented too.
-_INDENTED = re.compile(r"^(?:\t|  )[ \t]*+(?![-*+•>] |\d+[.)] )\S", re.MULTILINE)
-_LINE_OF_CODE = re.compile(
+_INDENTED = lazy_regex(r"^(?:\t|  )[ \t]*+(?![-*+•>] |\d+[.)] )\S", re.MULTILINE)
+_LINE_OF_CODE = lazy_regex(
     r"^[ \t]*+(?:…$|\$ |>>> |@@ |[+-]{3} [ab/]|#(?:include|define|!)|(?:import|export) [\w{*]"
     r"|from [\w.]+ import |(?:def|fn|func|function|class) \w+ ?[(:{<]|[\w.\[\]]++ ?[+:]?= ?\S"
     r"|[\w.]++\(|(?:SELECT|FROM|WHERE|JOIN|RUN|COPY) |File \"|at \S++ \(|\w*+(?<=Error): "

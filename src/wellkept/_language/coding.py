@@ -6,23 +6,24 @@ from itertools import chain
 from wellkept._language.code import name_terms
 from wellkept._language.cues import is_small_talk
 from wellkept._language.follow_ups import asks_to_go_on
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.text import sentences, terms
 
-_NOT_SOLVED = re.compile(
+_NOT_SOLVED = lazy_regex(
     r"^\W*(?:no|nope|wait|wrong|undo|revert|actually|instead|hm+|that['’]?s (?:not|wrong))\b"
     r"|\bstill (?:fail|broke|break|crash|hang|happen|get|see|the same|not|does|is|red|throw)"
     r"|\b(?:that|this|it) (?:did|does)(?: not|n['’]?t) (?:work|help|fix)"
     r"|\b(?:same (?:error|problem|failure)|try again|(?:that|this|it) broke)\b",
     re.IGNORECASE,
 )
-_STACK_FRAME = re.compile(
+_STACK_FRAME = lazy_regex(
     r'^(?:Traceback \(most recent.*|[ \t]*+File ".*", line \d.*(?:\n[ \t]{3}.*)*+'
     r"|[ \t]++(?:at .*[:(]|from \S+:\d+:in |--> |\.\.\. \d+ more).*|[ \t]*+[~^]++[ \t]*"
     r"|goroutine \d+ \[.*|.*+\n\t\S+\.go:\d.*|[ \t>]*+\d++ \|.*)$\n?",
     re.MULTILINE,
 )
 # What a build tool says after any failure.
-_CLOSING_LINE = re.compile(
+_CLOSING_LINE = lazy_regex(
     r"^[ \t=]*+(?:error: (?:could not compile|aborting due to)|g?make(?:\[\d+\])?: \*\*\* \["
     r"|collect2: error|ninja: build stopped|(?:\[\w+\] )?BUILD FAIL|FAILURE: Build failed|FAIL\s*$"
     r"|(?:exit status|Exit code:?) \d|For more information about|note: run with `RUST_BACKTRACE"
@@ -31,18 +32,18 @@ _CLOSING_LINE = re.compile(
     r"|\d+ (?:failed|errors?)(?:, \d+ \w+)* in \d|short test summary info).*+\n?",
     re.MULTILINE,
 )
-_ERROR = re.compile(
+_ERROR = lazy_regex(
     r"(?:Error|Exception)\b(?: \[\w+\])?:|\berror(?:\[\w+\]| \w+\d)?:|\b(?:ERR[_!]|E[A-Z]{4,}:)"
     r"|\b(?:ERROR|FATAL|FAILED)\b|\b(?:panic|fatal):|\bpanicked\b"
 )
-_TROUBLE = re.compile(
+_TROUBLE = lazy_regex(
     r"\b(?:refused|denied|timed out|not found|no such|no module named|no space left|already in use"
     r"|cannot|could not|unable to|failed to|undefined reference|segmentation fault|out of memory)\b"
     r"|OOMKilled|(?:Loop|Pull)BackOff",
     re.IGNORECASE,
 )
 # Not a name such as TypeError or JavaScript, which many unrelated texts share.
-_OWN_NAME = re.compile(r"\b[a-z_]\w++")
+_OWN_NAME = lazy_regex(r"\b[a-z_]\w++")
 # A prompt of these alone is about whatever its conversation was about.
 _VAGUE = frozenset(
     terms(
@@ -58,7 +59,7 @@ _VAGUE = frozenset(
 _ROUTINE = _VAGUE | frozenset(
     terms("branch build bump create docstring function merge method rename test version")
 )
-_POINTS_BACK = re.compile(r"\b(?:it|this|that|these|those|them|the same)\b", re.IGNORECASE)
+_POINTS_BACK = lazy_regex(r"\b(?:it|this|that|these|those|them|the same)\b", re.IGNORECASE)
 
 
 def without_boilerplate(log: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.meaning import (
     is_english,
     is_negative,
@@ -18,12 +19,12 @@ _Span = tuple[int, int]
 
 _VERB = r"(?:live|work|love|like|hate|enjoy|prefer|have|am|speak|own|drive|keep|play|never)\b"
 # Only where the second half stands alone: not before "but only on Fridays" or "and she is vegan".
-_JOINT = re.compile(
+_JOINT = lazy_regex(
     rf"(?:[,;]|,? (?:and|but|so)) (?=(?:I|[Ww]e|[Mm]y|[Oo]ur)\b)|,? and (?={_VERB})"
 )
-_MUST_STAY_WHOLE = re.compile(r"\b(?:if|unless|when|whenever|says?|said|thinks?)\b|[\"“]", re.I)
-_PRONOUN = re.compile(r"\b(?:he|she|they|it|his|him|her|their|them|its|that|this)\b", re.IGNORECASE)
-_ASIDE = re.compile(
+_MUST_STAY_WHOLE = lazy_regex(r"\b(?:if|unless|when|whenever|says?|said|thinks?)\b|[\"“]", re.I)
+_PRONOUN = lazy_regex(r"\b(?:he|she|they|it|his|him|her|their|them|its|that|this)\b", re.IGNORECASE)
+_ASIDE = lazy_regex(
     r"\b(?:by the way|(?:just )?so you know|for the record|fyi|from now on|(?:keep|bear) in mind"
     r"|(?:remember|note)(?= that|[,:]))\b[,:]?(?: that)?",
     re.IGNORECASE,

@@ -5,6 +5,7 @@ from collections.abc import Container
 from enum import Flag, IntFlag, auto
 
 from wellkept._language import word_lists
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.text import fold, words
 
 
@@ -47,9 +48,9 @@ _QUESTION_CUES = {
     Asks.ADVICE: r"should (?:i|we)|(?:i|we) should|suggest(?:ions?)?|recommend(?:ations?)?"
     r"|advi[cs]e|tips|ideas|help me|best|how (?:can|do) i",
 }
-_QUESTION_PATTERNS = {asks: re.compile(rf"\b(?:{cue})\b") for asks, cue in _QUESTION_CUES.items()}
+_QUESTION_PATTERNS = {asks: lazy_regex(rf"\b(?:{cue})\b") for asks, cue in _QUESTION_CUES.items()}
 
-ASKS_TO_CONTINUE = re.compile(
+ASKS_TO_CONTINUE = lazy_regex(
     r"\b(?:continue|resume|proceed|(?:carry|go|keep) (?:on|going)|next steps?|le(?:ft|ave) off"
     r"|where (?:were|are) we|what(?:['’]s| is| comes) (?:next|left|remaining)|left to do"
     r"|what should (?:i|we|you) do next|(?:we|you|i) (?:been )?working on"
@@ -57,42 +58,42 @@ ASKS_TO_CONTINUE = re.compile(
     r"|what(?:['’]s| is) the status(?! of))\b",
     re.IGNORECASE,
 )
-MENTIONS_TIME_ZONE = re.compile(r"\btime[ _-]?zone\b", re.IGNORECASE)
+MENTIONS_TIME_ZONE = lazy_regex(r"\btime[ _-]?zone\b", re.IGNORECASE)
 # Each match is one more clause or piece of analysis that a request calls for.
-COMPLEXITY_CUE = re.compile(
+COMPLEXITY_CUE = lazy_regex(
     r"\b(?:and|or|then|but|if|unless|except|each|every|across|between|versus|why"
     r"|(?:compar|analy[sz]|aggregat|correlat|summari[sz]|forecast|optimi[sz])\w*)\b|[;；，]",
     re.IGNORECASE,
 )
-STARTS_WITH_THE_USER = re.compile(r"^(?:the )?user (?=\w)", flags=re.IGNORECASE)
-MEANS_THE_USER = re.compile(r"(?:the )?user|i|me", flags=re.IGNORECASE)
-STARTS_WITH_YES = re.compile(
+STARTS_WITH_THE_USER = lazy_regex(r"^(?:the )?user (?=\w)", flags=re.IGNORECASE)
+MEANS_THE_USER = lazy_regex(r"(?:the )?user|i|me", flags=re.IGNORECASE)
+STARTS_WITH_YES = lazy_regex(
     r"\W*(?:(?:yes|yeah|yep|yup|sure|of course|absolutely|definitely|correct|right|exactly"
     r"|that['’]?s right|i (?:do|am|have)(?=\W*$)"
     r"|s[iíì]|sim|oui|ja|da|tak|evet|да|так|نعم|כן)\b|是|对|對|はい|네|हाँ|हां)",
     re.IGNORECASE,
 )
-STARTS_WITH_NO = re.compile(
+STARTS_WITH_NO = lazy_regex(
     r"\W*(?:(?:no|nope|nah|never|not|i (?:don['’]?t|do not|am not)|non|n[aã]o|nein|nee|nej|nie|нет"
     r"|ні|لا)\b(?!\W*thank)|不|没|いいえ|아니)",
     re.IGNORECASE,
 )
 _AS_A_REQUEST = r"(?:^|[.!?,;] |\bplease |\bbut )"
-ASKS_NOT_TO_STORE = re.compile(
+ASKS_NOT_TO_STORE = lazy_regex(
     rf"\boff the record\b|{_AS_A_REQUEST}"
     r"(?:don['’]?t|do not|never) (?:remember|store|save|record) (?:this|that|it)\b",
     re.IGNORECASE | re.MULTILINE,
 )
 # To the end of its clause, after which the user may say what holds instead.
-ASKS_TO_FORGET = re.compile(
+ASKS_TO_FORGET = lazy_regex(
     rf"{_AS_A_REQUEST}forget (?:that|what|about|my)\b[^.!?,;:\n]*", re.IGNORECASE | re.MULTILINE
 )
-STATES_A_LESSON = re.compile(
+STATES_A_LESSON = lazy_regex(
     r"\b(?:always|never|when(?:ever)?|if|should|must|before|after|unless|turn(?:s|ed) out|trick"
     r"|lesson|learn(?:ed|t)|make sure|works|fix(?:es|ed)|helps|needs?|avoid|don't|better to)\b"
 )
 # What people say about a password, as opposed to saying it.
-REMARK_ON_A_PASSWORD = re.compile(
+REMARK_ON_A_PASSWORD = lazy_regex(
     r"not|no|too|very|so|a|an|the|my|your|in|on|at|it|that|this|what|being|still|also|wrong|weak"
     r"|strong|long|short|bad|good|fine|ok|okay|safe|secure|secret|private|correct|incorrect|valid"
     r"|invalid|empty|blank|lost|stolen|forgotten|broken|unknown|reset|set|old|new|different|here"
@@ -100,18 +101,18 @@ REMARK_ON_A_PASSWORD = re.compile(
     re.IGNORECASE,
 )
 # What stands before a number that may look like a card's.
-NAMES_ANOTHER_NUMBER = re.compile(
+NAMES_ANOTHER_NUMBER = lazy_regex(
     r"\b(?:order|invoice|tracking|ticket|reference|serial|imei|booking|transaction)"
     r"(?:[ _](?:number|no|id))?(?: is)?\W{0,4}$",
     re.IGNORECASE,
 )
 # A term such as an order number: with a digit, but no year, ordinal or hour.
-IDENTIFIER = re.compile(r"(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|am|pm)$)(?=.*\d).{4,}")
-_PROPER_NAME = re.compile(r"[a-z] [\"'“]?[A-Z][a-z]")
-_PAST_TENSE = re.compile(r"[a-z]{2}[a-df-z]ed\b")
+IDENTIFIER = lazy_regex(r"(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|am|pm)$)(?=.*\d).{4,}")
+_PROPER_NAME = lazy_regex(r"[a-z] [\"'“]?[A-Z][a-z]")
+_PAST_TENSE = lazy_regex(r"[a-z]{2}[a-df-z]ed\b")
 _NUMBERS = frozenset(word_lists.NUMBER_WORDS) - {"one"}
 # The set phrases in which `COURTESY_NOUNS` name nothing.
-_COURTESY = re.compile(
+_COURTESY = lazy_regex(
     r"""\b(?:of\ course | (?:no|not\ a)\ problem | (?:never|don'?t|not)\ mind
       | you\ (?:\w+\ )?(?:today|tonight)
       | (?:makes?|made)\ (?:\w+\ )?sense | (?:that|this|it)\ (?:\w+\ )?works
@@ -121,11 +122,11 @@ _COURTESY = re.compile(
       | (?:^|[,.!]\ |\b(?:hi|hey|hello)\ )(?:morning|afternoon|evening|night|works)\b(?!\?)""",
     re.VERBOSE,
 )
-_ASKS_ABOUT_ONESELF = re.compile(
+_ASKS_ABOUT_ONESELF = lazy_regex(
     r"\b(?:what|where|when|who|which|why|how(?! can i help))\b[^.!?]*\b(?:i|me|my|mine)\b"
     r"|\b(?:am|was|did|have|had) i\b|\b(?:is|are|was|were|did|does|has) (?:my|mine)\b"
 )
-_NAME_OR_POSSESSIVE = re.compile(r"([^\W\d_]+)(['’]s\b)?")
+_NAME_OR_POSSESSIVE = lazy_regex(r"([^\W\d_]+)(['’]s\b)?")
 
 
 def traits_of(text: str, its_words: list[str], role: object, *, dated: bool) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.word_lists import NUMBER_WORDS, STOP_WORDS
 
 
@@ -224,7 +225,7 @@ def _recent(match: re.Match[str], today: date) -> Period:
 
 
 def _rule(pattern: str, read: _Reader) -> _Rule:
-    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE | re.ASCII), read
+    return lazy_regex(rf"\b(?:{pattern})\b", re.IGNORECASE | re.ASCII), read
 
 
 # "The last week of May" and "my last year at school" are not counted from today.
@@ -235,7 +236,7 @@ _DIRECTION = (
 )
 _DIRECTION_CUES = frozenset(("last ", "this ", "next "))
 # Those words are common, and seldom start a date.
-_DIRECTED = re.compile(
+_DIRECTED = lazy_regex(
     rf" (?:week|month|year|night|morning|afternoon|evening|{'|'.join(_WEEKDAYS)})"
 )
 _DAY_CUES = ("yesterday", "today", "tomorrow", "tonight", "last ", "this ")
@@ -249,7 +250,7 @@ _RELATIVE: list[tuple[Iterable[str], _Rule]] = [
 ]
 _CUES = frozenset(cue for cues, _ in _RELATIVE for cue in cues)
 _LONGEST_PHRASE = 40
-_ABSOLUTE_CUE = re.compile(rf"\b{_MONTH}\b|{_YEAR}")
+_ABSOLUTE_CUE = lazy_regex(rf"\b{_MONTH}\b|{_YEAR}")
 _ABSOLUTE = [
     _rule(pattern, _calendar)
     for pattern in (
@@ -263,13 +264,13 @@ _ABSOLUTE = [
 ]
 
 # Only a question is read by these. In a statement they may point either way.
-_PAST_TENSE = re.compile(
+_PAST_TENSE = lazy_regex(
     r"\b(?:did|was|were|had|said|told|earlier|ago|past|the last|other day"
     r"|(?<!\bis )(?<!'s )(?<!\bare )(?!plann|schedul|book)[a-z]{2,}[a-df-z]ed)\b",
     re.IGNORECASE,
 )
-_EARLIER = re.compile(r"\bearlier (?:today|this)\b", re.IGNORECASE)
-_LOOSE_CUE = re.compile(r"day|week|month|year|the \d|on the ")
+_EARLIER = lazy_regex(r"\bearlier (?:today|this)\b", re.IGNORECASE)
+_LOOSE_CUE = lazy_regex(r"day|week|month|year|the \d|on the ")
 _NO_NOUN_FOLLOWS = rf"(?= *(?:[^\w ]|$)| (?:{'|'.join(sorted(STOP_WORDS - {'of'}))})\b)"
 _NEAREST = (
     r"(?:(?<!every )(?<!each )(?P<weekday>(?:mon|tues|wednes|thurs|fri|satur|sun)day)"

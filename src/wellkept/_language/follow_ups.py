@@ -2,17 +2,18 @@
 
 import re
 
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.text import words
 from wellkept._language.word_lists import words_of
 
-_PRONOUN = re.compile(
+_PRONOUN = lazy_regex(
     r"\b(?:he|him|his|she|her|they|them|their|those|these|the (?:other|same|first|second"
     r"|last) ones?"
     r"|(?<!is )(?<!are )there(?! (?:is|are)|['’]s)|(?<!time is )it(?!['’]?s\b)|that(?=\W*$| one))\b"
     r"|^\W*(?:and|what about|how about)\b",
     re.IGNORECASE,
 )
-_NAMES_A_SUBJECT = re.compile(r"\b(?:[Mm]y|[Oo]ur) \w+|(?<=[a-z,] )[A-Z][a-z]+|[.?!] .*[.?!] ")
+_NAMES_A_SUBJECT = lazy_regex(r"\b(?:[Mm]y|[Oo]ur) \w+|(?<=[a-z,] )[A-Z][a-z]+|[.?!] .*[.?!] ")
 
 _ASSENT = words_of("yes yeah yep yup sure please pls ok okay alright go do more why how continue")
 _PARTING = words_of("no nope nah thanks thank cheers bye goodbye night hi hello hey")

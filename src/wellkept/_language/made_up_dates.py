@@ -1,14 +1,14 @@
 """Which days a model may write out for the words that it quotes."""
 
-import re
 from datetime import date
 
 from wellkept._language.dates import Mention, absolute_mentions, relative_mentions
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.support import Evidence
 from wellkept._language.text import words
 from wellkept._language.word_lists import TIME_WORDS
 
-_IN_DIGITS = re.compile(r"\b(\d\d?)[./-](\d\d?)[./-](\d{4})\b")
+_IN_DIGITS = lazy_regex(r"\b(\d\d?)[./-](\d\d?)[./-](\d{4})\b")
 
 
 def dates_written_out(evidence: Evidence) -> str:

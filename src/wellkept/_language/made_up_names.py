@@ -1,11 +1,11 @@
 """Whether the names in a claim come from given texts, in any language."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.made_up_dates import dates_written_out
 from wellkept._language.meaning import is_english
 from wellkept._language.support import Evidence
@@ -24,7 +24,7 @@ _LANGUAGES_AND_FAITHS = words_of("""
     serbian sikh slovak spanish swahili swedish swiss tamil thai turkish ukrainian urdu vietnamese
 """)
 _CURRENCIES = {"$": "usd", "dollar": "usd", "€": "eur", "euro": "eur", "£": "gbp", "pound": "gbp"}
-_CAPITALS = re.compile(r"(?:[A-Z][a-z]+ ?){2,5}")
+_CAPITALS = lazy_regex(r"(?:[A-Z][a-z]+ ?){2,5}")
 _LONGEST_ENGLISH_ENDING = 3  # "Brazilian" for "Brazil", but not "Marseille" for "Mars"
 # German gives every noun a capital, so there only a word after one of these counts as a name.
 _GERMAN = words_of("ich mein meine meinen meinem wir und nicht kein keine habe bin ist sind seit")

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.made_up_dates import dates_written_out, may_mean_day
 from wellkept._language.support import Evidence
 from wellkept._language.text import fold, is_unspaced, words
@@ -14,11 +15,11 @@ from wellkept._language.text import fold, is_unspaced, words
 if TYPE_CHECKING:
     from unicode_rbnf import RbnfEngine
 
-_ISO_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
-_NUMBER = re.compile(r"\d+(?:[.,]\d+|[ '’\u00a0\u202f]\d{3}(?!\d))*")
-_THOUSANDS = re.compile(r"(?<=\d)(?:\D(?=\d{3}(?!\d))|,(?=\d\d,\d{3}))")
-_FULL_HOUR = re.compile(r"(?<=\d):00\b")
-_SCALE = re.compile(r" ?(k|thousand|grand|mil|m|mio|million\w*|lakhs?|bn|billion)\b|[千万萬만億亿]")
+_ISO_DATE = lazy_regex(r"\b\d{4}-\d\d-\d\d\b")
+_NUMBER = lazy_regex(r"\d+(?:[.,]\d+|[ '’\u00a0\u202f]\d{3}(?!\d))*")
+_THOUSANDS = lazy_regex(r"(?<=\d)(?:\D(?=\d{3}(?!\d))|,(?=\d\d,\d{3}))")
+_FULL_HOUR = lazy_regex(r"(?<=\d):00\b")
+_SCALE = lazy_regex(r" ?(k|thousand|grand|mil|m|mio|million\w*|lakhs?|bn|billion)\b|[千万萬만億亿]")
 _SCALES = {
     **dict.fromkeys(("k", "thousand", "grand", "mil", "千"), 10**3),
     **dict.fromkeys("万萬만", 10**4),
@@ -26,8 +27,8 @@ _SCALES = {
     **dict.fromkeys("億亿", 10**8),
     **dict.fromkeys(("bn", "billion"), 10**9),
 }
-_AFTER_NOON = re.compile(r"\b(\d{1,2})(?:[:.]\d\d)? ?p\.?m\b")
-_LATE_HOUR = re.compile(r"\b(1[3-9]|2[0-3])(?:[:.h]\d\d\b| ?(?:h|uhr)\b)")
+_AFTER_NOON = lazy_regex(r"\b(\d{1,2})(?:[:.]\d\d)? ?p\.?m\b")
+_LATE_HOUR = lazy_regex(r"\b(1[3-9]|2[0-3])(?:[:.h]\d\d\b| ?(?:h|uhr)\b)")
 _COUNTING_WORDS = {
     1: "a an once",
     2: "twice twins both couple pair fortnight ii двое двоє dwoje dvoje",
@@ -38,11 +39,11 @@ _COUNTING_WORDS = {
 }
 _LONGEST_SPELLED = 9  # digits
 _LARGEST_COUNT = 20
-_SHORT_YEAR = re.compile(r"(?<!\w)['’](\d\d)\b")
-_HALF_OR_QUARTER = re.compile(
+_SHORT_YEAR = lazy_regex(r"(?<!\w)['’](\d\d)\b")
+_HALF_OR_QUARTER = lazy_regex(
     r"\b(?:hal[bfv]|med?i[ao]|demie?|mezz[ao]|cuarto|quart(?:er|o)?|viertel|k[vw]art|половин\w+)\b|半"
 )
-_FRACTION = re.compile(r"(?<=\d)(?::(?:15|30|45)|[.,]5)\b")
+_FRACTION = lazy_regex(r"(?<=\d)(?::(?:15|30|45)|[.,]5)\b")
 
 
 def made_up_number(claim: str, evidence: Evidence, sources: Sequence[str]) -> str | None:

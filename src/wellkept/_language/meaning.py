@@ -3,8 +3,7 @@
 The lists are English. Other languages are compared by their words and their common negations.
 """
 
-import re
-
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.negation import DENIALS, ENGLISH_DENIAL, OTHER_DENIAL, negations
 from wellkept._language.sameness import has_opposite_relation
 from wellkept._language.text import fold, stems, terms, words
@@ -14,7 +13,7 @@ LIKE, LIVE, WORK = "like", "live", "work"
 STOPPING = r"(?:quit(?:s|ting)?|stop(?:s|ped|ping)?|(?:g[ai]ves?|given|giving) up|cut out)\b"
 
 _REWORDINGS = [
-    (re.compile(pattern), wording)
+    (lazy_regex(pattern), wording)
     for pattern, wording in (
         # Not to stop is to go on.
         (rf"(?:\b\w+n't|\b(?:not|never|cannot|cant|wont|didnt)) (?:\w+ ){{0,2}}{STOPPING}", " "),
@@ -47,9 +46,9 @@ _ONLY_ENGLISH = words_of("""
     i im my the and you your we our it she his her they with for this that are have has what how
     of at from is to
 """)
-_MOVE = re.compile(r"\b(?:moved|relocated|switched|changed) from (.{1,60}?) to (.*)")
-_PLAIN_DENIAL = re.compile(r"(?:i|we)(?:'m|'re| am| are| do| can)? ?(?:\w*n't|not|never) ")
-_NAME = re.compile(r"(?<=[\w,] )[^\W\d_a-z][\w-]*")
+_MOVE = lazy_regex(r"\b(?:moved|relocated|switched|changed) from (.{1,60}?) to (.*)")
+_PLAIN_DENIAL = lazy_regex(r"(?:i|we)(?:'m|'re| am| are| do| can)? ?(?:\w*n't|not|never) ")
+_NAME = lazy_regex(r"(?<=[\w,] )[^\W\d_a-z][\w-]*")
 
 
 def reworded(text: str) -> str:

@@ -1,8 +1,8 @@
 """The words that negate a statement or a part of it."""
 
-import re
 from collections import Counter
 
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.text import fold
 from wellkept._language.word_lists import words_of
 
@@ -22,9 +22,9 @@ _PARTIAL = (
     r"|sans|sin|senza|mai)\b"
 )
 
-ENGLISH_DENIAL = re.compile(_ENGLISH)
-OTHER_DENIAL = re.compile(_OTHER_LANGUAGES)
-_ANY_NEGATION = re.compile(f"{_ENGLISH}|{_OTHER_LANGUAGES}|{_PARTIAL}")
+ENGLISH_DENIAL = lazy_regex(_ENGLISH)
+OTHER_DENIAL = lazy_regex(_OTHER_LANGUAGES)
+_ANY_NEGATION = lazy_regex(f"{_ENGLISH}|{_OTHER_LANGUAGES}|{_PARTIAL}")
 
 
 def negations(text: str) -> Counter[str]:

@@ -1,8 +1,7 @@
 """Telling a message that asks about work in progress from one that has another subject."""
 
-import re
-
 from wellkept._language.cues import ASKS_TO_CONTINUE
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.text import stems, terms
 from wellkept._language.word_lists import PLEASANTRIES, STOP_WORDS, TIME_WORDS, words_of
 
@@ -14,7 +13,7 @@ _PROGRESS_WORDS = words_of("""
     update want work yet
 """)
 _NO_SUBJECT = frozenset(stems(_PROGRESS_WORDS | PLEASANTRIES | STOP_WORDS | TIME_WORDS))
-_CLAUSE_END = re.compile(r"[.,;:!?\n—]| - ")
+_CLAUSE_END = lazy_regex(r"[.,;:!?\n—]| - ")
 
 
 def subject_terms(text: str) -> set[str]:

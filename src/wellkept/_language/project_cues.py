@@ -2,9 +2,11 @@
 
 import re
 
+from wellkept._language.lazy_regex import lazy_regex
+
 
 def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
+    return lazy_regex(pattern, re.IGNORECASE)
 
 
 _PLACE = r"(?:(?:mono)?repo(?:sitory)?|project|code ?base|workspace|package|library|app|service)"
@@ -37,7 +39,7 @@ TELLS_WHAT_HAPPENS = _cue(
     r"|^\W*when(?:ever)? (?:you|I) [^,]*, (?:the|it|nothing|I get)\b(?!.*\b(?:should|must)\b)"
 )
 # A name from code, a path, a flag or an address.
-CODE = re.compile(
+CODE = lazy_regex(
     r"`|\w_\w|\w\(|[a-z]{2}[A-Z][a-z]|\w\.[a-z]{1,4}\b|(?<!\w)[.~]?/\w|\w/\w+/|--\w|\d\.\d+\.\d"
 )
 ABOUT_THE_WORK = _cue(

@@ -8,12 +8,13 @@ import re
 import unicodedata
 from itertools import dropwhile
 
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.negation import negations
 from wellkept._language.text import sentences, stems
 from wellkept._language.word_lists import NUMBER_WORDS, PIVOTS, STOP_WORDS, words_of
 
 # A word or a number, or else one sign. Signs such as $, - and < carry meaning.
-_TOKEN = re.compile(r"(?<!\w)\.\d+|\w+(?:(?:(?<=\d)[.,:](?=\d)|')\w+)*|\S")
+_TOKEN = lazy_regex(r"(?<!\w)\.\d+|\w+(?:(?:(?<=\d)[.,:](?=\d)|')\w+)*|\S")
 _PUNCTUATION = frozenset(".,;:!\"'“”‘。，、！")
 _FILLERS = words_of("a an the really also actually please")
 # Only before the verb: "Drinks still water" says more than "Drinks water".
@@ -24,7 +25,7 @@ _SPELLINGS = {word: str(number) for word, number in NUMBER_WORDS.items()} | {
 }
 _SAME_VERBS = {"enjoys": "likes", "resides": "lives"}
 _CONTRACTIONS = [
-    (re.compile(pattern, re.IGNORECASE), written_out)
+    (lazy_regex(pattern, re.IGNORECASE), written_out)
     for pattern, written_out in (
         (r"\bcan(?:'t|not)\b", "can not"),
         (r"\bwon't\b", "will not"),
@@ -32,7 +33,7 @@ _CONTRACTIONS = [
         (r"\bi'm\b", "I am"),
     )
 ]
-_SCARCE = re.compile(r"(?<!\ba )\b(few|little)\b", flags=re.IGNORECASE)  # unlike "a few", a denial
+_SCARCE = lazy_regex(r"(?<!\ba )\b(few|little)\b", flags=re.IGNORECASE)  # unlike "a few", a denial
 _THIRD_PERSON = {"am": "is", "have": "has", "do": "does", "go": "goes"}
 
 _OTHER_NUMBER_WORDS = words_of("""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from wellkept._language.clauses import Clause, Utterance, clauses_of
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.meaning import (
     exact_terms,
     is_negative,
@@ -18,8 +19,8 @@ from wellkept._language.text import fold
 _LONGEST_RUN = 3
 _MOST_MENTIONS = 4
 _COVERAGE = 0.75
-_WORD_PART = re.compile("[a-zA-Z0-9]")
-_NAME_BEFORE, _NAME_AFTER = re.compile(" [A-Z][a-z]+ $"), re.compile(" [A-Z][a-z]")
+_WORD_PART = lazy_regex("[a-zA-Z0-9]")
+_NAME_BEFORE, _NAME_AFTER = lazy_regex(" [A-Z][a-z]+ $"), lazy_regex(" [A-Z][a-z]")
 _AM = r"\b(?:i'?m|i am)"
 _NOT_A_ROLE = (
     r"vegan|vegetarian|pescatarian|fan|person|lover|owl|bit|little|mother|father|mom|mum|dad"
@@ -43,7 +44,7 @@ _PROFILE_QUESTIONS = {
     "timezone": r"time ?zone",
     "language": r"language.*(?:prefer|should i)",
 }
-_SOMEONE_ELSE = re.compile(
+_SOMEONE_ELSE = lazy_regex(
     r"(?:he|she|they|his|her|their)\b|(?:my|our) (?!(?:\w+ )?(?:name|job|role|title|company"
     r"|employer|time|timezone|language)\b)|my \w+'s"
 )

@@ -10,10 +10,11 @@ from collections.abc import Iterable
 
 import Stemmer
 
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.word_lists import BASE_FORMS, STOP_WORDS
 
 # Accents, Hebrew and Arabic vowel points, and invisible marks that may sit inside a word.
-_OPTIONAL_MARKS = re.compile(
+_OPTIONAL_MARKS = lazy_regex(
     "[\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670"
     "\u200c\u200d\ufe00-\ufe0f]"
 )
@@ -28,19 +29,19 @@ _UNSPACED = (
     "\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7a3"
 )
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # `\w` leaves out their vowel signs
-_ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?<=\b[a-z])(?:\+\+|#))?")
-_WORD = re.compile(
+_ASCII_WORD = lazy_regex(r"[a-z0-9]+(?:(?<=\b[a-z])(?:\+\+|#))?")
+_WORD = lazy_regex(
     rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_INDIC}])+(?:(?<=\b[a-z])(?:\+\+|#))?)"
 )
-_LETTER_RUN = re.compile(rf"[{_UNSPACED}]+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}])+")
-_UNSPACED_SIGN = re.compile(f"[{_UNSPACED}]")
-_WHOLE_WORD_SIGN = re.compile(f"[{_HAN}\uac00-\ud7a3]")
-_CONTRACTION = re.compile(r"\b(?:ca|wo|ai|sha)n't\b|(?<=[a-z])(?:n't|'(?:s|m|d|re|ve|ll))\b")
-_JOINED = re.compile(r"(?<![a-z0-9])[a-z0-9]++(?:[-_./:,@][a-z0-9]++)+")
-_DIGIT = re.compile(r"\d")
-_SEPARATOR = re.compile(r"[-_./:,@]")
-_SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…।؟]++[\"'”’)\]*]*+(?=\s)|[。！？]+|\n")
-_NOT_AN_END = re.compile(r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|e\.g|i\.e)|^\s*\d{1,2})\.\Z", re.I)
+_LETTER_RUN = lazy_regex(rf"[{_UNSPACED}]+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}])+")
+_UNSPACED_SIGN = lazy_regex(f"[{_UNSPACED}]")
+_WHOLE_WORD_SIGN = lazy_regex(f"[{_HAN}\uac00-\ud7a3]")
+_CONTRACTION = lazy_regex(r"\b(?:ca|wo|ai|sha)n't\b|(?<=[a-z])(?:n't|'(?:s|m|d|re|ve|ll))\b")
+_JOINED = lazy_regex(r"(?<![a-z0-9])[a-z0-9]++(?:[-_./:,@][a-z0-9]++)+")
+_DIGIT = lazy_regex(r"\d")
+_SEPARATOR = lazy_regex(r"[-_./:,@]")
+_SENTENCE_END = lazy_regex(r"(?<![.!?…])[.!?…।؟]++[\"'”’)\]*]*+(?=\s)|[。！？]+|\n")
+_NOT_AN_END = lazy_regex(r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|e\.g|i\.e)|^\s*\d{1,2})\.\Z", re.I)
 
 _local = threading.local()
 

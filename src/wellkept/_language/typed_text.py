@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.statement_cues import RELATION
 from wellkept._language.text import sentences
 
@@ -17,14 +18,14 @@ _TEXT_TASK = (
     r"|forward(?:ed|ing)|fwd|quote|how (?:do (?:i|you)|to) say"
 )
 _WORDING = r"grammar|grammatical(?:ly)?|spelling|typos?|punctuation|wording|sentences?"
-_NAMES_A_TEXT = re.compile(rf"\b(?:{_DOCUMENT}|{_TEXT_TASK})\b", re.IGNORECASE)
-_WORKS_ON_A_TEXT = re.compile(
+_NAMES_A_TEXT = lazy_regex(rf"\b(?:{_DOCUMENT}|{_TEXT_TASK})\b", re.IGNORECASE)
+_WORKS_ON_A_TEXT = lazy_regex(
     r"^\W*(?:(?:can|could|would) (?:you|u) |please |pls )*(?:fix|correct|check|edit|improve|tidy"
     r"|read|look|make|explain|what does|is this|does this)\b.*"
     rf"\b(?:this|these|following|below|{_WORDING})\b",
     re.IGNORECASE,
 )
-_POINTS_AT_A_TEXT = re.compile(
+_POINTS_AT_A_TEXT = lazy_regex(
     rf"\b(?:this|these|following|below|here(?:['’]?s| is)|attached)\b.{{0,40}}\b(?:{_DOCUMENT})\b"
     rf"|\b(?:this|these|following)\b.{{0,12}}\b(?:{_WORDING})\b"
     # What follows "My mum texted me." or "Write a bio for my friend." is in their voice.
@@ -35,62 +36,62 @@ _POINTS_AT_A_TEXT = re.compile(
     rf"|\b(?:{_TEXT_TASK})\b.{{0,20}}\b(?:this|these|following|below)\b|\bpast(?:e|ing)\b",
     re.IGNORECASE,
 )
-_SPEAKS_FOR_ITSELF = re.compile(
+_SPEAKS_FOR_ITSELF = lazy_regex(
     r"\b(?:about (?:me|myself)|remember|from now on|going forward|rules?|always|never|whenever"
     r"|(?:as|like) i said|that said|for (?:the )?future|(?:when|if|time) i paste)\b",
     re.IGNORECASE,
 )
-_PASTE_STARTS = re.compile(
+_PASTE_STARTS = lazy_regex(
     r"^[ \t]*(?:(?i:(?:from|subject|sent|cc):[ \t]|-{3,}|begin forwarded)|On .{5,80} wrote:"
     r"|(?:Dear|Hi|Hello|Hey) (?!(?i:there|again|claude|chatgpt|gpt|gemini|ai|assistant|friend)\b)"
     r"[\w. ]{2,30}[,:][ \t]*\n|\[?[\d/.,: -]{0,12}\d\d?:\d\d[^\n]{0,30}: )",
     re.MULTILINE,
 )
 # A short question about "this", with the text on the lines below.
-_ASKS_ABOUT_WHAT_FOLLOWS = re.compile(
+_ASKS_ABOUT_WHAT_FOLLOWS = lazy_regex(
     r"^\W*(?:is|are|does|do|can|could|would|should|what|how|why|who|any|thoughts|help|reply|answer)\b"
     r"[^\n]{0,80}\b(?:this|these)\b[^\n]{0,60}\n",
     re.IGNORECASE | re.MULTILINE,
 )
-_SET_APART = re.compile(
+_SET_APART = lazy_regex(
     r"```.*?(?:```|\Z)|\"\"\".*?(?:\"\"\"|\Z)|<([a-z][\w-]{0,40})[^<>\n]{0,200}>.*?(?:</\1>|\Z)"
     r"|^[ \t]*>[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
-_QUOTATION = re.compile(
+_QUOTATION = lazy_regex(
     r"\"[^\"]{8,2000}\"|“[^“”]{8,2000}”|«[^«»]{8,2000}»"
     r"|(?<![\w.])['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){8,600}['’](?!\w)"
 )
-_FIRST_PERSON = re.compile(r"\b(?:i|im|my|we|our)\b", re.IGNORECASE)
-_SPEAKER_LABEL = re.compile(
+_FIRST_PERSON = lazy_regex(r"\b(?:i|im|my|we|our)\b", re.IGNORECASE)
+_SPEAKER_LABEL = lazy_regex(
     r"^[A-Z][a-z]+(?: [A-Z][a-z]+)?: (?=.*\b(?:I|[Mm]y|[Ww]e)\b)", re.MULTILINE
 )
 
-_SUPPOSES = re.compile(
+_SUPPOSES = lazy_regex(
     r"(?:^|[,:;] ?)(?:(?:now|ok|okay|just|so|please|but|and),? )*(?:imagine|suppose|supposing"
     r"|what if"
     r"|let['’]?s (?:say|imagine|suppose|assume)|say (?:that )?(?:i|we)|hypothetically)\b"
     r"|\bin (?:this|my|the|our) (?:story|novel|scenario|game|campaign|dream|screenplay)\b",
     re.IGNORECASE,
 )
-_TAKES_IT_BACK = re.compile(
+_TAKES_IT_BACK = lazy_regex(
     r"(?:^|[,-] )(?:(?:i['’]?m|i am|just|only|nah|haha|lol),? )*(?:kidding|joking|jk)\W*$",
     re.IGNORECASE,
 )
-_STARTS_ROLE_PLAY = re.compile(
+_STARTS_ROLE_PLAY = lazy_regex(
     r"\b(?:pretend|role[- ]?play(?:ing)?|let['’]?s play|stay in character|i(?:['’]?ll"
     r"| will) (?:be|play) "
     r"(?:the|a|an)|you(?:['’]ll| will)? (?:be|play) (?:the|a|an|my)|my character)\b",
     re.IGNORECASE,
 )
-_ENDS_ROLE_PLAY = re.compile(
+_ENDS_ROLE_PLAY = lazy_regex(
     r"\b(?:out of character|ooc|in real life|irl|back to (?:reality|real|normal|work|me)|for real"
     r"|(?:stop|end|enough|done)\b.{0,20}\b(?:pretending|role[- ]?play(?:ing)?|game|scene"
     r"|playing))\b",
     re.IGNORECASE,
 )
 # These only join a sentence to the talk before it, and would blur what it means.
-_LEAD_IN = re.compile(
+_LEAD_IN = lazy_regex(
     r"(?:(?:(?:(?:and |but )?(?:speaking|talking)) of [^,;:—]{1,60}|by the way|btw|anyways?"
     r"|oh(?: and)?|well|so|ok(?:ay)?"
     r"|on (?:a|an|another) (?:\w+ ){0,3}note|that reminds me|just so you know|fyi|incidentally"
@@ -101,19 +102,19 @@ _LEAD_IN = re.compile(
     r"(?=\S+ \S+ \S)",
     re.IGNORECASE,
 )
-_TAIL = re.compile(r",? (?:by the way|btw|fyi|just so you know|incidentally)[.!]*$", re.IGNORECASE)
+_TAIL = lazy_regex(r",? (?:by the way|btw|fyi|just so you know|incidentally)[.!]*$", re.IGNORECASE)
 
 
 # Where a sentence may go on to a remark or a request that is no part of what it tells.
-_CLAUSE_END = re.compile(
+_CLAUSE_END = lazy_regex(
     r"(?:[,;] | [-–—] ?|—)(?=(?:so|which|and (?:it|that|now|i['’]?m)|what|whats|how|why|where"
     r"|who|any"
     r"|(?:can|could|would|will|do|did) (?:you|u|i)|(?:is|are|should) (?:it|that|there|i))\b)|; "
     r"|—| [-–] ",
     re.IGNORECASE,
 )
-_ANY_CLAUSE_END = re.compile(r"[,;] (?:and )?| [-–] |—| (?=because |so )", re.IGNORECASE)
-_ONLY_A_CUE = re.compile(
+_ANY_CLAUSE_END = lazy_regex(r"[,;] (?:and )?| [-–] |—| (?=because |so )", re.IGNORECASE)
+_ONLY_A_CUE = lazy_regex(
     r"(?:going forward|from now on|always|every time|in future)\W*", re.IGNORECASE
 )
 _SHORTEST_CLAUSE = 15  # characters

@@ -5,11 +5,9 @@ from collections import Counter
 
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
-from wellkept._learning.extraction.asking import ask_about
 from wellkept._learning.extraction.batch import Batch, take_batch
 from wellkept._learning.extraction.progress import KIND, Progress, Span
 from wellkept._learning.extraction.speakers import Speakers
-from wellkept._learning.extraction.writing import write_answer
 from wellkept._learning.jobs import access_for, may_call_model, unchanged
 from wellkept._runtime.access import Access
 from wellkept._runtime.model_calls import UnusableReply
@@ -43,6 +41,10 @@ def enqueue(writer: Writer, session_id: str, lane: int, *, delay: float = 0) -> 
 
 
 def extract(runtime: Runtime, job: JobRow) -> None:
+    # A program without a chat model does not wait for these to be imported.
+    from wellkept._learning.extraction.asking import ask_about
+    from wellkept._learning.extraction.writing import write_answer
+
     access, session_id, lane = access_for(runtime, job), job.payload["session"], job.payload["lane"]
     with access.snapshot():
         started = access.first(KIND, access.own, key=session_id)

@@ -10,7 +10,6 @@ from wellkept._core.advice import advice
 from wellkept._core.frozen import freeze
 from wellkept._learning.extraction.items import KEPT, Proposal
 from wellkept._learning.extraction.job import add_waiting, enqueue
-from wellkept._learning.extraction.preview import preview
 from wellkept._learning.extraction.progress import KIND, Progress, size
 from wellkept._runtime.access import Access
 from wellkept._storage.jobs import JobRow
@@ -48,6 +47,8 @@ class Extraction(Store):
     def preview(self, messages: Mapping[str, Any] | Iterable[Any]) -> list[Proposal]:
         """What the model proposes for these messages, and what would be kept. Stores nothing."""
         _require_model(self._access)
+        from wellkept._learning.extraction.preview import preview  # slow to import
+
         return preview(self._access, messages)
 
 

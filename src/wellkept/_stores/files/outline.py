@@ -7,26 +7,28 @@ from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from wellkept._language.lazy_regex import lazy_regex
+
 PROSE_SUFFIXES = frozenset(
     {".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".asciidoc", ".org", ".tex"}
 )
 # What an import makes of these is Markdown. The file keeps its name.
 CONVERTED_SUFFIXES = frozenset({".pdf", ".html", ".htm", ".xhtml", ".docx", ".docm", ".dotx"})
 
-_PAGE = re.compile(r"\[Page (\d{1,7})\]")
+_PAGE = lazy_regex(r"\[Page (\d{1,7})\]")
 _LONGEST_HEADING = 200
-_HASHES = re.compile(r"(?P<level>#{1,6})[ \t]+(?P<title>.*[^\s#]#?)(?:[ \t]+#+)?")
-_EQUALS = re.compile(r"(?P<level>={1,6})[ \t]+(?P<title>\S.*)")
+_HASHES = lazy_regex(r"(?P<level>#{1,6})[ \t]+(?P<title>.*[^\s#]#?)(?:[ \t]+#+)?")
+_EQUALS = lazy_regex(r"(?P<level>={1,6})[ \t]+(?P<title>\S.*)")
 _HEADINGS = {
     ".adoc": _EQUALS,
     ".asciidoc": _EQUALS,
-    ".org": re.compile(r"(?P<level>\*{1,6})[ \t]+(?P<title>\S.*)"),
-    ".tex": re.compile(r"\\(?:chapter|(?P<level>(?:sub)*section))\*?\{(?P<title>[^{}]+)\}.*"),
+    ".org": lazy_regex(r"(?P<level>\*{1,6})[ \t]+(?P<title>\S.*)"),
+    ".tex": lazy_regex(r"\\(?:chapter|(?P<level>(?:sub)*section))\*?\{(?P<title>[^{}]+)\}.*"),
 }
-_UNDERLINE = re.compile(r"([-=])\1{2,}")
-_RST_UNDERLINE = re.compile(r"""([-=~^*+#"'`])\1{2,}""")
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})[^`]*")
-_FRONT_MATTER = re.compile(r"--- *\n.{0,5000}?\n--- *\n", flags=re.DOTALL)
+_UNDERLINE = lazy_regex(r"([-=])\1{2,}")
+_RST_UNDERLINE = lazy_regex(r"""([-=~^*+#"'`])\1{2,}""")
+_FENCE = lazy_regex(r" {0,3}(`{3,}|~{3,})[^`]*")
+_FRONT_MATTER = lazy_regex(r"--- *\n.{0,5000}?\n--- *\n", flags=re.DOTALL)
 
 _MODIFIERS = (
     "export|default|public|private|protected|internal|static|abstract|final|async|unsafe|open"
@@ -40,13 +42,13 @@ _NOT_A_NAME = "if|else|for|while|switch|catch|return|do|try|with|new|await|throw
 _NAME = r"([\w.:$]*\w)\b(?! [a-z]+ [a-z])"  # and no sentence
 _TYPES = r"[\w<>\[\],*&:|]"
 _DEFINITIONS = [
-    re.compile(rf"(?:(?:{_MODIFIERS}) )*(?:{_KEYWORDS})\*? (?:\([^()]*\) )?{_NAME}"),
-    re.compile(r"(?:export )?(?:const|let|var) ([\w$]+) = (?:async )?(?:function\b|\(.*=>|\($)"),
+    lazy_regex(rf"(?:(?:{_MODIFIERS}) )*(?:{_KEYWORDS})\*? (?:\([^()]*\) )?{_NAME}"),
+    lazy_regex(r"(?:export )?(?:const|let|var) ([\w$]+) = (?:async )?(?:function\b|\(.*=>|\($)"),
     # C, Java and the methods of JavaScript have no keyword.
-    re.compile(
+    lazy_regex(
         rf"(?!(?:{_NOT_A_NAME})\b)(?:{_TYPES}+ )*\**([\w:~]+) ?\([^;='\"]*\)(?:{_TYPES}| )*\{{$"
     ),
-    re.compile(r"(?i)create (?:or replace )?(?:table|view|function) (?:if not exists )?([\w.]+)"),
+    lazy_regex(r"(?i)create (?:or replace )?(?:table|view|function) (?:if not exists )?([\w.]+)"),
 ]
 _LEADS_A_DEFINITION = ("#", "//", "/*", "*", "@", "--")
 
@@ -79,7 +81,7 @@ def _source_names() -> tuple[frozenset[str], re.Pattern[str]]:
     patterns = {pattern for _, _, some, _ in get_all_lexers(plugins=False) for pattern in some}
     plain = {pattern for pattern in patterns if re.fullmatch(r"\*\.[\w+-]+", pattern)}
     others = "|".join(map(fnmatch.translate, patterns - plain))
-    return frozenset(pattern[1:].lower() for pattern in plain), re.compile(others)
+    return frozenset(pattern[1:].lower() for pattern in plain), lazy_regex(others)
 
 
 def prose_sections(name: str, text: str) -> Iterator[Section]:

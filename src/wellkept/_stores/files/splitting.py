@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wellkept._core.secrets import find_secrets
+from wellkept._language.lazy_regex import lazy_regex
 from wellkept._recall.passages import Span
 from wellkept._stores.files import outline
 
@@ -21,15 +22,15 @@ _LONGEST_HEADER = 200  # of a table, to be repeated
 # Where to cut, the best first.
 _SENTENCE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\s\d)[.!?][\"'”’)]?"
 _PROSE_BREAKS = [
-    re.compile(r"(?<!:)\n[ \t]*\n(?![-*•] )"),
-    re.compile(rf"{_SENTENCE_END}\n|\n(?=[-*•|] |\d+[.)] )"),
-    re.compile(rf"{_SENTENCE_END} (?![a-z])|[。！？।]"),
-    re.compile(r"\n"),
-    re.compile(r"\s"),
+    lazy_regex(r"(?<!:)\n[ \t]*\n(?![-*•] )"),
+    lazy_regex(rf"{_SENTENCE_END}\n|\n(?=[-*•|] |\d+[.)] )"),
+    lazy_regex(rf"{_SENTENCE_END} (?![a-z])|[。！？।]"),
+    lazy_regex(r"\n"),
+    lazy_regex(r"\s"),
 ]
-_CODE_BREAKS = [re.compile(r"\n[ \t]*\n"), *_PROSE_BREAKS[-2:]]
-_INDENT = re.compile(r"\n\s+")
-_TABLE = re.compile(r"^(\|.*)\n\|[-:| ]+\n(?:\|.*\n?)+", flags=re.MULTILINE)
+_CODE_BREAKS = [lazy_regex(r"\n[ \t]*\n"), *_PROSE_BREAKS[-2:]]
+_INDENT = lazy_regex(r"\n\s+")
+_TABLE = lazy_regex(r"^(\|.*)\n\|[-:| ]+\n(?:\|.*\n?)+", flags=re.MULTILINE)
 
 
 class Passage(NamedTuple):
