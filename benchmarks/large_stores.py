@@ -27,6 +27,7 @@ class Corpus:
     """
 
     name = LOCAL
+    never_waits = True  # like the model that it stands for
 
     def __init__(self, cases: list[Case], embedder):
         pieces = [item for case in cases for item in variants.in_bursts(case).items]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wellkept._language.cues import Trait
 from wellkept._recall import candidates
@@ -25,7 +24,12 @@ class ArrayCandidates(candidates.CandidateSource):
     # Worked out when first needed. `cached_property` has one lock for all threads in 3.11.
     _word_scores: Floats | None = None
     _days_apart: Ints | None = None
-    _distances: NDArray[np.uint16] | None = None
+    _distances: Ints | None = None
+
+    def __post_init__(self) -> None:
+        self.named = self.working_set.among_speakers(self.question.everyone_named)
+        self._speaker_bonus = candidates.SPEAKER_BONUS * self.named
+        self._role_bonus = np.array([0, self.assistant_bonus], np.float32)
 
     def rows(self) -> Ints:
         rows = distinct(self.best(self.working_set.kinds))
@@ -106,11 +110,9 @@ class ArrayCandidates(candidates.CandidateSource):
     def _bonus(self, rows: Ints) -> Floats:
         """A rough stand-in for the signals of speaker, role and date."""
         columns = self.working_set.columns
-        by_role = np.array([0, self.assistant_bonus], np.float32)
-        bonus: Floats = by_role.take(columns.flags.take(rows) & _ASSISTANT)
+        bonus: Floats = self._role_bonus.take(columns.flags.take(rows) & _ASSISTANT)
         if self.question.speakers:
-            named = self.working_set.among_speakers(self.question.everyone_named)
-            bonus += candidates.SPEAKER_BONUS * named.take(columns.speaker.take(rows))
+            bonus += self._speaker_bonus.take(columns.speaker.take(rows))
         if self.question.dates:
             apart = self._days_from_dates().take(rows)
             bonus += candidates.DATE_BONUS / (1 + apart / candidates.NEARBY_DAYS)
@@ -132,12 +134,11 @@ class ArrayCandidates(candidates.CandidateSource):
         return passages.take(_smallest(self._distances.take(passages), size))
 
 
-def _smallest(distances: NDArray[np.uint16], count: int) -> Ints:
+def _smallest(distances: Ints, count: int) -> Ints:
     """Return the places of about `count` smallest values. A sample finds the cut-off quickly."""
     if len(distances) > 10 * count:
-        sample = distances[::_SAMPLE_STEP].astype(np.int32)
-        rank = count // _SAMPLE_STEP
-        places = (distances <= int(np.partition(sample, rank)[rank])).nonzero()[0]
+        at_most = np.bincount(distances[::_SAMPLE_STEP]).cumsum()
+        places = (distances <= int(at_most.searchsorted(count // _SAMPLE_STEP + 1))).nonzero()[0]
         if 0.8 * count <= len(places) <= 2 * count:
             return places
     return largest(-distances.astype(np.float32), count)

@@ -10,6 +10,7 @@ from wellkept._recall.analysis import NO_DAY
 from wellkept._recall.array_candidates import ArrayCandidates
 from wellkept._recall.arrays import Floats, Ints, Mask, distinct
 from wellkept._recall.matching import TermMatches, WeightedTerms
+from wellkept._recall.postings import MAX_ROWS
 from wellkept._recall.question import FAR, Question
 from wellkept._recall.working_set import NOWHERE, WorkingSet
 
@@ -24,6 +25,8 @@ SETTINGS = ("people", "assistant", "note")
 PEOPLE, ASSISTANT, NOTE = range(3)
 
 _NOT_USER = Trait.ASSISTANT.value | Trait.TOOL.value
+# Added to rows that are in order of distance, it makes the nearest the largest.
+_NEARNESS = np.arange(REACH, 0, -1)[:, None] * (MAX_ROWS + 1)
 
 
 class Features(NamedTuple):
@@ -78,7 +81,9 @@ def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> F
         waiting = columns.passages.take(rows) < 0
         meaning[OWN, waiting] = 0.6 * (weights * has_term).sum(axis=0)[waiting]
     days_from_said, days_from_mentioned = _dates(working_set, rows, question)
-    first_named = working_set.among_speakers(question.speakers[0] if question.speakers else ())
+    first_named = named = source.named.take(speakers[SELF])
+    if len(question.speakers) > 1:
+        first_named = working_set.among_speakers(question.speakers[0]).take(speakers[SELF])
     session = columns.parent.take(rows)
     return Features(
         source=np.full(len(rows), place),
@@ -89,7 +94,7 @@ def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> F
         window=strength.take(slots.take(around), axis=1),
         prompt_words=strength.take(slots.take(prompt), axis=1),
         names_person=np.logical_or.reduce(has_term[terms.is_name]),
-        identifier_match=np.minimum(np.einsum("i,ij->j", terms.identifier_weights, has_term), 1),
+        identifier_match=_identifier_match(terms, has_term),
         meaning=meaning,
         passage=passage,
         flags=flags[SELF],
@@ -98,8 +103,8 @@ def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> F
         you_share=columns.you_percent.take(rows) / 100,
         opens=~is_note & (around[SELF - 1] == NOWHERE),
         session=np.where(is_note | (session == 0), len(working_set.parents) + each, session),
-        first_named=first_named.take(speakers[SELF]),
-        named=working_set.among_speakers(question.everyone_named).take(speakers[SELF]),
+        first_named=first_named,
+        named=named,
         days_from_said=days_from_said,
         days_from_mentioned=days_from_mentioned,
         importance=columns.importance.take(rows),
@@ -129,11 +134,15 @@ def _compared_rows(around: Ints, voices: Ints) -> Ints:
     others = around * (voices != voices[SELF])
     own = around - others
     by_distance = np.array([others[SELF - 1 :: -1], others[SELF + 1 :], own[SELF - 1 :: -1]])
-    partners = np.zeros((4, around.shape[1]), np.intp)
-    partners[OWN] = around[SELF]
-    for step in reversed(range(REACH)):
-        np.copyto(partners[PROMPT:], by_distance[:, step], where=by_distance[:, step] != NOWHERE)
-    return partners
+    nearest = (by_distance + _NEARNESS * (by_distance != NOWHERE)).max(axis=1) & MAX_ROWS
+    return np.concatenate((around[SELF : SELF + 1], nearest))
+
+
+def _identifier_match(terms: WeightedTerms, has_term: Mask) -> Floats:
+    if not np.count_nonzero(terms.identifier_weights):
+        return np.zeros(has_term.shape[1])
+    match: Floats = np.minimum(np.einsum("i,ij->j", terms.identifier_weights, has_term), 1)
+    return match
 
 
 def _term_tables(

@@ -1,5 +1,6 @@
 """From a question and working sets to the best rows: match, choose, gather, weigh, gate."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -82,17 +83,16 @@ def rank(
     if passages and not request.by_passage:
         order = best_of_each_file(order, sets, features, is_passage)
     order = _within_limits(order, sets, features, request)
-    scores = 1 / (1 + np.exp(-odds.astype(np.float64)))
-    columns = (features.source, features.row, scores, relevant, features.passage, ranking.meaning)
+    columns = (features.source, features.row, odds, relevant, features.passage, ranking.meaning)
     hits: dict[tuple[Audience, str], Callable[[Record], Ranked]] = {}
-    for signals, source, row, score, is_wanted, passage, closeness, keywords in zip(
+    for signals, source, row, log_odds, is_wanted, passage, closeness, keywords in zip(
         weights.explanations(parts.take(order, axis=1)),
         *(column.take(order).tolist() for column in (*columns, ranking.exact)),
         strict=True,
     ):
         hits[sets[source].audience, sets[source].ids[row]] = partial(
             Ranked,
-            score=score,
+            score=1 / (1 + math.exp(-log_odds)),
             relevant=is_wanted,
             signals=signals,
             span=sets[source].span(passage),

@@ -19,7 +19,7 @@ _MOST_COSINE_GAP = 0.08  # between their cosines with the question
 
 def recency_gains(sets: Sequence[WorkingSet], ranking: RankingInput, odds: Floats) -> Floats:
     """What to add to the log-odds so that alike facts take each other's places, newest first."""
-    features, gains = ranking.features, np.zeros_like(odds)
+    features, gains = ranking.features, np.zeros(len(odds), odds.dtype)
     notes = (features.setting == NOTE).nonzero()[0]
     if len(notes) < 2 or not ranking.has_vectors:
         return gains

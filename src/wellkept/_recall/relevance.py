@@ -36,11 +36,11 @@ def matches_at_all(ranking: RankingInput) -> Mask:
     """Whether a search may return each candidate at all."""
     features = ranking.features
     found = (ranking.exact > 0) | features.names_person
-    found |= _answers_a_match(ranking) | _on_the_day(ranking)
+    found |= ranking.answers_a_match | _on_the_day(ranking)
     found |= ranking.meaning > (_FAINT - _leeway(ranking) if ranking.terms.recognised else _CLEAR)
     if len(ranking.terms.weights) > 2:
         # A whole question may be answered beside the message that has its words.
-        found |= (features.window == 1).any(axis=(0, 1))
+        found |= (ranking.best_nearby == 1).any(axis=0)
     return found
 
 
@@ -69,7 +69,7 @@ def is_relevant(
             relevant |= group & (strength >= max(weak, _SHARE_OF_BEST * best))
     best = strength.max(where=~is_note, initial=0)
     if best >= _threshold(_THRESHOLD_FOR_MESSAGES + rise, counts.messages):
-        on_subject = (strength >= max(weak, _SHARE_OF_BEST * best)) | _answers_a_match(ranking)
+        on_subject = (strength >= max(weak, _SHARE_OF_BEST * best)) | ranking.answers_a_match
         likely = odds >= odds.max(where=~is_note, initial=-np.inf) - _ODDS_BELOW_BEST
         relevant |= ~is_note & likely & on_subject
     return relevant
@@ -84,13 +84,10 @@ def _threshold(lowest: float, records: int) -> float:
     return min(lowest + _RISE_WITH_SIZE * math.log(max(records / _FEW_RECORDS, 1)), _CLEAR)
 
 
-def _answers_a_match(ranking: RankingInput) -> Mask:
-    answers: Mask = ranking.was_asked & (ranking.features.prompt_words == 1).any(axis=0)
-    return answers
-
-
 def _on_the_day(ranking: RankingInput) -> Mask:
     """Said or told of in a period that the question looks back to."""
     features = ranking.features
+    if not ranking.question.dates:
+        return np.zeros(len(features.row), np.bool_)
     on_the_day: Mask = (features.days_from_said == 0) | (features.days_from_mentioned == 0)
     return on_the_day & (ranking.question.looks_back or Asks.OF_SELF in ranking.question.asks)

@@ -40,7 +40,9 @@ class RankingInput:
         self._traits = (features.flags & _TRAIT_BITS).astype(np.bool_)
         self.by_assistant: Mask = self.has(Trait.ASSISTANT) | self.has(Trait.TOOL)
         self.was_asked: Mask = features.prompt_flags & Trait.ASKS.value > 0
-        self.nearby = self.weighed(features.window.max(axis=1))
+        self.answers_a_match: Mask = self.was_asked & (features.prompt_words == 1).any(axis=0)
+        self.best_nearby: Floats = features.window.max(axis=1)  # [term]
+        self.nearby = self.weighed(self.best_nearby)
         # From 0 to 1. The right kind of answer is worth nothing on another subject.
         closeness = np.maximum(self.meaning, 0) + self.nearby
         self.on_topic: Floats = closeness / max(float(closeness.max()), 0.1)
@@ -82,8 +84,9 @@ def signal(group: Group, sign: int = 1, *, vectors: bool = False) -> Callable[[_
 def measure(ranking: RankingInput) -> Floats:
     """Return a row of values for each signal."""
     values = np.zeros((len(SIGNALS), len(ranking.meaning)), np.float32)
-    for place, (*_, needs_vectors, compute) in enumerate(SIGNALS):
-        if (ranking.has_vectors or not needs_vectors) and (row := compute(ranking)) is not None:
+    for place, signal in enumerate(SIGNALS):
+        is_usable = ranking.has_vectors or not signal.needs_vectors
+        if is_usable and (row := signal.compute(ranking)) is not None:
             values[place] = row
     return values
 
@@ -217,8 +220,8 @@ def asks_about_assistant(ranking: RankingInput) -> Values:
 @signal("speaker", -1)
 def asks_about_user(ranking: RankingInput) -> Values:
     """The question is about the user, who knows that better than the assistant."""
-    subjects = ranking.question.asks & (Asks.OF_SELF | Asks.OF_ASSISTANT | Asks.RECAP)
-    return ranking.by_assistant if subjects == Asks.OF_SELF else None
+    wants_replies = ranking.asks(Asks.OF_ASSISTANT) or ranking.asks(Asks.RECAP)
+    return ranking.by_assistant if ranking.asks(Asks.OF_SELF) and not wants_replies else None
 
 
 @signal("speaker")

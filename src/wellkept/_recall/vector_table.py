@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from wellkept._recall.arrays import Floats, Ints, Mask, ranges, with_room
 from wellkept._recall.passages import Span
 
-_BLOCK = 8192
+# So many passages at a time keep the work in the processor's own cache.
+_SCAN_BLOCK = 32_768
+_DOT_BLOCK = 256
 
 
 def passage_layout(dimensions: int) -> np.dtype[np.void]:
@@ -84,13 +86,16 @@ class VectorTable:
 
     def dot(self, passages: Ints, query: Floats) -> Floats:
         # Not `@`: BLAS would wait for its threads, which takes 30 times as long on a busy machine.
-        numbers = self._numbers.take(passages, axis=0).astype(np.float32)
-        products: Floats = np.vecdot(numbers, query)
-        return products * self._scales.take(passages)
+        products = self._scales.take(passages)
+        for start in range(0, len(passages), _DOT_BLOCK):
+            block = slice(start, start + _DOT_BLOCK)
+            numbers = self._numbers.take(passages[block], axis=0).astype(np.float32)
+            products[block] *= np.vecdot(numbers, query)
+        return products
 
     def nearness(self, firsts: Ints, counts: Ints, query: Floats) -> tuple[Floats, Ints]:
         """The cosine of the best passage of each row, and that passage. Each must have one."""
-        if not len(counts) or counts.max() == 1:
+        if counts.max(initial=1) == 1:
             return self.dot(firsts, query), firsts
         passages = ranges(firsts, counts)
         cosines = self.dot(passages, query)
@@ -99,20 +104,22 @@ class VectorTable:
         winners = np.where(cosines == best.repeat(counts), passages, 0)
         return best, np.maximum.reduceat(winners, starts)
 
-    def distances(self, query: Floats) -> NDArray[np.uint16]:
+    def distances(self, query: Floats) -> Ints:
         """Estimate how far every passage is from the query, by the signs on which they differ."""
         self._update_signs()
         # The query's smallest numbers say little, and leaving them out sharpens the estimate.
         sizes = np.abs(query)
         telling = sizes >= np.partition(sizes, len(sizes) * 2 // 5)[len(sizes) * 2 // 5]
-        signs, mask = self._to_words(np.array([query > 0, telling])).T[:, :, None]
-        distances = np.empty(self.size, np.uint16)
+        signs, masks = self._to_words(np.array([query > 0, telling])).T
         total = np.uint8 if np.count_nonzero(telling) < 256 else np.uint16  # bytes add faster
-        for start in range(0, self.size, _BLOCK):
-            block = slice(start, min(start + _BLOCK, self.size))
-            differing = self._signs[:, block] ^ signs
-            differing &= mask
-            distances[block] = np.add.reduce(np.bitwise_count(differing), axis=0, dtype=total)
+        distances = np.zeros(self.size, total)
+        for start in range(0, self.size, _SCAN_BLOCK):
+            block = slice(start, min(start + _SCAN_BLOCK, self.size))
+            sums = distances[block]
+            for words, sign, mask in zip(self._signs[:, block], signs, masks, strict=True):
+                differing = words ^ sign
+                differing &= mask
+                sums += np.bitwise_count(differing)
         return distances
 
     def _update_signs(self) -> None:

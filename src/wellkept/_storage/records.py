@@ -10,6 +10,8 @@ from itertools import starmap
 from operator import attrgetter
 from typing import Any, Literal, cast
 
+import msgspec
+
 from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.records import Audience, Author, Record
 from wellkept._storage.connection import Row, Sql, Table, audience_from, audience_key, placeholders
@@ -27,8 +29,11 @@ COLUMNS = ", ".join(_FIXED + _MUTABLE)
 DATA_COLUMN = (_FIXED + _MUTABLE).index("data")
 _INSERT = f"INSERT INTO records ({COLUMNS}) VALUES ({placeholders(_FIXED + _MUTABLE)})"
 _PLACE = "tenant = ? AND audience = ?"
+_UNEXPIRED = "(expires_at IS NULL OR expires_at > ?)"
 _BY_ID = f"{_PLACE} AND id = ?"
 _UPDATE = f"UPDATE records SET {', '.join(f'{name} = ?' for name in _MUTABLE)} WHERE {_BY_ID}"
+
+_from_json = msgspec.json.Decoder().decode
 
 # Drivers limit the values in one statement, so longer lists are asked for in parts.
 _LONGEST_LIST = 1000
@@ -84,9 +89,13 @@ class RecordTable(Table):
     def fetch(self, audience: Audience, ids: Sequence[str], now: datetime) -> list[Record]:
         """Those of these records that have not expired, in no order."""
         found: list[Record] = []
+        start = self._db.from_where("records", "records_by_id")
+        place = Sql(_PLACE, audience_key(audience))
         for some in _in_parts(ids):
-            source, values = self._from_where(audience, Query([audience], {"ids": some}, now))
-            rows = self._db.rows(f"SELECT {COLUMNS} {source}", values)
+            source, values = self._lookup(start, place, "id", [*some])
+            rows = self._db.rows(
+                f"SELECT {COLUMNS} {source} AND {_UNEXPIRED}", [*values, to_micros(now)]
+            )
             found += [to_record(row, audience) for row in self.with_media(rows)]
         return found
 
@@ -206,7 +215,7 @@ class RecordTable(Table):
                 number = to_micros(bound) if isinstance(bound, datetime) else bound
                 clauses.append(Sql(condition, [number] * condition.count("?")))
         if query.now:
-            clauses.append(Sql("(expires_at IS NULL OR expires_at > ?)", [to_micros(query.now)]))
+            clauses.append(Sql(_UNEXPIRED, [to_micros(query.now)]))
         return _all_of(clauses)
 
     def _lists(self, place: Sql, filters: dict[str, Any]) -> list[tuple[str, Choices]]:
@@ -317,12 +326,12 @@ def _decoded(row: Row, audience: Audience) -> Record:
         text=text,
         hidden_text=hidden_text,
         searchable=bool(searchable),
-        data=json.loads(data),
+        data=_from_json(data),
         key=key,
         parent=parent,
         position=position,
         state=state,
-        labels=tuple(json.loads(labels)) if labels else (),
+        labels=tuple(_from_json(labels)) if labels else (),
         importance=importance,
         valid_from=from_micros(valid_from),
         valid_to=None if valid_to is None else from_micros(valid_to),

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from wellkept._core import checks
-from wellkept._core.frozen import FrozenDict
+from wellkept._core.frozen import FrozenDict, freeze
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.payloads import CommonPayload, decode
 from wellkept._core.records import Visibility
@@ -14,7 +14,6 @@ from wellkept._recall.analysis import shown_text
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
 from wellkept._stores.files.passages import FILE_PASSAGE
-from wellkept._stores.results import as_result
 from wellkept._stores.sessions.stored import MESSAGE
 
 
@@ -48,10 +47,15 @@ def checked_kinds(check: checks.Checks, kinds: object) -> set[str]:
 def to_hit(access: Access, ranked: Ranked) -> Hit:
     record = ranked.record
     message = MESSAGE.read(record) if record.kind == "message" else None
-    return as_result(
-        Hit,
-        record,
-        message or decode(record, CommonPayload),
+    # Spelled out, since `as_result` would take a twentieth of a search's time.
+    return Hit(
+        id=record.id,
+        kind=record.kind,
+        at=record.valid_from,
+        invalidated_at=record.valid_to,
+        visibility=record.audience.visibility,
+        private_to_project=bool(record.audience.project),
+        metadata=freeze((message or decode(record, CommonPayload)).metadata),
         text=shown_text(record),
         score=ranked.score,
         signals=FrozenDict(ranked.signals),

@@ -20,6 +20,7 @@ from wellkept._storage.sqlite.version import require_recent_sqlite
 from wellkept.errors import StorageError
 
 _READERS_WAIT = 0.25  # seconds
+_CACHE_KIB = 8192  # of pages, for each connection
 _KEPT_LOG_BYTES = 16 * 2**20  # four times what it holds between two checkpoints
 _UNSCRUBBED = "unscrubbed"  # in `meta`, from a deletion until the next rewrite of the file
 
@@ -131,6 +132,7 @@ class SqliteBackend(ForkAware):
         raw.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
         raw.execute(f"PRAGMA fullfsync = {int(self._durable)}")  # macOS's fsync skips the disk
         raw.execute(f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}")
+        raw.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
         raw.execute("PRAGMA secure_delete = ON")
         raw.execute("PRAGMA cell_size_check = ON")  # a damaged page is refused before it spreads
         return raw
