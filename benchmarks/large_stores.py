@@ -13,7 +13,10 @@ import numpy as np
 from benchmarks import variants
 from benchmarks.datasets import Case, Item
 from benchmarks.systems import SYSTEMS
+from wellkept import Settings
 from wellkept._embedders.files import LOCAL
+from wellkept._storage.copying import copy_database
+from wellkept._storage.opening import open_backend
 
 SESSION_LENGTH = 40
 _JOINT = " / "
@@ -61,6 +64,19 @@ def built(root: Path, system: str, size: int, corpus: Corpus) -> Path:
         SYSTEMS[system](folder, corpus, corpus.items(size)).close()
         (folder / "done").touch()
     return folder
+
+
+def copied(folder: Path, url: str) -> None:
+    """Put a store into PostgreSQL, unless that database has it already."""
+    with (
+        closing(open_backend(folder / "wellkept.db", Settings())) as source,
+        closing(open_backend(url, Settings())) as target,
+    ):
+        with target.read() as tables:
+            is_there = tables.audiences.list()
+        if not is_there:
+            print(f"Copying {folder.name}", flush=True)
+            copy_database(source, target, lambda *_: None)
 
 
 def crowded(small: Path, large: Path, copies: int) -> Path:

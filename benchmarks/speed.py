@@ -1,11 +1,12 @@
 """Time search, context and writes beside the peers. Calls take turns, so noise hits all alike.
 
-    python -m benchmarks.speed DATA [--only NAME ...]
+    python -m benchmarks.speed DATA [--only NAME ...] [--postgres URL]
 
 The first run builds stores of about 3 GB in the cache folder.
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -19,10 +20,11 @@ import numpy as np
 
 from benchmarks import datasets, examples, large_stores
 from benchmarks.embedding import DEFAULT_CACHE, CachedEmbedder
-from benchmarks.systems import SYSTEMS, USER
+from benchmarks.systems import SYSTEMS, USER, store
 from wellkept import Memory, Settings
 from wellkept._embedders import resolve_embedder
 from wellkept._embedders.files import LOCAL
+from wellkept._memory import runtime_of
 from wellkept._recall.array_candidates import ArrayCandidates
 from wellkept._recall.matching import match
 from wellkept._recall.passages import PASSAGE_CHARS, passages
@@ -31,6 +33,8 @@ from wellkept._recall.request import Request
 
 SMALL, MEDIUM, LARGE = 600, 10_000, 100_000
 _TURN = 5
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # also for the processes that only import it
 
 _FRESH_PROCESS = """
 import re, sys, time
@@ -72,7 +76,8 @@ def report(title: str, times: dict[str, float]) -> None:
 
 
 class Bench:
-    def __init__(self, data: Path, cache: Path):
+    def __init__(self, data: Path, cache: Path, postgres: str | None = None):
+        self.postgres = postgres
         self.sets = datasets.load(data)
         self.cached = CachedEmbedder(cache)
         self.corpus = large_stores.Corpus(self.sets["locomo"], self.cached)
@@ -178,6 +183,36 @@ class Bench:
         calls = {name: lambda _, name=name: _python(f"import {name}") for name in modules}
         report("Import, with Python's start", in_turns(calls, list(range(10))))
 
+    def command(self) -> None:
+        """A user with a few messages, so that it is the start which is timed."""
+        with tempfile.TemporaryDirectory(dir=self.root) as name:
+            with Memory(path := Path(name) / "wellkept.db") as memory:
+                store(memory.user(USER), self.corpus.items(40))
+                memory.flush()
+            context = ["-m", "wellkept", "context", "--db", path, "--user", USER]
+            calls = {
+                "its libraries": lambda _: _python("import numpy, onnxruntime, tokenizers"),
+                "wellkept context": lambda query: _run(*context, query),
+            }
+            report("A new process", in_turns(calls, self.queries[:15]))
+
+    def pgvector(self) -> None:
+        """The large store on PostgreSQL, with the query's embedding included."""
+        if self.postgres is None:
+            print("The pgvector measure needs --postgres URL")
+            return
+        large_stores.copied(self.folder("wellkept", LARGE), self.postgres)
+        loading = Settings(background_jobs=False, pgvector_above=10 * LARGE)
+        with (
+            Memory(self.postgres, settings=loading) as whole,
+            Memory(self.postgres, settings=Settings(background_jobs=False)) as mirrored,
+        ):
+            assert mirrored.flush().ok
+            calls = {"loaded": whole.user(USER).search, "pgvector": mirrored.user(USER).search}
+            in_turns(calls, self.queries[:10])
+            assert not runtime_of(mirrored).index.nbytes
+            report(f"Search on PostgreSQL at {LARGE:,}", in_turns(calls, self.queries))
+
     def vector_stage(self) -> None:
         """How much of the exact top 10 the rough scan keeps, on real embeddings."""
         cases = [case for group in self.sets.values() for case in group]
@@ -200,13 +235,17 @@ class Bench:
 
 
 def _python(code: str, *arguments) -> str:
-    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return _run("-c", code, *arguments)
+
+
+def _run(*arguments) -> str:
+    command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 MEASURES = (
     *("search", "context", "add", "after_write", "crowd"),
-    *("fresh_process", "imports", "vector_stage", "other_peers"),
+    *("fresh_process", "imports", "command", "pgvector", "vector_stage", "other_peers"),
 )
 
 
@@ -215,8 +254,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--cache", type=Path, default=DEFAULT_CACHE)
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=MEASURES)
+    parser.add_argument("--postgres", help="the URL of a database that holds nothing of value")
     options = parser.parse_args()
-    bench = Bench(options.data, options.cache)
+    bench = Bench(options.data, options.cache, options.postgres)
     bench.root.mkdir(exist_ok=True)
     for name in options.only:
         getattr(bench, name)()

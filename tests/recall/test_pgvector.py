@@ -154,6 +154,11 @@ def loaded_for_search(memory):
     return memory._runtime.index.cache.nbytes_of(WorkingSet)
 
 
+def test_a_neighbour_that_only_lends_its_words_is_never_a_hit(large):
+    large.user("alice").session("s0").add(user("I lost the parrot again."))
+    assert large.user("alice").search("lost the parrot", kinds=["message"], validity="ended") == []
+
+
 def test_context_recalls_from_it(large):
     recalled = large.user("alice").context("Who is my violin teacher?", session="s1").text
     assert "Yusuf" in recalled and loaded_for_search(large) == 0

@@ -43,8 +43,8 @@ def read_plainly(
             values[name] = True
         elif kind in _TEXT and (text := next(left, None)) is not None:
             values[name] = text
-        elif kind is int and re.fullmatch("[0-9]{1,9}", text := next(left, "")):
-            values[name] = int(text)
+        elif kind is int and re.fullmatch("[0-9]{1,9}", digits := next(left, "")):
+            values[name] = int(digits)
         else:
             return None
     return None if wanted else values

@@ -46,6 +46,8 @@ def allowed_rows(working_set: WorkingSet, request: Request, existing: Mask) -> M
         hashes = np.array(list({label_hash(label) for label in request.labels}), np.uint64)
         labelled = working_set.postings.find(hashes).row
         allowed &= np.bincount(labelled, minlength=working_set.size) == len(hashes)
+    if working_set.unranked:
+        allowed[working_set.unranked] = False
     if request.exclude_ids:
         allowed[[working_set.row_of_id.get(id_, 0) for id_ in request.exclude_ids]] = False
     return allowed

@@ -1,6 +1,7 @@
 """Passage vectors: as stored, as held in a working set, and how the nearest are found."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -112,7 +113,7 @@ class VectorTable:
         telling = sizes >= np.partition(sizes, len(sizes) * 2 // 5)[len(sizes) * 2 // 5]
         signs, masks = self._to_words(np.array([query > 0, telling])).T
         total = np.uint8 if np.count_nonzero(telling) < 256 else np.uint16  # bytes add faster
-        distances = np.zeros(self.size, total)
+        distances: NDArray[Any] = np.zeros(self.size, total)
         for start in range(0, self.size, _SCAN_BLOCK):
             block = slice(start, min(start + _SCAN_BLOCK, self.size))
             sums = distances[block]

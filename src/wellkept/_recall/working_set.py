@@ -92,6 +92,7 @@ class WorkingSet:
         self.speakers = Codes[bytes]({b"": 0})
         self.speakers_called: dict[str, list[bytes]] = {}  # by each word of a name
         self.pending: set[int] = set()  # the rows without vectors
+        self.unranked: list[int] = []  # rows that are held only as the neighbours of others
         self.messages = self.file_passages = 0
         # Bounds over all rows, dead ones too, which spare most searches a pass over a column.
         self.first_expiry = self.first_end = NEVER
@@ -152,7 +153,9 @@ class WorkingSet:
 
     def apply(self, batch: Sequence[Entry], dimensions: int) -> None:
         """Add or update entries. Call `settle` before the next search."""
-        if fresh := [entry for entry in batch if not self._refresh(entry)]:
+        # A first batch has nothing to update.
+        fresh = [entry for entry in batch if not self._refresh(entry)] if self.row_of_id else batch
+        if fresh:
             self._append(fresh)
         if dimensions:
             blobs = {self._row_of_serial[entry.serial]: entry.vectors for entry in batch}

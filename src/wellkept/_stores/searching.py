@@ -45,7 +45,7 @@ def checked_kinds(check: checks.Checks, kinds: object) -> set[str]:
 
 
 def to_hit(access: Access, ranked: Ranked) -> Hit:
-    record = ranked.record
+    record, passage = ranked.record, ranked.passage
     message = MESSAGE.read(record) if record.kind == "message" else None
     # Spelled out, since `as_result` would take a twentieth of a search's time.
     return Hit(
@@ -64,6 +64,6 @@ def to_hit(access: Access, ranked: Ranked) -> Hit:
         session=(record.parent or None) if record.kind in ("message", "summary") else None,
         role=message.role if message else None,
         name=message.name if message else None,
-        passage=ranked.passage and ranked.passage.text,
-        place=ranked.passage and (FILE_PASSAGE.read(ranked.passage).place or None),
+        passage=passage.text if passage else None,
+        place=(FILE_PASSAGE.read(passage).place or None) if passage else None,
     )

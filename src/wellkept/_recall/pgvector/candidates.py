@@ -14,8 +14,10 @@ from wellkept._storage.connection import placeholders
 from wellkept._storage.postgres.mirror import Mirror, array, half_vector, session_digest, signed
 
 _FEW = 2000  # so few rows are compared one by one; an index would lose them among the rest
-_SHORTLIST = 6  # times as many as are wanted
-_MOST_POSTINGS = 12_000
+# Each shortlist has so many times the rows that are wanted.
+_BY_WORDS = 6
+_BY_MEANING = 3
+_MOST_POSTINGS = 4000
 _LARGEST_EF_SEARCH = 1000
 _TERMS = "unnest(?::integer[], ?::float8[]) AS asked (term, gain)"
 
@@ -41,12 +43,14 @@ class MirrorCandidates(candidates.CandidateSource):
 
     def best_of(self, kinds: list[str], count: int) -> Ints:
         """The rows of the days asked about are also picked apart from the rest."""
+        if MESSAGE not in kinds and self.mirror.records == self.mirror.messages:
+            return np.zeros(0, np.int64)
         self.mirror.db.rows(
             # These tables have statistics, and the best plan depends on the filters' values.
             "SELECT set_config('plan_cache_mode', 'force_custom_plan', true), "
             "set_config('hnsw.iterative_scan', 'relaxed_order', true), "
             "set_config('hnsw.ef_search', ?, true)",
-            [min(_SHORTLIST * count, _LARGEST_EF_SEARCH)],
+            [min(_BY_MEANING * count, _LARGEST_EF_SEARCH)],
         )
         condition, values = self._allowed(kinds)
         found = self._best_where((condition, values), count, fill=False)
@@ -61,12 +65,12 @@ class MirrorCandidates(candidates.CandidateSource):
 
     def _best_where(self, allowed: Clause, count: int, *, fill: bool) -> list[int]:
         """With `fill`, and no vectors to go by, any allowed rows are better than none."""
-        some = self._serials(
-            f"SELECT serial FROM {self.mirror.name}_rows WHERE {allowed[0]} LIMIT ?",
+        [(some,)] = self.mirror.db.rows(  # one array, since most searches need only its length
+            f"SELECT ARRAY(SELECT serial FROM {self.mirror.name}_rows WHERE {allowed[0]} LIMIT ?)",
             [*allowed[1], max(_FEW, 2 * count) + 1],
         )
         if len(some) <= 2 * count:
-            return some
+            return [*some]
         few = some if len(some) <= _FEW else []
         found = self._by_words(allowed, few, count) if self._gains else []
         if self.vector is not None and self.mirror.dimensions:
@@ -88,12 +92,14 @@ class MirrorCandidates(candidates.CandidateSource):
                 f"WHERE terms @> ARRAY[term] OFFSET 0) AS posting WHERE {allowed[0]} "
                 "GROUP BY serial ORDER BY sum(gain) DESC, serial DESC LIMIT ?"
             )
-            values = [array(rare), array(rare.values()), *allowed[1], 2 * _SHORTLIST * count]
-        values += [array(gains), array(gains.values()), self.terms.mean_length]
+            values = [array(rare), array(rare.values()), *allowed[1], _BY_WORDS * count]
+        values += [array(gains.values()), array(gains), self.terms.mean_length]
         bonus, bonus_values = self._bonus()
         return self._serials(
             f"SELECT serial FROM ({shortlist}) AS shortlist JOIN {rows} USING (serial), LATERAL "
-            f"(SELECT sum(gain) AS words FROM {_TERMS} WHERE term = ANY (terms)) AS matched "
+            # A row has fewer terms than a question has with their relatives.
+            "(SELECT sum((?::float8[])[array_position(?::integer[], term)]) AS words "
+            "FROM (SELECT unnest(terms) AS term) AS own) AS matched "
             "WHERE words > 0 ORDER BY words / greatest(length / ?::float8, 1) "
             f"^ {candidates.LENGTH_EXPONENT} + {bonus} DESC, serial DESC LIMIT ?",
             [*values, *bonus_values, count],
@@ -105,7 +111,7 @@ class MirrorCandidates(candidates.CandidateSource):
         if not few:
             is_allowed = f"(SELECT {allowed[0]} FROM {rows} WHERE serial = passage.serial)"
             among = f"{is_allowed} ORDER BY distance LIMIT ?"
-            values = [*allowed[1], _SHORTLIST * count]
+            values = [*allowed[1], _BY_MEANING * count]
         bonus, bonus_values = self._bonus()
         return self._serials(
             f"SELECT serial FROM (SELECT serial, vector OPERATOR({self.mirror.extension}.<#>) ? "

@@ -13,7 +13,7 @@ from wellkept._recall.pgvector.candidates import MirrorCandidates
 from wellkept._recall.postings import Postings
 from wellkept._recall.question import Question
 from wellkept._recall.request import FILE_PASSAGE, Request
-from wellkept._recall.working_set import NEVER, WorkingSet
+from wellkept._recall.working_set import WorkingSet
 from wellkept._storage.entries import Entry
 from wellkept._storage.postgres.mirror import Mirror, session_digest, signed
 
@@ -56,16 +56,21 @@ class MirrorSample(WorkingSet):
         self._mirror = None
         source = MirrorCandidates(request, question, terms, vector, mirror)
         best = source.best([*SEARCHABLE_KINDS, FILE_PASSAGE])
-        fetched = self._with_neighbours(mirror, set(best.tolist()))
+        fetched, candidates = self._with_neighbours(mirror, set(best.tolist()))
         totals = self.total_length, self.messages
         self.apply(fetched, self._dimensions)
         self.settle()
         self.total_length, self.messages = totals
+        # The rest only lend their words to a neighbour. Their own neighbours are not here.
+        self.unranked = [
+            self.row_of_id[entry.id] for entry in fetched if entry.serial not in candidates
+        ]
         self._unfetched = max(mirror.records - len(fetched), 0)
         self._fetched.add(1, [entry.terms for entry in fetched])
         self._fetched.settle()
 
-    def _with_neighbours(self, mirror: Mirror, matches: set[int]) -> list[Entry]:
+    def _with_neighbours(self, mirror: Mirror, matches: set[int]) -> tuple[list[Entry], set[int]]:
+        """The entries that ranking these needs, and the serials of those that may be hits."""
         newest = {
             (session_digest(entry.parent), entry.position)
             for entry in self._tail
@@ -74,8 +79,4 @@ class MirrorSample(WorkingSet):
         near = mirror.around(matches, newest, REACH + AFTER)
         candidates = matches.union(serial for serial, steps in near if -BEFORE <= steps <= AFTER)
         wanted = matches.union(serial for serial, steps in near if steps >= -BEFORE - REACH)
-        # The rest only lend their words to a neighbour. Their own neighbours are not here.
-        return [
-            entry if entry.serial in candidates else entry._replace(valid_to=-NEVER)
-            for entry in mirror.entries(wanted - {entry.serial for entry in self._tail})
-        ]
+        return mirror.entries(wanted - {entry.serial for entry in self._tail}), candidates

@@ -75,11 +75,12 @@ def short_column(name: str) -> str:
 
 
 def unescape_rows(rows: list[Row]) -> list[Row]:
-    for number, row in enumerate(rows):
-        for value in row:
-            if type(value) is str and "\1" in value:
-                rows[number] = tuple(_unescape(cell) if type(cell) is str else cell for cell in row)
-                break
+    for column in zip(*rows, strict=True):
+        if str in set(map(type, column)) and "\1" in "".join(filter(None, column)):
+            return [
+                tuple(_unescape(cell) if type(cell) is str else cell for cell in row)
+                for row in rows
+            ]
     return rows
 
 
