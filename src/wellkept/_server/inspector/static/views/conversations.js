@@ -17,7 +17,8 @@ const LEAD_IN = 10; // messages shown before the one that a link points at
 const READABLE_ID = 24; // characters; a longer one was made by a program
 const NOTHING_CHOSEN = { session: null, message: null, start: null };
 
-export const nameOf = ({ id, title, opening }) => title ?? (start(opening, 80) || id);
+export const nameOf = ({ id, title, opening }) => 
+  title ?? (start(opening, 80).replace(/(?<=.{40}) \S*…$/, "…") || id);
 
 export function Conversations() {
   const { session, message } = useParams();
@@ -89,12 +90,12 @@ export function ConversationList() {
               aria-current=${one.id === shown}
             >
               <span class="row-text">
+                ${!one.title && one.id.length <= READABLE_ID && html`<span class="meta">${one.id}</span>`}
                 <b class="clamp" dir="auto">${nameOf(one)}</b>
                 ${one.match && one.excerpt !== one.opening && html`<span class="clamp muted" dir="auto">${one.excerpt}</span>`}
                 <span class="meta dotted">
                   ${one.last_message_at && html`<${Day} of=${one.last_message_at} />`}
                   <span>${count(one.messages, "message")}</span>
-                  ${!one.title && one.id.length <= READABLE_ID && html`<span>${one.id}</span>`}
                 </span>
               </span>
             </a>

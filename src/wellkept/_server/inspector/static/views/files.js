@@ -66,7 +66,7 @@ export function Files() {
     <//>
   `;
   return html`
-    <${PageHeader} title="Files" about="The notes of Claude's memory tool, with their versions.">
+    <${PageHeader} title="Files" about="Notes and imported documents, with their versions.">
       ${mayWrite() && html`<${Write} />`}
     <//>
     <${Split} list=${list} chosen=${file} back=${NOTHING_CHOSEN} backText="All files">

@@ -48,10 +48,8 @@ const All = () => html`
             <${Icon} name="folder-git-2" />
             <span class="row-text">
               <b>${folderOf(project)}</b>
-              <span class="meta dotted">
-                <span>${count(conversations, "conversation")}</span>
-                ${folderOf(project) !== project && html`<span>${project}</span>`}
-              </span>
+              <span class="meta">${count(conversations, "conversation")}</span>
+              ${folderOf(project) !== project && html`<span class="meta">${project}</span>`}
             </span>
             <span class="meta"><${Day} of=${at} /></span>
           </a>

@@ -63,7 +63,7 @@ export function SaveCase({ question, filled = {}, opener = OPENER }) {
       done="Saved ${fileFor(question.message)}"
     >
       <p>Say what this context should be like. Put each phrase on a line, in the stored words.</p>
-      <div class="field-pair">
+      <div class="field-pair checks">
         ${Object.entries(CHECKS).map(
           ([name, label]) =>
             html`<${Field} as="textarea" rows="2" label=${label} name=${name} defaultValue=${filled[name]} />`,
@@ -73,7 +73,7 @@ export function SaveCase({ question, filled = {}, opener = OPENER }) {
         <${Field} label="Most lines recalled" name="max_recalled" type="number" min="0" max="9999" />
       </div>
       <${Checkbox} name="dated">Always ask it as of now, for words such as “yesterday”<//>
-      <p>To check it, run this with your database's <code>--db</code>:</p>
+      <p>To check it, run this, and add <code>--db</code> if your database is not the usual one.</p>
       <pre class="command-line">${commandFor(question)}</pre>
     <//>
   `;

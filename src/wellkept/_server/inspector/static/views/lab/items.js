@@ -44,9 +44,11 @@ export function Given({ context, question, exact }) {
     core: "No profile, pinned fact or standing statement that fits.",
     recalled: question.message ? "Nothing both relevant and within the budget." : "Type a message above.",
   };
+  // The core is the same for every message, and must not push the rest off the screen.
+  const tiers = question.message && !exact ? TIERS.toReversed() : TIERS;
   const best = Math.max(...items.map((one) => one.score ?? 0));
   return html`
-    ${TIERS.map(([tier, name, about]) => {
+    ${tiers.map(([tier, name, about]) => {
       const own = items.filter((one) => one.tier === tier);
       return html`
         <div class="band">
