@@ -33,7 +33,6 @@ from wellkept.testing import HashEmbedder
 
 MODEL = "openai:mock"
 QUIET_USERS = 10
-ROUNDS = 3
 processes = multiprocessing.get_context("fork")
 
 
@@ -188,7 +187,7 @@ def check(url, acknowledged):
 
 
 def soak(url, folder, answering, options):
-    keys, part = prepare(url, options.users), options.seconds / 15
+    keys, part = prepare(url, options.users), options.seconds / 14
     flooding, over = processes.RawValue("b", 0), threading.Event()
     latencies, sizes, health, kills = defaultdict(list), [], [], []
 
@@ -216,14 +215,12 @@ def soak(url, folder, answering, options):
         processes.Process(target=flood, args=(clients, flooding, sender), daemon=True).start()
         ending.callback(over.set)
         quiet.call()
-        flooding.value = 1
         timed_calls(quiet, part)  # warms the server
         watcher = pool.submit(watch_health)
-        for _ in range(ROUNDS):
-            flooding.value = 0
-            timed_calls(quiet, part / 2)  # lets the flood's queue and background work run out
-            latencies["alone"] += timed_calls(quiet, part)
-            flooding.value = 1
+        # Before any flood, whose queue and background work would make it look slower.
+        latencies["alone"] = timed_calls(quiet, 3 * part)
+        flooding.value = 1
+        for _ in range(5):
             latencies["flood"] += timed_calls(quiet, part)
             sizes.append(resident_mib(server))
         killer = pool.submit(kill_workers)
