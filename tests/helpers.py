@@ -4,10 +4,13 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from threading import Barrier
+
+from wellkept._storage.records import RecordTable
 
 # Multiplies the length of the seeded random tests.
 ROUNDS = int(os.environ.get("WELLKEPT_TEST_FUZZ_ROUNDS", "1"))
@@ -91,3 +94,17 @@ def subclasses(cls):
     )
     ours = (subclass for subclass in found if subclass.__module__.startswith("wellkept."))
     return [subclass for subclass in ours if ".adapted." not in subclass.__module__]
+
+
+def records_found(monkeypatch):
+    """A list that gains each record that is read from now on, except by the background's index."""
+    read, find = [], RecordTable.find
+
+    def finding(*arguments):
+        found = find(*arguments)
+        if threading.current_thread().name != "wellkept-embedding":
+            read.extend(found)
+        return found
+
+    monkeypatch.setattr(RecordTable, "find", finding)
+    return read

@@ -89,7 +89,7 @@ def test_its_messages_gain_their_statements_in_the_background(specimen, url):
         assert memory.flush().ok
         with runtime_of(memory).backend.read() as tables:
             assert tables.statements.unread(1) == []
-        assert PARROT in scope_of(memory).context("Hello").core
+        assert PARROT in texts(scope_of(memory).statements.list())
 
 
 @each_specimen

@@ -23,6 +23,7 @@ def test_a_statement_is_listed_dismissed_and_restored(site):
         "source": message.id,
         "session": "lunch",
         "dismissed": False,
+        "private_to_project": False,
     }
     dismissed = client.post(f"/v1/statements/{statement['id']}/dismiss").json()
     assert dismissed == statement | {"dismissed": True}

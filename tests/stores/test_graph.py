@@ -3,10 +3,9 @@ from itertools import pairwise, permutations
 
 import pytest
 
-from tests.helpers import day, texts, together, user
+from tests.helpers import day, records_found, texts, together, user
 from wellkept import Grants
 from wellkept._runtime.access import access_of
-from wellkept._storage.records import RecordTable
 from wellkept._stores.graph.edge import add_edge
 from wellkept.errors import (
     Conflict,
@@ -253,7 +252,6 @@ def test_a_new_value_reads_only_its_neighbours_in_a_long_history(alice, monkeypa
 
     for number in range(2, 30):
         state(f"Firm {number}", day(number))
-    read, find = [], RecordTable.find
-    monkeypatch.setattr(RecordTable, "find", lambda *a: read.extend(found := find(*a)) or found)
+    read = records_found(monkeypatch)
     state("Another", when)
     assert len(read) <= 10

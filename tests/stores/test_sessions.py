@@ -2,9 +2,8 @@ import pytest
 from anthropic.types import TextBlock
 from openai.types.chat import ChatCompletionMessage
 
-from tests.helpers import assistant, day, texts, user
+from tests.helpers import assistant, day, records_found, texts, user
 from wellkept import TokenBudget
-from wellkept._storage.records import RecordTable
 from wellkept.errors import InvalidInput
 
 
@@ -161,8 +160,7 @@ def test_a_long_turn_is_not_read_again_for_each_message(memory, alice, monkeypat
             alice.forget(said.id)
     chat.add([user("Go on and on"), *(assistant(f"Part {number}") for number in range(300))])
     memory.flush()  # the background reads the user's messages too
-    read, find = [], RecordTable.find
-    monkeypatch.setattr(RecordTable, "find", lambda *a: read.extend(found := find(*a)) or found)
+    read = records_found(monkeypatch)
     chat.add(assistant("And on"))
     assert [record.kind for record in read] == ["session"]
     chat.add(user("Enough"))
