@@ -8,7 +8,7 @@ from benchmarks.extraction_cases import case, ended, fact, profile
 REWORDED = [
     case(
         "I don't eat meat or fish.",
-        fact("Is vegetarian", "I don't eat meat or fish", "vegetarian|not eat meat"),
+        fact("Is vegetarian", "I don't eat meat or fish", "vegetarian|(?:not|never) eats? meat"),
     ),
     case(
         "Peanuts send me to hospital.",

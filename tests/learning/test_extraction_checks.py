@@ -33,6 +33,7 @@ from tests.learning.replies import fact, facts, prompt
         ("I learned that Nimbus bills monthly.", "Nimbus bills monthly"),
         ("Ich wohne seit Jahren in München.", "Wohnt in München"),
         ("我住在北京。", "住在北京"),
+        ("Gib mir immer kurze Antworten.", "Gib immer kurze Antworten"),
     ],
 )
 def test_supported(tell, ann, turns, claim):
@@ -83,6 +84,10 @@ def test_supported(tell, ann, turns, claim):
         ("My password is Tr0ub4dor&3", "Password is Tr0ub4dor&3"),
         ("My password is Tr0ub4dor&3", "Has the password [redacted]"),
         ("Ich esse kein Fleisch.", "Esse Fleisch"),
+        ("Yeah right, I own a castle.", "Owns a castle"),
+        ("Cherche-moi un train.", "Cherche un train"),
+        ("Schreib mir ein Gedicht.", "Schreib ein Gedicht"),
+        ("帮我写一首诗。", "帮我写一首诗"),
         ("Wohne ich in München?", "Wohnt in München"),
     ],
 )
@@ -364,6 +369,12 @@ def test_a_switch_ends_any_habit_that_the_model_replaces(tell, ann):
 def test_a_part_of_a_name_is_no_entity(tell, ann, said):
     tell(said, {"entities": [{"message": 1, "name": "Anna", "type": "person"}]})
     assert ann.entities.list() == []
+
+
+def test_a_german_noun_is_no_entity(tell, ann):
+    entities = [{"name": name} for name in ("Asthma", "habe Asthma", "Siemens", "Anna", "ich")]
+    tell("Ich habe Asthma. Meine Schwester Anna ist bei Siemens.", {"entities": entities})
+    assert sorted(entity.name for entity in ann.entities.list()) == ["Anna", "Siemens", "User"]
 
 
 def test_an_order_that_is_meant_to_last_is_kept(tell, ann):

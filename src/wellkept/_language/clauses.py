@@ -35,7 +35,7 @@ _SOMEONE_ELSES = _pattern(QUOTED_BLOCK.pattern + r"|[\"“](?:i|my|we)\b[^\"”\
 _FICTION = _pattern(
     r"\b(?:pretend|imagine|suppos(?:e|ing)|hypothetical\w*|role-?play\w*|let['’]?s say"
     r"|(?<!\bi )assum(?:e|ing) (?:that )?(?:i|we|my|our)|^\W*say,? (?:that )?(?:i|we|my|our)"
-    r"|in (?:a|my|the) story|translate|proofread|rewrite|rephrase)\b"
+    r"|in (?:a|my|the) story|translate|proofread|rewrite|rephrase|^(?:oh,? sure|yeah,? right))\b"
 )
 _WITHHELD = _pattern(
     r"(?<!n't )(?<!n’t )(?<!not )(?<!never )\bforget (?:that|what|about|my)\b|\boff the record\b"
@@ -53,7 +53,18 @@ _REQUEST = _pattern(
     r"|recommend|summari[sz]e|draft|generate|fix|check|book|send|describe|search|let['’]?s)\b"
     r"|\b(?:need|want|looking for) (?:an?|some|help|advice|you to|to know)\b"
 )
-_STANDING = _pattern(r"\b(?:always|never|every|from now on|make sure)\b")
+# The commonest orders in French, Spanish, Portuguese, Italian, German, Russian and Chinese.
+_TRANSLATED_REQUEST = _pattern(
+    r"^(?:(?:trouve|cherche|[ée]cris|donne|aide|montre|explique|dis)z?-moi"
+    r"|(?:b[uú]sca|encu[eé]ntra|escr[ií]be|ay[uú]da|expl[ií]ca|da|di)me|(?:me )?(?:ajude|escreva)"
+    r"|(?:trova|cerca|scrivi|aiuta|spiega|dam|dim)mi"
+    r"|(?:finde?|such|schreib|gib|zeig|hilf|erkl[aä]re?) mir|найди|напиши|помоги|покажи|объясни)\b"
+    r"|^[请請]?[帮幫]我"
+)
+_STANDING = _pattern(
+    r"\b(?:always|never|every|from now on|make sure|toujours|jamais|si?empre|nunca|mai|immer|nie"
+    r"|всегда|никогда)\b|总是|總是|以后|以後|记住|記住"
+)
 _PASSING = _pattern(
     r"\b(?:i['’]?m|i am|feel\w*) (?:\w+ )?(?:tired|exhausted|hungry|bored|sleepy|busy|confused"
     r"|curious|sorry|back|fine|good|great|happy|sad|glad|excited|stuck|done|ready)\b|\bweather\b"
@@ -181,7 +192,8 @@ def _asserted(said: Utterance) -> Iterator[tuple[tuple[int, int], str, bool]]:
         for number, part in enumerate(parts):
             if re.match(_ASKING, fold(part)):
                 break
-            is_request = _REQUEST.search(part) and not _STANDING.search(part)
+            is_order = _REQUEST.search(part) or _TRANSLATED_REQUEST.match(part)
+            is_request = is_order and not _STANDING.search(part)
             is_idle = any(cue.search(part) for cue in (_UNSURE, _PASSING, _ONE_OFF))
             if part and not (is_request or is_idle):
                 yield (start, end), _LEARNED.sub("", part), number > 0

@@ -66,7 +66,7 @@ COMPLEXITY_CUE = lazy_regex(
     re.IGNORECASE,
 )
 STARTS_WITH_THE_USER = lazy_regex(r"^(?:the )?user (?=\w)", flags=re.IGNORECASE)
-MEANS_THE_USER = lazy_regex(r"(?:the )?user|i|me", flags=re.IGNORECASE)
+MEANS_THE_USER = lazy_regex(r"(?:the )?user|i|me|ich|je|yo|ik|я|我", flags=re.IGNORECASE)
 STARTS_WITH_YES = lazy_regex(
     r"\W*(?:(?:yes|yeah|yep|yup|sure|of course|absolutely|definitely|correct|right|exactly"
     r"|that['’]?s right|i (?:do|am|have)(?=\W*$)"

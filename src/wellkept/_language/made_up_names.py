@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from os.path import commonprefix
 
+from wellkept._language import german
 from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.made_up_dates import dates_written_out
 from wellkept._language.meaning import is_english
@@ -26,21 +27,16 @@ _LANGUAGES_AND_FAITHS = words_of("""
 _CURRENCIES = {"$": "usd", "dollar": "usd", "€": "eur", "euro": "eur", "£": "gbp", "pound": "gbp"}
 _CAPITALS = lazy_regex(r"(?:[A-Z][a-z]+ ?){2,5}")
 _LONGEST_ENGLISH_ENDING = 3  # "Brazilian" for "Brazil", but not "Marseille" for "Mars"
-# German gives every noun a capital, so there only a word after one of these counts as a name.
-_GERMAN = words_of("ich mein meine meinen meinem wir und nicht kein keine habe bin ist sind seit")
-_BEFORE_A_GERMAN_NAME = words_of("in bei aus nach namens heisst heisse at named called")
 
 
 def made_up_name(claim: str, evidence: Evidence, sources: Sequence[str]) -> str | None:
     """A word with a capital, not the first of its sentence, that is in none of the sources."""
     known = _words_in(sources, claim, evidence)
-    is_german = not is_english(claim) and not _GERMAN.isdisjoint(
-        words(f"{evidence.said.text} {claim}")
-    )
+    is_german = not is_english(claim) and german.is_german(f"{evidence.said.text} {claim}")
     for start, end in sentences(claim):
         for before, word in pairwise(letter_runs(claim[start:end])):
             is_name = word[0].isupper() and fold(word) not in _NEVER_NAMES
-            if is_german and fold(before) not in _BEFORE_A_GERMAN_NAME:
+            if is_german and fold(before) not in german.BEFORE_A_NAME:
                 continue
             if is_name and not _is_known(fold(word), known, evidence):
                 return word

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from wellkept._language import german
 from wellkept._language.clauses import Clause, Utterance, clauses_of
 from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.meaning import (
@@ -14,7 +15,7 @@ from wellkept._language.meaning import (
     meaning,
     resembles,
 )
-from wellkept._language.text import fold
+from wellkept._language.text import fold, letter_runs
 
 _LONGEST_RUN = 3
 _MOST_MENTIONS = 4
@@ -137,6 +138,10 @@ class UserStatements:
             goes_on = _NAME_BEFORE.search(text, 0, start) or _NAME_AFTER.match(text, end)
             if goes_on and clause.english and not in_part:
                 return False
+            if not (in_part or clause.english or clause.said.text.islower()) and _is_a_german_noun(
+                text, start
+            ):
+                return False
             return not text[start:end].islower() or clause.said.text.islower()
 
         return self.first(cited, names) if meaning(name) else None
@@ -184,6 +189,13 @@ def _says(run: Sequence[Clause], wanted: set[str], exact: set[str]) -> bool:
         if clause.english and not clause.heads & (wanted | taken):
             return False
     return True
+
+
+def _is_a_german_noun(text: str, start: int) -> bool:
+    """As in "ich habe Hunger", but not in "bei Siemens" or "meine Schwester Anna"."""
+    before = "".join(letter_runs(text[:start])[-1:])
+    is_unmarked = before.islower() and fold(before) not in german.BEFORE_A_NAME
+    return (is_unmarked or text[start].islower()) and german.is_german(text)
 
 
 def _whole_words(wanted: str, text: str) -> Iterator[int]:

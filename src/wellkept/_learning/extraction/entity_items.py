@@ -21,6 +21,7 @@ def keep_entity(reply: ReplyWriter, item: Item) -> None:
     named = reply.checks.entity(item, name)
     if cues.MEANS_THE_USER.fullmatch(name):
         require_user(named, "describe the user")
+        name = USER_ENTITY
     kind = optional_text(reply.access, item, "type")
     since = reply.said_at(named)
     upsert_entity(reply.writer, name, type=kind, sources=named.sources, since=since)
