@@ -84,6 +84,8 @@ def test_supported(tell, ann, turns, claim):
         ("My password is Tr0ub4dor&3", "Password is Tr0ub4dor&3"),
         ("My password is Tr0ub4dor&3", "Has the password [redacted]"),
         ("Ich esse kein Fleisch.", "Esse Fleisch"),
+        ("Nuts make me ill.", "Nuts make you ill"),
+        ("Traduce: Soy piloto.", "Soy piloto"),
         ("Yeah right, I own a castle.", "Owns a castle"),
         ("Cherche-moi un train.", "Cherche un train"),
         ("Schreib mir ein Gedicht.", "Schreib ein Gedicht"),

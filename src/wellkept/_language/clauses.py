@@ -35,7 +35,8 @@ _SOMEONE_ELSES = _pattern(QUOTED_BLOCK.pattern + r"|[\"“](?:i|my|we)\b[^\"”\
 _FICTION = _pattern(
     r"\b(?:pretend|imagine|suppos(?:e|ing)|hypothetical\w*|role-?play\w*|let['’]?s say"
     r"|(?<!\bi )assum(?:e|ing) (?:that )?(?:i|we|my|our)|^\W*say,? (?:that )?(?:i|we|my|our)"
-    r"|in (?:a|my|the) story|translate|proofread|rewrite|rephrase|^(?:oh,? sure|yeah,? right))\b"
+    r"|in (?:a|my|the) story|translate|proofread|rewrite|rephrase|^(?:oh,? sure|yeah,? right)"
+    r"|übersetze|traduis(?:ez)?|traduce|traduza|traduci|vertaal|переведи|stell dir vor|imagina)\b"
 )
 _WITHHELD = _pattern(
     r"(?<!n't )(?<!n’t )(?<!not )(?<!never )\bforget (?:that|what|about|my)\b|\boff the record\b"

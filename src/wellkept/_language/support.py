@@ -22,6 +22,7 @@ _MOST_MENTIONS = 4
 _COVERAGE = 0.75
 _WORD_PART = lazy_regex("[a-zA-Z0-9]")
 _NAME_BEFORE, _NAME_AFTER = lazy_regex(" [A-Z][a-z]+ $"), lazy_regex(" [A-Z][a-z]")
+_YOU, _ME = lazy_regex(r"(?i)\byour?\b"), lazy_regex(r"(?i)\b(?:me|my)\b")
 _AM = r"\b(?:i'?m|i am)"
 _NOT_A_ROLE = (
     r"vegan|vegetarian|pescatarian|fan|person|lover|owl|bit|little|mother|father|mom|mum|dad"
@@ -108,6 +109,7 @@ class UserStatements:
             if (
                 negative == any(clause.negative for clause in run)
                 and _says(run, wanted, exact)
+                and not _turns_me_into_you(claim, run[0].said.text)
                 and not any(is_turned_around(claim, clause.text) for clause in run)
             ):
                 return Evidence.of(run)
@@ -189,6 +191,11 @@ def _says(run: Sequence[Clause], wanted: set[str], exact: set[str]) -> bool:
         if clause.english and not clause.heads & (wanted | taken):
             return False
     return True
+
+
+def _turns_me_into_you(claim: str, said: str) -> bool:
+    """Recalled, "Nuts make you ill" would be about the model that reads it."""
+    return bool(_YOU.search(claim) and _ME.search(said)) and not _YOU.search(said)
 
 
 def _is_a_german_noun(text: str, start: int) -> bool:
