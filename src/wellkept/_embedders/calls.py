@@ -24,7 +24,7 @@ _BATCH_TIMEOUTS = 15  # how many times as long as a search the background waits
 _MOST_READERS = 32
 _MOST_UNANSWERED = 256  # each keeps a thread, which cannot be stopped
 _LONGEST_LOADING = 120.0  # seconds
-_QUICK_SECONDS = 0.005
+_QUICK_SECONDS = 0.05  # a shorter wait is mostly our own work, such as an SDK building a request
 _POLL_SECONDS = 0.1
 
 _Vectors = NDArray[np.float32]
