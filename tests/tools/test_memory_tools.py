@@ -37,6 +37,7 @@ def test_tools_can_be_chosen(alice):
     only = alice.tools(["memory_search"])
     assert only.call("memory_remember", {"text": "x"}).is_error
     assert "memory_search" in only.guide
+    assert "How to answer them" in only.guide  # or the model is told to ignore the user's rules
     assert "memory_remember" not in only.guide
     with pytest.raises(InvalidInput):
         alice.tools(["memory_serch"])
