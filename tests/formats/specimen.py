@@ -8,6 +8,9 @@ from unittest.mock import patch
 from tests.helpers import Clock, user
 from tests.transfer.lives import Life, scope_of
 from wellkept import Memory, Settings
+from wellkept._core import blocks
+from wellkept._runtime.access import access_of
+from wellkept._stores.sessions.rewrite import add_injected
 from wellkept.testing import ScriptedModel
 
 PARROT = "I keep a parrot called Kiwi."
@@ -53,6 +56,17 @@ def make_specimen(url):
         alice.session("rules").add(user("From now on, answer in French."))
         (rule,) = [found for found in alice.statements.list() if "French" in found.text]
         alice.statements.dismiss(rule.id)
+        shop = memory.user(alice.user, project="shop", private_to_project=True)
+        tabs = shop.remember("Indents with tabs")
+        (prompt,) = shop.session("work").add(user("Fix the indentation. This repo uses pnpm."))
+        with access_of(shop).write("user") as writer:
+            (record,) = writer.find("message", ids=[prompt.id])
+            block = blocks.render({"Facts": [blocks.item(tabs.id, tabs.text)]})
+            add_injected(writer, record, {"prompt": block})
+        for name in ("Robert", "Bobby"):
+            alice.entities.upsert(name)
+        alice.entities.merge("Bobby", into="Robert")
+        memory.retention.set({"message": timedelta(days=36_500)})
         WellkeptStore(alice).put(("drinks",), "morning", {"text": "green tea"})
         mem0.Memory(memory).add("Rows on Sundays", user_id="alice", infer=False)
         bob = scope_of(memory, "bob")
