@@ -5,6 +5,8 @@ from datetime import datetime
 from itertools import pairwise
 
 from wellkept._core import checks
+from wellkept._transfer.formats import reasons
+from wellkept._transfer.items import FileReading
 
 
 def branch(
@@ -17,6 +19,19 @@ def branch(
         walked[leaf] = None
         leaf = parents[leaf]
     return list(reversed(walked))
+
+
+def kept_branch(
+    parents: dict[str, str | None],
+    times: Mapping[str, datetime | None],
+    leaf: str | None,
+    reading: FileReading,
+) -> list[str]:
+    """The branch of a tree that may have gaps. The other messages are reported as skipped."""
+    bridge_gaps(parents)
+    path = branch(parents, times, leaf)
+    reading.skip(reasons.OTHER_BRANCH, len(times) - len(path))
+    return path
 
 
 def bridge_gaps(parents: dict[str, str | None]) -> None:

@@ -44,9 +44,7 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
         key: time_or_none(reading, message.get("created_at"), where)
         for key, (where, message) in messages.items()
     }
-    branches.bridge_gaps(parents)
-    path = branches.branch(parents, times, fields.name("current_leaf_message_uuid"))
-    reading.skip(reasons.OTHER_BRANCH, len(messages) - len(path))
+    path = branches.kept_branch(parents, times, fields.name("current_leaf_message_uuid"), reading)
 
     dialogue = Dialogue(reading, time_or_none(reading, fields.get("created_at"), place))
     for key in path:

@@ -42,9 +42,7 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
         key: time_or_none(reading, message.get("createdAt", "updatedAt"), where)
         for key, (where, message) in messages.items()
     }
-    branches.bridge_gaps(parents)
-    path = branches.branch(parents, times, None)
-    reading.skip(reasons.OTHER_BRANCH, len(messages) - len(path))
+    path = branches.kept_branch(parents, times, None, reading)
 
     dialogue = Dialogue(reading, time_or_none(reading, fields.get("createdAt"), place))
     for key in path:

@@ -63,9 +63,7 @@ def _current_branch(chat: Fields, place: str, reading: FileReading) -> list[tupl
         return [(message.name("id") or f"#{n}", message) for n, message in enumerate(listed)]
     parents = {key: message.name("parentId") for key, message in tree.items()}
     times = {key: time_or_none(reading, m.get("timestamp"), place) for key, m in tree.items()}
-    branches.bridge_gaps(parents)
-    path = branches.branch(parents, times, history.name("currentId"))
-    reading.skip(reasons.OTHER_BRANCH, len(tree) - len(path))
+    path = branches.kept_branch(parents, times, history.name("currentId"), reading)
     return [(key, tree[key]) for key in path]
 
 
