@@ -1,6 +1,5 @@
 """What the hooks know of a conversation. It is in files, so it outlasts the resident process."""
 
-import fcntl
 import hashlib
 import json
 import os
@@ -45,6 +44,8 @@ class Conversation:
     @contextmanager
     def seen(self) -> Iterator[Seen]:
         """To change in place. A hook that fires twice at once waits here for its twin."""
+        import fcntl  # Windows lacks it, and the demo imports this module there too
+
         with os.fdopen(open_private(self._seen), "r+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             seen = nothing_seen()
