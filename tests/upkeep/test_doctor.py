@@ -153,7 +153,7 @@ def test_it_reports_a_lock_that_is_held(tmp_path, doctor, monkeypatch):
 
 def test_it_embeds_what_waits_and_tries_the_embedder(tmp_path, doctor):
     path = tmp_path / "memory.db"
-    with Memory(path, settings=Settings(background_jobs=False)) as memory:
+    with Memory(path, embedder="local", settings=Settings(background_jobs=False)) as memory:
         memory.user("alice").remember("I have a parrot.")
     assert "keywords alone: 1." in doctor(path, "--dry-run").said("warning")
     assert "keywords alone: 1." in doctor(path).said("repaired")
