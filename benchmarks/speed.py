@@ -178,11 +178,6 @@ class Bench:
         report(f"At {LARGE:,}", {"a langgraph search": median(theirs), "our first": median(ours)})
         print(f"Peak memory at {LARGE:,}, with the model: {max(peaks):.0f} MB")
 
-    def imports(self) -> None:
-        modules = ("wellkept", "langgraph.store.sqlite")
-        calls = {name: lambda _, name=name: _python(f"import {name}") for name in modules}
-        report("Import, with Python's start", in_turns(calls, list(range(10))))
-
     def command(self) -> None:
         """A user with a few messages, so that it is the start which is timed."""
         with tempfile.TemporaryDirectory(dir=self.root) as name:
@@ -245,7 +240,7 @@ def _run(*arguments) -> str:
 
 MEASURES = (
     *("search", "context", "add", "after_write", "crowd"),
-    *("fresh_process", "imports", "command", "pgvector", "vector_stage", "other_peers"),
+    *("fresh_process", "command", "pgvector", "vector_stage", "other_peers"),
 )
 
 
