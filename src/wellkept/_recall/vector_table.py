@@ -11,7 +11,6 @@ from wellkept._recall.passages import Span
 
 # So many passages at a time keep the work in the processor's own cache.
 _SCAN_BLOCK = 32_768
-_DOT_BLOCK = 256
 
 
 def passage_layout(dimensions: int) -> np.dtype[np.void]:
@@ -88,10 +87,7 @@ class VectorTable:
     def dot(self, passages: Ints, query: Floats) -> Floats:
         # Not `@`: BLAS would wait for its threads, which takes 30 times as long on a busy machine.
         products = self._scales.take(passages)
-        for start in range(0, len(passages), _DOT_BLOCK):
-            block = slice(start, start + _DOT_BLOCK)
-            numbers = self._numbers.take(passages[block], axis=0).astype(np.float32)
-            products[block] *= np.vecdot(numbers, query)
+        products *= np.vecdot(self._numbers.take(passages, axis=0), query)
         return products
 
     def nearness(self, firsts: Ints, counts: Ints, query: Floats) -> tuple[Floats, Ints]:
