@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, get_args
+from functools import wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, Self, TypeVar, get_args
 
 from wellkept._context.build import build_context
 from wellkept._context.filters import checked_filter
@@ -50,6 +51,7 @@ from wellkept._transfer.options import MAX_BYTES, DateOrder, Destination, Export
 from wellkept._transfer.report import ImportReport
 from wellkept.errors import InvalidInput, NotFound
 
+_Arguments = ParamSpec("_Arguments")
 _Store = TypeVar("_Store")
 _current: ContextVar["Scope"] = ContextVar("wellkept_scope")
 
@@ -75,6 +77,17 @@ def _store_property(store: Callable[[Access], _Store]) -> TypedProperty[_Store]:
 
     get.__annotations__["return"] = store  # for the API reference
     return TypedProperty(get)
+
+
+def _keeps_the_pin_unless_told(remember: Callable[_Arguments, Fact]) -> Callable[_Arguments, Fact]:
+    """The released default is `False`, which must not take a pin away as a given `False` does."""
+
+    @wraps(remember)
+    def call(*given: _Arguments.args, **named: _Arguments.kwargs) -> Fact:
+        named.setdefault("pinned", None)
+        return remember(*given, **named)
+
+    return call
 
 
 class Scope:
@@ -138,6 +151,7 @@ class Scope:
     def session(self, id: str) -> Session:
         return Session(self._access, id)
 
+    @_keeps_the_pin_unless_told
     def remember(
         self,
         text: str,
@@ -156,7 +170,8 @@ class Scope:
         """Store a fact. It closes the one before it with the same `key`.
 
         `source` is the id of the message that it came from. `pinned` facts are offered to every
-        context: the `Settings.core_facts` most important, as far as the budget goes.
+        context: the `Settings.core_facts` most important, as far as the budget goes. A new
+        value keeps its key's pin unless `pinned` is given.
         """
         access = self._access
         fact = NewFact(
@@ -164,7 +179,7 @@ class Scope:
             key=key,
             category=access.check.id(category, "category"),
             topic=topic,
-            pinned=checks.flag(pinned, "pinned") or None,  # the default must not take a pin away
+            pinned=pinned,
             importance=importance,
             metadata=metadata,
             valid_from=access.time(valid_from, "valid_from"),

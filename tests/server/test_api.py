@@ -385,3 +385,10 @@ def test_a_body_that_breaks_off_is_the_clients_fault_and_stores_nothing(site, pa
     assert answer[0]["status"] == 400
     assert json.loads(answer[1]["body"])["error"]["code"] == "incomplete"
     assert site.memory.user("alice", "acme").facts.list() == []
+
+
+def test_a_new_value_keeps_its_pin_unless_the_request_says_otherwise(site):
+    client = site.keyed(user="alice")
+    bodies = [{"text": "A", "pinned": True}, {"text": "B"}, {"text": "C", "pinned": False}]
+    facts = [client.post("/v1/facts", json={"key": "k", **body}).json() for body in bodies]
+    assert [fact["pinned"] for fact in facts] == [True, True, False]

@@ -84,6 +84,11 @@ def test_what_a_new_value_names_wins(alice):
     assert (fact.category, fact.pinned, fact.metadata) == ("food", True, {})
 
 
+def test_a_new_value_loses_the_pin_if_the_caller_says_so(alice):
+    alice.remember("Avoids nuts", key="allergy", pinned=True)
+    assert not alice.remember("Avoids shellfish", key="allergy", pinned=False).pinned
+
+
 def test_a_pin_passes_from_the_same_text_without_a_key(alice):
     alice.remember("Lives in Rome", key="city")
     alice.remember("Lives in Oslo", pinned=True)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -38,6 +38,7 @@ def remember(
     pin: Annotated[bool, "Offer it to every context, whatever the message."] = False,
 ) -> None:
     """Store a fact."""
+    pinning: dict[str, Any] = {"pinned": True} if pin else {}  # or else the key's pin stays
     fact = call.scope.remember(
         text,
         key=key,
@@ -45,7 +46,7 @@ def remember(
         topic=topic,
         valid_from=valid_from,
         visibility=cast(Visibility, visibility),
-        pinned=pin,
+        **pinning,
     )
     replaced = f" It replaces {fact.replaces}." if fact.replaces else ""
     call.report(fact, f"Remembered as {fact.id}.{replaced}")

@@ -44,6 +44,13 @@ class Page(Generic[_Item]):
     next_offset: int | None  # None on the last page
 
 
+def _arguments_in(body: BaseModel) -> dict[str, Any]:
+    """A flag that was not sent is not passed on, since `False` may mean more than silence."""
+    return {
+        name: value for name, value in body if value is not False or name in body.model_fields_set
+    }
+
+
 class Endpoint:
     def __init__(self, route: Route, subject: Callable[[Caller], object]) -> None:
         """`subject` gives the route's target its first argument."""
@@ -117,7 +124,7 @@ class Endpoint:
         if self.route.effect == "write":
             caller.require_writing()
         arguments = {name: unquote(given.pop(f"path_{name}")) for name in self._path_names}
-        arguments |= dict(given["body"] or self._body()) if self._body else given
+        arguments |= _arguments_in(given["body"] or self._body()) if self._body else given
         work = partial(self._call, caller, arguments)
         if idempotency_key is not None:
             address, body = str(request.url).partition("/v1/")[2], await request.body()
