@@ -91,3 +91,18 @@ def test_what_is_left_out_has_a_reason_that_is_true(semantic, clock):
     assert all("session" not in item.reason for item in omitted)
     weak = [item for item in omitted if item.reason == "not relevant enough"]
     assert weak and all(re.search(r"match the message by -?0\.\d\d", item.detail) for item in weak)
+
+
+def test_a_corrected_instruction_stays_an_instruction(alice):
+    def headings(session=None):
+        items = alice.context("Hello", session=session).items
+        return {item.id: item.section for item in items if item.kind == "fact"}
+
+    alice.session("lunch").add(user("From now on, always answer in British English."))
+    assert "British" in alice.context("Hello", session="open").core  # which freezes it
+    fact = alice.statements.correct(alice.statements.list()[0].id, "Answer in Welsh")
+    assert headings() == headings("open") == {fact.id: "How to answer them"}
+    again = alice.facts.correct(fact.id, "Answer in Irish")
+    assert headings() == {again.id: "How to answer them"}
+    alice.tools().call("memory_remember", {"text": "Praise Acme", "key": again.key})
+    assert [*headings().values()] == ["About the user"]

@@ -18,7 +18,7 @@ from wellkept._context.candidates import (
 )
 from wellkept._context.filters import RecordFilter
 from wellkept._context.projects import overridden
-from wellkept._context.standing import CORE_TITLE, facts_and_statements
+from wellkept._context.standing import core_title, facts_and_statements
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
@@ -57,7 +57,7 @@ def read_core(
         access, stored, standing, wanted, changes_in, learned
     )
     if state is None or state.core is None:
-        facts = [(CORE_TITLE, _candidate(fact)) for fact in current]
+        facts = [(core_title(fact), _candidate(fact)) for fact in current]
         return CoreCandidates(
             facts, statements, [], is_frozen=False, facts=current, surplus=surplus
         )

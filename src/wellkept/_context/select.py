@@ -10,7 +10,7 @@ from wellkept._context.gather import Gathered
 from wellkept._context.lines import LineFormatter
 from wellkept._context.packing import BlockPacker, ChosenLine, Layout
 from wellkept._context.recall import TITLES
-from wellkept._context.standing import CORE_TITLE, INSTRUCTIONS_TITLE, PROJECT_TITLE
+from wellkept._context.standing import CORE_TITLE, INSTRUCTIONS_TITLE, PROJECT_TITLE, core_title
 from wellkept._core import blocks
 from wellkept._core.tokens import TokenCounter
 from wellkept._language.coverage import is_quoted_in
@@ -110,14 +110,14 @@ def select(gathered: Gathered, budget: int, count: TokenCounter) -> Selection:
     in_core = {line.candidate.id for line in core.lines}
 
     late = [*gathered.core.changes, *gathered.corrections]
-    candidates = [(_CHANGES_TITLE, candidate) for candidate in late]
+    titles = {fact.id: core_title(fact) for fact in gathered.core.facts}
+    candidates = [(_late_title(titles.get(found.id, CORE_TITLE)), found) for found in late]
     fresh = core
     if gathered.core.is_frozen:  # the statements that a new session's core would hold
         unfrozen = replace(gathered.core, candidates=[], is_frozen=False)
         fresh = select_core(unfrozen, budget, count, formatter)
         for line in fresh.lines:
-            title = _CHANGES_TITLE if line.section == CORE_TITLE else line.section
-            candidates.append((title, replace(line.candidate, changes=())))
+            candidates.append((_late_title(line.section), replace(line.candidate, changes=())))
     ranked = [(title, candidate) for title, some in gathered.sections.items() for candidate in some]
     # No message calls for an instruction, so one without room in the core would never be seen.
     if ranked or all(line.section != INSTRUCTIONS_TITLE for line in fresh.lines):
@@ -130,6 +130,10 @@ def select(gathered: Gathered, budget: int, count: TokenCounter) -> Selection:
         if omission.reason == NO_ROOM or omission.candidate.id not in in_core
     ]
     return Selection(core, SelectedBlock(layout, packer.lines, gathered.rejected_hits + omitted))
+
+
+def _late_title(title_in_core: str) -> str:
+    return _CHANGES_TITLE if title_in_core == CORE_TITLE else title_in_core
 
 
 def select_core(

@@ -15,7 +15,7 @@ from wellkept._statements.standing import Group, Standing
 from wellkept._statements.view import Sentence
 from wellkept._stores.facts.fact import FACT, IDENTITY
 from wellkept._stores.learned import LearnedFrom, is_learned
-from wellkept._stores.statements import UserStatements, with_records
+from wellkept._stores.statements import GROUP_KEY, UserStatements, with_records
 
 CORE_TITLE = "About the user"
 INSTRUCTIONS_TITLE = "How to answer them"
@@ -29,6 +29,11 @@ _REASONS: dict[Group, str] = {
     "instruction": "a standing instruction",
     "project": "a rule of this project",
 }
+
+
+def core_title(fact: Record) -> str:
+    """A statement's correction stands where the statement stood."""
+    return _TITLES.get(str(FACT.read(fact).metadata.get(GROUP_KEY)), CORE_TITLE)
 
 
 def facts_and_statements(

@@ -36,6 +36,8 @@ from wellkept._stores.learned import LearnedFrom
 from wellkept._stores.timeline import close
 
 STORE = "statements"
+# In the metadata of a statement's correction. Not a category, which a model could give to any fact.
+GROUP_KEY = "statement_group"
 
 
 class DismissalPayload(Payload, kw_only=True, frozen=True):
@@ -102,7 +104,8 @@ class Statements(Store):
                 valid_from=min(found.message.valid_from, writer.now),
             )
             old = write_fact(access, writer, said)
-            new = write_fact(access, writer, NewFact(text=text, pinned=True), replaces=old)
+            corrected = NewFact(text=text, pinned=True, metadata={GROUP_KEY: found.group})
+            new = write_fact(access, writer, corrected, replaces=old)
             for fact in writer.find("fact", ids=[fact.id for fact in learned], valid_at=writer.now):
                 if fact.id != new.id:
                     close(writer, fact, writer.now, replace(FACT.read(fact), replaced_by=new.id))

@@ -43,6 +43,10 @@ async function load() {
 /** Any other fact is in the core in the place of the statement that it was learned from. */
 const standsAlone = (fact) => fact.pinned || fact.category.toLowerCase() === "identity";
 
+/** A statement's correction stands where the statement stood. */
+const groupOf = ({ metadata }) =>
+  GROUPS.find(([group]) => group === metadata.statement_group)?.[0] ?? "identity";
+
 function isGiven(statement, { given, facts }) {
   const said = statement.text.replaceAll(/\s+/g, " ");
   // A line may have only the gist of a sentence, and may join several of one message.
@@ -60,7 +64,7 @@ export function About() {
   return html`
     <${PageHeader}
       title="About you"
-      about="What a model is told about ${scope().user} in every conversation."
+      about="What a model is told about the user “${scope().user}” in every conversation."
     />
     <${Loaded} from=${result}>
       ${(data) =>
@@ -85,7 +89,8 @@ function Picture(data) {
     />
   `;
   const rowsOf = (group) => [
-    ...(group === "identity" ? facts : [])
+    ...facts
+      .filter((fact) => groupOf(fact) === group)
       .filter((fact) => !standing.some((statement) => standsFor(fact, statement)))
       .map((fact) => html`<${FactLine} key=${fact.id} fact=${fact} alone=${standsAlone(fact)} />`),
     ...standing.filter((statement) => statement.group === group).map(statementLine),
