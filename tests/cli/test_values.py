@@ -31,3 +31,12 @@ def test_another_user_s_key_is_not_found(where):
     result = cli("values", "show", "theme", *where, "--user", "bob")
     assert (result.returncode, result.stdout) == (1, "")
     assert "No value has that key" in result.stderr
+
+
+def test_dates_are_in_the_profile_s_zone(where, memory):
+    alice = memory.user("alice")
+    alice.profile.update(timezone="Asia/Kolkata")
+    alice.remember("Keeps bees", valid_from="2023-03-01")
+    assert "2023-03-01" in cli("facts", *where).stdout
+    assert "+05:30" in cli("values", "show", "theme", *where).stdout
+    assert "+00:00" in cli("values", "show", "branch", *where, "--user", "bob").stdout

@@ -8,11 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
-from wellkept._cli.output import notify, progress, say, show_json, show_table
+from wellkept._cli.output import dates_in, notify, progress, say, show_json, show_table
 from wellkept._core.grants import Grants
 from wellkept._core.records import VISIBILITIES
 from wellkept._core.settings import Settings
 from wellkept._memory import Memory, runtime_of
+from wellkept._runtime.access import access_of
 from wellkept._scope import Scope
 from wellkept._storage.opening import file_named
 from wellkept.errors import EmbedderError, NotFound
@@ -80,7 +81,7 @@ class Invocation:
 
     def scope_with(self, grants: Grants) -> Scope:
         user = DEFAULT_USER if self.user is None else self.user
-        return self.memory.user(
+        scope = self.memory.user(
             user,
             self.tenant,
             self.agent,
@@ -88,6 +89,8 @@ class Invocation:
             grants,
             private_to_project=self.private_to_project,
         )
+        self.closing.enter_context(dates_in(access_of(scope).zone))
+        return scope
 
     def report(self, result: object, for_people: str | Callable[[], object]) -> None:
         """Print the result as JSON, or else a text, or else call a function that prints it."""

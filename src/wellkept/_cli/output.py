@@ -5,7 +5,9 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from contextvars import ContextVar
+from datetime import UTC, datetime, tzinfo
+from functools import cache
 from typing import TYPE_CHECKING
 
 from wellkept._core.plain import to_plain
@@ -17,6 +19,8 @@ if TYPE_CHECKING:  # plain text does not wait for rich to be imported
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDTH_WHEN_PIPED = 120
 
+_zone: ContextVar[Callable[[], tzinfo]] = ContextVar("wellkept_zone", default=lambda: UTC)
+
 
 def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
@@ -27,10 +31,20 @@ def console(*, stderr: bool = False) -> "Console":
     return made
 
 
+@contextmanager
+def dates_in(zone: Callable[[], tzinfo]) -> Iterator[None]:
+    """`zone` is called only if a date is shown."""
+    token = _zone.set(cache(zone))
+    try:
+        yield
+    finally:
+        _zone.reset(token)
+
+
 def local_time(moment: datetime) -> datetime:
     try:
-        return moment.astimezone()
-    except (OSError, OverflowError):  # Windows knows no local time before 1970 or after 3000
+        return moment.astimezone(_zone.get()())
+    except OverflowError:  # the first and last days of the calendar
         return moment
 
 
