@@ -81,3 +81,9 @@ def test_spaces_around_a_key_do_not_make_another(alice):
     assert alice.remember("Drinks coffee", key=" drink ").key == "drink"
     assert texts(alice.facts.list()) == ["Drinks coffee"]
     assert texts(alice.facts.history("drink ")) == ["Drinks tea", "Drinks coffee"]
+
+
+def test_spaces_around_the_key_of_an_entity_s_fact_do_not_make_another(alice):
+    alice.entities.add_fact("Acme", "Has 80 staff", key="staff")
+    assert alice.entities.add_fact("Acme", "Has 90 staff", key=" staff ").key == "staff"
+    assert texts(alice.entities.facts("Acme")) == ["Has 90 staff"]

@@ -128,6 +128,10 @@ def add_entity_fact(
 ) -> Record:
     """State a fact about an entity, which is made if need be. It closes the last with its key."""
     entity = upsert_entity(writer, name, sources=sources, since=valid_from)
+    # Spaces around a key are a slip, unless it already has a history with them.
+    if key and key != key.strip():
+        has_history = writer.first(ENTITY_FACT.name, parent=entity.id, state=spellings(key))
+        key = key if has_history else key.strip() or key
 
     def fields(stored: EntityFactPayload | None) -> Fields:
         fact = stored or EntityFactPayload(text=text)
