@@ -134,3 +134,18 @@ def test_only_a_scope_that_keeps_to_a_project_is_offered_everywhere(site):
     client = site.keyed(user="alice", projects=["p"])
     assert "everywhere" not in client.get("/v1/tools?project=p").text
     assert "everywhere" in client.get("/v1/tools?project=p&private_to_project=true").text
+
+
+@pytest.mark.parametrize(
+    ("body", "setting"),
+    [({"text": "x" * (2**20 + 1)}, "max_text_bytes"), ({"key": "k" * 513}, "max_id_length")],
+    ids=["text", "key"],
+)
+def test_a_limit_s_setting_is_named_except_on_the_page(shared_site, body, setting):
+    client = shared_site.keyed(user="alice")
+    over_http, on_the_page = (
+        client.post("/v1/facts", json={"text": "x", **body}, headers=headers).json()["error"]
+        for headers in ({}, {"wellkept-interface": "page"})
+    )
+    assert f" ({setting})." in over_http["message"]
+    assert on_the_page["message"] == over_http["message"].replace(f" ({setting})", "")

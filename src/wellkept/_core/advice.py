@@ -39,6 +39,11 @@ def see(python: str, *, http: str) -> str:
     return advice(f" See {python}.", http=f" See {http}.", page="")
 
 
+def setting(name: str) -> str:
+    """Words to add after a limit. The page's reader cannot change a setting."""
+    return advice(f" ({name})", http=f" ({name})", page="")
+
+
 def option(name: str, value: str = "") -> str:
     """An option of an import, as the command line, a request or the page spells it."""
     in_a_request = f"?{name}={value}" if value else f"the query parameter '{name}'"

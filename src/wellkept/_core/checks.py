@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any, TypeVar
 
-from wellkept._core.advice import advice
+from wellkept._core.advice import advice, setting
 from wellkept._core.settings import Settings
 from wellkept.errors import InvalidInput, LimitExceeded
 
@@ -29,7 +29,8 @@ class Checks:
             raise InvalidInput(f"{name} must be non-empty text.")
         if len(value) > self._settings.max_id_length:
             raise LimitExceeded(
-                f"{name} is longer than {self._settings.max_id_length} characters (max_id_length)."
+                f"{name} is longer than {self._settings.max_id_length} characters"
+                f"{setting('max_id_length')}."
             )
         _encoded_size(value, name)
         return str.__str__(value)
@@ -42,7 +43,9 @@ class Checks:
             raise InvalidInput(f"{name} must be text, not {type(value).__name__}.")
         most = self._settings.max_text_bytes
         if len(value) > most or _encoded_size(value, name) > most:
-            raise LimitExceeded(f"{name} is larger than {most:,} bytes (max_text_bytes). Split it.")
+            raise LimitExceeded(
+                f"{name} is larger than {most:,} bytes{setting('max_text_bytes')}. Split it."
+            )
         if not blank and not value.strip():
             raise InvalidInput(f"{name} must not be blank.")
         return str.__str__(value)
@@ -62,9 +65,8 @@ class Checks:
             nonlocal room
             room -= 32 + (len(item) if isinstance(item, str) else 0)
             if room < 0:
-                raise LimitExceeded(
-                    f"{name} is larger than {_TEXTS_IN_JSON} times max_text_bytes. Split it."
-                )
+                limit = setting(f"{_TEXTS_IN_JSON} times max_text_bytes")
+                raise LimitExceeded(f"{name} is too large{limit}. Split it.")
             if isinstance(item, str):
                 return self.text(item, f"A text in {name}", blank=True)
             if isinstance(item, float) and not math.isfinite(item):
@@ -78,7 +80,9 @@ class Checks:
             if not isinstance(item, Mapping | list | tuple):
                 raise InvalidInput(f"{name} must be JSON, but holds a {type(item).__name__}.")
             if depth >= deepest:
-                raise LimitExceeded(f"{name} is deeper than {deepest} levels (max_json_depth).")
+                raise LimitExceeded(
+                    f"{name} is deeper than {deepest} levels{setting('max_json_depth')}."
+                )
             if not isinstance(item, Mapping):
                 return [copy(nested, depth + 1) for nested in item]
             if not all(isinstance(key, str) for key in item):

@@ -21,7 +21,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from wellkept._core import checks
-from wellkept._core.advice import advice
+from wellkept._core.advice import advice, setting
 from wellkept._core.paths import user_path
 from wellkept._stores.files.origin import UPLOAD
 from wellkept._transfer import folders
@@ -220,8 +220,9 @@ class Sources:
     def _require_room(self, name: str, size: int) -> None:
         if self._bytes + size > self._max_bytes:
             raise LimitExceeded(
-                f"With {name}, the import unpacks to more than {self._max_bytes:,} bytes "
-                "(max_bytes). Import it in parts" + advice(", or raise --max-bytes.", http=".")
+                f"With {name}, the import unpacks to more than {self._max_bytes:,} bytes"
+                f"{setting('max_bytes')}. Import it in parts"
+                + advice(", or raise --max-bytes.", http=".")
             )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from wellkept._core import labels
+from wellkept._core.advice import setting
 from wellkept._core.checks import require
 from wellkept._core.kinds import RestoreRules, restore_rules
 from wellkept._core.records import Audience, Record
@@ -103,7 +104,9 @@ class Restore:
         for place, goal in self._goals.values():
             with self._file.at(place):
                 if len(GOAL.read(goal).states) > (most := runtime.settings.max_goal_steps):
-                    raise LimitExceeded(f"It has more than {most:,} steps (max_goal_steps).")
+                    raise LimitExceeded(
+                        f"It has more than {most:,} steps{setting('max_goal_steps')}."
+                    )
                 goals.require_whole(writer.on(goal.audience), goal)
 
     def _write(self, writer: Writer, given: Record, rules: RestoreRules, place: str) -> None:
