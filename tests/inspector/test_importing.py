@@ -1,10 +1,12 @@
 """The import in the Admin view, in real Chromium."""
 
+import json
 import threading
 
 from playwright.sync_api import expect
 
 from tests.transfer.samples import as_bytes, chatgpt, load, words
+from tests.transfer.transcripts import answer, claude_code, code_line, use
 from wellkept import Scope
 
 
@@ -66,3 +68,19 @@ def test_an_import_shows_its_progress_and_can_be_stopped(tab, ann, monkeypatch):
         assert ended.wait(60)
     finally:
         ended.set()
+
+
+def test_an_imported_conversation_shows_its_tool_calls(tab, ann):
+    lines = claude_code(
+        code_line("user", "Run the tests"),
+        code_line("assistant", [use("t1", "Bash", command="pytest -x")], "r1"),
+        code_line("user", [answer("t1", "3 passed")]),
+    )
+    card = choose(tab, ann, "s1.jsonl", "\n".join(map(json.dumps, lines)).encode())
+    press(card, "Import")
+    expect(card).to_contain_text("Added3 messages")
+    page = tab.show("conversations", ann)
+    call = page.locator(".tool-call")
+    call.locator("summary", has_text="pytest -x").click()
+    expect(call).to_contain_text("Arguments of Bash")
+    expect(call.get_by_text("3 passed")).to_be_visible()

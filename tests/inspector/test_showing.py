@@ -13,7 +13,7 @@ def test_each_parameter_set_has_one_row_and_the_best_is_drawn(tab, ann):
         for _ in range(times):
             ann.tool_memory.record("fetch", {"limit": limit}, query=query, outcome=outcome)
 
-    for limit in (1, "1", 2, 3, 4, 5, 12345678901234567890):
+    for limit in (1, "1", 1.0, 3, 4, 5, 12345678901234567890):
         record(limit, "failure", 4)
     record(10, "success", 3)
     record(10, "failure", 6, "news " * 25)
@@ -29,7 +29,7 @@ def test_each_parameter_set_has_one_row_and_the_best_is_drawn(tab, ann):
     expect(rows.nth(1)).to_have_text(re.compile(r"limit:\s10\d.*933%$"))
     expect(page.locator(".contexts").nth(1)).to_contain_text("low complexity0% of 6 calls")
     names = {name.split("\xa0")[1] for name in rows.locator("code").all_text_contents()}
-    assert {"1", '"1"', "12345678901234567890"} <= names
+    assert {"1", '"1"', "1.0", "12345678901234567890"} <= names
     expect(page.locator(".chart .legend li").first).to_have_text("limit: 100 100%")
     page.locator(".u-over").hover(position={"x": 1, "y": 50})
     expect(page.locator(".chart .meta")).to_have_text(re.compile(r"After call \d$"))
@@ -144,3 +144,15 @@ def test_back_the_scrollbar_and_enter_work_as_on_any_site(tab, ann, database):
     page.get_by_label("Find a user").fill("quen")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Whose memory: Quentin")).to_be_visible()
+
+
+def test_a_live_list_gains_no_row_under_the_pointer(tab, ann):
+    goal = ann.goals.create("Garden", ["Dig", "Sow"])
+    page = tab.show("goals", ann)
+    page.get_by_text("Sow", exact=True).hover()
+    goal.add_steps([{"description": "Fetch a spade", "parent": "1"}])
+    goal.complete("2", result="Sown in rows")
+    expect(page.get_by_text("Sown in rows")).to_be_visible()
+    assert page.get_by_text("Fetch a spade").count() == 0
+    page.mouse.move(0, 0)
+    expect(page.get_by_text("Fetch a spade")).to_be_visible()

@@ -35,13 +35,27 @@ export async function request(method, path, { secret, query = {}, json, body, si
   throw new ApiError(message, response.status, error?.code ?? "unknown");
 }
 
-/** A whole number that JavaScript would round keeps its digits, for `JSON.stringify` to show. */
-export const parseExactly = (text) =>
-  JSON.parse(text, (_name, value, context) =>
-    typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source)
-      ? JSON.rawJSON(context.source)
-      : value,
-  );
+/**
+ * A whole number that JavaScript would round keeps its digits, for `JSON.stringify` to show. So does
+ * 1.0 among a tool's parameters, where it is another setting than 1.
+ */
+export function parseExactly(text) {
+  const wholeFloats = new Map(); // for each object or array, their names and spellings
+  function respell(holder) {
+    if (typeof holder !== "object" || holder === null) return;
+    Object.values(holder).forEach(respell);
+    for (const [name, source] of wholeFloats.get(holder) ?? []) holder[name] = JSON.rawJSON(source);
+  }
+  return JSON.parse(text, function (name, value, { source } = {}) {
+    if (name === "parameters") respell(value);
+    if (typeof value !== "number") return value;
+    if (/^-?\d+\.0$/.test(source)) {
+      if (!wholeFloats.has(this)) wholeFloats.set(this, []);
+      wholeFloats.get(this).push([name, source]);
+    }
+    return !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? JSON.rawJSON(source) : value;
+  });
+}
 
 export async function jsonOf(response) {
   try {

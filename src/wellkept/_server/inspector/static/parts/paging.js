@@ -23,7 +23,8 @@ export function usePage(source, query = {}, { name = "offset", size = PAGE_SIZE,
   const before = (place) => (byCursor ? cameFrom.get(place) : Math.max(place - size, 0)) || null;
   const isRoute = typeof source === "string";
   const inputs = [isRoute && source, JSON.stringify(query), name, wanted];
-  const shown = useMemo(() => ({ ids: [] }), inputs);
+  const shown = useMemo(() => ({ items: [], pointedAt: null }), inputs);
+  let isPoll = false; // a write of the page's own makes a new `load`, whose first result is shown whole
 
   async function load(signal) {
     // A page that has lost its last item gives way to the one before, or else to the first.
@@ -33,12 +34,18 @@ export function usePage(source, query = {}, { name = "offset", size = PAGE_SIZE,
       if (place && !page.items.length) continue;
       const next = byCursor ? page.next_cursor : page.next_offset;
       if (byCursor && next) cameFrom.set(next, place);
-      const items = inOrderOf(shown.ids, page.items);
-      shown.ids = items.map((item) => item.id);
+      const isHeld = isPoll && shown.pointedAt?.isConnected && shown.items.length > 0;
+      const items = (isHeld ? inPlaceOf : inOrderOf)(shown.items, page.items);
+      shown.items = items;
+      isPoll = true;
       return {
         ...page,
         items,
         place,
+        pointer: {
+          onPointerMove: (event) => (shown.pointedAt = event.currentTarget),
+          onPointerLeave: () => (shown.pointedAt = null),
+        },
         previous: place && { [name]: before(place) },
         next: next && { [name]: next },
         range: !byCursor && `${number(place + 1)}–${number(place + items.length)}`,
@@ -55,11 +62,15 @@ export function usePage(source, query = {}, { name = "offset", size = PAGE_SIZE,
 }
 
 /** Rows that are on the screen keep their order, so that none moves under the pointer. */
-function inOrderOf(ids, items) {
+function inOrderOf(shown, items) {
+  const ids = shown.map((item) => item.id);
   const isShown = (item) => item.id !== undefined && ids.includes(item.id);
   const kept = items.filter(isShown).sort((a, b) => ids.indexOf(a.id) - ids.indexOf(b.id));
   return items.map((item) => (isShown(item) ? kept.shift() : item));
 }
+
+/** Under the pointer, a live list's rows are brought up to date, but none comes or goes. */
+const inPlaceOf = (shown, items) => shown.map((old) => items.find(({ id }) => id === old.id) ?? old);
 
 /**
  * Takes the properties of a page from `usePage`. `previous` and `next` are changes to the address,
@@ -92,7 +103,7 @@ export function Pager({ previous, next, range, children = range }) {
 export const PagedList = ({ from, empty, label, children }) => html`
   <${Loaded} from=${from} empty=${empty}>
     ${(page) =>
-      html`<ul class="rows" aria-label=${label}>
+      html`<ul class="rows" aria-label=${label} ...${page.pointer}>
         ${page.items.map(children)}
       </ul>`}
   <//>

@@ -85,7 +85,7 @@ function Storage() {
     `;
   }
   return html`
-    <${Card} title="Storage" note="What ${scope().user} can read"
+    <${Card} title="Storage" note="What the user “${scope().user}” can read"
       ><${Loaded} from=${result}>${show}<//><//
     >
   `;

@@ -109,7 +109,10 @@ function Goal({ id, onGone }) {
             ${goal.tags.map((tag) => html`<${Badge}>${tag}<//>`)}
           </div>
           <${Loaded} from=${steps} empty=${html`<p class="nothing">This goal has no steps.</p>`}>
-            ${(page) => html`<${Tree} goal=${id} steps=${page.items} /><${Pager} ...${page} />`}
+            ${(page) => html`
+              <div ...${page.pointer}><${Tree} goal=${id} steps=${page.items} /></div>
+              <${Pager} ...${page} />
+            `}
           <//>
         `}
       <//>

@@ -82,7 +82,7 @@ export function Import() {
   return html`
     <${Card}
       title="Import"
-      note="Into the memory of ${scope().user}. Importing again adds only what is new"
+      note="Into the memory of the user “${scope().user}”. Importing again adds only what is new"
     >
       <div class="card-body">
         <label class="drop">
