@@ -155,7 +155,8 @@ def test_every_method_of_every_store_and_every_tool_has_an_endpoint():
         f"{cls.__name__}.{name}"
         for cls in (Scope, Session, Goal, *subclasses(Store))
         for name, method in vars(cls).items()
-        if inspect.isfunction(method) and not name.startswith("_") and method not in served
+        if inspect.isfunction(method) and not name.startswith("_")
+        if inspect.unwrap(method) not in served
     }
     reached_another_way = {
         *("Scope.session", "Scope.activate", "Scope.tools", "Scope.import_"),
