@@ -52,13 +52,13 @@ def log_odds_of_standing(
     # The kinds share one probability, which "I'm a nurse and I'm allergic to latex" divides.
     traits = labels[:, _TRAITS]
     says_both = traits.min(axis=1) > 0.15
+    names_the_user = labels[:, _NAMING].max(axis=1) * labels[:, COLUMN["about=self"]]
     signs = {
         "prior": np.ones(len(statements)),
         "kind": np.where(says_both & (group != "instruction"), traits.sum(axis=1), kind),
         "about_the_user": labels[:, COLUMN["about=self"]],
         "about_another": labels[:, COLUMN["about=other"]],
-        "what_to_call_them": (labels[:, _NAMING].max(axis=1) * labels[:, COLUMN["about=self"]])
-        ** 2,
+        "what_to_call_them": names_the_user**2,
         "in_slot": np.sqrt(in_slot),
         "in_another_slot": (slots * ~is_its_slot).max(axis=1) * ~says_both,
         "replaces": labels[:, COLUMN["change=replaces"]],

@@ -160,7 +160,8 @@ def _is_later(table: StatementTable, rows: Ints, others: Ints) -> Mask:
 def _probabilities(
     table: StatementTable, earlier: Ints, later: Ints, cosines: Floats, is_next: Mask
 ) -> Floats:
-    features = pair_features(table.statements[earlier], table.statements[later], cosines, is_next)
+    old, new = table.statements[earlier], table.statements[later]
+    features = pair_features(old, new, cosines, is_next)
     passages = table.sources["passage"]
     both_have_vectors = (passages[earlier] != NO_VECTOR) & (passages[later] != NO_VECTOR)
     probabilities = np.zeros(len(earlier), np.float32)
@@ -169,7 +170,6 @@ def _probabilities(
             probabilities[part] = change_model(with_vectors).probabilities(features[part])
     # The longer the history, the more of its pairs look like a change by chance.
     odds_against = (1 - probabilities) * max(len(table.ids) / _SHORT_HISTORY, 1) ** 0.5
-    old, new = table.statements[earlier], table.statements[later]
     says_the_same = (old["terms"] == new["terms"]).all(axis=1) & (old["flags"] == new["flags"])
     says_the_same &= new["labels"][:, COLUMN["change=none"]] > CERTAIN / 2
     probabilities = np.where(says_the_same, 0, probabilities / (probabilities + odds_against))
