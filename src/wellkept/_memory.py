@@ -13,6 +13,7 @@ from wellkept._core.events import EventBus, EventPublisher
 from wellkept._core.grants import Grants
 from wellkept._core.intents import Intent, with_built_in
 from wellkept._core.records import Audience, Author
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.settings import Settings
 from wellkept._core.tokens import TokenCounter, estimate_tokens
 from wellkept._embedders import Embedder
@@ -88,6 +89,7 @@ class Memory:
                 backend=backend,
                 settings=settings,
                 check=checks.Checks(settings),
+                secrets=SecretFilter(settings.redact_recalled),
                 budget=budget,
                 clock=clock,
                 count_tokens=token_counter,

@@ -100,7 +100,7 @@ class Agent(TurnTaker):
             goal.checkpoint(step.id, {"tools_run": done}, step.token)
 
         self._begin(
-            _step_message(goal, step, SecretFilter.of(self._runtime.settings)),
+            _step_message(goal, step, self._runtime.secrets),
             query=step.description,
         )
         reply = self._take_turn(None, writer, checkpoint)

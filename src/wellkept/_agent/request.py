@@ -65,7 +65,7 @@ class RequestBuilder:
         access, shares, count = self._access, self.shares, self._access.runtime.count_tokens
         least_reply = max(1, shares.response // 2)
         with access.snapshot():
-            state = SessionState.of(access.first("session", access.own, key=self._session_id))
+            state = SessionState.read(access, self._session_id)
             core = core_text(access, state, self.context_budget) if state.core else ""
             system = "\n\n".join(filter(None, [self._instructions, core]))
             fixed = count(system) + self._tool_tokens

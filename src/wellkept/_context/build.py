@@ -11,7 +11,6 @@ from wellkept._context.result import Context
 from wellkept._context.section import Section
 from wellkept._context.select import select, select_core
 from wellkept._core import blocks
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.tracing import span
 from wellkept._runtime.access import Access
 from wellkept._statements.standing import Standing
@@ -45,7 +44,7 @@ def _build(
 ) -> Context:
     session = None
     if session_id:
-        state = SessionState.of(access.first("session", access.own, key=session_id))
+        state = SessionState.read(access, session_id)
         may_freeze = "user" in access.grants.write and access.own in access.readable
         # A filter is for one call, and must not narrow the rest of the session.
         if state.core is None and may_freeze and query.filter == NO_FILTER:
@@ -82,5 +81,5 @@ def core_text(
     now = access.runtime.now()
     learned = LearnedFrom(access, now)
     core = read_core(access, now, state, {}, standing, NO_FILTER, statements, learned)
-    formatter = LineFormatter(access.author.tenant, access.zone(), SecretFilter.of(access.settings))
+    formatter = LineFormatter(access.author.tenant, access.zone(), access.secrets)
     return select_core(core, budget, access.runtime.count_tokens, formatter).text()

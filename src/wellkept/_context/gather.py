@@ -20,7 +20,6 @@ from wellkept._context.sentences import choose_statements
 from wellkept._context.turns import Turn, last_turns, stored_turns
 from wellkept._core import blocks
 from wellkept._core.records import Record
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._language.coverage import reading_each_text_once
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
@@ -128,9 +127,7 @@ def gather(
     return Gathered(
         message=message.text,
         intents=tuple(intents),
-        formatter=LineFormatter(
-            access.author.tenant, zone, SecretFilter.of(access.settings), message.text
-        ),
+        formatter=LineFormatter(access.author.tenant, zone, access.secrets, message.text),
         core=core,
         corrections=corrections,
         sections=by_title,

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from wellkept._core.secrets import REDACTED, find_secrets, redact, redact_json, replace_spans
-from wellkept._core.settings import Settings
 
 _Span = tuple[int, int]
 _LOOKAHEAD = 600  # characters within which a secret that has begun is recognised
@@ -17,10 +16,6 @@ _LOOKAHEAD = 600  # characters within which a secret that has begun is recognise
 @dataclass(frozen=True, slots=True)
 class SecretFilter:
     is_on: bool
-
-    @classmethod
-    def of(cls, settings: Settings) -> "SecretFilter":
-        return cls(settings.redact_recalled)
 
     def text(self, text: str) -> str:
         return redact(text) if self.is_on else text

@@ -112,6 +112,4 @@ def _json(value: object) -> str:
 
 
 def _state(scope: Scope, session: str) -> SessionState:
-    return SessionState.of(
-        access_of(scope).first("session", access_of(scope).own, key=scope.session(session).id)
-    )
+    return SessionState.read(access_of(scope), scope.session(session).id)

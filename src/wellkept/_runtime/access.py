@@ -62,6 +62,7 @@ class Access:
         self.runtime = runtime
         self.settings = runtime.settings
         self.check = runtime.check
+        self.secrets = runtime.secrets
         self.author = author
         self.agent = agent
         self.project = project

@@ -12,6 +12,7 @@ from wellkept._core.events import EventPublisher
 from wellkept._core.intents import Intent
 from wellkept._core.meter import Meter
 from wellkept._core.records import Audience
+from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.settings import Settings
 from wellkept._core.tokens import TokenCounter
 from wellkept._models import ChatModel
@@ -30,6 +31,7 @@ class Runtime:
     backend: Backend
     settings: Settings
     check: checks.Checks
+    secrets: SecretFilter
     budget: TokenBudget
     clock: Clock
     count_tokens: TokenCounter

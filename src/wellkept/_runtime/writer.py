@@ -119,6 +119,10 @@ class Writer:
         self.emit("memory_updated", new)
         return new
 
+    def save(self, kind: str, old: Record | None, /, **fields: Unpack[Fields]) -> Record:
+        """Update `old`, or create a record if there is none."""
+        return self.update(old, **fields) if old else self.create(kind, **fields)
+
     def move_to_end(self, record: Record) -> Record:
         """Give a record of this audience the next serial. Its id and all else stay."""
         unseen = copy(self)

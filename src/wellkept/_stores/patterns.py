@@ -17,7 +17,6 @@ from wellkept._core.frozen import freeze
 from wellkept._core.payloads import Count, replace
 from wellkept._core.plain import digest
 from wellkept._core.records import DEFAULT_IMPORTANCE, Record, Visibility
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import redact
 from wellkept._core.settings import Settings
 from wellkept._language.text import normalised
@@ -166,7 +165,7 @@ class Patterns(Store):
         """What `find` gives, as Markdown for a prompt: advice and warnings apart. Empty if none."""
         sections: dict[str, builtins.list[str]] = {"What worked": [], "Warnings": []}
         for pattern in self.find(query, operation=operation, file_types=file_types, limit=limit):
-            text = SecretFilter.of(self._access.settings).start(shown_text(pattern), _SHOWN_CHARS)
+            text = self._access.secrets.start(shown_text(pattern), _SHOWN_CHARS)
             line = blocks.item(pattern.id, f"({outcomes.evidence(pattern.score)}) {text}")
             sections["Warnings" if pattern.type == "failure" else "What worked"].append(line)
         return blocks.render(sections)
@@ -308,7 +307,7 @@ def _learn(writer: Writer, lesson: PatternPayload, settings: Settings) -> Record
         "hidden_text": " ".join(filter(None, [lesson.input_signature, *file_types])),
         "importance": max(old.importance if old else 0, DEFAULT_IMPORTANCE),
     }
-    return writer.update(old, **fields) if old else writer.create(PATTERN.name, **fields)
+    return writer.save(PATTERN.name, old, **fields)
 
 
 def _wording(pattern: Pattern | PatternPayload) -> str:

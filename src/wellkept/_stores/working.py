@@ -105,7 +105,7 @@ class WorkingMemory(Store):
     def digest(self, limit: int | None = None) -> str:
         """The last few notes, oldest first, each as a line `[type] summary`."""
         notes = self.recall(limit=self._access.settings.working_digest if limit is None else limit)
-        secrets = SecretFilter.of(self._access.settings)
+        secrets = self._access.secrets
         return "\n".join(
             f"[{note.type}] {_summary_line(note, secrets)}" for note in reversed(notes)
         )

@@ -9,7 +9,6 @@ from wellkept._context.recall import TITLES, with_their_changes
 from wellkept._context.sections.lessons import correction_note, decision_note, learning_note
 from wellkept._core import labels
 from wellkept._core.records import Record
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import find_secrets
 from wellkept._language.text import sentences, terms
 from wellkept._runtime.access import Access
@@ -97,7 +96,7 @@ def memory_get_recent(access: Access, limit: Limit = 10, offset: Offset = 0) -> 
 @operation("read")
 def memory_get_all_topics(access: Access, limit: Limit = 20, offset: Offset = 0) -> Listing:
     """List the topics that facts are grouped in, each with its count and its latest fact."""
-    secrets, rows = SecretFilter.of(access.settings), []
+    secrets, rows = access.secrets, []
     for topic in Topics(access).list(entries=1, limit=limit + 1, offset=offset):
         for latest in topic.entries:
             text = secrets.fact(latest.text, latest.key)[:200]

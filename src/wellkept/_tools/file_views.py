@@ -82,7 +82,7 @@ def directory_view(access: Access, path: FilePath) -> str | None:
         blocks.render({_SHARED: shared}),
         f"({left} more are left out. View a directory further down.)" if left else "",
     ]
-    return SecretFilter.of(access.settings).block("\n".join(filter(None, view)))
+    return access.secrets.block("\n".join(filter(None, view)))
 
 
 def _rows(directory: FilePath, entries: Iterable[Record]) -> dict[FilePath, _Row]:

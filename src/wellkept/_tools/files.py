@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Annotated, Literal, TypeVar
 
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import REDACTED
 from wellkept._runtime.access import Access
 from wellkept._stores.files import tree
@@ -83,7 +82,7 @@ def _prefixed_errors() -> Iterator[None]:
 
 
 def _view(access: Access, path: FilePath, view_range: list[int] | None) -> str:
-    secrets = SecretFilter.of(access.settings)
+    secrets = access.secrets
     with access.snapshot():
         file = tree.find_file(access, path)
         view = file_view(file, view_range, secrets) if file else directory_view(access, path)
@@ -117,7 +116,7 @@ def _str_replace(access: Access, path: FilePath, old: str, new: str) -> str:
     if file is None:
         raise NotFound(_NO_SUCH_PATH.format(path))
     first = max(1, changed_line - _SNIPPET_LINES)
-    lines = SecretFilter.of(access.settings).lines(file.text)
+    lines = access.secrets.lines(file.text)
     snippet = lines[first - 1 : changed_line + _SNIPPET_LINES]
     header = (
         "The memory file has been edited. "

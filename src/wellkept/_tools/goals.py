@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal
 
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._runtime.access import Access
 from wellkept._stores.goals.goal import Goal
 from wellkept._stores.goals.results import Step, goal_line, step_line
@@ -52,7 +51,7 @@ def view_goal(
     offset: Offset = 0,
 ) -> Listing:
     """Show a goal and its steps, with their checkpoints, results and errors."""
-    goals, secrets = Goals(access), SecretFilter.of(access.settings)
+    goals, secrets = Goals(access), access.secrets
     if not id and (query or goals.active() is None):
         found = goals.list(query=query or None, limit=limit + 1, offset=offset)
         rows = [Row("Goals", info.id, goal_line(info, secrets)) for info in found]
@@ -118,7 +117,7 @@ def _without_blanks(steps: list[NewStep]) -> list[dict[str, Any]]:
 def _progress_listing(
     access: Access, goal: Goal, note: str, started: Step | None = None
 ) -> Listing:
-    secrets = SecretFilter.of(access.settings)
+    secrets = access.secrets
     rows = [Row("Goal", goal.id, goal_line(goal.info(), secrets))]
     if step := started or goal.next_step():
         rows.append(Row("Started" if started else "Next", goal.id, step_line(step, secrets)))

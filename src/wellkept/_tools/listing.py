@@ -56,9 +56,7 @@ class Listing:
 
 
 def formatter_for(access: Access, query: str = "") -> LineFormatter:
-    return LineFormatter(
-        access.author.tenant, access.zone(), SecretFilter.of(access.settings), query
-    )
+    return LineFormatter(access.author.tenant, access.zone(), access.secrets, query)
 
 
 def record_rows(

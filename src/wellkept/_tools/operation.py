@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
 from wellkept._core.advice import in_json_terms
 from wellkept._core.plain import without_keyword
 from wellkept._core.records import Visibility
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import REDACTED, redact_json
 from wellkept._runtime.access import Access
 from wellkept._tools.listing import Listing
@@ -100,7 +99,7 @@ class Operation:
         safe = self._without_secrets(checked)
         result = self.function(access, **safe)
         if isinstance(result, Listing):
-            budget, secrets = access.settings.tool_result_tokens, SecretFilter.of(access.settings)
+            budget, secrets = access.settings.tool_result_tokens, access.secrets
             return result.render(budget, access.runtime.count_tokens, secrets)
         return result if safe == checked else f"{result}\n{_REDACTION_NOTICE}"
 

@@ -10,7 +10,6 @@ import wellkept
 from wellkept._async.twin import Threads, Twin, threaded, threads_of
 from wellkept._core import checks, payloads
 from wellkept._core.records import Record
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import redact
 from wellkept._integrations.mem0 import arguments, inferring
 from wellkept._integrations.mem0.filters import Filter, read
@@ -100,7 +99,7 @@ class Memory:
         least = 0.0 if threshold is None else checks.fraction(threshold, "threshold")
         expired = checks.flag(show_expired, "show_expired")
         hits = self._memories.search(self._check.query(query), wanted, count, expired=expired)
-        secrets = SecretFilter.of(self._runtime.settings)  # its results go into prompts
+        secrets = self._runtime.secrets  # its results go into prompts
         results = [
             stored.to_item(hit.record)
             | {"memory": secrets.text(hit.record.text), "score": hit.score}

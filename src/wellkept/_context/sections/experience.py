@@ -6,7 +6,6 @@ from dataclasses import replace
 from wellkept._context.candidates import ContextCandidate, PlainLine, candidate_for
 from wellkept._context.section import ContextRequest, Section
 from wellkept._core.records import Record
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._language.cues import has_no_content
 from wellkept._language.progress import asks_to_continue, subject_terms
 from wellkept._recall.request import Ranked
@@ -42,7 +41,7 @@ def _goal(request: ContextRequest) -> Iterator[ContextCandidate]:
         reason = "the active goal, and the message asks to go on"
     else:
         return
-    secrets = SecretFilter.of(request.access.settings)
+    secrets = request.access.secrets
     lines = [goal_line(to_info(record), secrets), *(step_line(step, secrets) for step in steps)]
     text = ". Now ".join(lines)
     yield replace(

@@ -160,11 +160,9 @@ class StoredGoal:
 
     def _save_plan(self, plan: Plan) -> None:
         payload = PlanPayload(parents=plan.parents, needs=plan.needs, orders=plan.orders)
-        if old := self._writer.first(GOAL_PLAN.name, parent=self.record.id):
-            self._writer.update(old, payload=payload)
-        else:
-            tie = (labels.derived_from(self.record.id),)
-            self._writer.create(GOAL_PLAN.name, parent=self.record.id, payload=payload, labels=tie)
+        old = self._writer.first(GOAL_PLAN.name, parent=self.record.id)
+        tie = old.labels if old else (labels.derived_from(self.record.id),)
+        self._writer.save(GOAL_PLAN.name, old, parent=self.record.id, payload=payload, labels=tie)
         self._version = new_id()
         self.plan = self._cached(self._version, plan)
 

@@ -160,7 +160,7 @@ class Procedures(Store):
             "payload": ProcedurePayload(stats=stats, steps=tuple(steps), private=private),
             "labels": outcome_groups.source_labels(kept.source for kept in triggers),
         }
-        return writer.update(old, **fields) if old else writer.create(PROCEDURE.name, **fields)
+        return writer.save(PROCEDURE.name, old, **fields)
 
 
 def recall_procedures(access: Access, query: object) -> list[tuple[Ranked, ProcedureGroup]]:

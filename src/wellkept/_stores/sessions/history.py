@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from wellkept._core import blocks
 from wellkept._core.records import Record
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.tokens import clip
 from wellkept._messages import parts, steps
 from wellkept._messages.anthropic_form import OPENING, to_anthropic
@@ -65,7 +64,7 @@ def turn_history(
 
 def build_history(access: Access, session_id: str, budget: int | None, form: Format) -> list[Json]:
     with access.snapshot():
-        state = SessionState.of(access.first("session", access.own, key=session_id))
+        state = SessionState.read(access, session_id)
         window = load_window(access, session_id, state, budget)
         recap = _recap(access, session_id, window)
     messages = [
@@ -137,7 +136,7 @@ def _recap(access: Access, session_id: str, window: Window) -> list[Json]:
     room -= sum(count(line) + 1 for line in lines)
     zone = access.zone()
     for summary in window.summaries:
-        text = SecretFilter.of(access.settings).text(summary.text)
+        text = access.secrets.text(summary.text)
         line = blocks.item(summary.id, f"{summary.valid_from.astimezone(zone).date()} {text}")
         if count(line) >= room and summary is not window.summaries[0]:
             break
@@ -159,9 +158,7 @@ def _unsummarised(access: Access, session_id: str, window: Window) -> list[Recor
 def _quoted(access: Access, messages: list[Record], room: int) -> list[str]:
     count = access.runtime.count_tokens
     prefix = count(blocks.item(messages[0].id, "")) + 4 if messages else 0
-    chosen = quotes(
-        messages, room, lambda text: prefix + count(text), SecretFilter.of(access.settings)
-    )
+    chosen = quotes(messages, room, lambda text: prefix + count(text), access.secrets)
     lines = [blocks.item(quote.message_id, quote.text) for quote in chosen]
     while sum(count(line) + 1 for line in lines) > room and lines:
         lines.pop(0)

@@ -6,6 +6,7 @@ from wellkept._core import blocks, checks, labels
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import LAST_POSITION, Payload, replace
 from wellkept._core.records import Record
+from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
 from wellkept.errors import InvalidInput
 
@@ -37,16 +38,16 @@ class SessionState(  # type: ignore[misc]
         """A copy that the caller may change."""
         return replace(SESSION.read(record)) if record else cls()
 
+    @classmethod
+    def read(cls, access: Access, session_id: str) -> "SessionState":
+        return cls.of(access.first("session", access.own, key=session_id))
+
     def save(self, writer: Writer, session_id: str, record: Record | None) -> None:
         cited = tuple(map(labels.cites, blocks.items(self.core or "")))
-        fields: Fields = {"data": self.to_data(), "labels": cited}
+        fields: Fields = {"key": session_id, "payload": self, "labels": cited}
         if self.last_at:
             fields["valid_from"] = datetime.fromisoformat(self.last_at)
-        if record:
-            writer.update(record, **fields)
-        else:
-            fields["key"] = session_id
-            writer.create("session", **fields)
+        writer.save("session", record, **fields)
 
 
 def _check_restored(record: Record, check: checks.Checks) -> None:

@@ -9,7 +9,6 @@ from typing import Literal
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import CommonPayload, Count
 from wellkept._core.records import Record
-from wellkept._core.secret_filter import SecretFilter
 from wellkept._messages import parts
 from wellkept._runtime.access import Access, paging
 from wellkept._runtime.hooks import SessionHooks
@@ -107,9 +106,7 @@ def summarise_if_due(
 
 def extractive_fields(runtime: Runtime, messages: Sequence[Record], since: int) -> Fields:
     """`since` is the position of the first turn whose history may show this text."""
-    chosen = quotes(
-        messages, EXTRACTIVE_TOKENS, runtime.count_tokens, SecretFilter.of(runtime.settings)
-    )
+    chosen = quotes(messages, EXTRACTIVE_TOKENS, runtime.count_tokens, runtime.secrets)
     return {
         "text": "\n".join(quote.text for quote in chosen),
         "searchable": False,  # it only repeats messages, which are searchable themselves
