@@ -5,14 +5,17 @@ import io
 import json
 import re
 from dataclasses import replace
+from typing import Literal
 
 import pytest
 from starlette.testclient import TestClient
 
-from tests.kinds.bookmarks import BOOKMARKS
+from tests.kinds.bookmarks import BOOKMARK, BOOKMARKS, BookmarkPayload
 from wellkept import AsyncMemory, Settings
+from wellkept._core.payloads import Payload
 from wellkept._kinds import MEMORY_KINDS
 from wellkept._kinds.registry import KINDS, register
+from wellkept._runtime.access import access_of
 from wellkept._server.inspector.page import PAGE_FILES
 from wellkept.errors import InvalidInput, NotFound, StoreDisabled
 from wellkept.server import create_app
@@ -65,6 +68,46 @@ def test_restore_checks_it_against_its_payload(alice, bob, bookmark):
     with pytest.raises(InvalidInput, match=r"'data\.url' is wrong"):
         bob.import_(io.BytesIO(damaged.encode()), name="export.jsonl")
     assert bob.search("sourdough") == []
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"payload": BookmarkPayload(url=7)}, {"payload": BookmarkPayload(url="")}, {"data": {}}],
+)
+def test_a_write_checks_it_against_its_payload(alice, bookmark, fields):
+    before = exported(alice).splitlines()[1:]
+    refusal = r"The bookmark cannot be stored: 'data\.url' is wrong"
+    with access_of(alice).write() as writer:
+        with pytest.raises(InvalidInput, match=refusal):
+            writer.create("bookmark", text="Rye", searchable=True, **fields)
+        with pytest.raises(InvalidInput, match=refusal):
+            writer.update(writer.first("bookmark"), text="Rye", **fields)
+    assert exported(alice).splitlines()[1:] == before
+    assert alice.bookmarks.get(bookmark.id) == bookmark
+
+
+class ShelvedPayload(Payload, kw_only=True, frozen=True):
+    shelf: Literal["work", "home"] = "home"
+    visits: dict[int, int] = {}  # JSON turns these keys into text
+
+
+@pytest.mark.parametrize(("name", "value"), [("shelf", "my diary"), ("visits", {2024: 3})])
+def test_a_refused_write_names_the_field_but_not_its_value(alice, name, value):
+    records = [replace(BOOKMARK, payload=ShelvedPayload)]
+    register([*MEMORY_KINDS, replace(BOOKMARKS, records=records)])
+    with pytest.raises(InvalidInput) as refused, access_of(alice).write() as writer:
+        writer.create("bookmark", payload=ShelvedPayload(**{name: value}))
+    assert f"'data.{name}' is wrong" in str(refused.value)
+    assert not re.search("diary|2024", str(refused.value))
+
+
+def test_a_damaged_one_does_not_stop_its_authors_erase(memory):
+    alice, bob = (memory.user(name, project="bakery") for name in ("alice", "bob"))
+    with access_of(alice).write("project") as writer:
+        record = writer.create("bookmark", text=TITLE, payload=BookmarkPayload(url=URL))
+        writer.tables.records.update(record, replace(record, data={"url": 7}))
+    alice.erase(keep_shared=True)
+    assert bob.records.get(record.id).author is None
 
 
 def test_it_is_forgotten_and_erased(alice, bookmark):

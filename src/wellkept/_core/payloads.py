@@ -1,5 +1,6 @@
 """Payloads: the typed form of `Record.data`. Each kind of record has its own."""
 
+import re
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -25,7 +26,7 @@ class Payload(msgspec.Struct, kw_only=True, frozen=True, omit_defaults=True):
     """A field that has its default is not stored. Make a changed copy with `replace`."""
 
     def to_data(self) -> dict[str, Any]:
-        data: dict[str, Any] = msgspec.to_builtins(self)
+        data: dict[str, Any] = msgspec.to_builtins(self, str_keys=True)  # as JSON will hold it
         return data
 
 
@@ -51,3 +52,14 @@ def decode(record: Record, payload_type: type[_Payload]) -> _Payload:
             f"The {record.kind} {record.id} is damaged: its data does not fit its kind. "
             "Run `wellkept doctor`, or restore a backup."
         ) from error
+
+
+def wrong_field(error: msgspec.ValidationError) -> tuple[str, str]:
+    """Its path, such as `.tags[0]`, and the reason. Not its value, which may be private."""
+    reason, path = re.split(r" - at (?:`key` in )?`\$|\Z", str(error), maxsplit=1)
+    path = path.removesuffix("`")
+    if named := re.fullmatch("(Object .*? field) `(.*)`", reason, flags=re.DOTALL):
+        return f"{path}.{named[2]}", named[1]
+    if reason.startswith("Invalid enum value"):
+        return path, "It is not one of the allowed values"
+    return path, reason

@@ -7,16 +7,19 @@ from datetime import datetime
 from time import time
 from typing import Any, TypedDict, Unpack
 
+import msgspec
+
 from wellkept._core import labels
 from wellkept._core.events import Event, EventName
 from wellkept._core.frozen import freeze
-from wellkept._core.kinds import SILENT_KINDS
-from wellkept._core.payloads import Payload
+from wellkept._core.kinds import RECORD_KINDS, SILENT_KINDS
+from wellkept._core.payloads import Payload, wrong_field
 from wellkept._core.records import Audience, Author, Record, new_id
 from wellkept._core.tokens import estimate_tokens
 from wellkept._recall.analysis import analyze, searched_text
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Filters, Query
+from wellkept.errors import InvalidInput
 
 
 class Fields(TypedDict, total=False):
@@ -82,6 +85,9 @@ class Writer:
     def insert(self, drafts: Sequence[Record]) -> list[Record]:
         if not drafts:
             return []
+        for draft in drafts:
+            if refusal := _unreadable_data(draft):
+                raise refusal
         tokens = sum(map(searched_tokens, drafts))
         last = self.tables.audiences.advance(self.audience, len(drafts), tokens)
         records = [
@@ -106,6 +112,9 @@ class Writer:
             kept += map(labels.formerly, labels.former_ids(record.labels))
             values["labels"] = tuple(dict.fromkeys([*values["labels"], *kept]))
         new = replace(record, **{"updated_at": self.now, **values})
+        refusal = _unreadable_data(new) if "data" in values else None
+        if refusal and not _unreadable_data(record):  # an erase must get past a damaged record
+            raise refusal
         self.tables.records.update(record, new)
         if record.searchable or new.searchable:
             growth = searched_tokens(new) - searched_tokens(record)
@@ -197,6 +206,17 @@ def _record_values(fields: Fields) -> dict[str, Any]:
     if "payload" in values:
         values["data"] = values.pop("payload").to_data()
     return values
+
+
+def _unreadable_data(record: Record) -> InvalidInput | None:
+    """The error for data that its kind could neither read back nor restore."""
+    try:
+        if kind := RECORD_KINDS.get(record.kind):  # a newer release may have written other kinds
+            msgspec.convert(record.data, kind.payload)
+    except msgspec.ValidationError as error:
+        path, reason = wrong_field(error)
+        return InvalidInput(f"The {record.kind} cannot be stored: 'data{path}' is wrong. {reason}.")
+    return None
 
 
 def searched_tokens(record: Record) -> int:

@@ -1,6 +1,5 @@
 """Reading an export file. Every line is checked, and one bad line refuses the file."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ import msgspec
 from wellkept._core import checks, labels
 from wellkept._core.checks import Checks, require
 from wellkept._core.kinds import RECORD_KINDS, RestoreRules, restore_rules
+from wellkept._core.payloads import wrong_field
 from wellkept._core.records import GLOBAL, Audience, Author, Record
 from wellkept._core.settings import Settings
 from wellkept._transfer import lines
@@ -168,11 +168,6 @@ def _decoded(target: type[_Decoded], value: object, name: str = "") -> _Decoded:
     except UnicodeError:
         raise InvalidInput("It must be an object of valid text.") from None
     except msgspec.ValidationError as error:
-        reason, path = re.split(r" - at (?:`key` in )?`\$|\Z", str(error), maxsplit=1)
-        path = name + path.removesuffix("`")
-        if named := re.fullmatch("(Object .*? field) `(.*)`", reason, flags=re.DOTALL):
-            reason, path = named[1], f"{path}.{named[2]}"
-        elif reason.startswith("Invalid enum value"):
-            reason = "It is not one of the allowed values"
-        field = quoted(path.removeprefix(".")) if path else "It"
+        path, reason = wrong_field(error)
+        field = quoted((name + path).removeprefix(".")) if name or path else "It"
         raise InvalidInput(f"{field} is wrong. {reason}.") from None
