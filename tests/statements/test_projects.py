@@ -125,6 +125,15 @@ def test_a_rule_gives_way_only_to_its_change(memory, first, second, both_hold):
     assert standing == [second, first][: 1 + both_hold]
 
 
+def test_a_rule_that_came_after_the_core_was_frozen_is_recalled(memory):
+    shop = kept(memory, "shop")
+    assert shop.context("Hello", session="frozen").text == ""
+    say(memory, "shop", "Never edit files under vendor/.")
+    [item] = shop.context("Hello", session="frozen").items
+    assert (item.tier, item.section) == ("recalled", "Rules of this project")
+    assert item.text.endswith("Never edit files under vendor/.")
+
+
 def test_a_rule_and_a_copy_can_be_dismissed(memory):
     say(memory, "shop", RULES[0], OF_THE_PERSON[0])
     shop = kept(memory, "shop")

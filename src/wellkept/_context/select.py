@@ -22,6 +22,7 @@ NO_ROOM = "no room in the budget"
 _CHANGES_TITLE = "More about the user"
 _IN_HISTORY = "already in the session's history"
 _CORE_LAYOUT = Layout([CORE_TITLE, INSTRUCTIONS_TITLE, PROJECT_TITLE])
+_LATE_TITLES = (_CHANGES_TITLE, INSTRUCTIONS_TITLE, PROJECT_TITLE)  # for what the core lacks
 _LONG_LIST = 12  # messages
 _LATE_INSTRUCTIONS = 2
 _SMALL_BUDGET = 200  # up to here the core's facts may take everything; of a larger budget, half
@@ -100,9 +101,7 @@ def select(gathered: Gathered, budget: int, count: TokenCounter) -> Selection:
     room = budget - (count(core.text() + SEPARATOR) if core.lines else 0)
     messages = TITLES["message"]
     is_long = len(gathered.sections.get(messages, ())) > _LONG_LIST
-    layout = Layout(
-        [_CHANGES_TITLE, INSTRUCTIONS_TITLE, *gathered.sections], messages if is_long else None
-    )
+    layout = Layout([*_LATE_TITLES, *gathered.sections], messages if is_long else None)
     packer = BlockPacker(room, count, formatter, layout)
     shown = _Shown(gathered.in_history, gathered.history_lines)
     for line in core.lines:
