@@ -173,9 +173,11 @@ class Memory:
         self, tenant: str, source: Importable, *, max_bytes: int = MAX_BYTES, dry_run: bool = False
     ) -> ImportReport:
         """Restore an export into a tenant, with each record's own user."""
+        from wellkept._transfer.import_options import ImportOptions
         from wellkept._transfer.importing import import_tenant  # pydantic is slow to import
 
-        return import_tenant(self._runtime, tenant, source, max_bytes=max_bytes, dry_run=dry_run)
+        options = ImportOptions(max_bytes=max_bytes, dry_run=dry_run)
+        return import_tenant(self._runtime, tenant, source, options)
 
     def erase_tenant(self, tenant: str, *, keep_shared: bool = False) -> Mapping[str, int]:
         """Erase all of a tenant. `keep_shared` keeps its global records, without their authors."""

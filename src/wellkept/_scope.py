@@ -318,11 +318,10 @@ class Scope:
         `all_shared` lets an export that you trust go back into every project and agent.
         `restore_forgotten` stores again the messages that were imported and then forgotten.
         """
+        from wellkept._transfer.import_options import ImportOptions
         from wellkept._transfer.importing import import_files  # pydantic is slow to import
 
-        return import_files(
-            self._access,
-            source,
+        options = ImportOptions(
             name=name,
             account=account,
             me=me,
@@ -336,6 +335,7 @@ class Scope:
             all_shared=all_shared,
             restore_forgotten=restore_forgotten,
         )
+        return import_files(self._access, source, options)
 
     def erase(self, *, keep_shared: bool = False) -> Mapping[str, int]:
         """Erase all of this user, in every project and agent. Returns counts by kind.

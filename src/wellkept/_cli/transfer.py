@@ -66,6 +66,7 @@ def import_(
     model: Annotated[str | None, "anthropic:NAME or openai:NAME."] = None,
 ) -> None:
     """Import conversations, facts or documents. Importing again adds only what is new."""
+    from wellkept._transfer.import_options import ImportOptions
     from wellkept._transfer.importing import import_files, import_tenant
 
     source = sys.stdin.buffer if files == ["-"] else _expanded(files)
@@ -83,24 +84,24 @@ def import_(
         call.db = ":memory:"  # a dry run creates no database
     call.open(model=model)
     with _resumable("What was imported is kept."), progress("Importing", 1) as advance:
-        common: dict[str, Any] = {"max_bytes": max_bytes, "dry_run": dry_run, "progress": advance}
+        options = ImportOptions(
+            name="stdin",
+            account=account,
+            me=me or None,
+            session=session,
+            date_order=cast(Any, date_order),
+            encoding=encoding,
+            max_bytes=max_bytes,
+            dry_run=dry_run,
+            progress=advance,
+            prune=prune,
+            restore_forgotten=restore_forgotten,
+            all_shared=all_shared,
+        )
         if whole_tenant:
-            report = import_tenant(runtime_of(call.memory), call.tenant, source, **common)
+            report = import_tenant(runtime_of(call.memory), call.tenant, source, options)
         else:
-            report = import_files(
-                access_of(call.scope),
-                source,
-                name="stdin",
-                account=account,
-                me=me or None,
-                session=session,
-                date_order=cast(Any, date_order),
-                encoding=encoding,
-                prune=prune,
-                restore_forgotten=restore_forgotten,
-                all_shared=all_shared,
-                **common,
-            )
+            report = import_files(access_of(call.scope), source, options)
     if not call.json:
         _show_report(report, _whom(call, whole_tenant))
         if report.speakers and not me:

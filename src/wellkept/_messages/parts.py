@@ -15,9 +15,9 @@ THINKING_BLOCKS = frozenset({"thinking", "redacted_thinking"})
 REASONING_KEYS = ("reasoning", "reasoning_content", "reasoning_details")
 SERVER_CALLS = ("server_tool_use", "mcp_tool_use")
 MEDIA_BLOCKS = frozenset({"image", "image_url", "input_audio", "file", "document"})
+SURROGATE = re.compile("[\ud800-\udfff]")  # half of a character
 
 _DEEPEST_ARGUMENTS = 60
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _INLINE_THINKING = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", flags=re.DOTALL)
 _ENCRYPTED = re.compile(r'"encrypted_content":"[^"]*"')  # its length says little of its tokens
 _MESSAGE_TOKENS = 8
@@ -55,7 +55,7 @@ def _is_sound(value: object, depth: int) -> bool:
         inner = [*value, *value.values()] if isinstance(value, dict) else value
         return depth > 0 and all(_is_sound(item, depth - 1) for item in inner)
     if isinstance(value, str):
-        return not _SURROGATE.search(value)
+        return not SURROGATE.search(value)
     if isinstance(value, int):
         return value.bit_length() <= 4096
     return not isinstance(value, float) or math.isfinite(value)

@@ -4,11 +4,9 @@ from collections import Counter, defaultdict
 
 from wellkept._core.advice import option
 from wellkept._transfer.items import AccountNames, Item
-from wellkept._transfer.report import quoted
+from wellkept._transfer.report import listed, none_called, quoted
 from wellkept._transfer.sources import Source
 from wellkept.errors import InvalidInput
-
-_LISTED = 10
 
 
 class Accounts:
@@ -35,7 +33,7 @@ class Accounts:
             if len(others) > 1 or len(self._local) > 1:
                 raise InvalidInput(
                     f"This holds the data of {len(self._items)} accounts, so nothing was imported. "
-                    f"Pick one with {option('account')}: {self._listed()}."
+                    f"Pick one with {option('account')}: {listed(self._shown())}."
                 )
             return next(iter(others), None)
         named = [
@@ -44,12 +42,7 @@ class Accounts:
             if wanted.casefold() in (name.casefold() for name in self._names.get(account, ()))
         ]
         if wanted not in self._items and len(named) != 1:
-            choices = (
-                f"Pick one of: {self._listed()}."
-                if self._items
-                else f"Leave out {option('account')}."
-            )
-            raise InvalidInput(f"No single account here is called {quoted(wanted)}. {choices}")
+            raise none_called(wanted, "account", "account", self._shown())
         self._chosen = wanted if wanted in self._items else named[0]
         return self._chosen
 
@@ -62,10 +55,9 @@ class Accounts:
         others = self._by_source[source] - {self._chosen}
         return "records of no account, in a file that holds others'" if others else None
 
-    def _listed(self) -> str:
+    def _shown(self) -> list[str]:
         shown = []
-        for account, count in self._items.most_common(_LISTED):
+        for account, count in self._items.most_common():
             details = [*map(quoted, self._names.get(account, ())), f"{count:,} found"]
             shown.append(f"{quoted(account)} ({', '.join(details)})")
-        more = len(self._items) - len(shown)
-        return ", ".join(shown) + (f" and {more:,} more" if more else "")
+        return shown

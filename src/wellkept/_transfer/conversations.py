@@ -1,5 +1,6 @@
 """Storing imported conversations."""
 
+from wellkept._core.batches import batches
 from wellkept._learning.jobs import without_model_calls
 from wellkept._messages.parts import Json
 from wellkept._runtime.access import Access, access_of
@@ -8,7 +9,8 @@ from wellkept._stores.sessions.rewrite import set_speaker
 from wellkept._stores.sessions.session import Sessions
 from wellkept._stores.sessions.stored import MESSAGE
 from wellkept._transfer.formats.dialogue import EARLIER_PART
-from wellkept._transfer.items import Conversation
+from wellkept._transfer.import_options import ImportOptions
+from wellkept._transfer.items import Conversation, FileReading
 from wellkept._transfer.repair import storable_messages, without_surrogates
 from wellkept._transfer.report import Tally
 
@@ -21,33 +23,22 @@ _TOO_LATE = "tool calls in conversations that were imported without them"
 class ConversationSink:
     """Gathers messages by session, so that a transaction holds many."""
 
-    def __init__(
-        self,
-        access: Access,
-        tally: Tally,
-        *,
-        dry_run: bool,
-        renames: bool,
-        restores_forgotten: bool,
-    ) -> None:
-        """With `renames`, a message that is there already takes the speaker that it has now."""
+    def __init__(self, access: Access, tally: Tally, options: ImportOptions) -> None:
         self._access = access
         self._tally = tally
-        self._dry_run = dry_run
-        self._renames = renames
-        self._restores_forgotten = restores_forgotten
+        self._options = options
         self._waiting: dict[str, list[Incoming]] = {}
         self._titles: dict[str, str] = {}
         self._count = self._characters = 0
         self._would_add: set[int] = set()
 
-    def add(self, item: Conversation, file: str) -> None:
+    def add(self, item: Conversation, reading: FileReading) -> None:
         access = access_of(Sessions(self._access))  # raises if the store is switched off
         session = access.check.id(
             without_surrogates(item.session, self._tally), "The conversation's id"
         )
         for given in self._in_their_place(session, item):
-            with self._tally.record(file, item.place):
+            with reading.record(item.place):
                 pieces = storable_messages(given, access.settings.max_text_bytes, self._tally)
                 for incoming in [
                     check_incoming(access, session, piece, "The message") for piece in pieces
@@ -57,17 +48,17 @@ class ConversationSink:
                     self._characters += len(str(incoming.message))
                 self._tally.sessions[session] = None
                 if item.title and session not in self._titles:
-                    self._titles[session] = without_surrogates(item.title[:_LONGEST_TITLE], Tally())
+                    self._titles[session] = without_surrogates(item.title[:_LONGEST_TITLE])
             if self._count >= _BATCH_MESSAGES or self._characters >= _BATCH_CHARACTERS:
                 self.flush()
 
     def flush(self) -> None:
         for session, incoming in self._waiting.items():
-            renamed = self._rename(incoming) if self._renames else 0
+            renamed = self._rename(incoming) if self._options.me else 0
             restored = self._restore_or_count_forgotten(incoming)
             new = (
                 self._count_new(incoming, restored)
-                if self._dry_run
+                if self._options.dry_run
                 else self._append(session, incoming)
             )
             self._tally.added["message"] += new
@@ -98,6 +89,7 @@ class ConversationSink:
             return len(append(self._access, session, incoming, title=self._titles.get(session)).new)
 
     def _rename(self, incoming: list[Incoming]) -> int:
+        """A message that is there already takes the speaker that it has now."""
         spoken = {str(item.key): item for item in incoming if item.message["role"] == "user"}
         stored = self._access.find("message", self._access.own, key=[*spoken]) if spoken else []
         changed = [
@@ -105,7 +97,7 @@ class ConversationSink:
             for record in stored
             if MESSAGE.read(record).name != spoken[str(record.key)].message.get("name")
         ]
-        if changed and not self._dry_run:
+        if changed and not self._options.dry_run:
             with self._access.write("user") as writer:
                 for record in writer.find("message", ids=changed):
                     item = spoken[str(record.key)]
@@ -116,10 +108,10 @@ class ConversationSink:
         """Returns the keys of the forgotten messages that may be stored again."""
         keys = [str(message.key) for message in incoming]
         marks = self._access.find("forgotten", self._access.own, key=keys)
-        if not self._restores_forgotten:
+        if not self._options.restore_forgotten:
             self._tally.forgotten += len(marks)
             return set()
-        if marks and not self._dry_run:
+        if marks and not self._options.dry_run:
             with self._access.write("user") as writer:
                 for mark in writer.find("forgotten", key=keys):
                     writer.delete(mark)
@@ -134,11 +126,9 @@ class ConversationSink:
     def _known(self, keys: list[str]) -> set[str]:
         return {
             str(record.key)
-            for start in range(0, len(keys), _BATCH_MESSAGES)
+            for some in batches(keys, _BATCH_MESSAGES)
             for kind in ("message", "forgotten")
-            for record in self._access.find(
-                kind, self._access.own, key=keys[start : start + _BATCH_MESSAGES]
-            )
+            for record in self._access.find(kind, self._access.own, key=some)
         }
 
 

@@ -1,7 +1,5 @@
 """An import reads its files twice: first to see whether it must refuse, and then to store."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
@@ -10,32 +8,31 @@ from wellkept._core.advice import advice, option
 from wellkept._runtime.access import Access
 from wellkept._runtime.runtime import Runtime
 from wellkept._transfer.accounts import Accounts
+from wellkept._transfer.captured import HookedTurns
 from wellkept._transfer.conversations import ConversationSink
-from wellkept._transfer.detection import read_document, read_items
+from wellkept._transfer.detection import read_items
 from wellkept._transfer.formats import slack
-from wellkept._transfer.hooked import HookedTurns
+from wellkept._transfer.import_options import ImportOptions
 from wellkept._transfer.items import (
     Conversation,
     Document,
     FileReading,
     Item,
-    NamedEntity,
+    Knowledge,
     Note,
-    Relation,
-    StatedFact,
     Transcript,
 )
 from wellkept._transfer.json_formats import MANIFEST, ONLY_NAMES
 from wellkept._transfer.knowledge import KnowledgeSink
 from wellkept._transfer.lines import FORMAT
 from wellkept._transfer.notes import NoteSink
-from wellkept._transfer.options import MAX_BYTES, DateOrder, Importable, Progress
-from wellkept._transfer.pruning import delete_files, report_gone
+from wellkept._transfer.options import DateOrder, Importable
+from wellkept._transfer.pruning import prune
 from wellkept._transfer.report import ImportReport, Tally
 from wellkept._transfer.restoring.reading import ExportFile
 from wellkept._transfer.restoring.restore import Restore
 from wellkept._transfer.restoring.target import IntoScope, IntoTenant
-from wellkept._transfer.sources import Source, Sources, Unreadable, find_sources
+from wellkept._transfer.sources import Source, Sources, open_sources
 from wellkept._transfer.speakers import Speakers, names_in
 from wellkept._transfer.texts import TextReader
 from wellkept._transfer.times import TimeParser
@@ -52,85 +49,53 @@ _KNOWN = (
 _ONLY_LINKS = "This manifest holds only links. Download the zips that it lists, and import those."
 
 
-def import_files(
-    access: Access,
-    source: Importable,
-    *,
-    name: str | None = None,
-    account: str | None = None,
-    me: str | Sequence[str] | None = None,
-    session: str | None = None,
-    date_order: DateOrder | None = None,
-    encoding: str | None = None,
-    max_bytes: int = MAX_BYTES,
-    dry_run: bool = False,
-    progress: Progress | None = None,
-    prune: bool = False,
-    restore_forgotten: bool = False,
-    all_shared: bool = False,
-) -> ImportReport:
-    """Import paths, or a binary stream that is called `name`.
-
-    `all_shared` reaches projects and agents beyond the scope's, so it is for trusted files alone.
-    """
+def import_files(access: Access, source: Importable, options: ImportOptions) -> ImportReport:
+    """Import paths, or a binary stream."""
     access.writable("user")
-    if date_order is not None:
-        checks.choice(date_order, "date_order", get_args(DateOrder))
-    name = access.check.optional_id(name, "name")
-    with ExitStack() as closing:
-        return _Import(
-            access=access,
-            account=access.check.optional_id(account, "account"),
-            me=[] if me is None else access.check.ids(me, "me"),
-            session=access.check.optional_id(session, "session"),
-            date_order=date_order,
-            dry_run=checks.flag(dry_run, "dry_run"),
-            prune=checks.flag(prune, "prune"),
-            restore_forgotten=checks.flag(restore_forgotten, "restore_forgotten"),
-            encoding=encoding,
-            all_shared=checks.flag(all_shared, "all_shared"),
-            texts=TextReader(encoding, progress),
-            sources=find_sources(closing, source, name, max_bytes),
-        ).run()
+    options = _checked(options, access.check)
+    texts = TextReader(options.encoding, options.progress)
+    with open_sources(source, options.name, options.max_bytes) as sources:
+        return _Import(access, options, sources, texts).run()
 
 
 def import_tenant(
-    runtime: Runtime,
-    tenant: str,
-    source: Importable,
-    *,
-    max_bytes: int = MAX_BYTES,
-    dry_run: bool = False,
-    progress: Progress | None = None,
+    runtime: Runtime, tenant: str, source: Importable, options: ImportOptions
 ) -> ImportReport:
     """Restore exports into a tenant, each record with its own audience and author."""
     target = IntoTenant(runtime, runtime.check.id(tenant, "tenant"))
-    dry_run, tally, texts = checks.flag(dry_run, "dry_run"), Tally(), TextReader(None, progress)
-    with ExitStack() as closing:
-        found = find_sources(closing, source, None, max_bytes).files
-        if not found:
-            raise InvalidInput("No export was found there.")
-        texts.next_stage(2 * sum(file.size for file in found), 1)
-        files = [texts.export_file(file, runtime) for file in found]
+    dry_run, tally = checks.flag(options.dry_run, "dry_run"), Tally()
+    texts = TextReader(None, options.progress)
+    with open_sources(source, None, options.max_bytes) as sources:
+        checks.require(sources.files, "No export was found there.")
+        texts.next_stage(2 * sum(file.size for file in sources.files), 1)
+        files = [texts.export_file(file, runtime) for file in sources.files]
         for restore in [Restore(file, target, tally) for file in files]:
             restore.run(dry_run=dry_run)
     return tally.report(dry_run=dry_run)
 
 
-@dataclass(kw_only=True)
+def _checked(options: ImportOptions, check: checks.Checks) -> ImportOptions:
+    if options.date_order is not None:
+        checks.choice(options.date_order, "date_order", get_args(DateOrder))
+    return replace(
+        options,
+        name=check.optional_id(options.name, "name"),
+        account=check.optional_id(options.account, "account"),
+        me=None if options.me is None else check.ids(options.me, "me"),
+        session=check.optional_id(options.session, "session"),
+        dry_run=checks.flag(options.dry_run, "dry_run"),
+        prune=checks.flag(options.prune, "prune"),
+        restore_forgotten=checks.flag(options.restore_forgotten, "restore_forgotten"),
+        all_shared=checks.flag(options.all_shared, "all_shared"),
+    )
+
+
+@dataclass
 class _Import:
     access: Access
+    options: ImportOptions
     sources: Sources
     texts: TextReader
-    account: str | None
-    me: list[str]
-    session: str | None
-    date_order: DateOrder | None
-    dry_run: bool
-    prune: bool
-    restore_forgotten: bool
-    encoding: str | None
-    all_shared: bool
     accounts: Accounts = field(default_factory=Accounts)
     speakers: Speakers = field(default_factory=Speakers)
     learned: dict[tuple[object, object], Any] = field(default_factory=dict)
@@ -138,21 +103,22 @@ class _Import:
     empty: set[Source] = field(default_factory=set)
 
     def run(self) -> ImportReport:
-        if self.prune and self.sources.files and all(file.named for file in self.sources.files):
+        options, files = self.options, self.sources.files
+        if options.prune and files and all(file.named for file in files):
             raise InvalidInput("Only a folder or a zip can be pruned. Name the folder.")
-        self.texts.next_stage(sum(file.size for file in self.sources.files), _FIRST_PASS_SHARE)
+        self.texts.next_stage(sum(file.size for file in files), _FIRST_PASS_SHARE)
         known = self._first_pass()
         exports = [self._export(reading.source) for reading in known if reading.format == FORMAT]
-        user = self.accounts.choose(self.account)
-        self.speakers.choose(self.me)
-        target = IntoScope(self.access, user or "", self.all_shared)
+        user = self.accounts.choose(options.account)
+        self.speakers.choose(options.me or ())
+        target = IntoScope(self.access, user or "", options.all_shared)
         restores = [Restore(file, target, self.tally) for file in exports]
         self.texts.next_stage(sum(reading.source.size for reading in known), 1)
         for restore in restores:
-            restore.run(dry_run=self.dry_run)
+            restore.run(dry_run=options.dry_run)
         self._store([reading for reading in known if reading.format != FORMAT])
         self.texts.next_stage(0, 1)
-        return self.tally.report(dry_run=self.dry_run)
+        return self.tally.report(dry_run=options.dry_run)
 
     def _first_pass(self) -> list[FileReading]:
         """The files that hold something for us. Nothing is written."""
@@ -160,9 +126,9 @@ class _Import:
         self.tally.skipped.update(self.sources.skipped)
         self.tally.skipped["archives that lie too deep in others"] = self.sources.too_deep
         for source in sorted(self.sources.files, key=slack.is_index, reverse=True):
-            times = TimeParser(self.date_order)
+            times = TimeParser(self.options.date_order)
             reading = FileReading(source=source, tally=Tally(), times=times, learned=self.learned)
-            for item in self._items(reading):
+            for item in read_items(reading, self.texts):
                 self.accounts.count(item, source, is_local=reading.format == "open-webui")
                 self.speakers.count(item)
             reading.repeats.clear()
@@ -182,8 +148,8 @@ class _Import:
     def _export(self, source: Source) -> ExportFile:
         file = self.texts.export_file(source, self.access.runtime)
         if user := file.header().user:
-            self.accounts.count(Item(place="", account=user), source)
-        elif self.account is None:
+            self.accounts.count(Item(account=user), source)
+        elif self.options.account is None:
             raise InvalidInput(
                 f"{source.name} is the export of a whole tenant. "
                 + advice("Restore it with --whole-tenant, or take", http="Take")
@@ -193,7 +159,7 @@ class _Import:
             for _, record in file.records(self.access.author.tenant):
                 owners = [record.audience.name] if record.audience.visibility == "user" else []
                 for name in owners or [author.user for author in labels.writers(record.labels)]:
-                    self.accounts.count(Item(place="", account=name), source)
+                    self.accounts.count(Item(account=name), source)
         return file
 
     def _skip_or_refuse(self, reading: FileReading) -> None:
@@ -213,63 +179,35 @@ class _Import:
             self.empty.update(() if reading.has_text else [source])
 
     def _store(self, known: list[FileReading]) -> None:
-        access, tally, dry_run = self.access, self.tally, self.dry_run
-        conversations = ConversationSink(
-            access,
-            tally,
-            dry_run=dry_run,
-            renames=bool(self.me),
-            restores_forgotten=self.restore_forgotten,
-        )
+        access, tally, options = self.access, self.tally, self.options
+        conversations = ConversationSink(access, tally, options)
         hooked = HookedTurns(access, tally)
-        knowledge = KnowledgeSink(access, tally, dry_run=dry_run)
-        notes = NoteSink(access.kept_to_project(), tally, dry_run=dry_run, encoding=self.encoding)
+        knowledge = KnowledgeSink(access, tally, dry_run=options.dry_run)
+        notes = NoteSink(access.kept_to_project(), tally, options)
         for first_pass in known:
             tally.formats[str(first_pass.format)] += 1
             source = first_pass.source
             reading = replace(
-                first_pass, tally=tally, session=self.session, format=None, accounts={}
+                first_pass, tally=tally, session=options.session, format=None, accounts={}
             )
-            for item in self._items(reading):
+            for item in read_items(reading, self.texts):
                 with reading.record(item.place):
                     if reason := self.accounts.reason_to_skip(item, source):
                         reading.skip(reason)
                     elif isinstance(item, Transcript):
-                        conversations.add(hooked.leave_out(item), source.name)
+                        conversations.add(hooked.leave_out(item), reading)
                     elif isinstance(item, Conversation):
                         tally.speakers.update(names_in(item))
-                        conversations.add(self.speakers.as_stored(item), source.name)
+                        conversations.add(self.speakers.as_stored(item), reading)
                     elif isinstance(item, Note | Document):
                         notes.add(item, reading)
-                    elif isinstance(item, StatedFact | NamedEntity | Relation):
+                    elif isinstance(item, Knowledge):
                         knowledge.add(item, reading)
             reading.repeats.clear()
         conversations.flush()
         knowledge.flush()
         if len(self.sources.files) == 1 and self.sources.files[0].document and tally.problems:
             raise InvalidInput(str(tally.problems[0]))
-        self._prune(notes.file_ids)
-
-    def _prune(self, met: set[str]) -> None:
-        access = self.access.kept_to_project()
         if access.runtime.enabled("files"):
             present = [source for source in self.sources.files if source not in self.empty]
-            gone = report_gone(access, present, met, self.tally)
-            if self.prune:
-                self.tally.deleted["file"] += (
-                    len(gone) if self.dry_run else delete_files(access, gone)
-                )
-
-    def _items(self, reading: FileReading) -> Iterator[Item]:
-        def pieces() -> Iterator[str]:
-            for piece in self.texts.read(reading.source, reading.tally):
-                reading.has_text = reading.has_text or bool(piece.strip(" \t\n[]{}"))
-                yield piece
-
-        try:
-            if reading.source.document:
-                yield from read_document(lambda: self.texts.read_bytes(reading.source), reading)
-            else:
-                yield from read_items(pieces(), reading)
-        except Unreadable as error:
-            reading.problem("", error)
+            prune(access.kept_to_project(), present, notes.file_ids, tally, options)

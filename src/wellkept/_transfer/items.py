@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -12,13 +12,14 @@ from wellkept._transfer.fields import Fields
 from wellkept._transfer.report import Tally
 from wellkept._transfer.sources import Source
 from wellkept._transfer.times import TimeParser
+from wellkept.errors import InvalidInput
 
 Records = Iterator[tuple[str, Fields]]  # a file's JSON objects, each with its place
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Item:
-    place: str
+    place: str = ""  # such as "line 12"; empty if it is the whole file
     account: str | None = None  # whose it is, where the file says so
 
 
@@ -69,6 +70,9 @@ class Relation(Item):
     target: str
 
 
+Knowledge = StatedFact | NamedEntity | Relation
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Note(Item):
     path: str  # below /memories
@@ -112,5 +116,12 @@ class FileReading:
     def problem(self, place: str, reason: object) -> None:
         self.tally.problem(self.source.name, place, reason)
 
-    def record(self, place: str) -> AbstractContextManager[None]:
-        return self.tally.record(self.source.name, place)
+    @contextmanager
+    def record(self, place: str) -> Iterator[None]:
+        """Report a record that turns out to be broken, and go on with the next."""
+        try:
+            yield
+        except InvalidInput as error:
+            self.problem(place, error)
+        except RecursionError:
+            self.problem(place, "It is nested too deeply.")

@@ -19,7 +19,7 @@ from wellkept._stores.facts.fact import text_label
 from wellkept._stores.facts.writing import NewFact, checked_fact, write_fact
 from wellkept._stores.graph.edge import add_edge, edge_key, relation_name
 from wellkept._stores.wording import checked_name, own_words
-from wellkept._transfer.items import FileReading, NamedEntity, Relation, StatedFact
+from wellkept._transfer.items import FileReading, Knowledge, NamedEntity, Relation, StatedFact
 from wellkept._transfer.repair import without_surrogates
 from wellkept._transfer.report import Tally
 
@@ -38,7 +38,7 @@ class KnowledgeSink:
         self._times_stated: Counter[int] = Counter()
         self._spellings: dict[str, str] = {}
 
-    def add(self, item: StatedFact | NamedEntity | Relation, reading: FileReading) -> None:
+    def add(self, item: Knowledge, reading: FileReading) -> None:
         if isinstance(item, StatedFact):
             self._add_fact(item, reading)
         elif isinstance(item, NamedEntity):

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from pathlib import PurePosixPath
 
@@ -17,6 +17,7 @@ from wellkept._stores.files.origin import UPLOAD, Origin, from_source
 from wellkept._stores.files.paths import SHARED, FilePath, parse_path
 from wellkept._stores.forgetting import remove
 from wellkept._transfer.documents.converting import convert
+from wellkept._transfer.import_options import ImportOptions
 from wellkept._transfer.items import Document, FileReading, Note
 from wellkept._transfer.repair import SPLIT, split, without_surrogates
 from wellkept._transfer.report import Tally, quoted
@@ -37,13 +38,11 @@ def storable_name(name: str) -> str:
 
 
 class NoteSink:
-    def __init__(
-        self, access: Access, tally: Tally, *, dry_run: bool, encoding: str | None
-    ) -> None:
+    def __init__(self, access: Access, tally: Tally, options: ImportOptions) -> None:
         self._access = access
         self._tally = tally
-        self._dry_run = dry_run
-        self._encoding = encoding
+        self._dry_run = options.dry_run
+        self._encoding = options.encoding
         self._digests: dict[str, str] = {}  # by source
         self._claimed: set[FilePath] = set()  # a dry run cannot look them up
         self.file_ids: set[str] = set()  # the stored files that this import has met
@@ -65,7 +64,7 @@ class NoteSink:
         if where in self._digests:
             self._tally.unchanged["file"] += 1
         else:
-            self._sync(item.path, origin, lambda: self._text(item, reading))
+            self._sync(item, origin, reading)
             self._digests[where] = digest
 
     def _text(self, item: Note | Document, reading: FileReading) -> str:
@@ -85,7 +84,7 @@ class NoteSink:
         reading.skip("web pages with no text", not text)
         return text
 
-    def _sync(self, name: str, origin: Origin, read: Callable[[], str]) -> None:
+    def _sync(self, item: Note | Document, origin: Origin, reading: FileReading) -> None:
         access, label = self._access, from_source(origin.source)
         stored = access.find("file", access.own, label=label)
         self.file_ids.update(file.id for file in stored)
@@ -93,9 +92,9 @@ class NoteSink:
         if stored and all(origin_of(file).digest == origin.digest for file in stored):
             self._tally.unchanged["file"] += len(stored)
             return
-        if not (text := read()):
+        if not (text := self._text(item, reading)):
             return
-        parts = [*self._parts(name, text)]
+        parts = [*self._parts(item.path, text)]
         with access.write(access.own) as writer:
             by_part = {origin_of(file).part: file for file in writer.find("file", label=label)}
             for number, (path, part) in enumerate(parts, start=1):

@@ -1,13 +1,16 @@
 """Finding the imported files that are gone from their folder, and deleting them."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 
+from wellkept._core.batches import batches
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._storage.query import Query
 from wellkept._stores.files.origin import UPLOAD, from_below
 from wellkept._stores.forgetting import remove
+from wellkept._transfer.import_options import ImportOptions
 from wellkept._transfer.notes import digest_of, is_on_disk, origin_of, storable_name
 from wellkept._transfer.report import Tally
 from wellkept._transfer.sources import Source
@@ -16,11 +19,11 @@ _BATCH = 100
 _EDITED = "files that are gone from the folder, but were edited here and so are kept"
 
 
-def report_gone(
-    access: Access, present: Sequence[Source], met: Collection[str], tally: Tally
-) -> list[str]:
-    """Returns their ids. `present` are the sources that hold anything, readable or not, and `met`
-    are the ids of the files that the import has found in them.
+def prune(
+    access: Access, present: Sequence[Source], met: set[str], tally: Tally, options: ImportOptions
+) -> None:
+    """Reports them, and deletes them only if `options` say so. `present` are the sources that hold
+    anything, readable or not, and `met` are the ids of the files that the import has found in them.
 
     A folder that gave no source is passed over, since an unmounted drive looks like that.
     """
@@ -38,20 +41,16 @@ def report_gone(
         else:
             gone[file.id] = str(file.key)
     tally.gone = sorted(gone.values())
-    return [*gone]
+    if options.prune and options.dry_run:
+        tally.deleted["file"] += len(gone)
+    elif options.prune:
+        for ids in batches([*gone], _BATCH):
+            removed = remove(access, access.own, partial(_still_unedited, ids))
+            tally.deleted["file"] += sum(record.kind == "file" for record in removed)
 
 
-def delete_files(access: Access, ids: Sequence[str]) -> int:
-    deleted = 0
-    for start in range(0, len(ids), _BATCH):
-
-        def select(
-            writer: Writer, some: Sequence[str] = ids[start : start + _BATCH]
-        ) -> list[Record]:
-            return [file for file in writer.find("file", ids=some) if not _is_edited(file)]
-
-        deleted += sum(record.kind == "file" for record in remove(access, access.own, select))
-    return deleted
+def _still_unedited(ids: Sequence[str], writer: Writer) -> list[Record]:
+    return [file for file in writer.find("file", ids=ids) if not _is_edited(file)]
 
 
 def _is_edited(file: Record) -> bool:
@@ -64,6 +63,5 @@ def _files_below(access: Access, roots: Collection[str], met: Collection[str]) -
         for root in roots:
             query = Query(access.audiences(access.own), {"kind": "file", "label": from_below(root)})
             ids.update(tables.records.tally(query, "id"))
-    others = sorted(ids.difference(met))
-    for start in range(0, len(others), _BATCH):
-        yield from access.find("file", access.own, ids=others[start : start + _BATCH])
+    for others in batches(sorted(ids.difference(met)), _BATCH):
+        yield from access.find("file", access.own, ids=others)

@@ -1,29 +1,25 @@
 """Making text storable: the library refuses lone surrogates, and texts over its size limit."""
 
 import json
-import re
 from typing import Any
 
-from wellkept._messages.parts import MEDIA_BLOCKS
+from wellkept._core.plain import map_texts
+from wellkept._messages.parts import MEDIA_BLOCKS, SURROGATE, Json
 from wellkept._transfer.report import Tally
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 SPLIT = "texts over the size limit split into parts"
 
 
-def without_surrogates(value: Any, tally: Tally) -> Any:
+def without_surrogates(value: Any, tally: Tally | None = None) -> Any:
     """A JSON value with U+FFFD for each half of a character, as cutting an emoji leaves."""
-    if isinstance(value, str) and not value.isascii():
-        value, count = _SURROGATE.subn("\ufffd", value)
-        tally.repaired["broken characters replaced"] += count
-    elif isinstance(value, list):
-        return [without_surrogates(item, tally) for item in value]
-    elif isinstance(value, dict):
-        return {
-            without_surrogates(key, tally): without_surrogates(item, tally)
-            for key, item in value.items()
-        }
-    return value
+
+    def repaired(text: str) -> str:
+        text, count = (text, 0) if text.isascii() else SURROGATE.subn("\ufffd", text)
+        if count and tally:
+            tally.repaired["broken characters replaced"] += count
+        return text
+
+    return map_texts(value, repaired)
 
 
 def split(text: str, most_bytes: int) -> list[str]:
@@ -40,9 +36,7 @@ def split(text: str, most_bytes: int) -> list[str]:
         start += cut
 
 
-def storable_messages(
-    message: dict[str, Any], most_bytes: int, tally: Tally
-) -> list[dict[str, Any]]:
+def storable_messages(message: Json, most_bytes: int, tally: Tally) -> list[Json]:
     """One message, or several in place of one that is too long."""
     message = without_surrogates(message, tally)
     if isinstance(calls := message.get("tool_calls"), list):

@@ -1,14 +1,15 @@
 """What an import did."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from wellkept._core.advice import option
 from wellkept._core.frozen import FrozenDict, freeze
 from wellkept.errors import InvalidInput
 
 _PROBLEMS_KEPT = 100
+_LISTED = 10
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,16 +69,6 @@ class Tally:
                 ImportProblem(file=printable(file), place=place, reason=printable(str(reason)))
             )
 
-    @contextmanager
-    def record(self, file: str, place: str) -> Iterator[None]:
-        """Report a record that turns out to be broken, and go on with the next."""
-        try:
-            yield
-        except InvalidInput as error:
-            self.problem(file, place, error)
-        except RecursionError:
-            self.problem(file, place, "It is nested too deeply.")
-
     def report(self, *, dry_run: bool) -> ImportReport:
         counts = {
             name: freeze(dict(sorted((+counter).items())))
@@ -104,3 +95,13 @@ def quoted(value: object) -> str:
     """A short, safe form of a name or a setting from a file, for a message."""
     text = printable(str(value)[:61])
     return f"'{text[:60]}...'" if len(text) > 60 else f"'{text}'"
+
+
+def listed(choices: list[str]) -> str:
+    more = len(choices) - _LISTED
+    return ", ".join(choices[:_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def none_called(wanted: str, what: str, argument: str, choices: list[str]) -> InvalidInput:
+    remedy = f"Pick one of: {listed(choices)}." if choices else f"Leave out {option(argument)}."
+    return InvalidInput(f"No single {what} here is called {quoted(wanted)}. {remedy}")

@@ -38,9 +38,6 @@ from wellkept.errors import InvalidInput, LimitExceeded, NotFound
 
 CHUNK = 2**20
 
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-TABLE_SUFFIXES = (".csv", ".tsv")
-NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 _HEAD = 8192  # the bytes that tell what a file is
 # Real exports shrink to about a tenth. Past both of these, an archive is refused unread.
 _LARGE_UNPACKED, _MOST_COMPRESSION = 2**30, 200
@@ -90,7 +87,9 @@ class Sources:
         self._max_bytes = max_bytes
         self._bytes = 0
 
-    def add_path(self, given: str | os.PathLike[str]) -> None:
+    def add_path(self, given: object) -> None:
+        if not isinstance(given, str | os.PathLike):
+            raise InvalidInput("Pass a path, a list of paths, or a file opened in binary mode.")
         name = printable(os.fspath(given))
         with _as_invalid_input(name):
             path = user_path(given)
@@ -226,17 +225,17 @@ class Sources:
             )
 
 
-def find_sources(closing: ExitStack, given: Any, name: str | None, max_bytes: int) -> Sources:
-    sources = Sources(closing, checks.count(max_bytes, "max_bytes", least=1))
-    if hasattr(given, "read"):
-        own_name = getattr(given, "name", None)
-        sources.add_stream(given, name or (own_name if isinstance(own_name, str) else "upload"))
-        return sources
-    for path in given if isinstance(given, list | tuple) else [given]:
-        if not isinstance(path, str | os.PathLike):
-            raise InvalidInput("Pass a path, a list of paths, or a file opened in binary mode.")
-        sources.add_path(path)
-    return sources
+@contextmanager
+def open_sources(given: Any, name: str | None, max_bytes: int) -> Iterator[Sources]:
+    with ExitStack() as closing:
+        sources = Sources(closing, checks.count(max_bytes, "max_bytes", least=1))
+        if hasattr(given, "read"):
+            own_name = getattr(given, "name", None)
+            sources.add_stream(given, name or (own_name if isinstance(own_name, str) else "upload"))
+        else:
+            for path in given if isinstance(given, list | tuple) else [given]:
+                sources.add_path(path)
+        yield sources
 
 
 def _require_plausible(archive: Source, unpacked: int) -> None:

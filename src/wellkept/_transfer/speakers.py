@@ -5,16 +5,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
-from wellkept._core.advice import option
+from wellkept._messages.parts import Json
 from wellkept._transfer.formats.people import FORWARDED
 from wellkept._transfer.items import Conversation, Item
 from wellkept._transfer.repair import without_surrogates
-from wellkept._transfer.report import Tally, quoted
-from wellkept.errors import InvalidInput
-
-_LISTED = 10
+from wellkept._transfer.report import none_called, quoted
 
 
 class Speakers:
@@ -34,12 +30,8 @@ class Speakers:
                 known for known in self._messages if _words(known)[:1] == _words(name) != []
             ]
             if not found and len(by_first) != 1:
-                choices = (
-                    f"Pick one of: {self._listed()}."
-                    if self._messages
-                    else f"Leave out {option('me')}."
-                )
-                raise InvalidInput(f"No single speaker here is called {quoted(name)}. {choices}")
+                shown = [f"{quoted(known)} ({n:,})" for known, n in self._messages.most_common()]
+                raise none_called(name, "speaker", "me", shown)
             self._users.update(found or by_first)
 
     def as_stored(self, item: Conversation) -> Conversation:
@@ -48,17 +40,12 @@ class Speakers:
             return item
         return replace(item, messages=[self._unnamed(message) for message in item.messages])
 
-    def _unnamed(self, message: dict[str, Any]) -> dict[str, Any]:
+    def _unnamed(self, message: Json) -> Json:
         name, metadata = _speaker(message), message.get("metadata") or {}
         if name not in self._users or not isinstance(metadata, dict) or FORWARDED in metadata:
             return message
         others = {key: value for key, value in message.items() if key != "name"}
         return others | {"metadata": metadata | {"speaker": name}}
-
-    def _listed(self) -> str:
-        shown = [f"{quoted(name)} ({n:,})" for name, n in self._messages.most_common(_LISTED)]
-        more = len(self._messages) - len(shown)
-        return ", ".join(shown) + (f" and {more:,} more" if more else "")
 
 
 def names_in(item: Item) -> Iterator[str]:
@@ -66,9 +53,9 @@ def names_in(item: Item) -> Iterator[str]:
     return filter(None, map(_speaker, item.messages if isinstance(item, Conversation) else ()))
 
 
-def _speaker(message: dict[str, Any]) -> str | None:
+def _speaker(message: Json) -> str | None:
     name = message.get("name") if message["role"] == "user" else None
-    return name and str(without_surrogates(name, Tally()))
+    return name and str(without_surrogates(name))
 
 
 def _same_name(known: str, given: str) -> bool:

@@ -29,7 +29,7 @@ class TextReader:
         self._progress(self._done)
 
     def read(self, source: Source, tally: Tally) -> Iterator[str]:
-        encoding, chunks = self._encoding(source), self._chunks(source)
+        encoding, chunks = self._encoding(source), self.chunks(source)
         if self._given:
             pieces = decoding.decode(chunks, encoding)
         elif encoding == decoding.WESTERN:
@@ -44,15 +44,12 @@ class TextReader:
                 must_report = False
             yield piece
 
-    def read_bytes(self, source: Source) -> bytes:
-        return b"".join(self._chunks(source))
-
     def export_file(self, source: Source, runtime: Runtime) -> ExportFile:
         def read() -> Iterator[str]:
             encoding = self._encoding(source)
             # In a file that we wrote, a stray byte is damage and not an accent.
             is_known = self._given or encoding in decoding.UNICODE
-            yield from decoding.decode(self._chunks(source), encoding if is_known else "utf-8")
+            yield from decoding.decode(self.chunks(source), encoding if is_known else "utf-8")
 
         return ExportFile(source.name, read, runtime.settings)
 
@@ -62,7 +59,7 @@ class TextReader:
         found = self._detected[source]
         return found if found in decoding.WITH_BYTE_ORDER_MARK else self._given or found
 
-    def _chunks(self, source: Source) -> Iterator[bytes]:
+    def chunks(self, source: Source) -> Iterator[bytes]:
         for chunk in source.chunks():
             self._progress(min(self._done, self._stage_end))
             self._done += len(chunk) * self._share_of_byte

@@ -10,13 +10,15 @@ import string
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any
 
+from wellkept._core.batches import batches
+from wellkept._core.plain import map_texts
 from wellkept._core.records import ID_LENGTH, Audience, Record
 from wellkept._storage.contract import Tables
 from wellkept._storage.query import Filters, Query
 
 _ID = re.compile(f"(?<![a-z])[a-z]{{{ID_LENGTH}}}(?![a-z])")
+_HOLDING_IDS = ("id", "key", "parent", "data")
 _ASKED_AT_ONCE = 1000
 
 
@@ -42,16 +44,12 @@ def new_ids(tables: Tables, audiences: Mapping[str, Audience]) -> dict[str, str]
 def renamed(record: Record, ids: Mapping[str, str]) -> Record:
     """Stores put ids into keys, labels, data and the blocks in messages, so all are searched."""
 
-    def within(value: Any) -> Any:
-        if isinstance(value, str):
-            return _ID.sub(lambda found: ids.get(found[0], found[0]), value)
-        if isinstance(value, dict):
-            return {within(key): within(item) for key, item in value.items()}
-        return [within(item) for item in value] if isinstance(value, list) else value
+    def within(text: str) -> str:
+        return _ID.sub(lambda found: ids.get(found[0], found[0]), text)
 
     if not ids:
         return record
-    changed = {name: within(getattr(record, name)) for name in ("id", "key", "parent", "data")}
+    changed = {name: map_texts(getattr(record, name), within) for name in _HOLDING_IDS}
     # A signature is a person's name, whatever it looks like.
     found = tuple(label if label.startswith("by:") else within(label) for label in record.labels)
     return replace(record, labels=found, **changed)
@@ -65,8 +63,7 @@ def _derived(old: str, audience: Audience, attempt: int) -> str:
 
 def _places(tables: Tables, ids: Collection[str]) -> dict[str, list[Audience]]:
     listed, places = list(ids), defaultdict(list)
-    starts = range(0, len(listed), _ASKED_AT_ONCE)
-    parts: list[Filters] = [{"ids": listed[start : start + _ASKED_AT_ONCE]} for start in starts]
+    parts: list[Filters] = [{"ids": some} for some in batches(listed, _ASKED_AT_ONCE)]
     for audience in tables.audiences.list():
         # It is cheaper to list a small audience than to look each id up in it.
         is_small = tables.audiences.heads([audience])[audience].seq < len(listed)
