@@ -20,7 +20,7 @@ from wellkept._recall.request import Ranked, Request
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer, event
 from wellkept._storage.jobs import JobRow
-from wellkept._storage.query import Filters, Query
+from wellkept._storage.query import Filters, Kinds, Query
 from wellkept.errors import Conflict, InvalidInput, NotFound, PermissionDenied
 
 TIMEZONE_KEY = "profile.timezone"
@@ -170,14 +170,15 @@ class Access:
         return f"Use one of: {allowed}." if allowed else "Nothing can be written here."
 
     def find(
-        self, kind: str | None, visibility: object = None, /, **filters: Unpack[Filters]
+        self, kind: Kinds, visibility: object = None, /, **filters: Unpack[Filters]
     ) -> list[Record]:
         audiences, known = self.audiences(visibility), self.known_kinds
         if known is not None:
+            named = [kind] if isinstance(kind, str) else kind
             audiences = [
                 audience
                 for audience in audiences
-                if audience in known and (kind is None or kind in known[audience])
+                if audience in known and (named is None or not known[audience].isdisjoint(named))
             ]
             if not audiences:
                 return []
@@ -186,7 +187,7 @@ class Access:
             return tables.records.find(query)
 
     def first(
-        self, kind: str | None, visibility: object = None, /, **filters: Unpack[Filters]
+        self, kind: Kinds, visibility: object = None, /, **filters: Unpack[Filters]
     ) -> Record | None:
         filters["limit"] = 1
         return next(iter(self.find(kind, visibility, **filters)), None)
@@ -320,10 +321,3 @@ def not_found(kind: str | None) -> NotFound:
 def nothing_here() -> str:
     """How an error starts that names something which the caller cannot read."""
     return advice("This scope has no", http="There is no")
-
-
-def paging(limit: object, offset: object) -> Filters:
-    return {
-        "limit": checks.optional_count(limit, "limit"),
-        "offset": checks.count(offset, "offset"),
-    }

@@ -18,7 +18,7 @@ from wellkept._core.records import Audience, Author, Record, new_id
 from wellkept._core.tokens import estimate_tokens
 from wellkept._recall.analysis import analyze, searched_text
 from wellkept._storage.contract import Tables
-from wellkept._storage.query import Filters, Query
+from wellkept._storage.query import Filters, Kinds, Query
 from wellkept.errors import InvalidInput
 
 
@@ -62,11 +62,14 @@ class Writer:
         other.audience = audience
         return other
 
-    def find(self, kind: str | None, /, **filters: Unpack[Filters]) -> list[Record]:
+    def find(self, kind: Kinds, /, **filters: Unpack[Filters]) -> list[Record]:
         query = Query([self.audience], {**filters, "kind": kind}, self.now)
         return self.tables.records.find(query)
 
-    def first(self, kind: str | None, /, **filters: Unpack[Filters]) -> Record | None:
+    def find_even_expired(self, kind: Kinds, /, **filters: Unpack[Filters]) -> list[Record]:
+        return self.tables.records.find(Query([self.audience], {**filters, "kind": kind}))
+
+    def first(self, kind: Kinds, /, **filters: Unpack[Filters]) -> Record | None:
         filters["limit"] = 1
         return next(iter(self.find(kind, **filters)), None)
 
@@ -105,7 +108,7 @@ class Writer:
         return self.insert([self.draft(kind, **fields)])[0]
 
     def update(self, record: Record, /, **fields: Unpack[Fields]) -> Record:
-        """Change a record that was read in this transaction."""
+        """Change a record that was read in this transaction. A repeated label is kept once."""
         values = _record_values(fields)
         if "labels" in values and "author" not in values:
             kept = [*map(labels.written_by, labels.writers(record.labels))]

@@ -8,12 +8,13 @@ from typing import Literal, TypedDict
 from wellkept._core.records import Audience, Author
 
 Order = Literal["serial", "position", "valid_from", "recorded_at", "updated_at", "importance"]
+Kinds = str | Sequence[str] | None  # one, any of several, or all
 
 
 class Filters(TypedDict, total=False):
     """Conditions on records, all of which must hold. `None` means no condition."""
 
-    kind: str | Sequence[str] | None
+    kind: Kinds
     ids: Sequence[str] | None
     key: str | Sequence[str] | None
     parent: str | None

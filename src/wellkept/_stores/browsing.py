@@ -22,6 +22,7 @@ from wellkept._stores.paging import read_cursor, write_cursor
 from wellkept._stores.results import as_result
 from wellkept._stores.searching import checked_kinds
 from wellkept._stores.sessions.stored import MESSAGE
+from wellkept._stores.timeline import time_asked
 
 _LARGEST_PAGE = 1000
 _IN_PROJECT = "private to the project"
@@ -74,14 +75,14 @@ class Records(Store):
         """
         access, wanted = self._access, self._kinds(kinds)
         most = min(checks.count(limit, "limit", least=1), _LARGEST_PAGE)
-        moment = access.time(as_of, "as_of") or access.runtime.now()
+        moment = time_asked(access, as_of)
         validity = checks.choice(validity, "validity", get_args(Validity))
         filters: Filters = {"descending": True, "limit": most + 1}
         filters["valid_at"] = moment if validity == "holding" else None
         filters["ended_by"] = moment if validity == "ended" else None
         filters["begins_after"] = moment if validity == "upcoming" else None
         places = [*VISIBILITIES, *[_IN_PROJECT] * (access.project is not None)]
-        reached = dict(zip(places, read_cursor(cursor, len(places)), strict=True))
+        reached = read_cursor(cursor, places)
 
         def newest(place: Audience) -> builtins.list[Record]:
             # The index is in order within one kind, so each is asked for alone.
@@ -97,7 +98,7 @@ class Records(Store):
         is_last = sum(map(len, lists)) <= most
         return RecordPage(
             items=tuple(map(self._info, shown)),
-            next_cursor=None if is_last else write_cursor(reached.values()),
+            next_cursor=None if is_last else write_cursor(reached),
         )
 
     def get(self, id: str) -> RecordInfo:

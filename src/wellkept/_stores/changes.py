@@ -50,11 +50,11 @@ def _of_facts(access: Access, count: int) -> Iterator[Change]:
         "fact", "user", ended_by=now, order="updated_at", descending=True, limit=2 * count
     )
     ids = [id for fact in ended if (id := FACT.read(fact).replaced_by)]
-    heirs = {fact.id: fact for fact in access.find("fact", "user", ids=ids)}
+    successors = {fact.id: fact for fact in access.find("fact", "user", ids=ids)}
     for fact in ended:
-        heir = heirs.get(FACT.read(fact).replaced_by or "")
-        if heir is None or heir.text != fact.text:
-            old, new = _wording(fact, fact.text), _wording(heir, heir.text) if heir else None
+        later = successors.get(FACT.read(fact).replaced_by or "")
+        if later is None or later.text != fact.text:
+            old, new = _wording(fact, fact.text), _wording(later, later.text) if later else None
             yield Change(old=old, new=new, at=fact.valid_to or now, probability=1.0)
 
 

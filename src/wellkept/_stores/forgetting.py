@@ -11,7 +11,7 @@ from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.contract import Tables
-from wellkept._storage.query import Filters, Query
+from wellkept._storage.query import Query
 from wellkept._stores.base import find_by_id
 from wellkept._stores.receipts import RECEIPT, ReceiptPayload
 from wellkept._stores.sessions import rewrite
@@ -21,19 +21,22 @@ from wellkept.errors import PermissionDenied
 # They keep the requests that they were learned from, so forgetting any one of those removes them.
 _QUOTING_KINDS = ("procedure", "tool_entry")
 
+_Passage = tuple[Record, str | None]  # a message that something came from, and the quote
+
 
 def forget(access: Access, record_id: object) -> None:
     # An expired record can be forgotten too, since stored blocks may still show it.
     id = access.check.id(record_id, "id")
-    wanted: Filters = {"ids": [id], "kind": [*SEARCHABLE_KINDS]}
-    merged: Filters = {"label": labels.formerly(id), "kind": [*SEARCHABLE_KINDS]}
+    kinds = [*SEARCHABLE_KINDS]
 
     def find(tables: Tables, audiences: Sequence[Audience]) -> Record:
-        for record in tables.records.find(Query(audiences, wanted)):
-            return record
-        for record in tables.records.find(Query([*{access.own} & {*audiences}], merged)):
-            return record
-        raise not_found(None)
+        found = tables.records.find(Query(audiences, {"ids": [id], "kind": kinds}))
+        if not found and access.own in audiences:
+            merged_into = Query([access.own], {"label": labels.formerly(id), "kind": kinds})
+            found = tables.records.find(merged_into)
+        if not found:
+            raise not_found(None)
+        return found[0]
 
     def select(writer: Writer) -> list[Record]:
         current = find(writer.tables, [writer.audience])
@@ -115,8 +118,8 @@ class RemovalPlan:
 
         self._forgets = forgets
         deleted, derived = _follow_derived(writer, records, forgets=forgets)
-        passages = [*_passages(writer, deleted.values())] if forgets else []
-        if copies := [copy for copy in _carried(writer, passages) if copy.id not in deleted]:
+        passages = [*_source_passages(writer, deleted.values())] if forgets else []
+        if copies := [copy for copy in _carried_copies(writer, passages) if copy.id not in deleted]:
             deleted, derived = _follow_derived(writer, [*records, *copies], forgets=forgets)
         self.to_delete, derived = outside(deleted.values()), outside(derived)
         # These came from a deleted message, but not from that alone.
@@ -206,7 +209,7 @@ def find_labelled(writer: Writer, tenants: set[str], wanted: list[str]) -> list[
         record
         for tenant in sorted(tenants | {GLOBAL.tenant})
         for audience in sorted(writer.tables.records.audiences_with(tenant, wanted))
-        for record in writer.tables.records.find(Query([audience], {"label": wanted}))
+        for record in writer.on(audience).find_even_expired(None, label=wanted)
     ]
 
 
@@ -241,17 +244,17 @@ def _outlives(
         return not forgets and is_learned and record.kind in _QUOTING_KINDS
     if not forgets or payload.stated or len(labels.writers(record.labels)) > 1:
         return True
-    return bool(_messages(writer, record, [id for id in payload.sources if id not in deleted]))
+    return bool(_own_messages(writer, record, [id for id in payload.sources if id not in deleted]))
 
 
-def _passages(writer: Writer, records: Iterable[Record]) -> Iterator[tuple[Record, str | None]]:
+def _source_passages(writer: Writer, records: Iterable[Record]) -> Iterator[_Passage]:
     for record in records:
         quotes = sources_of(record)
-        for message in _messages(writer, record, list(quotes)):
+        for message in _own_messages(writer, record, list(quotes)):
             yield message, quotes[message.id]
 
 
-def _carried(writer: Writer, passages: Iterable[tuple[Record, str | None]]) -> Iterator[Record]:
+def _carried_copies(writer: Writer, passages: Iterable[_Passage]) -> Iterator[Record]:
     """The copies of these passages that followed their user out of a project."""
     for message, quote in passages:
         if message.audience.project:
@@ -261,7 +264,7 @@ def _carried(writer: Writer, passages: Iterable[tuple[Record, str | None]]) -> I
             yield from (copy for copy in copies if copy.text not in kept)
 
 
-def _messages(writer: Writer, record: Record, ids: Sequence[str]) -> list[Record]:
+def _own_messages(writer: Writer, record: Record, ids: Sequence[str]) -> list[Record]:
     """Those that are still in the conversations of the record's author."""
     if not (record.author and ids):
         return []

@@ -115,8 +115,8 @@ def latest_sources(records: Iterable[Record]) -> list[str]:
 
 def claim_of(record: Record) -> str:
     """What it says, in words that can be compared with those of a record of another kind."""
-    if record.kind == "fact" and (wording := _PROFILE_CLAIMS.get(record.key or "")):
-        return wording.format(FACT.read(record).value) if is_profile(record) else record.text
+    if record.key in _PROFILE_CLAIMS and is_profile(record):
+        return _PROFILE_CLAIMS[record.key].format(FACT.read(record).value)
     return record.text
 
 

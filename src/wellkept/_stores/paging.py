@@ -1,7 +1,7 @@
 """Paging: of queries, of lists in memory, and by cursors, which hold each audience's serial."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypedDict, TypeVar
 
 from wellkept._core import checks
@@ -10,6 +10,7 @@ from wellkept._storage.query import Order
 from wellkept.errors import InvalidInput
 
 _Item = TypeVar("_Item")
+_Place = TypeVar("_Place")
 
 
 class Ordering(TypedDict, total=False):
@@ -35,16 +36,16 @@ def page(items: Sequence[_Item], limit: object, offset: object) -> list[_Item]:
     return list(items[checks.count(offset, "offset") :][:most])
 
 
-def write_cursor(serials: Iterable[int]) -> str:
-    return "-".join(map(str, serials))
+def write_cursor(reached: Mapping[_Place, int]) -> str:
+    return "-".join(map(str, reached.values()))
 
 
-def read_cursor(cursor: object, audiences: int) -> list[int]:
-    """The serials, each 0 where no record was reached yet."""
+def read_cursor(cursor: object, places: Sequence[_Place]) -> dict[_Place, int]:
+    """The serial for each place, which is 0 where no record was reached yet."""
     if cursor is None:
-        return [0] * audiences
-    pattern = "-".join(["[0-9]{1,18}"] * audiences)
+        return dict.fromkeys(places, 0)
+    pattern = "-".join(["[0-9]{1,18}"] * len(places))
     if not isinstance(cursor, str) or not re.fullmatch(pattern, cursor):
         rule = "cursor must be the next_cursor of an earlier page of this list."
         raise InvalidInput(advice(rule, http=rule, page="This list has no such page."))
-    return [int(serial) for serial in cursor.split("-")]
+    return dict(zip(places, map(int, cursor.split("-")), strict=True))

@@ -1,7 +1,5 @@
 """The user's standing statements, which fill the core, and those that they dismissed from it."""
 
-from __future__ import annotations
-
 import builtins
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -115,7 +113,7 @@ class Statements(Store):
         """Let a dismissed statement into the core again."""
         found = self._get(id)
         with self._access.write(found.message.audience) as writer:
-            for dismissal in _dismissals(writer.find(DISMISSAL.name), found):
+            for dismissal in _dismissals(writer.find(DISMISSAL.name), found.sentence):
                 writer.delete(dismissal)
         return _to_statement(found._replace(is_dismissed=False))
 
@@ -199,12 +197,10 @@ def with_records(
         if (message := source_of(sentence, records)) is None:
             continue
         later = [(record, change) for change in changes if (record := source_of(change, records))]
-        statement = StandingStatement(group, message, sentence, later, False)
         clauses = learned.clauses(message.id, sentence.gist)
         if not (clauses and all(clause.is_over for clause in clauses)):
-            statements.append(
-                statement._replace(is_dismissed=bool(_dismissals(dismissals, statement)))
-            )
+            is_dismissed = bool(_dismissals(dismissals, sentence))
+            statements.append(StandingStatement(group, message, sentence, later, is_dismissed))
     return statements
 
 
@@ -218,7 +214,7 @@ def _dismiss(access: Access, writer: Writer, found: StandingStatement) -> None:
     messages = writer.find("message", ids=[found.message.id])
     if not messages:
         raise not_found("statement")
-    if not _dismissals(writer.find(DISMISSAL.name), found):
+    if not _dismissals(writer.find(DISMISSAL.name), found.sentence):
         payload = DismissalPayload(checksum=found.sentence.checksum)
         origin = labels.derived_from(found.message.id)
         writer.create(DISMISSAL.name, payload=payload, labels=(origin,))
@@ -238,12 +234,12 @@ def _facts_in_its_place(access: Access, now: datetime, found: StandingStatement)
     ]
 
 
-def _dismissals(dismissals: Iterable[Record], statement: StandingStatement) -> list[Record]:
-    label = labels.derived_from(statement.message.id)
+def _dismissals(dismissals: Iterable[Record], sentence: Sentence) -> list[Record]:
+    label = labels.derived_from(sentence.record_id)
     return [
         record
         for record in dismissals
-        if label in record.labels and DISMISSAL.read(record).checksum == statement.sentence.checksum
+        if label in record.labels and DISMISSAL.read(record).checksum == sentence.checksum
     ]
 
 

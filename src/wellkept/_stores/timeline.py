@@ -6,11 +6,12 @@ Valid time decides where a record goes in its history, not the order of arrival.
 import dataclasses
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Self, TypeVar
+from typing import Self, TypeVar, cast
 
+from wellkept._core import checks
 from wellkept._core.advice import advice
 from wellkept._core.clock import from_micros, to_micros
-from wellkept._core.kinds import RecordKind
+from wellkept._core.kinds import RECORD_KINDS, RecordKind
 from wellkept._core.payloads import CommonPayload, Micros, Payload, decode, replace
 from wellkept._core.records import Record, new_id
 from wellkept._runtime.access import Access
@@ -40,6 +41,11 @@ class TimedPayload(CommonPayload, kw_only=True, frozen=True):
 
 
 _Timed = TypeVar("_Timed", bound=TimedPayload)
+
+
+def timed_payload(record: Record) -> TimedPayload:
+    """The whole payload of a fact, an edge or any other record that holds for a time."""
+    return cast(TimedPayload, RECORD_KINDS[record.kind].read(record))
 
 
 def revised(
@@ -118,8 +124,9 @@ def resume_if_restated(
     return writer.insert([copy])[0]
 
 
-def as_known_at(record: Record, payload: TimedPayload, moment: datetime) -> Record | None:
+def as_known_at(record: Record, moment: datetime) -> Record | None:
     """The record with the validity that it had then, or None if it was not yet recorded."""
+    payload = timed_payload(record)
     if record.recorded_at > moment:
         return None
     for until, valid_from, valid_to in payload.revisions:
@@ -157,7 +164,7 @@ def write_timed(
         if record.key == key:
             same = record
         else:
-            later += cut(writer, kind, record, at)[1:]
+            later += cut(writer, record, at)[1:]
     following = min(later, key=lambda record: record.valid_from, default=None)
     end = following.valid_from if following else None
     end = min(until, end) if until and end else until or end
@@ -175,7 +182,7 @@ def write_timed(
         fields |= {"key": key, "valid_from": at, "valid_to": end, "searchable": True}
         return writer.create(kind.name, **fields)
     same = writer.update(same, **fields)
-    return cut(writer, kind, same, until)[0] if until and same.holds_at(until) else same
+    return cut(writer, same, until)[0] if until and same.holds_at(until) else same
 
 
 def retract(access: Access, kind: str, record_id: object, at: object) -> Record:
@@ -187,11 +194,13 @@ def retract(access: Access, kind: str, record_id: object, at: object) -> Record:
         return close(writer, record, moment or writer.now)
 
 
-def holding(access: Access, as_of: object, history: bool = False) -> Filters:
-    """The filter for what holds now or held then. A history has none."""
-    if history and as_of is not None:
+def time_asked(access: Access, as_of: object, history: object = False) -> datetime | None:
+    """For the filter `valid_at`: a caller's `as_of`, or now. A history has no one time."""
+    if not checks.flag(history, "history"):
+        return access.time(as_of, "as_of") or access.runtime.now()
+    if as_of is not None:
         raise InvalidInput("A history covers all times, so leave out as_of.")
-    return {"valid_at": None if history else access.time(as_of, "as_of") or access.runtime.now()}
+    return None
 
 
 def _current_and_next(
@@ -208,9 +217,9 @@ def _current_and_next(
     return [*current.values()], later
 
 
-def cut(writer: Writer, kind: RecordKind[_Timed], record: Record, at: datetime) -> list[Record]:
+def cut(writer: Writer, record: Record, at: datetime) -> list[Record]:
     """Close a record. If it was stated again later, a second record goes on from then."""
-    payload = kind.read(record)
+    payload = timed_payload(record)
     # What was stated at the very instant of the cut is overruled by it.
     closed = close(writer, record, at, payload.restated_before(at))
     resumed = resume_if_restated(writer, record, payload, at)

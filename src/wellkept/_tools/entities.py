@@ -5,13 +5,14 @@ from itertools import islice
 from typing import Annotated, Any
 
 from wellkept._core.records import Record
-from wellkept._runtime.access import Access, paging
+from wellkept._runtime.access import Access
 from wellkept._stores.entities import finding
 from wellkept._stores.entities.writing import store_entity
 from wellkept._stores.graph.edge import Direction
 from wellkept._stores.graph.store import Graph, find_edges
 from wellkept._stores.graph.walking import Walk, neighbourhood
-from wellkept._stores.timeline import holding
+from wellkept._stores.paging import oldest_first
+from wellkept._stores.timeline import time_asked
 from wellkept._tools.listing import Listing, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, operation
 
@@ -62,8 +63,10 @@ def query_graph(
     offset: Offset = 0,
 ) -> Listing:
     """List relationships by their source, relation or target, now or at a past time."""
-    filters = paging(limit + 1, offset) | holding(access, as_of or None)
-    edges = find_edges(access, source or None, relation or None, target or None, filters)
+    page, at = oldest_first("serial", limit + 1, offset), time_asked(access, as_of or None)
+    edges = find_edges(
+        access, source or None, relation or None, target or None, valid_at=at, **page
+    )
     return _edges(access, edges, limit, offset)
 
 

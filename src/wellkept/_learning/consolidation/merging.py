@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from wellkept._core import labels
-from wellkept._core.kinds import RECORD_KINDS
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._language.sameness import may_merge, statement_key
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.facts.fact import DEFAULT_CATEGORY, FACT, FactPayload, fact_fields
 from wellkept._stores.learnings.learning import ORIGINS
-from wellkept._stores.timeline import TimedPayload, revised
+from wellkept._stores.timeline import revised, timed_payload
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,7 +43,7 @@ def trust_rank(record: Record) -> int:
     """The lower is kept: what a person or code stated goes before what was extracted."""
     if record.kind == "learning":
         return [*map(str, ORIGINS)].index(record.state)
-    return int(bool(_payload(record).sources))
+    return int(bool(timed_payload(record).sources))
 
 
 def can_merge(kept: Record, duplicate: Record, now: datetime) -> bool:
@@ -66,7 +65,7 @@ def merge(writer: Writer, planned: Duplicate) -> bool:
     if kept is None or duplicate is None or not can_merge(kept, duplicate, writer.now):
         return False
     fields: Fields = {}
-    payload, found = replace(_payload(duplicate), replaced_by=kept.id), duplicate.labels
+    payload, found = replace(timed_payload(duplicate), replaced_by=kept.id), duplicate.labels
     if kept.kind == "fact":
         fields = _with_filing(kept, duplicate)
         # The sources move, as a message whose fact is closed would be shown as outdated.
@@ -89,16 +88,12 @@ def _is_mergeable(record: Record, now: datetime) -> bool:
 
 def _filing(record: Record) -> tuple[object, ...]:
     entity = record.parent if record.kind == "entity_fact" else None
-    return record.kind, record.author, entity, record.expires_at, _payload(record).metadata
+    return record.kind, record.author, entity, record.expires_at, timed_payload(record).metadata
 
 
 def _agree(first: FactPayload, second: FactPayload) -> bool:
     categories = {first.category, second.category} - {DEFAULT_CATEGORY}
     return len(categories) < 2 and len({first.topic, second.topic} - {None, DEFAULT_CATEGORY}) < 2
-
-
-def _payload(record: Record) -> TimedPayload:
-    return cast("TimedPayload", RECORD_KINDS[record.kind].read(record))
 
 
 def _with_filing(kept: Record, duplicate: Record) -> Fields:

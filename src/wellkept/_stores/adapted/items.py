@@ -13,7 +13,6 @@ from wellkept._core.records import Record
 from wellkept._recall.post_filter import search_until_enough
 from wellkept._recall.request import Ranked
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._storage.query import Query
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import RemovalPlan
 from wellkept._stores.paging import newest_first
@@ -148,18 +147,14 @@ class Items(Store):
                 writer.update(record, **_expiry(writer, STORE_ITEM.read(record)))
 
     def _apply(self, writer: Writer, fields: Fields, item: ItemPayload | None) -> None:
-        # Without a time, so that an expired item is replaced and does not linger beside it.
-        query = Query([writer.audience], {"kind": KIND, "key": fields["key"]})
-        old = next(iter(writer.tables.records.find(query)), None)
+        # An expired item is replaced too, so that it does not linger beside the new one.
+        old = next(iter(writer.find_even_expired(KIND, key=fields["key"])), None)
         if old and (item is None or (old.expires_at and old.expires_at <= writer.now)):
             RemovalPlan(writer, [old]).apply(self._access.runtime, writer)
             old = None
         if item is not None:
             fields = fields | _expiry(writer, item) | {"payload": item, "valid_from": writer.now}
-            if old:
-                writer.update(old, **fields)
-            else:
-                writer.create(KIND, **fields)
+            writer.save(KIND, old, **fields)
 
     def _all(self, within: tuple[str, ...]) -> Iterator[Record]:
         read = 0

@@ -64,7 +64,7 @@ def latest_facts(access: Access, entity: Record, now: datetime) -> list[Record]:
     return access.find("entity_fact", "user", parent=entity.id, valid_at=now, **latest)
 
 
-def _begun(access: Access, query: str, type: str | None, most: int) -> list[Record]:
+def _by_prefix(access: Access, query: str, type: str | None, most: int) -> list[Record]:
     """Those with a name that starts with the query, then those with a later word that does."""
     typed = " ".join(tokens(query[: _LONGEST_PREFIX + 1]))
     if not typed or len(query) > _LONGEST_PREFIX:
@@ -89,7 +89,7 @@ def search_entities(access: Access, query: str, type: str | None, most: int) -> 
     ids = [hit.record.parent or hit.record.id for hit in sorted(hits, key=lambda hit: -hit.score)]
     with access.snapshot():
         exact = access.find("entity", "user", label=name_label(query))
-        named = [*exact, *mentioned(access, query), *_begun(access, query, type, most)]
+        named = [*exact, *mentioned(access, query), *_by_prefix(access, query, type, most)]
         records = {entity.id: entity for entity in named + access.find("entity", "user", ids=ids)}
     ordered = dict.fromkeys((*(entity.id for entity in named), *ids))
     found = [records[entity_id] for entity_id in ordered if entity_id in records]

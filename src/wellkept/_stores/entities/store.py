@@ -8,7 +8,6 @@ from typing import Any
 from wellkept._core import checks
 from wellkept._core.payloads import replace
 from wellkept._language.text import normalised
-from wellkept._runtime.access import paging
 from wellkept._stores.base import Store
 from wellkept._stores.entities.entity import ENTITY, Entity, EntityFact, to_entity, to_entity_fact
 from wellkept._stores.entities.finding import checked_type, resolve, search_entities, type_label
@@ -19,7 +18,8 @@ from wellkept._stores.entities.writing import (
     write_own,
 )
 from wellkept._stores.graph.merging import merge_entities
-from wellkept._stores.timeline import holding, retract
+from wellkept._stores.paging import oldest_first
+from wellkept._stores.timeline import retract, time_asked
 from wellkept._stores.wording import checked_name, own_words
 from wellkept.errors import InvalidInput, NotFound
 
@@ -48,9 +48,9 @@ class Entities(Store):
         self, *, type: str | None = None, limit: int | None = None, offset: int = 0
     ) -> builtins.list[Entity]:
         """The entities, in the order in which they were recorded."""
-        page, kind = paging(limit, offset), checked_type(self._check, type)
-        page["label"] = kind and type_label(kind)
-        return [to_entity(record) for record in self._access.find("entity", "user", **page)]
+        page, kind = oldest_first("serial", limit, offset), checked_type(self._check, type)
+        found = self._access.find("entity", "user", label=kind and type_label(kind), **page)
+        return [to_entity(record) for record in found]
 
     def search(
         self, query: str, *, type: str | None = None, limit: int = 10, offset: int = 0
@@ -116,10 +116,10 @@ class Entities(Store):
         offset: int = 0,
     ) -> builtins.list[EntityFact]:
         """An entity's facts that hold now, that held at `as_of`, or of all times; oldest first."""
-        access = self._access
-        page = paging(limit, offset) | holding(access, as_of, checks.flag(history, "history"))
-        page |= {"parent": resolve(access, entity).id, "order": "valid_from"}
-        return [to_entity_fact(record) for record in access.find("entity_fact", "user", **page)]
+        access, page = self._access, oldest_first("valid_from", limit, offset)
+        at, about = time_asked(access, as_of, history), resolve(access, entity)
+        found = access.find("entity_fact", "user", parent=about.id, valid_at=at, **page)
+        return [to_entity_fact(record) for record in found]
 
     def retract_fact(self, id: str, *, at: datetime | None = None) -> EntityFact:
         """Say that a fact stopped holding. It stays in the history."""

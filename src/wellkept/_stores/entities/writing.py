@@ -97,10 +97,9 @@ def upsert_entity(
 
     fields = entity_fields(entity)
     fields["valid_from"] = min(since or writer.now, old.valid_from if old else writer.now)
-    if old is None:
-        return writer.create("entity", **fields)
-    unchanged = entity == ENTITY.read(old) and fields["valid_from"] == old.valid_from
-    return old if unchanged else writer.update(old, **fields)
+    if old and entity == ENTITY.read(old) and fields["valid_from"] == old.valid_from:
+        return old
+    return writer.save("entity", old, **fields)
 
 
 def entity_fields(entity: EntityPayload) -> Fields:

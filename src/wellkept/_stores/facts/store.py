@@ -10,7 +10,7 @@ from wellkept._core import labels
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record, Visibility
 from wellkept._language.text import normalised, spellings
-from wellkept._runtime.access import Access, paging
+from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.base import Store, require_enabled, source_message
 from wellkept._stores.facts.fact import FACT, Fact, fact_fields, to_fact
@@ -44,19 +44,17 @@ class Facts(Store):
 
         With `known_at`, the answer is the one that would have been given at that time.
         """
-        access, filters = self._access, paging(limit, offset)
+        access, page = self._access, oldest_first("recorded_at", limit, offset)
         known = access.time(known_at, "known_at")
-        moment = access.time(as_of, "as_of") or known or access.runtime.now()
-        filters["order"] = "recorded_at"
-        if category is not None:
-            filters["label"] = labels.category(self._check.id(category, "category"))
-        if topic is not None:
-            filters["parent"] = normalised(self._check.id(topic, "topic"))
+        at = access.time(as_of, "as_of") or known or access.runtime.now()
+        label = None if category is None else labels.category(self._check.id(category, "category"))
+        parent = None if topic is None else normalised(self._check.id(topic, "topic"))
         if known is None:
-            return self._results(access.find("fact", visibility, **filters | {"valid_at": moment}))
-        stored = access.find("fact", visibility, **filters | paging(None, 0))
-        then = (as_known_at(record, FACT.read(record), known) for record in stored)
-        held = [record for record in then if record and record.holds_at(moment)]
+            found = access.find("fact", visibility, label=label, parent=parent, valid_at=at, **page)
+            return self._results(found)
+        stored = access.find("fact", visibility, label=label, parent=parent, order="recorded_at")
+        then = (as_known_at(record, known) for record in stored)
+        held = [record for record in then if record and record.holds_at(at)]
         return self._results(held[offset:][:limit])
 
     def recent(self, *, limit: int = 10, offset: int = 0) -> builtins.list[Fact]:
@@ -133,19 +131,15 @@ def remember(
     require_enabled(access, "facts")
     source = access.check.optional_id(source, "source")
     with access.write(visibility, also=access.private if source else ()) as writer:
-        if (
-            fact.key
-            and fact.valid_from
-            and _is_behind_today(access, writer, fact.key, fact.valid_from)
-        ):
-            fact = dataclasses.replace(fact, valid_from=writer.now)
+        start = fact.valid_from
+        if fact.key and start and _is_behind_today(access, writer, fact.key, start):
+            start = writer.now
         if source:
-            message = source_message(access, writer, source)
-            # A message from the future counts as stated now.
-            start = fact.valid_from or (
-                message.valid_from if message.valid_from < writer.now else None
-            )
-            fact = dataclasses.replace(fact, sources={source: quote}, valid_from=start)
+            said = source_message(access, writer, source).valid_from
+            if start is None and said < writer.now:  # one from the future counts as stated now
+                start = said
+        sources = {source: quote} if source else fact.sources
+        fact = dataclasses.replace(fact, sources=sources, valid_from=start)
         record = write_fact(access, writer, fact)
         if not access.reads(record):  # answer as if nothing had been stored before
             fact = checked_fact(access, writer.audience, fact)

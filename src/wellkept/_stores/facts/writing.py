@@ -66,16 +66,14 @@ def write_fact(
     """
     if writer.audience.project and not replaces and _is_profile_key(fact.key):
         writer = writer.on(access.personal)  # the profile is the person's, wherever it is set
-    fact = dataclasses.replace(
-        fact, key=_meant_key(writer, access.check.optional_id(fact.key, "key"))
-    )
+    key = _meant_key(writer, access.check.optional_id(fact.key, "key"))
     if replaces:  # a key ties the two together, and gives them a history
-        fact = dataclasses.replace(fact, key=replaces.key or fact.key or _MADE_KEY + replaces.id)
-    given_key, fact = fact.key, checked_fact(access, writer.audience, fact)
+        key = replaces.key or key or _MADE_KEY + replaces.id
+    fact = checked_fact(access, writer.audience, dataclasses.replace(fact, key=key))
     if replaces and not replaces.key:
         writer.update(replaces, **fact_fields(replaces.text, fact.key, FACT.read(replaces)))
-    if given_key:
-        join_spellings(writer, given_key)
+    if key:
+        _join_spellings(writer, key)
     if fact.valid_from is None:
         history = Filters(key=fact.key) if fact.key else Filters(label=text_label(fact.text))
         correct_for_clock(writer, "fact", history)
@@ -111,7 +109,7 @@ def correct_fact(access: Access, writer: Writer, old: Record, text: str, at: dat
             if stored.id != old.id and stored.valid_to is None:
                 close(writer, old, at, replace(payload, replaced_by=stored.id))
                 kept = NewFact(pinned=payload.pinned or None, expires_at=old.expires_at)
-                return _repeat(writer, stored, kept, FACT.read(stored))
+                return _repeat(writer, stored, kept)
     return write_fact(access, writer, fact, replaces=old)
 
 
@@ -185,7 +183,7 @@ def _meant_key(writer: Writer, key: str | None) -> str | None:
     return key.strip() or key
 
 
-def join_spellings(writer: Writer, key: str) -> None:
+def _join_spellings(writer: Writer, key: str) -> None:
     """Make one history of those that an earlier release kept for each spelling of a key."""
     kept, *others = spellings(key)
     if not others or not (strays := writer.find("fact", key=others)):
@@ -214,10 +212,10 @@ def _write_keyless(writer: Writer, fact: NewFact, at: datetime) -> Record:
     same_text = writer.find("fact", label=text_label(fact.text))
     for stored in same_text:
         if stored.holds_at(at):
-            return _repeat(writer, stored, fact, FACT.read(stored))
+            return _repeat(writer, stored, fact)
     for stored in same_text:
         if stored.key is None and stored.valid_from > at and _lasts_until(fact, stored):
-            return _repeat(writer, stored, fact, FACT.read(stored), valid_from=at)
+            return _repeat(writer, stored, fact, valid_from=at)
     return writer.create("fact", **new_fields(fact, at))
 
 
@@ -227,7 +225,7 @@ def _write_keyed(writer: Writer, fact: NewFact, at: datetime, *, exact: bool) ->
     if current and _has_same_text(current, fact, exact):
         return _repeat(writer, current, fact, FACT.read(current).restated_at(at))
     current = current and _split_if_restated(writer, current, at)
-    following = _following(writer, fact.key, at)
+    following = _next_value(writer, fact.key, at)
 
     keyless = None  # a fact with this text and no key, which must not hold beside it
     if fact.closes_keyless and not following and not fact.valid_to:
@@ -259,12 +257,13 @@ def _repeat(
     writer: Writer,
     stored: Record,
     fact: NewFact,
-    payload: FactPayload,
+    payload: FactPayload | None = None,
     *,
     key: str | None = None,
     valid_from: datetime | None = None,
 ) -> Record:
     """Keep the one record, with whatever the new fact adds to it."""
+    payload = payload or FACT.read(stored)
     changes: Fields = {"key": key or stored.key}
     if _is_own(writer, stored):
         if bool(fact.sources) != bool(payload.sources):
@@ -307,7 +306,7 @@ def _split_if_restated(writer: Writer, stored: Record, at: datetime) -> Record:
     return close(writer, stored, resumed.valid_from, payload.restated_before(resumed.valid_from))
 
 
-def _following(writer: Writer, key: str | None, at: datetime) -> Record | None:
+def _next_value(writer: Writer, key: str | None, at: datetime) -> Record | None:
     latest = writer.first("fact", key=key, order="valid_from", descending=True)
     if latest is None or latest.valid_from <= at:
         return None

@@ -69,9 +69,9 @@ def update_file(writer: Writer, file: Record, fields: Fields) -> Record:
 
 def index_restored(writer: Writer, file: Record) -> None:
     """For a file from an export or a damaged database. It keeps the time of its last change."""
-    then = writer.on(file.audience)
-    then.now = file.updated_at
-    update_file(then, file, {})
+    backdated = writer.on(file.audience)
+    backdated.now = file.updated_at
+    update_file(backdated, file, {})
 
 
 def where_from(file: Record) -> str:

@@ -107,14 +107,13 @@ def write_file(
 def edit_file(access: Access, path: FilePath, change: Callable[[str], str]) -> Record | None:
     """Read, change and write in one transaction. None if there is no such file."""
     with access.write(_destination(access, path)) as writer:
-        current = writer.first("file", key=str(path))
-        if current is None and (seen := _personal_file(access, writer, path)):
+        if current := writer.first("file", key=str(path)):
+            _require_own(access, current)
+            return _new_version(writer, current, _checked(access, change(current.text)))
+        if seen := _personal_file(access, writer, path):
             text = _checked(access, change(seen.text))
             return create_file(writer, path, text, seen.position + 1, seen.expires_at)
-        if current is None:
-            return None
-        _require_own(access, current)
-        return _new_version(writer, current, _checked(access, change(current.text)))
+        return None
 
 
 def create_file(
@@ -197,8 +196,8 @@ def _holder(access: Access, path: FilePath) -> Audience:
     default = access.writable(path.visibility)
     if path.visibility == "user" and access.project is not None:
         for audience in access.private:
-            at = access.first(None, audience, label=inside(path))
-            if at or any(access.first(kind, audience, key=str(path)) for kind in ENTRY_KINDS):
+            below = access.first(None, audience, label=inside(path))
+            if below or access.first(ENTRY_KINDS, audience, key=str(path)):
                 return audience
     return default
 
@@ -251,7 +250,7 @@ def _new_version(writer: Writer, current: Record, text: str, also: Fields | None
 
 def _subtree(writer: Writer, path: FilePath, limit: int | None = None) -> list[Record]:
     """What is at the path and below it."""
-    at = [entry for kind in ENTRY_KINDS for entry in writer.find(kind, key=str(path))]
+    at = writer.find(ENTRY_KINDS, key=str(path))
     return at + writer.find(None, label=inside(path), limit=limit)
 
 

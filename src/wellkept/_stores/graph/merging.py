@@ -1,12 +1,11 @@
 """Merging two entities, so that their facts and edges read as if they had always been one."""
 
 import heapq
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from datetime import datetime
 
 from wellkept._core import labels
 from wellkept._core.clock import from_micros
-from wellkept._core.kinds import RecordKind
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
@@ -23,10 +22,8 @@ from wellkept._stores.graph.edge import (
     ends,
     is_single_valued,
 )
-from wellkept._stores.timeline import TimedPayload, close, cut, revised
+from wellkept._stores.timeline import close, cut, revised, timed_payload
 from wellkept._stores.wording import listed
-
-_KINDS: Mapping[str, RecordKind[TimedPayload]] = {"entity_fact": ENTITY_FACT, "edge": EDGE}
 
 
 def merge_entities(writer: Writer, settings: Settings, source: Record, target: Record) -> Record:
@@ -91,12 +88,11 @@ def _move(writer: Writer, record: Record, source: Record, target: Record) -> Rec
             target=name if end == target.id else edge.target,
             target_id=end,
         )
-        fields = edge_fields(start, record.state, edge) | {
-            "key": edge_key(start, record.state, end)
-        }
+        fields = edge_fields(start, record.state, edge)
+        fields["key"] = edge_key(start, record.state, end)
     # Consolidation ties a duplicate to the fact that it kept.
     origins = map(labels.derived_from, {*labels.origins(record.labels)} - {source.id})
-    fields["labels"] = tuple(dict.fromkeys([*fields["labels"], *sorted(origins)]))
+    fields["labels"] += tuple(sorted(origins))
     record = writer.update(record, **fields)
     # Exports and snapshots go by serial, and must give an entity before what belongs to it.
     return writer.move_to_end(record) if record.serial < target.serial else record
@@ -122,7 +118,7 @@ def _one_at_a_time(writer: Writer, records: Iterable[Record], brought: Set[str])
             if other_side == side or record.key == later.key:
                 holding.append((other_side, record))
                 continue
-            for resumed in cut(writer, _KINDS[record.kind], record, later.valid_from)[1:]:
+            for resumed in cut(writer, record, later.valid_from)[1:]:
                 heapq.heappush(waiting, (_start(resumed), other_side, resumed))
 
 
@@ -141,29 +137,27 @@ def _join_repeats(writer: Writer, records: Iterable[Record], moved_ids: Set[str]
 def _join(writer: Writer, earlier: Record, later: Record, *, keeps_later: bool) -> list[Record]:
     """The joined record, and a second if it ended and was stated again after that."""
     kept, repeat = (later, earlier) if keeps_later else (earlier, later)
-    kind = _KINDS[kept.kind]
-    first, second = kind.read(earlier), kind.read(later)
+    first, second = timed_payload(earlier), timed_payload(later)
     # What code or a tool stated must not come to go with a message.
     is_stated = any(payload.stated or not payload.sources for payload in (first, second))
     sources = first.sources | second.sources
-    payload = replace(kind.read(kept), sources=sources, stated=is_stated and bool(sources))
-    for moment in (later.valid_from, *map(from_micros, kind.read(repeat).restated)):
+    payload = replace(timed_payload(kept), sources=sources, stated=is_stated and bool(sources))
+    for moment in (later.valid_from, *map(from_micros, timed_payload(repeat).restated)):
         payload = payload.restated_at(moment)
     fields: Fields = {"importance": max(earlier.importance, later.importance)}
     if isinstance(payload, EdgePayload):
         properties = EDGE.read(earlier).properties | EDGE.read(later).properties
         payload = replace(payload, properties=properties)
-        fields |= edge_fields(str(kept.parent), kept.state, payload)
-        del fields["payload"]
+        fields["text"] = edge_fields(str(kept.parent), kept.state, payload)["text"]
 
     known_ends = [end for end in (earlier.valid_to, later.valid_to) if end]
     fields |= revised(writer, kept, payload, valid_from=earlier.valid_from)
     fields["valid_to"] = max(known_ends) if len(known_ends) == 2 else None
-    found = (*kept.labels, *map(labels.derived_from, sources))
-    joined = _absorb(writer, repeat, kept, fields | {"labels": tuple(dict.fromkeys(found))})
+    fields["labels"] = (*kept.labels, *map(labels.derived_from, sources))
+    joined = _absorb(writer, repeat, kept, fields)
     # An end that was given under one name also ends what was said earlier under the other.
     if len(known_ends) == 1 and known_ends[0] > later.valid_from:
-        return cut(writer, kind, joined, known_ends[0])
+        return cut(writer, joined, known_ends[0])
     return [joined]
 
 
@@ -175,7 +169,7 @@ def _absorb(writer: Writer, gone: Record, kept: Record, fields: Fields) -> Recor
             writer.delete(derived)  # consolidation makes it anew
         elif derived.id != kept.id:
             found = (new if label == old else label for label in derived.labels)
-            writer.update(derived, labels=tuple(dict.fromkeys(found)))
+            writer.update(derived, labels=tuple(found))
     writer.delete(gone)
     former = map(labels.formerly, (gone.id, *labels.former_ids(gone.labels)))
     own = (label for label in fields["labels"] if label != old)

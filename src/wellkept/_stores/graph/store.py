@@ -3,22 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Unpack
 
 from wellkept._core import checks
 from wellkept._core.frozen import FrozenDict
 from wellkept._core.records import Record
-from wellkept._runtime.access import Access, paging
-from wellkept._storage.query import Filters, Query
+from wellkept._runtime.access import Access
+from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
 from wellkept._stores.entities.entity import Entity, to_entity
 from wellkept._stores.entities.finding import resolve
 from wellkept._stores.entities.writing import write_own
 from wellkept._stores.graph.edge import Direction, Edge, add_edge, end_labels, to_edge
 from wellkept._stores.graph.walking import Walk, neighbourhood, relation_filter, shortest_path
-from wellkept._stores.paging import read_cursor, write_cursor
-from wellkept._stores.timeline import holding, retract
+from wellkept._stores.paging import oldest_first, read_cursor, write_cursor
+from wellkept._stores.timeline import retract, time_asked
 from wellkept._stores.wording import checked_name
+
+_KINDS = ("entity", "edge")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,9 +85,10 @@ class Graph(Store):
         offset: int = 0,
     ) -> list[Edge]:
         """The matching edges that hold now, that held at `as_of`, or of all times."""
-        access = self._access
-        filters = paging(limit, offset) | holding(access, as_of, checks.flag(history, "history"))
-        return [to_edge(edge) for edge in find_edges(access, source, relation, target, filters)]
+        access, page = self._access, oldest_first("serial", limit, offset)
+        at = time_asked(access, as_of, history)
+        edges = find_edges(access, source, relation, target, valid_at=at, **page)
+        return [to_edge(edge) for edge in edges]
 
     def traverse(
         self,
@@ -141,16 +144,14 @@ class Graph(Store):
         Pass a page's `next_cursor` for the next. Unlike an offset, it costs the same at any depth.
         """
         access = self._access
-        page = paging(limit, offset) | holding(access, as_of)
-        reached = dict(zip(access.private, read_cursor(cursor, len(access.private)), strict=True))
-        most, skipped = page["limit"], page.pop("offset")
-        page["limit"] = None if most is None else skipped + most + 1
-        page["kind"] = ("entity", "edge")
+        most, skipped = checks.optional_count(limit, "limit"), checks.count(offset, "offset")
+        at, reached = time_asked(access, as_of), read_cursor(cursor, access.private)
+        reach = None if most is None else skipped + most + 1
         found: list[Record] = []
-        with access.runtime.backend.read() as tables:
+        with access.snapshot():
             for audience in access.audiences("user"):
-                rest = page | {"after_serial": reached[audience]}
-                found += tables.records.find(Query([audience], rest))
+                last = reached[audience]
+                found += access.find(_KINDS, audience, valid_at=at, after_serial=last, limit=reach)
         passed, found = found[:skipped], found[skipped:]
         shown = found[:most]
         reached |= {record.audience: record.serial for record in (*passed, *shown)}
@@ -160,15 +161,15 @@ class Graph(Store):
             edges=tuple(to_edge(record) for record in shown if record.kind == "edge"),
             depths=FrozenDict(),
             truncated=truncated,
-            next_cursor=write_cursor(reached.values()) if truncated and shown else None,
+            next_cursor=write_cursor(reached) if truncated and shown else None,
         )
 
 
 def find_edges(
-    access: Access, source: object, relation: object, target: object, filters: Filters
+    access: Access, source: object, relation: object, target: object, **filters: Unpack[Filters]
 ) -> list[Record]:
     """The edges that match `filters` and whichever of the three is not None."""
-    filters = filters | relation_filter(access, relation)
+    filters |= relation_filter(access, relation)
     with access.snapshot():
         if source is not None:
             filters["parent"] = resolve(access, source, "source").id

@@ -10,7 +10,7 @@ from wellkept._runtime.access import Access
 from wellkept._storage.query import Filters
 from wellkept._stores.entities.finding import resolve
 from wellkept._stores.graph.edge import Direction, end_labels, ends, relation_name
-from wellkept._stores.timeline import holding
+from wellkept._stores.timeline import time_asked
 from wellkept.errors import LimitExceeded
 
 _EDGES_PER_ENTITY = 10
@@ -31,7 +31,8 @@ class Walk:
     ) -> None:
         self.access = access
         self.direction: Direction = checks.choice(direction, "direction", get_args(Direction))
-        self.filters = holding(access, as_of) | relation_filter(access, relation)
+        self.filters = Filters(valid_at=time_asked(access, as_of))
+        self.filters |= relation_filter(access, relation)
         limit = access.settings.graph_most_nodes if limit is None else limit
         self.limit = checks.count(limit, "limit", least=1)
 

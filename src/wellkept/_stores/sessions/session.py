@@ -9,10 +9,11 @@ from wellkept._core import checks
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._models.contract import FORMATS, Format
-from wellkept._runtime.access import Access, paging
+from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import remove
+from wellkept._stores.paging import oldest_first
 from wellkept._stores.sessions.append import append, check_messages
 from wellkept._stores.sessions.history import build_history
 from wellkept._stores.sessions.listing import (
@@ -86,9 +87,9 @@ class Session(Store):
         self, *, start: int = 0, limit: int | None = None, offset: int = 0
     ) -> list[Message]:
         """The messages exactly as they were stored, oldest first, from the position `start` on."""
-        page = paging(limit, offset)
-        page["min_position"] = checks.count(start, "start")
-        return list(map(to_message, by_position(self._access, "message", self._id, **page)))
+        page, first = oldest_first("position", limit, offset), checks.count(start, "start")
+        records = by_position(self._access, "message", self._id, min_position=first, **page)
+        return list(map(to_message, records))
 
     def last_messages(self, *, count: int = 20, before: int | None = None) -> list[Message]:
         """The latest messages, or those just before a position, oldest first."""

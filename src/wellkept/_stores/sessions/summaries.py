@@ -10,12 +10,13 @@ from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import CommonPayload, Count
 from wellkept._core.records import Record
 from wellkept._messages import parts
-from wellkept._runtime.access import Access, paging
+from wellkept._runtime.access import Access
 from wellkept._runtime.hooks import SessionHooks
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
+from wellkept._stores.paging import oldest_first
 from wellkept._stores.results import as_result
 from wellkept._stores.sessions.extractive import quotes
 from wellkept._stores.sessions.state import SessionState
@@ -58,7 +59,8 @@ class Summaries(Store):
 
     def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[Summary]:
         """The session's summaries, oldest first."""
-        records = by_position(self._access, "summary", self._session, **paging(limit, offset))
+        page = oldest_first("position", limit, offset)
+        records = by_position(self._access, "summary", self._session, **page)
         return [_to_summary(record) for record in records]
 
 

@@ -36,9 +36,7 @@ class ValueReader:
                 return None
             if version[1].startswith(_CACHED) and (value := self._from_cache(self.copies, version)):
                 return value
-        query = Query(audiences, {"kind": KINDS, "key": key}, self._runtime.now())
-        with self._runtime.backend.read() as tables:
-            records = tables.records.find(query)
+        records = self._access.find(KINDS, visibility, key=key)
         for record in sorted(records, key=lambda record: audiences.index(record.audience)):
             if values := self.with_content([record]):
                 self._cache(record, values[0])

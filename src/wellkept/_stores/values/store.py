@@ -10,11 +10,11 @@ from wellkept._core import checks, labels
 from wellkept._core.advice import advice, grant
 from wellkept._core.clock import to_micros
 from wellkept._core.records import Audience, Record, Visibility
-from wellkept._runtime.access import Access, paging
+from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Fields, Writer
-from wellkept._storage.query import Filters, Query
+from wellkept._storage.query import Filters
 from wellkept._stores.base import Store
-from wellkept._stores.paging import page
+from wellkept._stores.paging import newest_first, page
 from wellkept._stores.values.reading import ValueReader
 from wellkept._stores.values.value import (
     DURABLE_KIND,
@@ -31,6 +31,8 @@ from wellkept._stores.values.value import (
 from wellkept.errors import InvalidInput, PermissionDenied
 
 _PRUNED_AT_ONCE = 20
+
+_Change = Callable[[Writer, Record], None]
 
 
 class Values(Store):
@@ -79,7 +81,8 @@ class Values(Store):
                 if span:
                     expiry = writer.now + span
                     fields |= {"expires_at": expiry, "position": to_micros(expiry)}
-                record, before = self._put(writer, kind_of(lifetime), fields)
+                before = writer.find_even_expired(KINDS, key=key)
+                record = self._put(writer, kind_of(lifetime), fields, before)
         except Exception:
             if copies and lifetime == "session":
                 copies.discard([(audience, version)])
@@ -106,23 +109,22 @@ class Values(Store):
         offset: int = 0,
     ) -> builtins.list[Value]:
         """The durable values, those of one lifetime or of `"any"`, the last written first."""
-        access = self._access
-        wanted = (
-            None if lifetime is None else checks.choice(lifetime, "lifetime", (*LIFETIMES, "any"))
-        )
-        filters: Filters = {"order": "updated_at", "descending": True}
-        filters["parent"] = None if wanted == "any" else wanted
-        if tag is not None:
-            filters["label"] = _tag_label(self._check.id(tag, "tag"))
+        choices = (*LIFETIMES, "any")
+        wanted = None if lifetime is None else checks.choice(lifetime, "lifetime", choices)
+        label = None if tag is None else _tag_label(self._check.id(tag, "tag"))
+
+        def find(kind: str, most: int | None = None, skipped: int = 0) -> builtins.list[Record]:
+            parent = None if wanted == "any" else wanted
+            latest = newest_first("updated_at", most, skipped)
+            return self._access.find(kind, visibility, parent=parent, label=label, **latest)
+
         if wanted not in ("session", "any"):
-            filters |= paging(limit, offset)
-            return self._reader.with_content(access.find(DURABLE_KIND, visibility, **filters))
+            return self._reader.with_content(find(DURABLE_KIND, limit, offset))
         # These are paged last, since Redis may have lost some.
-        records = access.find(SESSION_KIND, visibility, **filters)
+        records = find(SESSION_KIND)
         if wanted == "any":
             reach = checks.optional_count(limit, "limit")
-            filters["limit"] = reach and reach + checks.count(offset, "offset")
-            records += access.find(DURABLE_KIND, visibility, **filters)
+            records += find(DURABLE_KIND, reach and reach + checks.count(offset, "offset"))
             records.sort(key=lambda record: record.updated_at, reverse=True)
         return page(self._reader.with_content(records), limit, offset)
 
@@ -136,7 +138,7 @@ class Values(Store):
         else:
             audience = access.writable(visibility)
         with access.write(audience) as writer:
-            records = _find(writer, [writer.audience], {"key": key})
+            records = writer.find(KINDS, key=key)
             for record in records:
                 access.require_authorship(record)
                 writer.delete(record)
@@ -150,7 +152,7 @@ class Values(Store):
         if not wanted:
             raise InvalidInput("tags must name at least one tag.")
         if checks.flag(whole_tenant, "whole_tenant"):
-            return len(self._across_tenant(wanted, Writer.delete))
+            return self._across_tenant(wanted, Writer.delete)
         mine = [
             audience
             for audience in access.readable
@@ -164,14 +166,7 @@ class Values(Store):
                     http="This key may change no value. See GET /v1/key.",
                 )
             )
-        with access.write(mine[0], also=mine[1:]) as writer:
-            records = _find(writer, mine, {"label": wanted})
-            if not access.grants.moderate:
-                records = [record for record in records if access.wrote(record)]
-            for record in records:
-                writer.delete(record)
-        self._discard(records)
-        return len(records)
+        return self._change_labelled(mine[0], mine, wanted, Writer.delete)
 
     def bump_version(self) -> int:
         """Purge the tenant's session values and cache, and count them. Durable values stay."""
@@ -183,14 +178,10 @@ class Values(Store):
                 writer.tables.records.update(record, replace(record, state=new_version("project")))
 
         wanted = [_lifetime_label("session"), _lifetime_label("project")]
-        return len(self._across_tenant(wanted, renew))
+        return self._across_tenant(wanted, renew)
 
-    def _put(
-        self, writer: Writer, kind: str, fields: Fields
-    ) -> tuple[Record, builtins.list[Record]]:
-        """Returns the new record, and those that it replaces."""
-        table, here = writer.tables.records, [writer.audience]
-        before = table.find(Query(here, {"kind": KINDS, "key": fields["key"]}))
+    def _put(self, writer: Writer, kind: str, fields: Fields, before: Sequence[Record]) -> Record:
+        """Store a value in place of the records that had its key."""
         current = None
         for record in before:
             is_live = record.expires_at is None or record.expires_at > writer.now
@@ -201,22 +192,20 @@ class Values(Store):
             else:
                 writer.delete(record)
         if kind == SESSION_KIND:  # few are ever deleted by name, so each write clears some away
-            expired: Filters = {"kind": kind, "parent": "session", "order": "position"}
+            expired: Filters = {"parent": "session", "order": "position"}
             expired |= {"max_position": to_micros(writer.now), "limit": _PRUNED_AT_ONCE}
-            for record in table.find(Query(here, expired)):
-                table.delete(record)
+            for record in writer.find_even_expired(kind, **expired):
+                writer.tables.records.delete(record)
         if current is None:
-            return writer.create(kind, **fields), before
+            return writer.create(kind, **fields)
         # Nothing of the earlier value is left, so whoever wrote this one is its only author.
         author = self._access.author
         signature = () if writer.audience.visibility == "user" else (labels.written_by(author),)
         whole: Fields = {"expires_at": None, "position": 0, **fields}
         whole |= {"author": author, "labels": (*fields["labels"], *signature)}
-        return writer.update(current, **whole), before
+        return writer.update(current, **whole)
 
-    def _across_tenant(
-        self, wanted: Sequence[str], change: Callable[[Writer, Record], None]
-    ) -> builtins.list[Record]:
+    def _across_tenant(self, wanted: Sequence[str], change: _Change) -> int:
         access = self._access
         access.writable("tenant")
         if not access.grants.moderate:
@@ -225,22 +214,26 @@ class Values(Store):
             )
         with access.runtime.backend.read() as tables:
             audiences = sorted(tables.records.audiences_with(access.author.tenant, wanted))
-        with access.write("tenant", also=audiences) as writer:
-            records = _find(writer, audiences, {"label": wanted})
-            for record in records:
-                change(writer, record)
+        return self._change_labelled("tenant", audiences, wanted, change)
+
+    def _change_labelled(
+        self, home: object, audiences: Sequence[Audience], wanted: Sequence[str], change: _Change
+    ) -> int:
+        """Change and count the values with any of these labels, as far as this scope may."""
+        access, records = self._access, []
+        with access.write(home, also=audiences) as writer:
+            for audience in audiences:
+                for record in writer.on(audience).find(KINDS, label=wanted):
+                    if access.grants.moderate or access.wrote(record):
+                        change(writer, record)
+                        records.append(record)
         self._discard(records)
-        return records
+        return len(records)
 
     def _discard(self, records: builtins.list[Record]) -> None:
         if copies := self._reader.copies:
             in_redis = (record for record in records if record.parent != "longterm")
             copies.discard([(record.audience, record.state) for record in in_redis])
-
-
-def _find(writer: Writer, audiences: Sequence[Audience], filters: Filters) -> list[Record]:
-    queries = (Query([audience], {**filters, "kind": KINDS}, writer.now) for audience in audiences)
-    return [record for query in queries for record in writer.tables.records.find(query)]
 
 
 def _tag_label(tag: str) -> str:
