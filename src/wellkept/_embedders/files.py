@@ -27,16 +27,14 @@ class HubUnreachable(EmbedderError):
 
 def model_file(source: str, names: Sequence[str]) -> Path:
     """Return the first of the named files that the model has. A cached one needs no network."""
-    if found := present_file(source, names):
-        return found
-    if not Path(source).is_dir() and (found := download(source, names)):
+    if found := optional_file(source, names):
         return found
     raise EmbedderError(f"The model '{source}' has no file named {' or '.join(names)}.")
 
 
-def optional_file(source: str, name: str) -> Path | None:
-    found = present_file(source, [name])
-    return found if found or Path(source).is_dir() else download(source, [name])
+def optional_file(source: str, names: Sequence[str]) -> Path | None:
+    found = present_file(source, names)
+    return found if found or Path(source).is_dir() else download(source, names)
 
 
 def present_file(source: str, names: Sequence[str]) -> Path | None:

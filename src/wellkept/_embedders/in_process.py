@@ -4,20 +4,36 @@ import os
 import threading
 from abc import abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import ClassVar, Protocol
 from urllib.parse import parse_qsl, urlencode
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wellkept._core.forks import no_fork
 from wellkept._core.paths import user_path
 from wellkept._embedders.built_in import BuiltInEmbedder, Stage
 from wellkept._embedders.files import hub_has_answered
 from wellkept._embedders.recipe import POOLINGS, Recipe, read_recipe
 from wellkept.errors import InvalidInput
 
-MAX_TOKENS = 256
-MAX_CHARS = 8 * MAX_TOKENS
+_MAX_TOKENS = 256
+_MAX_CHARS = 8 * _MAX_TOKENS
+
+
+class Tokenizer:
+    def __init__(self, file: Path, most_tokens: int = _MAX_TOKENS) -> None:
+        import tokenizers
+
+        self._truncation = tokenizers.Truncation(min(most_tokens, _MAX_TOKENS))
+        with no_fork():
+            self._tokenizer = tokenizers.Tokenizer.from_file(str(file)).compile()
+
+    def ids(self, texts: Sequence[str]) -> list[list[int]]:
+        encode, cut = self._tokenizer.encode, self._truncation
+        with no_fork():
+            return [encode(text[:_MAX_CHARS], padding=None, truncation=cut).ids for text in texts]
 
 
 class LoadedModel(Protocol):
@@ -29,16 +45,14 @@ class InProcessEmbedder(BuiltInEmbedder):
 
     provider: ClassVar[str]
 
-    def __init__(
-        self, source: str, *, name: str | None = None, recipe: Recipe | None = None
-    ) -> None:
+    def __init__(self, source: str) -> None:
         source, self._given = _split_options(source)
         folder = user_path(source)
         # The name is stored, so it must mean the same from any working directory.
         self._source = str(folder.resolve()) if folder.is_dir() else source
         options = f"?{urlencode(sorted(self._given.items()), safe=':')}" if self._given else ""
-        self.name = name or f"{self.provider}:{self._source}{options}"
-        self._recipe = recipe
+        self.name = f"{self.provider}:{self._source}{options}"
+        self._recipe: Recipe | None = None
         self._model: LoadedModel | None = None
         self._load_locks: dict[int, threading.Lock] = {}
         self._loader = 0  # the thread that loads the model, or did

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from wellkept._core.forks import no_fork
 from wellkept._embedders.files import LOCAL, model_file, present_file
-from wellkept._embedders.in_process import MAX_CHARS, MAX_TOKENS, InProcessEmbedder
+from wellkept._embedders.in_process import InProcessEmbedder, Tokenizer
 from wellkept._embedders.recipe import POOLINGS, Recipe
 from wellkept.errors import EmbedderError
 
@@ -31,36 +31,35 @@ _LOCATION = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 
 class OnnxEmbedder(InProcessEmbedder):
     provider = "onnx"
+    weights: Sequence[str] = _WEIGHTS  # the first of these files that the model has
 
-    def __init__(
-        self,
-        source: str,
-        *,
-        name: str | None = None,
-        weights: Sequence[str] = _WEIGHTS,
-        recipe: Recipe | None = None,
-    ) -> None:
-        super().__init__(source, name=name, recipe=recipe)
-        self._weights = weights
+    def _load(self) -> "_Model":
+        return _Model(self._source, self.weights)
+
+
+class _LocalEmbedder(OnnxEmbedder):
+    weights = _LOCAL_WEIGHTS
+
+    def __init__(self) -> None:
+        super().__init__(LOCAL_REPO)
+        self.name = LOCAL
+        self.follow(Recipe())
 
     def load_ahead(self) -> None:
         """Start loading on another core, unless that would need a download."""
 
         def load() -> None:
             with suppress(Exception):  # the first call tries again, and reports it
-                if all(present_file(self._source, names) for names in (_TOKENIZER, self._weights)):
+                if all(present_file(self._source, names) for names in (_TOKENIZER, self.weights)):
                     self._loaded()
 
         threading.Thread(target=load, name="wellkept-load").start()
 
-    def _load(self) -> "_Model":
-        return _Model(self._source, self._weights)
-
 
 @functools.cache
-def local_embedder() -> OnnxEmbedder:
+def local_embedder() -> _LocalEmbedder:
     """Every `Memory` in a process shares one copy of the default model."""
-    return OnnxEmbedder(LOCAL_REPO, name=LOCAL, weights=_LOCAL_WEIGHTS, recipe=Recipe())
+    return _LocalEmbedder()
 
 
 class _Model:
@@ -73,15 +72,13 @@ class _Model:
                 model_file(source, [folder + name])
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
-        from tokenizers import Tokenizer, Truncation
 
-        self._truncation = Truncation(MAX_TOKENS)
+        self._tokenizer = Tokenizer(tokenizer_file)
         options = onnxruntime.SessionOptions()
         # Cores are filled with whole batches. A session without threads also survives a fork.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
         with no_fork():
-            self._tokenizer = Tokenizer.from_file(str(tokenizer_file)).compile()
             self._session = onnxruntime.InferenceSession(
                 str(weights_file), options, providers=["CPUExecutionProvider"]
             )
@@ -101,9 +98,7 @@ class _Model:
         self._batch_tokens = 0 if "quantized" in weights_file.name else _BATCH_TOKENS
 
     def embed(self, texts: Sequence[str], pooling: str) -> NDArray[np.float32]:
-        encode, cut = self._tokenizer.encode, self._truncation
-        with no_fork():
-            tokens = [encode(text[:MAX_CHARS], padding=None, truncation=cut).ids for text in texts]
+        tokens = self._tokenizer.ids(texts)
         order = sorted(range(len(tokens)), key=lambda place: -len(tokens[place]))
         batches = list(self._batches([tokens[place] for place in order]))
         run = functools.partial(self._run, pooling)
@@ -132,9 +127,8 @@ class _Model:
         feed = {name: known[name].astype(kind) for name, kind in self._inputs.items()}
         with no_fork():
             [states] = self._session.run([self._output], feed)
-        return np.asarray(
-            POOLINGS[pooling](states, mask) if states.ndim == 3 else states, np.float32
-        )
+        vectors = POOLINGS[pooling](states, mask) if states.ndim == 3 else states
+        return np.asarray(vectors, np.float32)
 
 
 def _external_weights(graph: Path) -> set[str]:

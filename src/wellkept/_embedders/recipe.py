@@ -99,7 +99,7 @@ def _pooling_mode(source: str, config: dict[str, Any]) -> str:
 
 def _config(source: str, name: str) -> dict[str, Any]:
     try:
-        file = optional_file(source, name)
+        file = optional_file(source, [name])
     except HubUnreachable:
         # A model that is in the cache must work offline. Its database then keeps to this choice.
         _log.warning("The Hub is out of reach, so '%s' is used without its %s.", source, name)

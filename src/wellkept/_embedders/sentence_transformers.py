@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from wellkept._core.forks import no_fork
 from wellkept._core.paths import user_path
 from wellkept._embedders.files import model_file
-from wellkept._embedders.in_process import MAX_CHARS, MAX_TOKENS, InProcessEmbedder
+from wellkept._embedders.in_process import InProcessEmbedder, Tokenizer
 from wellkept._embedders.recipe import POOLINGS
 from wellkept.errors import EmbedderError
 
@@ -42,8 +42,6 @@ class SentenceTransformersEmbedder(InProcessEmbedder):
 
 class _Model:
     def __init__(self, source: str) -> None:
-        from tokenizers import Tokenizer, Truncation
-
         from wellkept._embedders.bert import Bert, BertConfig
 
         # The small files come first, so that a model that cannot run is not downloaded.
@@ -51,20 +49,15 @@ class _Model:
         for module in _read(source, "modules.json", list[_Module]):
             if module.type.rpartition(".")[2] not in _MODULES:
                 raise _unsupported(source, f"it has the module {module.type}")
-        self._tokenizer = Tokenizer.from_file(str(model_file(source, ["tokenizer.json"]))).compile()
-        most = min(MAX_TOKENS, config.max_position_embeddings - config.first_position)
-        self._truncation = Truncation(most)
+        positions = config.max_position_embeddings - config.first_position
+        self._tokenizer = Tokenizer(model_file(source, ["tokenizer.json"]), positions)
         self._bert = Bert(config, model_file(source, ["model.safetensors"]))
 
     def embed(self, texts: Sequence[str], pooling: str) -> NDArray[np.float32]:
-        encode, cut = self._tokenizer.encode, self._truncation
         vectors = []
         for start in range(0, len(texts), _BATCH):
+            tokens = self._tokenizer.ids(texts[start : start + _BATCH])
             with no_fork():
-                tokens = [
-                    encode(text[:MAX_CHARS], padding=None, truncation=cut).ids
-                    for text in texts[start : start + _BATCH]
-                ]
                 vectors += [
                     POOLINGS[pooling](states[None], np.ones((1, len(states)), np.int64))
                     for states in self._bert.states(tokens)

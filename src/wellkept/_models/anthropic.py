@@ -6,8 +6,7 @@ from typing import Any
 
 from wellkept._core.frozen import freeze
 from wellkept._messages.parts import Json, content_blocks
-from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage
-from wellkept._models.failures import TransientFailure
+from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage, plain_response
 from wellkept._models.sdk import ReplyStream, SdkModel, options_of, without_list_bounds
 
 CONTEXT_EDITING_BETA = "context-management-2025-06-27"
@@ -48,10 +47,8 @@ class AnthropicModel(SdkModel):
             for event in stream:
                 ended = event.type == "message_stop"
                 yield event.text if event.type == "text" else ""
-            if not ended:
-                raise TransientFailure(f"The model '{self.name}' broke off its reply.")
-            response = plain_response(stream.get_final_message())
-        yield anthropic_reply(response)
+            if ended:
+                yield anthropic_reply(plain_response(stream.get_final_message()))
 
 
 def takes_recall_call(model: object) -> bool:
@@ -105,16 +102,6 @@ def _with_last_block_marked(messages: list[Json], marked: Json) -> list[Json]:
             message["content"][-1] = {**message["content"][-1], **marked}
             break
     return listed
-
-
-def plain_response(response: Any) -> Json:
-    """An SDK's response as the JSON that the server sent, unknown blocks included."""
-    if isinstance(response, Mapping):
-        return dict(response)
-    dumped: Json = response.model_dump(
-        mode="json", by_alias=True, exclude_unset=True, warnings=False
-    )
-    return dumped
 
 
 def anthropic_reply(response: Json) -> ModelReply:

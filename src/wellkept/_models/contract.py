@@ -106,3 +106,13 @@ class ChatModel(Protocol):
 
     def complete(self, request: ModelRequest) -> ModelReply:
         """Answer one request. Raises `ModelError` if there is no reply."""
+
+
+def plain_response(response: Any) -> parts.Json:
+    """An SDK's response as the JSON that the server sent, unknown blocks included."""
+    if isinstance(response, Mapping):
+        return dict(response)
+    dumped: parts.Json = response.model_dump(
+        mode="json", by_alias=True, exclude_unset=True, warnings=False
+    )
+    return dumped

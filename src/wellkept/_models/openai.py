@@ -11,11 +11,10 @@ from wellkept._core.records import new_id
 from wellkept._messages.dialects import Dialect, dialect_named, dialect_refusing
 from wellkept._messages.parts import REASONING_KEYS, Json
 from wellkept._messages.responses_form import without_reasoning_items
-from wellkept._models.anthropic import plain_response
-from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage
-from wellkept._models.failures import TransientFailure
-from wellkept._models.openai_responses import LAST_EVENTS, responses_arguments, responses_reply
+from wellkept._models.contract import Format, ModelReply, ModelRequest, Stop, Usage, plain_response
+from wellkept._models.openai_responses import responses_arguments, responses_reply
 from wellkept._models.sdk import ReplyStream, SdkModel, without_list_bounds
+from wellkept._models.streams import StreamedCompletion, StreamedResponse
 
 _STOPS: dict[object, Stop] = {
     "stop": "done",
@@ -48,31 +47,17 @@ class OpenAIModel(SdkModel):
 
     def _send(self, client: Any, request: ModelRequest) -> ReplyStream:
         uses_responses, result = self._create(client, request)
-        read = self._read_responses if uses_responses else self._read_chat
-        yield from read(result, is_stream=bool(request.on_text))
-
-    def _read_chat(self, result: Any, *, is_stream: bool) -> ReplyStream:
-        if not is_stream:
-            yield openai_reply(plain_response(result))
-            return
-        streamed = StreamedCompletion()
-        with result as stream:
-            for chunk in stream:
-                yield streamed.add(plain_response(chunk))
-        if not streamed.finish_reason:
-            raise TransientFailure(f"The model '{self.name}' broke off its reply.")
-        yield openai_reply(streamed.response())
-
-    def _read_responses(self, result: Any, *, is_stream: bool) -> ReplyStream:
-        response = None if is_stream else result
-        if is_stream:
+        if request.on_text:
+            streamed = StreamedResponse() if uses_responses else StreamedCompletion()
             with result as stream:
                 for event in stream:
-                    response = event.response if event.type in LAST_EVENTS else response
-                    yield event.delta if event.type == "response.output_text.delta" else ""
-        if response is None or response.status == "failed":
-            raise TransientFailure(f"The model '{self.name}' broke off its reply.")
-        yield responses_reply(plain_response(response))
+                    yield streamed.add(plain_response(event))
+            response = streamed.response
+        else:
+            response = plain_response(result)
+        if response is None or (uses_responses and response.get("status") == "failed"):
+            return
+        yield responses_reply(response) if uses_responses else openai_reply(response)
 
     def _create(self, client: Any, request: ModelRequest) -> tuple[bool, Any]:
         """Whether it took the Responses API, and what the SDK returned."""
@@ -114,9 +99,8 @@ class OpenAIModel(SdkModel):
         # limit, and samples at 1.0 unless told otherwise.
         arguments: Json = {"model": self._model, "timeout": request.timeout}
         if not {"max_tokens", "max_completion_tokens"} & self._options.keys():
-            arguments["max_completion_tokens" if server.hosted else "max_tokens"] = (
-                request.max_tokens
-            )
+            limit = "max_completion_tokens" if server.hosted else "max_tokens"
+            arguments[limit] = request.max_tokens
         if request.schema and not server.hosted:
             arguments["temperature"] = 0
         elif request.schema:
@@ -176,43 +160,3 @@ def _with_own_ids(calls: list[Json]) -> list[Json]:
         call_id = known if known and known not in named else f"call_{new_id()}"
         named[call_id] = {"type": "function", **call, "id": call_id}
     return list(named.values())
-
-
-class StreamedCompletion:
-    """Puts chunks together. The SDK's own accumulator needs fields that local servers omit."""
-
-    def __init__(self) -> None:
-        self.finish_reason: str | None = None
-        self._message: Json = {}
-        self._calls: list[Json] = []
-        self._usage: Json | None = None
-
-    def add(self, chunk: Json) -> str:
-        """Returns the chunk's text. Only the first of several choices is followed."""
-        choice: Json = next((c for c in chunk.get("choices") or () if not c.get("index")), {})
-        delta = choice.get("delta") or {}
-        for key in ("content", "refusal", *REASONING_KEYS):
-            if piece := delta.get(key):
-                self._message[key] = self._message[key] + piece if key in self._message else piece
-        for piece in delta.get("tool_calls") or ():
-            self._add_to_call(piece)
-        self.finish_reason = choice.get("finish_reason") or self.finish_reason
-        self._usage = chunk.get("usage") or self._usage
-        return delta.get("content") or ""
-
-    def response(self) -> Json:
-        calls = [{key: call[key] for key in call if key != "index"} for call in self._calls]
-        message = {**self._message, "tool_calls": calls}
-        choice = {"message": message, "finish_reason": self.finish_reason}
-        return {"choices": [choice], "usage": self._usage}
-
-    def _add_to_call(self, piece: Json) -> None:
-        place, calls = piece.get("index"), self._calls
-        call = next((known for known in reversed(calls) if place in (None, known["index"])), None)
-        # Some servers give every call the index 0, or none, so a new id also starts a new call.
-        if call is None or (piece.get("id") and call.get("id") not in (None, piece["id"])):
-            calls.append(call := {"index": place, "function": {"name": "", "arguments": ""}})
-        call |= {key: value for key, value in piece.items() if value and key != "function"}
-        function = piece.get("function") or {}
-        call["function"]["name"] = function.get("name") or call["function"]["name"]
-        call["function"]["arguments"] += function.get("arguments") or ""

@@ -8,7 +8,6 @@ from wellkept._messages.parts import Json
 from wellkept._messages.responses_form import flattened, from_output, to_input
 from wellkept._models.contract import ModelReply, Stop, Usage
 
-LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
 _INCOMPLETE: dict[object, Stop] = {"max_output_tokens": "truncated", "content_filter": "refused"}
 # The arguments that are fields of another one here.
 _NESTED = {

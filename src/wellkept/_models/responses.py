@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from wellkept._messages import parts
-from wellkept._models.anthropic import anthropic_reply, plain_response
-from wellkept._models.contract import ModelReply
+from wellkept._models.anthropic import anthropic_reply
+from wellkept._models.contract import ModelReply, plain_response
 from wellkept._models.openai import openai_reply
 from wellkept.errors import InvalidInput
 

@@ -14,10 +14,11 @@ from wellkept._core.extras import needs_extra
 from wellkept._core.forks import ForkAware, no_fork
 from wellkept._core.plain import without_keyword
 from wellkept._models.contract import Format, ModelReply, ModelRequest, Prices, Usage, cost_of
-from wellkept._models.failures import translate
+from wellkept._models.failures import TransientFailure, translate
 from wellkept.errors import InvalidInput, ModelError
 
 # Yields pieces of text as they arrive (an empty one for any other sign of life), then the reply.
+# It ends without a reply if the server's stream did.
 ReplyStream = Generator[str | ModelReply, None, None]
 
 
@@ -76,14 +77,15 @@ class SdkModel(ABC):
     def complete(self, request: ModelRequest) -> ModelReply:
         """Make one attempt. Raises `ModelError` if there is no reply."""
         with closing(self._translated(request)) as pieces:
-            while isinstance(reply := next(pieces), str):
+            while isinstance(reply := next(pieces, None), str):
                 # Called out here, so that the caller's own errors stay theirs.
                 if request.on_text:
                     request.on_text(reply)
+        if reply is None:
+            raise TransientFailure(f"The model '{self.name}' broke off its reply.")
         if self._prices:
-            reply = replace(
-                reply, usage=replace(reply.usage, cost=cost_of(reply.usage, self._prices))
-            )
+            priced = replace(reply.usage, cost=cost_of(reply.usage, self._prices))
+            reply = replace(reply, usage=priced)
         with self._shared.lock:
             self._shared.usage += reply.usage
         return reply

@@ -4,18 +4,13 @@ An item is one entry of a request's history, in that API's form. No method chang
 """
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Callable
 from typing import Any
 
 from wellkept._integrations import responses, turns
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
-from wellkept._models.openai import StreamedCompletion, openai_reply
-from wellkept._models.openai_responses import LAST_EVENTS
-
-# Takes a stream's events in order, and returns the whole response at the one that completes it.
-Collector = Callable[[Json], Json | None]
+from wellkept._models.openai import openai_reply
+from wellkept._models.streams import Streamed, StreamedCompletion, StreamedMessage, StreamedResponse
 
 LATEST_REPLY = "latest"
 _SYSTEM_ROLES = ("system", "developer")
@@ -27,6 +22,7 @@ _HOSTED_CALLS = {
 
 
 class Api(ABC):
+    streamed: type[Streamed]
     history_key = "messages"
     binds_thinking = False  # it refuses thinking once the text before it is different
 
@@ -45,9 +41,6 @@ class Api(ABC):
     def reply_items(self, response: Json) -> list[Json]: ...
 
     @abstractmethod
-    def collector(self) -> Collector: ...
-
-    @abstractmethod
     def with_recalled(self, item: Json, block: str) -> Json: ...
 
     @abstractmethod
@@ -58,6 +51,8 @@ class Api(ABC):
 
 
 class ChatCompletions(Api):
+    streamed = StreamedCompletion
+
     def to_chat(self, item: Json) -> list[Json]:
         text = parts.text_of(item.get("content"))
         if item["role"] == "assistant":
@@ -69,15 +64,6 @@ class ChatCompletions(Api):
 
     def reply_items(self, response: Json) -> list[Json]:
         return [dict(openai_reply(response).message)]
-
-    def collector(self) -> Collector:
-        streamed = StreamedCompletion()
-
-        def collect(chunk: Json) -> Json | None:
-            streamed.add(chunk)
-            return streamed.response() if streamed.finish_reason else None
-
-        return collect
 
     def with_recalled(self, item: Json, block: str) -> Json:
         return _with_text(item, block, "text")
@@ -91,9 +77,7 @@ class ChatCompletions(Api):
 
     def without_thinking(self, items: list[Json]) -> list[Json]:
         def stripped(item: Json) -> Json:
-            kept = parts.without_thinking(item)
-            if item["role"] == "assistant" and isinstance(item.get("content"), str):
-                kept["content"] = parts.after_thinking(item["content"])
+            kept = parts.with_thinking_removed(item)
             # DeepSeek wants this field wherever it gave one.
             return {**kept, "reasoning_content": ""} if "reasoning_content" in item else kept
 
@@ -101,6 +85,7 @@ class ChatCompletions(Api):
 
 
 class Responses(Api):
+    streamed = StreamedResponse
     history_key = "input"
 
     def items(self, body: Json) -> list[Json]:
@@ -121,9 +106,6 @@ class Responses(Api):
     def reply_items(self, response: Json) -> list[Json]:
         has_ended = response.get("status", "completed") in ("completed", "incomplete")
         return list(response["output"]) if has_ended else []
-
-    def collector(self) -> Collector:
-        return lambda event: event["response"] if event.get("type") in LAST_EVENTS else None
 
     def with_recalled(self, item: Json, block: str) -> Json:
         return _with_text(item, block, "input_text")
@@ -150,6 +132,7 @@ class Responses(Api):
 
 
 class Messages(Api):
+    streamed = StreamedMessage
     binds_thinking = True
 
     def continued_reply(self, body: Json) -> str | None:
@@ -172,26 +155,6 @@ class Messages(Api):
     def reply_items(self, response: Json) -> list[Json]:
         return [{"role": "assistant", "content": response["content"]}]
 
-    def collector(self) -> Collector:
-        message: Json = {}
-        blocks: dict[int, Json] = {}
-        pieces: dict[int, list[str]] = defaultdict(list)
-
-        def collect(event: Json) -> Json | None:
-            if event["type"] == "message_start":
-                message["id"] = event["message"].get("id")
-            elif event["type"] == "content_block_start":
-                blocks[event["index"]] = event["content_block"]
-            elif event["type"] == "content_block_delta":
-                delta = event["delta"]
-                pieces[event["index"]].append(delta.get("text") or delta.get("partial_json") or "")
-            elif event["type"] == "message_stop":
-                content = [_completed(blocks[index], "".join(pieces[index])) for index in blocks]
-                return {**message, "content": content}
-            return None
-
-        return collect
-
     def with_recalled(self, item: Json, block: str) -> Json:
         # Always a block of its own: a caller who moves a cache marker also changes text to blocks.
         return _with_text({**item, "content": parts.content_blocks(item["content"])}, block, "text")
@@ -205,12 +168,6 @@ class Messages(Api):
     def without_thinking(self, items: list[Json]) -> list[Json]:
         stripped = ((item, parts.without_thinking(item)) for item in items)
         return [new for old, new in stripped if new["content"] or new == old]
-
-
-def _completed(block: Json, streamed: str) -> Json:
-    if block["type"] == "text":
-        return {**block, "text": block["text"] + streamed}
-    return {**block, "input": streamed} if streamed else block
 
 
 def _with_text(message: Json, text: str, part_type: str) -> Json:

@@ -10,7 +10,7 @@ from typing import Any
 from wellkept._core import checks
 from wellkept._integrations.scopes import AnyScope, ScopeSource
 from wellkept._messages.parts import Json
-from wellkept._models.anthropic import plain_response
+from wellkept._models.contract import plain_response
 from wellkept._models.failures import type_and_place
 from wellkept._runtime.access import access_of
 from wellkept._scope import Scope, SessionHandle, session_id_of
@@ -55,7 +55,7 @@ class Call:
             key: _plain(body[key]) for key in (api.history_key, "system") if key in body
         }
         self._turn: Turn | None = None
-        self._collect = api.collector()
+        self._streamed = api.streamed()
         self.body = self._given
 
     @property
@@ -79,7 +79,10 @@ class Call:
 
     def collect(self, event: Any) -> Json | None:
         """Follow a stream. Returns the response at the event that completes it."""
-        return self._collect(plain_response(event)) if self._turn else None
+        if not self._turn:
+            return None
+        self._streamed.add(plain_response(event))
+        return self._streamed.response
 
     def finish(self, result: Any) -> None:
         """Store the reply: the SDK's object, a raw response or JSON."""
