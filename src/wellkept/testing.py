@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from wellkept._core import checks
 from wellkept._core.records import new_id
 from wellkept._core.tokens import estimate_tokens
+from wellkept._messages.making import tool_call
 from wellkept._models.contract import FORMATS, Format, ModelReply, ModelRequest, Usage
 from wellkept.errors import InvalidInput, ModelError
 
@@ -66,14 +67,7 @@ class ScriptedModel:
 
 def tool_calls(*calls: tuple[str, Mapping[str, Any]], text: str | None = None) -> ModelReply:
     """A reply that calls tools: `tool_calls(("memory_search", {"query": "tea"}))`."""
-    made = [
-        {
-            "id": f"call_{new_id()}",
-            "type": "function",
-            "function": {"name": name, "arguments": json.dumps(arguments)},
-        }
-        for name, arguments in calls
-    ]
+    made = [tool_call(f"call_{new_id()}", name, json.dumps(given)) for name, given in calls]
     message = {"role": "assistant", "content": text, "tool_calls": made}
     return ModelReply(message=message, stop="tool_calls")
 

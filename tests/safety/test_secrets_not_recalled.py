@@ -15,7 +15,7 @@ from tests.helpers import assistant, user
 from wellkept import Memory, Settings
 from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.tokens import estimate_tokens
-from wellkept._integrations import turns
+from wellkept._integrations.session_memory import SessionMemory
 from wellkept._kinds.registry import TOOLS
 from wellkept._mcp.server import CORE_URI, build_server
 from wellkept.agent import Agent
@@ -88,7 +88,7 @@ def test_a_core_that_was_frozen_with_a_secret(open_memory):
     assert "Deploys with [redacted]" in core
     assert "Keeps bees\n</wellkept_memory>" in core
     assert "MIIE" not in core
-    assert turns.instructions(alice, "s", 1200, ()).endswith(core)
+    assert SessionMemory(alice, "s", 1200).instructions(()).endswith(core)
     model = ScriptedModel(["Hello."])
     Agent(alice, model=model, session="s").run("hi")
     assert model.requests[0].system.endswith(core)

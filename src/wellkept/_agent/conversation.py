@@ -25,7 +25,7 @@ from wellkept._scope import Scope, session_id_of
 from wellkept._stores.sessions.append import append, check_incoming
 from wellkept._stores.sessions.session import Session
 from wellkept._stores.sessions.state import SessionState
-from wellkept.errors import Conflict, InvalidInput, PermissionDenied
+from wellkept.errors import Conflict, InvalidInput
 
 UserMessage = str | Sequence[Mapping[str, Any]]
 
@@ -53,8 +53,7 @@ class TurnTaker:
         self._scope = scope
         self._session = scope.session(session_id_of(scope, session) or "")
         self._format = checks.choice(format, "format", FORMATS)
-        if access.writable("user") not in access.readable:
-            raise PermissionDenied("A conversation needs a scope that reads at 'user' visibility.")
+        access.require_conversations()
         if checks.flag(clear_context, "clear_context") and self._format != "anthropic":
             raise InvalidInput("clear_context is a feature of Anthropic's API. Leave it off here.")
         names = list(scope.tools(memory_tools).names)

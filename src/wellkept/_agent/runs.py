@@ -9,6 +9,7 @@ from wellkept._core.frozen import freeze
 from wellkept._core.plain import to_plain
 from wellkept._core.secrets import redact
 from wellkept._messages import parts
+from wellkept._messages.making import tool_message
 from wellkept._messages.parts import Json
 from wellkept._models.contract import Stop, Usage
 
@@ -62,22 +63,13 @@ def not_run(call: parts.Call, reason: str) -> ToolRun:
 def result_messages(request: Json, runs: Iterable[ToolRun]) -> list[Json]:
     """The results, in the form of the message that asked for them."""
     if request.get("tool_calls"):
-        return [
-            {"role": "tool", "tool_call_id": run.id, "content": _with_error_prefix(run)}
-            for run in runs
-        ]
+        return [tool_message(run.id, run.content, is_error=run.is_error) for run in runs]
     blocks = [
         {"type": "tool_result", "tool_use_id": run.id, "content": run.content}
         | ({"is_error": True} if run.is_error else {})
         for run in runs
     ]
     return [{"role": "user", "content": blocks}] if blocks else []
-
-
-def _with_error_prefix(run: ToolRun) -> str:
-    """OpenAI's form has no flag for an error."""
-    unmarked = run.is_error and not run.content.startswith("Error")
-    return f"Error: {run.content}" if unmarked else run.content
 
 
 def as_text(outcome: object) -> str:

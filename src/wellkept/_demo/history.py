@@ -5,6 +5,7 @@ from typing import Any
 
 from wellkept import Scope
 from wellkept._demo.stories import MINUTE, Story
+from wellkept._messages.making import assistant_message, tool_message
 
 _PLAIN_CHAT = (
     (90, "I live in Manchester. Is it worth getting a bike?"),
@@ -49,9 +50,4 @@ def _conversation(scope: Scope, session_id: str, days_ago: int, lines: list[str]
 
 
 def _tool_exchange(call_id: str, tool: str, arguments: str, result: str) -> list[dict[str, Any]]:
-    function = {"name": tool, "arguments": arguments}
-    call = {"id": call_id, "type": "function", "function": function}
-    return [
-        {"role": "assistant", "content": None, "tool_calls": [call]},
-        {"role": "tool", "tool_call_id": call_id, "content": result},
-    ]
+    return [assistant_message(calls=[(call_id, tool, arguments)]), tool_message(call_id, result)]

@@ -6,11 +6,11 @@ The message holds what search and `history()` can use, and the item itself under
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from wellkept._integrations.turns import answering, calling
 from wellkept._messages import parts
+from wellkept._messages.making import assistant_message, tool_message
 from wellkept._messages.parts import Json
 from wellkept._messages.recall_call import is_recall
-from wellkept._messages.responses_form import REASONING, call_item
+from wellkept._messages.responses_form import REASONING
 from wellkept.errors import InvalidInput
 
 _ITEM = "responses_item"
@@ -23,8 +23,8 @@ def to_message(item: object) -> Json:
     if not isinstance(item, Mapping):
         raise InvalidInput(f"Each item must be a dict, not {type(item).__name__}.")
     if item.get("type") == "reasoning":
-        return {**calling("", []), _ITEM: None, REASONING: [item]}
-    return {**(to_chat(item) or calling("", [])), _ITEM: item}
+        return {**assistant_message(), _ITEM: None, REASONING: [item]}
+    return {**(to_chat(item) or assistant_message()), _ITEM: item}
 
 
 def to_chat(item: Mapping[str, Any]) -> Json | None:
@@ -35,8 +35,10 @@ def to_chat(item: Mapping[str, Any]) -> Json | None:
     if not isinstance(call_id, str):
         return None
     if kind in _CALLS and isinstance(name, str):
-        return calling("", [(call_id, name, item.get("arguments", item.get("input", "")))])
-    return answering(call_id, _words(item.get("output"))) if kind in _OUTPUTS else None
+        return assistant_message(
+            "", [(call_id, name, item.get("arguments", item.get("input", "")))]
+        )
+    return tool_message(call_id, _words(item.get("output"))) if kind in _OUTPUTS else None
 
 
 def to_item(message: Json) -> Json | None:
@@ -71,25 +73,14 @@ def mend_start(window: list[Json]) -> None:
 
     The SDK does so itself, but not through a wrapping session or with an input callback.
     """
-    called = {None} | {
-        i.get("call_id") for i in window if not str(i.get("type")).endswith("_output")
-    }
+    others = (item for item in window if not str(item.get("type")).endswith("_output"))
+    called = {None, *(item.get("call_id") for item in others)}
     window[:] = [item for item in window if item.get("call_id") in called]
     for item in window:
         if item.get("type") == "reasoning" or item.get("role") == "user":
             return
         if item.get("type") in ("message", *_CALLS):  # its reasoning may lie before the window
             item.pop("id", None)
-
-
-def from_recalled(message: Json) -> Json:
-    """One of the messages in which a context is shown."""
-    if calls := parts.calls(message):
-        return call_item(calls[0])
-    if message["role"] == "tool":
-        call_id, output = message["tool_call_id"], message["content"]
-        return {"type": "function_call_output", "call_id": call_id, "output": output}
-    return message
 
 
 def with_recall_as_text(items: list[Any]) -> list[Any]:

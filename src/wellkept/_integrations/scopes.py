@@ -59,9 +59,3 @@ class ScopeSource:
             return scope.tools([name]).call(name, arguments)
         except StoreDisabled as error:
             return ToolResult(str(error), is_error=True)
-
-
-def as_text(result: ToolResult) -> str:
-    """For a framework whose results have no mark for an error."""
-    is_unmarked = result.is_error and not result.content.startswith("Error")
-    return f"Error: {result.content}" if is_unmarked else result.content

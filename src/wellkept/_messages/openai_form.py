@@ -7,6 +7,7 @@ from typing import Any
 
 from wellkept._messages import parts
 from wellkept._messages.exchanges import Exchange
+from wellkept._messages.making import tool_call
 from wellkept._messages.parts import Json
 
 _PASSED_ON = ("refusal", "audio", *parts.REASONING_KEYS)
@@ -36,9 +37,7 @@ def _message(given: Json) -> Json:
 
 
 def _call(call: parts.Call) -> Json:
-    arguments = json.dumps(call.as_dict(), ensure_ascii=False)
-    function = {"name": call.valid_name(), "arguments": arguments}
-    return {"id": call.id, "type": "function", "function": function}
+    return tool_call(call.id, call.valid_name(), call.as_dict())
 
 
 def _own_call(call: Json) -> Json:

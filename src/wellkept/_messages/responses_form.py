@@ -20,7 +20,7 @@ def to_input(messages: Iterable[Json]) -> Iterator[Json]:
             yield from filter(_is_reasoning_item, message.get(REASONING) or ())
             if text := parts.text_of(content) or message.get("refusal"):
                 yield {"role": role, "content": text}
-            yield from map(call_item, parts.calls(message))
+            yield from map(_call_item, parts.calls(message))
         else:
             listed = isinstance(content, list)
             yield {
@@ -29,7 +29,7 @@ def to_input(messages: Iterable[Json]) -> Iterator[Json]:
             }
 
 
-def call_item(call: parts.Call) -> Json:
+def _call_item(call: parts.Call) -> Json:
     named = {"call_id": call.id, "name": call.name, "arguments": call.arguments}
     return {"type": "function_call", **named}
 

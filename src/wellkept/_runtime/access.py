@@ -260,6 +260,10 @@ class Access:
         """A write may meet a record that its scope cannot read, and must not answer with it."""
         return record.audience in self.readable
 
+    def require_conversations(self) -> None:
+        if self.writable("user") not in self.readable:
+            raise PermissionDenied("A conversation needs a scope that reads at 'user' visibility.")
+
     def require_authorship(self, record: Record) -> None:
         if not self.wrote(record) and not self.grants.moderate:
             raise PermissionDenied(

@@ -6,8 +6,9 @@ An item is one entry of a request's history, in that API's form. No method chang
 from abc import ABC, abstractmethod
 from typing import Any
 
-from wellkept._integrations import responses, turns
+from wellkept._integrations import responses
 from wellkept._messages import parts
+from wellkept._messages.making import assistant_message, tool_message
 from wellkept._messages.parts import Json
 from wellkept._models.openai import openai_reply
 from wellkept._models.streams import Streamed, StreamedCompletion, StreamedMessage, StreamedResponse
@@ -56,9 +57,9 @@ class ChatCompletions(Api):
     def to_chat(self, item: Json) -> list[Json]:
         text = parts.text_of(item.get("content"))
         if item["role"] == "assistant":
-            return [turns.calling(text or item.get("refusal") or "", parts.calls(item))]
+            return [assistant_message(text or item.get("refusal") or "", parts.calls(item))]
         if item["role"] == "tool":
-            return [turns.answering(item["tool_call_id"], text)]
+            return [tool_message(item["tool_call_id"], text)]
         named = {"name": item["name"]} if item.get("name") else {}
         return [{"role": "user", "content": text, **named}] if item["role"] == "user" else []
 
@@ -144,9 +145,9 @@ class Messages(Api):
             # Citations split one sentence over several blocks, so nothing goes between them.
             blocks = parts.content_blocks(item["content"])
             said = "".join(block["text"] for block in blocks if block["type"] == "text")
-            return [turns.calling(said, parts.calls(item))]
+            return [assistant_message(said, parts.calls(item))]
         results = [
-            turns.answering(parts.answered_id(result), parts.text_of(result.get("content")))
+            tool_message(parts.answered_id(result), parts.text_of(result.get("content")))
             for result in parts.results(item)
         ]
         speaks = item["role"] == "user" and (text or not results)

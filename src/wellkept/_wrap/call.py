@@ -9,6 +9,7 @@ from typing import Any
 
 from wellkept._core import checks
 from wellkept._integrations.scopes import AnyScope, ScopeSource
+from wellkept._integrations.session_memory import SessionMemory
 from wellkept._messages.parts import Json
 from wellkept._models.contract import plain_response
 from wellkept._models.failures import type_and_place
@@ -16,7 +17,7 @@ from wellkept._runtime.access import access_of
 from wellkept._scope import Scope, SessionHandle, session_id_of
 from wellkept._wrap.apis import Api
 from wellkept._wrap.turn import Turn
-from wellkept.errors import InvalidInput, PermissionDenied, WellkeptError
+from wellkept.errors import InvalidInput, WellkeptError
 
 ScopeChoice = AnyScope | Callable[[], AnyScope | None] | Callable[[Json], AnyScope | None]
 _Session = str | SessionHandle
@@ -41,7 +42,7 @@ class MemoryOptions:
         if not isinstance(scope, AnyScope) and not callable(scope):
             raise InvalidInput("Pass a scope, such as memory.user('alice'), or a function to one.")
         if isinstance(scope, Scope):
-            _require_conversations(scope)
+            access_of(scope).require_conversations()
             if not callable(session):
                 session_id_of(scope, session)
 
@@ -71,9 +72,9 @@ class Call:
         if not isinstance(chosen, AnyScope):
             raise InvalidInput("The function must return a scope, or None for no memory.")
         scope = ScopeSource(chosen).get()
-        _require_conversations(scope)
+        access_of(scope).require_conversations()
         session_id = session_id_of(scope, self._options.session_for(request) or "") or ""
-        turn = Turn(self._api, scope, session_id, self._options.budget)
+        turn = Turn(self._api, SessionMemory(scope, session_id, self._options.budget))
         self.body = self._given | turn.with_memory(request)
         self._turn = turn
 
@@ -116,12 +117,6 @@ class Call:
             return self._given | {self._api.history_key: self._api.without_thinking(history)}
         except (AttributeError, LookupError, TypeError):
             return self._given  # it is malformed, which the server will tell the caller
-
-
-def _require_conversations(scope: Scope) -> None:
-    access = access_of(scope)
-    if access.writable("user") not in access.readable:
-        raise PermissionDenied("A conversation needs a scope that reads at 'user' visibility.")
 
 
 def _of_request(choice: Any) -> Callable[[Json], Any]:

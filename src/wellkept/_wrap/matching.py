@@ -84,8 +84,8 @@ class Matcher:
                 if not stored.is_forgotten:
                     self._children[stored.follows, found] = stored
 
-    def new_name(self, place: int) -> str:
-        found = self._prints[place]
+    def new_name(self, message: Json) -> str:
+        found = fingerprint(message)
         self._counts[found] += 1
         return f"{found}-{self._counts[found] - 1}"
 

@@ -58,18 +58,17 @@ class Transcript:
         matcher: Matcher,
         parent: Stored | None,
         *,
-        first: int = 0,
         notes: Json | None = None,
         prefix: str | None = None,
     ) -> list[Stored]:
         """Store those without a match, in one transaction. Returns them all.
 
-        They are the matcher's messages from `first` on. A `prefix` marks them as a model's reply.
+        A `prefix` marks them as a model's reply.
         """
         names, incoming = [], []
         follows, previous = parent.name if parent else None, parent
-        for place, (message, stored) in enumerate(zip(messages, matched, strict=True), first):
-            name = stored.name if stored else matcher.new_name(place)
+        for message, stored in zip(messages, matched, strict=True):
+            name = stored.name if stored else matcher.new_name(message)
             if stored is None:
                 if previous and message["role"] == "assistant":
                     self._discard_reply_to(previous, keep=matched)

@@ -8,12 +8,10 @@ from wellkept._context.filters import NO_FILTER
 from wellkept._context.gather import ContextQuery
 from wellkept._context.turns import stored_turns
 from wellkept._core import blocks
-from wellkept._integrations.turns import frozen_core
+from wellkept._integrations.session_memory import SessionMemory
 from wellkept._kinds.registry import enabled_sections
 from wellkept._messages import binding, parts
 from wellkept._messages.parts import Json
-from wellkept._runtime.access import access_of
-from wellkept._scope import Scope
 from wellkept._stores.sessions.stored import MESSAGE
 from wellkept._wrap.apis import Api
 from wellkept._wrap.matching import Stored
@@ -24,13 +22,10 @@ class Turn:
     """What a message recalled is stored with it, and put back at the same place in every later
     request. So each request extends the last, as a prompt cache and Claude's thinking need."""
 
-    def __init__(self, api: Api, scope: Scope, session_id: str, budget: int) -> None:
+    def __init__(self, api: Api, memory: SessionMemory) -> None:
         self._api = api
-        self._scope = scope
-        self._access = access_of(scope)
-        self._session_id = session_id
-        self._budget = budget
-        self._transcript = Transcript(self._access, session_id)
+        self._memory = memory
+        self._transcript = Transcript(memory.access, memory.session_id)
         self._last: Stored | None = None  # the message that the reply will follow
         self._digest = ""  # of all that was added to the request
 
@@ -45,16 +40,15 @@ class Turn:
             return body
         self._last = (held + stored)[-1]
 
-        core = frozen_core(self._scope, self._session_id, self._budget)
+        core = self._memory.core()
         self._note_added(core)
         for earlier in held:
             self._note_added(_recalled(earlier))
         sent, stale = list(items), 0
         rewritten_before = self._transcript.state().rewritten_before
         for (place, message), match in zip(said, stored, strict=False):
-            if message["role"] == "assistant" and self._is_stale(
-                items[place], match, rewritten_before
-            ):
+            is_reply = message["role"] == "assistant"
+            if is_reply and self._is_stale(items[place], match, rewritten_before):
                 stale = place + 1
             if block := _recalled(match):
                 sent[place] = self._api.with_recalled(items[place], block)
@@ -100,10 +94,7 @@ class Turn:
         notes = {"recalled": self._recall(messages[-1], shown, retried)}
         if retried:
             return [*earlier, transcript.revise(retried, notes)]
-        first = len(messages) - 1
-        return earlier + transcript.add(
-            messages[-1:], [None], matcher, previous, first=first, notes=notes
-        )
+        return earlier + transcript.add(messages[-1:], [None], matcher, previous, notes=notes)
 
     def _leave_branch(self, previous: Stored | None, retried: Stored | None) -> None:
         """The caller has gone back to edit or repeat a message, if others had followed it before.
@@ -120,19 +111,19 @@ class Turn:
                 self._transcript.set_recallable(left, False)
 
     def _recall(self, message: Json, shown: list[Stored], retried: Stored | None) -> str:
-        access = self._access
+        access, session_id = self._memory.access, self._memory.session_id
         history = [stored.record for stored in shown if not stored.is_forgotten]
         recent = stored_turns(history)
         if retried:  # without its labels, what it recalled the first time does not count as seen
             history.append(replace(retried.record, labels=()))
         query = ContextQuery(
             message=storable_text(access, parts.own_words(message)).strip(),
-            budget=self._budget,
+            budget=self._memory.budget,
             filter=NO_FILTER,
             recent=recent,
             history=history,
         )
-        return build_context(access, enabled_sections(access), query, self._session_id, 0).recalled
+        return build_context(access, enabled_sections(access), query, session_id, 0).recalled
 
     def _is_stale(self, item: Json, reply: Stored, rewritten_before: int) -> bool:
         """Whether its thinking was written under other additions than those now before it."""

@@ -7,13 +7,12 @@ from typing import Any
 
 from wellkept._core import checks
 from wellkept._core.extras import needs_extra
-from wellkept._integrations import turns
 from wellkept._integrations.scopes import AnyScope, ScopeSource
+from wellkept._integrations.session_memory import SessionMemory
 from wellkept._messages import parts
+from wellkept._messages.making import assistant_message, tool_message
 from wellkept._messages.parts import Json
 from wellkept._messages.recall_call import RECALL_TOOL
-from wellkept._runtime.access import access_of
-from wellkept._scope import Scope
 from wellkept._tools.operation import Operation
 from wellkept.errors import InvalidInput
 
@@ -78,14 +77,12 @@ class GraphMemory:
         return self._runnable(partial(self._prompt, instructions), "prompt")
 
     def _recall(self, state: Any, config: RunnableConfig) -> Json:
-        scope, messages = self._source.get(config), _messages(state)
-        chat = [_to_chat(message) for message in messages]
-        session = _session(messages, config)
+        memory, messages = self._open(state, config)
         # A message with the id of an earlier one takes its place in the state.
-        pairs = zip(messages, self._cleaned(scope, session, messages), strict=True)
+        pairs = zip(messages, _cleaned(memory, messages), strict=True)
         update = [new for old, new in pairs if new != old]
-        recalled = turns.recall(scope, session, chat, self._budget, as_tool=self._as_tool)
-        noted = {"response_metadata": {_RECALLED_AT: access_of(scope).runtime.now().isoformat()}}
+        recalled = memory.recall([*map(_to_chat, messages)], as_tool=self._as_tool)
+        noted = {"response_metadata": {_RECALLED_AT: memory.access.runtime.now().isoformat()}}
         update += [message.model_copy(update=noted) for message in convert_to_messages(recalled)]
         return {"messages": update}
 
@@ -99,20 +96,15 @@ class GraphMemory:
         return {}
 
     def _prompt(self, own: str, state: Any, config: RunnableConfig) -> list[BaseMessage]:
-        scope, messages = self._source.get(config), _messages(state)
-        session = _session(messages, config)
-        text = turns.instructions(scope, session, self._budget, self._names, own)
+        memory, messages = self._open(state, config)
+        text = memory.instructions(self._names, own)
         # A tool may have forgotten something since the turn began.
-        messages = self._cleaned(scope, session, messages)
+        messages = _cleaned(memory, messages)
         return [SystemMessage(text), *messages] if text else messages
 
-    def _cleaned(
-        self, scope: Scope, session: str, messages: list[BaseMessage]
-    ) -> list[BaseMessage]:
-        gone = turns.forgotten(
-            scope, session, [_to_chat(m) | {"at": _recalled_at(m)} for m in messages]
-        )
-        return cleaned(messages, gone, turns.frozen_core(scope, session, self._budget))
+    def _open(self, state: Any, config: RunnableConfig) -> tuple[SessionMemory, list[BaseMessage]]:
+        scope, messages = self._source.get(config), _messages(state)
+        return SessionMemory(scope, _session(messages, config), self._budget), messages
 
     def _runnable(
         self, work: Callable[[Any, RunnableConfig], Any], name: str
@@ -162,6 +154,11 @@ def _session(messages: Sequence[BaseMessage], config: RunnableConfig) -> str:
     return str(thread)
 
 
+def _cleaned(memory: SessionMemory, messages: list[BaseMessage]) -> list[BaseMessage]:
+    chat = [_to_chat(message) | {"at": _recalled_at(message)} for message in messages]
+    return cleaned(messages, memory.forgotten(chat), memory.core())
+
+
 def _recalled_at(message: BaseMessage) -> datetime | None:
     noted = message.response_metadata.get(_RECALLED_AT)
     return datetime.fromisoformat(noted) if noted else None
@@ -171,9 +168,9 @@ def _to_chat(message: BaseMessage) -> Json:
     text = str(message.text)
     if isinstance(message, AIMessage):
         calls = [(call["id"] or "", call["name"], call["args"]) for call in message.tool_calls]
-        return turns.calling(text, calls)
+        return assistant_message(text, calls)
     if isinstance(message, ToolMessage):
-        return turns.answering(message.tool_call_id, text)
+        return tool_message(message.tool_call_id, text)
     if isinstance(message, HumanMessage):
         return {"role": "user", "content": text} | ({"name": message.name} if message.name else {})
     return {"role": "system", "content": text}

@@ -9,18 +9,21 @@ from typing import Any, cast
 from wellkept._core import checks
 from wellkept._core.extras import needs_extra
 from wellkept._core.records import Record
-from wellkept._integrations import responses, turns
-from wellkept._integrations.scopes import AnyScope, ScopeSource, as_text
+from wellkept._integrations import responses
+from wellkept._integrations.scopes import AnyScope, ScopeSource
+from wellkept._integrations.session_memory import SessionMemory
 from wellkept._messages import parts
 from wellkept._messages.dialects import dialect_named
+from wellkept._messages.making import marked
 from wellkept._messages.parts import Json
+from wellkept._messages.responses_form import to_input
 from wellkept._models.anthropic import thinks_manually
 from wellkept._runtime.access import access_of
 from wellkept._runtime.writer import Writer
 from wellkept._stores.forgetting import remove
 from wellkept._stores.sessions.append import append, check_messages
 from wellkept._stores.sessions.session import Session, records_of_session
-from wellkept._stores.sessions.stored import unpack
+from wellkept._stores.sessions.stored import by_position, unpack
 from wellkept.errors import InvalidInput
 
 with needs_extra("openai-agents"):
@@ -113,11 +116,7 @@ class WellkeptSession:
             if given.call_model_input_filter:
                 sent = await _awaited(given.call_model_input_filter(data))
             names = [tool.name for tool in data.agent.tools]
-            text = await self._source.run(
-                lambda: turns.instructions(
-                    self._source.get(), self.session_id, budget, names, sent.instructions
-                )
-            )
+            text = await self._source.run(self._instructions, names, sent.instructions, budget)
             if not _takes_recall_call(data.agent, given):
                 sent = replace(sent, input=responses.with_recall_as_text(sent.input))
             return replace(sent, instructions=text)
@@ -153,15 +152,9 @@ class WellkeptSession:
 
     def _latest(self, limit: int | None) -> list[Json]:
         session, asked = self._session(), limit
+        access = access_of(session)
         while True:
-            records = access_of(session).find(
-                "message",
-                access_of(session).own,
-                parent=session.id,
-                order="position",
-                descending=True,
-                limit=asked,
-            )
+            records = by_position(access, "message", session.id, descending=True, limit=asked)
             items = list(responses.to_items(map(unpack, reversed(records))))
             if limit is None or asked is None or len(items) >= limit or len(records) < asked:
                 return items[-limit:] if limit else items
@@ -183,13 +176,17 @@ class WellkeptSession:
         removed = self._remove(last)
         return responses.to_item(unpack(removed[0])) if removed else None
 
+    def _instructions(self, tools: list[str], own: str | None, budget: int) -> str:
+        return SessionMemory(self._source.get(), self.session_id, budget).instructions(tools, own)
+
     def _recall(self, items: list[Any], budget: int, as_tool: bool) -> list[Json]:
         chat = [responses.to_message(item) for item in items]
-        recalled = turns.recall(self._source.get(), self.session_id, chat, budget, as_tool=as_tool)
-        return [responses.from_recalled(message) for message in recalled]
+        memory = SessionMemory(self._source.get(), self.session_id, budget)
+        return list(to_input(memory.recall(chat, as_tool=as_tool)))
 
     async def _call(self, name: str, _context: object, arguments: str) -> str:
-        return as_text(await self._source.run(self._source.call, None, name, arguments))
+        result = await self._source.run(self._source.call, None, name, arguments)
+        return marked(result.content, is_error=result.is_error)
 
 
 def _checked_settings(given: SessionSettings | dict[str, Any] | None) -> SessionSettings | None:

@@ -8,15 +8,14 @@ from typing import Any
 from wellkept._core import blocks, checks
 from wellkept._core.extras import needs_extra
 from wellkept._core.records import new_id
-from wellkept._integrations import turns
-from wellkept._integrations.scopes import AnyScope, ScopeSource, as_text
+from wellkept._integrations.scopes import AnyScope, ScopeSource
+from wellkept._integrations.session_memory import SessionMemory
 from wellkept._messages import parts
 from wellkept._messages.dialects import dialect_named
+from wellkept._messages.making import assistant_message, marked, tool_message
 from wellkept._messages.parts import Json
 from wellkept._messages.recall_call import RECALL_TOOL
 from wellkept._models.anthropic import thinks_manually
-from wellkept._runtime.access import access_of
-from wellkept._scope import Scope
 from wellkept._tools.toolset import ToolSet
 
 with needs_extra("pydantic-ai"):
@@ -71,27 +70,24 @@ class WellkeptMemory(AbstractCapability[Any]):
     def _begin(self, ctx: RunContext[Any]) -> "_Run":
         scope = self._source.get(ctx)
         session = (ctx.conversation_id or new_id()) if self._session is None else self._session
-        return _Run(self._source, scope, session, scope.tools(self._tools), self._budget)
+        memory = SessionMemory(scope, session, self._budget)
+        return _Run(self._source, memory, scope.tools(self._tools))
 
 
 class _Run(AbstractCapability[Any]):
-    def __init__(
-        self, source: ScopeSource, scope: Scope, session: str, tools: ToolSet, budget: int
-    ) -> None:
+    def __init__(self, source: ScopeSource, memory: SessionMemory, tools: ToolSet) -> None:
         super().__init__()
         self._source = source
-        self._scope = scope
-        self._session = session
+        self._memory = memory
         self._tools = tools
-        self._budget = budget
-        self._instructions = turns.instructions(scope, session, budget, tools.names)
+        self._instructions = memory.instructions(tools.names)
         self._has_recalled = False
 
     def get_instructions(self) -> str:
         return self._instructions
 
     def get_toolset(self) -> FunctionToolset[Any]:
-        access = access_of(self._scope)
+        access = self._memory.access
         tools: list[Tool[Any]] = [
             Tool.from_schema(
                 partial(self._call, op.name), op.name, op.description, op.schema(access)
@@ -112,23 +108,24 @@ class _Run(AbstractCapability[Any]):
     async def after_run(
         self, ctx: RunContext[Any], *, result: AgentRunResult[Any]
     ) -> AgentRunResult[Any]:
-        new = result.new_messages()
-        await self._source.run(lambda: self._scope.session(self._session).add(_to_chat(new)))
+        session = self._memory.scope.session(self._memory.session_id)
+        await self._source.run(session.add, _to_chat(result.new_messages()))
         return result
 
     async def _call(self, name: str, /, **arguments: Any) -> str:
         # Not a ModelRetry: a second bad call would end the whole run.
-        return as_text(await self._source.run(self._tools.call, name, arguments))
+        result = await self._source.run(self._tools.call, name, arguments)
+        return marked(result.content, is_error=result.is_error)
 
     def _with_recalled(self, messages: list[ModelMessage], as_tool: bool) -> list[ModelMessage]:
         chat = list(_to_chat(messages))
         cores = [{"content": m.instructions} for m in messages if isinstance(m, ModelRequest)]
-        if gone := turns.forgotten(self._scope, self._session, chat + cores):
+        if gone := self._memory.forgotten(chat + cores):
             messages = list(_cleaned(messages, gone))
         last = messages[-1]
         if not isinstance(last, ModelRequest):
             return messages
-        recalled = turns.recall(self._scope, self._session, chat, self._budget, as_tool=as_tool)
+        recalled = self._memory.recall(chat, as_tool=as_tool)
         if not recalled:
             return messages
         text = recalled[-1]["content"]
@@ -192,15 +189,15 @@ def _to_chat(messages: Iterable[ModelMessage]) -> Iterator[Json]:
         if isinstance(message, ModelResponse):
             text = "\n".join(part.content for part in message.parts if isinstance(part, TextPart))
             calls = [(c.tool_call_id, c.tool_name, c.args or {}) for c in message.tool_calls]
-            yield turns.calling(text, calls)
+            yield assistant_message(text, calls)
             continue
         for part in message.parts:
             if isinstance(part, UserPromptPart):
                 yield {"role": "user", "content": _words(part)}
             elif isinstance(part, ToolReturnPart):
-                yield turns.answering(part.tool_call_id, part.model_response_str())
+                yield tool_message(part.tool_call_id, part.model_response_str())
             elif isinstance(part, RetryPromptPart) and part.tool_name:
-                yield turns.answering(part.tool_call_id, part.model_response())
+                yield tool_message(part.tool_call_id, part.model_response())
 
 
 def _words(prompt: UserPromptPart) -> str:
