@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from wellkept._core import checks
 from wellkept._messages.parts import Json
-from wellkept._tools.operation import Parameters, arguments_model, schema_of, wrong_arguments
+from wellkept._tools.operation import Parameters, arguments_model, schema_of, validated
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:  # pydantic is slow to import, so it waits for the first tool
@@ -80,15 +80,9 @@ class ToolSpec:
 
     def keywords(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The function's keyword arguments. Those not given are left to its own defaults."""
-        from pydantic import ValidationError
-
-        fields = self.arguments.model_fields
-        try:
-            checked = self.arguments.model_validate(arguments)
-        except ValidationError as error:
-            known = [str(field.alias) for field in fields.values()]
-            raise wrong_arguments(self.name, error, known) from None
-        return {str(fields[key].alias): getattr(checked, key) for key in checked.model_fields_set}
+        names = {key: str(field.alias) for key, field in self.arguments.model_fields.items()}
+        checked = validated(self.arguments, arguments, names.values())
+        return {names[key]: getattr(checked, key) for key in checked.model_fields_set}
 
 
 def _describe(name: str, function: Callable[..., object]) -> "tuple[type[BaseModel], Json]":

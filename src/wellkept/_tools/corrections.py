@@ -49,6 +49,4 @@ def search_corrections(
     text = access.check.query(query)
     key = store.checked_entity_key(access.check, entity_key or None)
     found = recall(access, text, key, offset + limit + 1, relevant_only=False)[offset:]
-    notes = {record.id: correction_note(record) for record in found}
-    rows = record_rows(access, "Corrections", found, query=query, notes=notes)
-    return Listing(rows, limit, offset)
+    return Listing(record_rows(access, "Corrections", found, query, correction_note))

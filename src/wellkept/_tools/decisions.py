@@ -52,6 +52,5 @@ def search_decisions(
     decisions = find_decisions(access, query, offset + limit + 1)
     outcomes = outcomes_of(access, decisions)
     lines = [line for decision in decisions for line in (decision, *outcomes[decision.id])]
-    notes = {decision.id: decision_note(decision) for decision in decisions}
     page = lines[offset : offset + limit + 1]
-    return Listing(record_rows(access, "Decisions", page, query=query, notes=notes), limit, offset)
+    return Listing(record_rows(access, "Decisions", page, query, decision_note))

@@ -13,7 +13,7 @@ from wellkept._stores.graph.store import Graph, find_edges
 from wellkept._stores.graph.walking import Walk, neighbourhood
 from wellkept._stores.paging import oldest_first
 from wellkept._stores.timeline import time_asked
-from wellkept._tools.listing import Listing, record_rows
+from wellkept._tools.listing import Listing, Row, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, operation
 
 Name = Annotated[str, Argument("An entity's name or alias.")]
@@ -33,7 +33,7 @@ def search_entities(
         line for entity in found for line in (entity, *finding.latest_facts(access, entity, now))
     )
     page = list(islice(lines, offset, offset + limit + 1))
-    return Listing(record_rows(access, "Entities", page, query=query), limit, offset)
+    return Listing(record_rows(access, "Entities", page, query))
 
 
 @operation("write")
@@ -67,7 +67,7 @@ def query_graph(
     edges = find_edges(
         access, source or None, relation or None, target or None, valid_at=at, **page
     )
-    return _edges(access, edges, limit, offset)
+    return Listing(_edge_rows(access, edges))
 
 
 @operation("read")
@@ -85,8 +85,8 @@ def traverse_entity(
     walk = Walk(access, direction, relation or None, as_of or None)
     with access.snapshot():
         edges = list(neighbourhood(walk, entity, depth).edges.values())
-    note = "The walk was cut short. Name a relation or a direction." if walk.truncated else ""
-    return _edges(access, edges[offset : offset + limit + 1], limit, offset, note)
+    footer = "The walk was cut short. Name a relation or a direction." if walk.truncated else ""
+    return Listing(_edge_rows(access, edges[offset : offset + limit + 1]), footer)
 
 
 @operation("write")
@@ -112,11 +112,10 @@ def add_relationship(
     return f"Stored as {edge.id}."
 
 
-def _edges(
-    access: Access, edges: Sequence[Record], limit: int, offset: int, note: str = ""
-) -> Listing:
+def _edge_rows(access: Access, edges: Sequence[Record]) -> list[Row]:
     zone = access.zone()
-    until = {
-        edge.id: f"until {edge.valid_to.astimezone(zone).date()}" for edge in edges if edge.valid_to
-    }
-    return Listing(record_rows(access, "Relationships", edges, notes=until), limit, offset, note)
+
+    def until(edge: Record) -> str:
+        return f"until {edge.valid_to.astimezone(zone).date()}" if edge.valid_to else ""
+
+    return record_rows(access, "Relationships", edges, note=until)

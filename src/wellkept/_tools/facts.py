@@ -1,7 +1,7 @@
 """The six `memory_*` tools."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Annotated
 
@@ -12,14 +12,14 @@ from wellkept._core.records import Record
 from wellkept._core.secrets import find_secrets
 from wellkept._language.text import sentences, terms
 from wellkept._runtime.access import Access
-from wellkept._stores.corrections.overruling import overruled
-from wellkept._stores.corrections.recalling import still_standing
+from wellkept._stores.corrections.overruling import search_standing
 from wellkept._stores.facts.fact import FACT
 from wellkept._stores.facts.store import remember
 from wellkept._stores.facts.topics import Topics
 from wellkept._stores.facts.writing import NewFact
 from wellkept._stores.files.passages import where_from
 from wellkept._stores.forgetting import forget
+from wellkept._stores.paging import newest_first
 from wellkept._stores.sessions.stored import MESSAGE
 from wellkept._tools.listing import Listing, Row, formatter_for, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
@@ -35,7 +35,6 @@ _HEADINGS = {
     "decision": "Decisions",
     "decision_outcome": "Decisions",
 }
-_NOTES = {"learning": learning_note, "correction": correction_note, "decision": decision_note}
 _MESSAGES_BACK = 20
 _COMPARED_CHARS = 8000
 _JUST_NOW = timedelta(minutes=10)
@@ -51,28 +50,26 @@ def memory_search(
 ) -> Listing:
     """Search what is remembered about the user: facts, past conversations, files, learnings,
     corrections and decisions. Use it when an answer may depend on something said or done before."""
-    records = _still_holding(access, access.check.query(query), offset + limit + 1)[offset:]
+    asked, most = access.check.query(query), offset + limit + 1
+    found = search_standing(access, asked, kinds=frozenset(_HEADINGS), limit=most, by_passage=True)
+    records = found[offset:]
     changed = with_their_changes(access, records)
-    marks = {id: candidate.note for id, candidate in changed.items() if candidate.note}
-    notes = _key_and_topic_notes(records) | marks
-    notes |= {record.id: _NOTES[record.kind](record) for record in records if record.kind in _NOTES}
     formatter = formatter_for(access, query)
-
-    def row_of(record: Record) -> Row:
-        note = where_from(record) if record.kind == "file" else notes.get(record.id, "")
+    rows = []
+    for record in records:
+        note = _NOTES[record.kind](record) if record.kind in _NOTES else ""
+        changes: tuple[Row, ...] = ()
+        if candidate := changed.get(record.id):
+            note = candidate.note or note
+            changes = tuple(
+                Row(TITLES[change.kind], change.id, formatter.candidate_text(change))
+                for change in candidate.with_changes()[:-1]
+            )
         line = formatter.describe(record, note)
-        return Row(_HEADINGS[record.kind], record.id, line, changes=changes_of(record))
-
-    def changes_of(record: Record) -> tuple[Row, ...]:
-        return tuple(
-            Row(TITLES[change.kind], change.id, formatter.candidate_text(change))
-            for change in (changed[record.id].with_changes()[:-1] if record.id in changed else ())
-        )
-
-    rows = [*map(row_of, records)]
-    totals = Counter(_HEADINGS[record.kind].lower() for record in records[:limit])
-    found = ", ".join(f"{name} {count}" for name, count in totals.items())
-    return Listing(rows, limit, offset, note=f"Totals: {found}." if found else "")
+        rows.append(Row(_HEADINGS[record.kind], record.id, line, changes))
+    counts = Counter(row.section.lower() for row in rows[:limit])
+    totals = ", ".join(f"{name} {count}" for name, count in counts.items())
+    return Listing(rows, footer=f"Totals: {totals}." if totals else "")
 
 
 @operation("read")
@@ -96,14 +93,13 @@ def memory_get_recent(access: Access, limit: Limit = 10, offset: Offset = 0) -> 
 @operation("read")
 def memory_get_all_topics(access: Access, limit: Limit = 20, offset: Offset = 0) -> Listing:
     """List the topics that facts are grouped in, each with its count and its latest fact."""
-    secrets, rows = access.secrets, []
+    rows = []
     for topic in Topics(access).list(entries=1, limit=limit + 1, offset=offset):
         for latest in topic.entries:
-            text = secrets.fact(latest.text, latest.key)[:200]
-            rows.append(
-                Row("Topics", latest.id, f"{topic.name} (facts: {topic.count}), latest: {text}")
-            )
-    return Listing(rows, limit, offset)
+            text = access.secrets.fact(latest.text, latest.key)[:200]
+            line = f"{topic.name} (facts: {topic.count}), latest: {text}"
+            rows.append(Row("Topics", latest.id, line))
+    return Listing(rows)
 
 
 @operation(
@@ -148,23 +144,6 @@ def memory_forget(
     return "Forgotten."
 
 
-def _still_holding(access: Access, query: str, limit: int) -> list[Record]:
-    """Searches again until none of the best is a lesson that a later correction has overruled."""
-    hidden: frozenset[str] = frozenset()
-    while True:
-        hits = access.search(
-            query, kinds=frozenset(_HEADINGS), limit=limit, exclude_ids=hidden, by_passage=True
-        )
-        records = [hit.record for hit in hits]
-        corrections = [record for record in records if record.kind == "correction"]
-        latest = zip(corrections, still_standing(access, corrections), strict=True)
-        more = {old.id for old, new in latest if old.id != new.id}
-        more.update(overruled(access, [record for record in records if record.kind == "learning"]))
-        if not more:
-            return records
-        hidden |= more
-
-
 def _just_said(access: Access, text: str) -> tuple[str | None, str | None]:
     """The sentence of the user's last message that this fact repeats, if there is one.
 
@@ -183,28 +162,21 @@ def _just_said(access: Access, text: str) -> tuple[str | None, str | None]:
 
 
 def _latest_facts(access: Access, label: str | None, limit: int, offset: int) -> Listing:
-    facts = access.find(
-        "fact",
-        label=label,
-        valid_at=access.runtime.now(),
-        order="recorded_at",
-        descending=True,
-        limit=limit + 1,
-        offset=offset,
-    )
-    return Listing(
-        record_rows(access, "Facts", facts, notes=_key_and_topic_notes(facts)), limit, offset
-    )
+    latest = newest_first("recorded_at", limit + 1, offset)
+    facts = access.find("fact", label=label, valid_at=access.runtime.now(), **latest)
+    return Listing(record_rows(access, "Facts", facts, note=_fact_note))
 
 
-def _key_and_topic_notes(records: Iterable[Record]) -> dict[str, str]:
+def _fact_note(fact: Record) -> str:
     """A model needs a fact's key in order to replace it."""
-    return {
-        record.id: ", ".join(
-            f"{name}: {value}"
-            for name, value in (("key", record.key), ("topic", FACT.read(record).topic))
-            if value
-        )
-        for record in records
-        if record.kind == "fact"
-    }
+    details = {"key": fact.key, "topic": FACT.read(fact).topic}
+    return ", ".join(f"{name}: {value}" for name, value in details.items() if value)
+
+
+_NOTES: dict[str, Callable[[Record], str]] = {
+    "fact": _fact_note,
+    "file": where_from,
+    "learning": learning_note,
+    "correction": correction_note,
+    "decision": decision_note,
+}

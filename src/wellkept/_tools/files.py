@@ -1,7 +1,6 @@
 """Claude's memory tool. The result texts are those that Anthropic documents for it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from typing import Annotated, Literal, TypeVar
 
@@ -51,7 +50,7 @@ def memory(
     def checked_path(value: str | None, name: str = "path") -> FilePath:
         return parse_path(access.check, required(value, name), name)
 
-    with _prefixed_errors():
+    try:
         if command == "rename":
             old, new = checked_path(old_path, "old_path"), checked_path(new_path, "new_path")
             tree.move_path(access, old, new)
@@ -68,24 +67,17 @@ def memory(
         if command == "delete":
             tree.delete_path(access, target)
             return f"Successfully deleted {target}"
-    return _view(access, target, view_range)
-
-
-@contextmanager
-def _prefixed_errors() -> Iterator[None]:
-    try:
-        yield
     except WellkeptError as error:
         if str(error).startswith(_UNPREFIXED):
             raise
         raise type(error)(f"Error: {error}") from error
+    return _view(access, target, view_range)
 
 
 def _view(access: Access, path: FilePath, view_range: list[int] | None) -> str:
-    secrets = access.secrets
     with access.snapshot():
         file = tree.find_file(access, path)
-        view = file_view(file, view_range, secrets) if file else directory_view(access, path)
+        view = file_view(file, view_range, access.secrets) if file else directory_view(access, path)
     if view is None:
         raise NotFound(_NO_SUCH_PATH.format(path))
     return view

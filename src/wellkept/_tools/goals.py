@@ -37,7 +37,7 @@ def create_goal(
 ) -> Listing:
     """Save the plan for a task of several steps, so that it can be picked up again later."""
     goal = Goals(access).create(title, _without_blanks(steps), request=request)
-    return _progress_listing(access, goal, "Created.")
+    return _progress(access, goal, "Created.")
 
 
 @operation("read")
@@ -55,7 +55,7 @@ def view_goal(
     if not id and (query or goals.active() is None):
         found = goals.list(query=query or None, limit=limit + 1, offset=offset)
         rows = [Row("Goals", info.id, goal_line(info, secrets)) for info in found]
-        return Listing(rows, limit, offset, note="" if query else "No goal is active.")
+        return Listing(rows, footer="" if query else "No goal is active.")
     goal = _goal(access, id)
     with access.snapshot():
         rows = [Row("Goal", goal.id, goal_line(goal.info(), secrets))]
@@ -63,7 +63,7 @@ def view_goal(
             Row("Steps", goal.id, step_line(step, secrets))
             for step in goal.steps(limit=offset + limit)
         ]
-    return Listing(rows[offset:], limit, offset)
+    return Listing(rows[offset:])
 
 
 @operation("write", keeps_secrets=True)
@@ -80,9 +80,7 @@ def update_goal(
     goal = _goal(access, id)
     if action == "start":
         started = goal.claim()
-        return _progress_listing(
-            access, goal, "Started." if started else "No step is ready.", started
-        )
+        return _progress(access, goal, "Started." if started else "No step is ready.", started)
     if action in ("checkpoint", "complete", "fail") and not step_id:
         raise InvalidInput(f"{action} needs a step_id. view_goal shows the steps.")
     if action in ("checkpoint", "fail") and not note:
@@ -98,7 +96,7 @@ def update_goal(
         "pause": goal.pause,
         "resume": goal.resume,
     }[action]()
-    return _progress_listing(access, goal, "Updated.")
+    return _progress(access, goal, "Updated.")
 
 
 def _goal(access: Access, id: str | None) -> Goal:
@@ -114,11 +112,8 @@ def _without_blanks(steps: list[NewStep]) -> list[dict[str, Any]]:
     return [{name: value for name, value in asdict(step).items() if value} for step in steps]
 
 
-def _progress_listing(
-    access: Access, goal: Goal, note: str, started: Step | None = None
-) -> Listing:
-    secrets = access.secrets
-    rows = [Row("Goal", goal.id, goal_line(goal.info(), secrets))]
+def _progress(access: Access, goal: Goal, footer: str, started: Step | None = None) -> Listing:
+    rows = [Row("Goal", goal.id, goal_line(goal.info(), access.secrets))]
     if step := started or goal.next_step():
-        rows.append(Row("Started" if started else "Next", goal.id, step_line(step, secrets)))
-    return Listing(rows, note=note)
+        rows.append(Row("Started" if started else "Next", goal.id, step_line(step, access.secrets)))
+    return Listing(rows, footer)

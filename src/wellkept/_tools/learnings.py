@@ -25,5 +25,4 @@ def search_learnings(
 ) -> Listing:
     """Search the insights from earlier tasks. Each shows who may read it and where it came from."""
     found = find_learnings(access, query, None, offset + limit + 1)[offset:]
-    notes = {record.id: learning_note(record) for record in found}
-    return Listing(record_rows(access, "Learnings", found, query=query, notes=notes), limit, offset)
+    return Listing(record_rows(access, "Learnings", found, query, learning_note))

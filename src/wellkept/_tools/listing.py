@@ -1,14 +1,13 @@
 """A page of stored items as a tool's result: delimited, bounded and saying how to go on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from wellkept._context.lines import LineFormatter
 from wellkept._core import blocks
 from wellkept._core.records import Record
-from wellkept._core.secret_filter import SecretFilter
-from wellkept._core.tokens import TokenCounter, clip
+from wellkept._core.tokens import clip
 from wellkept._runtime.access import Access
 
 _FOOTER_TOKENS = 80
@@ -23,17 +22,17 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    rows: Sequence[Row]  # from `offset` on; one more than `limit` shows that there are more
-    limit: int | None = None
-    offset: int = 0
-    note: str = ""  # our own words only: it stands outside the block
+    # From the call's `offset` on. One more than its `limit` shows that there are more.
+    rows: Sequence[Row]
+    footer: str = ""  # our own words only: it stands outside the block
 
-    def render(self, budget: int, count: TokenCounter, secrets: SecretFilter) -> str:
-        room = budget - _FOOTER_TOKENS - count(self.note)
+    def render(self, access: Access, limit: int | None, offset: int) -> str:
+        count, secrets = access.runtime.count_tokens, access.secrets
+        room = access.settings.tool_result_tokens - _FOOTER_TOKENS - count(self.footer)
         sections: dict[str, list[str]] = {}
         shown = 0
         lines: dict[str, str] = {}  # by id, so that a change that is also a row is shown once
-        for row in self.rows[: self.limit]:
+        for row in self.rows[:limit]:
             group = [new for new in (*row.changes, row) if new.text not in lines.get(new.id, "\0")]
             shown_as = {new: blocks.item(new.id, secrets.text(new.text)) for new in group}
             titles = {new.section for new in group} - sections.keys()
@@ -46,9 +45,9 @@ class Listing:
                 sections.setdefault(new.section, []).append(line)
                 lines[new.id] = new.text
             shown += 1
-        footer = [self.note] if self.note else []
+        footer = [self.footer] if self.footer else []
         if shown < len(self.rows):
-            more = f"; pass offset={self.offset + shown} for them" if self.limit else ""
+            more = f"; pass offset={offset + shown} for them" if limit else ""
             footer.append(f"There are more{more}.")
         elif not shown:
             footer.append("Nothing found.")
@@ -63,13 +62,9 @@ def record_rows(
     access: Access,
     section: str,
     records: Iterable[Record],
-    *,
     query: str = "",
-    notes: Mapping[str, str] | None = None,
+    note: Callable[[Record], str] = lambda _record: "",
 ) -> list[Row]:
-    """Records as the context shows them. `notes` are by record id."""
-    formatter, notes = formatter_for(access, query), notes or {}
-    return [
-        Row(section, record.id, formatter.describe(record, notes.get(record.id, "")))
-        for record in records
-    ]
+    """Records as the context shows them."""
+    formatter = formatter_for(access, query)
+    return [Row(section, record.id, formatter.describe(record, note(record))) for record in records]

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
@@ -16,7 +16,7 @@ from wellkept._tools.listing import Listing
 from wellkept.errors import InvalidInput
 
 if TYPE_CHECKING:  # pydantic is slow to import, so it waits for a tool's first use
-    from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler, ValidationError
+    from pydantic import BaseModel, GetCoreSchemaHandler, GetJsonSchemaHandler
 
 
 class Argument:
@@ -87,20 +87,15 @@ class Operation:
         return json.dumps(schema_of(self.arguments))
 
     def run(self, access: Access, arguments: Mapping[str, Any]) -> str:
-        from pydantic import ValidationError
-
-        try:
-            checked = self.arguments.model_validate(access.check.json(arguments, "The input"))
-        except ValidationError as error:
-            raise wrong_arguments(self.name, error, [*self.schema(access)["properties"]]) from None
+        given = access.check.json(arguments, "The input")
+        checked = validated(self.arguments, given, self.schema(access)["properties"])
         return self.perform(access, dict(checked))
 
     def perform(self, access: Access, checked: Mapping[str, Any]) -> str:
         safe = self._without_secrets(checked)
         result = self.function(access, **safe)
         if isinstance(result, Listing):
-            budget, secrets = access.settings.tool_result_tokens, access.secrets
-            return result.render(budget, access.runtime.count_tokens, secrets)
+            return result.render(access, checked.get("limit"), checked.get("offset", 0))
         return result if safe == checked else f"{result}\n{_REDACTION_NOTICE}"
 
     def _without_secrets(self, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -155,13 +150,19 @@ def schema_of(model: "type[BaseModel]") -> dict[str, Any]:
     return dict(without_keyword(model.model_json_schema(), "title", str))
 
 
-def wrong_arguments(name: str, error: "ValidationError", known: list[str]) -> InvalidInput:
-    faults = (
-        f"{'.'.join(map(str, fault['loc']))[:60]}: {in_json_terms(fault)}"
-        for fault in error.errors()[:5]
-    )
-    takes = ", ".join(known) or "no arguments"
-    return InvalidInput(f"Wrong arguments for {name} ({'; '.join(faults)}). It takes: {takes}.")
+def validated(model: "type[BaseModel]", arguments: object, offered: Iterable[str]) -> "BaseModel":
+    """A call's arguments. The error for wrong ones lists the `offered` names."""
+    from pydantic import ValidationError
+
+    try:
+        return model.model_validate(arguments)
+    except ValidationError as error:
+        faults = "; ".join(
+            f"{'.'.join(map(str, fault['loc']))[:60]}: {in_json_terms(fault)}"
+            for fault in error.errors()[:5]
+        )
+    takes = ", ".join(offered) or "no arguments"
+    raise InvalidInput(f"Wrong arguments for {model.__name__} ({faults}). It takes: {takes}.")
 
 
 def declaration(form: str, name: str, description: str, schema: dict[str, Any]) -> dict[str, Any]:

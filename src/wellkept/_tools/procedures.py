@@ -13,8 +13,7 @@ def recall_procedure(
 ) -> Listing:
     """Find the sequences of tool calls that worked for requests like this one.
     Use it before a task that takes several calls."""
-    found = recall_procedures(access, query)
-    groups = [group for _, group in found[offset : offset + limit + 1]]
-    notes = {group.record.id: outcomes.evidence(group.score) for group in groups}
-    rows = record_rows(access, "Procedures", (group.record for group in groups), notes=notes)
-    return Listing(rows, limit, offset)
+    found = recall_procedures(access, query)[offset : offset + limit + 1]
+    notes = {hit.record.id: outcomes.evidence(group.score) for hit, group in found}
+    records = (hit.record for hit, _ in found)
+    return Listing(record_rows(access, "Procedures", records, note=lambda record: notes[record.id]))

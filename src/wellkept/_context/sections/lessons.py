@@ -33,7 +33,7 @@ def learning_note(record: Record) -> str:
 
 
 def decision_note(record: Record) -> str:
-    confidence = DECISION.read(record).confidence
+    confidence = DECISION.read(record).confidence if record.kind == DECISION.name else None
     return "" if confidence is None else f"confidence {confidence:.2g}"
 
 
@@ -88,7 +88,7 @@ def _linked(request: ContextRequest) -> Iterator[ContextCandidate]:
     best = [hit.record.id for of_kind in hits for hit in of_kind[:_LINKED]]
     others = linked(request.access, best)
     records = [record for record, _ in others if record.id not in found]
-    hidden = overruled(request.access, [record for record in records if record.kind == "learning"])
+    hidden = overruled(request.access, records)
     shown = [record for record in records if record.id not in hidden][:_LINKED]
     for place, record in enumerate(shown, start=1):
         note = learning_note(record) if record.kind == "learning" else ""

@@ -1,6 +1,7 @@
 """When a person's correction contradicts an extracted learning. No model is asked."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from wellkept._core.payloads import replace
 from wellkept._core.records import Record
@@ -10,6 +11,7 @@ from wellkept._language.word_lists import RULE_FILLERS
 from wellkept._runtime.access import Access
 from wellkept._runtime.writer import Writer
 from wellkept._stores.corrections.correction import CORRECTION, flattened, own_input
+from wellkept._stores.corrections.recalling import still_standing
 from wellkept._stores.learnings.learning import LEARNING
 from wellkept._stores.mentions import Mentions, tokens
 from wellkept._stores.timeline import revised
@@ -50,26 +52,45 @@ def retire_contradicted(access: Access, writer: Writer, correction: Record) -> N
             writer.update(learning, **revised(writer, learning, data, valid_to=writer.now))
 
 
-def overruled(access: Access, learnings: Sequence[Record]) -> dict[str, str]:
-    """The extracted learnings that a readable correction contradicts, each with its id.
+def overruled(access: Access, records: Sequence[Record]) -> dict[str, str]:
+    """The extracted learnings among these that a readable correction contradicts, with its id.
 
     A teammate cannot write to this user's records, so their corrections take effect on reading.
     """
     labels = {
         learning.id: set(map(_rejects, tokens(learning.text[:_READ_CHARS])))
-        for learning in learnings
-        if learning.state == "extraction" and not learning.valid_to
+        for learning in records
+        if learning.kind == LEARNING.name
+        and learning.state == "extraction"
+        and not learning.valid_to
     }
     if not labels or not access.runtime.enabled("corrections"):
         return {}
     corrections = access.find("correction", label=sorted(set().union(*labels.values())))
     return {
         learning.id: correction.id
-        for learning in learnings
+        for learning in records
         for correction in corrections
         if labels.get(learning.id, set()).intersection(correction.labels)
         and contradicts(access, correction, learning.text)
     }
+
+
+def search_standing(
+    access: Access, query: str, visibility: object = None, **request: Any
+) -> list[Record]:
+    """Searches again until none of the best is a lesson that a later correction has overruled."""
+    hidden: frozenset[str] = frozenset()
+    while True:
+        hits = access.search(query, visibility, exclude_ids=hidden, **request)
+        records = [hit.record for hit in hits]
+        corrections = [record for record in records if record.kind == CORRECTION.name]
+        latest = zip(corrections, still_standing(access, corrections), strict=True)
+        more = {old.id for old, new in latest if old.id != new.id}
+        more.update(overruled(access, records))
+        if not more:
+            return records
+        hidden |= more
 
 
 def _rejects(token: str) -> str:

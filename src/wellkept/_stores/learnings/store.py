@@ -10,12 +10,14 @@ from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import Access
 from wellkept._stores.arguments import optional_choice
 from wellkept._stores.base import Store
-from wellkept._stores.corrections.overruling import overruled
+from wellkept._stores.corrections.overruling import overruled, search_standing
 from wellkept._stores.forgetting import revise
 from wellkept._stores.learnings.learning import Learning, Origin, reword, save_learning, to_learning
 from wellkept._stores.paging import newest_first
 from wellkept._stores.timeline import retract
 from wellkept._stores.wording import own_words
+
+_CALLERS: tuple[Origin, ...] = ("person", "code")  # the origins that a caller may claim
 
 
 class Learnings(Store):
@@ -29,8 +31,7 @@ class Learnings(Store):
         origin: Literal["person", "code"] = "code",
     ) -> Learning:
         """Store an insight. Saving the same text again gives the same learning."""
-        allowed: tuple[Origin, ...] = ("person", "code")
-        return save_text(self._access, text, visibility, checks.choice(origin, "origin", allowed))
+        return save_text(self._access, text, visibility, checks.choice(origin, "origin", _CALLERS))
 
     def get(self, id: str) -> Learning:
         """One learning, retired or not."""
@@ -61,8 +62,7 @@ class Learnings(Store):
 
     def update(self, id: str, text: str, *, origin: Literal["person", "code"] = "code") -> Learning:
         """Reword a learning. It keeps its id, and the old text is not kept."""
-        allowed: tuple[Origin, ...] = ("person", "code")
-        by = checks.choice(origin, "origin", allowed)
+        by = checks.choice(origin, "origin", _CALLERS)
         checked = own_words(self._check, text, "A learning's text")
         change = partial(reword, text=checked, origin=by)
         return self._results([revise(self._access, "learning", id, change)])[0]
@@ -86,12 +86,5 @@ def save_text(access: Access, text: object, visibility: object, origin: Origin) 
 
 
 def find_learnings(access: Access, query: object, visibility: object, limit: int) -> list[Record]:
-    """Searches again until no learning among the best is overruled by a correction."""
     asked, kinds = access.check.query(query), frozenset({"learning"})
-    hidden: frozenset[str] = frozenset()
-    while True:
-        hits = access.search(asked, visibility, kinds=kinds, limit=limit, exclude_ids=hidden)
-        records = [hit.record for hit in hits]
-        if not (more := overruled(access, records)):
-            return records
-        hidden = hidden.union(more)
+    return search_standing(access, asked, visibility, kinds=kinds, limit=limit)
