@@ -40,7 +40,8 @@ from wellkept._stores.links import Related, related
 from wellkept._stores.patterns import Patterns
 from wellkept._stores.procedures.store import Procedures
 from wellkept._stores.searching import Hit, to_hit
-from wellkept._stores.sessions.session import Session, Sessions
+from wellkept._stores.sessions.session import Session
+from wellkept._stores.sessions.store import Sessions
 from wellkept._stores.statements import Statements
 from wellkept._stores.tool_memory.store import ToolMemory
 from wellkept._stores.use import mark_used

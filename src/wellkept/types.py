@@ -41,8 +41,7 @@ from wellkept._stores.patterns import Pattern, Patterns, PatternType
 from wellkept._stores.procedures.store import Procedure, Procedures
 from wellkept._stores.procedures.workflow import ProcedureStep
 from wellkept._stores.searching import Hit
-from wellkept._stores.sessions.listing import SessionInfo, SessionPreview
-from wellkept._stores.sessions.session import Sessions
+from wellkept._stores.sessions.store import SessionInfo, SessionPreview, Sessions
 from wellkept._stores.sessions.stored import Message
 from wellkept._stores.sessions.summaries import Summaries, Summary
 from wellkept._stores.statements import Statement, Statements

@@ -2,12 +2,12 @@
 
 import asyncio
 import inspect
-import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextvars import ContextVar, copy_context
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from wellkept._core.threads import on_thread
 from wellkept._models.contract import ChatModel, ModelReply, ModelRequest
 
 _Result = TypeVar("_Result")
@@ -43,18 +43,10 @@ class AwaitingTask:
 
     def in_new_thread(self, function: Callable[[], _Result]) -> _Result:
         """Call a blocking function on yet another thread, so that it can be abandoned."""
-        future: Future[_Result] = Future()
-
-        def call() -> None:
-            try:
-                future.set_result(function())
-            except BaseException as error:  # noqa: BLE001 - raised again by the future
-                future.set_exception(error)
-
         self.stop_if_cancelled()
-        future.set_running_or_notify_cancel()
-        threading.Thread(target=copy_context().run, args=[call], daemon=True).start()
-        return self._result(future)
+        future: Future[_Result] = Future()
+        future.set_running_or_notify_cancel()  # so that giving up on it does not cancel it
+        return self._result(on_thread(function, future))
 
     def _result(self, future: Future[_Result]) -> _Result:
         wait([future, self._cancelled], return_when=FIRST_COMPLETED)

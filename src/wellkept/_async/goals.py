@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from wellkept._async.twin import Threads, Twin, threaded
+from wellkept._async.twin import SyncProperty, Threads, Twin, threaded
 from wellkept._stores.goals.goal import Goal, info_when_found
 from wellkept._stores.goals.rules import GoalStatus
 from wellkept._stores.goals.store import Goals
@@ -38,13 +38,8 @@ class AsyncGoal(Twin[Goal]):
     pause = threaded(Goal.pause)
     resume = threaded(Goal.resume)
 
-    @property
-    def id(self) -> str:
-        return self._info.id
-
-    @property
-    def title(self) -> str:
-        return self._info.title
+    id = SyncProperty[str](Goal.id)
+    title = SyncProperty[str](Goal.title)
 
     @property
     def status(self) -> GoalStatus:
@@ -71,9 +66,8 @@ def _returning_async_goal(
     async def call(
         self: Twin[Goals], /, *given: _Arguments.args, **named: _Arguments.kwargs
     ) -> AsyncGoal:
-        return await self._run(
-            lambda goals: AsyncGoal(self._threads, method(goals, *given, **named)), method
-        )
+        goal = await self._run(lambda goals: method(goals, *given, **named), method)
+        return AsyncGoal(self._threads, goal)
 
     return call
 
@@ -85,9 +79,5 @@ class AsyncGoals(Twin[Goals]):
 
     async def active(self) -> AsyncGoal | None:
         """The goal that is being worked on, if there is one."""
-
-        def find(goals: Goals) -> AsyncGoal | None:
-            goal = goals.active()
-            return AsyncGoal(self._threads, goal) if goal else None
-
-        return await self._run(find)
+        goal = await self._run(Goals.active)
+        return AsyncGoal(self._threads, goal) if goal else None

@@ -17,7 +17,7 @@ from wellkept._stores.keys import Keys
 from wellkept._stores.learnings.store import Learnings
 from wellkept._stores.patterns import Patterns
 from wellkept._stores.procedures.store import Procedures
-from wellkept._stores.sessions.session import Sessions
+from wellkept._stores.sessions.store import Sessions
 from wellkept._stores.sessions.summaries import Summaries
 from wellkept._stores.statements import Statements
 from wellkept._stores.tool_memory.store import ToolMemory

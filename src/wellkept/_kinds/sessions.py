@@ -8,8 +8,9 @@ from wellkept._kinds.declaration import Display, MemoryKind
 from wellkept._kinds.routes import RouteGroup
 from wellkept._learning.extraction.progress import PROGRESS
 from wellkept._learning.extraction.store import Extraction
-from wellkept._stores.sessions.session import Session, Sessions
+from wellkept._stores.sessions.session import Session
 from wellkept._stores.sessions.state import SESSION
+from wellkept._stores.sessions.store import Sessions
 from wellkept._stores.sessions.stored import FORGOTTEN, MESSAGE
 
 _sessions = RouteGroup("Sessions", Sessions)

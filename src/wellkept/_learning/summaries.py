@@ -15,7 +15,7 @@ from wellkept._runtime.writer import Writer
 from wellkept._storage.jobs import JobRow
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import speaker
-from wellkept._stores.sessions.summaries import SUMMARY
+from wellkept._stores.sessions.summaries import SUMMARY, covered_by
 
 KIND = "summary"
 
@@ -41,14 +41,7 @@ def summarise(runtime: Runtime, job: JobRow) -> None:
         summary = access.first("summary", access.own, ids=[job.key])
         if summary is None or summary.state == "model":
             return
-        covered = access.find(
-            "message",
-            access.own,
-            parent=summary.parent,
-            min_position=SUMMARY.read(summary).first,
-            max_position=summary.position,
-            order="position",
-        )
+        covered = access.find("message", access.own, **covered_by(summary))
     # A record's text leaves out system prompts, thinking, our blocks and forgotten passages.
     spoken = [message for message in covered if message.text.strip()]
     if not spoken:

@@ -14,7 +14,7 @@ from wellkept._storage.contract import Tables
 from wellkept._storage.query import Query
 from wellkept._stores.base import find_by_id
 from wellkept._stores.receipts import RECEIPT, ReceiptPayload
-from wellkept._stores.sessions import rewrite
+from wellkept._stores.sessions import rewrite, summaries
 from wellkept._stores.sources import sources_of, without_sources
 from wellkept.errors import PermissionDenied
 
@@ -134,7 +134,7 @@ class RemovalPlan:
             summary.id: summary
             for message in changed
             if message.kind == "message"
-            and (summary := rewrite.summary_of(writer, message))
+            and (summary := summaries.summary_of(writer, message))
             and summary.id not in deleted
         }
         hidden = [*deleted.values(), *changed, *self._summaries.values(), *withdrawn]
@@ -176,7 +176,7 @@ class RemovalPlan:
             for current in writer.on(message.audience).find("message", ids=[message.id]):
                 rewrite.hide_passage(writer, current, quote)
         for summary in self._summaries.values():
-            rewrite.rebuild_summary(runtime, writer, summary)
+            summaries.rebuild_summary(runtime, writer, summary)
         self._mark_sessions_rewritten(writer)
 
     def _mark_sessions_rewritten(self, writer: Writer) -> None:

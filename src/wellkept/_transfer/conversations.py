@@ -6,7 +6,7 @@ from wellkept._messages.parts import Json
 from wellkept._runtime.access import Access, access_of
 from wellkept._stores.sessions.append import Incoming, append, check_incoming, external_key
 from wellkept._stores.sessions.rewrite import set_speaker
-from wellkept._stores.sessions.session import Sessions
+from wellkept._stores.sessions.store import Sessions
 from wellkept._stores.sessions.stored import MESSAGE
 from wellkept._transfer.formats.dialogue import EARLIER_PART
 from wellkept._transfer.import_options import ImportOptions

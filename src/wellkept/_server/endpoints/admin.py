@@ -16,7 +16,7 @@ from wellkept._server.caller import Caller
 from wellkept._storage.query import Query
 from wellkept._stores.keys import ANY
 from wellkept._stores.paging import page
-from wellkept._stores.sessions.listing import conversations
+from wellkept._stores.sessions.store import conversations
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
 

@@ -89,7 +89,7 @@ class Goal:
         """Save how far a step has come, for whoever claims it next. It renews a lease."""
         saved = self._access.check.json(data, "data")
         with editing(self._access, self.id) as goal:
-            step = self._step_to_write(goal, step_id, token)
+            step = goal.step(step_id, token)
             state = _workable_state(goal, step)
             lease_end = step.position if step.state == LEASED else None
             if state == RUNNING:
@@ -102,7 +102,7 @@ class Goal:
         """Finish a step. One with children finishes with them, and may then be given a result."""
         saved = self._access.check.json(result, "result")
         with editing(self._access, self.id) as goal:
-            step = self._step_to_write(goal, step_id, token)
+            step = goal.step(step_id, token)
             number = number_of(step)
             if goal.states[number] == GROUP and all(
                 goal.states[descendant] in (GROUP, DONE) for descendant in goal.plan.subtree(number)
@@ -119,7 +119,7 @@ class Goal:
             given = f"{type(given).__name__}: {given}"
         reason = self._access.check.text(given, "error", blank=True)
         with editing(self._access, self.id) as goal:
-            step = self._step_to_write(goal, step_id, token)
+            step = goal.step(step_id, token)
             return to_step(_finish(goal, step, FAILED, error=reason), goal.plan, "failed")
 
     def retry(self, step_id: str | None = None) -> GoalInfo:
@@ -160,12 +160,6 @@ class Goal:
             for step in goal.leased() if ends_claims and goal.status == "active" else ():
                 goal.change(step, WAITING, lease_end=0, token=None)
             return goal.save("active")
-
-    def _step_to_write(self, goal: StoredGoal, step_id: object, token: object) -> Record:
-        step = goal.step(step_id)
-        if self._access.check.optional_id(token, "token") not in (None, GOAL_STEP.read(step).token):
-            raise Conflict("That claim has ended: the step was finished or offered again.")
-        return step
 
 
 def info_when_found(goal: Goal) -> GoalInfo:

@@ -59,11 +59,15 @@ class StoredGoal:
         self.plan = self._load_plan()
         self.now = writer.now
 
-    def step(self, step_id: object) -> Record:
+    def step(self, step_id: object, token: object = None) -> Record:
+        """With a `token`, the claim that gave it must still hold."""
         name = self._access.check.id(step_id, "step_id")
         record = self._writer.first(GOAL_STEP.name, key=self._key(name))
         if record is None:
             raise NotFound(f"This goal has no step {quoted(name)}.")
+        given = self._access.check.optional_id(token, "token")
+        if given not in (None, GOAL_STEP.read(record).token):
+            raise Conflict("That claim has ended: the step was finished or offered again.")
         return record
 
     def numbered(self, numbers: Sequence[int]) -> list[Record]:

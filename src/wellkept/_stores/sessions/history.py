@@ -59,32 +59,31 @@ def turn_history(
     fixed = _fitted(access, budget, head, pair(map(unpack, window.messages)), form) + opening
     if room is not None and taken:
         taken = steps.within(taken, max(least, room - _tokens(access, fixed, form)), count)
-    return TurnHistory(convert(fixed + taken, form), window.messages, turn)
+    return TurnHistory(_in_form(fixed + taken, form), window.messages, turn)
 
 
 def build_history(access: Access, session_id: str, budget: int | None, form: Format) -> list[Json]:
     with access.snapshot():
         state = SessionState.read(access, session_id)
         window = load_window(access, session_id, state, budget)
-        recap = _recap(access, session_id, window)
+        head = pair([*map(unpack, window.prompts), *_recap(access, session_id, window)])
     messages = [
         parts.without_thinking(message) if record.position < window.thinking_from else message
         for record, message in zip(window.messages, map(unpack, window.messages), strict=True)
     ]
-    head = pair([*map(unpack, window.prompts), *recap])
-    body = pair(messages)
-    if budget is None:
-        return convert(body, form)
-    return convert(_fitted(access, budget, head, body, form), form)
+    exchanges = pair(messages)
+    if budget is not None:
+        exchanges = _fitted(access, budget, head, exchanges, form)
+    return _in_form(exchanges, form)
 
 
-def convert(exchanges: list[Exchange], form: Format) -> list[Json]:
+def _in_form(exchanges: list[Exchange], form: Format) -> list[Json]:
     return to_anthropic(exchanges) if form == "anthropic" else to_openai(exchanges)
 
 
 def _tokens(access: Access, exchanges: list[Exchange], form: Format) -> int:
     count = access.runtime.count_tokens
-    return sum(parts.message_tokens(message, count) for message in convert(exchanges, form))
+    return sum(parts.message_tokens(message, count) for message in _in_form(exchanges, form))
 
 
 def _fitted(
@@ -132,7 +131,7 @@ def _recap(access: Access, session_id: str, window: Window) -> list[Json]:
     frame = {"role": "user", "content": blocks.render({_RECAP_TITLE: [""]})}
     room = window.recap_tokens - parts.message_tokens(frame, count)
     share = room // 3 if window.summaries else room
-    lines = _quoted(access, _unsummarised(access, session_id, window), share)
+    lines = _quoted(access, session_id, window, share)
     room -= sum(count(line) + 1 for line in lines)
     zone = access.zone()
     for summary in window.summaries:
@@ -148,14 +147,11 @@ def _recap(access: Access, session_id: str, window: Window) -> list[Json]:
     return [{"role": "user", "content": text}] if text else []
 
 
-def _unsummarised(access: Access, session_id: str, window: Window) -> list[Record]:
-    """The messages between the last summary and the cut."""
+def _quoted(access: Access, session_id: str, window: Window, room: int) -> list[str]:
+    """Lines from the messages between the last summary and the cut."""
     first = window.summaries[0].position + 1 if window.summaries else 0
     between: Filters = {"min_position": first, "max_position": window.cut - 1, "descending": True}
-    return by_position(access, "message", session_id, **between | {"limit": _UNSUMMARISED_READ})
-
-
-def _quoted(access: Access, messages: list[Record], room: int) -> list[str]:
+    messages = by_position(access, "message", session_id, **between | {"limit": _UNSUMMARISED_READ})
     count = access.runtime.count_tokens
     prefix = count(blocks.item(messages[0].id, "")) + 4 if messages else 0
     chosen = quotes(messages, room, lambda text: prefix + count(text), access.secrets)

@@ -9,18 +9,11 @@ from wellkept._core.records import Audience, Record
 from wellkept._language.text import sentences
 from wellkept._messages import parts
 from wellkept._recall.analysis import recalled_calls
-from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.upgrading import THINKING
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.query import Query
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.sessions.stored import MESSAGE, MessageBody, changed_fields, unpack
-from wellkept._stores.sessions.summaries import (
-    SUMMARY,
-    covered_by,
-    extractive_fields,
-    run_summary_hooks,
-)
+from wellkept._stores.sessions.stored import MESSAGE, MessageBody, unpack, update_message
 
 
 def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
@@ -29,7 +22,7 @@ def hide_passage(writer: Writer, message: Record, quote: str | None) -> None:
     payload, calls = MESSAGE.read(message), recalled_calls(message.data)
     if calls and (not kept or (quote or "").casefold() in calls.casefold()):
         payload = replace(payload, calls_hidden=True)
-    writer.update(message, **changed_fields(message, unpack(message), kept, payload))
+    update_message(writer, message, unpack(message), kept, payload)
 
 
 def without_passage(text: str, quote: str | None) -> str:
@@ -47,7 +40,7 @@ def set_speaker(writer: Writer, message: Record, name: str | None, metadata: par
     payload = MESSAGE.read(message)
     payload = replace(payload, name=name, metadata={**payload.metadata, **metadata})
     body |= {"name": name} if name else {}
-    writer.update(message, **changed_fields(message, body, message.text, payload))
+    update_message(writer, message, body, message.text, payload)
 
 
 def keep_external_key(writer: Writer, message: Record) -> None:
@@ -59,22 +52,6 @@ def keep_external_key(writer: Writer, message: Record) -> None:
         writer.on(message.audience).create("forgotten", **fields)
 
 
-def summary_of(writer: Writer, message: Record) -> Record | None:
-    summary = writer.on(message.audience).first(
-        "summary", parent=message.parent, min_position=message.position, order="position"
-    )
-    return summary if summary and SUMMARY.read(summary).first <= message.position else None
-
-
-def rebuild_summary(runtime: Runtime, writer: Writer, summary: Record) -> None:
-    writer = writer.on(summary.audience)
-    if covered := writer.find("message", **covered_by(summary)):
-        fields = extractive_fields(runtime, covered, SUMMARY.read(summary).since)
-        run_summary_hooks(runtime, writer, writer.update(summary, **fields))
-    else:
-        writer.delete(summary)
-
-
 def remove_items(writer: Writer, record: Record, record_ids: Collection[str]) -> None:
     """Take items out of the blocks in a message, or out of a session's frozen core."""
     if record.kind == "session":
@@ -83,8 +60,9 @@ def remove_items(writer: Writer, record: Record, record_ids: Collection[str]) ->
         state.core = core if blocks.items(core) else ""
         state.save(writer, str(record.key), record)
     else:
-        message = blocks.without(unpack(record), record_ids)
-        _replace_blocks(writer, record, message, MESSAGE.read(record).injected, record_ids)
+        message, payload = blocks.without(unpack(record), record_ids), MESSAGE.read(record)
+        payload = replace(payload, injected=_blocks_without(payload.injected, record_ids))
+        update_message(writer, record, message, record.text, payload)
 
 
 def add_injected(writer: Writer, prompt: Record, injected: Mapping[Any, str]) -> None:
@@ -92,21 +70,14 @@ def add_injected(writer: Writer, prompt: Record, injected: Mapping[Any, str]) ->
     cited = blocks.cited_ids([*injected.values()])
     places = [*{prompt.audience, prompt.audience._replace(project="")}]
     alive = {record.id for record in writer.tables.records.find(Query(places, {"ids": cited}))}
-    every = {**injected, **MESSAGE.read(prompt).injected}
-    _replace_blocks(writer, prompt, unpack(prompt), every, set(cited) - alive)
+    payload = MESSAGE.read(prompt)
+    kept = _blocks_without({**injected, **payload.injected}, set(cited) - alive)
+    update_message(writer, prompt, unpack(prompt), prompt.text, replace(payload, injected=kept))
 
 
-def _replace_blocks(
-    writer: Writer,
-    record: Record,
-    message: parts.Json,
-    injected: Mapping[Any, str],
-    gone: Collection[str],
-) -> None:
-    left = blocks.without(dict(injected), gone).items()
-    kept = {when: block for when, block in left if blocks.has_lines(block)}
-    payload = replace(MESSAGE.read(record), injected=kept)
-    writer.update(record, **changed_fields(record, message, record.text, payload))
+def _blocks_without(injected: dict[Any, str], gone: Collection[str]) -> dict[Any, str]:
+    left = blocks.without(injected, gone)
+    return {when: block for when, block in left.items() if blocks.has_lines(block)}
 
 
 def mark_rewritten(
@@ -119,7 +90,7 @@ def mark_rewritten(
         return
     for record in writer.find("message", parent=session_id, state=THINKING, min_position=position):
         stripped = parts.with_thinking_removed(unpack(record))
-        writer.update(record, **changed_fields(record, stripped, record.text, MESSAGE.read(record)))
+        update_message(writer, record, stripped, record.text, MESSAGE.read(record))
     state = SessionState.of(session)
     state.rewritten_before = state.next_position
     state.messages -= deleted

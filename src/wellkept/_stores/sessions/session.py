@@ -1,12 +1,10 @@
-"""A conversation, and the list of a user's conversations."""
+"""One conversation: adding to it, reading it and deleting it."""
 
-import builtins
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from wellkept._core import checks
-from wellkept._core.payloads import replace
 from wellkept._core.records import Record
 from wellkept._models.contract import FORMATS, Format
 from wellkept._runtime.access import Access
@@ -16,21 +14,7 @@ from wellkept._stores.forgetting import remove
 from wellkept._stores.paging import oldest_first
 from wellkept._stores.sessions.append import append, check_messages
 from wellkept._stores.sessions.history import build_history
-from wellkept._stores.sessions.listing import (
-    SessionInfo,
-    SessionPreview,
-    conversations,
-    previews,
-    to_info,
-)
-from wellkept._stores.sessions.stored import (
-    MESSAGE,
-    Message,
-    by_position,
-    changed_fields,
-    to_message,
-    unpack,
-)
+from wellkept._stores.sessions.stored import Message, by_position, to_message
 from wellkept._stores.sessions.summaries import Summaries
 from wellkept._stores.working import WorkingMemory
 
@@ -109,38 +93,6 @@ class Session(Store):
         remove(self._access, "user", partial(records_of_session, self._id))
         if self._access.runtime.enabled("working"):
             self.working.clear()
-
-
-class Sessions(Store):
-    _store = "sessions"
-
-    def list(self, *, limit: int | None = None, offset: int = 0) -> builtins.list[SessionInfo]:
-        """The user's conversations, the last written to first."""
-        most, skipped = checks.optional_count(limit, "limit"), checks.count(offset, "offset")
-        wanted = None if most is None else skipped + most
-        return [*map(to_info, conversations(self._access, self._access.own, wanted)[skipped:])]
-
-    def browse(
-        self, query: str = "", *, limit: int | None = 50, offset: int = 0
-    ) -> builtins.list[SessionPreview]:
-        """Conversations by the time of their last message, newest first, each with its opening.
-
-        With a `query`, those whose title or messages match it, the best first.
-        """
-        most, skipped = checks.optional_count(limit, "limit"), checks.count(offset, "offset")
-        return previews(self._access, self._check.query(query), most, skipped)
-
-    def message(self, id: str) -> Message:
-        """One message of any session, such as a fact's source."""
-        return to_message(self._access.get("message", id))
-
-    def update_message(self, id: str, *, metadata: Mapping[str, Any]) -> Message:
-        """Replace a message's metadata. What was said never changes."""
-        pairs = self._check.json_object(metadata, "metadata")
-        with self._access.edit("message", id) as (writer, record):
-            payload = replace(MESSAGE.read(record), metadata=pairs)
-            fields = changed_fields(record, unpack(record), record.text, payload)
-            return to_message(writer.update(record, **fields))
 
 
 def records_of_session(session_id: str, writer: Writer) -> list[Record]:

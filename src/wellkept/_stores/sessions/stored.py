@@ -21,7 +21,7 @@ from wellkept._messages.validate import checked_message
 from wellkept._recall.analysis import recalled_calls
 from wellkept._runtime.access import Access
 from wellkept._runtime.upgrading import thinking_state, upgraded
-from wellkept._runtime.writer import Fields
+from wellkept._runtime.writer import Fields, Writer
 from wellkept._statements.statement import NO_SESSION
 from wellkept._storage.query import Filters
 from wellkept._stores.results import as_result
@@ -122,10 +122,13 @@ def message_fields(message: Json, text: str, payload: MessageBody) -> Fields:
     }
 
 
-def changed_fields(record: Record, message: Json, text: str, payload: MessageBody) -> Fields:
-    """The same for a stored message. One that was edited away stays out of search."""
+def update_message(
+    writer: Writer, record: Record, message: Json, text: str, payload: MessageBody
+) -> Record:
+    """Store a changed message. One that was edited away stays out of search."""
     fields = message_fields(message, text, payload)
-    return fields | {"searchable": fields["searchable"] and record.searchable}
+    fields["searchable"] = fields["searchable"] and record.searchable
+    return writer.update(record, **fields)
 
 
 def by_position(

@@ -99,11 +99,27 @@ def summarise_if_due(
             fields = extractive_fields(runtime, tail[first:n], since)
             fields |= {"parent": session_id, "position": here[0] - 1}
             fields["valid_from"] = tail[first].valid_from
-            run_summary_hooks(runtime, writer, writer.create("summary", **fields))
+            _run_hooks(runtime, writer, writer.create("summary", **fields))
             state.summarised_position, state.summarised_offset = start = here
             first = n
         if is_last:
             break
+
+
+def summary_of(writer: Writer, message: Record) -> Record | None:
+    summary = writer.on(message.audience).first(
+        "summary", parent=message.parent, min_position=message.position, order="position"
+    )
+    return summary if summary and SUMMARY.read(summary).first <= message.position else None
+
+
+def rebuild_summary(runtime: Runtime, writer: Writer, summary: Record) -> None:
+    writer = writer.on(summary.audience)
+    if covered := writer.find("message", **covered_by(summary)):
+        fields = extractive_fields(runtime, covered, SUMMARY.read(summary).since)
+        _run_hooks(runtime, writer, writer.update(summary, **fields))
+    else:
+        writer.delete(summary)
 
 
 def extractive_fields(runtime: Runtime, messages: Sequence[Record], since: int) -> Fields:
@@ -123,7 +139,7 @@ def covered_by(summary: Record) -> Filters:
     return span | {"parent": summary.parent, "order": "position"}
 
 
-def run_summary_hooks(runtime: Runtime, writer: Writer, summary: Record) -> None:
+def _run_hooks(runtime: Runtime, writer: Writer, summary: Record) -> None:
     for hook in runtime.service(SessionHooks).on_summary:
         hook(writer, summary)
 

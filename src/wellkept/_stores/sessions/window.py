@@ -5,6 +5,7 @@ the session grows, until the budget is full, and needs no stored state.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -25,10 +26,10 @@ _SMALLEST_RECAP = 60
 @dataclass(frozen=True, slots=True)
 class Window:
     messages: list[Record]
-    thinking_from: int  # thinking before this position was written under another prefix
-    prompts: list[Record]  # system prompts that open the session, if the cut passed them
-    summaries: list[Record]  # of messages before the cut, newest first
-    recap_tokens: int
+    thinking_from: int = 0  # thinking before this position was written under another prefix
+    prompts: Sequence[Record] = ()  # system prompts that open the session, if the cut passed them
+    summaries: Sequence[Record] = ()  # of messages before the cut, newest first
+    recap_tokens: int = 0
     cut: int = 0  # the position of the first message that the recap does not stand in for
 
 
@@ -49,10 +50,10 @@ def load_window(
     end = MESSAGE.read(before).offset if before else state.offset
     last = before.position - 1 if before else None
     if before and not before.position:
-        return Window([], 0, [], [], 0)
+        return Window(messages=[])
     if budget is None or end + _OPENING_TOKENS <= budget:
         everything = by_position(access, "message", session_id, max_position=last)
-        return Window(everything, state.rewritten_before, [], [], 0)
+        return Window(everything, thinking_from=state.rewritten_before)
 
     recap_tokens = budget // 5
     if recap_tokens < _SMALLEST_RECAP or not access.runtime.enabled("summaries"):
@@ -69,7 +70,7 @@ def load_window(
     tail = _tail(access, session_id, cut, last)
     starts = [message for message in tail if parts.starts_turn(unpack(message))] or tail[:1]
     if not starts:
-        return Window([], 0, [], [], 0)
+        return Window(messages=[])
     after_cut = (start for start in starts if MESSAGE.read(start).offset >= cut)
     first = next(after_cut, starts[-1]).position
     # A summary that arrives during a turn waits for the next one.

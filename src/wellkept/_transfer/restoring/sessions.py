@@ -8,10 +8,9 @@ from wellkept._core.records import Record
 from wellkept._learning.jobs import without_model_calls
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
-from wellkept._stores.sessions.rewrite import rebuild_summary
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import MESSAGE, is_carried
-from wellkept._stores.sessions.summaries import SUMMARY
+from wellkept._stores.sessions.summaries import SUMMARY, rebuild_summary
 
 _PARTS = ("session", "message", "summary")
 
