@@ -89,7 +89,7 @@ class Agent(TurnTaker):
         """
         if not isinstance(goal, Goal):
             raise InvalidInput("goal must come from scope.goals.create() or scope.goals.get().")
-        writer = _Paragraphs(on_text)
+        paragraphs = _Paragraphs(on_text)
         goal = self._scope.goals.get(goal.id)  # with this agent's rights, not its maker's
         lease = max(self._runtime.settings.goal_lease, self._timeout)
         if (step := goal.claim(lease=lease)) is None:
@@ -103,7 +103,7 @@ class Agent(TurnTaker):
             _step_message(goal, step, self._runtime.secrets),
             query=step.description,
         )
-        reply = self._take_turn(None, writer, checkpoint)
+        reply = self._take_turn(None, paragraphs, checkpoint)
         if failure := failure_reason(reply, self._application_runs(reply)):
             goal.fail(step.id, failure, step.token)
         else:
@@ -117,7 +117,7 @@ class Agent(TurnTaker):
     def _take_turn(
         self,
         message: UserMessage | None,
-        writer: "_Paragraphs",
+        paragraphs: "_Paragraphs",
         after_tools: Callable[[Reply], None] | None = None,
     ) -> Reply:
         deadline = time.monotonic() + self._timeout
@@ -125,7 +125,7 @@ class Agent(TurnTaker):
         stop: TurnStop = "max_steps"
         for step in range(self._max_steps):
             request = self._prepare(None if step else message)
-            request = replace(request, on_text=writer.write if writer.reader else None)
+            request = replace(request, on_text=paragraphs.write if paragraphs.reader else None)
             known_runs = len(self._reply.tool_runs)
             try:
                 answer = call_model(
@@ -145,7 +145,7 @@ class Agent(TurnTaker):
                 stop = "tool_failures"
                 break
             if runs:
-                writer.end_paragraph()
+                paragraphs.end_paragraph()
         return self._end(stop)
 
 

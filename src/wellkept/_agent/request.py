@@ -28,27 +28,21 @@ class PreparedRequest:
     opening: Record  # the user's message that began the turn
 
 
+@dataclass
 class RequestBuilder:
     """Its budgets never change, because the history's cut and the core depend on them."""
 
-    def __init__(
-        self,
-        access: Access,
-        session_id: str,
-        form: Format,
-        instructions: str,
-        tools: list[Json],
-        *,
-        clear_context: bool,
-    ) -> None:
-        self._access = access
-        self._session_id = session_id
-        self._form = form
-        self._instructions = instructions
-        self._tools = tools
-        runtime = access.runtime
-        self._tool_tokens = runtime.count_tokens(json.dumps(tools, ensure_ascii=False))
-        fixed = runtime.count_tokens(instructions) + self._tool_tokens
+    access: Access
+    session_id: str
+    form: Format
+    instructions: str
+    tools: list[Json]
+    clear_context: bool
+
+    def __post_init__(self) -> None:
+        runtime = self.access.runtime
+        self._tool_tokens = runtime.count_tokens(json.dumps(self.tools, ensure_ascii=False))
+        fixed = runtime.count_tokens(self.instructions) + self._tool_tokens
         self.shares = runtime.budget.allocate(system=fixed)
         self.context_budget = self.shares.memory + self.shares.patterns
         if fixed > runtime.budget.total / 2:
@@ -57,44 +51,44 @@ class RequestBuilder:
                 f"{runtime.budget.total:,} tokens, which leaves little for the history and the "
                 "reply. Raise it: Memory(token_budget=TokenBudget(total=...)).",
                 WellkeptWarning,
-                stacklevel=4,
+                stacklevel=5,
             )
-        self._edits = [self._clearing_edit()] if clear_context else []
+        self._edits = [self._clearing_edit()] if self.clear_context else []
 
     def build(self) -> PreparedRequest:
-        access, shares, count = self._access, self.shares, self._access.runtime.count_tokens
+        access, shares, count = self.access, self.shares, self.access.runtime.count_tokens
         least_reply = max(1, shares.response // 2)
         with access.snapshot():
-            state = SessionState.read(access, self._session_id)
+            state = SessionState.read(access, self.session_id)
             core = core_text(access, state, self.context_budget) if state.core else ""
-            system = "\n\n".join(filter(None, [self._instructions, core]))
+            system = "\n\n".join(filter(None, [self.instructions, core]))
             fixed = count(system) + self._tool_tokens
             free = access.runtime.budget.total - shares.buffer - fixed
             # With context clearing the server makes the room, which keeps the thinking valid.
             room = None if self._edits else max(0, free - least_reply)
             history = turn_history(
-                access, self._session_id, state, self._form, budget=shares.history, room=room
+                access, self.session_id, state, self.form, budget=shares.history, room=room
             )
         messages, prefix = history.messages, ""
         if not messages or (
             messages[-1]["role"] == "assistant" and MESSAGE.read(history.turn[-1]).stop != "paused"
         ):
             raise InvalidInput("The session has no turn that awaits a reply. Give a message.")
-        if self._form == "anthropic":
+        if self.form == "anthropic":
             written_under = {
                 signature: MESSAGE.read(record).prefix
                 for record in history.earlier + history.turn
                 for signature in binding.signatures(unpack(record))
             }
             messages, prefix = binding.with_valid_thinking(
-                [system, self._tools], [*map(_without_breakpoints, messages)], written_under
+                [system, self.tools], [*map(_without_breakpoints, messages)], written_under
             )
         used = sum(parts.message_tokens(message, count) for message in messages)
         reply = shares.response if self._edits else min(shares.response, free - used)
         request = ModelRequest(
             system=system,
             messages=messages,
-            tools=self._tools,
+            tools=self.tools,
             max_tokens=max(least_reply, reply),
             cache=True,
             context_edits=self._edits,
@@ -105,7 +99,7 @@ class RequestBuilder:
 
     def _clearing_edit(self) -> Json:
         """Clear once the input outgrows its part of the budget, and enough to be worth a miss."""
-        trigger = self._access.runtime.budget.total - self.shares.response - self.shares.buffer
+        trigger = self.access.runtime.budget.total - self.shares.response - self.shares.buffer
         return {
             "type": "clear_tool_uses_20250919",
             "trigger": {"type": "input_tokens", "value": trigger},

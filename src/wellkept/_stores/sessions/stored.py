@@ -105,12 +105,11 @@ FORGOTTEN = RecordKind(
 )
 
 
-def message_fields(message: Json, text: str, payload: MessageBody) -> Fields:
+def message_fields(message: Json, text: str, payload: MessagePayload) -> Fields:
     """The fields that follow from a message, its recallable text and the rest of its payload."""
     plain = bool(text) and message.get("content") == text
     body = {**message, "content": None} if plain else message
-    injected = payload.injected if isinstance(payload, MessagePayload) else {}
-    cited = map(labels.cites, blocks.cited_ids([message, injected]))
+    cited = map(labels.cites, blocks.cited_ids([message, payload.injected]))
     origins = map(labels.derived_from, payload.sources)
     data = replace(payload, message=body, plain=plain).to_data()
     return {
@@ -123,7 +122,7 @@ def message_fields(message: Json, text: str, payload: MessageBody) -> Fields:
 
 
 def update_message(
-    writer: Writer, record: Record, message: Json, text: str, payload: MessageBody
+    writer: Writer, record: Record, message: Json, text: str, payload: MessagePayload
 ) -> Record:
     """Store a changed message. One that was edited away stays out of search."""
     fields = message_fields(message, text, payload)
@@ -148,19 +147,11 @@ def unpack(record: Record) -> Json:
 
 
 def to_message(record: Record) -> Message:
-    body = _body(record)  # adding a forgotten message again answers with what stays of it
-    payload = body if isinstance(body, MessagePayload) else None
-    return as_result(
-        Message,
-        record,
-        body,
-        session=record.parent,
-        role=body.message["role"],
-        name=payload.name if payload else None,
-        raw=freeze(unpack(record)),
-        external_id=payload.external_id if payload else None,
-        injected=freeze(payload.injected if payload else {}),
-    )
+    body = _body(record)
+    given = {"session": record.parent, "role": body.message["role"], "raw": freeze(unpack(record))}
+    if record.kind == FORGOTTEN.name:  # adding it again answers with what stays of it
+        given |= {"name": None, "external_id": None, "injected": freeze({})}
+    return as_result(Message, record, body, **given)
 
 
 def speaker(record: Record) -> str:

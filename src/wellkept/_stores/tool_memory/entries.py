@@ -109,11 +109,9 @@ def example_text(query: str) -> str:
 
 def write_call(writer: Writer, tool: str, call: ToolEntryPayload, settings: Settings) -> Record:
     """Add an entry that holds one call to this person's entry of the same parameters."""
-    if totals := own_record(writer, TOOL_TOTALS.name, tool):
-        stats = TOOL_TOTALS.read(totals).stats.then(call.stats, settings)
-        writer.update(totals, payload=OutcomesPayload(stats=stats))
-    else:
-        writer.create(TOOL_TOTALS.name, key=tool, payload=OutcomesPayload(stats=call.stats))
+    totals = own_record(writer, TOOL_TOTALS.name, tool)
+    stats = TOOL_TOTALS.read(totals).stats.then(call.stats, settings) if totals else call.stats
+    writer.save(TOOL_TOTALS.name, totals, key=tool, payload=OutcomesPayload(stats=stats))
 
     key = digest(tool, to_plain(call.context), call.parameters)
     entry, examples = call, call.private.examples
