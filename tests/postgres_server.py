@@ -8,7 +8,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -18,6 +18,10 @@ _NOBODY = 65534  # neither server runs as root
 _AS_USER = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []} if _IS_ROOT else {}
 _FAST = {"fsync": "off", "full_page_writes": "off", "autovacuum": "off", "max_wal_size": "128MB"}
 _RAM = Path("/dev/shm")  # making and dropping tables for each test is slow on a disk
+_OTHER_SESSIONS = (
+    "SELECT pid FROM pg_stat_activity "
+    "WHERE backend_type = 'client backend' AND pid != pg_backend_pid()"
+)
 
 
 def installations():
@@ -36,6 +40,12 @@ def installations():
 
 def find_pgbouncer():
     return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+
+def _signal_each(pids, number):
+    for pid in pids:
+        with suppress(ProcessLookupError):  # that session has ended since
+            os.kill(pid, number)
 
 
 class _Server:
@@ -104,6 +114,16 @@ class PostgresServer(_Server):
         settings |= {"unix_socket_directories": "", **({} if durable else _FAST)}
         options = [f"--{name}={value}" for name, value in settings.items()]
         self.command = [programs / "postgres", "-D", self.data, *options]
+
+    @contextmanager
+    def suspended(self, *, sessions_only=False):
+        pids = [pid for (pid,) in self.sql(_OTHER_SESSIONS)]
+        pids += [] if sessions_only else [self._process.pid]
+        try:
+            _signal_each(pids, signal.SIGSTOP)
+            yield
+        finally:
+            _signal_each(pids, signal.SIGCONT)
 
     @contextmanager
     def database(self, through=None):

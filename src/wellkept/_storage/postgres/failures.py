@@ -5,9 +5,11 @@ import psycopg
 from wellkept._storage.contract import Locked
 from wellkept._storage.damage import SEE_DOCTOR
 from wellkept._storage.postgres.address import Address
+from wellkept._storage.postgres.silence import NoAnswer
 from wellkept.errors import DamagedDatabase, StorageError
 
 _LOST = "The connection was lost; the next call connects again."
+_SILENT = "The server stopped answering. Check that it is not suspended or overloaded."
 HELD_TOO_LONG = "Another writer held it for too long; try again, or raise `lock_timeout`."
 _CORRUPT = f"Its files are damaged. {SEE_DOCTOR}"
 # By SQLSTATE, or by its first two characters.
@@ -63,11 +65,14 @@ def cannot_connect(address: Address, error: psycopg.Error) -> StorageError:
 
 def cannot_use(address: Address, error: psycopg.Error, *, committing: bool) -> StorageError:
     code = f" ({type(error).__name__}, {error.sqlstate})" if error.sqlstate else ""
-    doubt = " The write may or may not have been saved." if committing and is_lost(error) else ""
+    is_in_doubt = committing and _advice(error) in (_LOST, _SILENT)
+    doubt = " The write may or may not have been saved." if is_in_doubt else ""
     kind = _KINDS.get(error.sqlstate, StorageError)
     return kind(f"Cannot use {address}{code}. {_advice(error)}{doubt}")
 
 
 def _advice(error: psycopg.Error) -> str:
+    if isinstance(error, NoAnswer):
+        return _SILENT
     code = error.sqlstate or ("08" if isinstance(error, psycopg.OperationalError) else "")
     return _ADVICE.get(code) or _ADVICE.get(code[:2], "See the server's log.")

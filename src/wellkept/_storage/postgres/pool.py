@@ -14,12 +14,13 @@ from wellkept._core.forks import ForkAware
 from wellkept._storage.contract import CLOSED, LONGEST_WAIT
 from wellkept._storage.postgres import failures
 from wellkept._storage.postgres.address import Address
+from wellkept._storage.postgres.silence import WatchedConnection
 from wellkept.errors import StorageError
 
 _CONNECT_SECONDS = 10
 
 
-class _Pool(ConnectionPool):
+class _Pool(ConnectionPool[WatchedConnection]):
     def __del__(self) -> None:
         """psycopg's waits for the pool's threads, which are gone at exit and in a forked child."""
 
@@ -36,12 +37,12 @@ class Pool(ForkAware):
         self._timeout = timeout
         self._closed = False
         self._lock = threading.Lock()
-        self._pool: ConnectionPool | None = None
-        self._connections: weakref.WeakSet[psycopg.Connection] = weakref.WeakSet()
-        self._lenders: dict[psycopg.Connection, ConnectionPool] = {}
+        self._pool: _Pool | None = None
+        self._connections: weakref.WeakSet[WatchedConnection] = weakref.WeakSet()
+        self._lenders: dict[WatchedConnection, _Pool] = {}
         self.watch_forks()
 
-    def borrow(self) -> psycopg.Connection:
+    def borrow(self) -> WatchedConnection:
         pool = self._open()
         # `timeout` limits the wait for other threads, and may be too short to connect in.
         least = _CONNECT_SECONDS if len(self._lenders) < self._size else 0
@@ -57,7 +58,7 @@ class Pool(ForkAware):
         self._lenders[connection] = pool
         return connection
 
-    def give_back(self, connection: psycopg.Connection) -> None:
+    def give_back(self, connection: WatchedConnection) -> None:
         if pool := self._lenders.pop(connection, None):  # else it was borrowed before a fork
             if connection.pgconn.transaction_status != psycopg.pq.TransactionStatus.IDLE:
                 self._discard(pool)  # it is broken, and after a restart so are all the others
@@ -79,7 +80,7 @@ class Pool(ForkAware):
             self._finalizer.detach()
         self._pool, self._lenders, self._lock = None, {}, threading.Lock()
 
-    def _open(self) -> ConnectionPool:
+    def _open(self) -> _Pool:
         if self._pool is None and not self._closed:
             self._check_reachable()
         with self._lock:
@@ -88,6 +89,7 @@ class Pool(ForkAware):
             if self._pool is None:
                 self._pool = _Pool(
                     self.address.conninfo,
+                    connection_class=WatchedConnection,
                     kwargs={"autocommit": True, "cursor_factory": psycopg.RawCursor},
                     configure=partial(_configure, self._settings, self._connections),
                     min_size=1,
@@ -108,7 +110,7 @@ class Pool(ForkAware):
             failure = failures.cannot_connect(self.address, error)
         raise failure  # out here, so that it does not carry the driver's error and its password
 
-    def _discard(self, pool: ConnectionPool) -> None:
+    def _discard(self, pool: _Pool) -> None:
         with self._lock:
             if self._pool is pool:
                 self._pool = None
@@ -116,15 +118,10 @@ class Pool(ForkAware):
         pool.close()
 
 
-def is_behind_pooler(connection: psycopg.Connection) -> bool:
-    """Then each transaction may get another session, so nothing is prepared or set for longer."""
-    return connection.prepare_threshold is None
-
-
 def _configure(
     settings: Mapping[str, str],
-    connections: weakref.WeakSet[psycopg.Connection],
-    connection: psycopg.Connection,
+    connections: weakref.WeakSet[WatchedConnection],
+    connection: WatchedConnection,
 ) -> None:
     connections.add(connection)
     # A pooler such as PgBouncer makes up the process id that it announces.
@@ -132,7 +129,7 @@ def _configure(
         connection.prepare_threshold, connection.prepared_max = 1, 250
         connection.execute(_set_config(settings, local=False))
     else:
-        connection.prepare_threshold = None
+        connection.is_behind_pooler, connection.prepare_threshold = True, None
 
 
 def _set_config(settings: Mapping[str, str], *, local: bool) -> str:

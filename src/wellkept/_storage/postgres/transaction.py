@@ -9,7 +9,8 @@ import psycopg
 from wellkept._storage.connection import Row
 from wellkept._storage.postgres import failures
 from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE, Call, call, unescape_rows
-from wellkept._storage.postgres.pool import Pool, is_behind_pooler
+from wellkept._storage.postgres.pool import Pool
+from wellkept._storage.postgres.silence import WatchedConnection
 from wellkept.errors import StorageError
 
 _CALLS_PER_TRIP = 1000
@@ -24,7 +25,7 @@ class Transaction:
     def __init__(self, pool: Pool, *, writes: bool) -> None:
         self._pool = pool
         self.writes = writes
-        self._connection: psycopg.Connection | None = None
+        self._connection: WatchedConnection | None = None
         self._ended = False
         self._server_cursors = 0
         self.skip_locked = "FOR UPDATE SKIP LOCKED" if writes else ""
@@ -87,7 +88,7 @@ class Transaction:
             self._connection = self._pool.borrow()
             self._cursor = self._connection.cursor(binary=True)
             opening.append(_BEGIN_WRITE if self.writes else _BEGIN_READ)
-            if is_behind_pooler(self._connection):
+            if self._connection.is_behind_pooler:
                 opening.append(call(self._pool.local_settings))
         try:
             return _send(self._cursor, [*opening, *calls])
