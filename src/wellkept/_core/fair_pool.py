@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from wellkept._core.forks import ForkAware
-from wellkept._core.threads import on_thread
+from wellkept._core.threads import got_no_thread, on_thread
 
 _Result = TypeVar("_Result")
 
@@ -127,8 +127,8 @@ class FairPool(ForkAware):
         for call in starting:
             if call.future.set_running_or_notify_cancel():
                 on_thread(partial(_run, call), call.future)
-        if must_recheck:
-            on_thread(self._recheck)
+        if must_recheck and got_no_thread(on_thread(self._recheck)):
+            self._is_rechecking = False
 
     def _recheck(self) -> None:
         time.sleep(_RECHECK_SECONDS)

@@ -20,6 +20,10 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
 
 
+class NoThread(RuntimeError):
+    """The system has no more threads, or Python is exiting. The function was not started."""
+
+
 def on_thread(
     function: Callable[[], _Result], future: Future[_Result] | None = None
 ) -> Future[_Result]:
@@ -31,11 +35,15 @@ def on_thread(
         inbox = SimpleQueue()
         try:
             threading.Thread(target=_serve, args=[inbox], name="wellkept-call", daemon=True).start()
-        except RuntimeError as error:  # the system has no more threads, or Python is exiting
-            future.set_exception(error)
+        except RuntimeError as error:
+            future.set_exception(NoThread(*error.args))
             return future
     inbox.put((partial(copy_context().run, function), future))
     return future
+
+
+def got_no_thread(future: Future[Any]) -> bool:
+    return future.done() and isinstance(future.exception(), NoThread)
 
 
 def _serve(inbox: _Inbox) -> None:

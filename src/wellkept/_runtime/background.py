@@ -177,9 +177,10 @@ class Background(ForkAware):
         return _CLAIM_PAUSE if due_in == 0 else due_in
 
     def _after_job(self, job: Future[None]) -> None:
-        if (error := job.exception()) and not self._closed:
-            _log.info("A job runs again when its lease ends: %s", safe_message(error))
-        self._jobs.wake()
+        if not (error := job.exception()):
+            self._jobs.wake()
+        elif not self._closed:  # it is still in the queue, so the worker looks again by itself
+            _log.info("A job will run again: %s", safe_message(error))
 
     def _warm_next(self) -> float | None:
         if not self._to_warm:

@@ -15,7 +15,7 @@ from typing import Literal
 from wellkept._core.checks import Checks
 from wellkept._core.events import EventPublisher
 from wellkept._core.settings import Settings
-from wellkept._core.threads import on_thread
+from wellkept._core.threads import got_no_thread, on_thread
 from wellkept._core.turns import Turns
 from wellkept._runtime.writer import event
 from wellkept._storage.contract import Backend
@@ -125,7 +125,14 @@ class JobRunner:
 
     def start_due(self) -> builtins.list[Future[None]]:
         """Start the jobs that can start, each on a thread."""
-        return [on_thread(partial(self._run, job)) for job in iter(self._claim, None)]
+        runs = []
+        for job in iter(self._claim, None):
+            runs.append(on_thread(partial(self._run, job)))
+            if got_no_thread(runs[-1]):
+                self._running.pop(job.id, None)
+                self._release(job)
+                break
+        return runs
 
     def is_idle(self) -> bool:
         return not self._running
@@ -165,8 +172,7 @@ class JobRunner:
         except Exception as error:  # noqa: BLE001 - kept on the job, logged and sent as an event
             self._fail(job, safe_message(error))
         except KeyboardInterrupt:
-            with self._backend.write() as tables:
-                tables.jobs.release(job, time.time())
+            self._release(job)
             raise
         else:
             with self._backend.write() as tables:
@@ -175,8 +181,11 @@ class JobRunner:
     def release_running(self) -> None:
         """Hand back unfinished jobs, so that the next process need not wait out their leases."""
         for job in list(self._running.copy().values()):
-            with self._backend.write() as tables:
-                tables.jobs.release(job, time.time())
+            self._release(job)
+
+    def _release(self, job: JobRow) -> None:
+        with self._backend.write() as tables:
+            tables.jobs.release(job, time.time())
 
     def disown_running(self) -> None:
         self._running: dict[str, JobRow] = {}

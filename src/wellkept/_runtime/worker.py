@@ -29,7 +29,11 @@ class BackgroundWorker:
             self._woken.set()
             if self._thread is None and not self._stopped.is_set():
                 self._thread = threading.Thread(target=self._run, name=self._name, daemon=True)
-                self._thread.start()
+                try:
+                    self._thread.start()
+                except RuntimeError as error:  # the caller's write has committed, and must not fail
+                    self._thread = None
+                    _log.info("%s waits for the next write: %s", self._name, error)
 
     def stop(self, *, after_one_more_step: bool = False) -> None:
         """The further step is taken only if there may be work for it."""

@@ -13,6 +13,7 @@ from starlette.responses import JSONResponse
 from wellkept import errors
 from wellkept._core.advice import advice, in_json_terms
 from wellkept._core.fair_pool import Overloaded
+from wellkept._core.threads import NoThread
 
 _log = logging.getLogger("wellkept.server")
 
@@ -66,8 +67,8 @@ def _as_http_error(error: Exception) -> HttpError:
     for kind, status, code in _STATUSES:
         if isinstance(error, kind):
             return HttpError(status, code, str(error))
-    if isinstance(error, Overloaded):
-        return HttpError(503, "overloaded", str(error), _RETRY_AFTER)
+    if isinstance(error, Overloaded | NoThread):
+        return HttpError(503, "overloaded", str(Overloaded()), _RETRY_AFTER)
     if isinstance(error, ClientDisconnect):
         return HttpError(400, "incomplete", "The body did not arrive whole.")
     if isinstance(error, RequestValidationError):

@@ -97,7 +97,10 @@ class RedisLink(ForkAware):
                 return
             self._outage = message
         _log.warning("%s Durable reads and writes go on.", message, extra={"redis": self._where})
-        threading.Thread(target=self._probe, name="wellkept-redis-probe", daemon=True).start()
+        try:
+            threading.Thread(target=self._probe, name="wellkept-redis-probe", daemon=True).start()
+        except RuntimeError:  # no thread could end the outage, so the next call tries Redis itself
+            self._outage = None
 
     def _probe(self) -> None:
         while not self._closed.wait(RETRY_PAUSE):
