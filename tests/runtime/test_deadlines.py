@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor, wait
 from types import SimpleNamespace
 
 import pytest
@@ -100,6 +101,37 @@ def test_after_a_pause_one_search_asks_and_the_others_do_not_wait(open_memory, s
         skip_ahead(30)
         assert all(together(6, lambda _: alice.search("puppy")))
         assert len(eventually(lambda: embedder.stalled)) <= 2  # the first call may be this late
+
+
+@pytest.mark.parametrize(
+    ("searches", "usual_seconds", "gives_up"), [(3, 0, True), (2, 0, False), (3, 20, False)]
+)
+def test_searches_stop_waiting_when_several_are_overdue(
+    open_memory, skip_ahead, searches, usual_seconds, gives_up
+):
+    class Timed(StallingEmbedder):
+        def embed(self, texts, *, query=False):
+            skip_ahead(0 if query else usual_seconds)
+            return super().embed(texts, query=query)
+
+    with ThreadPoolExecutor(3) as pool, Timed() as embedder:
+        vectors = open_memory(embedder=embedder, background_jobs=False)._runtime.vectors
+        for _ in range(2):  # the first answer is not taken as usual
+            vectors.embed(["puppy"])
+        eventually(vectors.calls.is_idle)
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            waiting = [pool.submit(vectors.embed, ["puppy"], query=True) for _ in range(searches)]
+            eventually(lambda: len(embedder.stalled) == searches)
+            skip_ahead(60)  # a fifth of the timeout
+            if gives_up:
+                assert [search.result(60) for search in waiting] == [None] * 3
+                assert ["3 calls in a row" in str(w.message) for w in caught] == [True]
+                assert vectors.embed(["puppy"], query=True) is None
+            else:
+                assert not wait(waiting, 2 * calls._POLL_SECONDS).done
+        embedder.answers.set()  # within the timeout, so there is no pause to wait out
+        eventually(lambda: vectors.calls.failure is None)
+        assert vectors.embed(["puppy"], query=True) is not None
 
 
 @quietly

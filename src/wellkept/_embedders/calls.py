@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wellkept._core.fair_pool import waiting_outside
 from wellkept._core.forks import ForkAware
-from wellkept._core.threads import on_thread
+from wellkept._core.threads import got_no_thread, on_thread
 from wellkept._embedders import Embedder, unit_vectors
 from wellkept._embedders.built_in import BuiltInEmbedder, Stage
 from wellkept.errors import EmbedderError
@@ -26,18 +26,25 @@ _MOST_UNANSWERED = 256  # each keeps a thread, which cannot be stopped
 _LONGEST_LOADING = 120.0  # seconds
 _QUICK_SECONDS = 0.05  # a shorter wait is mostly our own work, such as an SDK building a request
 _POLL_SECONDS = 0.1
+# The embedder is silent when several calls in a row are overdue: past a share of the timeout, and
+# past a multiple of what its slowest recent answer took.
+_OVERDUE_CALLS = 3
+_OVERDUE_SHARE = 1 / 8
+_OVERDUE_MULTIPLE = 4
 
 _Vectors = NDArray[np.float32]
 
 
 class Crowded(EmbedderError):
-    """The embedder may be working, but this caller's turn did not come in time."""
+    """The embedder may be working, but too many calls are waiting for it."""
 
 
 class EmbedderCalls(ForkAware):
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
         self._has_answered = False
+        self._heard_at = 0.0
+        self._slowest_lately = 0.0  # seconds
         self.after_fork_in_child()
         self.watch_forks()
 
@@ -102,10 +109,8 @@ class EmbedderCalls(ForkAware):
             call: Future[_Vectors] = Future()
             self._unanswered[call] = embedder, time.monotonic()
             call.add_done_callback(self._answered)
-            if _ends_within(on_thread(work, call), seconds, embedder, patient=patient):
-                if isinstance(call.exception(), RuntimeError):  # there was no thread to be had
-                    return work()
-                return call.result()
+            if self._ends_within(on_thread(work, call), seconds, embedder, patient=patient):
+                return work() if got_no_thread(call) else call.result()
         if _stage(embedder) == "downloading":
             error = EmbedderError(
                 f"The embedder '{embedder.name}' is still being downloaded. "
@@ -119,29 +124,59 @@ class EmbedderCalls(ForkAware):
         self.note_failure(error)
         raise error
 
+    def _ends_within(
+        self, call: Future[_Vectors], seconds: float, embedder: Embedder, *, patient: bool
+    ) -> bool:
+        """Loading does not count. A download counts half, and for a patient caller not at all."""
+        weights = {"loading": 0, "downloading": 0 if patient else 0.5, None: 1}
+        may_load_until = time.monotonic() + _LONGEST_LOADING
+        try:
+            call.exception(_QUICK_SECONDS)
+        except TimeoutError:
+            with waiting_outside():
+                while seconds > 0 and not call.done():
+                    if not patient and self._is_silent():
+                        raise self._give_up_early(call, embedder) from None
+                    started = time.monotonic()
+                    wait([call], _POLL_SECONDS)
+                    weights["loading"] = started > may_load_until
+                    seconds -= weights[_stage(embedder)] * (time.monotonic() - started)
+        return call.done()
+
+    def _is_silent(self) -> bool:
+        usual = max(_OVERDUE_SHARE * self._timeout, _OVERDUE_MULTIPLE * self._slowest_lately)
+        overdue = sum(
+            self._heard_at < started < time.monotonic() - usual and not _stage(embedder)
+            for embedder, started in self._unanswered.copy().values()
+        )
+        return self._has_answered and overdue >= _OVERDUE_CALLS
+
+    def _give_up_early(self, call: Future[_Vectors], embedder: Embedder) -> Crowded:
+        """An answer that still comes within the timeout ends the pause that begins here."""
+        error = Crowded(
+            f"The embedder '{embedder.name}' gave no answer to {_OVERDUE_CALLS} calls in a row. "
+            "Check its server or the network, or raise embedder_timeout."
+        )
+        self.note_failure(error)
+        deadline = time.monotonic() + self._timeout
+
+        def end_pause(_call: object) -> None:
+            if not call.exception() and time.monotonic() < deadline:
+                self.note_success()
+
+        call.add_done_callback(end_pause)
+        return error
+
     def _answered(self, call: Future[_Vectors]) -> None:
-        self._unanswered.pop(call, None)
-        if not self._has_answered and not call.exception():
+        self._heard_at = now = time.monotonic()
+        _, started = self._unanswered.pop(call, (None, now))
+        if call.exception():
+            return
+        if self._has_answered:
+            self._slowest_lately = max(now - started, 0.9 * self._slowest_lately)
+        else:
             self._has_answered = True
             self.note_success()  # however late: it had to start, or to be downloaded
-
-
-def _ends_within(
-    call: Future[_Vectors], seconds: float, embedder: Embedder, *, patient: bool
-) -> bool:
-    """Loading does not count. A download counts half, and for a patient caller not at all."""
-    weights = {"loading": 0, "downloading": 0 if patient else 0.5, None: 1}
-    may_load_until = time.monotonic() + _LONGEST_LOADING
-    try:
-        call.exception(_QUICK_SECONDS)
-    except TimeoutError:
-        with waiting_outside():
-            while seconds > 0 and not call.done():
-                started = time.monotonic()
-                wait([call], _POLL_SECONDS)
-                weights["loading"] = started > may_load_until
-                seconds -= weights[_stage(embedder)] * (time.monotonic() - started)
-    return call.done()
 
 
 def _stage(embedder: Embedder) -> Stage:
