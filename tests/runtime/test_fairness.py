@@ -1,8 +1,10 @@
 """Nobody waits for a stranger's backlog, jobs or locks."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
@@ -207,6 +209,37 @@ class TestFairPool:
         assert pool.submit(Lane("read", "small", "a"), lambda: 7).result(60) == 7
         assert calls[-1].cancel()
         assert not pool.submit(flood, release.wait).running()
+
+    @pytest.fixture
+    def clock(self, monkeypatch):
+        clock = SimpleNamespace(now=0, monotonic=lambda: clock.now, sleep=time.sleep)
+        monkeypatch.setattr(fair_pool, "time", clock)
+        return clock
+
+    def test_a_flood_gives_way_to_a_quiet_tenant_but_does_not_starve(self, release, clock):
+        pool, flood, first_done = FairPool(2), Lane("read", "big", "a"), threading.Event()
+        first = [pool.submit(flood, first_done.wait) for _ in range(2)]
+        later = [pool.submit(flood, release.wait) for _ in range(3)]
+        assert pool.submit(Lane("read", "small", "a"), release.wait).running()
+        first_done.set()
+        eventually(lambda: all(call.done() for call in first) and len(pool._busy) == 1)
+        assert not any(call.running() for call in later)
+        clock.now += 0.06
+        eventually(later[0].running)
+        assert not later[1].running()
+
+    def test_a_place_stays_free_for_a_quiet_tenants_next_call_but_not_for_long(
+        self, release, clock
+    ):
+        pool, flood, quiet_done = FairPool(2), Lane("read", "big", "a"), threading.Event()
+        pool.submit(Lane("read", "small", "a"), quiet_done.wait)
+        calls = [pool.submit(flood, release.wait) for _ in range(3)]
+        quiet_done.set()
+        eventually(lambda: "small" not in pool._tenants)
+        calls.append(pool.submit(flood, release.wait))
+        assert [call.running() for call in calls] == [True, False, False, False]
+        clock.now += 0.03
+        eventually(calls[1].running)
 
     def test_calls_that_wait_outside_have_their_own_bound(self, release):
         def wait():

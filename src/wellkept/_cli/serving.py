@@ -1,5 +1,6 @@
 """Commands that run until stopped: the MCP server, the HTTP server and the worker."""
 
+import gc
 import logging
 import os
 import signal
@@ -141,6 +142,8 @@ def address(listener: socket.socket) -> str:
 def run(app: "FastAPI", listener: socket.socket, memory: Memory) -> None:
     import uvicorn
 
+    # A full collection stops every request, mostly to walk modules and routes that never die.
+    gc.freeze()
     # So that the first request does not wait for the embedder.
     runtime = runtime_of(memory)
     runtime.background.warm(partial(runtime.vectors.embed, ["warm"], query=True))

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections import Counter, OrderedDict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -22,6 +22,8 @@ _Result = TypeVar("_Result")
 _MOST_THREADS = (64, 32, 16)
 _SLOW_SECONDS = 0.2
 _RECHECK_SECONDS = 0.05
+_GIVE_WAY_SECONDS = 0.05  # the longest that a flood goes without a start, so it cannot starve
+_FOLLOW_UP_SECONDS = 0.02  # in which a quiet tenant's next call is likely
 
 
 class Lane(NamedTuple):
@@ -46,6 +48,12 @@ class _Call:
     started_at: float = math.inf
 
 
+@dataclass
+class _Tenant:
+    calls: int = 0  # waiting or running
+    last_start: float = -math.inf
+
+
 _on_this_thread = threading.local()
 
 
@@ -53,7 +61,9 @@ class FairPool(ForkAware):
     """Operations, tenants and users take turns.
 
     Python threads slow each other down, so only `at_once` calls are busy at a time. But a tenant
-    with no busy call never waits, and a call is not busy while it is `waiting_outside`.
+    with no busy call may start one, and a call is not busy while it is `waiting_outside`.
+
+    A tenant with more than `at_once` calls is flooding, and gives way to a tenant with just one.
     """
 
     def __init__(self, at_once: int, *, most_waiting: float = math.inf) -> None:
@@ -69,6 +79,8 @@ class FairPool(ForkAware):
         self._waiting: Counter[tuple[Hashable, ...]] = Counter()  # by each start of a lane
         self._threads: Counter[tuple[Hashable, ...]] = Counter()
         self._busy: set[_Call] = set()
+        self._tenants: defaultdict[str | None, _Tenant] = defaultdict(_Tenant)
+        self._follow_up_until = -math.inf
         self._is_rechecking = False
 
     def submit(self, lane: Lane, work: Callable[[], _Result]) -> Future[_Result]:
@@ -82,6 +94,7 @@ class FairPool(ForkAware):
             for name in (*lane, call):
                 level = level.setdefault(name, OrderedDict())
             _count(self._waiting, lane, 1)
+            self._tenants[lane.tenant].calls += 1
         call.future.add_done_callback(partial(self._finished, [call]))
         self._start_calls()
         return call.future
@@ -110,6 +123,12 @@ class FairPool(ForkAware):
             else:
                 self._busy.discard(call)
                 _count(self._threads, call.lane, -1)
+            tenant = self._tenants[call.lane.tenant]
+            tenant.calls -= 1
+            if not tenant.calls:
+                del self._tenants[call.lane.tenant]
+                if self._queue:
+                    self._follow_up_until = time.monotonic() + _FOLLOW_UP_SECONDS
             self._changed.notify_all()
         self._start_calls()
 
@@ -118,7 +137,7 @@ class FairPool(ForkAware):
         with self._changed:
             while call := self._next_call():
                 self._take_from_queue(call)
-                call.started_at = time.monotonic()
+                call.started_at = self._tenants[call.lane.tenant].last_start = time.monotonic()
                 self._busy.add(call)
                 _count(self._threads, call.lane, 1)
                 starting.append(call)
@@ -150,12 +169,23 @@ class FairPool(ForkAware):
 
     def _admits(self, operation: Hashable, tenant: str | None) -> bool:
         own = [call for call in self._busy if call.lane.tenant == tenant]
-        if len(self._busy) < self._at_once or not own:
+        now, is_flooding = time.monotonic(), self._tenants[tenant].calls > self._at_once
+        has_just_started = now - self._tenants[tenant].last_start < _GIVE_WAY_SECONDS
+        if is_flooding and has_just_started and self._is_serving_a_quiet_tenant(now):
+            return False
+        kept_free = is_flooding and now < self._follow_up_until
+        if len(self._busy) + kept_free < self._at_once or not own:
             return True
         # Slow calls, such as imports, let others pass, but ever fewer of their own kind.
         alike = sum(call.lane.operation == operation for call in own)
-        youngest = time.monotonic() - max(call.started_at for call in own)
+        youngest = now - max(call.started_at for call in own)
         return youngest > _SLOW_SECONDS * max(alike, 0.5) ** 2
+
+    def _is_serving_a_quiet_tenant(self, now: float) -> bool:
+        return any(
+            self._tenants[call.lane.tenant].calls == 1 and now - call.started_at < _SLOW_SECONDS
+            for call in self._busy
+        )
 
     def _take_from_queue(self, call: _Call) -> None:
         """Its user, tenant and operation go to the back."""
