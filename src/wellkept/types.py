@@ -9,7 +9,7 @@ from wellkept._core.records import Validity, Visibility
 from wellkept._embedders import Embedder
 from wellkept._learning.consolidation.merging import Merge
 from wellkept._learning.consolidation.run import ConsolidationReport
-from wellkept._learning.extraction.items import Proposal
+from wellkept._learning.extraction.proposal import Proposal
 from wellkept._learning.extraction.store import Extraction, ExtractionStatus
 from wellkept._learning.retention import Retention
 from wellkept._runtime.background import FlushReport

@@ -1,4 +1,4 @@
-"""Plain JSON values: results turned into them, their digests, and schemas with less in them."""
+"""Plain JSON values: results turned into them, their digests, and JSON schemas."""
 
 import hashlib
 import json
@@ -30,6 +30,11 @@ def map_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
         return {map_texts(key, change): map_texts(item, change) for key, item in value.items()}
     return [map_texts(item, change) for item in value] if isinstance(value, list) else value
+
+
+def object_schema(**fields: Any) -> dict[str, Any]:
+    shape = {"properties": fields, "required": [*fields], "additionalProperties": False}
+    return {"type": "object", **shape}
 
 
 def without_keyword(schema: Any, keyword: str, value_type: type) -> Any:

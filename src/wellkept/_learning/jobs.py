@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
 
 from wellkept._core.records import Author, Record
 from wellkept._runtime.access import Access
@@ -38,11 +37,6 @@ def access_for(runtime: Runtime, job: JobRow) -> Access:
         private_to_project=bool(project),
         job=job,
     )
-
-
-def object_schema(**fields: Any) -> dict[str, Any]:
-    shape = {"properties": fields, "required": [*fields], "additionalProperties": False}
-    return {"type": "object", **shape}
 
 
 def unchanged(writer: Writer, shown: Sequence[Record]) -> bool:

@@ -24,14 +24,11 @@ class Filter:
     names_an_id: bool
 
 
-def exactly(ids: Mapping[str, str]) -> Json:
-    """Ids that were given as arguments. Among those, `*` is a name like any other."""
-    return {name: {"eq": value} for name, value in ids.items()}
-
-
 def read(check: checks.Checks, filters: object, ids: Mapping[str, str]) -> Filter:
     given = check.json_object(filters, "filters")
-    found = _all([_conditions(check, given), _conditions(check, exactly(ids))])
+    # Among the ids that were given as arguments, `*` is a name like any other.
+    exactly = {name: {"eq": value} for name, value in ids.items()}
+    found = _all([_conditions(check, given), _conditions(check, exactly)])
     if not found.names_an_id:
         raise InvalidInput(
             "Name at least one of user_id, agent_id and run_id, as in filters={'user_id': 'alice'}."

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Sequence
 
+from wellkept._core.plain import object_schema
 from wellkept._core.records import Record
 from wellkept._learning.consolidation.neighbours import Pair
-from wellkept._learning.jobs import object_schema
 from wellkept._runtime.model_calls import UnusableReply, ask_json
 from wellkept._runtime.runtime import Runtime
 

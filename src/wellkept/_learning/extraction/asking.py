@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from wellkept._core.records import Record
 from wellkept._language.clauses import Utterance
 from wellkept._language.text import terms
 from wellkept._learning.extraction import prompt
-from wellkept._learning.extraction.items import has_quotes
+from wellkept._learning.extraction.items import Item, items_by_list
 from wellkept._learning.extraction.quote_checks import QuoteChecks
 from wellkept._learning.extraction.word_checks import WordChecks
 from wellkept._runtime.access import Access
@@ -25,7 +24,7 @@ _ITEMS_FOR_A_YES = 3
 class Answer:
     messages: Sequence[Utterance]
     known: Sequence[Record]  # as numbered for the model
-    reply: Mapping[str, Any]
+    items: Mapping[str, list[Item]]  # by the name of their list
     checks: QuoteChecks | WordChecks
 
 
@@ -47,9 +46,11 @@ def ask_about(access: Access, messages: Sequence[Utterance]) -> Answer:
         max_tokens=_REPLY_TOKENS,
         list_is="facts",
     )
-    if settings.extraction_strict or not has_quotes(reply):
-        return Answer(messages, known, reply, word_checks)
-    return Answer(messages, known, reply, QuoteChecks(messages, known))
+    items = items_by_list(reply, access.check)
+    has_quotes = any("quote" in item.fields for listed in items.values() for item in listed)
+    if settings.extraction_strict or not has_quotes:
+        return Answer(messages, known, items, word_checks)
+    return Answer(messages, known, items, QuoteChecks(messages, known))
 
 
 def _related(access: Access, messages: Sequence[Utterance]) -> list[Record]:

@@ -3,13 +3,7 @@
 from wellkept._language import changes, cues
 from wellkept._language.meaning import meaning
 from wellkept._language.text import fold, words
-from wellkept._learning.extraction.item_fields import (
-    NAME_CHARS,
-    TEXT_CHARS,
-    optional_text,
-    required_text,
-)
-from wellkept._learning.extraction.items import USER_ENTITY, Dropped, Item
+from wellkept._learning.extraction.items import NAME_CHARS, TEXT_CHARS, USER_ENTITY, Dropped, Item
 from wellkept._learning.extraction.reply_writer import ReplyWriter
 from wellkept._learning.extraction.speaker_rights import require_own_name, require_user
 from wellkept._stores.entities.writing import add_entity_fact, upsert_entity
@@ -17,15 +11,15 @@ from wellkept._stores.graph.edge import add_edge
 
 
 def keep_entity(reply: ReplyWriter, item: Item) -> None:
-    name = required_text(reply.access, item, "name", NAME_CHARS)
+    name = item.required("name", NAME_CHARS)
     named = reply.checks.entity(item, name)
     if cues.MEANS_THE_USER.fullmatch(name):
         require_user(named, "describe the user")
         name = USER_ENTITY
-    kind = optional_text(reply.access, item, "type")
+    kind = item.optional("type")
     since = reply.said_at(named)
     upsert_entity(reply.writer, name, type=kind, sources=named.sources, since=since)
-    fact = optional_text(reply.access, item, "fact", TEXT_CHARS)
+    fact = item.optional("fact", TEXT_CHARS)
     if fact and set(meaning(fact)) - set(meaning(f"{name} {kind}")):
         fact = fact.removeprefix(f"{name} ")
         try:
@@ -35,15 +29,15 @@ def keep_entity(reply: ReplyWriter, item: Item) -> None:
             why = f"The entity is kept, but not its fact. {dropped.why}"
             raise Dropped(dropped.reason, why) from None
         fact = changes.with_absolute_dates(fact, evidence.said.at.date())
-        at = reply.start(evidence, None)
+        at = reply.start(evidence)
         add_entity_fact(reply.writer, name, fact, valid_from=at, sources=evidence.sources)
 
 
 def keep_edge(reply: ReplyWriter, item: Item) -> None:
     if not reply.access.runtime.enabled("entities"):
         raise Dropped("disabled", "The store 'entities' is switched off.")
-    relation = required_text(reply.access, item, "relation", NAME_CHARS)
-    ends = [required_text(reply.access, item, end, NAME_CHARS) for end in ("source", "target")]
+    relation = item.required("relation", NAME_CHARS)
+    ends = [item.required(end, NAME_CHARS) for end in ("source", "target")]
     source, target = (USER_ENTITY if cues.MEANS_THE_USER.fullmatch(end) else end for end in ends)
     verb = relation.replace("_", " ")
     names = {source, target} - {USER_ENTITY}
@@ -55,16 +49,16 @@ def keep_edge(reply: ReplyWriter, item: Item) -> None:
     require_own_name(source, evidence)
     if target == USER_ENTITY:
         require_user(evidence, "describe the user")
-    rivals = [record for record in reply.known if record.kind == "edge"]
-    rivals = [*filter(None, map(reply.still_open, rivals))]
+    edges = [record for record in reply.known if record.kind == "edge"]
+    were_open = [*filter(None, map(reply.still_open, edges))]
     add_edge(
         reply.writer,
         reply.access.settings,
         source,
         relation,
         target,
-        valid_from=reply.start(evidence, None),
+        valid_from=reply.start(evidence),
         single_valued=None if evidence.said.role == "user" else False,  # or it could close one
         sources=evidence.sources,
     )
-    reply.closed += [edge for edge in rivals if not reply.still_open(edge)]
+    reply.closed += [edge for edge in were_open if not reply.still_open(edge)]

@@ -9,13 +9,7 @@ from wellkept._language import changes
 from wellkept._language.sameness import same_statement
 from wellkept._language.support import Evidence
 from wellkept._language.text import fold
-from wellkept._learning.extraction.item_fields import (
-    NAME_CHARS,
-    optional_text,
-    required_text,
-    statement,
-)
-from wellkept._learning.extraction.items import Dropped, Item
+from wellkept._learning.extraction.items import NAME_CHARS, Dropped, Item
 from wellkept._learning.extraction.policy import category_for
 from wellkept._learning.extraction.reply_writer import ReplyWriter, outranking
 from wellkept._learning.extraction.speaker_rights import (
@@ -30,17 +24,14 @@ from wellkept._stores.learnings.learning import save_learning
 
 
 def keep_profile(reply: ReplyWriter, item: Item) -> str:
-    field, value = (
-        required_text(reply.access, item, "field").lower(),
-        required_text(reply.access, item, "value", NAME_CHARS),
-    )
+    field, value = item.required("field").lower(), item.required("value", NAME_CHARS)
     if field not in STANDARD_FIELDS:
         raise Dropped("malformed", "The profile has no such field.")
     evidence = reply.checks.profile(item, field, value)
     require_user(evidence, "change the profile")
     fact = NewFact(key=PROFILE_PREFIX + field, value=value, sources=evidence.sources)
     fact = checked_fact(reply.access, reply.writer.audience, fact)
-    at = reply.start(evidence, None)
+    at = reply.start(evidence)
     personal = reply.writer.on(reply.access.personal)
     old = personal.first("fact", key=fact.key, valid_at=reply.said_at(evidence))
     at = outranking(old, at, evidence) if old else at
@@ -51,11 +42,11 @@ def keep_profile(reply: ReplyWriter, item: Item) -> str:
 
 
 def keep_fact(reply: ReplyWriter, item: Item) -> str:
-    text = statement(reply.access, item)
+    text = item.statement()
     evidence = reply.checks.fact(item, text)
-    category = category_for(reply.access.settings, optional_text(reply.access, item, "category"))
+    category = category_for(reply.access.settings, item.optional("category"))
     text = changes.with_absolute_dates(text, evidence.said.at.date())
-    key = changes.usable_key(optional_text(reply.access, item, "key"))
+    key = changes.usable_key(item.optional("key"))
     if evidence.said.role == "other":
         require_own_name(text, evidence)
         # Keys and the identity that every context shows are the user's.
@@ -64,10 +55,9 @@ def keep_fact(reply: ReplyWriter, item: Item) -> str:
     said_at = reply.said_at(evidence)
     holder = reply.writer.first("fact", key=key, valid_at=said_at) if key else None
     same = next((stored for stored in current if same_statement(stored.text, text)), None)
-    old = None if same else _replaced(reply, item, text, evidence, holder, current)
-    at = reply.start(
-        evidence, optional_text(reply.access, item, "since"), is_change=old is not None
-    )
+    named = reply.numbered(item.fields.get("replaces"))
+    old = None if same else _replaced(reply, named, text, evidence, holder, current)
+    at = reply.start(evidence, item.optional("since"), is_change=old is not None)
     if same:
         text, key = same.text, same.key
     elif old:
@@ -79,7 +69,7 @@ def keep_fact(reply: ReplyWriter, item: Item) -> str:
         text=text,
         key=key,
         category=category,
-        topic=optional_text(reply.access, item, "topic"),
+        topic=item.optional("topic"),
         sources=evidence.sources,
         valid_from=at,
     )
@@ -88,12 +78,13 @@ def keep_fact(reply: ReplyWriter, item: Item) -> str:
         return text
     _state(reply, fact, same, old)
     reply.closed += [old] if old else []
-    _end_replaced(reply, item, evidence, same)
+    if named and reply.checks.follows_the_model:
+        _close_named(reply, named, evidence, same)
     return text
 
 
 def keep_ended(reply: ReplyWriter, item: Item) -> None:
-    named = reply.numbered(item.get("known"))
+    named = reply.numbered(item.fields.get("known"))
     if named is None:
         raise Dropped("malformed", "No known fact has that number.")
     if old := reply.still_open(named):
@@ -105,7 +96,7 @@ def keep_ended(reply: ReplyWriter, item: Item) -> None:
 
 
 def keep_learning(reply: ReplyWriter, item: Item) -> str:
-    text = statement(reply.access, item)
+    text = item.statement()
     evidence = reply.checks.learning(item, text)
     require_user(evidence, "teach the user's agent")
     if any(same_statement(stored.text, text) for stored in reply.stated):
@@ -117,7 +108,7 @@ def keep_learning(reply: ReplyWriter, item: Item) -> str:
 def keep_action(reply: ReplyWriter, item: Item) -> str:
     if not reply.access.settings.extraction_actions:
         raise Dropped("disabled", "The setting extraction_actions is off.")
-    text = statement(reply.access, item)
+    text = item.statement()
     evidence = reply.checks.action(item, text)
     # The mark is in the text, so that no reader of it takes the deed for the user's.
     text = f"Assistant: {changes.with_absolute_dates(text, evidence.said.at.date())}"
@@ -135,13 +126,12 @@ def keep_action(reply: ReplyWriter, item: Item) -> str:
 
 def _replaced(
     reply: ReplyWriter,
-    item: Item,
+    named: Record | None,
     text: str,
     evidence: Evidence,
     holder: Record | None,
     current: Sequence[Record],
 ) -> Record | None:
-    named = reply.numbered(item.get("replaces"))
     candidates = [*filter(None, [holder]), *current]
     if named and reply.checks.follows_the_model:
         candidates.sort(key=lambda old: old.id != named.id)
@@ -157,14 +147,14 @@ def _replaced(
     return None
 
 
-def _end_replaced(reply: ReplyWriter, item: Item, evidence: Evidence, same: Record | None) -> None:
+def _close_named(
+    reply: ReplyWriter, named: Record, evidence: Evidence, same: Record | None
+) -> None:
     """Close what a fact replaces but cannot follow in a history, such as an edge."""
-    named = reply.numbered(item.get("replaces"))
     restated = {record.id for record in (*reply.stated, same) if record}
-    if named and reply.checks.follows_the_model and named.id not in restated:
-        old = reply.still_open(named)
-        if old and reply.may_change(evidence.said, old):
-            reply.close(old, evidence)
+    old = None if named.id in restated else reply.still_open(named)
+    if old and reply.may_change(evidence.said, old):
+        reply.close(old, evidence)
 
 
 def _state(

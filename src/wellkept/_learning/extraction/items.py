@@ -1,25 +1,17 @@
-"""The items of a model's reply, and what became of each."""
+"""The items of a model's reply, whose fields may hold anything."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
-KEPT = "kept"
+from wellkept._core import blocks
+from wellkept._core.checks import Checks
+from wellkept._core.secrets import REDACTED, find_secrets
+from wellkept._language import cues
+from wellkept._language.text import words
+from wellkept.errors import InvalidInput
+
 USER_ENTITY = "User"
-
-Item = Mapping[str, Any]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Proposal:
-    """Something that the model proposed, and what the checks made of it."""
-
-    kind: str  # fact, ended, profile, entity, edge, learning or action
-    text: str  # as it is stored, or else as it was proposed; without secrets
-    quote: str | None  # the words that the model gave for it
-    outcome: str  # "kept", or the reason under which it is counted as dropped
-    why: str | None  # of a dropped one: a sentence for people
-    closes: tuple[str, ...]  # the texts of the facts and edges that it ends
+TEXT_CHARS, NAME_CHARS = 500, 100
 
 
 class Dropped(Exception):
@@ -29,14 +21,40 @@ class Dropped(Exception):
         self.why = why
 
 
-def items_in(reply: Mapping[str, Any], name: str) -> list[Any]:
-    items = reply.get(name) or []
-    return items if isinstance(items, list) else [items]
+class Item:
+    def __init__(self, given: object, check: Checks) -> None:
+        self._check = check
+        self.given = given
+        self.fields: dict[str, Any] = given if isinstance(given, dict) else {}
+        self.message = self.fields.get("message")  # the number of the one that it cites
+        quote = self.fields.get("quote")
+        self.quote = quote if isinstance(quote, str) else None
+
+    def required(self, name: str, most: int = TEXT_CHARS) -> str:
+        text = blocks.one_line(self._check.text(self.fields.get(name), name))
+        if REDACTED in text or find_secrets(text):
+            raise Dropped("secret", f"Its {name} holds a secret.")
+        if not text or len(text) > most:
+            raise Dropped("malformed", f"Its {name} must have 1 to {most} characters.")
+        return text
+
+    def optional(self, name: str, most: int = NAME_CHARS) -> str | None:
+        """A bad detail is left out, and does not cost the item."""
+        try:
+            text = self.required(name, most)
+        except (Dropped, InvalidInput):
+            return None
+        return None if text.lower() in ("null", "none") else text
+
+    def statement(self) -> str:
+        text = cues.STARTS_WITH_THE_USER.sub("", self.required("text"))
+        return text[0].upper() + text[1:] if words(text)[:1] == text.split()[:1] else text
 
 
-def has_quotes(reply: Mapping[str, Any]) -> bool:
-    return any("quote" in item for item in _objects(reply))
-
-
-def _objects(reply: Mapping[str, Any]) -> Iterator[Item]:
-    return (item for name in reply for item in items_in(reply, name) if isinstance(item, dict))
+def items_by_list(reply: Mapping[str, Any], check: Checks) -> dict[str, list[Item]]:
+    """A lone item counts as a list of one."""
+    return {
+        name: [Item(given, check) for given in (listed if isinstance(listed, list) else [listed])]
+        for name, listed in reply.items()
+        if listed
+    }

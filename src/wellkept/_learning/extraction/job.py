@@ -14,6 +14,7 @@ from wellkept._runtime.model_calls import UnusableReply
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.jobs import JobRow
+from wellkept._stores.sessions.stored import by_position
 
 _log = logging.getLogger("wellkept.extraction")
 _MESSAGES_READ = 200
@@ -22,9 +23,8 @@ _MESSAGES_READ = 200
 def queue_new_messages(access: Access, writer: Writer, messages: list[Record]) -> None:
     if may_call_model():
         session_id = str(messages[0].parent)
-        lanes = add_waiting(
-            writer, session_id, [messages[0].position, messages[-1].position + 1]
-        ).lanes
+        span = [messages[0].position, messages[-1].position + 1]
+        lanes = add_waiting(writer, session_id, span).lanes
         enqueue(writer, session_id, len(lanes) - 1, delay=access.settings.extraction_delay)
 
 
@@ -96,13 +96,8 @@ def _next_batch(
 ) -> tuple[Batch, Span, list[Record]]:
     """The batch, the positions that it accounts for, and the messages that it draws on."""
     start, end = wanted[0], min(wanted[1], wanted[0] + _MESSAGES_READ)
-    messages = access.find(
-        "message",
-        access.own,
-        parent=session_id,
-        min_position=start - 1,
-        max_position=end - 1,
-        order="position",
+    messages = by_position(
+        access, "message", session_id, min_position=start - 1, max_position=end - 1
     )
     before = messages.pop(0) if messages and messages[0].position < start else None
     batch = take_batch(access, Speakers(access, messages), before, messages, most)

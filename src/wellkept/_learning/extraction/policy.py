@@ -21,6 +21,6 @@ def refuse_excluded(settings: Settings, item: Item) -> None:
     for subject in sorted(settings.extraction_never_store):
         wanted = set(terms(subject))
         # A quote may hold more than its item takes from it.
-        fields = (value for name, value in item.items() if name != "quote")
+        fields = (value for name, value in item.fields.items() if name != "quote")
         if wanted and any(isinstance(text, str) and wanted <= {*terms(text)} for text in fields):
             raise Dropped("excluded", f"'{subject}' is in extraction_never_store.")

@@ -2,7 +2,7 @@
 
 from wellkept._learning.extraction.asking import ask_about
 from wellkept._learning.extraction.batch import take_batch
-from wellkept._learning.extraction.items import Proposal
+from wellkept._learning.extraction.proposal import Proposal
 from wellkept._learning.extraction.speakers import Speakers
 from wellkept._learning.extraction.writing import write_answer
 from wellkept._runtime.access import Access

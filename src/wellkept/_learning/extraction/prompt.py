@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from wellkept._core.blocks import one_line
+from wellkept._core.plain import object_schema
 from wellkept._core.records import Record
 from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.secrets import redact
 from wellkept._core.settings import Settings
 from wellkept._language.clauses import Utterance
-from wellkept._learning.jobs import object_schema
 from wellkept._stores.facts.profile_fields import STANDARD_FIELDS
 
 CATEGORIES = ("identity", "user", "preference", "schedule", "general")

@@ -28,7 +28,7 @@ class QuoteChecks:
         self._messages = [*map(QuotableMessage, messages)]
         self._known = [redact(record.text) for record in known]
 
-    def place(self, item: Item, text: str | None) -> tuple[int, int]:
+    def place(self, item: Item) -> tuple[int, int]:
         found = self._find(item)
         return found[0].place if found else (0, 0)
 
@@ -73,17 +73,16 @@ class QuoteChecks:
 
     def _find(self, item: Item) -> list[Evidence]:
         """In the cited message, or else in any, since models miscount."""
-        quote = item.get("quote")
-        if not isinstance(quote, str):
+        if item.quote is None:
             return []
-        found = [*filter(None, (message.find(quote) for message in self._messages))]
-        return [place for place in found if place.said.number == item.get("message")] or found
+        found = [*filter(None, (message.find(item.quote) for message in self._messages))]
+        return [place for place in found if place.said.number == item.message] or found
 
     def _quoted(
         self, item: Item, *, of_assistant: bool = False, is_ending: bool = False
     ) -> Evidence:
-        quote = item.get("quote")
-        if not isinstance(quote, str) or not words(quote):
+        quote = item.quote or ""
+        if not words(quote):
             raise Dropped("unsupported", "It has no quote.")
         if REDACTED in quote or find_secrets(quote):
             raise Dropped("secret", "Its quote holds a secret.")

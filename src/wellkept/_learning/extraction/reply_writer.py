@@ -52,7 +52,7 @@ class ReplyWriter:
         return not is_stated and {fold(names.get(id, "")) for id in ids} == {fold(said.speaker)}
 
     def close(self, old: Record, evidence: Evidence) -> bool:
-        at = outranking(old, self.start(evidence, None, is_change=True), evidence)
+        at = outranking(old, self.start(evidence, is_change=True), evidence)
         position = evidence.said.position
         later = {said.id for said in self.messages if said.position > position}
         if not old.holds_at(at) or later & sources_of(old).keys():
@@ -69,7 +69,9 @@ class ReplyWriter:
     def said_at(self, evidence: Evidence) -> datetime:
         return min(evidence.said.at, self.writer.now)
 
-    def start(self, evidence: Evidence, since: str | None, *, is_change: bool = False) -> datetime:
+    def start(
+        self, evidence: Evidence, since: str | None = None, *, is_change: bool = False
+    ) -> datetime:
         return min(changes.valid_from(evidence, since, is_change=is_change), self.writer.now)
 
 

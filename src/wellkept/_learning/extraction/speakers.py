@@ -8,7 +8,7 @@ from wellkept._language.text import words
 from wellkept._runtime.access import Access
 from wellkept._stores.facts.fact import FACT
 from wellkept._stores.facts.profile_fields import PROFILE_PREFIX
-from wellkept._stores.sessions.stored import MESSAGE
+from wellkept._stores.sessions.stored import MESSAGE, by_position
 
 _MESSAGES_READ = 200
 _PLACEHOLDER_IDS = frozenset({"me", "user", "default"})
@@ -55,13 +55,9 @@ class Speakers:
     @cached_property
     def _speakers(self) -> list[list[str]]:
         """The words of each name in the session. Those of a message without one are empty."""
-        latest = self._access.find(
-            "message",
-            self._access.own,
-            parent=self._messages[0].parent,
-            order="position",
-            descending=True,
-            limit=_MESSAGES_READ,
+        session = self._messages[0].parent
+        latest = by_position(
+            self._access, "message", session, descending=True, limit=_MESSAGES_READ
         )
         payloads = map(MESSAGE.read, (*self._messages, *latest))
         names = {tuple(words(said.name or "")) for said in payloads if said.role == "user"}

@@ -8,9 +8,9 @@ from typing import Any
 
 from wellkept._core.advice import advice
 from wellkept._core.frozen import freeze
-from wellkept._learning.extraction.items import KEPT, Proposal
 from wellkept._learning.extraction.job import add_waiting, enqueue
 from wellkept._learning.extraction.progress import KIND, Progress, size
+from wellkept._learning.extraction.proposal import KEPT, Proposal
 from wellkept._runtime.access import Access
 from wellkept._storage.jobs import JobRow
 from wellkept._stores.base import Store

@@ -8,7 +8,7 @@ from wellkept._language import changes, cues
 from wellkept._language.clauses import Utterance
 from wellkept._language.support import Evidence, UserStatements
 from wellkept._language.text import fold, words
-from wellkept._learning.extraction.items import USER_ENTITY, Dropped, Item
+from wellkept._learning.extraction.items import TEXT_CHARS, USER_ENTITY, Dropped, Item
 from wellkept._stores.facts.fact import FACT
 
 
@@ -25,36 +25,36 @@ class WordChecks:
     def most_items(self) -> int:
         return self._people.most_items + self._assistant.most_items
 
-    def place(self, item: Item, text: str | None) -> tuple[int, int]:
-        evidence = self._people.supporting(text, item.get("message")) if text else None
+    def place(self, item: Item) -> tuple[int, int]:
+        text = item.optional("text", TEXT_CHARS)
+        evidence = self._people.supporting(text, item.message) if text else None
         return evidence.place if evidence else (0, 0)
 
     def fact(self, item: Item, text: str) -> Evidence:
-        return _required(self._people.supporting(_substantial(text), item.get("message")))
+        return _required(self._people.supporting(_substantial(text), item.message))
 
     def action(self, item: Item, text: str) -> Evidence:
-        return _required(self._assistant.supporting(_substantial(text), item.get("message")))
+        return _required(self._assistant.supporting(_substantial(text), item.message))
 
     def learning(self, item: Item, text: str) -> Evidence:
-        found = self._people.supporting(_substantial(text), item.get("message"), rule=True)
-        evidence = _required(found)
+        evidence = _required(self._people.supporting(_substantial(text), item.message, rule=True))
         if evidence.english and not cues.STATES_A_LESSON.search(fold(evidence.quote)):
             raise Dropped("trivial", "The user's words state no lesson.")
         return evidence
 
     def profile(self, item: Item, field: str, value: str) -> Evidence:
-        return _required(self._people.stating_profile(field, value, item.get("message")))
+        return _required(self._people.stating_profile(field, value, item.message))
 
     def ending(self, item: Item, old: Record) -> Evidence:
         value = FACT.read(old).value if old.kind == "fact" else None
         ends_it = partial(changes.ends, old=old.text, value=value)
-        return _required(self._people.first(item.get("message"), ends_it))
+        return _required(self._people.first(item.message, ends_it))
 
     def entity(self, item: Item, name: str) -> Evidence:
-        return _required(self._people.naming(name, item.get("message")))
+        return _required(self._people.naming(name, item.message))
 
     def entity_fact(self, item: Item, name: str, text: str) -> Evidence:
-        return _required(self._people.about(name, text, item.get("message")))
+        return _required(self._people.about(name, text, item.message))
 
     def edge(self, item: Item, source: str, verb: str, target: str) -> Evidence:
         for name in {source, target} - {USER_ENTITY}:
@@ -63,9 +63,8 @@ class WordChecks:
             evidence = self.fact(item, f"{source} {verb} {target}")
         else:
             evidence = self.entity_fact(item, source, f"{verb} {target}")
-        return _required(
-            evidence if target != USER_ENTITY or evidence.points_at_user(verb) else None
-        )
+        names_both_ends = target != USER_ENTITY or evidence.points_at_user(verb)
+        return _required(evidence if names_both_ends else None)
 
     def replaces(
         self, text: str, old: str, evidence: Evidence, *, named: bool, same_key: bool

@@ -1,16 +1,16 @@
 """Checking each item of a model's reply, storing those that pass, and saying why others do not."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from wellkept._core import blocks
 from wellkept._core.secrets import redact
 from wellkept._learning.extraction import entity_items, fact_items
 from wellkept._learning.extraction.asking import Answer
-from wellkept._learning.extraction.item_fields import TEXT_CHARS, optional_text
-from wellkept._learning.extraction.items import KEPT, Dropped, Item, Proposal, items_in
+from wellkept._learning.extraction.items import TEXT_CHARS, Dropped, Item
 from wellkept._learning.extraction.policy import refuse_excluded
 from wellkept._learning.extraction.prompt import MOST_ITEMS
+from wellkept._learning.extraction.proposal import KEPT, Proposal
 from wellkept._learning.extraction.repeats import tie_repeated_words
 from wellkept._learning.extraction.reply_writer import ReplyWriter
 from wellkept._runtime.access import Access
@@ -41,8 +41,9 @@ def write_answer(access: Access, writer: Writer, answer: Answer) -> list[Proposa
     """Store the items that pass, and say what became of each."""
     reply, proposals = ReplyWriter(access, writer, answer), []
     for listed in _LISTS:
-        items = items_in(answer.reply, listed.name)
-        ordered = sorted(items[:MOST_ITEMS], key=lambda item: _place(reply, item))
+        items = answer.items.get(listed.name, [])
+        # What was said later wins, in whatever order the model lists it.
+        ordered = sorted(items[:MOST_ITEMS], key=answer.checks.place)
         for count, item in enumerate([*ordered, *items[MOST_ITEMS:]]):
             proposals.append(_judge(reply, listed, item, is_surplus=count >= MOST_ITEMS))
     facts = [record.id for record in (*answer.known, *reply.stated)]
@@ -50,10 +51,10 @@ def write_answer(access: Access, writer: Writer, answer: Answer) -> list[Proposa
     return proposals
 
 
-def _judge(reply: ReplyWriter, listed: _List, item: Any, *, is_surplus: bool) -> Proposal:
+def _judge(reply: ReplyWriter, listed: _List, item: Item, *, is_surplus: bool) -> Proposal:
     stored, outcome, why, reply.closed = None, KEPT, None, []
     try:
-        if is_surplus or not isinstance(item, dict):
+        if is_surplus or not isinstance(item.given, dict):
             raise Dropped("malformed", f"It is not one of the first {MOST_ITEMS} objects.")
         if not reply.access.runtime.enabled(listed.store):
             raise Dropped("disabled", f"The store '{listed.store}' is switched off.")
@@ -65,31 +66,23 @@ def _judge(reply: ReplyWriter, listed: _List, item: Any, *, is_surplus: bool) ->
         outcome, why = dropped.reason, dropped.why
     except InvalidInput as error:  # the stores check before they write
         outcome, why = "malformed", str(error)
-    quote = item.get("quote") if isinstance(item, dict) else None
     return Proposal(
         kind=listed.kind,
         text=_shown(stored or _as_proposed(reply, listed, item)),
-        quote=_shown(quote) if isinstance(quote, str) else None,
+        quote=item.quote and _shown(item.quote),
         outcome=outcome,
         why=why,
         closes=tuple(_shown(record.text) for record in reply.closed),
     )
 
 
-def _as_proposed(reply: ReplyWriter, listed: _List, item: Any) -> str:
-    if not isinstance(item, dict):
-        return str(item)
+def _as_proposed(reply: ReplyWriter, listed: _List, item: Item) -> str:
+    if not isinstance(item.given, dict):
+        return str(item.given)
     if listed.kind == "ended":
-        named = reply.numbered(item.get("known"))
+        named = reply.numbered(item.fields.get("known"))
         return named.text if named else ""
-    return " ".join(str(item[name]) for name in listed.fields if item.get(name))
-
-
-def _place(reply: ReplyWriter, item: object) -> tuple[int, int]:
-    """What was said later wins, in whatever order the model lists it."""
-    if not isinstance(item, dict):
-        return (0, 0)
-    return reply.checks.place(item, optional_text(reply.access, item, "text", TEXT_CHARS))
+    return " ".join(str(item.fields[name]) for name in listed.fields if item.fields.get(name))
 
 
 def _shown(text: str) -> str:
