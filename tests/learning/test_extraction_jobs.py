@@ -178,17 +178,13 @@ def test_an_import_is_learned_only_on_request_and_resumes(open_memory, model):
     memory.flush()
     assert "boats" not in prompt(model.requests[0])
 
-    def interrupt(done):
-        if done > 1:
-            raise KeyboardInterrupt
-
     assert ann.extraction.request().waiting == 70
-    with pytest.raises(KeyboardInterrupt):
-        run_extraction(ann._access, interrupt)
+    for done in run_extraction(ann._access):
+        if done > 1:
+            break
     assert ann.extraction.request("s").waiting == 40
-    seen = []
-    assert run_extraction(ann._access, seen.append).waiting == 0
-    assert seen == [31, 61, 71]
+    assert list(run_extraction(ann._access)) == [31, 61, 71]
+    assert ann.extraction.status().waiting == 0
     assert "".join(map(prompt, model.requests)).count("boats") == 70
 
 

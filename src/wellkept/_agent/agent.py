@@ -13,7 +13,7 @@ from wellkept._core.records import new_id
 from wellkept._core.secret_filter import SecretFilter
 from wellkept._models import ChatModel, resolve_model
 from wellkept._models.anthropic import takes_recall_call
-from wellkept._models.responses import read_response
+from wellkept._models.read_response import read_response
 from wellkept._runtime.access import access_of
 from wellkept._runtime.model_calls import OutOfTime, call_model
 from wellkept._scope import Scope

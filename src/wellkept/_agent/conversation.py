@@ -18,7 +18,7 @@ from wellkept._messages.recall_call import RECALL_TOOL
 from wellkept._models.anthropic import MOST_UNSTREAMED_TOKENS, anthropic_arguments
 from wellkept._models.contract import FORMATS, Format, ModelReply, ModelRequest
 from wellkept._models.openai import openai_arguments
-from wellkept._models.responses import read_response
+from wellkept._models.read_response import read_response
 from wellkept._runtime.access import access_of
 from wellkept._runtime.model_calls import record_usage
 from wellkept._scope import Scope, session_id_of

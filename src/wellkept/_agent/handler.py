@@ -18,7 +18,7 @@ from wellkept._messages import parts
 from wellkept._messages.parts import Json
 from wellkept._messages.validate import checked_message
 from wellkept._models.contract import FORMATS, Format
-from wellkept._models.responses import read_response
+from wellkept._models.read_response import read_response
 from wellkept._runtime.access import access_of
 from wellkept._scope import Scope
 from wellkept._tools.operation import declaration

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from wellkept._core.batches import batches
 from wellkept._core.extras import needs_extra
 from wellkept._core.forks import no_fork
 from wellkept._embedders.built_in import BuiltInEmbedder, Stage
@@ -38,12 +39,9 @@ class OpenAIEmbedder(BuiltInEmbedder):
         try:
             embeddings = self._client().embeddings  # this imports much of the SDK
             self._is_loaded = True
-            for start in range(0, len(texts), _BATCH):
-                reply = embeddings.create(
-                    model=self._model,
-                    input=[text[:_MAX_CHARS] or " " for text in texts[start : start + _BATCH]],
-                    encoding_format="float",
-                )
+            for batch in batches(texts, _BATCH):
+                cut = [text[:_MAX_CHARS] or " " for text in batch]
+                reply = embeddings.create(model=self._model, input=cut, encoding_format="float")
                 vectors += _in_order(reply.data)
         except openai.OpenAIError as error:
             raise EmbedderError(

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from wellkept._core.batches import batches
 from wellkept._core.forks import no_fork
 from wellkept._core.paths import user_path
 from wellkept._embedders.files import model_file
@@ -55,8 +56,8 @@ class _Model:
 
     def embed(self, texts: Sequence[str], pooling: str) -> NDArray[np.float32]:
         vectors = []
-        for start in range(0, len(texts), _BATCH):
-            tokens = self._tokenizer.ids(texts[start : start + _BATCH])
+        for batch in batches(texts, _BATCH):
+            tokens = self._tokenizer.ids(batch)
             with no_fork():
                 vectors += [
                     POOLINGS[pooling](states[None], np.ones((1, len(states)), np.int64))

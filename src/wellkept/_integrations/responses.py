@@ -35,9 +35,8 @@ def to_chat(item: Mapping[str, Any]) -> Json | None:
     if not isinstance(call_id, str):
         return None
     if kind in _CALLS and isinstance(name, str):
-        return assistant_message(
-            "", [(call_id, name, item.get("arguments", item.get("input", "")))]
-        )
+        arguments = item.get("arguments", item.get("input", ""))
+        return assistant_message(calls=[(call_id, name, arguments)])
     return tool_message(call_id, _words(item.get("output"))) if kind in _OUTPUTS else None
 
 

@@ -1,7 +1,6 @@
 """Learning from imported conversations with a model. Progress is stored, so a rerun resumes."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 
 from wellkept._learning.extraction.store import (
     ExtractionStatus,
@@ -16,10 +15,6 @@ from wellkept._stores.sessions.state import SESSION
 _FAILURES_IN_A_ROW = 12
 
 
-class _KeepsFailing(Exception):
-    pass
-
-
 def extract(
     access: Access, sessions: Sequence[str], progress: Callable[[float], None]
 ) -> ExtractionStatus:
@@ -29,17 +24,12 @@ def extract(
         request_extraction(access, str(session.key))
     start = extraction_status(access)
     last_done, failures_then = start.done, _failures(access)
-
-    def advance(done: int) -> None:
-        nonlocal last_done, failures_then
+    for done in run_extraction(access):
         progress(done / max(start.done + start.waiting + start.failed, 1))
         if done > last_done:
             last_done, failures_then = done, _failures(access)
         elif _failures(access) - failures_then >= _FAILURES_IN_A_ROW:
-            raise _KeepsFailing  # a wrong key would otherwise be tried on every conversation
-
-    with suppress(_KeepsFailing):
-        run_extraction(access, advance)
+            break  # a wrong key would otherwise be tried on every conversation
     return extraction_status(access)
 
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Unpack
 
 from wellkept._core import blocks, payloads
-from wellkept._core.records import Record
+from wellkept._core.plain import map_texts
 from wellkept._messages import parts
 from wellkept._messages.parts import Json
 from wellkept._runtime.access import Access
+from wellkept._storage.query import Filters
 from wellkept._stores.forgetting import remove
 from wellkept._stores.sessions.append import append, check_incoming
 from wellkept._stores.sessions.state import SessionState
@@ -73,7 +75,7 @@ class Transcript:
                 if previous and message["role"] == "assistant":
                     self._discard_reply_to(previous, keep=matched)
                 noted = {NOTES: {"follows": follows, **(notes or {})}, "external_id": name}
-                given = {**self._storable(message), **noted}
+                given = map_texts(message, partial(storable_text, self._access)) | noted
                 item = check_incoming(self._access, self._session_id, given, "A message")
                 stop = "tool_calls" if parts.calls(message) else "done"
                 incoming.append(item if prefix is None else replace(item, prefix=prefix, stop=stop))
@@ -125,20 +127,13 @@ class Transcript:
             ids = [stored.record.id for stored in old]
             remove(self._access, "user", lambda w: w.find("message", ids=ids), forgets=False)
 
-    def _read(self, **filters: Any) -> list[Stored]:
+    def _read(self, **filters: Unpack[Filters]) -> list[Stored]:
         filters.setdefault("limit", _MOST_READ)
-        records: list[Record] = by_position(self._access, "message", self._session_id, **filters)
+        records = by_position(self._access, "message", self._session_id, **filters)
         return [Stored(MESSAGE.read(record).external_id or record.id, record) for record in records]
-
-    def _storable(self, value: Any) -> Any:
-        """A text that is too large or broken would otherwise fail every later turn as well."""
-        if isinstance(value, dict):
-            return {key: self._storable(inner) for key, inner in value.items()}
-        if isinstance(value, list):
-            return [*map(self._storable, value)]
-        return storable_text(self._access, value) if isinstance(value, str) else value
 
 
 def storable_text(access: Access, text: str) -> str:
+    """A text that is too large or broken would otherwise fail every later turn as well."""
     most = access.settings.max_text_bytes
     return text[:most].encode(errors="ignore")[:most].decode(errors="ignore")

@@ -11,8 +11,9 @@ from wellkept._async.twin import Threads, Twin, threaded, threads_of
 from wellkept._core import checks, payloads
 from wellkept._core.records import Record
 from wellkept._core.secrets import redact
-from wellkept._integrations.mem0 import arguments, inferring
+from wellkept._integrations.mem0 import arguments
 from wellkept._integrations.mem0.filters import Filter, read
+from wellkept._integrations.mem0.inferring import inferred
 from wellkept._integrations.mem0.tenant import TenantMemories
 from wellkept._memory import runtime_of
 from wellkept._stores.adapted import mem0 as stored
@@ -24,8 +25,6 @@ _Json = dict[str, Any]
 _Messages = str | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 _LIMIT_IN_1X, _LIMIT_IN_2X = 100, 20
-_KNOWN_SHOWN = 10
-_KNOWN_QUERY_CHARS = 2000
 
 
 class Memory:
@@ -66,7 +65,8 @@ class Memory:
         if self._runtime.settings.redact_messages:
             said = [message._replace(text=redact(message.text)) for message in said]
         if checks.flag(infer, "infer"):
-            memories = [(text, pairs) for text in self._inferred(said, ids, prompt)]
+            texts = inferred(self._runtime, self._memories, said, ids, prompt)
+            memories = [(text, pairs) for text in texts]
         elif prompt is not None:
             raise InvalidInput("prompt has no effect with infer=False. Remove one of them.")
         else:
@@ -193,22 +193,6 @@ class Memory:
         if count is None:
             count = _LIMIT_IN_1X if ids else _LIMIT_IN_2X
         return read(self._check, filters, ids), checks.count(count, "top_k or limit")
-
-    def _inferred(
-        self, said: list[arguments.Message], ids: Mapping[str, str], prompt: str | None
-    ) -> list[str]:
-        prompt = None if prompt is None else self._check.text(prompt, "prompt")
-        of_user = "user_id" in ids
-        if self._runtime.model is None:
-            return inferring.as_said(said, prompt, of_user=of_user)
-        if not said:
-            return []
-        query = "\n".join(message.text for message in said)[-_KNOWN_QUERY_CHARS:]
-        # Without a user, the same agent's memories of its users must stay out of the prompt.
-        mine = read(self._check, None if of_user else {"NOT": [{"user_id": "*"}]}, ids)
-        hits = self._memories.search(query, mine, _KNOWN_SHOWN, expired=False)
-        known = [hit.record.text for hit in hits]
-        return inferring.by_model(self._runtime, said, known, prompt, of_user=of_user)
 
 
 def _either(**spellings: Any) -> Any:

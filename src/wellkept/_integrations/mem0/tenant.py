@@ -8,6 +8,7 @@ from heapq import merge
 from itertools import islice
 
 from wellkept._core import labels
+from wellkept._core.batches import batches
 from wellkept._core.payloads import replace
 from wellkept._core.records import Audience, Author, Record
 from wellkept._integrations.mem0.filters import Filter
@@ -86,7 +87,7 @@ class TenantMemories:
         return list(islice(merge(*each, key=lambda record: record.recorded_at), limit))
 
     def search(self, query: str, wanted: Filter, limit: int, *, expired: bool) -> list[Ranked]:
-        homes, hits = self._homes(wanted), []
+        passes, hits = partial(self._passes, wanted, expired), []
         request = Request(
             query=query, now=self._runtime.now(), kinds=frozenset([KIND]), labels=_labels(wanted)
         )
@@ -94,9 +95,8 @@ class TenantMemories:
         def search(among: Sequence[Audience], count: int) -> list[Ranked]:
             return self._runtime.index.search(among, dataclasses.replace(request, limit=count))
 
-        for start in range(0, len(homes), _SEARCHED_AT_ONCE):
-            some = partial(search, homes[start : start + _SEARCHED_AT_ONCE])
-            hits += search_until_enough(some, partial(self._passes, wanted, expired), limit)
+        for some in batches(self._homes(wanted), _SEARCHED_AT_ONCE):
+            hits += search_until_enough(partial(search, some), passes, limit)
         return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
     def update(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from wellkept._core.batches import batches
 from wellkept._core.records import Record
 from wellkept._language.text import terms
 from wellkept._recall.vectors import Vectors
@@ -54,8 +55,7 @@ class Neighbours:
 
     def _embed(self, texts: Sequence[str]) -> bool:
         missing = [text for text in texts if text not in self._embedded]
-        for first in range(0, len(missing), _BATCH):
-            batch = missing[first : first + _BATCH]
+        for batch in batches(missing, _BATCH):
             if (vectors := self._vectors.embed(batch, patient=True)) is None:
                 return False
             self._embedded.update(zip(batch, vectors, strict=True))

@@ -21,8 +21,7 @@ def prune(runtime: Runtime, audience: Audience, *, dry_run: bool) -> int:
     pruned = 0
     while True:
         with transaction(runtime, None, audience, *sorted(locks)) as writer:
-            query = Query([audience], {"expired_by": now, "limit": _BATCH})
-            if not (batch := writer.tables.records.find(query)):
+            if not (batch := writer.find_even_expired(None, expired_by=now, limit=_BATCH)):
                 return pruned
             # Their copies in stored contexts go too: no later erase could find those.
             removal = RemovalPlan(writer, [_without_sources(record) for record in batch])

@@ -8,6 +8,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
+from wellkept._core.batches import batches
 from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.records import Audience, Record
 from wellkept._core.secrets import find_secrets
@@ -155,7 +156,7 @@ class _Run:
         return duplicates, distinct
 
     def _verdicts(self, pairs: Sequence[Pair]) -> Iterator[tuple[Pair, Record | None]]:
-        for batch in _batches(pairs, PAIRS_PER_CALL):
+        for batch in batches(pairs, PAIRS_PER_CALL):
             if self.model_error:
                 return
             try:
@@ -170,7 +171,7 @@ class _Run:
         if self.dry_run:
             return list(steps)
         done: list[_Item] = []
-        for batch in _batches(steps, _STEPS_PER_TRANSACTION):
+        for batch in batches(steps, _STEPS_PER_TRANSACTION):
             with transaction(self.runtime, None, audience) as writer:
                 done += [step for step in batch if write(writer, step)]
         return done
@@ -178,7 +179,3 @@ class _Run:
 
 def _key(pair: Pair) -> str:
     return links.link_key(pair.older, pair.newer)
-
-
-def _batches(items: Sequence[_Item], size: int) -> Iterator[Sequence[_Item]]:
-    return (items[first : first + size] for first in range(0, len(items), size))

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 
+from wellkept._core import labels
 from wellkept._core.records import Record
 from wellkept._core.settings import Settings
 from wellkept._learning.extraction.batch import Batch, take_batch
@@ -32,7 +33,11 @@ def add_waiting(writer: Writer, session_id: str, span: Span) -> Progress:
     record = writer.first(KIND, key=session_id)
     progress = Progress.of(record)
     progress.add_waiting(span)
-    progress.save(writer, session_id, record)
+    if record:
+        writer.update(record, payload=progress)
+    elif session := writer.first("session", key=session_id):
+        of_session = (labels.derived_from(session.id),)
+        writer.create(KIND, key=session_id, payload=progress, labels=of_session)
     return progress
 
 
@@ -74,7 +79,7 @@ def extract(runtime: Runtime, job: JobRow) -> None:
             outcomes.update(proposal.outcome for proposal in proposals)
             progress.finish(lane, span)
             progress.outcomes = dict(Counter(progress.outcomes) + outcomes)
-        progress.save(writer, session_id, record)
+        writer.update(record, payload=progress)
         if progress.lanes[lane]:
             enqueue(writer, session_id, lane)
     if failure:

@@ -5,11 +5,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from wellkept._core import labels
 from wellkept._core.kinds import RecordKind, RestoreRules
 from wellkept._core.payloads import Count, Payload, Position, decode
 from wellkept._core.records import Record
-from wellkept._runtime.writer import Writer
 
 KIND = "extraction"  # of this record, and of the job
 
@@ -46,14 +44,6 @@ class Progress(Payload, kw_only=True, frozen=False, forbid_unknown_fields=True):
             self.lanes.append([])
         self.lanes[-1] = _joined([*self.lanes[-1], *rest])
         return len(self.lanes) - 1
-
-    def save(self, writer: Writer, session_id: str, record: Record | None) -> None:
-        if record:
-            writer.update(record, payload=self)
-        elif session := writer.first("session", key=session_id):
-            writer.create(
-                KIND, key=session_id, payload=self, labels=(labels.derived_from(session.id),)
-            )
 
 
 PROGRESS = RecordKind(

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -80,16 +80,15 @@ def extraction_jobs(access: Access) -> list[JobRow]:
     return [job for job in jobs if job.audience == access.own and job.kind == KIND]
 
 
-def run_extraction(access: Access, advance: Callable[[int], object]) -> ExtractionStatus:
-    """Run jobs on this thread until the user's are done or given up, reporting messages done."""
-    runtime = access.runtime
+def run_extraction(access: Access) -> Iterator[int]:
+    """Run jobs on this thread until the user's are done or given up, yielding the messages done."""
+    jobs = access.runtime.background.jobs
     while True:
-        advance(extraction_status(access).done)
-        mine = extraction_jobs(access)
-        due_in = runtime.background.jobs.due_in()
+        yield extraction_status(access).done
+        mine, due_in = extraction_jobs(access), jobs.due_in()
         if due_in is None or all(job.failed for job in mine):
-            return extraction_status(access)
-        if not runtime.background.jobs.run_one():
+            return
+        if not jobs.run_one():
             time.sleep(min(due_in, _LONGEST_PAUSE))
 
 
