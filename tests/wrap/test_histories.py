@@ -217,3 +217,15 @@ def test_a_forget_does_not_bring_back_a_message_that_was_edited_away(alice):
     bot.say("Never mind")
     alice.forget(fact.id)
     assert alice.search("herons") == []
+
+
+def test_a_project_has_its_own_session_beside_a_personal_one_of_the_same_id(memory, alice, chatbot):
+    in_project = memory.user("alice", project="atlas", private_to_project=True)
+    chatbot(alice).say(QUESTION)
+    in_project.remember("Is allergic to peanuts")
+    bot = chatbot(in_project)
+    bot.say(QUESTION)
+    bot.say("Thanks")
+    assert said(in_project) == [QUESTION, OK, "Thanks", OK]
+    assert "peanuts" in str(bot.sent(0))
+    assert said(alice) == [QUESTION, OK]

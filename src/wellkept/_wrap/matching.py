@@ -75,8 +75,9 @@ class Matcher:
             for found, numbers in wanted.items()
             for number in numbers
         }
-        for kind in ("forgotten", "message"):
-            for record in access.find(kind, "user", key=list(by_key)):
+        # A project's session is its own, but what the user forgot elsewhere must not come back.
+        for kind, where in (("forgotten", "user"), ("message", access.own)):
+            for record in access.find(kind, where, key=list(by_key)):
                 found, number = by_key[str(record.key)]
                 stored = Stored(f"{found}-{number}", record)
                 self._stored[found].append(stored)

@@ -27,7 +27,7 @@ class Transcript:
         self._session_id = session_id
 
     def state(self) -> SessionState:
-        return SessionState.of(self._access.first("session", "user", key=self._session_id))
+        return SessionState.read(self._access, self._session_id)
 
     def matcher(self, messages: Sequence[Json]) -> Matcher:
         return Matcher(self._access, self._session_id, messages)
