@@ -81,7 +81,7 @@ class ToolSpec:
     def keywords(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The function's keyword arguments. Those not given are left to its own defaults."""
         names = {key: str(field.alias) for key, field in self.arguments.model_fields.items()}
-        checked = validated(self.arguments, arguments, names.values())
+        checked = validated(self.name, self.arguments, arguments, names.values())
         return {names[key]: getattr(checked, key) for key in checked.model_fields_set}
 
 

@@ -88,7 +88,7 @@ class Operation:
 
     def run(self, access: Access, arguments: Mapping[str, Any]) -> str:
         given = access.check.json(arguments, "The input")
-        checked = validated(self.arguments, given, self.schema(access)["properties"])
+        checked = validated(self.name, self.arguments, given, self.schema(access)["properties"])
         return self.perform(access, dict(checked))
 
     def perform(self, access: Access, checked: Mapping[str, Any]) -> str:
@@ -150,7 +150,9 @@ def schema_of(model: "type[BaseModel]") -> dict[str, Any]:
     return dict(without_keyword(model.model_json_schema(), "title", str))
 
 
-def validated(model: "type[BaseModel]", arguments: object, offered: Iterable[str]) -> "BaseModel":
+def validated(
+    tool: str, model: "type[BaseModel]", arguments: object, offered: Iterable[str]
+) -> "BaseModel":
     """A call's arguments. The error for wrong ones lists the `offered` names."""
     from pydantic import ValidationError
 
@@ -162,7 +164,7 @@ def validated(model: "type[BaseModel]", arguments: object, offered: Iterable[str
             for fault in error.errors()[:5]
         )
     takes = ", ".join(offered) or "no arguments"
-    raise InvalidInput(f"Wrong arguments for {model.__name__} ({faults}). It takes: {takes}.")
+    raise InvalidInput(f"Wrong arguments for {tool} ({faults}). It takes: {takes}.")
 
 
 def declaration(form: str, name: str, description: str, schema: dict[str, Any]) -> dict[str, Any]:

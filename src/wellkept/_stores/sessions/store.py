@@ -60,8 +60,8 @@ class Sessions(Store):
 
         With a `query`, those whose title or messages match it, the best first.
         """
-        access, (start, end) = self._access, _page_bounds(limit, offset)
-        query = self._check.query(query)
+        start, end = _page_bounds(limit, offset)
+        access, query = self._access, self._check.query(query)
         if query.strip():
             found = _matches(access, query)
         else:
