@@ -11,7 +11,7 @@ from wellkept import Grants, TokenBudget
 from wellkept._core.tokens import estimate_tokens
 from wellkept._memory import runtime_of
 from wellkept._messages.parts import message_tokens, text_of
-from wellkept.agent import Agent
+from wellkept.agent import Agent, Conversation
 from wellkept.errors import Conflict, InvalidInput, ModelError, PermissionDenied, WellkeptWarning
 from wellkept.models import Prices
 from wellkept.testing import ScriptedModel, tool_calls
@@ -346,3 +346,10 @@ def test_wrong_arguments_store_nothing(memory, alice, bob):
         with pytest.raises(InvalidInput):
             Agent(alice, model).run(message)
     assert alice.sessions.list() == []
+
+
+def test_the_warning_about_long_instructions_names_the_callers_line(alice):
+    with pytest.warns(WellkeptWarning, match="leaves little") as caught:
+        Agent(alice, ScriptedModel([]), instructions="word " * 5000)
+        Conversation(alice, "s", instructions="word " * 5000)
+    assert [warning.filename for warning in caught] == [__file__] * 2

@@ -30,6 +30,8 @@ _SHOWN_RESULTS = 5
 class Agent(TurnTaker):
     """A model, tools and one session of a user's memory. It takes one turn at a time."""
 
+    _caller_level = 3
+
     def __init__(
         self,
         scope: Scope,

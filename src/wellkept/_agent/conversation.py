@@ -1,6 +1,7 @@
 """All that memory does before a request and after it."""
 
 import math
+import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -25,7 +26,7 @@ from wellkept._scope import Scope, session_id_of
 from wellkept._stores.sessions.append import append, check_incoming
 from wellkept._stores.sessions.session import Session
 from wellkept._stores.sessions.state import SessionState
-from wellkept.errors import Conflict, InvalidInput
+from wellkept.errors import Conflict, InvalidInput, WellkeptWarning
 
 UserMessage = str | Sequence[Mapping[str, Any]]
 
@@ -34,6 +35,8 @@ _INTERRUPTED = "The turn was interrupted. This call may not have run, or not to 
 
 class TurnTaker:
     """The stages of a session's turns, which `Conversation` and `Agent` both go through."""
+
+    _caller_level = 2  # so that a warning from `__init__` names the application's line
 
     def __init__(
         self,
@@ -70,6 +73,15 @@ class TurnTaker:
             self._tools.schemas(self._format),
             clear_context=clear_context,
         )
+        fixed, total = self._builder.shares.system, access.runtime.budget.total
+        if fixed > total / 2:
+            warnings.warn(
+                f"The instructions and tools take {fixed:,} of the budget's {total:,} tokens, "
+                "which leaves little for the history and the reply. "
+                "Raise it: Memory(token_budget=TokenBudget(total=...)).",
+                WellkeptWarning,
+                stacklevel=self._caller_level,
+            )
         self._recalls_by_tool = checks.flag(as_tool, "as_tool") and RECALL_TOOL in names
         self._recorder = ExperienceRecorder(scope, self.session, learn_patterns=learn_patterns)
         self._sent: PreparedRequest | None = None

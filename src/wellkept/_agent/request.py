@@ -1,7 +1,6 @@
 """Building a turn's requests, so that each one extends the last."""
 
 import json
-import warnings
 from dataclasses import dataclass
 
 from wellkept._context.build import core_text
@@ -13,7 +12,7 @@ from wellkept._runtime.access import Access
 from wellkept._stores.sessions.history import turn_history
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import MESSAGE, unpack
-from wellkept.errors import InvalidInput, WellkeptWarning
+from wellkept.errors import InvalidInput
 
 _KEPT_TOOL_USES = 3
 # Recall leaves out what the history already holds, so the server must not clear it.
@@ -45,14 +44,6 @@ class RequestBuilder:
         fixed = runtime.count_tokens(self.instructions) + self._tool_tokens
         self.shares = runtime.budget.allocate(system=fixed)
         self.context_budget = self.shares.memory + self.shares.patterns
-        if fixed > runtime.budget.total / 2:
-            warnings.warn(
-                f"The instructions and tools take {fixed:,} of the budget's "
-                f"{runtime.budget.total:,} tokens, which leaves little for the history and the "
-                "reply. Raise it: Memory(token_budget=TokenBudget(total=...)).",
-                WellkeptWarning,
-                stacklevel=5,
-            )
         self._edits = [self._clearing_edit()] if self.clear_context else []
 
     def build(self) -> PreparedRequest:
