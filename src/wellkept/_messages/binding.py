@@ -14,11 +14,8 @@ from wellkept._messages.parts import Json
 
 
 def signatures(message: Json) -> list[str]:
-    return [
-        str(block.get("signature") or block.get("data"))
-        for block in parts.content_blocks(message.get("content"))
-        if block["type"] in parts.THINKING_BLOCKS
-    ]
+    thinking = parts.blocks_of(message, *parts.THINKING_BLOCKS)
+    return [str(block.get("signature") or block.get("data")) for block in thinking]
 
 
 def with_valid_thinking(

@@ -67,16 +67,17 @@ def content_blocks(content: Any) -> list[Json]:
     return list(content or ())
 
 
+def blocks_of(message: Json, *kinds: str) -> list[Json]:
+    return [block for block in content_blocks(message.get("content")) if block["type"] in kinds]
+
+
 def text_of(content: Any) -> str:
     return "\n".join(block["text"] for block in content_blocks(content) if block["type"] == "text")
 
 
 def calls(message: Json) -> list[Call]:
-    found = [
-        Call(block["id"], block["name"], block.get("input"))
-        for block in content_blocks(message.get("content"))
-        if block["type"] == "tool_use"
-    ]
+    uses = blocks_of(message, "tool_use")
+    found = [Call(block["id"], block["name"], block.get("input")) for block in uses]
     for call in message.get("tool_calls") or ():
         function = call.get("function") or call["custom"]
         arguments = function.get("arguments", function.get("input"))
@@ -86,11 +87,7 @@ def calls(message: Json) -> list[Call]:
 
 def results(message: Json) -> list[Json]:
     """A tool message itself, or the `tool_result` blocks of a user message."""
-    if message["role"] == "tool":
-        return [message]
-    return [
-        block for block in content_blocks(message.get("content")) if block["type"] == "tool_result"
-    ]
+    return [message] if message["role"] == "tool" else blocks_of(message, "tool_result")
 
 
 def answered_id(result: Json) -> str:

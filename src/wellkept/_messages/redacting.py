@@ -20,6 +20,5 @@ class Redactor:
 
 
 def _thinking(message: Json) -> list[object]:
-    blocks = parts.content_blocks(message.get("content"))
     kept_apart = map(message.get, parts.REASONING_KEYS)
-    return [*kept_apart, *(block for block in blocks if block["type"] in parts.THINKING_BLOCKS)]
+    return [*kept_apart, *parts.blocks_of(message, *parts.THINKING_BLOCKS)]

@@ -21,12 +21,10 @@ def to_input(messages: Iterable[Json]) -> Iterator[Json]:
             if text := parts.text_of(content) or message.get("refusal"):
                 yield {"role": role, "content": text}
             yield from map(_call_item, parts.calls(message))
+        elif isinstance(content, list):
+            yield {"role": role, "content": [*map(_input_part, content)]}
         else:
-            listed = isinstance(content, list)
-            yield {
-                "role": role,
-                "content": [*map(_input_part, content or ())] if listed else content,
-            }
+            yield {"role": role, "content": content}
 
 
 def _call_item(call: parts.Call) -> Json:

@@ -3,7 +3,7 @@
 import builtins
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from wellkept.errors import InvalidInput
@@ -42,10 +42,7 @@ class Fields:
         return None
 
     def text(self, *names: str) -> str:
-        value = self.get(*names)
-        if isinstance(value, list | dict | bool):
-            raise InvalidInput(f"'{names[0]}' must be text, not {_described(value)}.")
-        return "" if value is None else str(value)
+        return as_text(self.get(*names), names[0])
 
     def name(self, *names: str) -> str | None:
         """An id or a label, without the spaces around it."""
@@ -73,6 +70,20 @@ class Fields:
 
     def object(self, *names: str) -> "Fields":
         return Fields(self.get(*names) or {}, f"'{names[0]}'")
+
+    def objects(self, name: str, what: str = "It") -> Iterator["Fields"]:
+        return (Fields(value, what) for value in self.list(name))
+
+
+def as_text(value: object, name: str) -> str:
+    if isinstance(value, list | dict | bool):
+        raise InvalidInput(f"'{name}' must be text, not {_described(value)}.")
+    return "" if value is None else str(value)
+
+
+def as_part(value: object, what: str = "A part") -> Fields:
+    """A part of a message's content. Bare text stands for a part that has only a `text`."""
+    return Fields({"text": value} if isinstance(value, str) else value, what)
 
 
 def _described(value: object) -> str:

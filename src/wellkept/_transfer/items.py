@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from wellkept._messages.parts import Json
 from wellkept._transfer.documents.recognising import DocumentKind
 from wellkept._transfer.fields import Fields
 from wellkept._transfer.report import Tally
@@ -29,7 +30,7 @@ class Conversation(Item):
 
     session: str
     title: str | None = None
-    messages: list[dict[str, Any]]  # as `Session.add` takes them, each with an external id
+    messages: list[Json]  # as `Session.add` takes them, each with an external id
     is_whole: bool = False  # it is all there, and grows only at its end
 
 
@@ -95,6 +96,15 @@ class AccountNames(Item):
     names: tuple[str, ...]
 
 
+class Repeats(Counter[int]):
+    """Tells the second "yes" of a conversation from the first. Hashes take less room than keys."""
+
+    def numbered(self, key: str) -> str:
+        self[hash(key)] += 1
+        occurrence = self[hash(key)]
+        return key if occurrence == 1 else f"{key}-{occurrence}"
+
+
 @dataclass(kw_only=True)
 class FileReading:
     """One pass over one file."""
@@ -107,8 +117,20 @@ class FileReading:
     has_text: bool = False
     # What a first pass finds out for the second, or for other files. The whole import shares it.
     learned: dict[tuple[object, object], Any] = field(default_factory=dict)
-    repeats: Counter[int] = field(default_factory=Counter)
+    repeats: Repeats = field(default_factory=Repeats)
     accounts: dict[str, str] = field(default_factory=dict)  # by session
+    array: int = 0  # which of the file's outermost JSON arrays is being read, from 1
+
+    @property
+    def default_session(self) -> str:
+        return self.session or self.source.path.stem
+
+    def time_or_none(self, value: object, place: str) -> datetime | None:
+        try:
+            return self.times.read(value or None, place)
+        except InvalidInput:
+            self.tally.repaired["unreadable times replaced by the one before"] += 1
+            return None
 
     def skip(self, reason: str, count: int = 1) -> None:
         self.tally.skipped[reason] += count

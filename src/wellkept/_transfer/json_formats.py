@@ -38,7 +38,7 @@ class _RecordFormat(NamedTuple):
     format: str
     needs: str
     matches: Callable[[Fields], bool]
-    read: Callable[[Fields, Element, FileReading], Iterator[Item]]
+    read: Callable[[Fields, str, FileReading], Iterator[Item]]
 
 
 class _LogFormat(NamedTuple):
@@ -105,8 +105,9 @@ def read_json(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
                 shape = last  # its reader says best what is missing
             if fields and shape:
                 last, reading.format = shape, reading.format or shape.format
+                reading.array = element.array
                 with reading.record(element.place):
-                    yield from shape.read(fields, element, reading)
+                    yield from shape.read(fields, element.place, reading)
             elif fields and "data_files" in fields:
                 reading.format = MANIFEST
             elif element.array or not last or not fields or not _is_trailer(fields):

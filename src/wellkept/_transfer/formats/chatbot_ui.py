@@ -6,7 +6,6 @@ from wellkept._transfer.fields import Fields
 from wellkept._transfer.formats import reasons
 from wellkept._transfer.formats.dialogue import Dialogue, digest, result_text
 from wellkept._transfer.items import Conversation, FileReading, Item
-from wellkept._transfer.json_stream import Element
 from wellkept.errors import InvalidInput
 
 
@@ -17,11 +16,11 @@ def matches(fields: Fields) -> bool:
     return any(isinstance(chat, dict) and "messages" in chat for chat in history)
 
 
-def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
+def read(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
     reading.skip("templates of prompts", len(fields.list("prompts")))
     for number, value in enumerate(fields.list("history"), start=1):
-        with reading.record(place := f"{element.place}, conversation {number}"):
-            yield _conversation(Fields(value), place, reading)
+        with reading.record(where := f"{place}, conversation {number}"):
+            yield _conversation(Fields(value), where, reading)
 
 
 def _conversation(chat: Fields, place: str, reading: FileReading) -> Conversation:

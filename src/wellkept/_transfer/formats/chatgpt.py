@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from wellkept._transfer.fields import Fields
+from wellkept._transfer.fields import Fields, as_text
 from wellkept._transfer.formats import branches, reasons
-from wellkept._transfer.formats.dialogue import Dialogue, digest, json_or_text, time_or_none
+from wellkept._transfer.formats.dialogue import Dialogue, digest, json_or_text
 from wellkept._transfer.items import Conversation, FileReading, Item
-from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
 from wellkept.errors import InvalidInput
 
@@ -35,18 +34,17 @@ def matches(fields: Fields) -> bool:
     return "mapping" in fields and ("author" in first or "fragments" not in first)
 
 
-def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
+def read(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
     if fields.flag("is_do_not_remember"):
         reading.skip("conversations marked 'do not remember'")
         return
-    place = element.place
     nodes = {
         key: Fields(node or {}, "A node") for key, node in fields.object("mapping").raw.items()
     }
     parents = {key: node.name("parent") for key, node in nodes.items()}
     messages = {key: node.object("message") for key, node in nodes.items() if "message" in node}
     times = {
-        key: time_or_none(reading, message.get("create_time"), place)
+        key: reading.time_or_none(message.get("create_time"), place)
         for key, message in messages.items()
     }
     path = branches.branch(parents, times, fields.name("current_node"))
@@ -56,7 +54,7 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
     else:
         reading.skip(reasons.OTHER_BRANCH, left_out)
 
-    dialogue = Dialogue(reading, time_or_none(reading, fields.get("create_time"), place))
+    dialogue = Dialogue(reading, reading.time_or_none(fields.get("create_time"), place))
     for key in filter(messages.__contains__, path):
         dialogue.at = times[key] or dialogue.at
         with reading.record(f"{place}, message {quoted(key)}"):
@@ -99,10 +97,10 @@ def _read_call(tool: str, written: str, key: str, dialogue: Dialogue) -> None:
     arguments = json_or_text(written) if tool.startswith("canmore.") else None
     if isinstance(arguments, dict):
         canvas = Fields(arguments)
-        edits = (Fields(edit, "An update").text("replacement") for edit in canvas.list("updates"))
+        edits = (edit.text("replacement") for edit in canvas.objects("updates", "An update"))
         if text := "\n\n".join(filter(None, [canvas.text("content"), *edits])):
             about = {name: arguments[name] for name in ("name", "type") if name in arguments}
-            dialogue.document(tool, about, text, f"call_{key}")
+            dialogue.call(tool, about, f"call_{key}", document=text)
             return
     dialogue.call(tool, written, f"call_{key}")
 
@@ -114,7 +112,7 @@ def _text(content: Fields, reading: FileReading) -> str:
 
 def _part_text(part: object, reading: FileReading) -> str:
     if not isinstance(part, dict):
-        return Fields({"parts": part}).text("parts")
+        return as_text(part, "parts")
     text = Fields(part).text("text")  # a voice message's transcription
     if not text:
         reading.skip(reasons.MEDIA)

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from wellkept._transfer.fields import Fields
+from wellkept._transfer.fields import Fields, as_part, as_text
 from wellkept._transfer.formats import branches, reasons
-from wellkept._transfer.formats.dialogue import Dialogue, digest, result_text, time_or_none
+from wellkept._transfer.formats.dialogue import Dialogue, digest, result_text
 from wellkept._transfer.items import AccountNames, Conversation, FileReading, Item, Note
-from wellkept._transfer.json_stream import Element
 from wellkept.errors import InvalidInput
 
 _ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
@@ -28,8 +27,7 @@ def matches(fields: Fields) -> bool:
     return "chat_messages" in fields
 
 
-def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
-    place = element.place
+def read(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
     messages: dict[str, tuple[str, Fields]] = {}
     parents: dict[str, str | None] = {}
     previous = None
@@ -41,12 +39,12 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
             messages[key], previous = (where, message), key
             parents.setdefault(key, parent)
     times = {
-        key: time_or_none(reading, message.get("created_at"), where)
+        key: reading.time_or_none(message.get("created_at"), where)
         for key, (where, message) in messages.items()
     }
     path = branches.kept_branch(parents, times, fields.name("current_leaf_message_uuid"), reading)
 
-    dialogue = Dialogue(reading, time_or_none(reading, fields.get("created_at"), place))
+    dialogue = Dialogue(reading, reading.time_or_none(fields.get("created_at"), place))
     for key in path:
         dialogue.at = times[key] or dialogue.at
         where, message = messages[key]
@@ -70,7 +68,7 @@ def _read_message(message: Fields, key: str, dialogue: Dialogue, reading: FileRe
     blocks = message.list("content") or [_PLACEHOLDER.sub("", message.text("text"))]
     before = len(dialogue)
     for value in blocks:
-        block = Fields({"text": value} if isinstance(value, str) else value, "A block")
+        block = as_part(value, "A block")
         kind = block.word("type") or "text"
         if kind in ("text", "voice_note"):
             text = block.text("text")
@@ -83,7 +81,7 @@ def _read_message(message: Fields, key: str, dialogue: Dialogue, reading: FileRe
             dialogue.result(text, block.name("tool_use_id"), block.name("name"), failed)
         else:
             reading.skip(_NOT_DIALOGUE.get(kind, reasons.UNKNOWN))
-    for attachment in (Fields(raw, "An attachment") for raw in message.list("attachments")):
+    for attachment in message.objects("attachments", "An attachment"):
         if content := attachment.text("extracted_content"):
             name = attachment.name("file_name") or "text"
             dialogue.say(role, f"[Attached: {name}]\n{content}".strip(), key)
@@ -96,7 +94,7 @@ def _read_call(block: Fields, dialogue: Dialogue) -> None:
     is_writing = tool in _WRITING_TOOLS and isinstance(arguments, dict)
     if is_writing and (text := Fields(arguments).text(*_WRITTEN)):
         about = {k: v for k, v in arguments.items() if k not in (*_WRITTEN, "old_str")}
-        dialogue.document(tool, about, text, block.name("id"))
+        dialogue.call(tool, about, block.name("id"), document=text)
     else:
         dialogue.call(tool, arguments, block.name("id"))
 
@@ -105,12 +103,12 @@ def matches_memories(fields: Fields) -> bool:
     return any(key in fields for key in _MEMORY_KEYS)
 
 
-def read_memories(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
+def read_memories(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
     notes = {"claude/conversations.md": fields.text("conversations_memory")}
     for project, text in fields.object("project_memories").raw.items():
-        notes[f"claude/projects/{project}.md"] = Fields({"memory": text}).text("memory")
+        notes[f"claude/projects/{project}.md"] = as_text(text, "memory")
     for number, value in enumerate(fields.list("memory_files"), start=1):
-        with reading.record(f"{element.place}, memory file {number}"):
+        with reading.record(f"{place}, memory file {number}"):
             file = Fields(value)
             path = (file.name("path") or "").lstrip("/").removeprefix("memories/")
             if not path:
@@ -119,13 +117,13 @@ def read_memories(fields: Fields, element: Element, reading: FileReading) -> Ite
     account = fields.name("account_uuid")
     for path, text in notes.items():
         if text.strip():
-            yield Note(place=element.place, account=account, path=path, text=text)
+            yield Note(place=place, account=account, path=path, text=text)
 
 
 def matches_user(fields: Fields) -> bool:
     return "uuid" in fields and ("email_address" in fields or "full_name" in fields)
 
 
-def read_user(fields: Fields, element: Element, _reading: FileReading) -> Iterator[Item]:
+def read_user(fields: Fields, place: str, _reading: FileReading) -> Iterator[Item]:
     names = tuple(filter(None, (fields.name("email_address"), fields.name("full_name"))))
-    yield AccountNames(place=element.place, account=fields.name("uuid"), names=names)
+    yield AccountNames(place=place, account=fields.name("uuid"), names=names)

@@ -6,9 +6,9 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, Literal
 
-from wellkept._transfer.fields import Fields
+from wellkept._transfer.fields import Fields, as_part
 from wellkept._transfer.formats import branches, injected, reasons
-from wellkept._transfer.formats.dialogue import Dialogue, digest, result_text, time_or_none
+from wellkept._transfer.formats.dialogue import Dialogue, digest, result_text
 from wellkept._transfer.items import FileReading, Item, Records, Transcript
 
 # The lines that give a title, the best first, with the field that holds it.
@@ -61,7 +61,7 @@ def read(records: Records, reading: FileReading) -> Iterator[Item]:
             else:
                 before = fields.name("logicalParentUuid")  # what a compaction follows
                 parent = fields.name("parentUuid") or (before if before in lines else previous)
-                at = time_or_none(reading, fields.get("timestamp"), place)
+                at = reading.time_or_none(fields.get("timestamp"), place)
                 lines[key] = line = _Line(parent, fields.name("sessionId"), at)
                 directory, previous = directory or fields.name("cwd"), key
                 _read_line(fields, kind, line, reading)
@@ -78,9 +78,8 @@ def read(records: Records, reading: FileReading) -> Iterator[Item]:
         for name, arguments, call_id in line.calls:
             dialogue.call(name, arguments, call_id)
     yield Transcript(
-        place="",
         # A resumed conversation goes on in the session that it began in.
-        session=next(iter(sessions), reading.session or reading.source.path.stem),
+        session=next(iter(sessions), reading.default_session),
         client_sessions=tuple(sessions),
         directory=directory,
         title=_title(titles, lines),
@@ -114,7 +113,7 @@ def _read_line(fields: Fields, kind: str, line: _Line, reading: FileReading) -> 
 def _read_blocks(blocks: list[Any], line: _Line, reading: FileReading) -> list[str]:
     texts = []
     for value in blocks:
-        block = Fields({"text": value} if isinstance(value, str) else value, "A block")
+        block = as_part(value, "A block")
         kind = block.word("type") or "text"
         if kind == "text":
             texts.append(block.text("text"))

@@ -7,9 +7,9 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from wellkept._transfer.fields import Fields
+from wellkept._transfer.fields import Fields, as_part
 from wellkept._transfer.formats import injected, reasons
-from wellkept._transfer.formats.dialogue import Dialogue, json_or_text, result_text, time_or_none
+from wellkept._transfer.formats.dialogue import Dialogue, json_or_text, result_text
 from wellkept._transfer.items import FileReading, Item, Records, Transcript
 
 _LINE_TYPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
@@ -42,7 +42,7 @@ class _Rollout:
     is_subagent: bool = False
 
     def read_line(self, fields: Fields, place: str) -> None:
-        self.at = time_or_none(self.reading, fields.get("timestamp"), place) or self.at
+        self.at = self.reading.time_or_none(fields.get("timestamp"), place) or self.at
         kind = fields.word("type")
         if kind == "session_meta" or _is_old_header(fields):
             self._read_header(fields.object("payload") if kind else fields)
@@ -69,7 +69,7 @@ class _Rollout:
         if kind in _EVENT_ROLES:
             self._say(_EVENT_ROLES[kind], [event.text("message")], is_event=True)
         elif role := _COMPLETED_ROLES.get(item.word("type").replace("_", "")):
-            texts = [Fields(part, "A part").text("text") for part in item.list("content")]
+            texts = [part.text("text") for part in item.objects("content", "A part")]
             self._say(role, texts, is_event=True)
         elif kind == "thread_rolled_back":
             self._roll_back(event.get("num_turns"))
@@ -93,8 +93,7 @@ class _Rollout:
             self.reading.skip(known.get(kind, reasons.BOOKKEEPING))
 
     def _texts(self, message: Fields) -> Iterator[str]:
-        for value in message.list("content"):
-            part = Fields({"text": value} if isinstance(value, str) else value, "A part")
+        for part in map(as_part, message.list("content")):
             text = part.text("text")
             if text.startswith("<environment_context>") and (found := _DIRECTORY.search(text)):
                 self.directory = self.directory or found[1] or found[2]
@@ -145,8 +144,7 @@ def read(records: Records, reading: FileReading) -> Iterator[Item]:
         else:
             dialogue.say(entry.role, entry.content)
     yield Transcript(
-        place="",
-        session=rollout.session or reading.session or reading.source.path.stem,
+        session=rollout.session or reading.default_session,
         client_sessions=(rollout.session,) if rollout.session else (),
         directory=rollout.directory,
         title=rollout.title,

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from wellkept._messages.parts import after_thinking
+from wellkept._messages.making import tool_call
+from wellkept._messages.parts import Json, after_thinking
 from wellkept._transfer.formats import reasons
-from wellkept._transfer.items import FileReading
-from wellkept.errors import InvalidInput
+from wellkept._transfer.items import FileReading, Repeats
 
 EARLIER_PART = re.compile(r":\d+$")  # in the id of a part of a reply that a call cuts off
 
@@ -47,7 +47,7 @@ class Dialogue:
         self.at = at
         self._reading = reading
         self._entries: list[_Said | _Call] = []
-        self._repeats: Counter[str] = Counter()
+        self._repeats = Repeats()
         self._by_id: dict[str, _Call] = {}
         # The calls since the last words, under their tool's name and under None.
         self._waiting: defaultdict[str | None, deque[_Call]] = defaultdict(deque)
@@ -57,7 +57,7 @@ class Dialogue:
         return len(self._entries)
 
     def advance(self, time: object, place: str) -> None:
-        self.at = time_or_none(self._reading, time, place) or self.at
+        self.at = self._reading.time_or_none(time, place) or self.at
 
     def say(self, role: str, text: str, key: str | None = None) -> None:
         """Texts that follow each other under one `key` are one message."""
@@ -70,18 +70,26 @@ class Dialogue:
         if isinstance(last, _Said) and (last.role, last.key) == (role, key):
             last.texts.append(text)
         else:
-            key = key or self._numbered(digest(role, text))
+            key = key or self._repeats.numbered(digest(role, text))
             self._entries.append(_Said(role, [text], self.at, key))
         self._waiting.clear()
         self._latest = None
 
-    def call(self, name: str | None, arguments: object, call_id: str | None = None) -> None:
-        self._add_call(name or "tool", arguments, call_id)
-
-    def document(self, name: str, about: object, text: str, call_id: str | None = None) -> None:
-        """A call that writes a document. The text stands as its result, where search finds it."""
-        call = self._add_call(name, about, call_id, text)
-        call.results, call.is_document = [text], True
+    def call(
+        self, name: str | None, arguments: object, given_id: str | None = None, document: str = ""
+    ) -> None:
+        """If it writes a `document`, that text stands as its result, where search finds it."""
+        name, as_json = name or "tool", _arguments_json(arguments)
+        usable = given_id if given_id and len(given_id) <= _LONGEST_CALL_ID else None
+        call_id = self._repeats.numbered(usable or f"call_{digest(name, as_json, document)}")
+        call = self._latest = _Call(call_id, name, as_json, self.at)
+        if document:
+            call.results, call.is_document = [document], True
+        self._entries.append(call)
+        self._waiting[name].append(call)
+        self._waiting[None].append(call)
+        if given_id:
+            self._by_id[given_id] = call
 
     def result(
         self, text: str, call_id: str | None = None, name: str | None = None, failed: bool = False
@@ -97,11 +105,11 @@ class Dialogue:
         if not call.is_document and text not in call.results[-1:]:
             call.results.append(text)
 
-    def messages(self) -> list[dict[str, Any]]:
+    def messages(self) -> list[Json]:
         """As `Session.add` takes them. Each result comes right after its call."""
         began = next((entry.at for entry in self._entries if entry.at), None)
         to_come = Counter(entry.key for entry in self._entries if isinstance(entry, _Said))
-        messages: list[dict[str, Any]] = []
+        messages: list[Json] = []
         for entry in self._entries:
             at = entry.at or began
             if isinstance(entry, _Call):
@@ -112,18 +120,6 @@ class Dialogue:
             messages.append(chat_message(entry.role, "\n\n".join(entry.texts), at, key))
         return messages
 
-    def _add_call(self, name: str, arguments: object, given: str | None, text: str = "") -> _Call:
-        as_json = _arguments_json(arguments)
-        usable = given if given and len(given) <= _LONGEST_CALL_ID else None
-        call_id = self._numbered(usable or f"call_{digest(name, as_json, text)}")
-        call = self._latest = _Call(call_id, name, as_json, self.at)
-        self._entries.append(call)
-        self._waiting[name].append(call)
-        self._waiting[None].append(call)
-        if given:
-            self._by_id[given] = call
-        return call
-
     def _first_waiting(self, name: str | None) -> _Call | None:
         # A tool may answer in several messages, and under another name than it was called by.
         calls = self._waiting[name if name in self._waiting else None]
@@ -132,14 +128,9 @@ class Dialogue:
                 return call
         return None
 
-    def _numbered(self, key: str) -> str:
-        self._repeats[key] += 1
-        return numbered(key, self._repeats[key])
 
-
-def _call_messages(call: _Call, at: datetime | None) -> Iterator[dict[str, Any]]:
-    function = {"name": call.name, "arguments": call.arguments}
-    made = [{"id": call.id, "type": "function", "function": function}]
+def _call_messages(call: _Call, at: datetime | None) -> Iterator[Json]:
+    made = [tool_call(call.id, call.name, call.arguments)]
     yield chat_message("assistant", None, at, f"call:{call.id}") | {"tool_calls": made}
     if call.results:
         text = "\n\n".join(filter(None, call.results))
@@ -185,24 +176,9 @@ def result_text(value: object, reading: FileReading) -> str:
     return "\n".join(map(str, texts))
 
 
-def time_or_none(reading: FileReading, value: object, place: str) -> datetime | None:
-    try:
-        return reading.times.read(value or None, place)
-    except InvalidInput:
-        reading.tally.repaired["unreadable times replaced by the one before"] += 1
-        return None
-
-
-def chat_message(
-    role: str, text: str | None, at: datetime | None, external_id: str
-) -> dict[str, Any]:
+def chat_message(role: str, text: str | None, at: datetime | None, external_id: str) -> Json:
     return {"role": role, "content": text, "at": at, "external_id": external_id}
 
 
 def digest(*parts: object) -> str:
     return hashlib.blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
-
-
-def numbered(key: str, occurrence: int) -> str:
-    """Tells the second "yes" of a conversation from the first."""
-    return key if occurrence == 1 else f"{key}-{occurrence}"

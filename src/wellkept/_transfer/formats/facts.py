@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from wellkept._transfer.fields import Fields, plain_word
+from wellkept._transfer.fields import Fields, as_text, plain_word
 from wellkept._transfer.items import FileReading, Item, Relation, StatedFact
-from wellkept._transfer.json_stream import Element
 from wellkept.errors import InvalidInput
 
 TEXT = ("text", "fact", "memory", "content", "statement", "note")
@@ -29,12 +28,12 @@ def matches(fields: Fields) -> bool:
     return "fact" in fields or ("text" in fields and filed)
 
 
-def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
+def read(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
     def time(name: str) -> datetime | None:
-        return reading.times.read(fields.get(*COLUMNS[name]), element.place)
+        return reading.times.read(fields.get(*COLUMNS[name]), place)
 
     yield StatedFact(
-        place=element.place,
+        place=place,
         account=fields.name(*COLUMNS["account"]),
         text=fields.required(*TEXT),
         key=fields.name("key"),
@@ -53,8 +52,8 @@ def matches_mem0(fields: Fields) -> bool:
     return "memory" in fields or _is_relation(fields)
 
 
-def read_mem0(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
-    place, account = element.place, fields.name("user_id")
+def read_mem0(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
+    account = fields.name("user_id")
     if _is_relation(fields):
         source, target = fields.required("source"), fields.required("target", "destination")
         relation = fields.required("relationship")
@@ -71,7 +70,7 @@ def read_mem0(fields: Fields, element: Element, reading: FileReading) -> Iterato
         place=place,
         account=account,
         text=fields.required("memory"),
-        category=Fields({"categories": categories[0]}).name("categories") if categories else None,
+        category=(as_text(categories[0], "categories").strip() or None) if categories else None,
         metadata=metadata,
         # mem0 overwrites a memory, so its present text holds from the last change.
         valid_from=reading.times.read(fields.get("updated_at", "created_at"), place),

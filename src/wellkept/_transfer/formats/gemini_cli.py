@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
-from wellkept._transfer.fields import Fields
+from wellkept._transfer.fields import Fields, as_part
 from wellkept._transfer.formats import injected, reasons
 from wellkept._transfer.formats.dialogue import Dialogue, result_text
 from wellkept._transfer.items import FileReading, Item, Records, Transcript
@@ -23,11 +22,14 @@ _CANNED = (
 )
 
 
-@dataclass
 class _Session:
-    reading: FileReading
-    about: dict[str, Any] = field(default_factory=dict)
-    messages: dict[str, tuple[str, Fields]] = field(default_factory=dict)
+    def __init__(self, reading: FileReading) -> None:
+        self.reading = reading
+        self.about: dict[str, Any] = {}
+        self.messages: dict[str, tuple[str, Fields]] = {}
+        self.dialogue = Dialogue(reading)
+        # The calls that hold their results, which later messages repeat.
+        self.answered: set[str] = set()
 
     def read_line(self, fields: Fields, place: str) -> None:
         if "$rewindTo" in fields.raw:
@@ -64,6 +66,76 @@ class _Session:
             self.messages.popitem()
             self.reading.skip(reasons.OTHER_BRANCH)
 
+    def transcript(self) -> Iterator[Item]:
+        reading, about, dialogue = self.reading, self.about, self.dialogue
+        if about.get("kind") == "subagent":
+            reading.skip(reasons.SUBAGENT, len(self.messages))
+            return
+        dialogue.advance(about.get("startTime"), "line 1")
+        for place, message in self.messages.values():
+            with reading.record(place):
+                dialogue.advance(message.get("timestamp"), place)
+                self._read_message(message)
+        yield Transcript(
+            session=about.get("sessionId") or reading.default_session,
+            client_sessions=(about["sessionId"],) if about.get("sessionId") else (),
+            directory_hash=about.get("projectHash"),
+            title=about.get("summary"),
+            messages=dialogue.messages(),
+        )
+
+    def _read_message(self, message: Fields) -> None:
+        reading, dialogue = self.reading, self.dialogue
+        kind = message.word("type", "role")
+        if kind not in _ROLES:
+            reading.skip(reasons.NOTICES if kind in _NOTICES else reasons.UNKNOWN)
+            return
+        role, texts, calls = _ROLES[kind], [], message.list("toolCalls")
+        reading.skip(reasons.THINKING, bool(message.list("thoughts")))
+        # A command as it was typed.
+        shown = message.list("displayContent") if role == "user" else []
+        for part in map(as_part, shown or message.list("content", "parts")):
+            if "functionCall" in part:
+                calls = calls if "toolCalls" in message else [*calls, part.get("functionCall")]
+            elif "functionResponse" in part:
+                answer = part.object("functionResponse")
+                text, failed = _response(answer, reading)
+                if answer.name("id") not in self.answered:
+                    dialogue.result(text, answer.name("id"), answer.name("name"), failed)
+            elif part.get("thought"):
+                reading.skip(reasons.THINKING)
+            elif "text" in part:
+                texts.append(part.text("text"))
+            else:
+                reading.skip(reasons.MEDIA)
+        text = "".join(texts).strip()
+        if role == "user":
+            text, referenced, _ = "\n".join(texts).partition(_REFERENCED_FILES)
+            reading.skip(reasons.INJECTED, bool(referenced))
+            text = injected.typed(text, reading)
+        if text in _CANNED:
+            reading.skip(reasons.INJECTED)
+        else:
+            dialogue.say(role, text, message.name("id"))
+        for call in calls:
+            self._read_call(Fields(call, "A tool call"))
+
+    def _read_call(self, call: Fields) -> None:
+        call_id, name = call.name("id"), call.name("name")
+        self.dialogue.call(name, call.get("args"), call_id)
+        parts = [Fields(part) for part in call.list("result") if isinstance(part, dict)]
+        answers = [part.object("functionResponse") for part in parts if "functionResponse" in part]
+        # The result of one of several parallel calls may list them all.
+        own = [answer for answer in answers if answer.name("id") == call_id] or answers
+        responses = [_response(answer, self.reading) for answer in own]
+        texts = [text for text, _ in responses] + [p.text("text") for p in parts if "text" in p]
+        if not texts and isinstance(plain := call.get("result", "resultDisplay"), str):
+            texts = [plain]
+        if texts:
+            failed = call.word("status") == "error" or any(failed for _, failed in responses)
+            self.dialogue.result("\n".join(texts), call_id, name, failed)
+            self.answered.update([call_id] if call_id else [])
+
 
 def _gist(message: Fields) -> str:
     parts = message.list("content", "parts")
@@ -88,89 +160,10 @@ def read(records: Records, reading: FileReading) -> Iterator[Item]:
         with reading.record(place):
             known = session.about.get("sessionId")
             if known and "projectHash" in fields and fields.name("sessionId") != known:
-                yield from _transcript(session)  # several sessions in one file
+                yield from session.transcript()  # several sessions in one file
                 session = _Session(reading)
             session.read_line(fields, place)
-    yield from _transcript(session)
-
-
-def _transcript(session: _Session) -> Iterator[Item]:
-    reading, about = session.reading, session.about
-    if about.get("kind") == "subagent":
-        reading.skip(reasons.SUBAGENT, len(session.messages))
-        return
-    dialogue, called = Dialogue(reading), set[str | None]()
-    dialogue.advance(about.get("startTime"), "line 1")
-    for place, message in session.messages.values():
-        with reading.record(place):
-            dialogue.advance(message.get("timestamp"), place)
-            _read_message(message, dialogue, called, reading)
-    yield Transcript(
-        place="",
-        session=about.get("sessionId") or reading.session or reading.source.path.stem,
-        client_sessions=(about["sessionId"],) if about.get("sessionId") else (),
-        directory_hash=about.get("projectHash"),
-        title=about.get("summary"),
-        messages=dialogue.messages(),
-    )
-
-
-def _read_message(
-    message: Fields, dialogue: Dialogue, called: set[str | None], reading: FileReading
-) -> None:
-    kind = message.word("type", "role")
-    if kind not in _ROLES:
-        reading.skip(reasons.NOTICES if kind in _NOTICES else reasons.UNKNOWN)
-        return
-    role, texts, calls = _ROLES[kind], [], message.list("toolCalls")
-    reading.skip(reasons.THINKING, bool(message.list("thoughts")))
-    shown = message.list("displayContent") if role == "user" else []  # a command as it was typed
-    for value in shown or message.list("content", "parts"):
-        part = Fields({"text": value} if isinstance(value, str) else value, "A part")
-        if "functionCall" in part:
-            calls = calls if "toolCalls" in message else [*calls, part.get("functionCall")]
-        elif "functionResponse" in part:
-            answer = part.object("functionResponse")
-            text, failed = _response(answer, reading)
-            if answer.name("id") not in called:
-                dialogue.result(text, answer.name("id"), answer.name("name"), failed)
-        elif part.get("thought"):
-            reading.skip(reasons.THINKING)
-        elif "text" in part:
-            texts.append(part.text("text"))
-        else:
-            reading.skip(reasons.MEDIA)
-    text = "".join(texts).strip()
-    if role == "user":
-        text, referenced, _ = "\n".join(texts).partition(_REFERENCED_FILES)
-        reading.skip(reasons.INJECTED, bool(referenced))
-        text = injected.typed(text, reading)
-    if text in _CANNED:
-        reading.skip(reasons.INJECTED)
-    else:
-        dialogue.say(role, text, message.name("id"))
-    for call in (Fields(value, "A tool call") for value in calls):
-        _read_call(call, dialogue, called, reading)
-
-
-def _read_call(
-    call: Fields, dialogue: Dialogue, called: set[str | None], reading: FileReading
-) -> None:
-    """`called` gathers the calls that hold their results, which later messages repeat."""
-    call_id, name = call.name("id"), call.name("name")
-    dialogue.call(name, call.get("args"), call_id)
-    parts = [Fields(part) for part in call.list("result") if isinstance(part, dict)]
-    answers = [part.object("functionResponse") for part in parts if "functionResponse" in part]
-    # The result of one of several parallel calls may list them all.
-    own = [answer for answer in answers if answer.name("id") == call_id] or answers
-    responses = [_response(answer, reading) for answer in own]
-    texts = [text for text, _ in responses] + [p.text("text") for p in parts if "text" in p]
-    if not texts and isinstance(plain := call.get("result", "resultDisplay"), str):
-        texts = [plain]
-    if texts:
-        failed = call.word("status") == "error" or any(failed for _, failed in responses)
-        dialogue.result("\n".join(texts), call_id, name, failed)
-        called.update([call_id] if call_id else [])
+    yield from session.transcript()
 
 
 def _response(answer: Fields, reading: FileReading) -> tuple[str, bool]:

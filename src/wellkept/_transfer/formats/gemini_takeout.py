@@ -52,7 +52,7 @@ def read(records: Records, reading: FileReading) -> Iterator[Item]:
                     continue
                 if (at := reading.times.read(fields.get("time"), place)) is None:
                     raise InvalidInput("It has no 'time'.")
-                replies = [Fields(item).text("html") for item in fields.list("safeHtmlItem")]
+                replies = [item.text("html") for item in fields.objects("safeHtmlItem")]
                 reply = "\n\n".join(map(html_text, replies))
                 link = _CONVERSATION.search(str([fields.get("titleUrl"), fields.get("details")]))
                 opening, conversation = title[:_LONGEST_LABEL], link[1] if link else None
@@ -111,4 +111,4 @@ def _conversation(
         dialogue.say("user", prompt, key)
         dialogue.say("assistant", reply, f"{key}-reply")
         title = title or " ".join(prompt.split())[:_LONGEST_TITLE]
-    return Conversation(place="", session=session, title=title, messages=dialogue.messages())
+    return Conversation(session=session, title=title, messages=dialogue.messages())

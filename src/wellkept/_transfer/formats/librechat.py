@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from wellkept._transfer.fields import Fields
+from wellkept._transfer.fields import Fields, as_part
 from wellkept._transfer.formats import branches, reasons
-from wellkept._transfer.formats.dialogue import Dialogue, digest, result_text, time_or_none
+from wellkept._transfer.formats.dialogue import Dialogue, digest, result_text
 from wellkept._transfer.items import Conversation, FileReading, Item
-from wellkept._transfer.json_stream import Element
 
 _LISTS = ("messagesTree", "messages")
 _INLINE_THINKING = re.compile(r"\A\s*:::thinking\b.*?(?::::\s*|\Z)", flags=re.DOTALL)
@@ -25,8 +24,7 @@ def matches(fields: Fields) -> bool:
     return "isCreatedByUser" in first or {"messageId", "parentMessageId", "sender"} <= first.keys()
 
 
-def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
-    place = element.place
+def read(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
     messages: dict[str, tuple[str, Fields]] = {}
     parents: dict[str, str | None] = {}
     waiting: list[tuple[object, str | None]] = [(root, None) for root in reversed(_roots(fields))]
@@ -39,12 +37,12 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
             messages.setdefault(key, (where, message))
             waiting += [(child, key) for child in reversed(message.list("children"))]
     times = {
-        key: time_or_none(reading, message.get("createdAt", "updatedAt"), where)
+        key: reading.time_or_none(message.get("createdAt", "updatedAt"), where)
         for key, (where, message) in messages.items()
     }
     path = branches.kept_branch(parents, times, None, reading)
 
-    dialogue = Dialogue(reading, time_or_none(reading, fields.get("createdAt"), place))
+    dialogue = Dialogue(reading, reading.time_or_none(fields.get("createdAt"), place))
     for key in path:
         dialogue.at = times[key] or dialogue.at
         where, message = messages[key]
@@ -66,8 +64,7 @@ def _read_message(message: Fields, key: str, dialogue: Dialogue, reading: FileRe
     if message.get("error") and not is_user:
         reading.skip(reasons.NOTICES)
         return
-    values = message.list("content")
-    parts = [Fields({"text": v} if isinstance(v, str) else v, "A part") for v in values if v]
+    parts = [as_part(value) for value in message.list("content") if value]
     for part in parts:
         kind = part.word("type") or "text"
         if kind == "text":

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from wellkept._transfer.fields import Fields, plain_word
+from wellkept._transfer.fields import Fields, as_text, plain_word
 from wellkept._transfer.items import FileReading, Item, NamedEntity, Relation
-from wellkept._transfer.json_stream import Element
 
 
 def matches(fields: Fields) -> bool:
@@ -15,18 +14,18 @@ def matches(fields: Fields) -> bool:
     )
 
 
-def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
+def read(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
     kind = fields.word("type") or ("relation" if "relationType" in fields else "entity")
     if kind == "entity":
-        texts = (Fields({"observations": value}) for value in fields.list("observations"))
+        texts = (as_text(value, "observations").strip() for value in fields.list("observations"))
         yield NamedEntity(
-            place=element.place,
+            place=place,
             name=fields.required("name"),
             type=fields.name("entityType"),
-            observations=list(filter(None, (text.name("observations") for text in texts))),
+            observations=list(filter(None, texts)),
         )
     elif kind == "relation":
         source, relation, target = map(fields.required, ("from", "relationType", "to"))
-        yield Relation(place=element.place, source=source, relation=relation, target=target)
+        yield Relation(place=place, source=source, relation=relation, target=target)
     else:
         reading.skip("lines that are neither an entity nor a relation")

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from wellkept._transfer.fields import Fields, plain_word
+from wellkept._transfer.fields import Fields, as_part, plain_word
 from wellkept._transfer.formats import reasons
-from wellkept._transfer.formats.dialogue import digest, numbered
+from wellkept._transfer.formats.dialogue import digest
 from wellkept._transfer.items import Conversation, FileReading, Item
-from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
 from wellkept.errors import InvalidInput
 
@@ -42,14 +41,14 @@ def matches_conversation(fields: Fields) -> bool:
     return not values or any("role" in message or matches(message) for message in listed)
 
 
-def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
-    session = fields.name(*_SESSION) or reading.session or reading.source.path.stem
-    if element.array > 1 and not fields.name(*_SESSION):  # a conversation on each line
-        session = f"{session}-{element.array}"
-    yield from _read_message(fields, element.place, reading, session, None, None)
+def read(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
+    session = fields.name(*_SESSION) or reading.default_session
+    if reading.array > 1 and not fields.name(*_SESSION):  # a conversation on each line
+        session = f"{session}-{reading.array}"
+    yield from _read_message(fields, place, reading, session, None, None)
 
 
-def read_conversation(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
+def read_conversation(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
     values = fields.list(*_LISTS)
     names = [name for name in (*_SESSION, "id", "uuid") if name not in _LISTS]
     session = fields.name(*names) or session_by_opening(values, reading)
@@ -58,10 +57,10 @@ def read_conversation(fields: Fields, element: Element, reading: FileReading) ->
     title, began = fields.name("title", "name"), fields.get(*_TIME)
     for name, other in fields.raw.items():
         if _holds_other_messages(other, values):
-            reading.problem(element.place, f"The messages in its {quoted(name)} were not read.")
+            reading.problem(place, f"The messages in its {quoted(name)} were not read.")
     for number, value in enumerate(values, start=1):
-        with reading.record(place := f"{element.place}, message {number}"):
-            yield from _read_message(Fields(value), place, reading, session, title, began)
+        with reading.record(where := f"{place}, message {number}"):
+            yield from _read_message(Fields(value), where, reading, session, title, began)
 
 
 def _holds_other_messages(value: object, read: list[Any]) -> bool:
@@ -78,7 +77,7 @@ def session_by_opening(values: list[Any], reading: FileReading) -> str:
         opening.append(fields.get(*CONTENT))
         if ROLES.get(_role_word(fields)) not in ("system", "developer"):
             break
-    return f"{reading.session or reading.source.path.stem}-{counted(reading, digest(opening))}"
+    return f"{reading.default_session}-{reading.repeats.numbered(digest(opening))}"
 
 
 def _read_message(
@@ -138,19 +137,11 @@ def _content(value: object) -> object:
 
 
 def _block(value: object) -> object:
-    if isinstance(value, str):
-        return {"type": "text", "text": value}
-    block = Fields(value, "A block")
+    block = as_part(value, "A block")
     if block.word("type") in ("", "text", "input_text", "output_text") and "text" in block:
         return {"type": "text", "text": block.text("text")}
     return value
 
 
 def message_id(reading: FileReading, identity: object, at: datetime | None) -> str:
-    return counted(reading, digest((identity, at and str(at))))
-
-
-def counted(reading: FileReading, key: str) -> str:
-    """The key, with a number if the file has had it before."""
-    reading.repeats[number := hash(key)] += 1
-    return numbered(key, reading.repeats[number])
+    return reading.repeats.numbered(digest((identity, at and str(at))))

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 from wellkept._transfer.fields import Fields
 from wellkept._transfer.formats import branches, messages, reasons
-from wellkept._transfer.formats.dialogue import Dialogue, json_or_text, result_text, time_or_none
+from wellkept._transfer.formats.dialogue import Dialogue, json_or_text, result_text
 from wellkept._transfer.items import Conversation, FileReading, Item
-from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
 
 _DETAILS = re.compile(
@@ -26,14 +25,14 @@ def matches(fields: Fields) -> bool:
     return is_wrapped or (isinstance(history, dict) and isinstance(history.get("messages"), dict))
 
 
-def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
-    place, is_bare = element.place, not isinstance(fields.get("chat"), dict)
+def read(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
+    is_bare = not isinstance(fields.get("chat"), dict)
     chat = fields if is_bare else fields.object("chat")
     branch = _current_branch(chat, place, reading)
     session = fields.name("id") or chat.name("id")
     session = session or messages.session_by_opening([m.raw for _, m in branch], reading)
     began = fields.get("created_at") or chat.get("timestamp")
-    dialogue = Dialogue(reading, time_or_none(reading, began, place))
+    dialogue = Dialogue(reading, reading.time_or_none(began, place))
     for key, message in branch:
         with reading.record(where := f"{place}, message {quoted(key)}"):
             dialogue.advance(message.get("timestamp"), where)
@@ -59,10 +58,10 @@ def _current_branch(chat: Fields, place: str, reading: FileReading) -> list[tupl
         if value
     }
     if not tree:
-        listed = (Fields(value, "A message") for value in chat.list("messages"))
+        listed = chat.objects("messages", "A message")
         return [(message.name("id") or f"#{n}", message) for n, message in enumerate(listed)]
     parents = {key: message.name("parentId") for key, message in tree.items()}
-    times = {key: time_or_none(reading, m.get("timestamp"), place) for key, m in tree.items()}
+    times = {key: reading.time_or_none(m.get("timestamp"), place) for key, m in tree.items()}
     path = branches.kept_branch(parents, times, history.name("currentId"), reading)
     return [(key, tree[key]) for key in path]
 
@@ -119,7 +118,7 @@ def _read_output(
     message: Fields, text: str, key: str, dialogue: Dialogue, reading: FileReading
 ) -> None:
     """Newer versions keep a reply as items in the form of OpenAI's Responses API."""
-    items = [Fields(value, "An item") for value in message.list("output")]
+    items = list(message.objects("output", "An item"))
     for item in items:
         kind, call_id = item.word("type"), item.name("call_id", "id")
         if kind == "message":

@@ -8,7 +8,6 @@ from wellkept._transfer.formats import messages, reasons
 from wellkept._transfer.formats.dialogue import Dialogue, digest, json_or_text, result_text
 from wellkept._transfer.formats.html_text import html_text
 from wellkept._transfer.items import Conversation, FileReading, Item
-from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
 from wellkept.errors import InvalidInput
 
@@ -31,7 +30,7 @@ def matches(fields: Fields) -> bool:
     return is_plain or ("from" in keys and bool({"value", "text"} & keys))
 
 
-def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Item]:
+def read(fields: Fields, place: str, reading: FileReading) -> Iterator[Item]:
     dialogue, turns = Dialogue(reading), fields.list("conversations", "items")
     reading.skip(reasons.HIDDEN, bool(fields.get("system")))
     # A data set of preferences keeps the last reply apart, beside a worse one.
@@ -39,7 +38,7 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
         turns = [*turns, {"from": "gpt", "value": chosen} if isinstance(chosen, str) else chosen]
         reading.skip(reasons.OTHER_BRANCH, "rejected" in fields)
     for number, value in enumerate(turns, start=1):
-        with reading.record(where := f"{element.place}, message {number}"):
+        with reading.record(where := f"{place}, message {number}"):
             turn = Fields(value)
             dialogue.advance(turn.get("timestamp", "created_at"), where)
             _read_turn(turn, dialogue, reading)
@@ -48,8 +47,8 @@ def read(fields: Fields, element: Element, reading: FileReading) -> Iterator[Ite
     if not session or session.isdigit():
         session = f"{reading.session or 'sharegpt'}-{digest(session, turns)}"
     yield Conversation(
-        place=element.place,
-        session=messages.counted(reading, session),
+        place=place,
+        session=reading.repeats.numbered(session),
         title=fields.name("title"),
         messages=dialogue.messages(),
     )

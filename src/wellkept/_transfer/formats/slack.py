@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
-from typing import Any
 
+from wellkept._messages.parts import Json
 from wellkept._transfer.fields import Fields
 from wellkept._transfer.formats import reasons
 from wellkept._transfer.formats.dialogue import chat_message
@@ -62,14 +62,14 @@ def matches(fields: Fields) -> bool:
 
 
 def read(records: Records, reading: FileReading) -> Iterator[Item]:
-    messages: list[dict[str, Any]] = []
+    messages: list[Json] = []
     for place, fields in records:
         for value in fields.list("messages") or [fields.raw]:
             with reading.record(place):
                 messages += _read_message(Fields(value), reading)
     session, title = _channel(reading)
     messages.sort(key=lambda message: message["at"])
-    yield Conversation(place="", session=session, title=title, messages=messages)
+    yield Conversation(session=session, title=title, messages=messages)
 
 
 def _channel(reading: FileReading) -> tuple[str, str]:
@@ -83,7 +83,7 @@ def _channel(reading: FileReading) -> tuple[str, str]:
     return f"slack-{listed.get('id')}", (is_direct and ", ".join(members)) or folder.name
 
 
-def _read_message(message: Fields, reading: FileReading) -> Iterator[dict[str, Any]]:
+def _read_message(message: Fields, reading: FileReading) -> Iterator[Json]:
     subtype = message.word("subtype")
     if subtype == "file_comment" and isinstance(message.get("comment"), dict):
         comment = message.object("comment")

@@ -9,7 +9,6 @@ from wellkept._transfer.decoding import lines_of
 from wellkept._transfer.fields import Fields, plain_name
 from wellkept._transfer.formats import facts, messages
 from wellkept._transfer.items import FileReading, Item
-from wellkept._transfer.json_stream import Element
 from wellkept._transfer.report import quoted
 from wellkept._transfer.sources import Unreadable
 from wellkept.errors import InvalidInput
@@ -52,12 +51,11 @@ def read(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
                 for name, cell in zip(header, cells, strict=False)
                 if name and (plain_name(name) in _TEXT_COLUMNS or not _NO_VALUE.fullmatch(cell))
             }
-            element = Element(row, place, 0)
             if of_messages:
-                yield from messages.read(Fields(row), element, reading)
+                yield from messages.read(Fields(row), place, reading)
             else:
                 other = {k: v for k, v in row.items() if v and plain_name(k) not in _FACT_COLUMNS}
-                yield from facts.read(Fields({**row, "metadata": other}), element, reading)
+                yield from facts.read(Fields({**row, "metadata": other}), place, reading)
 
 
 def _header(lines: list[str]) -> tuple[int, str, list[str]] | None:

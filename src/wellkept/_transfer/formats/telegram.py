@@ -6,9 +6,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from wellkept._transfer.fields import Fields
+from wellkept._transfer.fields import Fields, as_text
 from wellkept._transfer.formats import reasons
-from wellkept._transfer.formats.dialogue import digest, time_or_none
+from wellkept._transfer.formats.dialogue import digest
 from wellkept._transfer.formats.people import FORWARDED, PeoplesMessages
 from wellkept._transfer.items import Conversation, FileReading, Item
 from wellkept._transfer.json_stream import EACH, JsonPath, JsonStream
@@ -70,25 +70,21 @@ def _read_message(
         return
     pieces = message.list("text") or message.list("text_entities")
     text = "".join(
-        Fields(piece if isinstance(piece, dict) else {"text": piece}).text("text")
+        Fields(piece).text("text") if isinstance(piece, dict) else as_text(piece, "text")
         for piece in pieces
     )
     if not text.strip():
         reading.skip(reasons.MEDIA if any(name in message for name in _MEDIA) else reasons.EMPTY)
         return
-    at = time_or_none(reading, message.get("date_unixtime", "date"), place)
+    at = reading.time_or_none(message.get("date_unixtime", "date"), place)
     key = message.name("id") or digest(at, text)
     opening = about.setdefault("opening", digest(at, text))
     chat_id = about.get("id") or digest(about.get("name"), opening)
     # A message without a name would be taken for the user's own.
     sender = message.name("from", "author") or f"Deleted account {message.text('from_id')}".strip()
-    forwarded = (
-        {FORWARDED: message.name(FORWARDED) or "unknown"} if FORWARDED in message.raw else {}
-    )
+    said = chat.next(sender, text, at, key)
+    if FORWARDED in message.raw:
+        said["metadata"][FORWARDED] = message.name(FORWARDED) or "unknown"
     is_saved = about.get("type") == "saved_messages"
-    yield Conversation(
-        place=place,
-        session=f"telegram-{chat_id}",
-        title=about.get("name") or ("Saved Messages" if is_saved else None),
-        messages=[chat.next(sender, text, at, key, **forwarded)],
-    )
+    title = about.get("name") or ("Saved Messages" if is_saved else None)
+    yield Conversation(place=place, session=f"telegram-{chat_id}", title=title, messages=[said])

@@ -36,8 +36,8 @@ class Restore:
         self._target = target
         self._tally = tally
         self._audiences: dict[str, Audience] = {}
-        self._transcripts: dict[tuple[Audience, str], sessions.Transcript]
-        self._transcripts = defaultdict(sessions.Transcript)
+        self._sessions: dict[tuple[Audience, str], sessions.SessionInFile]
+        self._sessions = defaultdict(sessions.SessionInFile)
         self._ids: dict[str, str] = {}  # those that change
         self._restored_ids: set[str] = set()  # the ids of the file's records, once changed
         self._left_out: set[str] = set()
@@ -52,10 +52,10 @@ class Restore:
                 require(record.id not in self._audiences, "Its id is in the file twice.")
                 self._audiences[record.id] = record.audience
                 if sessions.is_part(record):
-                    self._transcript(record).add(record)
-        for (_, session), transcript in self._transcripts.items():
+                    self._session_of(record).add(record)
+        for (_, session), in_file in self._sessions.items():
             with self._file.at(f"conversation {quoted(session)}"):
-                transcript.require_whole()
+                in_file.require_whole()
 
     def run(self, *, dry_run: bool) -> None:
         if self._audiences:
@@ -88,16 +88,16 @@ class Restore:
     def _write_all(self, writer: Writer) -> None:
         runtime = self._target.runtime
         self._inserter = Inserter(writer)
-        for (audience, session), transcript in self._transcripts.items():
-            transcript.compare(writer.on(audience), session, self._ids)
+        for (audience, session), in_file in self._sessions.items():
+            in_file.compare(writer.on(audience), session, self._ids)
             self._tally.sessions[session] = None
         for place, record, rules in self._records(first=False):
             with self._file.at(place):
                 require(self._audiences.get(record.id) == record.audience, "The file has changed.")
                 self._write(writer.on(record.audience), record, rules, place)
         self._inserter.flush()
-        for (audience, session), transcript in self._transcripts.items():
-            transcript.recount(runtime, writer.on(audience), session)
+        for (audience, session), in_file in self._sessions.items():
+            in_file.recount(runtime, writer.on(audience), session)
         for audience, id in self._files:  # last, so that passages take no other record's serial
             for file in writer.on(audience).find("file", ids=[id]):
                 index_restored(writer.on(audience), file)
@@ -145,7 +145,7 @@ class Restore:
             merging.close_overlaps(writer, written, self._was_here, settings)
 
     def _write_to_session(self, writer: Writer, record: Record) -> None:
-        verdict = self._transcript(record).verdict(record)
+        verdict = self._session_of(record).verdict(record)
         if verdict == "conflict":
             session = quoted(sessions.session_of(record))
             self._refused[f"The conversation {session} here has other messages, and stays."] += 1
@@ -197,8 +197,8 @@ class Restore:
     def _was_here(self, record: Record) -> bool:
         return record.id not in self._restored_ids
 
-    def _transcript(self, record: Record) -> sessions.Transcript:
-        return self._transcripts[record.audience, sessions.session_of(record)]
+    def _session_of(self, record: Record) -> sessions.SessionInFile:
+        return self._sessions[record.audience, sessions.session_of(record)]
 
 
 def _is_newer(record: Record, stored: Record) -> bool:

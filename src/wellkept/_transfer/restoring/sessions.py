@@ -18,7 +18,7 @@ Verdict = Literal["write", "known", "conflict"]
 
 
 @dataclass(slots=True)
-class Transcript:
+class SessionInFile:
     """One conversation of a file."""
 
     end: int | None = None  # its next position; None until its own record is seen
