@@ -1,7 +1,7 @@
 """Merging two entities, so that their facts and edges read as if they had always been one."""
 
 import heapq
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from datetime import datetime
 
 from wellkept._core import labels
@@ -31,7 +31,8 @@ def merge_entities(writer: Writer, settings: Settings, source: Record, target: R
     facts = writer.find("entity_fact", parent=source.id)
     edges = writer.find("edge", label=end_labels([source.id], "both"))
     moved = [_move(writer, record, source, target) for record in (*facts, *edges)]
-    _keep_links_in_order(writer, facts)
+    for link in writer.find(links.KIND, label=[labels.derived_from(fact.id) for fact in facts]):
+        writer.move_to_end(link)  # it must come after the facts that it joins
     for before, edge in zip(edges, moved[len(facts) :], strict=True):
         if {*ends(before)} == {source.id, target.id} and _ever_held(edge):
             close(writer, edge, edge.valid_from)  # it would relate the entity to itself
@@ -96,12 +97,6 @@ def _move(writer: Writer, record: Record, source: Record, target: Record) -> Rec
     record = writer.update(record, **fields)
     # Exports and snapshots go by serial, and must give an entity before what belongs to it.
     return writer.move_to_end(record) if record.serial < target.serial else record
-
-
-def _keep_links_in_order(writer: Writer, facts: Sequence[Record]) -> None:
-    if facts:
-        for link in writer.find(links.KIND, label=[labels.derived_from(fact.id) for fact in facts]):
-            writer.move_to_end(link)
 
 
 def _one_at_a_time(writer: Writer, records: Iterable[Record], brought: Set[str]) -> None:
