@@ -3,13 +3,15 @@
 Messages are in OpenAI's chat form here. Each adapter converts its framework's.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from wellkept._context.build import core_text
 from wellkept._core import blocks, labels
 from wellkept._messages import parts
+from wellkept._messages.dialects import dialect_named
 from wellkept._messages.parts import Json
+from wellkept._models.anthropic import thinks_manually
 from wellkept._runtime.access import access_of
 from wellkept._scope import Scope
 from wellkept._stores.sessions.state import SessionState
@@ -92,3 +94,10 @@ class SessionMemory:
 
     def _state(self) -> SessionState:
         return SessionState.read(self.access, self.scope.session(self.session_id).id)
+
+
+def takes_recall_call(model: str, reasoning: object, arguments: Iterable[Json]) -> bool:
+    """Whether a model takes a call that it did not make, given its requests' further arguments."""
+    # A framework may turn its own setting for `reasoning` into Claude's manual thinking.
+    thinks = ("claude" in model and reasoning) or any(map(thinks_manually, arguments))
+    return not thinks and dialect_named(model) is None

@@ -11,13 +11,11 @@ from wellkept._core.extras import needs_extra
 from wellkept._core.records import Record
 from wellkept._integrations import responses
 from wellkept._integrations.scopes import AnyScope, ScopeSource
-from wellkept._integrations.session_memory import SessionMemory
+from wellkept._integrations.session_memory import SessionMemory, takes_recall_call
 from wellkept._messages import parts
-from wellkept._messages.dialects import dialect_named
 from wellkept._messages.making import marked
 from wellkept._messages.parts import Json
 from wellkept._messages.responses_form import to_input
-from wellkept._models.anthropic import thinks_manually
 from wellkept._runtime.access import access_of
 from wellkept._runtime.writer import Writer
 from wellkept._stores.forgetting import remove
@@ -202,12 +200,8 @@ def _takes_recall_call(agent: Agent[Any], config: RunConfig) -> bool:
     model = config.model or agent.model
     name = str(getattr(model, "model", model)).lower()
     settings = agent.model_settings.resolve(config.model_settings)
-    # Adapters for Claude turn a reasoning effort into manual thinking.
-    extras = (
-        extra for extra in (settings.extra_args, settings.extra_body) if isinstance(extra, dict)
-    )
-    thinks = ("claude" in name and settings.reasoning) or any(map(thinks_manually, extras))
-    return not thinks and dialect_named(name) is None
+    extras = [body for body in (settings.extra_args, settings.extra_body) if isinstance(body, dict)]
+    return takes_recall_call(name, settings.reasoning, extras)
 
 
 async def _awaited(result: Any) -> Any:

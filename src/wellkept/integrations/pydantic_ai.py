@@ -9,13 +9,11 @@ from wellkept._core import blocks, checks
 from wellkept._core.extras import needs_extra
 from wellkept._core.records import new_id
 from wellkept._integrations.scopes import AnyScope, ScopeSource
-from wellkept._integrations.session_memory import SessionMemory
+from wellkept._integrations.session_memory import SessionMemory, takes_recall_call
 from wellkept._messages import parts
-from wellkept._messages.dialects import dialect_named
 from wellkept._messages.making import assistant_message, marked, tool_message
 from wellkept._messages.parts import Json
 from wellkept._messages.recall_call import RECALL_TOOL
-from wellkept._models.anthropic import thinks_manually
 from wellkept._tools.toolset import ToolSet
 
 with needs_extra("pydantic-ai"):
@@ -143,10 +141,8 @@ class _Run(AbstractCapability[Any]):
 def _takes_recall_call(ctx: RunContext[Any]) -> bool:
     settings: dict[str, Any] = dict(ctx.model_settings or {})
     name = ctx.model.model_name  # that of a fallback model lists all its candidates
-    if dialect_named(name) or thinks_manually({"thinking": settings.get("anthropic_thinking")}):
-        return False
-    # The general setting may become Claude's manual thinking, depending on the model.
-    return not ("claude" in name and settings.get("thinking"))
+    for_claude = {"thinking": settings.get("anthropic_thinking")}
+    return takes_recall_call(name, settings.get("thinking"), [for_claude])
 
 
 def _cleaned(messages: list[ModelMessage], gone: Collection[str]) -> Iterator[ModelMessage]:
