@@ -74,7 +74,7 @@ def mixed_pairs(
 
 
 def fit(features: np.ndarray, outdates: np.ndarray, emphasis: np.ndarray) -> dict[str, np.ndarray]:
-    """Return the arrays that `ChangeModel` takes."""
+    """Return the arrays that `change_probabilities` takes."""
     random = np.random.default_rng(0)
     weights = {
         "input": normal(random, 0.2, features.shape[1], HIDDEN),

@@ -11,7 +11,7 @@ from benchmarks import fit_changes, fit_labels, statement_examples, statement_va
 from benchmarks.embedding import CachedEmbedder
 from benchmarks.statement_examples import Pair, Sentence
 from wellkept._language.typed_text import TypedSentence
-from wellkept._statements.changes import LIKELY, POSSIBLE, SURE, ChangeModel, pair_features
+from wellkept._statements.changes import LIKELY, POSSIBLE, SURE, change_probabilities, pair_features
 from wellkept._statements.classifier import Classifier, weights_file
 from wellkept._statements.labels import COLUMNS_OF_GROUP, GROUPS, LABELS
 from wellkept._statements.reading import describe_sentences
@@ -78,8 +78,8 @@ def fit_change_model(examples: Examples, labels: np.ndarray, with_vectors: bool)
     predicted = np.zeros(len(pairs))
     for fold in range(FOLDS):
         rest = examples.fold[earlier] != fold
-        model = ChangeModel(fit_changes.fit(features[rest], outdates[rest], emphasis[rest]))
-        predicted[~rest] = model.probabilities(features[~rest])
+        weights = fit_changes.fit(features[rest], outdates[rest], emphasis[rest])
+        predicted[~rest] = change_probabilities(weights, features[~rest])
     for threshold in (POSSIBLE, LIKELY, SURE):
         found = predicted >= threshold
         print(

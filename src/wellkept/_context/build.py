@@ -13,10 +13,10 @@ from wellkept._context.select import select, select_core
 from wellkept._core import blocks
 from wellkept._core.tracing import span
 from wellkept._runtime.access import Access
-from wellkept._statements.standing import Standing
+from wellkept._statements.standing import Standing, standing_of
 from wellkept._stores.learned import LearnedFrom
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.statements import UserStatements, standing_of
+from wellkept._stores.statements import UserStatements
 
 
 def build_context(

@@ -23,11 +23,12 @@ from wellkept._core.records import Record
 from wellkept._language.coverage import reading_each_text_once
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
+from wellkept._statements.standing import standing_of
 from wellkept._stores.learned import LearnedFrom
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import unpack
 from wellkept._stores.sessions.window import load_window
-from wellkept._stores.statements import UserStatements, standing_of
+from wellkept._stores.statements import UserStatements
 
 
 @dataclass(frozen=True, slots=True)

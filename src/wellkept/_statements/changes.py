@@ -2,14 +2,20 @@
 
 import functools
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wellkept._recall.arrays import Floats, Mask
 from wellkept._statements.classifier import weights_file
-from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, SINGLE_VALUED_SLOTS, columns
+from wellkept._statements.labels import (
+    COLUMN,
+    COLUMNS_OF_GROUP,
+    DOMAINS,
+    EXCLUSIVE_GROUPS,
+    SINGLE_VALUED,
+    SLOTS,
+    columns,
+)
 from wellkept._statements.statement import (
     CERTAIN,
     NAME,
@@ -17,17 +23,18 @@ from wellkept._statements.statement import (
     Flag,
     StatementArray,
     are_among,
+    has_label,
     names_something,
 )
 
 # How likely a link must be for what follows from it.
 POSSIBLE = 0.15  # the change is shown with the old statement
+DOUBTFUL = 0.3  # and beside it in the core
 LIKELY = 0.5  # the old statement leaves the core
 SURE = 0.8  # it is marked as outdated
 PARTIAL = 0.45  # the most for a change of a part of it, so that both are always shown
 
-_KINDS, _ABOUT, _CHANGE, _ASKS, _SLOTS, _DOMAINS = COLUMNS_OF_GROUP.values()
-_SINGLE_VALUED = columns("slot", SINGLE_VALUED_SLOTS)
+_KINDS, _ABOUT, _CHANGE, _ASKS = (COLUMNS_OF_GROUP[group] for group in EXCLUSIVE_GROUPS)
 _OWN_NAME, _NAMING = COLUMN["slot=name"], columns("slot", ("name", "address_as"))
 _FLAGS = np.array([Flag.REFERS_BACK, Flag.ADDS_ONE_MORE, Flag.NEGATED], np.uint16)
 
@@ -39,25 +46,25 @@ def pair_features(
     old, new = earlier["labels"] / np.float32(CERTAIN), later["labels"] / np.float32(CERTAIN)
     both = np.sqrt(old * new)
     changing = 1 - new[:, _CHANGE.start]
-    same_slot = both[:, _SLOTS].max(axis=1)
+    same_slot = both[:, SLOTS].max(axis=1)
     return np.column_stack(
         [
             2 * cosines,
             2 * cosines * changing,
             is_next,
-            is_next * (later["flags"] & Flag.REFERS_BACK.value > 0),
+            is_next * (Flag.REFERS_BACK.is_set(later)),
             *_term_features(earlier, are_among(earlier["terms"], later["terms"])),
             *_term_features(later, are_among(later["terms"], earlier["terms"])),
             same_slot,
             same_slot * changing,
-            both[:, _SINGLE_VALUED].max(axis=1),
-            both[:, _DOMAINS].max(axis=1),
+            both[:, SINGLE_VALUED].max(axis=1),
+            both[:, DOMAINS].max(axis=1),
             both[:, _KINDS].sum(axis=1),
             both[:, _ABOUT].sum(axis=1),
-            old[:, _SLOTS].max(axis=1),
-            new[:, _SLOTS].max(axis=1),
-            old[:, _SINGLE_VALUED].max(axis=1),
-            both[:, _SLOTS],
+            old[:, SLOTS].max(axis=1),
+            new[:, SLOTS].max(axis=1),
+            old[:, SINGLE_VALUED].max(axis=1),
+            both[:, SLOTS],
             old[:, _ABOUT],
             old[:, _CHANGE],
             new[:, _ASKS],
@@ -66,7 +73,7 @@ def pair_features(
             new[:, _ABOUT],
             np.sqrt(new[:, _CHANGE]),
             later["flags"][:, None] & _FLAGS > 0,
-            (earlier["flags"] ^ later["flags"]) & Flag.NEGATED.value > 0,
+            Flag.NEGATED.is_set(earlier) != Flag.NEGATED.is_set(later),
         ]
     ).astype(np.float32)
 
@@ -90,34 +97,25 @@ def _term_features(statements: StatementArray, is_shared: Mask) -> list[Floats |
 def is_partial(earlier: StatementArray, later: StatementArray) -> Mask:
     """Whether a change leaves some of the old one standing, as a move does "I teach in Ghent"."""
     old, new = earlier["labels"] / np.float32(CERTAIN), later["labels"] / np.float32(CERTAIN)
-    in_slot = old[:, _SLOTS] >= 0.4
-    keeps_a_slot = (in_slot.sum(axis=1) > 1) & (in_slot & (new[:, _SLOTS] < 0.3)).any(axis=1)
+    in_slot = old[:, SLOTS] >= 0.4
+    keeps_a_slot = (in_slot.sum(axis=1) > 1) & (in_slot & (new[:, SLOTS] < 0.3)).any(axis=1)
     # Whatever else has changed, the user is still called the same.
     keeps_a_slot |= (old[:, _OWN_NAME] >= 0.4) & (new[:, _NAMING].max(axis=1) < 0.3)
     # A promotion replaces a job, and leaves the name of the employer standing.
-    keeps_a_name = (old[:, COLUMN["kind=identity"]] > 0.5) & (new[:, COLUMN["change=ends"]] < 0.3)
+    keeps_a_name = has_label(earlier, "kind=identity") & (new[:, COLUMN["change=ends"]] < 0.3)
     keeps_a_name &= names_something(earlier) & ~names_something(later)
-    says_several = earlier["flags"] & Flag.SAYS_SEVERAL.value > 0
-    partial: Mask = (says_several | keeps_a_slot | keeps_a_name) & (
-        old[:, COLUMN["kind=instruction"]] < 0.5
-    )
-    return partial
+    keeps_a_part: Mask = Flag.SAYS_SEVERAL.is_set(earlier) | keeps_a_slot | keeps_a_name
+    return keeps_a_part & ~has_label(earlier, "kind=instruction")
 
 
-class ChangeModel:
-    def __init__(self, weights: Mapping[str, NDArray[Any]]) -> None:
-        self._weights = dict(weights)
-
-    def probabilities(self, features: Floats) -> Floats:
-        weights = self._weights
-        hidden = np.maximum(features @ weights["input"] + weights["hidden_bias"], 0)
-        found: Floats = 1 / (
-            1 + np.exp(-np.clip(hidden @ weights["output"] + weights["output_bias"], -30, 30))
-        )
-        return found
+def change_probabilities(weights: Mapping[str, Floats], features: Floats) -> Floats:
+    hidden = np.maximum(features @ weights["input"] + weights["hidden_bias"], 0)
+    log_odds = np.clip(hidden @ weights["output"] + weights["output_bias"], -30, 30)
+    found: Floats = 1 / (1 + np.exp(-log_odds))
+    return found
 
 
 @functools.cache
-def change_model(with_vectors: bool) -> ChangeModel:
+def change_weights(with_vectors: bool) -> dict[str, Floats]:
     with np.load(weights_file("changes", with_vectors)) as weights:
-        return ChangeModel(weights)
+        return dict(weights)

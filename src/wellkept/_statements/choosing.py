@@ -1,14 +1,13 @@
 """Where to cut the scored statements, and which sentences of a found message to show."""
 
 from collections.abc import Collection
-from typing import NamedTuple
 
 import numpy as np
 
 from wellkept._recall.arrays import largest
-from wellkept._statements.labels import COLUMN, SINGLE_VALUED_SLOTS, columns
+from wellkept._statements.labels import COLUMN, SAYS_LITTLE, SINGLE_VALUED_SLOTS, columns
 from wellkept._statements.ranking import Scored, StatementQuery
-from wellkept._statements.statement import CERTAIN, Flag
+from wellkept._statements.statement import CERTAIN, Flag, has_few_terms, has_label
 from wellkept._statements.view import StatementView
 
 # The score that a statement needs.
@@ -41,15 +40,9 @@ _FEW_TERMS = 4
 _GOES_ON = 3  # sentences after each of the best few
 _CONTINUED = 8
 _LISTS_CONTINUED = 3
-_SAYS_LITTLE = columns("kind", ("filler", "passing"))
 _ONE_VALUE = columns(
     "slot", {*SINGLE_VALUED_SLOTS, "doctor", "vehicle", "device", "setting", "contact"}
 )
-
-
-class Best(NamedTuple):
-    rows: list[int]  # the best first
-    is_answered: bool  # the first surely holds the one value that is asked for
 
 
 def best_rows(
@@ -58,8 +51,11 @@ def best_rows(
     scored: Scored,
     count: int,
     excluded: Collection[str],
-) -> Best:
-    """The user's statements down to where the scores fall away, but for those of `excluded`."""
+) -> tuple[list[int], bool]:
+    """The user's statements down to where the scores fall away, but for those of `excluded`.
+
+    The best is first. Also returns whether it surely holds the one value that is asked for.
+    """
     table, wide = view.table, query.asks("advice", "list", "upcoming", "self")
     floor = _FLOOR + _RISE_IF_WIDE * wide + _RISE_WITH_SIZE * np.log1p(table.size / 100)
     floor += _RISE_IF_CHAT * query.asks("nothing") + _RISE_IF_GENERAL * query.asks("general")
@@ -75,7 +71,7 @@ def best_rows(
     places = places[largest(scored.scores[places], 2 * count)]
     places = places[[table.ids[row] not in excluded for row in scored.rows[places].tolist()]]
     if not len(places):
-        return Best([], False)
+        return [], False
 
     rows, first = scored.rows[places], places[scored.scores[places].argmax()]
     asks_for_one = query.asks("recall") > 0.8 and query.labels[_ONE_VALUE].max() > 0.5
@@ -83,17 +79,14 @@ def best_rows(
         asks_for_one and scored.scores[first] >= _SURE_ANSWER and same_slot[first] > _CLEAR_SLOT
     )
     outdated = np.array([*map(view.outdated, rows.tolist())])
-    is_over = np.maximum(
-        outdated, table.statements["labels"][rows, COLUMN["change=ends"]] / CERTAIN
-    )
-    scores = scored.scores[places] - _OUTDATED * (
-        outdated + query.asks("upcoming", "self") * is_over
-    )
+    ends = table.statements["labels"][rows, COLUMN["change=ends"]] / CERTAIN
+    is_over = query.asks("upcoming", "self") * np.maximum(outdated, ends)
+    scores = scored.scores[places] - _OUTDATED * (outdated + is_over)
     order = (-scores).argsort(stable=True)[:count]
     shares = np.full(len(order), _SHARE_IF_WIDE if wide > 0.3 else _SHARE)
     shares -= _SHARE_FALL_IF_LIST * query.asks("list")
     shares[0 if is_answered else len(order) if wide > 0.3 else _MANY :] = _SHARE_IF_ANSWERED
-    return Best(rows[order[scores[order] >= shares * scores.max()]].tolist(), bool(is_answered))
+    return rows[order[scores[order] >= shares * scores.max()]].tolist(), bool(is_answered)
 
 
 def telling_rows(
@@ -104,8 +97,8 @@ def telling_rows(
     given = given[view.visible(given)]
     places = scored.rows.searchsorted(given)
     scores, statements = scored.scores[places], view.table.statements.take(given)
-    says_little = statements["labels"][:, _SAYS_LITTLE].sum(axis=1) >= 0.7 * CERTAIN
-    is_brief = (statements["terms"][:, _FEW_TERMS] == 0) & Flag.LABELLED.is_set(statements)
+    says_little = statements["labels"][:, SAYS_LITTLE].sum(axis=1) >= 0.7 * CERTAIN
+    is_brief = has_few_terms(statements, _FEW_TERMS) & Flag.LABELLED.is_set(statements)
     says_little |= Flag.COURTESY.is_set(statements)
     sources = view.table.sources.take(given)
     is_specific = statements["term_types"].any(axis=1) & Flag.FIRST_PERSON.is_set(statements)
@@ -124,8 +117,8 @@ def telling_rows(
 def newest_of_repeats(view: StatementView, rows: list[int]) -> dict[int, int]:
     """For each row, the newest of these that has the same terms. An event counts each time."""
     statements, sources = view.table.statements.take(rows), view.table.sources.take(rows)
-    is_event = statements["labels"][:, COLUMN["kind=event"]] > CERTAIN / 4
-    is_a_reply = ~sources["informative"] & (statements["terms"][:, _FEW_TERMS] == 0)  # as "Yes." is
+    is_event = has_label(statements, "kind=event", 0.25)
+    is_a_reply = ~sources["informative"] & has_few_terms(statements, _FEW_TERMS)  # as "Yes." is
     wording = statements["flags"] & (Flag.NEGATED.value | Flag.FIRST_PERSON.value)
     parts = (sources["speaker"], wording, (is_event | is_a_reply) * (np.array(rows, np.intp) + 1))
     forms = [form.tobytes() for form in np.column_stack([statements["terms"], *parts])]
@@ -153,7 +146,7 @@ def with_continuations(view: StatementView, query: StatementQuery, rows: list[in
 def with_antecedents(view: StatementView, rows: list[int]) -> list[int]:
     """A sentence such as "She is vegan" says nothing without the one before it."""
     table, statements = view.table, view.table.statements.take(rows)
-    is_vague = Flag.REFERS_BACK.is_set(statements) & (statements["terms"][:, _FEW_TERMS - 1] == 0)
+    is_vague = Flag.REFERS_BACK.is_set(statements) & has_few_terms(statements, _FEW_TERMS - 1)
     leans = (is_vague | Flag.OF_SOMEONE_ELSE.is_set(statements)).tolist()
     before = [row - 1 for row, needs in zip(rows, leans, strict=True) if needs]
     return rows + [row for row in before if row in table.rows_of(table.ids[row + 1])]

@@ -8,12 +8,13 @@ were then adjusted on the tuning probes.
 import numpy as np
 
 from wellkept._recall.arrays import Floats, Ints, Mask
-from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, columns
+from wellkept._statements.labels import COLUMN, SLOTS, columns
 from wellkept._statements.statement import (
     CERTAIN,
     RARITY_SCALE,
     Flag,
     StatementArray,
+    has_few_terms,
     names_something,
 )
 
@@ -45,9 +46,9 @@ def log_odds_of_standing(
 ) -> Floats:
     """`message_lengths` has the number of sentences in each statement's message."""
     labels = statements["labels"] / np.float32(CERTAIN)
-    slots = labels[:, COLUMNS_OF_GROUP["slot"]]
+    slots = labels[:, SLOTS]
     in_slot = (slots * is_its_slot).max(axis=1)
-    first_person, few_words = Flag.FIRST_PERSON.is_set(statements), statements["terms"][:, 2] == 0
+    first_person, few_words = Flag.FIRST_PERSON.is_set(statements), has_few_terms(statements, 2)
     kind = labels[:, COLUMN[f"kind={group}"]]
     # The kinds share one probability, which "I'm a nurse and I'm allergic to latex" divides.
     traits = labels[:, _TRAITS]

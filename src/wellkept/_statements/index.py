@@ -17,10 +17,10 @@ from wellkept._recall.vector_table import unpack_vectors
 from wellkept._recall.vectors import Vectors
 from wellkept._statements.classifier import DIMENSIONS
 from wellkept._statements.linking import link_statements
-from wellkept._statements.projects import amend_copy, amend_labels, personal_sentences
+from wellkept._statements.personal import personal_sentences
 from wellkept._statements.reading import SplitText, read_texts, split_fact, split_user_message
-from wellkept._statements.statement import NO_SESSION, Reading
 from wellkept._statements.table import StatementTable, could_be_the_users
+from wellkept._statements.wording import correct_labels
 from wellkept._storage.contract import Backend, Tables
 from wellkept._storage.entries import Pending
 from wellkept._storage.query import Query
@@ -100,32 +100,28 @@ class StatementIndex:
             for found in unread
             if audience.visibility == "user" and could_be_the_users(found.entry)
         ]
-        blobs = dict.fromkeys(
-            {found.place for found in unread} - {found.place for found in own}, b""
-        )
+        blobs = {found.place: b"" for found in unread}
         if not own or not (table := self._caught_up(audience)):
-            return blobs | {found.place: b"" for found in own}
+            return blobs
         vectors = {entry.serial: vectors for _, entry, vectors in own if vectors}
         read = self._read(table, [found.entry for found in own], vectors, with_vectors=True)
         if audience.project:  # before they are stored as read, so that a crash loses none
-            self._carry_personal(table, [found.entry.id for found in own], read)
+            self._carry_personal(audience, [found.entry.id for found in own], read)
+        for found in own:
+            del blobs[found.place]
         return blobs | {place: read[place.serial] for place, *_ in own if place.serial in read}
 
-    def _carry_personal(
-        self, table: StatementTable, ids: list[str], read: dict[int, bytes]
-    ) -> None:
+    def _carry_personal(self, audience: Audience, ids: list[str], read: dict[int, bytes]) -> None:
         with self._backend.read() as tables:
-            messages = tables.records.find(Query([table.audience], {"kind": "message", "ids": ids}))
+            messages = tables.records.find(Query([audience], {"kind": "message", "ids": ids}))
         said = [
             (message, sentence)
             for message in messages
             if read.get(message.serial)
-            for sentence in personal_sentences(
-                message.text, Reading.from_blob(read[message.serial])
-            )
+            for sentence in personal_sentences(message.text, read[message.serial])
         ]
         if said and self.carry:
-            self.carry(table.audience, said)
+            self.carry(audience, said)
 
     def _read(
         self,
@@ -154,17 +150,10 @@ class StatementIndex:
             readings = read_texts(list(texts.values()), embed)
         except EmbedderError:  # the embedding of the records reports it
             readings = read_texts(list(texts.values()), None)
-        by_serial = dict(zip(texts, readings, strict=True))
-        for record in records:
-            if record.kind == "message" and (text := texts.get(record.serial)):
-                amend_labels(
-                    by_serial[record.serial].statements,
-                    text,
-                    in_project=bool(table.audience.project),
-                )
-                if record.parent == NO_SESSION:
-                    amend_copy(by_serial[record.serial].statements, record.text)
-        blobs = {serial: reading.to_blob() for serial, reading in by_serial.items()}
+        by_serial, blobs = {record.serial: record for record in records}, {}
+        for (serial, text), reading in zip(texts.items(), readings, strict=True):
+            correct_labels(reading.statements, text, by_serial[serial])
+            blobs[serial] = reading.to_blob()
         with table.lock:
             entries = table.still_waiting(entries)
             read = [

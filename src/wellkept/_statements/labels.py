@@ -56,3 +56,10 @@ COLUMNS_OF_GROUP = {
 
 def columns(group: str, names: Iterable[str]) -> NDArray[np.intp]:
     return np.array(sorted(COLUMN[f"{group}={name}"] for name in names))
+
+
+# The columns that are often read together.
+SLOTS, DOMAINS = COLUMNS_OF_GROUP["slot"], COLUMNS_OF_GROUP["domains"]
+LASTING = columns("kind", LASTING_KINDS)
+SAYS_LITTLE = columns("kind", ("filler", "passing"))
+SINGLE_VALUED = columns("slot", SINGLE_VALUED_SLOTS)

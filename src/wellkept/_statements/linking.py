@@ -5,15 +5,15 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from wellkept._recall.arrays import Floats, Ints, Mask, largest
-from wellkept._statements.changes import PARTIAL, change_model, is_partial, pair_features
-from wellkept._statements.instructions import only_narrows, overrules
-from wellkept._statements.labels import (
-    COLUMN,
-    COLUMNS_OF_GROUP,
-    LASTING_KINDS,
-    SINGLE_VALUED_SLOTS,
-    columns,
+from wellkept._statements.changes import (
+    PARTIAL,
+    change_probabilities,
+    change_weights,
+    is_partial,
+    pair_features,
 )
+from wellkept._statements.instructions import only_narrows, overrules
+from wellkept._statements.labels import COLUMN, LASTING, SINGLE_VALUED, SLOTS
 from wellkept._statements.statement import (
     CERTAIN,
     LINKS_KEPT,
@@ -21,14 +21,12 @@ from wellkept._statements.statement import (
     Flag,
     StatementArray,
     are_among,
+    has_label,
 )
 from wellkept._statements.table import NO_VECTOR, UNNAMED, StatementTable
 
 _WORTH_KEEPING = 0.03
 
-_LASTING = columns("kind", LASTING_KINDS)
-_SLOTS = COLUMNS_OF_GROUP["slot"]
-_SINGLE_VALUED = columns("slot", SINGLE_VALUED_SLOTS)
 _ANOTHER_NAME = 0.7  # as likely as the network finds it of two such sentences
 _OVERRULED = 0.6
 _UNMARKED = 0.75  # enough to show the change, but not to mark the old statement
@@ -112,7 +110,7 @@ def _candidates(table: StatementTable, row: int, vector: Floats, previous: int) 
         largest((rarity + sharing / table.size) * _can_change(table, sharing), _BY_TERMS)
     ]
 
-    slot = _SLOTS.start + int(statement["labels"][_SLOTS].argmax())
+    slot = SLOTS.start + int(statement["labels"][SLOTS].argmax())
     in_slot = table.newest_with_labels([slot], _BY_SLOT + 1)
 
     found = np.unique(np.concatenate([near, sharing, in_slot, [previous]]))
@@ -127,20 +125,15 @@ def _names_another(old: StatementArray, new: StatementArray) -> Mask:
     """Both give the user one thing that has a single value, such as a home, by different names."""
     both = np.minimum(old["labels"], new["labels"]) / CERTAIN
     names = [np.where(some["term_types"] & NAME, some["terms"], 0) for some in (old, new)]
-    is_plain = (old["flags"] | new["flags"]) & Flag.NEGATED.value == 0
-    found: Mask = (
-        (both[:, _SINGLE_VALUED].max(axis=1) > 0.9)
-        & (both[:, COLUMN["about=self"]] > 0.7)
-        & names[0].any(axis=1)
-        & names[1].any(axis=1)
-        & ~are_among(*names).any(axis=1)
-        & is_plain
-    )
-    return found
+    fills_a_slot = both[:, SINGLE_VALUED].max(axis=1) > 0.9
+    fills_a_slot &= both[:, COLUMN["about=self"]] > 0.7
+    names_differ = names[0].any(axis=1) & names[1].any(axis=1) & ~are_among(*names).any(axis=1)
+    found: Mask = fills_a_slot & names_differ
+    return found & ~Flag.NEGATED.is_set(old) & ~Flag.NEGATED.is_set(new)
 
 
 def _lasting(table: StatementTable, rows: Ints) -> Floats:
-    lasting: Floats = table.statements["labels"][rows[:, None], _LASTING].sum(axis=1) / CERTAIN
+    lasting: Floats = table.statements["labels"][rows[:, None], LASTING].sum(axis=1) / CERTAIN
     return lasting
 
 
@@ -167,16 +160,16 @@ def _probabilities(
     probabilities = np.zeros(len(earlier), np.float32)
     for with_vectors in (True, False):
         if (part := both_have_vectors == with_vectors).any():
-            probabilities[part] = change_model(with_vectors).probabilities(features[part])
+            probabilities[part] = change_probabilities(change_weights(with_vectors), features[part])
     # The longer the history, the more of its pairs look like a change by chance.
     odds_against = (1 - probabilities) * max(len(table.ids) / _SHORT_HISTORY, 1) ** 0.5
     says_the_same = (old["terms"] == new["terms"]).all(axis=1) & (old["flags"] == new["flags"])
-    says_the_same &= new["labels"][:, COLUMN["change=none"]] > CERTAIN / 2
+    says_the_same &= has_label(new, "change=none")
     probabilities = np.where(says_the_same, 0, probabilities / (probabilities + odds_against))
     # A new dentist looks much like a new doctor, and one can have both.
     both = np.minimum(old["labels"], new["labels"])
     may_have_both = (both[:, COLUMN["kind=fact"]] > CERTAIN / 2) & ~is_next
-    may_have_both &= both[:, _SINGLE_VALUED].max(axis=1) < CERTAIN / 2
+    may_have_both &= both[:, SINGLE_VALUED].max(axis=1) < CERTAIN / 2
     return np.where(may_have_both, np.minimum(probabilities, _UNMARKED), probabilities)
 
 

@@ -13,7 +13,7 @@ from wellkept._language.statement_cues import SAME_RELATION
 from wellkept._language.text import stems, term_hash
 from wellkept._recall.arrays import Floats, Ints, Mask, largest
 from wellkept._recall.lexicon import lexicon
-from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, LASTING_KINDS, columns
+from wellkept._statements.labels import COLUMN, DOMAINS, LASTING, SLOTS, columns
 from wellkept._statements.statement import CERTAIN, RARITY_SCALE, RELATIVE
 from wellkept._statements.table import NO_VECTOR
 from wellkept._statements.view import StatementView
@@ -38,8 +38,6 @@ _LIKE_THE_BEST = 0.3
 _ENOUGH_RARITY = 16  # of the shared terms together
 _USUAL_RARITY = 5
 
-_SLOTS, _DOMAINS = COLUMNS_OF_GROUP["slot"], COLUMNS_OF_GROUP["domains"]
-_LASTING = columns("kind", LASTING_KINDS)
 _ABOUT_THE_USER = columns("kind", ("identity", "constraint", "preference"))
 _RELATIONS = [frozenset(map(term_hash, stems(group))) for group in SAME_RELATION]
 # The areas of life that such a limit bears on, whatever it was said about.
@@ -113,10 +111,10 @@ def _signals(
     def kind(name: str) -> Floats:
         return labels[:, COLUMN[f"kind={name}"]]
 
-    own, lasting = labels[:, COLUMN["about=self"]], labels[:, _LASTING].sum(axis=1)
+    own, lasting = labels[:, COLUMN["about=self"]], labels[:, LASTING].sum(axis=1)
     bears_on_user = 0.5 + 0.5 * own
-    slot = np.sqrt((labels[:, _SLOTS] * asked[_SLOTS]).max(axis=1))
-    domain = (labels[:, _DOMAINS] * asked[_DOMAINS]).max(axis=1)
+    slot = np.sqrt((labels[:, SLOTS] * asked[SLOTS]).max(axis=1))
+    domain = (labels[:, DOMAINS] * asked[DOMAINS]).max(axis=1)
     for column, areas in _BEARS_ON.items():
         domain = np.maximum(domain, labels[:, column] * asked[areas].max())
     domain = np.sqrt(domain)
@@ -204,9 +202,9 @@ def _is_about_another(view: StatementView, rows: Ints, person: Mapping[int, floa
 
 def _asked_labels(query: StatementQuery) -> list[int]:
     """Of what may bear on the message without resembling it, as an allergy does on a meal out."""
-    subject = query.labels[_SLOTS.start :]  # its slots and its domains
+    subject = query.labels[SLOTS.start :]  # its slots and its domains
     likely = [place for place in largest(subject, 4).tolist() if subject[place] >= _ASKED_LABEL]
-    wanted = [COLUMN["kind=constraint"], *(_SLOTS.start + place for place in likely)]
+    wanted = [COLUMN["kind=constraint"], *(SLOTS.start + place for place in likely)]
     if query.asks("upcoming") >= _ASKED_LABEL:
         wanted.append(COLUMN["kind=plan"])
     if query.asks("self") >= _ASKED_LABEL:

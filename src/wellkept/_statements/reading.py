@@ -18,7 +18,6 @@ from wellkept._recall.arrays import Floats, Ints, Mask
 from wellkept._recall.lexicon import UNKNOWN, lexicon
 from wellkept._recall.vector_table import pack
 from wellkept._statements.classifier import classifier
-from wellkept._statements.labels import COLUMN
 from wellkept._statements.statement import (
     CERTAIN,
     NAME,
@@ -30,11 +29,11 @@ from wellkept._statements.statement import (
     Flag,
     Reading,
     StatementArray,
+    has_label,
     is_informative,
     sentence_checksum,
 )
 from wellkept._statements.trimming import gist, without_asides
-from wellkept._statements.wording import correct_labels
 
 _MAX_SENTENCES = 60
 _MAX_CHARS = 8000
@@ -106,8 +105,6 @@ def read_texts(texts: Sequence[SplitText], embed: Embed | None) -> list[Reading]
         ends = np.cumsum([len(places) for places in chosen])[:-1]
         parts = np.split(labels, ends), np.split(vectors, ends)
         packed = [*map(_label_by_vectors, described, chosen, *parts)]
-    for statements, text in zip(described, texts, strict=True):
-        correct_labels(statements, text.text)
     return [*map(Reading, described, packed)]
 
 
@@ -144,10 +141,9 @@ def _label_by_wording(text: SplitText) -> StatementArray:
 def _carry_subject(statements: StatementArray) -> None:
     """In "My sister is vegan. Married to a baker." both sentences are about the sister."""
     for before, statement in pairwise(statements):
-        of_other = before["labels"][COLUMN["about=other"]] > 0.6 * CERTAIN
-        is_a_rule = statement["labels"][COLUMN["kind=instruction"]] > CERTAIN / 2
-        has_subject = statement["flags"] & Flag.FIRST_PERSON.value or is_a_rule
-        if (of_other or before["flags"] & Flag.OF_SOMEONE_ELSE.value) and not has_subject:
+        of_other = has_label(before, "about=other", 0.6) or Flag.OF_SOMEONE_ELSE.is_set(before)
+        is_a_rule = has_label(statement, "kind=instruction")
+        if of_other and not (is_a_rule or Flag.FIRST_PERSON.is_set(statement)):
             statement["flags"] |= Flag.OF_SOMEONE_ELSE.value
 
 
@@ -159,7 +155,7 @@ def describe_sentences(text: str, sentences: list[TypedSentence]) -> StatementAr
         statement["span"] = statement["gist"] = (start, end)
         statement["checksum"] = sentence_checksum(text, start, end)
         known_share = _add_terms(statement, wording)
-        if is_own and known_share >= _KNOWN_WORDS and _can_be_labelled(wording):
+        if is_own and known_share >= _KNOWN_WORDS and can_be_labelled(wording):
             statement["flags"] = _flags(wording)
     return statements
 
@@ -190,10 +186,9 @@ def _add_terms(statement: np.void, sentence: str) -> float:
     return (sum(ordinary) + known) / (len(ordinary) + known)
 
 
-def _can_be_labelled(sentence: str) -> bool:
-    return (
-        len(sentence) <= _LONGEST_SENTENCE and is_english(sentence) and not find_secrets(sentence)
-    )
+def can_be_labelled(sentence: str) -> bool:
+    is_short = len(sentence) <= _LONGEST_SENTENCE
+    return is_short and is_english(sentence) and not find_secrets(sentence)
 
 
 def _flags(sentence: str) -> int:

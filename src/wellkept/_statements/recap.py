@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from wellkept._statements.labels import columns
+from wellkept._statements.labels import SAYS_LITTLE
 from wellkept._statements.view import StatementView
 
 _CONSIDERED = 240
-_SAYS_LITTLE = columns("kind", ("filler", "passing"))
 _ENOUGH_TERMS = 4  # a sentence with more new terms than this is no better for it
 
 
@@ -16,14 +15,12 @@ def spread_over_subjects(view: StatementView, since: int, until: int, count: int
     said_at = table.sources["said_at"][: table.size]
     rows = np.flatnonzero((since <= said_at) & (said_at <= until))
     rows = rows[view.visible(rows) & ~table.sources["is_fact"][rows]]
-    worth = 1 - table.labels(rows)[:, _SAYS_LITTLE].sum(axis=1)
+    worth = 1 - table.labels(rows)[:, SAYS_LITTLE].sum(axis=1)
     rows, worth = rows[worth > 0.3], worth[worth > 0.3]
     step = len(rows) // _CONSIDERED + 1
     rows, worth = rows[::step], worth[::step]
-    terms, rarity = (
-        table.statements["terms"][rows],
-        table.statements["rarity"][rows].astype(np.float32),
-    )
+    terms = table.statements["terms"][rows]
+    rarity = table.statements["rarity"][rows].astype(np.float32)
     sessions = table.sources["session"][rows]
     chosen = []
     for _ in range(min(count, len(rows))):

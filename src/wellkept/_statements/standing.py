@@ -1,18 +1,25 @@
 """The statements that should be in every context: who the user is, their rules and their limits."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Sequence
 from itertools import chain, islice, repeat, zip_longest
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from wellkept._recall.arrays import Floats, Ints, Mask, largest
-from wellkept._statements.changes import LIKELY, PARTIAL, SURE
+from wellkept._statements.changes import DOUBTFUL, LIKELY, PARTIAL, SURE
 from wellkept._statements.evidence import log_odds_of_standing
-from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, GROUPS, LASTING_KINDS, columns
-from wellkept._statements.statement import CERTAIN, RARITY_SCALE, Flag, names_something
+from wellkept._statements.index import SHORT_BACKLOG
+from wellkept._statements.labels import COLUMN, GROUPS, LASTING, SLOTS
+from wellkept._statements.statement import (
+    CERTAIN,
+    RARITY_SCALE,
+    Flag,
+    has_few_terms,
+    names_something,
+)
 from wellkept._statements.table import StatementTable
-from wellkept._statements.view import Sentence, StatementView
+from wellkept._statements.view import Sentence, StatementView, carried_sentences
 
 Group = Literal["identity", "constraint", "instruction", "project"]
 
@@ -37,7 +44,6 @@ _ODDS_RISE = 1.2
 _FADING: dict[Group, float] = {"identity": 0.93, "constraint": 0.75, "instruction": 0.9}
 _LENGTH_MATTERS = 0.4  # as a power
 _ANY_SLOT = 0.3  # what a statement adds even where its slot is covered
-_DOUBTFUL = 0.3  # from here on a change is shown in the core beside the old statement
 # A limit is dropped only when it is surely over. An instruction is soon given again.
 _OVER: dict[Group, float] = {"identity": LIKELY, "constraint": SURE, "instruction": LIKELY}
 _REPLACED: dict[Group, float] = {"identity": 0.4, "constraint": LIKELY, "instruction": 0.4}
@@ -49,8 +55,6 @@ _ONLY_AN_END = 0.6  # such a sentence withdraws something, and does not stand it
 _CONSIDERED = 40  # of each group
 _KEPT = 16
 _RULES_CONSIDERED = 200  # people repeat their rules
-_LASTING = columns("kind", LASTING_KINDS)
-_SLOTS = COLUMNS_OF_GROUP["slot"]
 _SLOT_WORTH = {
     group: np.array([worth.get(slot, 0) for slot in GROUPS["slot"]], np.float32)
     for group, worth in _WORTH.items()
@@ -63,27 +67,30 @@ class Standing(NamedTuple):
     changes: tuple[Sentence, ...]  # that may have outdated it, and so are shown with it
 
 
-def standing_statements(view: StatementView) -> list[Standing]:
+def standing_of(views: Sequence[StatementView]) -> list[Standing]:
+    """None during a long backlog, as a message that is still unread may change any of them."""
+    of_each = [
+        _in_project(view, carried_sentences(views))
+        if view.table.audience.project
+        else view.remembered(_by_value)
+        for view in views
+        if len(view.table.unread) <= SHORT_BACKLOG
+    ]
+    return [*filter(None, chain.from_iterable(zip_longest(*of_each)))]  # they take turns
+
+
+def _by_value(view: StatementView) -> list[Standing]:
     """The most important first. Each of a group makes the rest of that group matter less."""
-    if "standing" not in view.memo:
-        valued = [pair for group in _WORTH for pair in _best_of(view, group)]
-        view.memo["standing"] = [found for _, found in sorted(valued, key=lambda pair: -pair[0])]
-    standing: list[Standing] = view.memo["standing"]
-    return standing
+    valued = [pair for group in _WORTH for pair in _best_of(view, group)]
+    return [found for _, found in sorted(valued, key=lambda pair: -pair[0])]
 
 
-def standing_in_project(view: StatementView, carried: Container[int]) -> list[Standing]:
+def _in_project(view: StatementView, carried: Container[int]) -> list[Standing]:
     """A project's rules, the newest first, then what else the user said there that stands."""
-    if "rules" not in view.memo:
-        view.memo["rules"] = _rules(view)
-    rules: list[Standing] = view.memo["rules"]
+    rules = view.remembered(_rules)
     known = {rule.sentence.checksum for rule in rules}
-    others = [found for found in standing_statements(view) if found.sentence.checksum not in known]
+    others = [found for found in view.remembered(_by_value) if found.sentence.checksum not in known]
     return [found for found in (*rules, *others) if found.sentence.checksum not in carried]
-
-
-def taking_turns(groups: Iterable[list[Standing]]) -> list[Standing]:
-    return [*filter(None, chain.from_iterable(zip_longest(*groups)))]
 
 
 def _rules(view: StatementView) -> list[Standing]:
@@ -102,7 +109,7 @@ def _is_replaced(view: StatementView, rule: int) -> bool:
     for later, probability in view.changes(rule):
         change = statements[later]
         if (
-            probability >= (LIKELY if change["flags"] & Flag.PROJECT_RULE.value else SURE)
+            probability >= (LIKELY if Flag.PROJECT_RULE.is_set(change) else SURE)
             and change["labels"][COLUMN["change=none"]] < 0.6 * CERTAIN
             and not subject.isdisjoint(change["terms"].tolist())
         ):
@@ -123,13 +130,13 @@ def _best_of(view: StatementView, group: Group) -> list[tuple[float, Standing]]:
         # What replaces a standing statement is one too, however it is worded.
         for later in _announced_change(view, row, _REPLACED[group]):
             old, new = table.labels(np.array([row, later]))
-            same_slot = np.sqrt(old[_SLOTS] * new[_SLOTS]).max()
+            same_slot = np.sqrt(old[SLOTS] * new[SLOTS]).max()
             if new[COLUMN["change=replaces"]] > 0.5 and same_slot > _SAME_SLOT:
                 found.setdefault(later, value)
     holding = {row: value for row, value in found.items() if view.outdated(row) < _OVER[group]}
     newest_first = np.array(sorted(holding, key=table.in_order, reverse=True), np.intp)
     kept = _by_variety(view, _without_repeats(view, newest_first), holding, group)
-    changes = (tuple(view.sentences(_announced_change(view, row, _DOUBTFUL))) for row in kept)
+    changes = (tuple(view.sentences(_announced_change(view, row, DOUBTFUL))) for row in kept)
     standing = map(Standing, repeat(group), view.sentences(kept), changes)
     return list(zip(kept.values(), standing, strict=True))
 
@@ -151,10 +158,10 @@ def _announced_change(view: StatementView, row: int, least: float) -> list[int]:
     statements = view.table.statements.take(rows)
     is_evident = np.isin(rows, view.likeliest_changes(row, PARTIAL - 0.01))
     counts = (labels[:, COLUMN["change=none"]] < 0.7) | is_evident
-    counts &= labels[:, _LASTING].sum(axis=1) > 0.5
+    counts &= labels[:, LASTING].sum(axis=1) > 0.5
     counts &= statements["flags"] & _NEVER == 0
     # Taken out of its message, "New location." tells nothing.
-    is_vague = (statements["terms"][:, 2] == 0) & (statements["rarity"][:, 0] < _RARE)
+    is_vague = has_few_terms(statements, 2) & (statements["rarity"][:, 0] < _RARE)
     is_vague &= labels[:, COLUMN["kind=instruction"]] + labels[:, COLUMN["change=ends"]] < 0.5
     counts &= ~is_vague | names_something(statements) | Flag.FIRST_PERSON.is_set(statements)
     counts &= labels[:, COLUMN["asks=nothing"]] > 0.5
@@ -195,7 +202,7 @@ def _by_variety(
     view: StatementView, rows: Ints, worth: dict[int, float], group: Group
 ) -> dict[int, float]:
     """With their values. Each adds the most that those before it do not say, for its length."""
-    slots, uncovered = np.sqrt(view.table.labels(rows)[:, _SLOTS]), _SLOT_WORTH[group].copy()
+    slots, uncovered = np.sqrt(view.table.labels(rows)[:, SLOTS]), _SLOT_WORTH[group].copy()
     fading = 0.8 if group == "identity" else 0.15  # one can have many allergies, but one name
     length = np.ptp(view.table.statements["gist"][rows].astype(np.float32), axis=1)
     value = np.array([worth[row] for row in rows.tolist()]) * (length + 60.0) ** -_LENGTH_MATTERS

@@ -10,7 +10,7 @@ from wellkept._language.text import term_hash
 from wellkept._recall.arrays import Ints, Mask
 from wellkept._recall.vector_table import passage_layout
 from wellkept._statements.classifier import DIMENSIONS
-from wellkept._statements.labels import LABELS, LASTING_KINDS, columns
+from wellkept._statements.labels import COLUMN, LABELS, LASTING
 
 NO_SESSION = ""  # in place of a session's id, for a sentence that was carried out of a project
 TERMS_KEPT = 20
@@ -38,7 +38,7 @@ StatementArray = NDArray[np.void]  # an array of `STATEMENT`
 NAME, NUMBER, RELATIVE = 1, 2, 4  # bits of `term_types`
 
 _INFORMATIVE = 0.15
-_TELLING = columns("kind", (*LASTING_KINDS, "event"))
+_TELLING = [*LASTING, COLUMN["kind=event"]]
 
 
 class Flag(IntFlag):
@@ -61,7 +61,7 @@ class Flag(IntFlag):
     # And this on any sentence of a project's conversation.
     PROJECT_RULE = auto()
 
-    def is_set(self, statements: StatementArray) -> Mask:
+    def is_set(self, statements: StatementArray | np.void) -> Mask:
         found: Mask = statements["flags"] & self.value > 0
         return found
 
@@ -86,8 +86,19 @@ def is_readable(blob: object) -> bool:
     if not isinstance(blob, bytes) or len(blob) <= blob[0] * STATEMENT.itemsize:
         return False
     statements, vectors = Reading.from_blob(blob)
-    count = np.count_nonzero(statements["flags"] & Flag.HAS_VECTOR.value)
+    count = np.count_nonzero(Flag.HAS_VECTOR.is_set(statements))
     return len(vectors) == count * passage_layout(DIMENSIONS).itemsize
+
+
+def has_label(statements: StatementArray | np.void, label: str, above: float = 0.5) -> Mask:
+    """Whether the label is more likely than that."""
+    found: Mask = statements["labels"][..., COLUMN[label]] > above * CERTAIN
+    return found
+
+
+def has_few_terms(statements: StatementArray, most: int) -> Mask:
+    found: Mask = statements["terms"][:, most] == 0
+    return found
 
 
 def is_informative(statements: StatementArray, least: float = _INFORMATIVE) -> Mask:

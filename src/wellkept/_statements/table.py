@@ -78,7 +78,7 @@ class StatementTable:
         self.epoch = epoch
         self.lock = threading.Lock()
         self._version = 0  # rises with every change of its informative rows
-        self._memo: tuple[object, dict[str, Any]] = (None, {})
+        self._memo: tuple[object, dict[Hashable, Any]] = (None, {})
         self._reset()
 
     def _reset(self) -> None:
@@ -105,7 +105,7 @@ class StatementTable:
         parts = (self.statements, self.sources, self.postings, self.vectors)
         return sum(part.nbytes for part in parts) + _BYTES_PER_ROW * (self.size + len(self.unread))
 
-    def memo(self, reader: Hashable) -> dict[str, Any]:
+    def memo(self, reader: Hashable) -> dict[Hashable, Any]:
         """A place for results that hold until the informative rows or the reader change."""
         if self._memo[0] != (self._version, reader):
             self._memo = (self._version, reader), {}
@@ -279,7 +279,7 @@ class StatementTable:
             # While a text waits to be read again, what was read of it before will do.
             is_same = blob is None or held.checksum == zlib.crc32(blob)
             if is_same and (old.session, old.said_at) == (new.session, new.said_at):
-                self.sources["until"][held.rows.start : held.rows.stop] = new.until
+                self.sources["until"][held.rows] = new.until
                 self._version += old.until != new.until
                 return False
         self._remove(entry.serial)
@@ -301,8 +301,7 @@ class StatementTable:
         )
 
     def _add_vectors(self, start: int, packed: bytes) -> None:
-        flags = self.statements["flags"][start : self.size]
-        rows = start + np.flatnonzero(flags & Flag.HAS_VECTOR.value)
+        rows = start + np.flatnonzero(Flag.HAS_VECTOR.is_set(self.statements[start : self.size]))
         blobs = [packed[at : at + _PASSAGE_BYTES] for at in range(0, len(packed), _PASSAGE_BYTES)]
         if len(rows):
             self.sources["passage"][rows], _ = self.vectors.add(rows, blobs)
@@ -320,13 +319,11 @@ class StatementTable:
     def _remove(self, serial: int) -> None:
         self.unread.pop(serial, None)
         if held := self._held.pop(serial, None):
-            self.sources["alive"][held.rows.start : held.rows.stop] = False
+            self.sources["alive"][held.rows] = False
             if self._rows_of_id.get(held.id) == held.rows:
                 del self._rows_of_id[held.id]
             self._dead += len(held.rows)
-            self._version += bool(
-                self.sources["informative"][held.rows.start : held.rows.stop].any()
-            )
+            self._version += bool(self.sources["informative"][held.rows].any())
 
 
 def could_be_the_users(entry: StatementEntry) -> bool:

@@ -13,11 +13,9 @@ from wellkept._language.typed_text import TypedSentence, clauses
 from wellkept._recall.arrays import Floats
 from wellkept._recall.passages import Span
 from wellkept._statements.classifier import classifier
-from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, LASTING_KINDS, columns
+from wellkept._statements.labels import COLUMN, LASTING, SLOTS, columns
 
-_LASTING = columns("kind", LASTING_KINDS)
 _STANDING = columns("kind", ("identity", "constraint", "instruction"))
-_SLOTS = COLUMNS_OF_GROUP["slot"]
 _SHORT, _LONG = 70, 500  # characters; between them a sentence is worth trimming
 
 
@@ -32,7 +30,7 @@ def without_asides(text: str, sentence: TypedSentence) -> list[TypedSentence]:
     if len(spans) < 2:
         return [sentence]
     labels = _labels(text, spans)
-    lasts = labels[:, _LASTING].sum(axis=1)
+    lasts = labels[:, LASTING].sum(axis=1)
     tells = lasts + labels[:, COLUMN["kind=event"]]
     if tells[main := int(tells.argmax())] < 0.5:
         return [sentence]
@@ -59,7 +57,7 @@ def gist(text: str, start: int, end: int, whole: Floats) -> Span:
         return start, end
     spans = clauses(text, start, end, at_every_comma=True)
     labels = _labels(text, spans)
-    says = labels[:, _STANDING].sum(axis=1) * np.sqrt(labels[:, _SLOTS].max(axis=1))
+    says = labels[:, _STANDING].sum(axis=1) * np.sqrt(labels[:, SLOTS].max(axis=1))
     if says[main := int(says.argmax())] < 0.45:
         return start, end
     is_a_rule = labels[main, COLUMN["kind=instruction"]] > 0.5

@@ -1,7 +1,7 @@
 """A user's statements as one reader sees them at one moment."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from wellkept._recall.passages import Span
 from wellkept._statements.changes import LIKELY, POSSIBLE
 from wellkept._statements.statement import NO_SESSION, sentence_checksum
 from wellkept._statements.table import UNNAMED, Change, StatementTable
+
+_Result = TypeVar("_Result")
 
 _MINUTE = 60 * 10**6
 _MOST_CHANGES = 3  # that one statement brings
@@ -50,11 +52,11 @@ class StatementView:
         self.moment = moment
         self.horizon = horizon
         # What was worked out for the last reader mostly holds for the next.
-        self.memo = table.memo((user, moment // _MINUTE, horizon))
-        self._changes: dict[int, list[Change]] = self.memo.setdefault("changes", {})
-        if len(self.memo.get("is_user", ())) != len(table.speakers):
-            self.memo["is_user"] = np.array([*map(user.is_speaker, table.speakers)])
-        self._is_user: Mask = self.memo["is_user"]
+        self._memo = table.memo((user, moment // _MINUTE, horizon))
+        self._changes: dict[int, list[Change]] = self._memo.setdefault("changes", {})
+        if len(self._memo.get("is_user", ())) != len(table.speakers):
+            self._memo["is_user"] = np.array([*map(user.is_speaker, table.speakers)])
+        self._is_user: Mask = self._memo["is_user"]
 
     def visible(self, rows: Ints) -> Mask:
         sources = self.table.sources.take(rows)
@@ -68,14 +70,12 @@ class StatementView:
     def any_by_the_user(self) -> bool:
         return any(self._is_user[speaker] for speaker in self.table.heard)
 
-    def carried(self) -> frozenset[int]:
-        """The checksums of the sentences that followed the user here out of their projects."""
-        if "carried" not in self.memo:
-            table = self.table
-            checksums = table.statements["checksum"][table.rows_in_session(NO_SESSION)]
-            self.memo["carried"] = frozenset(checksums.tolist())
-        carried: frozenset[int] = self.memo["carried"]
-        return carried
+    def remembered(self, work_out: Callable[["StatementView"], _Result]) -> _Result:
+        """Its result, which is kept until the table or the reader changes."""
+        if work_out not in self._memo:
+            self._memo[work_out] = work_out(self)
+        result: _Result = self._memo[work_out]
+        return result
 
     def sentences(self, rows: Collection[int]) -> list[Sentence]:
         found = self.table.statements.take(np.fromiter(rows, np.intp))
@@ -152,4 +152,9 @@ def carried_sentences(views: Sequence[StatementView]) -> frozenset[int]:
 
     Only a copy is outdated by what the user says in another project.
     """
-    return views[-1].carried() if len(views) > 1 else frozenset()
+    return views[-1].remembered(_copies) if len(views) > 1 else frozenset()
+
+
+def _copies(view: StatementView) -> frozenset[int]:
+    rows = view.table.rows_in_session(NO_SESSION)
+    return frozenset(view.table.statements["checksum"][rows].tolist())

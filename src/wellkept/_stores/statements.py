@@ -17,15 +17,8 @@ from wellkept._core.records import Record
 from wellkept._recall.working_set import NEVER
 from wellkept._runtime.access import Access, not_found
 from wellkept._runtime.writer import Writer
-from wellkept._statements.index import SHORT_BACKLOG
-from wellkept._statements.standing import (
-    Group,
-    Standing,
-    standing_in_project,
-    standing_statements,
-    taking_turns,
-)
-from wellkept._statements.view import Sentence, StatementView, UserNames, carried_sentences
+from wellkept._statements.standing import Group, Standing, standing_of
+from wellkept._statements.view import Sentence, StatementView, UserNames
 from wellkept._stores.base import Store, require_enabled
 from wellkept._stores.facts.fact import FACT, IDENTITY, PINNED, PROFILE, Fact, to_fact
 from wellkept._stores.facts.writing import NewFact, write_fact
@@ -165,19 +158,6 @@ class UserStatements:
                 StatementView(table, self._user, self._moment, self._horizon)
                 for table in self._tables
             ]
-
-
-def standing_of(views: Sequence[StatementView]) -> list[Standing]:
-    """None during a long backlog, as a message that is still unread may change any of them."""
-    carried = carried_sentences(views)
-    of_each = [
-        standing_in_project(view, carried)
-        if view.table.audience.project
-        else standing_statements(view)
-        for view in views
-        if len(view.table.unread) <= SHORT_BACKLOG
-    ]
-    return taking_turns(of_each)
 
 
 def with_records(
