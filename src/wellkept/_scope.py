@@ -265,14 +265,10 @@ class Scope:
             filter=checked_filter(
                 access, kinds, as_of, since, until, category, metadata, visibility
             ),
+            session_id=session_id_of(self, session),
+            history_budget=checks.count(history_budget, "history_budget"),
         )
-        return build_context(
-            access,
-            enabled_sections(access),
-            query,
-            session_id_of(self, session),
-            checks.count(history_budget, "history_budget"),
-        )
+        return build_context(access, enabled_sections(access), query)
 
     def mark_used(self, ids: Collection[str]) -> None:
         """Raise the importance of the user's own records among these, because they helped."""

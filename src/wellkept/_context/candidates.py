@@ -1,21 +1,22 @@
 """Candidates: what could go into a context, as plain data."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
 from wellkept._core.records import Record
 from wellkept._recall.passages import Span
 from wellkept._recall.request import Ranked
+from wellkept._statements.view import Sentence
 
 # The notes on lines that no longer hold.
 OUTDATED = "outdated: this has since changed"
 PARTLY_OUTDATED = "partly outdated: some of this has since changed"
 ENDED = "no longer true"
 
-SAID_ELSEWHERE = "another line says the same"  # a reason for leaving one out
-SURPLUS_PINS = 50  # of the pinned facts beyond the limit, so many are listed as left out
+MAY_CHANGE = "may change an earlier statement"  # a reason for showing one
+SAID_ELSEWHERE = "another line says the same"  # and for leaving one out
 
 
 class PlainLine(NamedTuple):
@@ -37,7 +38,7 @@ class Sentences(NamedTuple):
         return sorted(self.gist_of.values() if self.in_core else self.gist_of)
 
 
-@dataclass(slots=True, kw_only=True)  # not frozen, which is slow to build
+@dataclass(slots=True, kw_only=True, eq=False)  # not frozen, which is slow to build
 class ContextCandidate:
     id: str
     kind: str
@@ -77,6 +78,9 @@ class ContextCandidate:
         return content if isinstance(content, Record) else None
 
 
+Placed = tuple[str, ContextCandidate]  # with the title of its section
+
+
 class Omission(NamedTuple):
     candidate: ContextCandidate
     section: str
@@ -84,14 +88,33 @@ class Omission(NamedTuple):
     detail: str = ""  # a sentence that explains the reason
 
 
-def split_pins(pinned: Sequence[Record], most: int) -> tuple[list[Record], list[Omission]]:
-    """The pinned facts of one audience, the most important first: those to show, and the rest."""
-    reason = f"only {most} pinned facts are shown"
-    detail = "The most important go first, and then the newest. The setting is core_facts."
-    rest = [
-        Omission(candidate_for(fact, "pinned", 0), "", reason, detail) for fact in pinned[most:]
-    ]
-    return [*pinned[:most]], rest
+@dataclass(slots=True)
+class RecalledCandidates:
+    """Those for the recalled block. The steps of `gather` change them in place."""
+
+    sections: dict[str, list[ContextCandidate]]  # by title, in the order in which they are shown
+    corrections: list[ContextCandidate] = field(default_factory=list)  # of what the model has seen
+
+    def in_sections(self) -> list[ContextCandidate]:
+        return [candidate for some in self.sections.values() for candidate in some]
+
+    def with_changes(self) -> list[ContextCandidate]:
+        return each_with_changes([*self.corrections, *self.in_sections()])
+
+    def drop(self, ids: Container[str], reason: str) -> list[Omission]:
+        omitted = []
+        for title, some in self.sections.items():
+            omitted += [Omission(found, title, reason) for found in some if found.id in ids]
+            some[:] = [found for found in some if found.id not in ids]
+        return omitted
+
+
+def each_with_changes(candidates: Iterable[ContextCandidate]) -> list[ContextCandidate]:
+    return [*dict.fromkeys(new for old in candidates for new in old.with_changes())]
+
+
+def records_of(candidates: Iterable[ContextCandidate]) -> list[Record]:
+    return [record for candidate in candidates if (record := candidate.record)]
 
 
 def candidate_for(
@@ -109,3 +132,18 @@ def candidate_for(
         order=(2, record.valid_from, record.serial) if record.kind == "message" else (),
         hit=hit,
     )
+
+
+def in_order(records: Iterable[Record], reason: str, weight: float = 1) -> list[ContextCandidate]:
+    """Ranked by their places. With twice the weight, twice as many get in."""
+    places = enumerate(records, start=1)
+    return [candidate_for(record, reason, place / weight) for place, record in places]
+
+
+def sentence_candidate(
+    record: Record, sentence: Sentence, reason: str, *, in_core: bool
+) -> ContextCandidate:
+    candidate = candidate_for(record, reason, 0)
+    if record.kind == "message":  # a fact is always shown whole
+        candidate.content = Sentences(record, {sentence.span: sentence.gist}, in_core)
+    return candidate

@@ -10,102 +10,104 @@ from datetime import datetime
 
 from wellkept._context.candidates import (
     ENDED,
-    SURPLUS_PINS,
     ContextCandidate,
     Omission,
+    Placed,
     candidate_for,
-    split_pins,
+    in_order,
 )
-from wellkept._context.filters import RecordFilter
 from wellkept._context.projects import overridden
+from wellkept._context.reader import ContextReader, own_records
 from wellkept._context.standing import core_title, facts_and_statements
 from wellkept._core import blocks
-from wellkept._core.records import Record
+from wellkept._core.records import Record, Visibility
 from wellkept._runtime.access import Access
 from wellkept._statements.standing import Standing
 from wellkept._stores.facts.fact import FACT, IDENTITY, PINNED, PROFILE
-from wellkept._stores.learned import LearnedFrom
+from wellkept._stores.paging import newest_first
 from wellkept._stores.sessions.state import SessionState
-from wellkept._stores.statements import UserStatements
+
+_SURPLUS_PINS = 50  # of the pinned facts beyond the limit, so many are listed as left out
 
 
 @dataclass(frozen=True, slots=True)
 class CoreCandidates:
-    """Each is given with its section's title, the most important first."""
+    """The most important first."""
 
-    candidates: list[tuple[str, ContextCandidate]]  # the facts, or all the lines of a frozen core
-    statements: list[tuple[str, ContextCandidate]]  # that hold now
-    changes: list[ContextCandidate]  # to the facts, since the core was frozen
-    is_frozen: bool
-    facts: list[Record]  # those that a new session's core would start with
+    candidates: Sequence[Placed]  # the facts, or all the lines of a frozen core
+    statements: Sequence[Placed] = ()  # that hold now
+    facts: Sequence[Record] = ()  # those that a new session's core would start with
     surplus: Sequence[Omission] = ()  # the pinned facts beyond the limit
+    changes: Sequence[ContextCandidate] = ()  # to the facts, since the core was frozen
+    is_frozen: bool = False
 
 
 def read_core(
-    access: Access,
-    now: datetime,
-    state: SessionState | None,
-    history_lines: Mapping[str, list[str]],
+    reader: ContextReader,
     standing: Sequence[Standing],
-    wanted: RecordFilter,
-    changes_in: UserStatements | None,
-    learned: LearnedFrom,
+    state: SessionState,
+    history_lines: Mapping[str, list[str]],
 ) -> CoreCandidates:
     """`history_lines` has the lines for each record that the session's history shows."""
-    stored, surplus = _core_facts(access, now)
-    current, statements = facts_and_statements(
-        access, stored, standing, wanted, changes_in, learned
-    )
-    if state is None or state.core is None:
+    access = reader.access
+    stored, surplus = _core_facts(access, reader.now)
+    current, statements = facts_and_statements(reader, stored, standing)
+    if state.core is None:
         facts = [(core_title(fact), _candidate(fact)) for fact in current]
-        return CoreCandidates(
-            facts, statements, [], is_frozen=False, facts=current, surplus=surplus
-        )
+        return CoreCandidates(facts, statements, current, surplus)
 
-    frozen_lines = list(blocks.titled_lines(state.core))
-    frozen_ids = [id for _, id, _ in frozen_lines]
-    known = {fact.id: fact for fact in current}
-    if missing := [id for id in (*frozen_ids, *history_lines) if id not in known]:
-        known |= {fact.id: fact for fact in access.find("fact", "user", ids=missing)}
-    if missing := [id for id in frozen_ids if id not in known]:
-        known |= {message.id: message for message in access.find("message", "user", ids=missing)}
-    candidates = [
-        (title, replace(_candidate(known[id]), content=line, order=()))
-        for title, id, line in frozen_lines
-        if id in known  # the others have expired
-    ]
+    frozen_ids = {id for _, id, _ in blocks.titled_lines(state.core)}
+    other_ids = {*frozen_ids, *history_lines} - {fact.id for fact in current}
+    others = access.find("fact", "user", ids=[*other_ids]) if other_ids else []
     believed = [
         fact
-        for fact in known.values()
-        if fact.kind == "fact"
-        and (fact.id in frozen_ids or {PROFILE, PINNED, IDENTITY} & {*fact.labels})
+        for fact in others
+        if fact.id in frozen_ids or {PROFILE, PINNED, IDENTITY} & {*fact.labels}
     ]
-    changes = _changes(access, now, current, believed, {*state.core_ids}, history_lines)
-    return CoreCandidates(
-        candidates, statements, list(changes), is_frozen=True, facts=current, surplus=surplus
-    )
+    changes = [*_changes(reader, current, believed, {*state.core_ids}, history_lines)]
+    lines = frozen_lines(access, state, [*current, *others])
+    return CoreCandidates(lines, statements, current, surplus, changes, is_frozen=True)
+
+
+def frozen_lines(access: Access, state: SessionState, known: Iterable[Record] = ()) -> list[Placed]:
+    """Those whose records have not expired. `known` are records that were read already."""
+    lines = [*blocks.titled_lines(state.core or "")]
+    records = own_records(access, (id for _, id, _ in lines), known)
+    return [
+        (title, replace(_candidate(records[id]), content=line, order=()))
+        for title, id, line in lines
+        if id in records
+    ]
+
+
+def pinned_facts(
+    access: Access, visibility: Visibility, now: datetime
+) -> tuple[list[Record], list[Omission]]:
+    """The most important first: those to show, and the rest."""
+    most = access.settings.core_facts
+    pinned = most_important(access, visibility, PINNED, now, most + _SURPLUS_PINS)
+    reason = f"only {most} pinned facts are shown"
+    detail = "The most important go first, and then the newest. The setting is core_facts."
+    rest = in_order(pinned[most:], "pinned")
+    return pinned[:most], [Omission(candidate, "", reason, detail) for candidate in rest]
+
+
+def most_important(
+    access: Access, visibility: Visibility | None, label: str | list[str], now: datetime, limit: int
+) -> list[Record]:
+    """Of the facts that hold now and have the label, or one of the labels."""
+    order = newest_first("importance", limit)
+    return access.find("fact", visibility, label=label, valid_at=now, **order)
 
 
 def _core_facts(access: Access, now: datetime) -> tuple[list[Record], list[Omission]]:
     """The user's own facts only: what others can write never reaches a system prompt."""
     if not access.runtime.enabled("facts"):
         return [], []
-
-    def most_important(label: str, limit: int) -> list[Record]:
-        return access.find(
-            "fact",
-            "user",
-            label=label,
-            valid_at=now,
-            order="importance",
-            descending=True,
-            limit=limit,
-        )
-
     profile = access.find("fact", "user", label=PROFILE, valid_at=now)
-    most = access.settings.core_facts
-    pinned, surplus = split_pins(most_important(PINNED, most + SURPLUS_PINS), most)
-    facts = profile + pinned + most_important(IDENTITY, most - len(pinned))
+    pinned, surplus = pinned_facts(access, "user", now)
+    room = access.settings.core_facts - len(pinned)
+    facts = profile + pinned + most_important(access, "user", IDENTITY, now, room)
     hidden = overridden(access, facts, now)
     return [fact for fact in facts if fact.id not in hidden], surplus
 
@@ -123,14 +125,14 @@ def _candidate(fact: Record) -> ContextCandidate:
 
 
 def _changes(
-    access: Access,
-    now: datetime,
+    reader: ContextReader,
     current: list[Record],
     believed: Iterable[Record],
     frozen_ids: Collection[str],
     history_lines: Mapping[str, list[str]],
 ) -> Iterator[ContextCandidate]:
     """Which of the facts that the model believes have ended, and which it has not yet seen."""
+    access, now = reader.access, reader.now
     current_keys = {fact.key for fact in current if fact.key}
     successors = []
     for fact in believed:
@@ -144,6 +146,5 @@ def _changes(
     for fact in (*current, *successors):
         if fact.id not in frozen_ids and fact.id not in history_lines:
             note = "updated" if FACT.read(fact).replaces else ""
-            yield candidate_for(
-                fact, "a core fact that the session's frozen core lacks", 0, note=note
-            )
+            reason = "a core fact that the session's frozen core lacks"
+            yield candidate_for(fact, reason, 0, note=note)

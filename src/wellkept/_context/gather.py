@@ -1,41 +1,35 @@
 """Step 1 of a context: every read. It gives plain data, and nothing after it needs `Access`."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
-from wellkept._context.candidates import ContextCandidate, Omission
+from wellkept._context.candidates import ContextCandidate, Omission, RecalledCandidates, records_of
 from wellkept._context.core import CoreCandidates, read_core
 from wellkept._context.filters import NO_FILTER, RecordFilter
 from wellkept._context.hits import split_hits
-from wellkept._context.learned import LearnedLines
+from wellkept._context.learned import join_with_learned
 from wellkept._context.lines import LineFormatter
 from wellkept._context.message import AnalyzedMessage, analyze_message
 from wellkept._context.packing import longest_text, most_lines
-from wellkept._context.projects import choose_from_each, drop_overridden_facts
-from wellkept._context.recall import TITLES, apply_statements
+from wellkept._context.projects import join_choices, overridden
+from wellkept._context.reader import ContextReader
+from wellkept._context.recall import apply_statements, messages_and_facts
 from wellkept._context.section import ContextRequest, Section
 from wellkept._context.sentences import choose_statements
-from wellkept._context.turns import Turn, last_turns, stored_turns
+from wellkept._context.turns import Turn, stored_turns
 from wellkept._core import blocks
 from wellkept._core.records import Record
+from wellkept._core.tokens import TokenCounter
 from wellkept._language.coverage import reading_each_text_once
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
 from wellkept._statements.standing import standing_of
-from wellkept._stores.learned import LearnedFrom
+from wellkept._statements.view import carried_sentences
 from wellkept._stores.sessions.state import SessionState
 from wellkept._stores.sessions.stored import unpack
 from wellkept._stores.sessions.window import load_window
 from wellkept._stores.statements import UserStatements
-
-
-@dataclass(frozen=True, slots=True)
-class CurrentSession:
-    id: str
-    state: SessionState
-    history_budget: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,115 +39,113 @@ class ContextQuery:
     message: str
     budget: int
     filter: RecordFilter
+    session_id: str | None
+    history_budget: int = 0  # of the session's window
     recent: Sequence[Turn] | None  # in place of the session's last turns
     history: Sequence[Record] | None = None  # in place of the session's window
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Gathered:
-    message: str
-    intents: tuple[str, ...]  # the names of those that matched
+    query: ContextQuery
+    count_tokens: TokenCounter
     formatter: LineFormatter
+    intents: tuple[str, ...]  # the names of those that matched
     core: CoreCandidates
-    corrections: list[ContextCandidate]  # of statements that the model has seen
-    sections: dict[str, list[ContextCandidate]]  # by title, in the order in which they are shown
-    rejected_hits: list[Omission]
+    recalled: RecalledCandidates
+    omitted: list[Omission]  # what was found, but is not worth showing
     in_history: set[str]  # the ids of the messages and notes that the session's history shows
     history_lines: dict[str, list[str]]  # the lines in the history's blocks, by record id
     stored_tokens: int
 
 
 def gather(
-    access: Access, query: ContextQuery, session: CurrentSession | None, sections: Sequence[Section]
+    access: Access, query: ContextQuery, state: SessionState, sections: Sequence[Section]
 ) -> Gathered:
-    runtime, state = access.runtime, session.state if session else None
+    runtime = access.runtime
     with runtime.backend.read() as tables:
         sizes = tables.audiences.tokens(access.readable)
         access = access.with_known_kinds(sizes)
-        now, zone = query.filter.as_of or runtime.now(), access.zone()
-        history = _history(access, session) if query.history is None else list(query.history)
+        zone, history = access.zone(), _history(access, query, state)
     history_lines = blocks.cited([unpack(record) for record in history if record.labels])
-    history_ids = frozenset(record.id for record in history)
+    history_texts = {record.id: record.text for record in history}
+    seen = _seen_lines(state, history_lines)
 
     statements = UserStatements(access, query.filter.as_of)
-    turns = last_turns(
-        stored_turns(history) if query.recent is None else query.recent, query.message
-    )
+    reader = ContextReader.of(access, statements, query.filter)
+    turns = stored_turns(history) if query.recent is None else query.recent
     message = analyze_message(
-        access, query.message, turns, now.astimezone(zone), embed=statements.any_by_the_user
+        access, query.message, turns, reader.now.astimezone(zone), embed=statements.any_by_the_user
     )
     wanted = query.filter.within(*message.recap_of) if message.recap_of else query.filter
     intents = {intent.name: intent for intent in runtime.intents if intent.matches(message.text)}
 
     sections = [s for s in sections if not s.needs_kinds or access.may_have(*s.needs_kinds)]
-    hits = _search(access, message, wanted, sections, zone=zone, exclude_ids=history_ids)
-    relevant, rejected_hits = split_hits(hits, message)
+    hits = _search(
+        access, message, wanted, sections, zone=zone, exclude_ids=frozenset(history_texts)
+    )
+    relevant, omitted = split_hits(hits, message)
     request = ContextRequest(
         access=access,
         message=message.text,
-        now=now,
-        session=session.id if session else None,
+        now=reader.now,
+        session=query.session_id,
         intents=intents,
         relevant=relevant,
+        omitted=omitted,
     )
-    by_title = _candidates(sections, request, wanted)
+    recalled = _candidates(sections, request, wanted)
 
-    found = [candidate for title in TITLES.values() for candidate in by_title.get(title, ())]
     with statements.views() as views:
         standing = standing_of(views) if access.settings.core_statements else []
-        choose = partial(
-            choose_statements,
-            message=message,
-            count=most_lines(query.budget),
-            in_history=history_ids,
-            seen=_seen(state, history, history_lines),
-            is_filtered=replace(wanted, as_of=None) != NO_FILTER,
-        )
-        records = [record for candidate in found if (record := candidate.record)]
-        chosen = choose_from_each(views, records, choose)
+        of_each = [
+            choose_statements(
+                view,
+                message,
+                records_of(messages_and_facts(recalled)),
+                count=most_lines(query.budget),
+                in_history=history_texts,
+                seen=seen | history_texts,
+                is_filtered=replace(wanted, as_of=None) != NO_FILTER,
+            )
+            for view in views
+        ]
+        chosen = join_choices(of_each, carried_sentences(views))
     with access.snapshot(), reading_each_text_once():
-        learned = LearnedFrom(access, now)
-        core = read_core(
-            access, now, state, history_lines, standing, query.filter, statements, learned
-        )
-        max_chars = longest_text(query.budget)
-        corrections, useless = apply_statements(
-            access, message, chosen, by_title, wanted, max_chars
-        )
-        in_core = [*core.changes, *(candidate for _, candidate in core.statements)]
-        lines = LearnedLines(access, statements, learned, wanted, now)
-        lines.apply(by_title, corrections, in_core, core.facts, _seen(state, [], history_lines))
-        useless += drop_overridden_facts(access, by_title, now)
+        core = read_core(reader, standing, state, history_lines)
+        reader = reader._replace(wanted=wanted)  # the time of a recap does not narrow the core
+        omitted += apply_statements(reader, message, chosen, recalled, longest_text(query.budget))
+        said_twice = join_with_learned(reader, recalled, core, seen)
+        hidden = overridden(access, records_of(recalled.in_sections()), reader.now)
+        omitted += recalled.drop(hidden, "this project has its own value")
 
     return Gathered(
-        message=message.text,
-        intents=tuple(intents),
+        query=query,
+        count_tokens=runtime.count_tokens,
         formatter=LineFormatter(access.author.tenant, zone, access.secrets, message.text),
+        intents=tuple(intents),
         core=core,
-        corrections=corrections,
-        sections=by_title,
-        rejected_hits=rejected_hits + request.omitted + useless + lines.omitted,
-        in_history={*history_ids} | _labelled_in(history, by_title.values()),
+        recalled=recalled,
+        omitted=omitted + said_twice,
+        in_history={*history_texts} | _labelled_in(history, recalled),
         history_lines=history_lines,
         stored_tokens=sum(sizes.values()),
     )
 
 
-def _history(access: Access, session: CurrentSession | None) -> list[Record]:
-    """The messages that the session's `history()` holds at that budget."""
-    if session is None:
-        return []
-    return load_window(access, session.id, session.state, session.history_budget).messages
+def _history(access: Access, query: ContextQuery, state: SessionState) -> Sequence[Record]:
+    """The messages that the session's `history()` holds at that budget, unless they are given."""
+    if query.history is not None or not query.session_id:
+        return query.history or []
+    return load_window(access, query.session_id, state, query.history_budget).messages
 
 
-def _seen(
-    state: SessionState | None, history: list[Record], history_lines: dict[str, list[str]]
-) -> dict[str, str]:
-    """By record id, the text of it that the model has before it in this session."""
+def _seen_lines(state: SessionState, history_lines: dict[str, list[str]]) -> dict[str, str]:
+    """By record id, the lines for it that the model has before it in this session."""
     seen = {id: " ".join(lines) for id, lines in history_lines.items()}
-    for _, id, line in blocks.titled_lines((state and state.core) or ""):
+    for _, id, line in blocks.titled_lines(state.core or ""):
         seen[id] = f"{seen.get(id, '')} {line}"
-    return seen | {record.id: record.text for record in history}
+    return seen
 
 
 def _search(
@@ -175,13 +167,13 @@ def _search(
 
 def _candidates(
     sections: Sequence[Section], request: ContextRequest, wanted: RecordFilter
-) -> dict[str, list[ContextCandidate]]:
+) -> RecalledCandidates:
     by_title: dict[str, list[ContextCandidate]] = {section.title: [] for section in sections}
     with request.access.snapshot():
         for section in sections:
             found = section.candidates(request)
             by_title[section.title] += [new for new in found if _passes(new, wanted)]
-    return by_title
+    return RecalledCandidates(by_title)
 
 
 def _passes(candidate: ContextCandidate, wanted: RecordFilter) -> bool:
@@ -192,8 +184,8 @@ def _passes(candidate: ContextCandidate, wanted: RecordFilter) -> bool:
     return wanted.admits_kind(candidate.kind) and replace(wanted, kinds=None) == NO_FILTER
 
 
-def _labelled_in(history: list[Record], sections: Iterable[list[ContextCandidate]]) -> set[str]:
+def _labelled_in(history: Sequence[Record], recalled: RecalledCandidates) -> set[str]:
     """The ids of the candidates that are no records, and whose label the history shows."""
-    labelled = [candidate for section in sections for candidate in section if candidate.label]
+    labelled = [candidate for candidate in recalled.in_sections() if candidate.label]
     text = json.dumps([unpack(record) for record in history]) if labelled else ""
     return {candidate.id for candidate in labelled if f"[{candidate.label}] " in text}

@@ -1,32 +1,64 @@
 """A fact stands in for the clause that it came from, unless that clause says more."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 
 from wellkept._context.candidates import (
     OUTDATED,
     PARTLY_OUTDATED,
+    SAID_ELSEWHERE,
     ContextCandidate,
+    Omission,
+    RecalledCandidates,
     Sentences,
+    candidate_for,
 )
+from wellkept._context.reader import ContextReader
 from wellkept._core.records import Record
 from wellkept._language import coverage
 from wellkept._recall.passages import Span
-from wellkept._stores.learned import (
-    LearnedFrom,
-    claim_of,
-    overlap,
-)
+from wellkept._stores.learned import LearnedFrom, claim_of, overlap
 
 SPARE_WORDS = 2  # that a clause may add to a fact which is shown in any case
+_FACTS = "Facts"
 
 
-@dataclass(slots=True)
-class Narrowed:
-    """What is left of a message's candidate."""
+def put_facts_in_place(
+    reader: ContextReader, recalled: RecalledCandidates, shown_ids: Collection[str]
+) -> list[Omission]:
+    """Narrow each message in `recalled`, and add its facts. Returns the messages that went."""
+    every, sections = recalled.with_changes(), recalled.sections
+    facts = {new.id: new for new in reversed(every) if new.kind == "fact"}
+    in_place_of: dict[ContextCandidate, list[ContextCandidate]] = {}
 
-    rest: ContextCandidate | None
-    facts: list[Record] = field(default_factory=list)  # that stand in for what went
+    def may_stand_in(fact: Record) -> bool:
+        return _FACTS in sections and reader.wanted.admits(fact)
+
+    for candidate in every:
+        if candidate.kind == "message":
+            rest, standing_in = narrowed(candidate, reader.learned, may_stand_in, shown_ids)
+            for fact in standing_in:
+                facts.setdefault(fact.id, candidate_for(fact, candidate.reason, candidate.rank))
+            in_place_of[candidate] = [*rest, *(facts[fact.id] for fact in standing_in)]
+
+    def replaced(candidates: Iterable[ContextCandidate]) -> list[ContextCandidate]:
+        return [new for old in candidates for new in in_place_of.get(old, [old])]
+
+    for candidate in replaced(every):
+        candidate.changes = [new for new in replaced(candidate.changes) if new is not candidate]
+    recalled.corrections = replaced(recalled.corrections)
+    omitted = []
+    for title, candidates in sections.items():
+        for old in [found for found in candidates if found in in_place_of]:
+            rest = [new for new in in_place_of[old] if new.kind == "message"]
+            place = candidates.index(old)
+            candidates[place : place + 1] = rest
+            omitted += [] if rest else [Omission(old, title, SAID_ELSEWHERE)]
+            for line in in_place_of[old][len(rest) :]:
+                line.rank = min(line.rank, old.rank)
+                if line not in sections[_FACTS]:
+                    sections[_FACTS].append(line)
+    return omitted
 
 
 def narrowed(
@@ -34,14 +66,15 @@ def narrowed(
     learned: LearnedFrom,
     may_stand_in: Callable[[Record], bool],
     shown_ids: Collection[str],
-) -> Narrowed:
-    """`shown_ids` are those of the facts that the model is shown in any case.
+) -> tuple[list[ContextCandidate], list[Record]]:
+    """What is left of a message's candidate, if anything, and the facts that stand in for the rest.
 
+    `shown_ids` are those of the facts that the model is shown in any case.
     A mark is for a whole line, so a clause that has ended gives way to those that hold.
     """
     message, content = candidate.record, candidate.content
     if message is None or not learned.clauses(message.id):
-        return Narrowed(candidate)
+        return [candidate], []
     if not isinstance(content, Sentences):
         content = Sentences(message, dict.fromkeys([whole := (0, len(message.text))], whole))
     kept: list[tuple[Span, Span]] = []  # each with the span that it is a part of
@@ -72,16 +105,16 @@ def narrowed(
             is_mixed |= bool(clause.ended)
         is_needed = bool(kept) and kept[-1][0] == piece and coverage.points_back(text)
     if len(kept) == len(pieces) and not is_mixed:
-        return Narrowed(candidate)
+        return [candidate], []
     shown = kept or ([] if content.in_core else over)
     if not shown:
-        return Narrowed(None, facts)
+        return [], facts
     note = PARTLY_OUTDATED if is_mixed else candidate.note if kept else OUTDATED
     if len(shown) == len(pieces):
-        return Narrowed(replace(candidate, note=note))
+        return [replace(candidate, note=note)], []
     spans = _joined(shown[::-1], [piece for piece, *_ in pieces])
     content = content._replace(gist_of={span: span for span in spans})
-    return Narrowed(replace(candidate, content=content, note=note), facts)
+    return [replace(candidate, content=content, note=note)], facts
 
 
 def _joined(shown: Sequence[tuple[Span, Span]], every: list[Span]) -> list[Span]:

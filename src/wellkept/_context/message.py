@@ -6,7 +6,7 @@ from datetime import datetime, time
 
 import numpy as np
 
-from wellkept._context.turns import NO_SUBJECT, Turn, weigh_turns
+from wellkept._context.turns import NO_SUBJECT, Turn, last_turns, weigh_turns
 from wellkept._core.clock import to_micros
 from wellkept._embedders.files import LOCAL
 from wellkept._language.cues import Asks, asks_nothing, what_is_asked
@@ -17,13 +17,13 @@ from wellkept._recall.arrays import Floats
 from wellkept._recall.request import Conversation
 from wellkept._runtime.access import Access
 from wellkept._statements.classifier import classifier
-from wellkept._statements.labels import COLUMN, COLUMNS_OF_GROUP, LABELS
+from wellkept._statements.labels import COLUMN, LABELS, SLOTS
 from wellkept._statements.ranking import StatementQuery
 
 _READ_CHARS = 2000  # at either end; around a long paste, the request comes first or last
 _MOST_TERMS = 24
 _FRAMING_EMPHASIS = 0.3
-_SUBJECT = slice(COLUMNS_OF_GROUP["slot"].start, None)  # the slots and the domains
+_SUBJECT = slice(SLOTS.start, None)  # the slots and the domains
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,6 +42,7 @@ def analyze_message(
     access: Access, text: str, turns: Sequence[Turn], now: datetime, *, embed: bool
 ) -> AnalyzedMessage:
     """`now` is in the user's time zone. Without `embed`, a vector is made only for the turns."""
+    turns = last_turns(turns, text)
     read = text if len(text) <= 2 * _READ_CHARS else f"{text[:_READ_CHARS]}\n{text[-_READ_CHARS:]}"
     vectors, is_bare, vector = access.runtime.vectors, asks_nothing(read), None
     if read and (turns or (embed and not is_bare)):

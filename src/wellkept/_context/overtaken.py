@@ -3,18 +3,23 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from wellkept._context.candidates import ContextCandidate, Sentences, candidate_for
+from wellkept._context.candidates import (
+    MAY_CHANGE,
+    OUTDATED,
+    ContextCandidate,
+    records_of,
+    sentence_candidate,
+)
 from wellkept._context.filters import RecordFilter
+from wellkept._context.reader import ContextReader, own_records
 from wellkept._core.records import Record
 from wellkept._recall.passages import Span
-from wellkept._runtime.access import Access
 from wellkept._statements.changes import LIKELY, POSSIBLE, SURE
-from wellkept._statements.labels import COLUMN
-from wellkept._statements.statement import CERTAIN
+from wellkept._statements.statement import has_label
 from wellkept._statements.view import Sentence, StatementView
 from wellkept._stores.learned import LearnedFrom, is_learned, latest_sources, overlap
 from wellkept._stores.sources import sources_of
-from wellkept._stores.statements import UserStatements, source_of
+from wellkept._stores.statements import source_of
 
 
 class Overtaken(NamedTuple):
@@ -25,30 +30,37 @@ class Overtaken(NamedTuple):
 
     def candidates(self, wanted: RecordFilter, *, in_core: bool = False) -> list[ContextCandidate]:
         """The change, unless a filter hides it."""
-        candidate = candidate_for(self.by, "may change an earlier statement", 0)
-        if self.by.kind == "message":
-            candidate.content = Sentences(
-                self.by, {self.sentence.span: self.sentence.gist}, in_core
-            )
+        candidate = sentence_candidate(self.by, self.sentence, MAY_CHANGE, in_core=in_core)
         return [candidate] if wanted.admits(self.by) else []
 
 
 class _Link(NamedTuple):
     sentence: Sentence
     probability: float
-    is_of_a_limit: bool
+    is_over: bool
 
 
-def overtaken(
-    access: Access, statements: UserStatements, learned: LearnedFrom, records: Iterable[Record]
-) -> dict[str, Overtaken]:
+def mark_overtaken(reader: ContextReader, candidates: Sequence[ContextCandidate]) -> bool:
+    """Give each such candidate its change and its mark. Returns whether there were any."""
+    found = overtaken(reader, records_of(candidates))
+    for candidate in candidates:
+        if change := found.get(candidate.id):
+            candidate.note = OUTDATED if change.is_over else candidate.note
+            candidate.change_probability = change.probability
+            if all(later.id != change.by.id for later in candidate.changes):
+                candidate.changes = [*candidate.changes, *change.candidates(reader.wanted)]
+    return bool(found)
+
+
+def overtaken(reader: ContextReader, records: Iterable[Record]) -> dict[str, Overtaken]:
     """By id, those of the records that may be out of date, each with its likeliest change."""
+    learned = reader.learned
     records = [record for record in records if is_learned(record)]
     if not records:
         return {}
     learned.load(latest_sources(records))
     last_said = {record.id: _last_said(record, learned) for record in records}
-    with statements.views() as views:
+    with reader.statements.views() as views:
         links = {
             id: [link for view in views for link in _links(view, id, said)]
             for id, said in last_said.items()
@@ -56,27 +68,24 @@ def overtaken(
     ids = {link.sentence.record_id for some in links.values() for link in some}
     if not ids:
         return {}
-    later = {record.id: record for record in access.find(None, "user", ids=[*ids])}
+    later = own_records(reader.access, ids, ())
     learned.load([id for id, record in later.items() if record.kind == "message"], later.values())
 
     found = {}
     for record in records:
         said = last_said[record.id]
         since = said[0].valid_from if said else record.valid_from
-        for sentence, probability, is_of_a_limit in links[record.id]:
+        for sentence, probability, is_over in links[record.id]:
             by = source_of(sentence, later)
-            if (
-                by is None
-                or by.valid_from < since
-                or {by.id, *sources_of(by)} & {*sources_of(record)}
-            ):
+            if by is None or by.valid_from < since:
+                continue
+            if {by.id, *sources_of(by)} & {*sources_of(record)}:
                 continue
             # A model that learned from the later words and let the record stand is mostly right.
             was_read = by.kind == "fact" or any(
                 clause.holding for clause in learned.clauses(by.id, sentence.span)
             )
             if probability >= SURE or not was_read:
-                is_over = probability >= (SURE if is_of_a_limit else LIKELY)
                 found[record.id] = Overtaken(by, sentence, probability, is_over)
                 break
     return found
@@ -102,15 +111,12 @@ def _links(
         of_message = view.table.rows_of(message.id)
         for row, sentence in zip(of_message, view.sentences(of_message), strict=True):
             rows += [row] if _is_all_of(spans, sentence.span) else []
-    is_of_a_limit = any(
-        view.table.statements["labels"][row, COLUMN["kind=constraint"]] > CERTAIN / 2
-        for row in rows
-    )
+    is_a_limit = any(has_label(view.table.statements[row], "kind=constraint") for row in rows)
     changes = [link for row in rows for link in view.changes(row) if link.probability >= POSSIBLE]
     changes.sort(key=lambda link: -link.probability)
     sentences = view.sentences([link.row for link in changes])
     return [
-        _Link(sentence, link.probability, is_of_a_limit)
+        _Link(sentence, link.probability, link.probability >= (SURE if is_a_limit else LIKELY))
         for link, sentence in zip(changes, sentences, strict=True)
     ]
 

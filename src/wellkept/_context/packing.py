@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from wellkept._context.candidates import ContextCandidate, Sentences
+from wellkept._context.candidates import ContextCandidate, Placed, Sentences
 from wellkept._context.lines import LineFormatter
 from wellkept._core import blocks
 from wellkept._core.tokens import TokenCounter
@@ -107,8 +107,8 @@ class BlockPacker:
         self.lines.append(line)
         return True
 
-    def add_together(self, lines: Sequence[tuple[str, ContextCandidate]], *, whole: bool) -> bool:
-        """Add all of these or none. Each is a section's title and a candidate."""
+    def add_together(self, lines: Sequence[Placed], *, whole: bool) -> bool:
+        """Add all of these or none."""
         if len(lines) == 1:
             return self.add(*lines[0], whole=whole)
         before = self._room, {*self._paid_for}, {**self._place_of}, [*self.lines]

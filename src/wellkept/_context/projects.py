@@ -1,30 +1,21 @@
 """Joining what a user keeps to a project with what follows them everywhere."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import datetime
 from itertools import chain, zip_longest
 
-from wellkept._context.candidates import ContextCandidate, Omission
 from wellkept._context.sentences import ChosenStatements
 from wellkept._core.records import Record
 from wellkept._language.text import composed, spellings
 from wellkept._runtime.access import Access
-from wellkept._statements.view import StatementView, carried_sentences
 
 
-def choose_from_each(
-    views: Sequence[StatementView],
-    found: Sequence[Record],
-    choose: Callable[..., ChosenStatements],
-) -> ChosenStatements:
-    """`choose` takes a view and the `found` records. The best of the two take turns."""
-    if len(views) < 2:
-        return choose(views[0], found=found) if views else ChosenStatements()
-    project, person = (
-        choose(view, found=[record for record in found if record.audience == view.table.audience])
-        for view in views
-    )
-    _leave_out(project, carried_sentences(views))
+def join_choices(of_each: Sequence[ChosenStatements], carried: Container[int]) -> ChosenStatements:
+    """From the project's statements and the person's. The best of the two take turns."""
+    if len(of_each) < 2:
+        return of_each[0] if of_each else ChosenStatements()
+    project, person = of_each
+    _leave_out(project, carried)
     best = filter(None, chain.from_iterable(zip_longest(project.best.items(), person.best.items())))
     return ChosenStatements(
         best=dict(best),
@@ -37,8 +28,9 @@ def choose_from_each(
     )
 
 
-def overridden(access: Access, facts: Iterable[Record], now: datetime) -> set[str]:
+def overridden(access: Access, records: Iterable[Record], now: datetime) -> set[str]:
     """The ids of the person's facts whose key has a value of its own in the scope's project."""
+    facts = (record for record in records if record.kind == "fact")
     keyed = [fact for fact in facts if fact.key and fact.audience == access.personal]
     if not keyed or access.project is None:
         return set()
@@ -46,20 +38,6 @@ def overridden(access: Access, facts: Iterable[Record], now: datetime) -> set[st
     found = access.find("fact", access.private[0], key=keys, valid_at=now)
     taken = {composed(str(fact.key)) for fact in found}
     return {fact.id for fact in keyed if composed(str(fact.key)) in taken}
-
-
-def drop_overridden_facts(
-    access: Access, sections: dict[str, list[ContextCandidate]], now: datetime
-) -> list[Omission]:
-    """Change `sections` in place, and return what went."""
-    placed = [(title, candidate) for title, some in sections.items() for candidate in some]
-    facts = (found.record for _, found in placed if found.kind == "fact" and found.record)
-    if not (ids := overridden(access, facts, now)):
-        return []
-    for title, some in sections.items():
-        sections[title] = [candidate for candidate in some if candidate.id not in ids]
-    reason = "this project has its own value"
-    return [Omission(found, title, reason) for title, found in placed if found.id in ids]
 
 
 def _leave_out(chosen: ChosenStatements, carried: Container[int]) -> None:

@@ -1,21 +1,25 @@
 """Putting the chosen statements to work: new candidates, narrower ones, and their changes."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from wellkept._context.candidates import (
+    MAY_CHANGE,
     OUTDATED,
     PARTLY_OUTDATED,
     ContextCandidate,
     Omission,
+    RecalledCandidates,
     Sentences,
     candidate_for,
+    records_of,
 )
 from wellkept._context.changes import ChosenText, texts_with_changes
 from wellkept._context.filters import NO_FILTER, RecordFilter
 from wellkept._context.hits import is_an_answer, shares_a_rare_name
 from wellkept._context.message import AnalyzedMessage
-from wellkept._context.overtaken import overtaken
+from wellkept._context.overtaken import mark_overtaken
+from wellkept._context.reader import ContextReader, own_records
 from wellkept._context.sentences import ChosenStatements
 from wellkept._core.records import Record
 from wellkept._language.cues import has_no_content
@@ -23,7 +27,6 @@ from wellkept._recall.analysis import recalled_calls
 from wellkept._recall.passages import Span
 from wellkept._runtime.access import Access
 from wellkept._statements.changes import PARTIAL, SURE
-from wellkept._stores.learned import LearnedFrom
 from wellkept._stores.statements import UserStatements
 
 TITLES = {"message": "Past messages", "fact": "Facts"}  # of the kinds that have statements
@@ -40,20 +43,23 @@ _SHORT_REPLY = 320  # a longer reply says more than that it heard
 _BEST_FEW = 2
 
 
+def messages_and_facts(recalled: RecalledCandidates) -> list[ContextCandidate]:
+    return [found for title in TITLES.values() for found in recalled.sections.get(title, ())]
+
+
 def apply_statements(
-    access: Access,
+    reader: ContextReader,
     message: AnalyzedMessage,
     chosen: ChosenStatements,
-    sections: dict[str, list[ContextCandidate]],
-    wanted: RecordFilter,
+    recalled: RecalledCandidates,
     max_chars: int,
-) -> tuple[list[ContextCandidate], list[Omission]]:
-    """Change `sections` in place. Returns the corrections of what the model saw, and what went."""
-    found = [candidate for title in TITLES.values() for candidate in sections.get(title, ())]
+) -> list[Omission]:
+    """Change `recalled` in place, and return what went."""
+    found, sections, wanted = messages_and_facts(recalled), recalled.sections, reader.wanted
     by_id: dict[str, ContextCandidate] = {}
     for candidate in sorted(found, key=lambda candidate: candidate.rank):
         by_id.setdefault(candidate.id, candidate)
-    records = _records(access, (candidate.record for candidate in found), chosen.texts)
+    records = own_records(reader.access, chosen.texts, records_of(found))
     records = {id: record for id, record in records.items() if TITLES[record.kind] in sections}
 
     omitted = [
@@ -78,46 +84,32 @@ def apply_statements(
             sections[title] = [candidate for candidate in by_id.values() if candidate.kind == kind]
 
     _attach_changes(by_id, records, chosen.texts, wanted, max_chars)
-    return [by_id[id] for id in dict.fromkeys(chosen.corrections) if id in by_id], omitted
+    recalled.corrections = [by_id[id] for id in dict.fromkeys(chosen.corrections) if id in by_id]
+    return omitted
 
 
 def with_their_changes(access: Access, found: Sequence[Record]) -> dict[str, ContextCandidate]:
     """By id, the messages and facts among these, each with its mark and its changes."""
     found = [record for record in found if record.kind in TITLES]
     texts: dict[str, ChosenText] = {}
-    statements = UserStatements(access)
-    with statements.views() as views:
+    reader = ContextReader.of(access, UserStatements(access))
+    with reader.statements.views() as views:
         for view in views:
             own = [record for record in found if record.audience == view.table.audience]
             shown = {record.id: rows for record in own if (rows := view.table.rows_of(record.id))}
             texts |= texts_with_changes(view, shown, own, {})
     by_id = {record.id: candidate_for(record, "found", 0) for record in found}
-    _attach_changes(by_id, _records(access, found, texts), texts, NO_FILTER, _TOOL_LINE)
+    _attach_changes(by_id, own_records(access, texts, found), texts, NO_FILTER, _TOOL_LINE)
 
-    learned = LearnedFrom(access, access.runtime.now())
+    learned = reader.learned
     learned.load([id for id, candidate in by_id.items() if candidate.kind == "message"], found)
     for id in learned.messages.keys() & by_id.keys():
-        message, clauses = learned.messages[id], learned.clauses(id)
+        clauses = learned.clauses(id)
         if any(clause.ended for clause in clauses):
-            rest = (message.text[slice(*part.span)] for part in clauses if not part.is_over)
+            rest = (clause.text for clause in clauses if not clause.is_over)
             by_id[id].note = OUTDATED if all(map(has_no_content, rest)) else PARTLY_OUTDATED
-    for id, change in overtaken(access, statements, learned, found).items():
-        by_id[id].note = OUTDATED if change.is_over else ""
-        if all(later.id != change.by.id for later in by_id[id].changes):
-            by_id[id].changes = [*by_id[id].changes, *change.candidates(NO_FILTER)]
+    mark_overtaken(reader, [by_id[record.id] for record in found])
     return by_id
-
-
-def _records(
-    access: Access, known: Iterable[Record | None], ids: Iterable[str]
-) -> dict[str, Record]:
-    records = {record.id: record for record in known if record}
-    missing = [id for id in ids if id not in records]
-    with access.runtime.backend.read() as tables:
-        for audience in access.private:
-            fetched = tables.records.fetch(audience, missing, access.runtime.now())
-            records |= {record.id: record for record in fetched}
-    return records
 
 
 def _weight(message: AnalyzedMessage, signals: Mapping[str, float]) -> float:
@@ -167,7 +159,7 @@ def _attach_changes(
     """Add the changes to `by_id`. Narrow each message to its sentences, and mark what is over."""
     for id in texts:
         if id not in by_id and id in records and wanted.admits(records[id]):
-            by_id[id] = candidate_for(records[id], "may change an earlier statement", 0)
+            by_id[id] = candidate_for(records[id], MAY_CHANGE, 0)
     messages = [records[id] for id in by_id if id in records and records[id].kind == "message"]
     for id, text in texts.items():
         if id in by_id:

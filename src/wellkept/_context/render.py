@@ -2,16 +2,13 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import partial
 
 from wellkept._context.candidates import OUTDATED, PARTLY_OUTDATED, ContextCandidate, Omission
 from wellkept._context.gather import Gathered
-from wellkept._context.lines import LineFormatter
 from wellkept._context.packing import ChosenLine, estimated_tokens
 from wellkept._context.result import Context, ContextItem, ContextStats, Tier
-from wellkept._context.select import NO_ROOM, SEPARATOR, Selection
+from wellkept._context.select import NO_ROOM, SEPARATOR, SelectedBlock
 from wellkept._core.frozen import FrozenDict
-from wellkept._core.tokens import TokenCounter
 from wellkept._language.text import keywords
 from wellkept._statements.changes import LIKELY
 
@@ -19,14 +16,14 @@ _KEYWORD_CHARS = 4000
 _MAY_CHANGE = "A later statement may change it"
 
 
-def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCounter) -> Context:
-    core_lines, recalled_lines = list(selection.core.lines), list(selection.recalled.lines)
-    as_omitted = partial(_omitted, gathered.formatter, budget, count)
-    omitted = [as_omitted(omission, "recalled") for omission in selection.recalled.omitted]
-    omitted += [as_omitted(omission, "core") for omission in selection.core.omitted]
+def render(gathered: Gathered, core_block: SelectedBlock, recalled_block: SelectedBlock) -> Context:
+    budget, count = gathered.query.budget, gathered.count_tokens
+    core_lines, recalled_lines = list(core_block.lines), list(recalled_block.lines)
+    omitted = [_omitted(gathered, omission, "recalled") for omission in recalled_block.omitted]
+    omitted += [_omitted(gathered, omission, "core") for omission in core_block.omitted]
     while True:
-        core, _ = selection.core.layout.arrange(core_lines)
-        recalled, texts = selection.recalled.layout.arrange(recalled_lines)
+        core, _ = core_block.layout.arrange(core_lines)
+        recalled, texts = recalled_block.layout.arrange(recalled_lines)
         text = SEPARATOR.join(filter(None, [core, recalled]))
         tokens = count(text) if text else 0
         if tokens <= budget:
@@ -34,7 +31,7 @@ def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCo
         # A plugged-in counter may give more for the whole than for its lines.
         dropped = (recalled_lines or core_lines).pop()
         omission = Omission(dropped.candidate, dropped.section, NO_ROOM)
-        omitted.append(as_omitted(omission, "recalled"))
+        omitted.append(_omitted(gathered, omission, "recalled"))
 
     recalled_lines = [
         line if text == line.text else line._replace(text=text, tokens=count(text))
@@ -60,7 +57,7 @@ def render(gathered: Gathered, selection: Selection, budget: int, count: TokenCo
         by_tier=FrozenDict({"core": 0, "recalled": 0, **Counter(item.tier for item in items)}),
         by_kind=FrozenDict(Counter(item.kind for item in items)),
         tokens_by_section=FrozenDict(by_section),
-        keywords=tuple(keywords(gathered.message[:_KEYWORD_CHARS])),
+        keywords=tuple(keywords(gathered.query.message[:_KEYWORD_CHARS])),
         intents=gathered.intents,
         stored_tokens=gathered.stored_tokens,
         tokens_saved=max(0, gathered.stored_tokens - tokens),
@@ -90,14 +87,12 @@ def _with_loose_changes(item: ContextItem, core: list[ChosenLine]) -> ContextIte
     return replace(item, changed_by=changed_by, detail=item.detail or f"{_MAY_CHANGE}.")
 
 
-def _omitted(
-    formatter: LineFormatter, budget: int, count: TokenCounter, omission: Omission, tier: Tier
-) -> ContextItem:
+def _omitted(gathered: Gathered, omission: Omission, tier: Tier) -> ContextItem:
     candidate, section, reason, detail = omission
-    text = formatter.preview(candidate)
+    text = gathered.formatter.preview(candidate)
     if reason == NO_ROOM and candidate.changes:
         detail = "It is shown only together with what may have changed it."
-    needed = estimated_tokens(candidate, text, budget, count)
+    needed = estimated_tokens(candidate, text, gathered.query.budget, gathered.count_tokens)
     return _item(candidate, section, reason, detail, tier, text, 0, needed)
 
 

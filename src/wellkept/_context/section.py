@@ -1,7 +1,7 @@
 """A section: one kind of memory's part in the context, under its own heading."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 
 from wellkept._context.candidates import ContextCandidate, Omission, candidate_for
@@ -24,22 +24,24 @@ class ContextRequest:
     session: str | None
     intents: Mapping[str, Intent]  # those that matched
     relevant: Mapping[str, Sequence[Ranked]]  # by kind, best first
-    omitted: list[Omission] = field(default_factory=list)  # a section adds what it holds back
+    omitted: list[Omission]  # a section adds what it holds back
 
     def by_relevance(
         self,
         kind: str,
+        hits: Sequence[Ranked] | None = None,
         *,
         weight: float = 1.0,
         note: Callable[[Record], str] = lambda _: "",
     ) -> list[ContextCandidate]:
-        """A kind's relevant hits as candidates. With twice the weight, twice as many get in."""
+        """The kind's relevant hits, or these. With twice the weight, twice as many get in."""
+        hits = self.relevant.get(kind, ()) if hits is None else hits
         boosts = [name for name, intent in self.intents.items() if kind in intent.kinds]
         reason = "relevant" + "".join(f", boosted by the intent '{name}'" for name in boosts)
         weight *= _INTENT_BOOST if boosts else 1
         return [
             candidate_for(hit.record, reason, place / weight, hit=hit, note=note(hit.record))
-            for place, hit in enumerate(self.relevant.get(kind, ()), start=1)
+            for place, hit in enumerate(hits, start=1)
         ]
 
 

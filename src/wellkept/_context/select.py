@@ -4,7 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from wellkept._context.candidates import SAID_ELSEWHERE, ContextCandidate, Omission, Sentences
+from wellkept._context.candidates import (
+    SAID_ELSEWHERE,
+    ContextCandidate,
+    Omission,
+    Placed,
+    Sentences,
+)
 from wellkept._context.core import CoreCandidates
 from wellkept._context.gather import Gathered
 from wellkept._context.lines import LineFormatter
@@ -36,12 +42,6 @@ class SelectedBlock:
 
     def text(self) -> str:
         return self.layout.arrange(self.lines)[0]
-
-
-@dataclass(frozen=True, slots=True)
-class Selection:
-    core: SelectedBlock
-    recalled: SelectedBlock
 
 
 class _Shown:
@@ -94,21 +94,22 @@ def _part(sentences: Sentences, span: Span) -> str:
     return blocks.one_line(sentences.record.text[slice(*span)])
 
 
-def select(gathered: Gathered, budget: int, count: TokenCounter) -> Selection:
+def select(gathered: Gathered) -> tuple[SelectedBlock, SelectedBlock]:
     """The core goes first, and all sections' candidates compete by rank for what it leaves."""
-    formatter = gathered.formatter
+    budget, count, formatter = gathered.query.budget, gathered.count_tokens, gathered.formatter
+    sections = gathered.recalled.sections
     core = select_core(gathered.core, budget, count, formatter)
     room = budget - (count(core.text() + SEPARATOR) if core.lines else 0)
     messages = TITLES["message"]
-    is_long = len(gathered.sections.get(messages, ())) > _LONG_LIST
-    layout = Layout([*_LATE_TITLES, *gathered.sections], messages if is_long else None)
+    is_long = len(sections.get(messages, ())) > _LONG_LIST
+    layout = Layout([*_LATE_TITLES, *sections], messages if is_long else None)
     packer = BlockPacker(room, count, formatter, layout)
     shown = _Shown(gathered.in_history, gathered.history_lines)
     for line in core.lines:
         shown.add(line.candidate)
     in_core = {line.candidate.id for line in core.lines}
 
-    late = [*gathered.core.changes, *gathered.corrections]
+    late = [*gathered.core.changes, *gathered.recalled.corrections]
     titles = {fact.id: core_title(fact) for fact in gathered.core.facts}
     candidates = [(_late_title(titles.get(found.id, CORE_TITLE)), found) for found in late]
     fresh = core
@@ -117,7 +118,7 @@ def select(gathered: Gathered, budget: int, count: TokenCounter) -> Selection:
         fresh = select_core(unfrozen, budget, count, formatter)
         for line in fresh.lines:
             candidates.append((_late_title(line.section), replace(line.candidate, changes=())))
-    ranked = [(title, candidate) for title, some in gathered.sections.items() for candidate in some]
+    ranked = [(title, candidate) for title, some in sections.items() for candidate in some]
     # No message calls for an instruction, so one without room in the core would never be seen.
     if ranked or all(line.section != INSTRUCTIONS_TITLE for line in fresh.lines):
         left_out = [found for found, title, *_ in fresh.omitted if title == INSTRUCTIONS_TITLE]
@@ -128,7 +129,7 @@ def select(gathered: Gathered, budget: int, count: TokenCounter) -> Selection:
         for omission in _add_all(packer, candidates, shown, TITLES)
         if omission.reason == NO_ROOM or omission.candidate.id not in in_core
     ]
-    return Selection(core, SelectedBlock(layout, packer.lines, gathered.rejected_hits + omitted))
+    return core, SelectedBlock(layout, packer.lines, gathered.omitted + omitted)
 
 
 def _late_title(title_in_core: str) -> str:
@@ -155,7 +156,7 @@ def select_core(
 
 def _add_all(
     packer: BlockPacker,
-    candidates: Iterable[tuple[str, ContextCandidate]],
+    candidates: Iterable[Placed],
     shown: _Shown,
     title_of_kind: Mapping[str, str] | None = None,
     *,

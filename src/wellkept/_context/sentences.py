@@ -58,6 +58,7 @@ def choose_statements(
     `seen` has, by record id, the text that the model has before it in this session.
     """
     table, query, chosen = view.table, message.query, ChosenStatements()
+    found = [record for record in found if record.audience == table.audience]
     if not view.any_by_the_user():  # a chat between other people is shown as search finds it
         return ChosenStatements(texts=_likely_changes(view, found))
     of_found = [row for record in found for row in table.rows_of(record.id)]

@@ -3,26 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wellkept._context.candidates import ContextCandidate, Sentences, candidate_for
-from wellkept._context.filters import RecordFilter
+from wellkept._context.candidates import (
+    MAY_CHANGE,
+    ContextCandidate,
+    Placed,
+    Sentences,
+    candidate_for,
+    sentence_candidate,
+)
 from wellkept._context.learned_clauses import narrowed
 from wellkept._context.learned_repeats import without_repeats
 from wellkept._context.overtaken import overtaken
+from wellkept._context.reader import ContextReader
 from wellkept._core.records import Record
 from wellkept._language.coverage import includes
-from wellkept._runtime.access import Access
+from wellkept._statements.changes import DOUBTFUL
 from wellkept._statements.standing import Group, Standing
-from wellkept._statements.view import Sentence
 from wellkept._stores.facts.fact import FACT, IDENTITY
 from wellkept._stores.learned import LearnedFrom, is_learned
-from wellkept._stores.statements import GROUP_KEY, UserStatements, with_records
+from wellkept._stores.statements import GROUP_KEY, with_records
 
 CORE_TITLE = "About the user"
 INSTRUCTIONS_TITLE = "How to answer them"
 PROJECT_TITLE = "Rules of this project"
 
 _TITLES = {"instruction": INSTRUCTIONS_TITLE, "project": PROJECT_TITLE}
-_DOUBTFUL = 0.3  # from here on a change is shown beside a fact, as beside a statement
 _REASONS: dict[Group, str] = {
     "identity": "the user said who they are",
     "constraint": "a limit that the user stated",
@@ -37,19 +42,15 @@ def core_title(fact: Record) -> str:
 
 
 def facts_and_statements(
-    access: Access,
-    facts: Sequence[Record],
-    standing: Sequence[Standing],
-    wanted: RecordFilter,
-    statements: UserStatements | None,
-    learned: LearnedFrom,
-) -> tuple[list[Record], list[tuple[str, ContextCandidate]]]:
+    reader: ContextReader, facts: Sequence[Record], standing: Sequence[Standing]
+) -> tuple[list[Record], list[Placed]]:
     """Those of the core's facts that stay in it, and what follows them, with section titles.
 
     A learned fact leaves as a statement would, if a later statement changes it.
     """
+    wanted, learned = reader.wanted, reader.learned
     unpinned = [fact for fact in facts if not FACT.read(fact).pinned]
-    changes = overtaken(access, statements, learned, unpinned) if statements else {}
+    changes = overtaken(reader, unpinned)
     holding = [fact for fact in facts if not (fact.id in changes and changes[fact.id].is_over)]
     kept = without_repeats(holding)
     kept = [fact for fact in holding if fact in kept or fact not in unpinned]
@@ -58,30 +59,26 @@ def facts_and_statements(
         (CORE_TITLE, replace(candidate, may_change=[fact.id, *FACT.read(fact).sources]))
         for fact in facts
         if (change := changes.get(fact.id))
-        if not change.is_over and change.probability >= _DOUBTFUL
+        if not change.is_over and change.probability >= DOUBTFUL
         for candidate in change.candidates(wanted, in_core=True)
     ]
-    for statement in with_records(access, standing, learned):
+    for statement in with_records(reader.access, standing, learned):
         if statement.is_dismissed or not wanted.admits(statement.message):
             continue
-        candidate = _candidate(statement.message, statement.sentence, _REASONS[statement.group])
+        reason = _REASONS[statement.group]
+        candidate = sentence_candidate(statement.message, statement.sentence, reason, in_core=True)
         candidate.changes = [
-            _candidate(later, sentence, "may change an earlier statement")
+            sentence_candidate(later, sentence, MAY_CHANGE, in_core=True)
             for later, sentence in statement.changes
             if wanted.admits(later)
         ]
         found.append((_TITLES.get(statement.group, CORE_TITLE), candidate))
     learned.load(candidate.id for _, candidate in found)
-    lines = [
-        (title, line)
-        for title, candidate in found
-        for line in _with_facts(candidate, learned, wanted, kept)
-    ]
+    lines = [(title, line) for title, old in found for line in _with_facts(reader, old, kept)]
     # A statement that says all of an identity fact, and more, takes its place.
-    wider = [pair for pair in lines if _includes(pair[1], learned)]
-    narrower = [fact for _, line in wider for fact in _includes(line, learned)]
-    kept = [fact for fact in kept if fact not in narrower]
-    return kept, [*wider, *(pair for pair in lines if pair not in wider)]
+    narrower = {line: _includes(line, learned) for _, line in lines}
+    kept = [fact for fact in kept if not any(fact in some for some in narrower.values())]
+    return kept, sorted(lines, key=lambda placed: not narrower[placed[1]])
 
 
 def _includes(line: ContextCandidate, learned: LearnedFrom) -> list[Record]:
@@ -100,30 +97,25 @@ def _includes(line: ContextCandidate, learned: LearnedFrom) -> list[Record]:
 
 
 def _with_facts(
-    statement: ContextCandidate, learned: LearnedFrom, wanted: RecordFilter, core: Sequence[Record]
+    reader: ContextReader, statement: ContextCandidate, core: Sequence[Record]
 ) -> list[ContextCandidate]:
     """A statement as the facts that were learned from it, and what it says beyond those."""
     core_ids = {fact.id for fact in core}
 
     def may_stand_in(fact: Record) -> bool:
         # What others can write never reaches a system prompt.
-        return fact.id in core_ids or (fact.audience.visibility == "user" and wanted.admits(fact))
+        is_own = fact.audience.visibility == "user"
+        return fact.id in core_ids or (is_own and reader.wanted.admits(fact))
 
-    left = narrowed(statement, learned, may_stand_in, core_ids)
-    facts = without_repeats((fact for fact in left.facts if fact.id not in core_ids), core)
+    rest, standing_in = narrowed(statement, reader.learned, may_stand_in, core_ids)
+    facts = without_repeats((fact for fact in standing_in if fact.id not in core_ids), core)
     lines = [
         replace(candidate_for(fact, statement.reason, 0), order=statement.order)
-        for fact in left.facts
+        for fact in standing_in
         if fact in facts
     ]
-    lines += filter(None, [left.rest])
-    changes = [new for old in statement.changes for new in _with_facts(old, learned, wanted, core)]
+    lines += rest
+    changes = [new for old in statement.changes for new in _with_facts(reader, old, core)]
     for line in lines:
         line.changes = changes
     return lines
-
-
-def _candidate(message: Record, sentence: Sentence, reason: str) -> ContextCandidate:
-    candidate = candidate_for(message, reason, 0)
-    candidate.content = Sentences(message, {sentence.span: sentence.gist}, in_core=True)
-    return candidate

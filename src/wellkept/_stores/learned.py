@@ -31,6 +31,7 @@ _PROFILE_CLAIMS = {
 @dataclass(slots=True)
 class SourceClause:
     span: Span
+    text: str
     holding: list[Record] = field(default_factory=list)
     ended: list[Record] = field(default_factory=list)
 
@@ -72,9 +73,10 @@ class LearnedFrom:
         for copy in copies:
             self._add_copy(copy)
 
-    def message_ids(self, record: Record) -> list[str]:
-        """Of the messages that a record came from, and of the loaded copies of their sentences."""
-        return [id for source in sources_of(record) for id in (source, *self._copies[source])]
+    def clauses_behind(self, record: Record) -> list[tuple[str, SourceClause]]:
+        """Those that a record which holds came from, loaded copies too, by their message's id."""
+        ids = [id for source in sources_of(record) for id in (source, *self._copies[source])]
+        return [(id, part) for id in ids for part in self.clauses(id) if record in part.holding]
 
     def clauses(self, message_id: str, within: Span | None = None) -> list[SourceClause]:
         """A loaded message's clauses in order, or none if nothing was learned from it."""
@@ -91,11 +93,12 @@ class LearnedFrom:
         for id in sources_of(copy).keys() & self.messages.keys():
             if (start := self.messages[id].text.find(copy.text)) >= 0:
                 whole = start, start + len(copy.text)
-                self._clauses[copy.id] = [
-                    replace(clause, span=(span[0] - start, span[1] - start))
-                    for clause in self.clauses(id)
-                    if (span := overlap(clause.span, whole))
-                ]
+                self._clauses[copy.id] = []
+                for clause in self.clauses(id):
+                    if shared := overlap(clause.span, whole):
+                        span = shared[0] - start, shared[1] - start
+                        text = copy.text[slice(*span)]
+                        self._clauses[copy.id].append(replace(clause, span=span, text=text))
                 self.messages[copy.id] = copy
                 self._copies[id].append(copy.id)
 
@@ -168,7 +171,7 @@ def _clauses_of(message: Record, records: Sequence[Record], now: datetime) -> li
             joined = [span for span in spans if overlap(span, whole)]
             spans = sorted([*{*spans} - {*joined}, (joined[0][0], joined[-1][1])])
 
-    clauses = [SourceClause(span) for span in spans]
+    clauses = [SourceClause(span, text[slice(*span)]) for span in spans]
     for clause in clauses:
         for record in records:
             if not any(overlap(span, clause.span) for span in origin.get(record.id, ())):

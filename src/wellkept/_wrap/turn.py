@@ -121,9 +121,10 @@ class Turn:
             budget=self._memory.budget,
             filter=NO_FILTER,
             recent=recent,
+            session_id=session_id,
             history=history,
         )
-        return build_context(access, enabled_sections(access), query, session_id, 0).recalled
+        return build_context(access, enabled_sections(access), query).recalled
 
     def _is_stale(self, item: Json, reply: Stored, rewritten_before: int) -> bool:
         """Whether its thinking was written under other additions than those now before it."""

@@ -1,16 +1,16 @@
 """Past messages and summaries for a message."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
-from wellkept._context.candidates import ContextCandidate, candidate_for
+from wellkept._context.candidates import ContextCandidate, candidate_for, in_order
 from wellkept._context.section import ContextRequest, Section
 from wellkept._core.records import Record
 from wellkept._language.cues import Asks, what_is_asked
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
+from wellkept._stores.paging import newest_first, oldest_first
 from wellkept._stores.sessions.stored import MESSAGE
 
 _ANSWERED = 3  # of the best hits bring their replies
@@ -27,13 +27,12 @@ _RECENT_WEIGHT = 1.5
 
 
 def _messages(request: ContextRequest) -> Iterator[ContextCandidate]:
-    latest = _latest(request) if "recent" in request.intents else []
-    for place, message in enumerate(latest, start=1):
-        yield candidate_for(message, "the intent 'recent'", place / _RECENT_WEIGHT)
+    if "recent" in request.intents:
+        yield from in_order(_latest(request), "the intent 'recent'", _RECENT_WEIGHT)
     hits = sorted(
         request.relevant.get("message", ()), key=partial(_odds, request.now), reverse=True
     )
-    found = replace(request, relevant={"message": hits}).by_relevance("message")
+    found = request.by_relevance("message", hits)
     yield from found
     if Asks.OF_ASSISTANT in what_is_asked(request.message[-_READ_CHARS:]):
         for candidate, hit in zip(found[:_ANSWERED], hits, strict=False):
@@ -44,18 +43,20 @@ def _messages(request: ContextRequest) -> Iterator[ContextCandidate]:
 def _reply_to(request: ContextRequest, question: Record) -> Record | None:
     if MESSAGE.read(question).role != "user":
         return None
+    next_few = oldest_first("position", _REPLY_READ)
     after = request.access.find(
         "message",
         question.audience,
         parent=question.parent,
         min_position=question.position + 1,
-        order="position",
-        limit=_REPLY_READ,
+        **next_few,
     )
-    spoken = [
-        record for record in after if record.text.strip() and MESSAGE.read(record).role != "tool"
-    ]
+    spoken = [*filter(_is_spoken, after)]
     return spoken[0] if spoken and MESSAGE.read(spoken[0]).role == "assistant" else None
+
+
+def _is_spoken(message: Record) -> bool:
+    return bool(message.text.strip()) and MESSAGE.read(message).role != "tool"
 
 
 def _odds(now: datetime, hit: Ranked) -> float:
@@ -68,28 +69,15 @@ def _odds(now: datetime, hit: Ranked) -> float:
 
 def _latest(request: ContextRequest) -> list[Record]:
     """The last things said, apart from the question itself."""
-    access = request.access
-    sessions = access.find(
-        "session",
-        _conversations(access),
-        order="valid_from",
-        descending=True,
-        limit=_RECENT_SESSIONS,
-    )
+    access, last_few = request.access, newest_first("position", _RECENT_READ)
+    latest = newest_first("valid_from", _RECENT_SESSIONS)
     newest = [
         message
-        for session in sessions
-        for message in access.find(
-            "message",
-            session.audience,
-            parent=session.key,
-            order="position",
-            descending=True,
-            limit=_RECENT_READ,
-        )
+        for session in access.find("session", _conversations(access), **latest)
+        for message in access.find("message", session.audience, parent=session.key, **last_few)
     ]
     newest.sort(key=lambda message: (message.valid_from, message.serial), reverse=True)
-    spoken = (one for one in newest if one.text.strip() and one.data["role"] != "tool")
+    spoken = filter(_is_spoken, newest)
     return [one for one in spoken if one.text.strip() != request.message][:_RECENT_MESSAGES]
 
 
@@ -99,12 +87,9 @@ def _conversations(access: Access) -> object:
 
 
 def _summaries(request: ContextRequest) -> Iterator[ContextCandidate]:
-    for candidate, hit in zip(
-        request.by_relevance("summary", weight=0.5),
-        request.relevant.get("summary", ()),
-        strict=True,
-    ):
-        if hit.record.parent != request.session:  # this session's history has its own recap
+    for candidate in request.by_relevance("summary", weight=0.5):
+        # This session's history has its own recap.
+        if candidate.hit and candidate.hit.record.parent != request.session:
             yield candidate
     if "recent" in request.intents:
         summary = request.access.first(

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
-from wellkept._context.candidates import SURPLUS_PINS, ContextCandidate, candidate_for, split_pins
+from wellkept._context.candidates import ContextCandidate, candidate_for, in_order
+from wellkept._context.core import most_important, pinned_facts
 from wellkept._context.section import ContextRequest, Section
 from wellkept._core import labels
-from wellkept._stores.facts.fact import PINNED, hint
+from wellkept._core.records import Visibility
+from wellkept._stores.facts.fact import hint
+from wellkept._stores.paging import newest_first
 
 _RELATED_TOPICS = 3
 _TOPIC_WEIGHT = 0.25
@@ -20,63 +23,33 @@ def _facts(request: ContextRequest) -> Iterator[ContextCandidate]:
         if not intent.categories:
             continue
         identity = name == "identity"
-        facts = access.find(
-            "fact",
-            "user" if identity else None,  # a teammate's identity is not the user's
-            label=[make(one) for one in intent.categories for make in (labels.category, hint)],
-            valid_at=request.now,
-            order="importance",
-            descending=True,
-            limit=settings.identity_facts if identity else settings.relevant_facts,
-        )
-        for place, fact in enumerate(facts, start=1):
-            yield candidate_for(fact, f"the intent '{name}'", place)
+        visibility: Visibility | None = "user" if identity else None  # not a teammate's identity
+        wanted = [make(one) for one in intent.categories for make in (labels.category, hint)]
+        limit = settings.identity_facts if identity else settings.relevant_facts
+        facts = most_important(access, visibility, wanted, request.now, limit)
+        yield from in_order(facts, f"the intent '{name}'")
     if "recent" in request.intents:
-        facts = access.find(
-            "fact",
-            valid_at=request.now,
-            order="recorded_at",
-            descending=True,
-            limit=settings.recent_facts,
-        )
-        for place, fact in enumerate(facts, start=1):
-            yield candidate_for(fact, "the intent 'recent'", place / _RECENT_WEIGHT)
+        latest = newest_first("recorded_at", settings.recent_facts)
+        facts = access.find("fact", valid_at=request.now, **latest)
+        yield from in_order(facts, "the intent 'recent'", _RECENT_WEIGHT)
 
 
 def _shared_pins(request: ContextRequest) -> Iterator[ContextCandidate]:
     """Pinned facts that are shared. Others can write them, so they stay out of the core."""
-    access = request.access
-    for audience in access.readable:
+    for audience in request.access.readable:
         if audience.visibility != "user":
-            facts = access.find(
-                "fact",
-                audience.visibility,
-                label=PINNED,
-                valid_at=request.now,
-                order="importance",
-                descending=True,
-                limit=access.settings.core_facts + SURPLUS_PINS,
-            )
-            facts, surplus = split_pins(facts, access.settings.core_facts)
+            facts, surplus = pinned_facts(request.access, audience.visibility, request.now)
             request.omitted.extend(surplus)
-            for place, fact in enumerate(facts, start=1):
-                yield candidate_for(fact, "pinned", place)
+            yield from in_order(facts, "pinned")
 
 
 def _topics(request: ContextRequest) -> Iterator[ContextCandidate]:
     hits = request.relevant.get("fact", ())
     topics = dict.fromkeys(hit.record.parent for hit in hits if hit.record.parent)
     found = {hit.record.id for hit in hits}
-    place = 0
+    latest, place = newest_first("valid_from", request.access.settings.topic_entries), 0
     for topic in list(topics)[:_RELATED_TOPICS]:
-        for fact in request.access.find(
-            "fact",
-            parent=topic,
-            valid_at=request.now,
-            order="valid_from",
-            descending=True,
-            limit=request.access.settings.topic_entries,
-        ):
+        for fact in request.access.find("fact", parent=topic, valid_at=request.now, **latest):
             if fact.id not in found:
                 place += 1
                 reason = "among the latest in a related topic"

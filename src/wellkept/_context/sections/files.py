@@ -1,7 +1,6 @@
 """The passages of files that bear on a message."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from wellkept._context.candidates import ContextCandidate, candidate_for
 from wellkept._context.section import ContextRequest, Section
@@ -27,8 +26,7 @@ _CONTINUATION_DELAY = 2.5  # places
 
 def _files(request: ContextRequest) -> list[ContextCandidate]:
     hits = _covering(request.relevant.get("file", ()), request.message)
-    ranked = replace(request, relevant={"file": hits})
-    candidates = ranked.by_relevance("file", weight=_WEIGHT, note=where_from)
+    candidates = request.by_relevance("file", hits, weight=_WEIGHT, note=where_from)
     taken = {(hit.record.id, hit.record.position) for hit in hits}
     for hit, best in zip(hits[:_CONTINUED], candidates[:_CONTINUED], strict=True):
         after = _continuation(request, hit.record) if _is_clear(hit) else None
