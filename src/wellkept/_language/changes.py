@@ -7,8 +7,8 @@ import re
 from datetime import UTC, date, datetime, time
 
 from wellkept._language.clauses import Clause
-from wellkept._language.dates import absolute_mentions, relative_mentions
-from wellkept._language.lazy_regex import lazy_regex
+from wellkept._language.dates import all_mentions, relative_mentions
+from wellkept._language.lazy_regex import in_any_case, lazy_regex
 from wellkept._language.meaning import LIKE, LIVE, WORK, is_negative, meaning, names_and_numbers
 from wellkept._language.sameness import has_opposite_relation
 from wellkept._language.support import Evidence
@@ -42,7 +42,7 @@ _MANY_VALUED_KEYS = _LIGHT_VERBS | {
     *meaning("identity general schedule fact hobby interest allergy pet friend child skill"),
     *meaning("language food sport family health activity goal dislike null none"),
 }
-_PREPOSITION = lazy_regex(r"\b(?:since|from|until|till|by|on|in|for|of|before|after) $", re.I)
+_PREPOSITION = in_any_case(r"\b(?:since|from|until|till|by|on|in|for|of|before|after) $")
 
 
 def usable_key(key: str | None) -> str | None:
@@ -111,10 +111,8 @@ def ends(clause: Clause, old: str, value: object = None) -> bool:
         return bool(subject & clause.terms)
     if _switches_from(clause, old):
         return True
-    if _ENDING.search(fold(clause.text)):
-        return bool(subject & clause.terms) and bool(
-            clause.heads & {*meaning(old), *meaning(_ending_words(clause))}
-        )
+    if endings := " ".join(_ENDING.findall(fold(clause.text))):
+        return bool(subject & clause.terms and clause.heads & {*meaning(old), *meaning(endings)})
     # "I don't drink coffee after six" and "My son quit coffee" say more, and end nothing.
     beyond = _subject(_without_dates(clause.text)) - set(meaning(old))
     return clause.negative != is_negative(old) and not beyond and _same_predicate(clause.text, old)
@@ -124,8 +122,7 @@ def valid_from(evidence: Evidence, since: str | None, *, is_change: bool) -> dat
     """When it was said, or the earlier day that the user named. We resolve that day ourselves."""
     said_at, day = evidence.said.at, None
     today, text = said_at.date(), evidence.text
-    mentions = relative_mentions(text, today) + absolute_mentions(text)
-    dated = [mention.period.first for mention in mentions if not mention.any_year]
+    dated = [found.period.first for found in all_mentions(text, today) if not found.any_year]
     if len(dated) == 1 and (since or is_change or _BEGINNING.search(fold(text))):
         day = dated[0]
     elif since and (dated or not evidence.english):
@@ -187,12 +184,8 @@ def _owner(text: str) -> list[str]:
     return meaning(_ONE_AT_A_TIME.split(fold(text))[0])
 
 
-def _ending_words(clause: Clause) -> str:
-    return " ".join(_ENDING.findall(fold(clause.text)))
-
-
 def _without_dates(text: str) -> str:
-    for mention in relative_mentions(text, date(2000, 1, 1)) + absolute_mentions(text):
+    for mention in all_mentions(text, date(2000, 1, 1)):
         text = text.replace(mention.phrase, " ")
     return text
 

@@ -4,17 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from typing import Literal
 
 from wellkept._language.dates import relative_mentions
-from wellkept._language.lazy_regex import lazy_regex
-from wellkept._language.meaning import STOPPING, is_english, is_negative, meaning
+from wellkept._language.lazy_regex import in_any_case, lazy_regex
+from wellkept._language.meaning import STOPPING, has_english_words, is_negative, meaning
 from wellkept._language.text import fold, sentences, words
 from wellkept._language.word_lists import FIRST_PERSON, STOP_WORDS
 
 _LONGEST_SENTENCE = 1000
-_pattern = partial(re.compile, flags=re.IGNORECASE)
 
 _SUBJECT = r"(?:i|we|my|our|he|she|they|it|his|her|their)\b"
 _ASKING = (
@@ -24,63 +22,63 @@ _ASKING = (
 _VERB = (
     r"(?:live|work|love|like|hate|enjoy|prefer|ha(?:ve|s)|am|is|never|(?:do|does|ca)n['’]?t)s?\b"
 )
-_BREAK = _pattern(
+_BREAK = in_any_case(
     rf"(?:[,:;—–]| -|,? (?:and|so|because|since|though|although|while|as)|(?<=remember) that) "
     rf"(?={_SUBJECT}|{_ASKING}|please\b)|,? but |; |,? and (?={_VERB})|, (?=not\b)"
 )
 QUESTION_MARK = lazy_regex(r"[?؟](?!\w)|？")
 QUOTED_BLOCK = lazy_regex(r"(?s:```.*?(?:```|\Z))|(?m:^[ \t]*>.*$)")
-_SOMEONE_ELSES = _pattern(QUOTED_BLOCK.pattern + r"|[\"“](?:i|my|we)\b[^\"”\n]{0,500}[\"”]")
+_SOMEONE_ELSES = in_any_case(QUOTED_BLOCK.pattern + r"|[\"“](?:i|my|we)\b[^\"”\n]{0,500}[\"”]")
 # All that follows one of these in a message is make-believe, or text to work on.
-_FICTION = _pattern(
+_FICTION = in_any_case(
     r"\b(?:pretend|imagine|suppos(?:e|ing)|hypothetical\w*|role-?play\w*|let['’]?s say"
     r"|(?<!\bi )assum(?:e|ing) (?:that )?(?:i|we|my|our)|^\W*say,? (?:that )?(?:i|we|my|our)"
     r"|in (?:a|my|the) story|translate|proofread|rewrite|rephrase|^(?:oh,? sure|yeah,? right)"
     r"|übersetze|traduis(?:ez)?|traduce|traduza|traduci|vertaal|переведи|stell dir vor|imagina)\b"
 )
-_WITHHELD = _pattern(
+_WITHHELD = in_any_case(
     r"(?<!n't )(?<!n’t )(?<!not )(?<!never )\bforget (?:that|what|about|my)\b|\boff the record\b"
     r"|\b(?:don['’]?t|do not|never) (?:remember|store|save|record) (?:this|that|it)\b|\bkidding\b"
 )
-_CONDITION = _pattern(r"\b(?:if|unless)\b")
-_UNSURE = _pattern(
+_CONDITION = in_any_case(r"\b(?:if|unless)\b")
+_UNSURE = in_any_case(
     r"\b(?:would(?! (?:rather|prefer))|could|might|may(?= (?:be|have|go|try|get|move))|maybe"
     r"|perhaps|wish|someday|one day|wonder\w*|considering|thinking (?:of|about))\b"
     r"|\bi['’]d(?! (?:rather|prefer))\b"
     rf"|\bi(?:['’]ll| (?:\w+ )?(?:should|must|will|(?:ought|have|need) to)) (?:\w+ )?{STOPPING}"
 )
-_REQUEST = _pattern(
+_REQUEST = in_any_case(
     r"^(?:please |now |just )?(?:write|tell|give|find|show|help|make|explain|list|suggest|create"
     r"|recommend|summari[sz]e|draft|generate|fix|check|book|send|describe|search|let['’]?s)\b"
     r"|\b(?:need|want|looking for) (?:an?|some|help|advice|you to|to know)\b"
 )
 # The commonest orders in French, Spanish, Portuguese, Italian, German, Russian and Chinese.
-_TRANSLATED_REQUEST = _pattern(
+_TRANSLATED_REQUEST = in_any_case(
     r"^(?:(?:trouve|cherche|[ée]cris|donne|aide|montre|explique|dis)z?-moi"
     r"|(?:b[uú]sca|encu[eé]ntra|escr[ií]be|ay[uú]da|expl[ií]ca|da|di)me|(?:me )?(?:ajude|escreva)"
     r"|(?:trova|cerca|scrivi|aiuta|spiega|dam|dim)mi"
     r"|(?:finde?|such|schreib|gib|zeig|hilf|erkl[aä]re?) mir|найди|напиши|помоги|покажи|объясни)\b"
     r"|^[请請]?[帮幫]我"
 )
-_STANDING = _pattern(
+_STANDING = in_any_case(
     r"\b(?:always|never|every|from now on|make sure|toujours|jamais|si?empre|nunca|mai|immer|nie"
     r"|всегда|никогда)\b|总是|總是|以后|以後|记住|記住"
 )
-_PASSING = _pattern(
+_PASSING = in_any_case(
     r"\b(?:i['’]?m|i am|feel\w*) (?:\w+ )?(?:tired|exhausted|hungry|bored|sleepy|busy|confused"
     r"|curious|sorry|back|fine|good|great|happy|sad|glad|excited|stuck|done|ready)\b|\bweather\b"
     r"|^(?:thanks(?! to)|thank you|that was|have an? (?:nice|good|great|lovely))\b"
 )
 # Going without something for a day ends no habit.
-_ONE_OFF = _pattern(
+_ONE_OFF = in_any_case(
     r"(?:n['’]t|\bnot?)\b(?!.*\b(?:since|anymore|as of|from|starting)\b)"
     r".*\b(?:today|tonight|yesterday|last night|this (?:morning|afternoon|evening))\b"
 )
-_LEARNED = _pattern(r"^(?:i|we)(?:['’]ve| have)? (?:learn(?:ed|t)|found(?: out)?|noticed) that ")
-_SPEAKER = _pattern(r"\b(?:i|im|ive|we)\b")
-_IS_A = _pattern(r"\b(?:i['’]?m|i am|i work as) an? ")
-_POINTS_BACK = _pattern(r"(?:he|she|they|it|his|her|their|its)\b")
-_OTHER_SUBJECT = _pattern(r"(?:my|our|the)\b")
+_LEARNED = in_any_case(r"^(?:i|we)(?:['’]ve| have)? (?:learn(?:ed|t)|found(?: out)?|noticed) that ")
+_SPEAKER = in_any_case(r"\b(?:i|im|ive|we)\b")
+_IS_A = in_any_case(r"\b(?:i['’]?m|i am|i work as) an? ")
+_POINTS_BACK = in_any_case(r"(?:he|she|they|it|his|her|their|its)\b")
+_OTHER_SUBJECT = in_any_case(r"(?:my|our|the)\b")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -111,7 +109,8 @@ class Utterance:
     def is_plain_english(self) -> bool:
         """One small word is not enough: "is" and "of" are Dutch too."""
         every = words(self.shown)
-        return is_english(self.shown) and 3 * sum(map(STOP_WORDS.__contains__, every)) >= len(every)
+        small = sum(word in STOP_WORDS for word in every)
+        return has_english_words(self.shown) and 3 * small >= len(every)
 
     @property
     def may_tell(self) -> bool:
@@ -143,7 +142,7 @@ def clauses_of(messages: Sequence[Utterance]) -> list[list[Clause]]:
     earlier: frozenset[str] = frozenset()
     for said in messages:
         found.append([])
-        english = is_english(f"{said.text} {said.prompted_by}")
+        english = has_english_words(f"{said.text} {said.prompted_by}")
         asked = said.prompted_by if said.prompted_by.endswith(("?", "？")) else ""
         about_another = False
         for sentence, text, continues in _asserted(said):

@@ -6,15 +6,14 @@ from itertools import chain
 from wellkept._language.code import name_terms
 from wellkept._language.cues import is_small_talk
 from wellkept._language.follow_ups import asks_to_go_on
-from wellkept._language.lazy_regex import lazy_regex
+from wellkept._language.lazy_regex import in_any_case, lazy_regex
 from wellkept._language.text import sentences, terms
 
-_NOT_SOLVED = lazy_regex(
+_NOT_SOLVED = in_any_case(
     r"^\W*(?:no|nope|wait|wrong|undo|revert|actually|instead|hm+|that['’]?s (?:not|wrong))\b"
     r"|\bstill (?:fail|broke|break|crash|hang|happen|get|see|the same|not|does|is|red|throw)"
     r"|\b(?:that|this|it) (?:did|does)(?: not|n['’]?t) (?:work|help|fix)"
-    r"|\b(?:same (?:error|problem|failure)|try again|(?:that|this|it) broke)\b",
-    re.IGNORECASE,
+    r"|\b(?:same (?:error|problem|failure)|try again|(?:that|this|it) broke)\b"
 )
 _STACK_FRAME = lazy_regex(
     r'^(?:Traceback \(most recent.*|[ \t]*+File ".*", line \d.*(?:\n[ \t]{3}.*)*+'
@@ -36,11 +35,10 @@ _ERROR = lazy_regex(
     r"(?:Error|Exception)\b(?: \[\w+\])?:|\berror(?:\[\w+\]| \w+\d)?:|\b(?:ERR[_!]|E[A-Z]{4,}:)"
     r"|\b(?:ERROR|FATAL|FAILED)\b|\b(?:panic|fatal):|\bpanicked\b"
 )
-_TROUBLE = lazy_regex(
+_TROUBLE = in_any_case(
     r"\b(?:refused|denied|timed out|not found|no such|no module named|no space left|already in use"
     r"|cannot|could not|unable to|failed to|undefined reference|segmentation fault|out of memory)\b"
-    r"|OOMKilled|(?:Loop|Pull)BackOff",
-    re.IGNORECASE,
+    r"|OOMKilled|(?:Loop|Pull)BackOff"
 )
 # Not a name such as TypeError or JavaScript, which many unrelated texts share.
 _OWN_NAME = lazy_regex(r"\b[a-z_]\w++")
@@ -59,7 +57,7 @@ _VAGUE = frozenset(
 _ROUTINE = _VAGUE | frozenset(
     terms("branch build bump create docstring function merge method rename test version")
 )
-_POINTS_BACK = lazy_regex(r"\b(?:it|this|that|these|those|them|the same)\b", re.IGNORECASE)
+_POINTS_BACK = in_any_case(r"\b(?:it|this|that|these|those|them|the same)\b")
 
 
 def without_boilerplate(log: str) -> str:

@@ -1,13 +1,12 @@
 """How much of what someone said is covered by the claims that were drawn from it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from wellkept._language.lazy_regex import lazy_regex
+from wellkept._language.lazy_regex import in_any_case, lazy_regex
 from wellkept._language.meaning import (
-    is_english,
+    has_english_words,
     is_negative,
     is_turned_around,
     meaning,
@@ -22,12 +21,11 @@ _VERB = r"(?:live|work|love|like|hate|enjoy|prefer|have|am|speak|own|drive|keep|
 _JOINT = lazy_regex(
     rf"(?:[,;]|,? (?:and|but|so)) (?=(?:I|[Ww]e|[Mm]y|[Oo]ur)\b)|,? and (?={_VERB})"
 )
-_MUST_STAY_WHOLE = lazy_regex(r"\b(?:if|unless|when|whenever|says?|said|thinks?)\b|[\"“]", re.I)
-_PRONOUN = lazy_regex(r"\b(?:he|she|they|it|his|him|her|their|them|its|that|this)\b", re.IGNORECASE)
-_ASIDE = lazy_regex(
+_MUST_STAY_WHOLE = in_any_case(r"\b(?:if|unless|when|whenever|says?|said|thinks?)\b|[\"“]")
+_PRONOUN = in_any_case(r"\b(?:he|she|they|it|his|him|her|their|them|its|that|this)\b")
+_ASIDE = in_any_case(
     r"\b(?:by the way|(?:just )?so you know|for the record|fyi|from now on|(?:keep|bear) in mind"
-    r"|(?:remember|note)(?= that|[,:]))\b[,:]?(?: that)?",
-    re.IGNORECASE,
+    r"|(?:remember|note)(?= that|[,:]))\b[,:]?(?: that)?"
 )
 _LONGEST_SPLIT = 1000
 
@@ -111,7 +109,7 @@ def says_more(text: str, claims: Sequence[str], spare: int = 0) -> bool:
         return False
     if len(clause_spans(text)) > len(claims):
         return True
-    english = is_english(text) or len(said) <= 2
+    english = has_english_words(text) or len(said) <= 2
     specifics = names_and_numbers(text) if english else {word for word in said if word.isdigit()}
     if any(word not in fold(" ".join(claims)) for word in (specifics & said) - claimed):
         return True

@@ -5,7 +5,7 @@ from collections.abc import Container
 from enum import Flag, IntFlag, auto
 
 from wellkept._language import word_lists
-from wellkept._language.lazy_regex import lazy_regex
+from wellkept._language.lazy_regex import in_any_case, lazy_regex
 from wellkept._language.text import fold, words
 
 
@@ -50,33 +50,22 @@ _QUESTION_CUES = {
 }
 _QUESTION_PATTERNS = {asks: lazy_regex(rf"\b(?:{cue})\b") for asks, cue in _QUESTION_CUES.items()}
 
-ASKS_TO_CONTINUE = lazy_regex(
-    r"\b(?:continue|resume|proceed|(?:carry|go|keep) (?:on|going)|next steps?|le(?:ft|ave) off"
-    r"|where (?:were|are) we|what(?:['’]s| is| comes) (?:next|left|remaining)|left to do"
-    r"|what should (?:i|we|you) do next|(?:we|you|i) (?:been )?working on"
-    r"|(?:the|my|our|your|any|current) (?:goals?|plan|task|progress)"
-    r"|what(?:['’]s| is) the status(?! of))\b",
-    re.IGNORECASE,
-)
-MENTIONS_TIME_ZONE = lazy_regex(r"\btime[ _-]?zone\b", re.IGNORECASE)
+MENTIONS_TIME_ZONE = in_any_case(r"\btime[ _-]?zone\b")
 # Each match is one more clause or piece of analysis that a request calls for.
-COMPLEXITY_CUE = lazy_regex(
+COMPLEXITY_CUE = in_any_case(
     r"\b(?:and|or|then|but|if|unless|except|each|every|across|between|versus|why"
-    r"|(?:compar|analy[sz]|aggregat|correlat|summari[sz]|forecast|optimi[sz])\w*)\b|[;；，]",
-    re.IGNORECASE,
+    r"|(?:compar|analy[sz]|aggregat|correlat|summari[sz]|forecast|optimi[sz])\w*)\b|[;；，]"
 )
-STARTS_WITH_THE_USER = lazy_regex(r"^(?:the )?user (?=\w)", flags=re.IGNORECASE)
-MEANS_THE_USER = lazy_regex(r"(?:the )?user|i|me|ich|je|yo|ik|я|我", flags=re.IGNORECASE)
-STARTS_WITH_YES = lazy_regex(
+STARTS_WITH_THE_USER = in_any_case(r"^(?:the )?user (?=\w)")
+MEANS_THE_USER = in_any_case(r"(?:the )?user|i|me|ich|je|yo|ik|я|我")
+STARTS_WITH_YES = in_any_case(
     r"\W*(?:(?:yes|yeah|yep|yup|sure|of course|absolutely|definitely|correct|right|exactly"
     r"|that['’]?s right|i (?:do|am|have)(?=\W*$)"
-    r"|s[iíì]|sim|oui|ja|da|tak|evet|да|так|نعم|כן)\b|是|对|對|はい|네|हाँ|हां)",
-    re.IGNORECASE,
+    r"|s[iíì]|sim|oui|ja|da|tak|evet|да|так|نعم|כן)\b|是|对|對|はい|네|हाँ|हां)"
 )
-STARTS_WITH_NO = lazy_regex(
+STARTS_WITH_NO = in_any_case(
     r"\W*(?:(?:no|nope|nah|never|not|i (?:don['’]?t|do not|am not)|non|n[aã]o|nein|nee|nej|nie|нет"
-    r"|ні|لا)\b(?!\W*thank)|不|没|いいえ|아니)",
-    re.IGNORECASE,
+    r"|ні|لا)\b(?!\W*thank)|不|没|いいえ|아니)"
 )
 _AS_A_REQUEST = r"(?:^|[.!?,;] |\bplease |\bbut )"
 ASKS_NOT_TO_STORE = lazy_regex(
@@ -93,18 +82,16 @@ STATES_A_LESSON = lazy_regex(
     r"|lesson|learn(?:ed|t)|make sure|works|fix(?:es|ed)|helps|needs?|avoid|don't|better to)\b"
 )
 # What people say about a password, as opposed to saying it.
-REMARK_ON_A_PASSWORD = lazy_regex(
+REMARK_ON_A_PASSWORD = in_any_case(
     r"not|no|too|very|so|a|an|the|my|your|in|on|at|it|that|this|what|being|still|also|wrong|weak"
     r"|strong|long|short|bad|good|fine|ok|okay|safe|secure|secret|private|correct|incorrect|valid"
     r"|invalid|empty|blank|lost|stolen|forgotten|broken|unknown|reset|set|old|new|different|here"
-    r"|optional|mandatory|hidden|none|null|true|false|str|string|[a-z-]{3,}(?:ed|ing|ive)",
-    re.IGNORECASE,
+    r"|optional|mandatory|hidden|none|null|true|false|str|string|[a-z-]{3,}(?:ed|ing|ive)"
 )
 # What stands before a number that may look like a card's.
-NAMES_ANOTHER_NUMBER = lazy_regex(
+NAMES_ANOTHER_NUMBER = in_any_case(
     r"\b(?:order|invoice|tracking|ticket|reference|serial|imei|booking|transaction)"
-    r"(?:[ _](?:number|no|id))?(?: is)?\W{0,4}$",
-    re.IGNORECASE,
+    r"(?:[ _](?:number|no|id))?(?: is)?\W{0,4}$"
 )
 # A term such as an order number: with a digit, but no year, ordinal or hour.
 IDENTIFIER = lazy_regex(r"(?!(?:19|20)\d\d$|\d+(?:st|nd|rd|th|am|pm)$)(?=.*\d).{4,}")

@@ -69,6 +69,10 @@ def resolve_relative(text: str, said_at: datetime) -> list[tuple[str, str]]:
     return list(found.values())
 
 
+def all_mentions(text: str, today: date) -> list[Mention]:
+    return relative_mentions(text, today) + absolute_mentions(text)
+
+
 def relative_mentions(text: str, today: date) -> list[Mention]:
     lowered = text.lower()
     cues = {cue for cue in _CUES if cue in lowered}

@@ -1,17 +1,14 @@
 """Whether a message makes sense only after the turns before it."""
 
-import re
-
-from wellkept._language.lazy_regex import lazy_regex
+from wellkept._language.lazy_regex import in_any_case, lazy_regex
 from wellkept._language.text import words
 from wellkept._language.word_lists import words_of
 
-_PRONOUN = lazy_regex(
+_PRONOUN = in_any_case(
     r"\b(?:he|him|his|she|her|they|them|their|those|these|the (?:other|same|first|second"
     r"|last) ones?"
     r"|(?<!is )(?<!are )there(?! (?:is|are)|['’]s)|(?<!time is )it(?!['’]?s\b)|that(?=\W*$| one))\b"
-    r"|^\W*(?:and|what about|how about)\b",
-    re.IGNORECASE,
+    r"|^\W*(?:and|what about|how about)\b"
 )
 _NAMES_A_SUBJECT = lazy_regex(r"\b(?:[Mm]y|[Oo]ur) \w+|(?<=[a-z,] )[A-Z][a-z]+|[.?!] .*[.?!] ")
 
@@ -29,4 +26,4 @@ def leans_on_the_conversation(message: str) -> bool:
     """Whether it has a word such as "him" that stands for something said before it."""
     found = _PRONOUN.search(message)
     # After a subject of the message's own, the word probably stands for that.
-    return bool(found) and not _NAMES_A_SUBJECT.search(message[: found.start() if found else 0])
+    return found is not None and not _NAMES_A_SUBJECT.search(message[: found.start()])

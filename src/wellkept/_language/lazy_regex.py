@@ -16,3 +16,8 @@ class _Deferred:
 def lazy_regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
     """Like `re.compile`. Call its methods: the functions of `re` do not take it."""
     return cast(re.Pattern[str], _Deferred(pattern, flags))
+
+
+def in_any_case(pattern: str) -> re.Pattern[str]:
+    """A `lazy_regex` that takes capitals and small letters alike."""
+    return lazy_regex(pattern, re.IGNORECASE)

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from wellkept._language.dates import Mention, absolute_mentions, relative_mentions
+from wellkept._language.dates import all_mentions
 from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.support import Evidence
 from wellkept._language.text import words
@@ -15,7 +15,7 @@ def dates_written_out(evidence: Evidence) -> str:
     """A model may write out the day that "tomorrow" meant, or add the year to "in June"."""
     written = [
         f"{period.label} {period.first:%A %B} {period.first.day}"
-        for _, period, any_year in _mentions(evidence)
+        for _, period, any_year in all_mentions(evidence.quote, evidence.said.at.date())
         if not any_year
     ]
     if not evidence.english or TIME_WORDS.intersection(words(evidence.quote)):
@@ -34,7 +34,7 @@ def may_mean_day(evidence: Evidence, written: str) -> bool:
         if (int(year), {int(first), int(second)}) == (day.year, {day.month, day.day}):
             return True
     is_near = abs(day - evidence.said.at.date()).days <= 366
-    if mentions := _mentions(evidence):
+    if mentions := all_mentions(evidence.quote, evidence.said.at.date()):
         return any(
             is_near and f"{first:%m%d}" <= f"{day:%m%d}" <= f"{last:%m%d}"
             if any_year
@@ -44,8 +44,3 @@ def may_mean_day(evidence: Evidence, written: str) -> bool:
     if evidence.english:
         return is_near and bool((TIME_WORDS | {"day", "days"}) & {*words(evidence.quote)})
     return is_near or written[:4] in evidence.quote
-
-
-def _mentions(evidence: Evidence) -> list[Mention]:
-    text = evidence.quote
-    return relative_mentions(text, evidence.said.at.date()) + absolute_mentions(text)

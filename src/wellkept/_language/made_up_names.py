@@ -8,7 +8,7 @@ from os.path import commonprefix
 from wellkept._language import german
 from wellkept._language.lazy_regex import lazy_regex
 from wellkept._language.made_up_dates import dates_written_out
-from wellkept._language.meaning import is_english
+from wellkept._language.meaning import has_english_words
 from wellkept._language.support import Evidence
 from wellkept._language.text import fold, is_unspaced, letter_runs, sentences, stems, words
 from wellkept._language.word_lists import TIME_WORDS, words_of
@@ -32,7 +32,7 @@ _LONGEST_ENGLISH_ENDING = 3  # "Brazilian" for "Brazil", but not "Marseille" for
 def made_up_name(claim: str, evidence: Evidence, sources: Sequence[str]) -> str | None:
     """A word with a capital, not the first of its sentence, that is in none of the sources."""
     known = _words_in(sources, claim, evidence)
-    is_german = not is_english(claim) and german.is_german(f"{evidence.said.text} {claim}")
+    is_german = not has_english_words(claim) and german.is_german(f"{evidence.said.text} {claim}")
     for start, end in sentences(claim):
         for before, word in pairwise(letter_runs(claim[start:end])):
             is_name = word[0].isupper() and fold(word) not in _NEVER_NAMES

@@ -65,10 +65,12 @@ def meaning(text: str) -> list[str]:
 
 def is_negative(text: str) -> bool:
     text = reworded(text)
-    return bool(ENGLISH_DENIAL.search(text) or (OTHER_DENIAL.search(text) and not is_english(text)))
+    is_foreign_denial = OTHER_DENIAL.search(text) and not has_english_words(text)
+    return bool(ENGLISH_DENIAL.search(text) or is_foreign_denial)
 
 
-def is_english(text: str) -> bool:
+def has_english_words(text: str) -> bool:
+    """Whether it has a small word that other languages lack."""
     return bool(_ONLY_ENGLISH.intersection(words(text)))
 
 

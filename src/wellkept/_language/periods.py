@@ -1,12 +1,11 @@
 """The past days that a question is about."""
 
-import re
 from calendar import monthrange
 from datetime import date
 from typing import NamedTuple
 
 from wellkept._language.dates import Mention, asked_periods
-from wellkept._language.lazy_regex import lazy_regex
+from wellkept._language.lazy_regex import in_any_case
 from wellkept._language.text import keywords
 from wellkept._language.word_lists import words_of
 
@@ -21,8 +20,8 @@ _RECAP_WORDS = words_of("""
     main last abt bout lol again natter nattering gone thru wat whats wot btw basically actually
     roughly briefly rundown overview notes points questions
 """)
-_UP_TO_NOW = lazy_regex(r"\b(?:have|total|so far)\b", re.IGNORECASE)
-_OF_TALK = lazy_regex(r"\b(?:we|our|you|u|i|recap|summar\w+|discussed|said)\b", re.IGNORECASE)
+_UP_TO_NOW = in_any_case(r"\b(?:have|total|so far)\b")
+_OF_TALK = in_any_case(r"\b(?:we|our|you|u|i|recap|summar\w+|discussed|said)\b")
 
 
 class AskedPeriod(NamedTuple):

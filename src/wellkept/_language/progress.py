@@ -1,7 +1,6 @@
 """Telling a message that asks about work in progress from one that has another subject."""
 
-from wellkept._language.cues import ASKS_TO_CONTINUE
-from wellkept._language.lazy_regex import lazy_regex
+from wellkept._language.lazy_regex import in_any_case, lazy_regex
 from wellkept._language.text import stems, terms
 from wellkept._language.word_lists import PLEASANTRIES, STOP_WORDS, TIME_WORDS, words_of
 
@@ -13,6 +12,13 @@ _PROGRESS_WORDS = words_of("""
     update want work yet
 """)
 _NO_SUBJECT = frozenset(stems(_PROGRESS_WORDS | PLEASANTRIES | STOP_WORDS | TIME_WORDS))
+_ASKS_TO_CONTINUE = in_any_case(
+    r"\b(?:continue|resume|proceed|(?:carry|go|keep) (?:on|going)|next steps?|le(?:ft|ave) off"
+    r"|where (?:were|are) we|what(?:['’]s| is| comes) (?:next|left|remaining)|left to do"
+    r"|what should (?:i|we|you) do next|(?:we|you|i) (?:been )?working on"
+    r"|(?:the|my|our|your|any|current) (?:goals?|plan|task|progress)"
+    r"|what(?:['’]s| is) the status(?! of))\b"
+)
 _CLAUSE_END = lazy_regex(r"[.,;:!?\n—]| - ")
 
 
@@ -23,6 +29,6 @@ def subject_terms(text: str) -> set[str]:
 def asks_to_continue(text: str) -> bool:
     """True of "I'm back. What's left?", and false of "What's left in the fridge?"."""
     return any(
-        ASKS_TO_CONTINUE.search(clause) and not subject_terms(ASKS_TO_CONTINUE.sub(" ", clause))
+        _ASKS_TO_CONTINUE.search(clause) and not subject_terms(_ASKS_TO_CONTINUE.sub(" ", clause))
         for clause in _CLAUSE_END.split(text)
     )

@@ -4,14 +4,19 @@ To take an update for a repeat loses it, while to miss a repeat only stores it t
 counts, in its order, unless it is listed here as making no difference.
 """
 
-import re
 import unicodedata
 from itertools import dropwhile
 
-from wellkept._language.lazy_regex import lazy_regex
+from wellkept._language.lazy_regex import in_any_case, lazy_regex
 from wellkept._language.negation import negations
 from wellkept._language.text import sentences, stems
-from wellkept._language.word_lists import NUMBER_WORDS, PIVOTS, STOP_WORDS, words_of
+from wellkept._language.word_lists import (
+    DAYS_AND_MONTHS,
+    NUMBER_WORDS,
+    PIVOTS,
+    STOP_WORDS,
+    words_of,
+)
 
 # A word or a number, or else one sign. Signs such as $, - and < carry meaning.
 _TOKEN = lazy_regex(r"(?<!\w)\.\d+|\w+(?:(?:(?<=\d)[.,:](?=\d)|')\w+)*|\S")
@@ -25,7 +30,7 @@ _SPELLINGS = {word: str(number) for word, number in NUMBER_WORDS.items()} | {
 }
 _SAME_VERBS = {"enjoys": "likes", "resides": "lives"}
 _CONTRACTIONS = [
-    (lazy_regex(pattern, re.IGNORECASE), written_out)
+    (in_any_case(pattern), written_out)
     for pattern, written_out in (
         (r"\bcan(?:'t|not)\b", "can not"),
         (r"\bwon't\b", "will not"),
@@ -33,7 +38,7 @@ _CONTRACTIONS = [
         (r"\bi'm\b", "I am"),
     )
 ]
-_SCARCE = lazy_regex(r"(?<!\ba )\b(few|little)\b", flags=re.IGNORECASE)  # unlike "a few", a denial
+_SCARCE = in_any_case(r"(?<!\ba )\b(few|little)\b")  # unlike "a few", a denial
 _THIRD_PERSON = {"am": "is", "have": "has", "do": "does", "go": "goes"}
 
 _OTHER_NUMBER_WORDS = words_of("""
@@ -43,10 +48,6 @@ _OTHER_NUMBER_WORDS = words_of("""
 """)
 _COMPARISONS = words_of("""
     before after until since above below over under more less fewer most least
-""")
-_DATES = words_of("""
-    monday tuesday wednesday thursday friday saturday sunday january february march april june
-    july august september october november december
 """)
 # A capital at the start of a sentence may be a name's, so only these are taken to be none.
 _COMMON_FIRST_WORDS = (
@@ -159,7 +160,7 @@ def _exact_tokens(tokens: list[str], names: set[str]) -> list[str]:
         elif (
             token in names
             or token in _COMPARISONS
-            or token.removesuffix("s") in _DATES
+            or token.removesuffix("s") in DAYS_AND_MONTHS
             or not token[0].isalpha()
         ):
             found.append(token)

@@ -140,9 +140,8 @@ class UserStatements:
             goes_on = _NAME_BEFORE.search(text, 0, start) or _NAME_AFTER.match(text, end)
             if goes_on and clause.english and not in_part:
                 return False
-            if not (in_part or clause.english or clause.said.text.islower()) and _is_a_german_noun(
-                text, start
-            ):
+            by_capital = not (in_part or clause.english or clause.said.text.islower())
+            if by_capital and _is_a_german_noun(text, start):
                 return False
             return not text[start:end].islower() or clause.said.text.islower()
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from wellkept._language.lazy_regex import lazy_regex
+from wellkept._language.lazy_regex import in_any_case, lazy_regex
 from wellkept._language.statement_cues import RELATION
 from wellkept._language.text import sentences
 
@@ -18,14 +18,13 @@ _TEXT_TASK = (
     r"|forward(?:ed|ing)|fwd|quote|how (?:do (?:i|you)|to) say"
 )
 _WORDING = r"grammar|grammatical(?:ly)?|spelling|typos?|punctuation|wording|sentences?"
-_NAMES_A_TEXT = lazy_regex(rf"\b(?:{_DOCUMENT}|{_TEXT_TASK})\b", re.IGNORECASE)
-_WORKS_ON_A_TEXT = lazy_regex(
+_NAMES_A_TEXT = in_any_case(rf"\b(?:{_DOCUMENT}|{_TEXT_TASK})\b")
+_WORKS_ON_A_TEXT = in_any_case(
     r"^\W*(?:(?:can|could|would) (?:you|u) |please |pls )*(?:fix|correct|check|edit|improve|tidy"
     r"|read|look|make|explain|what does|is this|does this)\b.*"
-    rf"\b(?:this|these|following|below|{_WORDING})\b",
-    re.IGNORECASE,
+    rf"\b(?:this|these|following|below|{_WORDING})\b"
 )
-_POINTS_AT_A_TEXT = lazy_regex(
+_POINTS_AT_A_TEXT = in_any_case(
     rf"\b(?:this|these|following|below|here(?:['’]?s| is)|attached)\b.{{0,40}}\b(?:{_DOCUMENT})\b"
     rf"|\b(?:this|these|following)\b.{{0,12}}\b(?:{_WORDING})\b"
     # What follows "My mum texted me." or "Write a bio for my friend." is in their voice.
@@ -33,13 +32,11 @@ _POINTS_AT_A_TEXT = lazy_regex(
     r"(?: to)?(?: me| us)?\W*$"
     r"|\b(?:profile|bio|cover letter|cv|r[eé]sum[eé]|introduction|statement) (?:for|as) "
     rf"(?:my|our|a|an) (?:\w+ )?(?:{RELATION}|colleague|client|student|character)\b"
-    rf"|\b(?:{_TEXT_TASK})\b.{{0,20}}\b(?:this|these|following|below)\b|\bpast(?:e|ing)\b",
-    re.IGNORECASE,
+    rf"|\b(?:{_TEXT_TASK})\b.{{0,20}}\b(?:this|these|following|below)\b|\bpast(?:e|ing)\b"
 )
-_SPEAKS_FOR_ITSELF = lazy_regex(
+_SPEAKS_FOR_ITSELF = in_any_case(
     r"\b(?:about (?:me|myself)|remember|from now on|going forward|rules?|always|never|whenever"
-    r"|(?:as|like) i said|that said|for (?:the )?future|(?:when|if|time) i paste)\b",
-    re.IGNORECASE,
+    r"|(?:as|like) i said|that said|for (?:the )?future|(?:when|if|time) i paste)\b"
 )
 _PASTE_STARTS = lazy_regex(
     r"^[ \t]*(?:(?i:(?:from|subject|sent|cc):[ \t]|-{3,}|begin forwarded)|On .{5,80} wrote:"
@@ -62,36 +59,32 @@ _QUOTATION = lazy_regex(
     r"\"[^\"]{8,2000}\"|“[^“”]{8,2000}”|«[^«»]{8,2000}»"
     r"|(?<![\w.])['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){8,600}['’](?!\w)"
 )
-_FIRST_PERSON = lazy_regex(r"\b(?:i|im|my|we|our)\b", re.IGNORECASE)
+_FIRST_PERSON = in_any_case(r"\b(?:i|im|my|we|our)\b")
 _SPEAKER_LABEL = lazy_regex(
     r"^[A-Z][a-z]+(?: [A-Z][a-z]+)?: (?=.*\b(?:I|[Mm]y|[Ww]e)\b)", re.MULTILINE
 )
 
-_SUPPOSES = lazy_regex(
+_SUPPOSES = in_any_case(
     r"(?:^|[,:;] ?)(?:(?:now|ok|okay|just|so|please|but|and),? )*(?:imagine|suppose|supposing"
     r"|what if"
     r"|let['’]?s (?:say|imagine|suppose|assume)|say (?:that )?(?:i|we)|hypothetically)\b"
-    r"|\bin (?:this|my|the|our) (?:story|novel|scenario|game|campaign|dream|screenplay)\b",
-    re.IGNORECASE,
+    r"|\bin (?:this|my|the|our) (?:story|novel|scenario|game|campaign|dream|screenplay)\b"
 )
-_TAKES_IT_BACK = lazy_regex(
-    r"(?:^|[,-] )(?:(?:i['’]?m|i am|just|only|nah|haha|lol),? )*(?:kidding|joking|jk)\W*$",
-    re.IGNORECASE,
+_TAKES_IT_BACK = in_any_case(
+    r"(?:^|[,-] )(?:(?:i['’]?m|i am|just|only|nah|haha|lol),? )*(?:kidding|joking|jk)\W*$"
 )
-_STARTS_ROLE_PLAY = lazy_regex(
+_STARTS_ROLE_PLAY = in_any_case(
     r"\b(?:pretend|role[- ]?play(?:ing)?|let['’]?s play|stay in character|i(?:['’]?ll"
     r"| will) (?:be|play) "
-    r"(?:the|a|an)|you(?:['’]ll| will)? (?:be|play) (?:the|a|an|my)|my character)\b",
-    re.IGNORECASE,
+    r"(?:the|a|an)|you(?:['’]ll| will)? (?:be|play) (?:the|a|an|my)|my character)\b"
 )
-_ENDS_ROLE_PLAY = lazy_regex(
+_ENDS_ROLE_PLAY = in_any_case(
     r"\b(?:out of character|ooc|in real life|irl|back to (?:reality|real|normal|work|me)|for real"
     r"|(?:stop|end|enough|done)\b.{0,20}\b(?:pretending|role[- ]?play(?:ing)?|game|scene"
-    r"|playing))\b",
-    re.IGNORECASE,
+    r"|playing))\b"
 )
 # These only join a sentence to the talk before it, and would blur what it means.
-_LEAD_IN = lazy_regex(
+_LEAD_IN = in_any_case(
     r"(?:(?:(?:(?:and |but )?(?:speaking|talking)) of [^,;:—]{1,60}|by the way|btw|anyways?"
     r"|oh(?: and)?|well|so|ok(?:ay)?"
     r"|on (?:a|an|another) (?:\w+ ){0,3}note|that reminds me|just so you know|fyi|incidentally"
@@ -99,24 +92,20 @@ _LEAD_IN = lazy_regex(
     r"|exactly|actually|honestly|totally|sure|wow|haha|it reminds me|as a matter of fact|in fact"
     r"|that['’]s (?:true|right|(?:really |so |very )?(?:cool|interesting"
     r"|a good point)))[,;:—] *|(?:oh and|oh btw|btw|fyi|by the way|just so you know) )+"
-    r"(?=\S+ \S+ \S)",
-    re.IGNORECASE,
+    r"(?=\S+ \S+ \S)"
 )
-_TAIL = lazy_regex(r",? (?:by the way|btw|fyi|just so you know|incidentally)[.!]*$", re.IGNORECASE)
+_TAIL = in_any_case(r",? (?:by the way|btw|fyi|just so you know|incidentally)[.!]*$")
 
 
 # Where a sentence may go on to a remark or a request that is no part of what it tells.
-_CLAUSE_END = lazy_regex(
+_CLAUSE_END = in_any_case(
     r"(?:[,;] | [-–—] ?|—)(?=(?:so|which|and (?:it|that|now|i['’]?m)|what|whats|how|why|where"
     r"|who|any"
     r"|(?:can|could|would|will|do|did) (?:you|u|i)|(?:is|are|should) (?:it|that|there|i))\b)|; "
-    r"|—| [-–] ",
-    re.IGNORECASE,
+    r"|—| [-–] "
 )
-_ANY_CLAUSE_END = lazy_regex(r"[,;] (?:and )?| [-–] |—| (?=because |so )", re.IGNORECASE)
-_ONLY_A_CUE = lazy_regex(
-    r"(?:going forward|from now on|always|every time|in future)\W*", re.IGNORECASE
-)
+_ANY_CLAUSE_END = in_any_case(r"[,;] (?:and )?| [-–] |—| (?=because |so )")
+_ONLY_A_CUE = in_any_case(r"(?:going forward|from now on|always|every time|in future)\W*")
 _SHORTEST_CLAUSE = 15  # characters
 
 
@@ -134,7 +123,7 @@ class TypedMessage(NamedTuple):
 
 def split_message(text: str) -> TypedMessage:
     """In doubt a sentence is not the user's own: it can still be found, but it is not believed."""
-    spans = list(_without_lead_ins(text))
+    spans = _without_lead_ins(text)
     set_apart = [match.span() for match in _SET_APART.finditer(text)]
     quotations = [match.span() for match in _QUOTATION.finditer(text)]
     own_until = _start_of_paste(text)
@@ -154,9 +143,8 @@ def split_message(text: str) -> TypedMessage:
             is_own = False
             if not joke.start():
                 found[-1:] = [before._replace(is_own=False) for before in found[-1:]]
-        found.append(
-            TypedSentence(start, end, is_own and not _is_quoted(text, start, end, quotations))
-        )
+        is_own = is_own and not _is_quoted(text, start, end, quotations)
+        found.append(TypedSentence(start, end, is_own))
     return TypedMessage(found, role_play, announces_paste)
 
 

@@ -40,10 +40,14 @@ PIVOTS = words_of("to over than by")
 FIRST_PERSON = words_of("i me my mine myself we our ours us im ive")
 SECOND_PERSON = words_of("you your yours yourself u ur youre")
 
-TIME_WORDS = words_of("""
+# Without May, which is more often a verb.
+DAYS_AND_MONTHS = words_of("""
+    monday tuesday wednesday thursday friday saturday sunday january february march april june
+    july august september october november december
+""")
+TIME_WORDS = DAYS_AND_MONTHS | words_of("""
     yesterday today tonight tomorrow ago last next recently since week weeks weekend month months
-    year years monday tuesday wednesday thursday friday saturday sunday mon tues fri january
-    february march april june july august september october november december
+    year years mon tues fri
 """)
 
 _NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
