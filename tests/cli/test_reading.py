@@ -30,7 +30,7 @@ def test_searching_and_exporting_choose_no_embedder(url):
 @pytest.mark.parametrize("embedder", ["auto", "local"])
 def test_the_read_only_inspector(url, monkeypatch, embedder):
     def browse(app, _listener, _memory):
-        key = inspecting._owners_key("default", inspecting.Grants(write=()))
+        key = inspecting.owners_key("default", inspecting.Grants(write=()))
         monkeypatch.setattr(type(app.state.service), "verify", lambda *_: key)
         headers = {"authorization": "Bearer any"}
         with TestClient(app, base_url="http://localhost", headers=headers) as client:

@@ -1,15 +1,17 @@
 """`wellkept demo`: the main job on one screen, in a database that is thrown away."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
 from wellkept import Memory
-from wellkept._cli.inspecting import EVERYTHING, Browser, Port, inspector
+from wellkept._cli.inspecting import (
+    Browser,
+    Port,
+    listen_for_inspector,
+    owners_key,
+    serve_inspector,
+)
 from wellkept._cli.invocation import embed_pending
 from wellkept._cli.output import say
 from wellkept._demo.filling import DEMO_USER, PLAIN_CHAT_USER, open_demo
@@ -20,16 +22,6 @@ _QUESTION = "Is there any seafood I must avoid?"
 _REQUEST = "Book me a Thai place near where I live"
 
 
-@contextmanager
-def demo_memory(*, every_store: bool) -> Iterator[Memory]:
-    with (
-        TemporaryDirectory(prefix="wellkept-demo-") as folder,
-        open_demo(Path(folder) / "demo.db", every_store=every_store) as memory,
-    ):
-        embed_pending(memory)
-        yield memory
-
-
 @commands.command()
 def demo(
     ui: Annotated[bool, typer.Option("--ui", help="Explore it in the inspector.")] = False,
@@ -38,10 +30,12 @@ def demo(
 ) -> None:
     """See it work on a few months of invented conversation."""
     if ui:
-        with inspector(port, browser) as show, demo_memory(every_store=True) as memory:
-            show(memory, "default", {"user": DEMO_USER}, EVERYTHING)
+        with listen_for_inspector(port) as listener, open_demo(every_store=True) as memory:
+            embed_pending(memory)
+            serve_inspector(listener, memory, owners_key("default"), {"user": DEMO_USER}, browser)
     else:
-        with demo_memory(every_store=False) as memory:
+        with open_demo(every_store=False) as memory:
+            embed_pending(memory)
             _tour(memory)
 
 

@@ -5,8 +5,7 @@ import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Annotated
 from urllib.parse import urlencode
@@ -36,11 +35,7 @@ Port = Annotated[
 Browser = Annotated[bool, typer.Option(help="Open the inspector's link, besides printing it.")]
 
 # Whoever can run this can read the database, so narrower grants would protect nothing.
-EVERYTHING = Grants(write=VISIBILITIES, moderate=True, share_patterns=True)
-
-
-# Serves a memory's tenant until stopped. The mapping has the parameters of the first address.
-Show = Callable[[Memory, str, Mapping[str, str], Grants], None]
+_EVERYTHING = Grants(write=VISIBILITIES, moderate=True, share_patterns=True)
 
 
 @commands.add(shared=SCOPE)
@@ -52,7 +47,7 @@ def ui(
     model: Model = None,
 ) -> None:
     """Open the inspector: see what is remembered and why, and fix it."""
-    with inspector(port, browser) as show:
+    with listen_for_inspector(port) as listener:
         if read_only and call.chosen_embedder:
             call.embedder = "auto"  # naming one would record it in a database that has none
         call.creates, is_new = not read_only, call.lacks_file()
@@ -63,48 +58,52 @@ def ui(
         _mention_other_tenants(memory, scope.tenant)
         named = {"user": call.user, "agent": scope.agent, "project": scope.project}
         opening = {name: value for name, value in named.items() if value is not None}
-        show(memory, scope.tenant, opening, Grants(write=()) if read_only else EVERYTHING)
+        grants = Grants(write=()) if read_only else _EVERYTHING
+        serve_inspector(listener, memory, owners_key(scope.tenant, grants), opening, browser)
 
 
-@contextmanager
-def inspector(port: int | None, browser: bool) -> Iterator[Show]:
-    """Fails on a missing extra or a busy port before any database is opened."""
+def listen_for_inspector(port: int | None) -> socket.socket:
+    """Fails on a missing extra or a busy port, so call it before any database is opened."""
     with needs_extra("server"):
-        from wellkept._server.inspector.links import TICKET_MINUTES
-        from wellkept.server import ServerSettings, create_app
+        import wellkept._server.inspector.links
+        import wellkept.server  # noqa: F401
 
-    def show(memory: Memory, tenant: str, opening: Mapping[str, str], grants: Grants) -> None:
-        # What the environment allows a deployed server must not open this one to other sites.
-        settings = ServerSettings(allowed_hosts=frozenset(), allowed_origins=frozenset())
-        app, key = create_app(memory, settings=settings), _owners_key(tenant, grants)
-
-        def print_link() -> str:
-            # In the fragment, which browsers send to no server.
-            ticket = app.state.service.links.ticket_for(key)
-            link = f"{address(listener)}/#/about?{urlencode({**opening, 'ticket': ticket})}"
-            print(link, flush=True)
-            return link
-
-        notify(f"The inspector is ready. This link works once, within {TICKET_MINUTES} minutes:")
-        link = print_link()
-        notify("Each start needs its own link. While that is open, your bookmarks work too.")
-        if _is_at_terminal():
-            notify("Press Enter for another link, or Ctrl+C to stop.")
-            _in_background(lambda: _on_each_line(print_link))
-        if browser and _has_screen():
-            _in_background(lambda: webbrowser.open(link))
-        run(app, listener, memory)
-
-    with _listen_at_usual_port() if port is None else listen("127.0.0.1", port) as listener:
-        yield show
-
-
-def _listen_at_usual_port() -> socket.socket:
+    if port is not None:
+        return listen("127.0.0.1", port)
     try:
         return listen("127.0.0.1", USUAL_PORT)
     except InvalidInput as refusal:
         notify(f"{refusal} Taking another port, so bookmarks will not lead here.")
         return listen("127.0.0.1", 0)
+
+
+def serve_inspector(
+    listener: socket.socket, memory: Memory, key: Key, opening: Mapping[str, str], browser: bool
+) -> None:
+    """Serve the key's tenant until stopped. `opening` has the parameters of the first address."""
+    from wellkept._server.inspector.links import TICKET_MINUTES
+    from wellkept.server import ServerSettings, create_app
+
+    # What the environment allows a deployed server must not open this one to other sites.
+    settings = ServerSettings(allowed_hosts=frozenset(), allowed_origins=frozenset())
+    app = create_app(memory, settings=settings)
+
+    def print_link() -> str:
+        # In the fragment, which browsers send to no server.
+        ticket = app.state.service.links.ticket_for(key)
+        link = f"{address(listener)}/#/about?{urlencode({**opening, 'ticket': ticket})}"
+        print(link, flush=True)
+        return link
+
+    notify(f"The inspector is ready. This link works once, within {TICKET_MINUTES} minutes:")
+    link = print_link()
+    notify("Each start needs its own link. While that is open, your bookmarks work too.")
+    if _is_at_terminal():
+        notify("Press Enter for another link, or Ctrl+C to stop.")
+        _in_background(lambda: _on_each_line(print_link))
+    if browser and _has_screen():
+        _in_background(lambda: webbrowser.open(link))
+    run(app, listener, memory)
 
 
 def _mention_other_tenants(memory: Memory, tenant: str) -> None:
@@ -116,7 +115,7 @@ def _mention_other_tenants(memory: Memory, tenant: str) -> None:
         notify(f"The tenant {tenant!r} is empty. Name another, such as --tenant {others[0]}")
 
 
-def _owners_key(tenant: str, grants: Grants) -> Key:
+def owners_key(tenant: str, grants: Grants = _EVERYTHING) -> Key:
     return Key(
         id="inspector",
         name="One-time link",

@@ -1,8 +1,8 @@
-"""A new database with the demo's stories in it."""
+"""A temporary database with the demo's stories in it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from wellkept import Grants, Memory, Settings
 from wellkept._demo import coding, experience, knowledge
@@ -14,7 +14,7 @@ PLAIN_CHAT_USER = "noor"
 
 
 @contextmanager
-def open_demo(path: Path, *, every_store: bool, embedder: str | None = "auto") -> Iterator[Memory]:
+def open_demo(*, every_store: bool, embedder: str | None = "auto") -> Iterator[Memory]:
     """Marta's conversations and facts, and with `every_store` all that the inspector can show."""
     clock = StoryClock()
     settings = Settings(
@@ -23,17 +23,18 @@ def open_demo(path: Path, *, every_store: bool, embedder: str | None = "auto") -
         disabled_stores=frozenset(),
         summary_after_messages=10,  # so that short conversations show a summary too
     )
-    with Memory(path, embedder=embedder, settings=settings, clock=clock) as memory:
-        others = (
-            _other_stories(memory) if every_store else (plain_chat(memory.user(PLAIN_CHAT_USER)),)
-        )
+    with (
+        TemporaryDirectory(prefix="wellkept-demo-") as folder,
+        Memory(f"{folder}/demo.db", embedder=embedder, settings=settings, clock=clock) as memory,
+    ):
+        others = _all_stores(memory) if every_store else [plain_chat(memory.user(PLAIN_CHAT_USER))]
         clock.play(conversations(memory.user(DEMO_USER)), *others)
         yield memory
 
 
-def _other_stories(memory: Memory) -> tuple[Story, ...]:
+def _all_stores(memory: Memory) -> list[Story]:
     marta = memory.user(DEMO_USER)
-    return (
+    return [
         knowledge.world(marta),
         knowledge.entity_facts(marta),
         knowledge.notes(marta),
@@ -45,4 +46,4 @@ def _other_stories(memory: Memory) -> tuple[Story, ...]:
         experience.goals(marta),
         experience.failed_job(marta),
         coding.conversations(memory, DEMO_USER),
-    )
+    ]
