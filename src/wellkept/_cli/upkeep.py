@@ -13,6 +13,7 @@ from wellkept._cli.commands import Commands
 from wellkept._cli.invocation import Invocation, Model, embed_pending
 from wellkept._cli.output import console, progress, safe, say
 from wellkept._core.records import Audience
+from wellkept._doctor.database import require_lasting
 from wellkept._doctor.findings import Finding
 from wellkept._embedders import embedder_named, unit_vectors
 from wellkept._embedders.sentence_transformers import MULTILINGUAL
@@ -116,8 +117,7 @@ def copy(
     target: Annotated[str, typer.Argument(metavar="TO", help="A new file, or an empty database.")],
 ) -> None:
     """Copy a whole database to another backend, and verify the copy."""
-    if ":memory:" in (source, target):
-        raise InvalidInput("':memory:' ends with this command. Name a file or a URL.")
+    require_lasting(source, target)
     with (
         closing(open_backend(source, Settings(), existing=True)) as old,
         closing(open_backend(target, Settings())) as new,
@@ -143,16 +143,14 @@ def _new_file(name: str) -> Path:
 def _salvage(call: Invocation, path: Path) -> None:
     from wellkept._doctor.salvage import salvage
 
-    def for_people() -> None:
-        say(f"Records saved to {path}: {saved.records:,}. Lost: at least {saved.lost:,}.")
-        if saved.left_out:
-            kinds = ", ".join(f"{count:,} {kind}" for kind, count in saved.left_out.items())
-            say(f"Left out, since they belong to a record that is lost: {kinds}.")
-        say("Run `wellkept doctor` on the new file to embed it, and keep the old one for now.")
-
     with progress("Salvaging", None):
         saved = salvage(call.db, path)
-    call.report(saved, for_people)
+    lines = [f"Records saved to {path}: {saved.records:,}. Lost: at least {saved.lost:,}."]
+    if saved.left_out:
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in saved.left_out.items())
+        lines.append(f"Left out, since they belong to a record that is lost: {kinds}.")
+    lines.append("Run `wellkept doctor` on the new file to embed it, and keep the old one for now.")
+    call.report(saved, "\n".join(lines))
 
 
 def _show(findings: list[Finding]) -> None:

@@ -26,8 +26,8 @@ _NOTES: dict[str, tuple[Callable[[str], object], str]] = {
 }
 
 
-def require_lasting(url: str | None) -> None:
-    require(url != ":memory:", "':memory:' ends with this command. Name a file or a URL.")
+def require_lasting(*urls: str | None) -> None:
+    require(":memory:" not in urls, "':memory:' ends with this command. Name a file or a URL.")
 
 
 def check_pages(backend: Backend, health: Health) -> Iterator[Finding]:

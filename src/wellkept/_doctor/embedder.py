@@ -34,10 +34,12 @@ def check_embedder(
     else:
         works = _probe((recorded or LOCAL) if spec == "auto" else spec, recorded, dimensions)
         yield works
-        if backend and pending and works.status == "ok":
-            yield _embed(
-                Vectors(backend, recorded, Settings()) if repair else None, pending, progress
-            )
+        if not (backend and pending and works.status == "ok"):
+            return
+        if repair:
+            yield _embed(Vectors(backend, recorded, Settings()), pending, progress)
+        else:  # a busy database always has a few, so this is no problem
+            yield Finding(CHECK, "warning", _waiting(pending), REPAIR)
 
 
 def _probe(name: str, recorded: str | None, dimensions: str | None) -> Finding:
@@ -58,10 +60,8 @@ def _probe(name: str, recorded: str | None, dimensions: str | None) -> Finding:
     return Finding(CHECK, "ok", f"'{name}' works, with {found} dimensions.")
 
 
-def _embed(vectors: Vectors | None, pending: int, progress: Callable[[float], None]) -> Finding:
+def _embed(vectors: Vectors, pending: int, progress: Callable[[float], None]) -> Finding:
     message, done = _waiting(pending), 0
-    if vectors is None:  # a busy database always has a few, so this is no problem
-        return Finding(CHECK, "warning", message, REPAIR)
     try:
         while done < pending and (count := vectors.fill()):
             progress((done := done + count) / pending)

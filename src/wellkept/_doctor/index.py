@@ -1,21 +1,22 @@
-"""All that derives from an audience's records: search entries, labels and counters."""
+"""An audience's records, and all that derives from them: search entries, labels and counters."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from wellkept._core.records import Audience, Record
+from wellkept._core.kinds import RECORD_KINDS
+from wellkept._core.records import VISIBILITIES, Audience, Record
 from wellkept._doctor.findings import RESTORE, Finding, fault, some_of
-from wellkept._doctor.records import readable_record
 from wellkept._recall.analysis import TERM, analyze
 from wellkept._recall.vector_table import is_packed
 from wellkept._runtime.writer import searched_tokens
 from wellkept._statements.statement import is_readable
-from wellkept._storage.audiences import Head
 from wellkept._storage.audit import AuditTable, Label
+from wellkept._storage.connection import Row, audience_from
 from wellkept._storage.contract import Backend, Tables
 from wellkept._storage.entries import Entry, mutable_fields
 from wellkept._storage.query import Query
-from wellkept._storage.records import label_digest
+from wellkept._storage.records import label_digest, to_record
+from wellkept.errors import DamagedDatabase
 
 CHECK = "index"
 
@@ -29,7 +30,6 @@ class Audit:
     """How one audience stood in one snapshot."""
 
     audience: Audience
-    head: Head | None
     records: int = 0
     unreadable: list[str] = field(default_factory=list)
     unindexed: list[str] = field(default_factory=list)
@@ -37,12 +37,12 @@ class Audit:
     stray_entries: list[int] = field(default_factory=list)
     missing_labels: set[Label] = field(default_factory=set)
     stray_labels: set[Label] = field(default_factory=set)
-    highest: int = 0  # the highest sequence number in use
+    seq_behind: int = 0  # how far its counter is below the highest sequence number in use
     tokens_off: int = 0
 
     @property
     def miscounted(self) -> bool:
-        return bool(self.tokens_off) or self.highest > (self.head.seq if self.head else 0)
+        return bool(self.tokens_off or self.seq_behind)
 
     @property
     def needs_repair(self) -> bool:
@@ -89,12 +89,13 @@ def check_index(
 
 def audit(tables: Tables, audience: Audience) -> Audit:
     table, dimensions = AuditTable(tables.connection), tables.get_meta("embedder_dimensions") or ""
-    found = Audit(audience=audience, head=tables.audiences.heads([audience]).get(audience))
+    found, highest = Audit(audience=audience), 0
+    head = tables.audiences.heads([audience]).get(audience)
     entries: dict[int, int | None] = {}
     for seq, entry in table.entries(audience):
         is_sound = _is_well_formed(seq, entry, int(dimensions) if dimensions.isdecimal() else 0)
         entries[entry.serial] = _digest(*entry[1:-1]) if is_sound else None
-        found.highest = max(found.highest, seq if is_sound else 0)
+        highest = max(highest, seq if is_sound else 0)
     for batch in tables.statements.changed(audience, 0):
         entries |= {entry.serial: None for entry in batch if not is_readable(entry.statements)}
     labels, tokens = set[Label](), 0
@@ -104,7 +105,7 @@ def audit(tables: Tables, audience: Audience) -> Audit:
             found.unreadable.append(str(row[2]))
             entries.pop(row[3], None)
             continue
-        found.highest = max(found.highest, record.serial)
+        highest = max(highest, record.serial)
         tokens += searched_tokens(record)
         labels.update((record.id, label_digest(label)) for label in record.labels)
         if record.searchable and record.serial not in entries:
@@ -112,6 +113,7 @@ def audit(tables: Tables, audience: Audience) -> Audit:
         elif record.searchable and entries.pop(record.serial) != _expected(record):
             found.misindexed.append(record.id)
     stored, unknown = table.labels(audience), set(found.unreadable)
+    found.seq_behind = max(0, highest - (head.seq if head else 0))
     found.stray_entries = [*entries]
     found.missing_labels = labels - stored
     found.stray_labels = {label for label in stored - labels if label[0] not in unknown}
@@ -125,13 +127,26 @@ def repair_audience(tables: Tables, found: Audit) -> None:
     table.drop_entries(audience, found.stray_entries)
     table.drop_labels(audience, found.stray_labels)
     table.add_labels(audience, found.missing_labels)
-    behind = max(0, found.highest - (found.head.seq if found.head else 0))
-    tables.audiences.advance(audience, behind, found.tokens_off)
+    tables.audiences.advance(audience, found.seq_behind, found.tokens_off)
     ids = [*found.unindexed, *found.misindexed]
     for start in range(0, len(ids), _BATCH):
         for record in tables.records.find(Query([audience], {"ids": ids[start : start + _BATCH]})):
             tables.entries.put(record, tables.audiences.advance(audience), analyze(record))
     tables.audiences.renew_epoch(audience)  # every process then loads it afresh
+
+
+def readable_record(row: Row) -> Record | None:
+    """Nothing if the stored row is no longer a record that its store can use."""
+    try:
+        record = to_record(row, audience_from(*map(str, row[:2])))
+        if record.kind in RECORD_KINDS:
+            RECORD_KINDS[record.kind].read(record)
+    except DamagedDatabase:
+        return None
+    texts = (record.text, record.hidden_text, *record.labels)
+    is_typed = isinstance(record.data, dict) and all(isinstance(text, str) for text in texts)
+    is_placed = record.audience.visibility in VISIBILITIES and isinstance(record.serial, int)
+    return record if is_typed and is_placed else None
 
 
 def _is_well_formed(seq: object, entry: Entry, dimensions: int) -> bool:

@@ -13,8 +13,7 @@ from wellkept._core.records import Audience
 from wellkept._core.settings import Settings
 from wellkept._doctor.consistency import make_consistent
 from wellkept._doctor.database import require_lasting
-from wellkept._doctor.index import audit, repair_audience
-from wellkept._doctor.records import readable_record
+from wellkept._doctor.index import audit, readable_record, repair_audience
 from wellkept._recall.analysis import ANALYZER_VERSION
 from wellkept._storage.connection import Row, audience_from
 from wellkept._storage.contract import Tables

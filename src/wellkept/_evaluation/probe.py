@@ -46,29 +46,22 @@ class Probe(msgspec.Struct, kw_only=True, frozen=True, forbid_unknown_fields=Tru
             (marked if start and start["outdated"] else unmarked).append(line)
         shown = [*marked, *unmarked, *history]
         found = [f"{_name(wanted)} is missing" for wanted in self.must if not _has(shown, wanted)]
-        found += [
-            f"{_name(unwanted)} is recalled"
-            for unwanted in self.must_not
-            if _has(recalled, unwanted)
-        ]
-        found += [
-            f"{_name(wanted)} is {'marked as outdated' if _has(marked, wanted) else 'missing'}"
-            for wanted in self.current
-            if not _has([*unmarked, *history], wanted)
-        ]
-        found += [
-            f"{_name(old)} is shown without {_name(new)}"
-            for old, new in self.outdated.items()
-            if _has(unmarked, old) and not _has(shown, new)
-        ]
-        found += [
-            f"{_name(wanted)} is not in the core" for wanted in self.core if not _has(core, wanted)
-        ]
-        found += [
-            f"{_name(unwanted)} is in the core"
-            for unwanted in self.not_core
-            if _has(core, unwanted)
-        ]
+        for unwanted in self.must_not:
+            if _has(recalled, unwanted):
+                found.append(f"{_name(unwanted)} is recalled")
+        for wanted in self.current:
+            if not _has([*unmarked, *history], wanted):
+                state = "marked as outdated" if _has(marked, wanted) else "missing"
+                found.append(f"{_name(wanted)} is {state}")
+        for old, new in self.outdated.items():
+            if _has(unmarked, old) and not _has(shown, new):
+                found.append(f"{_name(old)} is shown without {_name(new)}")
+        for wanted in self.core:
+            if not _has(core, wanted):
+                found.append(f"{_name(wanted)} is not in the core")
+        for unwanted in self.not_core:
+            if _has(core, unwanted):
+                found.append(f"{_name(unwanted)} is in the core")
         if self.max_recalled is not None and len(recalled) > self.max_recalled:
             found.append(f"Lines recalled: {len(recalled)}, where {self.max_recalled} would do")
         return found
