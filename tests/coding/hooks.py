@@ -11,7 +11,7 @@ from tests.cli.in_process import cli
 from tests.redis_server import eventually
 from wellkept import Memory
 from wellkept._hooks import connection, hook, queue
-from wellkept._hooks.events import Event, Payload
+from wellkept._hooks.events import Event, HookInput
 from wellkept._hooks.repository import find_repository
 from wellkept._install.clients import client_named
 from wellkept._install.entries import hook_commands
@@ -112,7 +112,7 @@ class HooksInProcess(Hooks):
         self.service = Service(self.state, self.options.db, self.options.embedder)
 
     def send_bytes(self, given):
-        payload = Payload(given, self.client.name)
+        payload = HookInput(given, self.client.name)
         with patch.multiple(connection, ask=self._ask, is_running=lambda _: True):
             return json.loads(payload.answer(hook._handle(self.options, payload)) or "{}")
 

@@ -9,7 +9,7 @@ from tests.cli.in_process import cli
 from tests.coding.conftest import repository
 from tests.coding.hooks import HooksInProcess, stored_messages
 from wellkept._hooks.conversation import Conversation
-from wellkept._hooks.events import Payload
+from wellkept._hooks.events import HookInput
 from wellkept._hooks.redaction import redacted
 from wellkept._hooks.repository import find_repository
 
@@ -18,7 +18,7 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
 
 def event_of(client, folder, **fields):
     fields = {"session_id": "s", "tool_input": {"command": "make"}, **fields}
-    return Payload(json.dumps(fields).encode(), client).event(find_repository(folder))
+    return HookInput(json.dumps(fields).encode(), client).event(find_repository(folder))
 
 
 def everything_on_disk(tmp_path):

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -103,9 +102,9 @@ def check_hooks(call: Invocation) -> list[Finding]:
         return []
     from wellkept._install.checks import check_installations, installations
 
-    if call.db is None and (installed := installations()):
+    if installed := installations():
         _default_to(call, installed[0][1])
-    return list(check_installations())
+    return list(check_installations(installed))
 
 
 def _default_to(call: Invocation, earlier: "Installation") -> None:
@@ -133,21 +132,8 @@ def _show_changes(changes: "list[Change]", *, dry_run: bool) -> None:
             say(f"{verb} {path}.")
             continue
         say(f"Would {'remove' if change.text is None else 'write'} {path}:", "bold")
-        for line in _differing_lines(change):
+        for line in change.file.differing_lines(change.text):
             say(line)
-
-
-def _differing_lines(change: "Change") -> list[str]:
-    """Only ours: the rest of the file may hold keys, and its layout may change."""
-    before = change.file.in_its_layout(change.file.original).splitlines()
-    after = change.file.in_its_layout(change.text).splitlines()
-    old, new = ([line.rstrip(",") for line in lines] for lines in (before, after))
-    lines = []
-    for verb, old_start, old_end, start, end in SequenceMatcher(None, old, new).get_opcodes():
-        if verb != "equal":
-            lines += [f"- {line}" for line in before[old_start:old_end]]
-            lines += [f"+ {line}" for line in after[start:end]]
-    return lines
 
 
 def _offer_import(call: Invocation, plan: "InstallPlan", wanted: bool | None) -> None:

@@ -46,7 +46,7 @@ class Event(NamedTuple):
         return self._replace(text=change(self.text), arguments=_changed(self.arguments, change))
 
 
-class Payload:
+class HookInput:
     """A hook's standard input. A field of the wrong type counts as missing."""
 
     def __init__(self, given: bytes, client: str) -> None:
@@ -123,8 +123,8 @@ class Payload:
             answer |= {"continue": True} if self.kind == "prompt" else {}
             answer |= {"additional_context": context} if context else {}
         elif context:
-            answer["hookSpecificOutput"] = {"hookEventName": self.name}
-            answer["hookSpecificOutput"]["additionalContext"] = context
+            output = {"hookEventName": self.name, "additionalContext": context}
+            answer = {"hookSpecificOutput": output}
         return json.dumps(answer) if answer else ""
 
 

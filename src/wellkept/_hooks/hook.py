@@ -11,7 +11,7 @@ from functools import partial
 
 from wellkept._hooks import connection, queue
 from wellkept._hooks.conversation import Conversation, nothing_seen
-from wellkept._hooks.events import Event, Payload, is_private
+from wellkept._hooks.events import Event, HookInput, is_private
 from wellkept._hooks.options import HookOptions
 from wellkept._hooks.repository import Repository, find_repository
 from wellkept._hooks.state import describe, log
@@ -29,21 +29,21 @@ class _OutOfTime(BaseException):
 
 
 def run_hook(arguments: list[str]) -> None:
-    options = payload = None
+    options = given = None
     context = ""
     try:
         signal.signal(signal.SIGALRM, _give_up)
         signal.alarm(_GIVE_UP)
         options = HookOptions.parse(arguments)
-        given = sys.stdin.buffer.read(_MOST_INPUT_BYTES + 1)
-        if len(given) > _MOST_INPUT_BYTES:
+        raw = sys.stdin.buffer.read(_MOST_INPUT_BYTES + 1)
+        if len(raw) > _MOST_INPUT_BYTES:
             raise ValueError(f"The input is over {_MOST_INPUT_BYTES // 2**20} MB.")
-        payload = Payload(given, options.client)
-        context = _handle(options, payload)
+        given = HookInput(raw, options.client)
+        context = _handle(options, given)
     except (Exception, _OutOfTime) as error:  # noqa: BLE001 - logged, and never in the user's way
-        _report(options, f"{payload.name if payload else 'A hook'} failed. {describe(error)}")
+        _report(options, f"{given.name if given else 'A hook'} failed. {describe(error)}")
     signal.alarm(0)
-    if payload and (answer := payload.answer(context)):
+    if given and (answer := given.answer(context)):
         with suppress(OSError), open(1, "w", encoding="ascii", closefd=False) as output:
             print(answer, file=output)
 
@@ -61,18 +61,18 @@ def _report(options: HookOptions | None, message: str) -> None:
         print(f"wellkept: {message}", file=sys.stderr)
 
 
-def _handle(options: HookOptions, payload: Payload) -> str:
-    conversation = Conversation(options.folder, options.user, payload.session)
-    if payload.kind == "prompt" and payload.prompt:
-        conversation.begin_turn(private=is_private(payload.prompt))
-    repository = _repository_of(payload)
-    is_captured = payload.kind in ("prompt", "tool", "reply")
+def _handle(options: HookOptions, given: HookInput) -> str:
+    conversation = Conversation(options.folder, options.user, given.session)
+    if given.kind == "prompt" and given.prompt:
+        conversation.begin_turn(private=is_private(given.prompt))
+    repository = _repository_of(given)
+    is_captured = given.kind in ("prompt", "tool", "reply")
     if repository.is_opted_out or (is_captured and conversation.is_in_private_turn):
         return ""
-    if (event := payload.event(repository)) is None:
+    if (event := given.event(repository)) is None:
         return ""
     if not is_captured:
-        return _recall(options, conversation, event, payload.text("source"))
+        return _recall(options, conversation, event, given.text("source"))
     keep_for_later = partial(queue.put, options.folder, options.tenant, options.user, event)
     try:
         if not connection.is_running(options.folder):
@@ -101,10 +101,10 @@ def _recall(
         return str(answer["context"])
 
 
-def _repository_of(payload: Payload) -> Repository:
+def _repository_of(given: HookInput) -> Repository:
     """Claude Code's directory follows each `cd`, and one into a submodule would split the turn."""
-    here = find_repository(payload.directory)
-    if payload.client == "claude-code" and (started_in := os.environ.get("CLAUDE_PROJECT_DIR")):
+    here = find_repository(given.directory)
+    if given.client == "claude-code" and (started_in := os.environ.get("CLAUDE_PROJECT_DIR")):
         outer = find_repository(started_in)
         if outer.project != here.project and here.checkout.is_relative_to(outer.checkout):
             return outer._replace(is_opted_out=outer.is_opted_out or here.is_opted_out)

@@ -3,18 +3,11 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import NamedTuple
 
 from wellkept._hooks.events import Event
 from wellkept._hooks.state import write_atomically
 
 REFUSED = ".refused"
-
-
-class QueuedEvent(NamedTuple):
-    tenant: str
-    user: str
-    event: Event
 
 
 def put(folder: Path, tenant: str, user: str, event: Event) -> None:
@@ -36,6 +29,7 @@ def refused(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"queue/*{REFUSED}"))
 
 
-def read(file: Path) -> QueuedEvent:
+def read(file: Path) -> tuple[str, str, Event]:
+    """Its tenant, its user and the event."""
     tenant, user, fields = json.loads(file.read_bytes())
-    return QueuedEvent(tenant, user, Event(**fields))
+    return tenant, user, Event(**fields)

@@ -26,8 +26,7 @@ def installations() -> list[tuple[Client, Installation]]:
     return [(client, found) for client in clients if (found := installation_of(client))]
 
 
-def check_installations() -> Iterator[Finding]:
-    installed = installations()
+def check_installations(installed: list[tuple[Client, Installation]]) -> Iterator[Finding]:
     for client, installation in installed:
         try:
             found = [*_check_settings(client)]

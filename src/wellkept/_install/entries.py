@@ -1,7 +1,6 @@
 """Our entries in a client's settings: recognising, adding and removing them."""
 
 import os
-import re
 import shlex
 import sys
 from collections.abc import Mapping, MutableMapping
@@ -14,8 +13,6 @@ from wellkept._install.clients import Client
 from wellkept._install.settings_file import Document, SettingsFile
 
 SERVER_NAMES = ("wellkept", "wellkept-repository")  # the second, if the user has taken the first
-
-_HOOK = re.compile(r" -m wellkept hook ")
 
 
 def _program() -> list[str]:
@@ -72,20 +69,20 @@ def remove_ours(document: Document, client: Client) -> None:
 
 def hook_commands(entry: Any) -> list[str]:
     """Ours, in an entry that is one hook or a group of them."""
-    if not isinstance(entry, Mapping):
-        return []
-    if isinstance(group := entry.get("hooks"), list):
-        return [command for hook in group for command in hook_commands(hook)]
-    command = entry.get("command")
-    return [command] if isinstance(command, str) and _HOOK.search(command) else []
+    match entry:
+        case {"hooks": list(group)}:
+            return [command for hook in group for command in hook_commands(hook)]
+        case {"command": str(command)} if " -m wellkept hook " in command:
+            return [command]
+    return []
 
 
 def our_server(document: Document, client: Client) -> str | None:
     servers = document.get(client.servers_key)
     for name, server in servers.items() if isinstance(servers, Mapping) else ():
-        arguments = server.get("args") if isinstance(server, Mapping) else None
-        if isinstance(arguments, list) and [*arguments][2:5] == ["wellkept", "mcp", "--client"]:
-            return str(name)
+        match server:
+            case {"args": [_, _, "wellkept", "mcp", "--client", *_]}:
+                return str(name)
     return None
 
 

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -34,8 +33,7 @@ class Installation(NamedTuple):
         return self.options.db or load_configuration(self.options.folder).url
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     file: SettingsFile
     text: str | None  # None deletes the file
 
@@ -44,8 +42,7 @@ class Change:
         return self.text != self.file.original
 
 
-@dataclass(frozen=True)
-class InstallPlan:
+class InstallPlan(NamedTuple):
     client: Client
     url: str
     options: HookOptions

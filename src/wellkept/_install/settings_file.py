@@ -4,7 +4,8 @@ import json
 import os
 import re
 import stat
-from collections.abc import MutableMapping
+from collections.abc import Iterator, MutableMapping
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -57,8 +58,17 @@ class SettingsFile:
         else:
             self.document[parent][name] = fields
 
-    def in_its_layout(self, text: str | None) -> str:
-        return "" if text is None else self._dumped(self.parse(text))
+    def differing_lines(self, text: str | None) -> Iterator[str]:
+        """Only ours: the rest of the file may hold keys, and its layout may change."""
+        before, after = self._lines_in_its_layout(self.original), self._lines_in_its_layout(text)
+        old, new = ([line.rstrip(",") for line in lines] for lines in (before, after))
+        for verb, old_start, old_end, start, end in SequenceMatcher(None, old, new).get_opcodes():
+            if verb != "equal":
+                yield from (f"- {line}" for line in before[old_start:old_end])
+                yield from (f"+ {line}" for line in after[start:end])
+
+    def _lines_in_its_layout(self, text: str | None) -> list[str]:
+        return [] if text is None else self._dumped(self.parse(text)).splitlines()
 
     def _dumped(self, document: Document) -> str:
         original = self.original or ""

@@ -79,13 +79,10 @@ class Block:
         turns = [turn for turn in turns if self._is_news(turn)]
         keys = [_key_of(turn) for turn in turns]
         for detail in _DETAILS:
-            lines = [
-                line
-                for turn in turns
-                for line in self._turn_lines(
-                    turn, matched, detail * (1 if turn is turns[-1] else _OF_AN_EARLIER_ATTEMPT)
-                )
-            ]
+            lines: list[str] = []
+            for turn in turns:
+                share = 1 if turn is turns[-1] else _OF_AN_EARLIER_ATTEMPT
+                lines += self._turn_lines(turn, matched, detail * share)
             if self.add(title, lines, *keys):
                 return True
         return False

@@ -29,15 +29,10 @@ _LAST_WORK = "Where the last work in this repository stopped"
 def add_opening(block: Block, scope: Scope, view: View) -> None:
     access = access_of(scope)
     own_turns = last_turns(access, view.session)
-    in_view = [
-        message
-        for turn in own_turns
-        for message in turn.messages
-        if view.holds(message) and not view.is_the_prompt(message)
-    ]
-    block.leave_out(
-        key for message in filter(is_prompt, in_view) for key in sentence_keys(message.text)
-    )
+    said = (message for turn in own_turns for message in turn.messages)
+    in_view = [message for message in filter(view.holds, said) if not view.is_the_prompt(message)]
+    for prompt in filter(is_prompt, in_view):
+        block.leave_out(sentence_keys(prompt.text))
     block.most_bytes = _RULES_BYTES
     _add_core(block, scope)
     _add_facts(block, access)

@@ -119,9 +119,8 @@ class _Resident:
                 return
             try:
                 request = json.loads(line)
-                if request["version"] != wellkept.__version__ or self._is_outdated(
-                    wellkept.__file__
-                ):
+                is_other_version = request["version"] != wellkept.__version__
+                if is_other_version or self._is_outdated(wellkept.__file__):
                     self._stopping.set()  # the hook starts a new one, and asks again
                     return
                 self._service.answer(request, connection)

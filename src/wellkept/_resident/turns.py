@@ -10,7 +10,7 @@ from wellkept._messages import parts
 from wellkept._resident.steps import Step
 from wellkept._runtime.access import Access
 from wellkept._storage.query import Filters
-from wellkept._stores.sessions.stored import MESSAGE, unpack
+from wellkept._stores.sessions.stored import MESSAGE, by_position, unpack
 
 _FIRST_PAGE = 12
 _MOST_MESSAGES = 600  # that are read in one direction
@@ -69,14 +69,7 @@ def task_around(access: Access, message: Record) -> list[Turn]:
 
 
 def last_turns(access: Access, session: str) -> list[Turn]:
-    newest = access.find(
-        "message",
-        access.own,
-        parent=session,
-        order="position",
-        descending=True,
-        limit=_MOST_MESSAGES,
-    )
+    newest = by_position(access, "message", session, descending=True, limit=_MOST_MESSAGES)
     # An import adds the turns from before the install after those that the hooks captured.
     return sorted(as_turns(reversed(newest)), key=lambda turn: turn.messages[0].valid_from)
 

@@ -20,7 +20,7 @@ def stored_namespace(backend: Backend) -> str | None:
         return tables.get_meta(_NAMESPACE)
 
 
-class Keys:
+class RedisKeys:
     def __init__(self, backend: Backend) -> None:
         self._root = f"wellkept:{_LAYOUT}:{_namespace(backend)}"
 

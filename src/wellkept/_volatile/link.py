@@ -11,7 +11,7 @@ from wellkept._core.extras import needs_extra
 from wellkept._core.forks import ForkAware
 from wellkept._runtime.runtime import Runtime
 from wellkept._storage.contract import Backend
-from wellkept._volatile.keys import Keys
+from wellkept._volatile.keys import RedisKeys
 from wellkept.errors import InvalidInput, StorageError
 
 RETRY_PAUSE = 0.25
@@ -43,7 +43,7 @@ class RedisLink(ForkAware):
         self.client = _client(url)
         options = self.client.connection_pool.connection_kwargs
         self._where = _place(self.client)
-        self.keys = Keys(backend)
+        self.keys = RedisKeys(backend)
         self.channel = self.keys.channel(options.get("db", 0))
         self._closed = threading.Event()
         self._lock = threading.Lock()

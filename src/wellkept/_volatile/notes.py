@@ -109,7 +109,8 @@ class RecentErasures:
 
     def catch_up(self) -> bool:
         """Read the database, and say whether there is news."""
-        row = self._read()
+        with self._backend.read() as tables:
+            row = tables.get_meta(_ERASURES_ROW) or "{}"
         if row == self._row:
             return False
         # Merged, because a thread with an older snapshot may come second.
@@ -133,10 +134,6 @@ class RecentErasures:
                 self._rewrite({})
             except StorageError as error:  # a database that cannot be written can still be read
                 _log.warning("Old records of erases are left for later: %s", error)
-
-    def _read(self) -> str:
-        with self._backend.read() as tables:
-            return tables.get_meta(_ERASURES_ROW) or "{}"
 
     def _rewrite(self, added: dict[str, float]) -> None:
         with self._backend.write(GLOBAL) as tables:
