@@ -51,6 +51,8 @@ class Commands(typer.Typer):
             @wraps(function)
             def run(**arguments: Any) -> None:
                 call = Invocation(creates=creates, **{key: arguments.pop(key) for key in shared})
+                if "embedder" not in shared:  # it must not settle which one a new database uses
+                    call.embedder = "none"
                 for key in times:
                     if arguments[key] is not None:
                         arguments[key] = parsed_time(arguments[key], flag(key))

@@ -1,7 +1,6 @@
 """Commands that list and show goals, procedures, patterns and tool memory."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, cast
 
 import typer
@@ -15,11 +14,10 @@ from wellkept._stores.goals.rules import GoalStatus
 from wellkept._stores.outcomes import evidence
 from wellkept._stores.procedures.workflow import outline
 from wellkept._stores.tool_memory.context import ToolContext
+from wellkept._stores.wording import as_text, shown
 from wellkept.errors import NotFound
 
 commands = Commands()
-
-
 _goals = commands.group("goals", "Plans and their progress.")
 _procedures = commands.group("procedures", "Workflows that were learned from runs.")
 _patterns = commands.group("patterns", "Approaches that worked, and warnings.")
@@ -63,16 +61,7 @@ def show_goal(
     if goal is None:
         raise NotFound("There is no active goal. See `wellkept goals list`.")
     info, steps = goal.info(), goal.steps()
-
-    def draw() -> None:
-        filled = int(info.progress * _BAR)
-        say(info.title, "bold")
-        say(f"{'█' * filled}{'░' * (_BAR - filled)} {_progress(info)}, {info.status}")
-        screen = console()
-        for line, style in _tree(steps):
-            screen.print(safe(line, style), soft_wrap=True)
-
-    call.report({**to_plain(info), "steps": steps}, draw)
+    call.report({**to_plain(info), "steps": steps}, lambda: _draw_goal(info, steps))
 
 
 @_procedures.add("list")
@@ -163,7 +152,10 @@ def _progress(goal: GoalInfo) -> str:
     return f"{goal.steps_done}/{goal.steps_total} ({int(goal.progress * 100)}%)"
 
 
-def _tree(steps: Sequence[Step]) -> Iterator[tuple[str, str]]:
+def _draw_goal(goal: GoalInfo, steps: Sequence[Step]) -> None:
+    filled, screen = int(goal.progress * _BAR), console()
+    say(goal.title, "bold")
+    say(f"{'█' * filled}{'░' * (_BAR - filled)} {_progress(goal)}, {goal.status}")
     last_child = {step.parent: step.id for step in steps}
     guides: list[str] = []
     for step in steps:
@@ -177,18 +169,14 @@ def _tree(steps: Sequence[Step]) -> Iterator[tuple[str, str]]:
             "checkpoint": None if step.status == "completed" else step.checkpoint,
             "error": step.error,
         }
-        shown = "".join(f"  ({name}: {_short(v)})" for name, v in notes.items() if v is not None)
+        noted = "".join(f"  ({name}: {_short(v)})" for name, v in notes.items() if v is not None)
         sign, style = _SIGNS[step.status]
         title = step.id if step.id == step.description else f"{step.id}: {step.description}"
-        yield f"{stem}{sign} {' '.join(title.split())}{shown}", style
+        screen.print(safe(f"{stem}{sign} {' '.join(title.split())}{noted}", style), soft_wrap=True)
 
 
 def _short(value: object) -> str | None:
-    if value is None:
-        return None
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    text = " ".join(text.split())
-    return text if len(text) <= _NOTE_CHARS else f"{text[:_NOTE_CHARS]}…"
+    return None if value is None else shown(" ".join(as_text(value).split()), _NOTE_CHARS)
 
 
 def _context(context: ToolContext | None) -> str | None:

@@ -57,9 +57,8 @@ class Invocation:
         if self.db and not self.creates and self.lacks_file():
             raise NotFound(f"There is no database at {self.db}. Check --db.")
         settings = Settings() if background else Settings(background_jobs=False)
-        memory = Memory(self.db, embedder=self.chosen_embedder, settings=settings, **options)
-        self.__dict__["memory"] = self.closing.enter_context(memory)
-        return memory
+        self.memory = Memory(self.db, embedder=self.chosen_embedder, settings=settings, **options)
+        return self.closing.enter_context(self.memory)
 
     @property
     def chosen_embedder(self) -> str | None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from wellkept import Grants, Memory
+from wellkept import Grants
 from wellkept._cli.commands import Commands
 from wellkept._cli.invocation import Invocation, Names
 from wellkept._cli.output import notify
@@ -39,13 +39,13 @@ def create_key(
         moderate="moderate" in extra,
         share_patterns="share-patterns" in extra,
     )
-    secret, key = _without_embedder(call).keys.create(
+    secret, key = call.memory.keys.create(
         call.tenant,
         user=user,
         name=name,
         grants=grants,
-        projects=project or None,
-        agents=agent or None,
+        projects=project,
+        agents=agent,
         operator=operator,
     )
     call.report({"secret": secret, "key": key}, lambda: print(secret))
@@ -55,15 +55,12 @@ def create_key(
 @keys.add("list", shared=("db", "json"))
 def list_keys(call: Invocation, tenant: Annotated[str | None, "Only this one's."] = None) -> None:
     """List the keys, without their secrets."""
-    found = _without_embedder(call).keys.list(tenant=tenant)
+    found = call.memory.keys.list(tenant=tenant)
     columns = ("Id", "Date", "Name", "Tenant", "User", "Writes", "Projects", "Agents")
-    rows = [
-        (
-            *(key.id, key.created_at, key.name, key.tenant, key.user or "(any)"),
-            *(", ".join(sorted(names)) for names in (key.grants.write, key.projects, key.agents)),
-        )
-        for key in found
-    ]
+    rows = []
+    for key in found:
+        reach = [", ".join(sorted(names)) for names in (key.grants.write, key.projects, key.agents)]
+        rows.append((key.id, key.created_at, key.name, key.tenant, key.user or "(any)", *reach))
     call.report_table(found, columns, rows, "keys")
 
 
@@ -72,13 +69,7 @@ def revoke_key(
     call: Invocation, id: Annotated[str, typer.Argument(help="Its id, or the key.")]
 ) -> None:
     """Delete a key. Running servers refuse it at once."""
-    memory = _without_embedder(call)
-    key = verify_key(runtime_of(memory), id)
-    memory.keys.revoke(key.id if key else id)
-    call.report({"revoked": key.id if key else id}, "Revoked.")
-
-
-def _without_embedder(call: Invocation) -> Memory:
-    """A key may be made first, and must not settle which embedder the database uses."""
-    call.embedder = "none"
-    return call.memory
+    if key := verify_key(runtime_of(call.memory), id):
+        id = key.id
+    call.memory.keys.revoke(id)
+    call.report({"revoked": id}, "Revoked.")

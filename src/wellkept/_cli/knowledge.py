@@ -12,9 +12,7 @@ from wellkept._cli.invocation import DryRun, Invocation, Limit, embed_pending
 from wellkept._cli.output import say, show_table
 from wellkept._core import checks
 from wellkept._core.plain import to_plain
-from wellkept._runtime.access import access_of
 from wellkept._stores.graph.edge import Edge
-from wellkept._stores.links import related as related_records
 from wellkept._stores.wording import listed, shown
 
 commands = Commands()
@@ -197,7 +195,7 @@ def show_decision(call: Invocation, id: str) -> None:
 @commands.add()
 def related(call: Invocation, id: str) -> None:
     """List the records that consolidation linked to this one."""
-    found = related_records(access_of(call.scope), id, None, 0)
+    found = call.scope.related(id)
     rows = [(record.id, record.similarity, record.kind, record.text) for record in found]
     call.report_table(found, ("Id", "Score", "Kind", "Text"), rows, "related records")
 

@@ -14,6 +14,7 @@ from wellkept._context.result import Context
 from wellkept._core.records import Visibility
 from wellkept._recall.excerpt import excerpt
 from wellkept._statements.index import SHORT_BACKLOG
+from wellkept._stores.searching import Hit
 from wellkept.errors import InvalidInput
 
 commands = Commands()
@@ -88,26 +89,14 @@ def search(
     hits = call.scope.search(
         query,
         limit=limit,
-        kinds=kind or None,
+        kinds=kind,
         session=session,
         category=category,
         since=since,
         until=until,
         as_of=as_of,
     )
-    columns = ("Score", "Date", "Kind", "Text", "Id", "Why")[: 6 if explain else 5]
-    rows = [
-        (
-            hit.score,
-            hit.at,
-            hit.name or hit.role or hit.kind,
-            " ".join(excerpt(hit.passage or hit.text, query, _SHOWN_CHARS).split()),
-            hit.id,
-            _strongest(hit.signals),
-        )[: len(columns)]
-        for hit in hits
-    ]
-    call.report(hits, lambda: show_table(columns, rows, empty="Nothing found."))
+    call.report(hits, lambda: _show_hits(hits, query, explain))
 
 
 @commands.add()
@@ -129,7 +118,7 @@ def context(
         message,
         budget=budget,
         session=session,
-        kinds=kind or None,
+        kinds=kind,
         category=category,
         since=since,
         until=until,
@@ -183,6 +172,15 @@ def erase(
     call.report(counts, lambda: show_table(("Kind", "Erased"), [*counts.items()], empty=empty))
 
 
+def _show_hits(hits: list[Hit], query: str, explain: bool) -> None:
+    columns, rows = ("Score", "Date", "Kind", "Text", "Id"), []
+    for hit in hits:
+        text = " ".join(excerpt(hit.passage or hit.text, query, _SHOWN_CHARS).split())
+        row = (hit.score, hit.at, hit.name or hit.role or hit.kind, text, hit.id)
+        rows.append((*row, _strongest(hit.signals)) if explain else row)
+    show_table((*columns, "Why") if explain else columns, rows, empty="Nothing found.")
+
+
 def _show_context(result: Context, explain: bool) -> None:
     if result.text:
         say(result.text)
@@ -190,19 +188,12 @@ def _show_context(result: Context, explain: bool) -> None:
         notify("Nothing relevant is stored.")
     if not explain:
         return
-    rows = [
-        (
-            state,
-            item.id,
-            item.kind,
-            item.score,
-            item.tokens or item.tokens_needed,
-            f"{item.reason}. {item.detail}" if item.detail else item.reason,
-            _strongest(item.signals),
-        )
-        for state, items in (("yes", result.items), ("no", result.omitted))
-        for item in items
-    ]
+    rows = []
+    for is_shown, items in (("yes", result.items), ("no", result.omitted)):
+        for item in items:
+            tokens, signals = item.tokens or item.tokens_needed, _strongest(item.signals)
+            reason = f"{item.reason}. {item.detail}" if item.detail else item.reason
+            rows.append((is_shown, item.id, item.kind, item.score, tokens, reason, signals))
     say()
     if rows:
         show_table(("Shown", "Id", "Kind", "Score", "Tokens", "Reason", "Signals"), rows)

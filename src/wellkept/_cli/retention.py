@@ -8,7 +8,6 @@ import typer
 
 from wellkept._cli.commands import Commands
 from wellkept._cli.invocation import DryRun, Invocation
-from wellkept._learning.retention import Retention
 from wellkept.errors import InvalidInput
 
 commands = Commands()
@@ -35,7 +34,7 @@ def set_rules(
         match["kind"]: timedelta(days=int(match["days"])) if match["days"] else None
         for match in filter(None, matches)
     }
-    _retention(call).set(spans, tenant=tenant)
+    call.memory.retention.set(spans, tenant=tenant)
     _show(call, tenant)
 
 
@@ -48,32 +47,20 @@ def show_rules(call: Invocation, tenant: _Tenant = None) -> None:
 @retention.add("apply", shared=("db", "json"))
 def apply_rules(call: Invocation, tenant: _Tenant = None, dry_run: DryRun = False) -> None:
     """Delete what is past its time."""
-    counts = _retention(call).apply(tenant=tenant, dry_run=dry_run)
+    counts = call.memory.retention.apply(tenant=tenant, dry_run=dry_run)
     rows = [(name or "(global)", *row) for name, kinds in counts.items() for row in kinds.items()]
     columns = ("Tenant", "Kind", "Would delete" if dry_run else "Deleted")
     call.report_table(counts, columns, rows, "records are past their time")
 
 
-def _retention(call: Invocation) -> Retention:
-    call.embedder = "none"  # rules may come first, and must not settle the database's embedder
-    return call.memory.retention
-
-
 def _show(call: Invocation, tenant: str | None) -> None:
     """The rules of this tenant, or else the general ones and those of each tenant that differs."""
-    retention = _retention(call)
+    retention = call.memory.retention
     names = [None, *retention.tenants()] if tenant is None else [tenant]
-    rules = [
-        {"tenant": name, "kind": kind, "days": span and span / timedelta(days=1)}
-        for name in names
-        for kind, span in retention.get(tenant=name).items()
-    ]
-    rows = [
-        (
-            rule["tenant"] or "(any)",
-            rule["kind"],
-            f"{rule['days']:g}" if rule["days"] else "forever",
-        )
-        for rule in rules
-    ]
+    rules, rows = [], []
+    for name in names:
+        for kind, span in retention.get(tenant=name).items():
+            days = span and span / timedelta(days=1)
+            rules.append({"tenant": name, "kind": kind, "days": days})
+            rows.append((name or "(any)", kind, f"{days:g}" if days else "forever"))
     call.report_table(rules, ("Tenant", "Kind", "Days"), rows, "rules, so everything is kept")

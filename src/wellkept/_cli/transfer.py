@@ -13,11 +13,11 @@ import typer
 from wellkept._cli.commands import Commands
 from wellkept._cli.invocation import DryRun, Invocation, embed_pending
 from wellkept._cli.output import notify, progress, say
+from wellkept._cli.plain_arguments import flag
 from wellkept._core.plain import to_plain
 from wellkept._memory import runtime_of
 from wellkept._runtime.access import access_of
-from wellkept._transfer import exporting
-from wellkept._transfer.options import MAX_BYTES
+from wellkept._transfer.options import MAX_BYTES, ExportFormat
 from wellkept._transfer.report import ImportReport
 from wellkept.errors import InvalidInput
 
@@ -73,13 +73,9 @@ def import_(
     if extract != (model is not None):
         raise InvalidInput("--extract and --model NAME go together.")
     if whole_tenant:
-        reading: dict[str, object] = {
-            "date_order": date_order,
-            "encoding": encoding,
-            "me": me or None,
-        }
-        reading |= {"prune": prune or None, "restore_forgotten": restore_forgotten or None}
-        _require_none(call, account=account, session=session, model=model, **reading)
+        _require_none(user=call.user, agent=call.agent, project=call.project, account=account)
+        _require_none(session=session, model=model, date_order=date_order, encoding=encoding)
+        _require_none(me=me, prune=prune, restore_forgotten=restore_forgotten)
     if dry_run and call.lacks_file():
         call.db = ":memory:"  # a dry run creates no database
     call.open(model=model)
@@ -87,7 +83,7 @@ def import_(
         options = ImportOptions(
             name="stdin",
             account=account,
-            me=me or None,
+            me=me,
             session=session,
             date_order=cast(Any, date_order),
             encoding=encoding,
@@ -122,11 +118,11 @@ def import_(
 
 def _expanded(names: list[str]) -> list[str]:
     """Windows's shells leave `*.json` to the program."""
-
-    def matches(name: str) -> list[str]:
-        return [] if os.path.lexists(name) else sorted(glob.glob(name))  # noqa: PTH207
-
-    return [path for name in names for path in matches(name) or [name]]
+    paths = []
+    for name in names:
+        matches = [] if os.path.lexists(name) else glob.glob(name)  # noqa: PTH207
+        paths += sorted(matches) or [name]
+    return paths
 
 
 @contextmanager
@@ -172,22 +168,22 @@ def export(
         raise InvalidInput("Name the file once.")
     path = None if (file or output) == "-" else file or output
     format = format or ("markdown" if (path or "").lower().endswith(".md") else "jsonl")
+    destination, chosen = path or sys.stdout.buffer, cast(ExportFormat, format)
     if whole_tenant:
-        _require_none(call)
-        chosen = exporting.of_tenant(runtime_of(call.memory), call.tenant)
+        _require_none(user=call.user, agent=call.agent, project=call.project)
+        counts = call.memory.export_tenant(call.tenant, destination, format=chosen)
     else:
-        chosen = exporting.of_scope(access_of(call.scope))
-    counts = exporting.write(chosen, path or sys.stdout.buffer, cast(Any, format))
+        counts = call.scope.export_to(destination, format=chosen)
     if path:
         call.report(counts, f"Exported {_kinds(counts) or 'nothing'} to {path}.")
     if not counts:
         notify(f"warning: Nothing is stored for {_whom(call, whole_tenant)}.")
 
 
-def _require_none(call: Invocation, **options: object) -> None:
-    given = {"user": call.user, "agent": call.agent, "project": call.project, **options}
-    if name := next((name for name, value in given.items() if value is not None), None):
-        raise InvalidInput(f"--whole-tenant does not go with --{name.replace('_', '-')}.")
+def _require_none(**options: object) -> None:
+    for name, value in options.items():
+        if value not in (None, False):
+            raise InvalidInput(f"--whole-tenant does not go with {flag(name)}.")
 
 
 def _whom(call: Invocation, whole_tenant: bool) -> str:
