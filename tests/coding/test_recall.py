@@ -7,7 +7,7 @@ import pytest
 from benchmarks.coding import messages_of, recalled_tasks
 from benchmarks.coding_cases import SHOP, Task
 from tests.helpers import user
-from wellkept import Grants, Memory
+from wellkept import Grants, Memory, Settings
 from wellkept._core import blocks
 from wellkept._hooks.conversation import nothing_seen
 from wellkept._hooks.events import Event
@@ -176,6 +176,19 @@ def test_the_start_has_the_rules_the_open_work_and_where_it_stopped(new, memory)
     elsewhere = new("blog").start()
     assert len(blocks.items(elsewhere)) == 2
     assert "short answers" in elsewhere and "with tabs" in elsewhere
+
+
+def test_the_start_leaves_out_a_store_that_is_switched_off(tmp_path):
+    parts = {"facts": "with spaces", "goals": "Close the year", "sessions": "uv add pyyaml"}
+    with Memory(tmp_path / "memory.db", embedder=None) as memory:
+        earlier = Conversation(memory).work(SHOP["yaml"])
+        earlier.scope.remember("Indents with spaces")
+        earlier.scope.goals.create("Close the year")
+    for store in parts:
+        settings = Settings(disabled_stores={store})
+        with Memory(tmp_path / "memory.db", embedder=None, settings=settings) as memory:
+            opening = Conversation(memory).start()
+        assert [name for name, part in parts.items() if part not in opening] == [store]
 
 
 def test_what_others_wrote_is_never_given(new, memory):

@@ -28,6 +28,7 @@ _LAST_WORK = "Where the last work in this repository stopped"
 
 def add_opening(block: Block, scope: Scope, view: View) -> None:
     access = access_of(scope)
+    enabled = access.runtime.enabled
     own_turns = last_turns(access, view.session)
     said = (message for turn in own_turns for message in turn.messages)
     in_view = [message for message in filter(view.holds, said) if not view.is_the_prompt(message)]
@@ -35,10 +36,12 @@ def add_opening(block: Block, scope: Scope, view: View) -> None:
         block.leave_out(sentence_keys(prompt.text))
     block.most_bytes = _RULES_BYTES
     _add_core(block, scope)
-    _add_facts(block, access)
+    if enabled("facts"):
+        _add_facts(block, access)
     block.most_bytes = _OPENING_BYTES
-    _add_goals(block, scope)
-    if in_view:  # it was resumed, so the model has the last work before it
+    if enabled("goals"):
+        _add_goals(block, scope)
+    if in_view or not enabled("sessions"):  # a resumed one has the last work before it
         return
     compacted = [turn for turn in own_turns if not view.holds(turn.messages[0])]
     for turns in [compacted] if compacted else _last_conversations(access, view.session):
