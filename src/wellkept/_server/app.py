@@ -17,8 +17,7 @@ from wellkept._kinds.declaration import MemoryKind
 from wellkept._kinds.registry import KINDS
 from wellkept._mcp.server import build_server, tool_names
 from wellkept._mcp.transports import McpResponse
-from wellkept._memory import runtime_of
-from wellkept._server.caller import CurrentCaller, Service, refuse_unknown_parameters
+from wellkept._server.caller import CurrentCaller, refuse_unknown_parameters
 from wellkept._server.endpoints import all_endpoints
 from wellkept._server.events import stream_events
 from wellkept._server.gate import Gate
@@ -26,6 +25,7 @@ from wellkept._server.inspector.links import SIGN_IN_PATH
 from wellkept._server.inspector.page import add_page
 from wellkept._server.metrics import Metrics
 from wellkept._server.problems import ErrorBody, respond_to
+from wellkept._server.service import Service
 from wellkept._server.settings import ServerSettings
 from wellkept._server.transfer import add_transfer_routes
 
@@ -89,7 +89,7 @@ def _api(*kinds: MemoryKind) -> APIRouter:
 
 
 def _add_operations(app: FastAPI, service: Service) -> None:
-    metrics, runtime = Metrics(service.memory), runtime_of(service.memory)
+    metrics, runtime = Metrics(service.runtime), service.runtime
 
     def ask_database() -> None:
         with runtime.backend.read() as tables:
@@ -98,7 +98,7 @@ def _add_operations(app: FastAPI, service: Service) -> None:
     @app.get("/healthz", tags=["Operations"], responses=_ERRORS, openapi_extra={"security": []})
     async def health() -> dict[str, str]:
         """Succeeds while the database answers. It needs no key."""
-        await service.threads.check("health", ask_database, _HEALTH_SECONDS)
+        await service.check("health", ask_database, _HEALTH_SECONDS)
         search = {"search": "keywords-only"} if runtime.vectors.calls.failure else {}
         return {"status": "ok", **search}
 

@@ -10,33 +10,14 @@ from fastapi.security import HTTPBearer
 
 from wellkept import Memory, Scope
 from wellkept._core.fair_pool import Lane
-from wellkept._memory import runtime_of
 from wellkept._runtime.access import access_of
-from wellkept._server.inspector.links import SignInLinks
-from wellkept._server.settings import ServerSettings
-from wellkept._server.threads import RequestThreads
-from wellkept._stores.keys import ANY, Key, verify_key
+from wellkept._server.service import Service
+from wellkept._stores.keys import ANY, Key
 from wellkept.errors import InvalidInput, NotFound, PermissionDenied
 
 _Result = TypeVar("_Result")
 
 _IDENTITY = ("user", "agent", "project", "private_to_project")
-
-
-@dataclass(frozen=True)
-class Service:
-    """What the routes of one app share."""
-
-    memory: Memory
-    settings: ServerSettings
-    links: SignInLinks = field(default_factory=SignInLinks)
-
-    @cached_property
-    def threads(self) -> RequestThreads:
-        return RequestThreads(self.settings)
-
-    def verify(self, secret: str) -> Key | None:
-        return self.links.key_for(secret) or verify_key(runtime_of(self.memory), secret)
 
 
 @dataclass(frozen=True)
@@ -83,7 +64,7 @@ class Caller:
     async def run(self, operation: Hashable, work: Callable[[], _Result]) -> _Result:
         """Do blocking work on a thread, when it is this caller's turn."""
         lane = Lane(operation, self.key.tenant, self.key.user or self.user)
-        return await self.service.threads.run(lane, work)
+        return await self.service.run(lane, work)
 
     def require_tenant_key(self) -> None:
         if self.key.user is not None:

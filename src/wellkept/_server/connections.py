@@ -1,7 +1,6 @@
 """Dropping clients that keep a connection waiting. uvicorn drops only idle ones."""
 
 import asyncio
-from typing import Any
 
 import h11
 from uvicorn.protocols.http.h11_impl import H11Protocol
@@ -20,12 +19,9 @@ class _Connection(H11Protocol):
     """Its time runs while it is the client's turn, and each byte that moves buys some back."""
 
     allowed_seconds: float
-
-    def __init__(self, *given: Any, **named: Any) -> None:
-        super().__init__(*given, **named)
-        self._waited = 0.0
-        self._unsent = 0
-        self._is_shutting_down = False
+    _waited = 0.0
+    _unsent = 0
+    _is_shutting_down = False
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)

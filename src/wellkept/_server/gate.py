@@ -12,13 +12,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from wellkept._core.advice import called_through
 from wellkept._core.fair_pool import Overloaded
-from wellkept._memory import runtime_of
 from wellkept._recall.vectors import keyword_fallbacks
 from wellkept._server import guards
-from wellkept._server.caller import Caller, Service
+from wellkept._server.caller import Caller
 from wellkept._server.inspector.links import SIGN_IN_PATH
 from wellkept._server.inspector.page import PAGE_PATHS
 from wellkept._server.problems import HttpError, respond_to
+from wellkept._server.service import Service
 from wellkept._volatile.limits import Limiter
 
 _log = logging.getLogger("wellkept.server")
@@ -79,14 +79,11 @@ class Gate:
         if path == SIGN_IN_PATH and scope["method"] == "POST":  # it checks a ticket itself
             return receive
         authenticate = partial(self._authenticate, guards.bearer(headers))
-        scope["caller"] = await self._service.threads.check("key", authenticate, _KEY_SECONDS)
+        scope["caller"] = await self._service.check("key", authenticate, _KEY_SECONDS)
+        most = settings.max_upload_bytes if path == UPLOAD_PATH else settings.max_body_bytes
+        limited = guards.limit_body(receive, headers, most, settings.client_timeout)
         if path == UPLOAD_PATH:
-            return guards.limit_body(
-                receive, headers, settings.max_upload_bytes, settings.client_timeout
-            )
-        limited = guards.limit_body(
-            receive, headers, settings.max_body_bytes, settings.client_timeout
-        )
+            return limited
         body = await Request(scope, limited).body()
         guards.check_nesting(body, self._service.memory.settings.max_json_depth)
         unread = [{"type": "http.request", "body": body}]
@@ -103,7 +100,7 @@ class Gate:
             advice = "Send 'Authorization: Bearer KEY' with a key from `wellkept keys create`."
             raise HttpError(401, "unauthorized", advice, {"www-authenticate": "Bearer"})
         rate = self._service.settings.requests_per_minute
-        if rate and (wait := runtime_of(self._service.memory).service(Limiter).take(key.id, rate)):
+        if rate and (wait := self._service.runtime.service(Limiter).take(key.id, rate)):
             message = f"This key is over its {rate:,} requests a minute."
             raise HttpError(429, "rate_limited", message, {"retry-after": str(math.ceil(wait))})
         return Caller(self._service, key, secret)

@@ -15,7 +15,6 @@ from msgspec import UNSET
 
 from wellkept._core import labels
 from wellkept._core.records import ID_LENGTH
-from wellkept._memory import runtime_of
 from wellkept._runtime.access import access_of, transaction
 from wellkept._runtime.writer import Writer
 from wellkept._server.caller import Caller
@@ -37,7 +36,7 @@ def run_once(
     keep_answer: bool,
 ) -> Any:
     """`sent` holds the parts of the request that a repeat must have too."""
-    runtime, key = runtime_of(caller.memory), caller.key
+    runtime, key = caller.service.runtime, caller.key
     name = _digest(key.id, runtime.check.id(idempotency_key, "Idempotency-Key"))
     fingerprint = _digest(*sent)
     audience = access_of(caller.scope).own if caller.names_a_user else keys_audience(key.tenant)

@@ -8,18 +8,17 @@ from functools import partial
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.metrics_core import Metric
 
-from wellkept import Memory
 from wellkept._core.events import Event
-from wellkept._memory import runtime_of
 from wellkept._runtime.jobs import describe
+from wellkept._runtime.runtime import Runtime
 
 _MAX_LABEL_VALUES = 100  # of one label; later ones are counted together under an empty value
 _MILLISECONDS = (1, 2.5, 5, 10, 25, 50, 100, 250, 500, 1000, 5000, 30_000)
 
 
 class Metrics:
-    def __init__(self, memory: Memory) -> None:
-        self._runtime = runtime_of(memory)
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
         self._registry = CollectorRegistry()
         self._lock = threading.Lock()
         self._seen: dict[str, set[str]] = {}
@@ -51,8 +50,8 @@ class Metrics:
         self._cost = counter("model_cost_total", "At the prices that you gave.", ["model"])
         self._extracted = counter("extraction_items_total", "Kept, or why not.", ["outcome"])
         self._backlog = gauge("job_backlog", "Unfinished background work.", ["state"])
-        memory.events.subscribe(self._on_event)
-        self._runtime.meter.observers.append(self._on_measurement)
+        runtime.events.subscribe(self._on_event)
+        runtime.meter.observers.append(self._on_measurement)
 
     def render(self, tenant: str | None) -> bytes:
         """One tenant's own series, or with None all of them."""

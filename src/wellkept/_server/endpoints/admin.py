@@ -9,7 +9,6 @@ from wellkept._core.records import Visibility
 from wellkept._kinds.routes import RouteGroup
 from wellkept._learning.consolidation import run as consolidation
 from wellkept._learning.consolidation.run import ConsolidationReport
-from wellkept._memory import runtime_of
 from wellkept._runtime.access import access_of
 from wellkept._runtime.jobs import Job
 from wellkept._server.caller import Caller
@@ -89,7 +88,7 @@ def _names(caller: Caller, visibility: Visibility, allowed: Sequence[str], part:
     key = caller.key
     if not allowed:
         return []
-    with runtime_of(caller.memory).backend.read() as tables:
+    with caller.service.runtime.backend.read() as tables:
         audiences = tables.audiences.list(key.tenant)
     names = set()
     if visibility == "user" or visibility in key.grants.read:

@@ -22,15 +22,12 @@ class SignInLinks:
     def __init__(self, clock: Callable[[], float] = time.time) -> None:
         self._clock = clock
         self._tickets: dict[str, tuple[Key, float]] = {}
-        self._keys: dict[str, Key] = {}
+        self.keys: dict[str, Key] = {}  # by their secrets
 
     def ticket_for(self, key: Key) -> str:
         ticket = secrets.token_urlsafe(24)
         self._tickets[ticket] = (key, self._clock() + TICKET_MINUTES * 60)
         return ticket
-
-    def key_for(self, secret: str) -> Key | None:
-        return self._keys.get(secret)
 
     async def sign_in(self, request: Request) -> JSONResponse:
         key, end = self._tickets.pop(bearer(request.headers), (None, 0.0))
@@ -38,5 +35,5 @@ class SignInLinks:
             advice = "This link was used already, or has expired."
             raise HttpError(401, "unauthorized", advice, {"www-authenticate": "Bearer"})
         secret = secrets.token_urlsafe(32)
-        self._keys[secret] = key
+        self.keys[secret] = key
         return JSONResponse({"key": secret})
