@@ -6,7 +6,7 @@ import time
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import partial
@@ -102,7 +102,7 @@ class FairPool(ForkAware):
     def join(self) -> None:
         """Wait until no call is left."""
         with self._changed:
-            self._changed.wait_for(lambda: not (self._queue or self._threads))
+            self._changed.wait_for(lambda: not self._tenants)
 
     @contextmanager
     def set_aside(self, call: _Call) -> Iterator[None]:
@@ -200,14 +200,10 @@ class FairPool(ForkAware):
         _count(self._waiting, call.lane, -1)
 
 
-@contextmanager
-def waiting_outside() -> Iterator[None]:
+def waiting_outside() -> AbstractContextManager[None]:
     """Wraps a wait that needs no CPU. If this is a pool's thread, another call may start."""
-    if call := getattr(_on_this_thread, "call", None):
-        with call.pool.set_aside(call):
-            yield
-    else:
-        yield
+    call = getattr(_on_this_thread, "call", None)
+    return call.pool.set_aside(call) if call else nullcontext()
 
 
 def _run(call: _Call) -> Any:

@@ -31,6 +31,7 @@ _POLL_SECONDS = 0.1
 _OVERDUE_CALLS = 3
 _OVERDUE_SHARE = 1 / 8
 _OVERDUE_MULTIPLE = 4
+_ADVICE = "Check its server or the network, or raise embedder_timeout."
 
 _Vectors = NDArray[np.float32]
 
@@ -76,18 +77,18 @@ class EmbedderCalls(ForkAware):
         self, embedder: Embedder, texts: Sequence[str], *, query: bool, patient: bool
     ) -> _Vectors:
         """`patient` is for work that no reader waits for."""
-        if getattr(embedder, "never_waits", False) is True:
-            return unit_vectors(embedder, texts, query=query)
         work = partial(unit_vectors, embedder, texts, query=query)
+        if getattr(embedder, "never_waits", False) is True:
+            return work()
         if patient:
-            return self._call(embedder, work, _BATCH_TIMEOUTS * self._timeout, patient=True)
+            return self._call(embedder, work, patient=True)
         started, readers = time.monotonic(), self._readers
         if not readers.acquire(timeout=self._timeout):
             raise Crowded(f"{_MOST_READERS} searches are waiting for it already.")
         try:
             if time.monotonic() - started > _POLL_SECONDS and (failure := self.failure):
                 raise EmbedderError(failure)
-            return self._call(embedder, work, self._timeout, patient=False)
+            return self._call(embedder, work, patient=False)
         finally:
             readers.release()
 
@@ -102,9 +103,8 @@ class EmbedderCalls(ForkAware):
     def is_idle(self) -> bool:
         return not self._unanswered
 
-    def _call(
-        self, embedder: Embedder, work: Callable[[], _Vectors], seconds: float, *, patient: bool
-    ) -> _Vectors:
+    def _call(self, embedder: Embedder, work: Callable[[], _Vectors], *, patient: bool) -> _Vectors:
+        seconds = self._timeout * (_BATCH_TIMEOUTS if patient else 1)
         if len(self._unanswered) < _MOST_UNANSWERED:
             call: Future[_Vectors] = Future()
             self._unanswered[call] = embedder, time.monotonic()
@@ -112,15 +112,10 @@ class EmbedderCalls(ForkAware):
             if self._ends_within(on_thread(work, call), seconds, embedder, patient=patient):
                 return work() if got_no_thread(call) else call.result()
         if _stage(embedder) == "downloading":
-            error = EmbedderError(
-                f"The embedder '{embedder.name}' is still being downloaded. "
-                "To wait for that, call flush() after a write."
-            )
+            fault = "is still being downloaded. To wait for that, call flush() after a write."
         else:
-            error = EmbedderError(
-                f"The embedder '{embedder.name}' gave no answer in {seconds:g} seconds. "
-                "Check its server or the network, or raise embedder_timeout."
-            )
+            fault = f"gave no answer in {seconds:g} seconds. {_ADVICE}"
+        error = EmbedderError(f"The embedder '{embedder.name}' {fault}")
         self.note_failure(error)
         raise error
 
@@ -153,10 +148,8 @@ class EmbedderCalls(ForkAware):
 
     def _give_up_early(self, call: Future[_Vectors], embedder: Embedder) -> Crowded:
         """An answer that still comes within the timeout ends the pause that begins here."""
-        error = Crowded(
-            f"The embedder '{embedder.name}' gave no answer to {_OVERDUE_CALLS} calls in a row. "
-            "Check its server or the network, or raise embedder_timeout."
-        )
+        fault = f"gave no answer to {_OVERDUE_CALLS} calls in a row. {_ADVICE}"
+        error = Crowded(f"The embedder '{embedder.name}' {fault}")
         self.note_failure(error)
         deadline = time.monotonic() + self._timeout
 

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import UTC, datetime, tzinfo
 from typing import Any, Literal, Protocol, Unpack
 from zoneinfo import ZoneInfo
@@ -42,6 +42,19 @@ def transaction(
     if writer.work_left:
         runtime.background.wake()
     runtime.events.publish(writer.events)
+
+
+class _Undo(Exception):
+    pass
+
+
+@contextmanager
+def rolled_back_if(dry_run: bool, writing: AbstractContextManager[Writer]) -> Iterator[Writer]:
+    """A dry run does the real work, in a transaction that is then undone."""
+    with suppress(_Undo), writing as writer:
+        yield writer
+        if dry_run:
+            raise _Undo
 
 
 class Access:

@@ -7,7 +7,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from contextvars import Context
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from wellkept._core.forks import ForkAware
 from wellkept._core.settings import Settings
 from wellkept._core.threads import on_thread
 from wellkept._recall.vectors import Vectors
-from wellkept._runtime.jobs import Job, JobRunner, describe, safe_message
+from wellkept._runtime.jobs import CLAIM_PAUSE, Job, JobRunner, describe, safe_message
 from wellkept._runtime.worker import BackgroundWorker
 from wellkept._statements.index import StatementIndex
 from wellkept._storage.contract import Backend, Locked
@@ -30,7 +30,6 @@ _EMBEDDING_GRACE = 30.0
 _JOB_GRACE = 1.0
 _LOCKED_PAUSE = 2.0
 _REFUSED_PAUSE = 60.0
-_CLAIM_PAUSE = 0.25
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -174,7 +173,7 @@ class Background(ForkAware):
         for job in self.jobs.start_due():
             job.add_done_callback(self._after_job)
         due_in = self.jobs.due_in()
-        return _CLAIM_PAUSE if due_in == 0 else due_in
+        return CLAIM_PAUSE if due_in == 0 else due_in
 
     def _after_job(self, job: Future[None]) -> None:
         if not (error := job.exception()):
@@ -190,13 +189,12 @@ class Background(ForkAware):
 
     def _drain(self, give_up: threading.Event) -> str | None:
         """Try every job once more, and embed. Returns the embedder's error, if it had one."""
-        self.jobs.hurry(retries=True)
-        self._run_jobs(give_up)
+        self.jobs.drain(give_up, retries=True)
         try:
             self._embed_all(give_up)
         except EmbedderError as error:
             return str(error)
-        self._run_jobs(give_up)
+        self.jobs.drain(give_up, retries=False)
         return None
 
     def _embed_all(self, give_up: threading.Event) -> None:
@@ -210,20 +208,6 @@ class Background(ForkAware):
                 if time.monotonic() > deadline:
                     raise
                 time.sleep(0.1)
-
-    def _run_jobs(self, give_up: threading.Event) -> None:
-        started: set[Future[None]] = set()
-        while not give_up.is_set() and self.jobs.handlers:
-            if started := started.union(self.jobs.start_due()):
-                ended, started = wait(started, _CLAIM_PAUSE, FIRST_COMPLETED)
-                for job in ended:
-                    job.result()
-                continue
-            running = self.jobs.any_running()
-            self.jobs.hurry(retries=False)
-            if not running and self.jobs.due_in() != 0:
-                return
-            time.sleep(0.02)
 
 
 def _wait_until(condition: Callable[[], bool], seconds: float) -> None:

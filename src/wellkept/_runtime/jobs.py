@@ -4,9 +4,8 @@ import builtins
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -24,6 +23,7 @@ from wellkept.errors import NotFound, StorageError, WellkeptError
 
 _log = logging.getLogger("wellkept.jobs")
 _LONGEST_BACKOFF = 3600
+CLAIM_PAUSE = 0.25  # seconds between tries to start a job that is due
 
 # It may run twice for one job, after a crash, so it must be safe to repeat.
 Handler = Callable[[JobRow], None]
@@ -108,14 +108,28 @@ class JobRunner:
             due = tables.jobs.next_due(list(self.handlers))
         return None if due is None else max(0.0, due - time.time())
 
-    def hurry(self, *, retries: bool) -> None:
+    def drain(self, give_up: threading.Event, *, retries: bool) -> None:
+        """Run the jobs now, until none is left. With `retries`, those that back off too."""
+        if retries:
+            self._hurry(retries=True)
+        runs: set[Future[None]] = set()
+        while not give_up.is_set() and self.handlers:
+            if runs := runs.union(self.start_due()):
+                ended, runs = wait(runs, CLAIM_PAUSE, FIRST_COMPLETED)
+                for run in ended:
+                    run.result()
+                continue
+            with self._backend.read() as tables:
+                any_running = tables.jobs.running(list(self.handlers))
+            self._hurry(retries=False)
+            if not any_running and self.due_in() != 0:
+                return
+            time.sleep(0.02)
+
+    def _hurry(self, *, retries: bool) -> None:
         if self.due_in() is not None:
             with self._backend.write() as tables:
                 tables.jobs.hurry(list(self.handlers), time.time(), retries=retries)
-
-    def any_running(self) -> bool:
-        with self._backend.read() as tables:
-            return tables.jobs.running(list(self.handlers))
 
     def run_one(self) -> bool:
         """Run the next job on this thread, if one can start."""
@@ -167,8 +181,7 @@ class JobRunner:
             self._fail(job, job.error or "Its process ended each time that it ran.")
             return
         try:
-            with self._leased(job):
-                self.handlers[job.kind](job)
+            self._handle_under_lease(job)
         except Exception as error:  # noqa: BLE001 - kept on the job, logged and sent as an event
             self._fail(job, safe_message(error))
         except KeyboardInterrupt:
@@ -180,7 +193,7 @@ class JobRunner:
 
     def release_running(self) -> None:
         """Hand back unfinished jobs, so that the next process need not wait out their leases."""
-        for job in list(self._running.copy().values()):
+        for job in self._running.copy().values():
             self._release(job)
 
     def _release(self, job: JobRow) -> None:
@@ -206,8 +219,7 @@ class JobRunner:
             [event("job_failed", now, job.audience, None, job.kind, job.id, numbers)]
         )
 
-    @contextmanager
-    def _leased(self, job: JobRow) -> Iterator[None]:
+    def _handle_under_lease(self, job: JobRow) -> None:
         done = threading.Event()
         lease = self._settings.job_lease
 
@@ -221,6 +233,6 @@ class JobRunner:
 
         threading.Thread(target=keep_renewing, name="wellkept-lease", daemon=True).start()
         try:
-            yield
+            self.handlers[job.kind](job)
         finally:
             done.set()

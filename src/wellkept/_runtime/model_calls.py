@@ -11,7 +11,7 @@ import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from concurrent.futures import wait as wait_for
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, cycle
 from typing import Any
@@ -134,25 +134,25 @@ def call_model(
 ) -> ModelReply:
     """`deadline` is on the clock of `time.monotonic`."""
     retries = runtime.settings.model_retries if retries is None else retries
-    stream = _StreamGuard(request, deadline)
+    call = _ModelCall(model, request, deadline, runtime.abandoned_model_calls)
     attempt = 0
     while True:
-        timeout = min(runtime.settings.model_timeout, stream.time_left())
+        timeout = min(runtime.settings.model_timeout, call.time_left())
         try:
             with span(f"chat {model.name}", is_remote=True) as traced:
                 traced |= {"gen_ai.operation.name": "chat", "gen_ai.request.model": model.name}
-                reply = _attempt(model, stream, timeout, runtime.service(_Watchdog))
+                reply = call.attempt(timeout)
                 traced["gen_ai.usage.input_tokens"] = reply.usage.input_tokens
                 traced["gen_ai.usage.output_tokens"] = reply.usage.output_tokens
         except TransientFailure as failure:
-            stream.time_left()
+            call.time_left()
             wait = failure.retry_after
             if wait is None:
                 wait = min(_FIRST_WAIT * 2 ** min(attempt, 8), _LONGEST_WAIT)
                 wait *= random.uniform(0.75, 1)
             too_long = wait > min(_LONGEST_RETRY_AFTER, deadline - time.monotonic())
             # Text that was passed on cannot be taken back, so a second attempt would repeat it.
-            if attempt >= retries or too_long or stream.has_sent_text:
+            if attempt >= retries or too_long or call.has_sent_text:
                 raise
             attempt += 1
             _log.info("%s Retrying.", failure, extra={"model": model.name, "attempt": attempt})
@@ -169,74 +169,67 @@ def record_usage(meter: Meter, model: str, usage: Usage) -> None:
         meter.record("model_cost", usage.cost, model=model)
 
 
-class _StreamGuard:
-    """Stands between a stream and its reader, to end the stream at the deadline."""
+@dataclass
+class _ModelCall:
+    """It stands between a stream and its reader, to end the stream at the deadline."""
 
-    def __init__(self, request: ModelRequest, deadline: float) -> None:
-        self.request = request
-        self.has_sent_text = False
-        self.reader_error: Exception | None = None
-        self.heard_at = time.monotonic()
-        self._deadline = deadline
+    model: ChatModel
+    request: ModelRequest
+    deadline: float
+    abandoned: set[Future[ModelReply]]
+    has_sent_text: bool = False
+    _reader_error: Exception | None = None
+    _heard_at: float = 0.0
 
     def time_left(self) -> float:
-        left = self._deadline - time.monotonic()
+        left = self.deadline - time.monotonic()
         if left <= 0:
             raise OutOfTime("The time for this turn ran out while waiting for the model.")
         return left
 
-    def on_text(self, text: str) -> None:
+    def attempt(self, timeout: float) -> ModelReply:
+        has_reader = self.request.on_text is not None
+        is_streamed = has_reader or longest_reply(self.model, self.request) > _LONG_REPLY
+        on_text = self._hear if is_streamed else None
+        request = replace(self.request, timeout=timeout, on_text=on_text)
+        try:
+            # A reader expects to be called on this thread.
+            reply = self.model.complete(request) if has_reader else self._wait_for_reply(request)
+        except Exception as error:
+            if isinstance(error, WellkeptError) or error is self._reader_error:
+                raise
+            fault = f"failed with {type_and_place(error)}"
+        else:
+            if isinstance(reply, ModelReply):
+                return reply
+            fault = "must return a wellkept.models.ModelReply"
+        # Out here it is not chained to someone else's error, which may quote the prompt.
+        raise ModelError(f"The model '{self.model.name}' {fault}.")
+
+    def _hear(self, text: str) -> None:
         self.time_left()
-        self.heard_at = time.monotonic()
+        self._heard_at = time.monotonic()
         if text and self.request.on_text:
             self.has_sent_text = True
             try:
                 self.request.on_text(text)
             except Exception as error:
-                self.reader_error = error
+                self._reader_error = error
                 raise
 
-
-class _Watchdog:
-    """Gives up on a model that does not keep to its timeout."""
-
-    def __init__(self, _runtime: Runtime) -> None:
-        self._abandoned: set[Future[ModelReply]] = set()
-
-    def complete(self, model: ChatModel, request: ModelRequest, stream: _StreamGuard) -> ModelReply:
-        if len(self._abandoned) < _MOST_ABANDONED:
+    def _wait_for_reply(self, request: ModelRequest) -> ModelReply:
+        """Gives up on a model that does not keep to its timeout."""
+        model = self.model
+        if len(self.abandoned) < _MOST_ABANDONED:
             # Long enough for an SDK's own timeout to come first, which is retried.
             silence = 2 * request.timeout + _GRACE
-            stream.heard_at = time.monotonic()
+            self._heard_at = time.monotonic()
             call = on_thread(partial(model.complete, request))
             with waiting_outside():
-                while (left := stream.heard_at + silence - time.monotonic()) > 0:
+                while (left := self._heard_at + silence - time.monotonic()) > 0:
                     if wait_for([call], min(left, _GRACE)).done:
                         return call.result()
-            self._abandoned.add(call)
-            call.add_done_callback(self._abandoned.discard)
-        stream.time_left()
+            self.abandoned.add(call)
+            call.add_done_callback(self.abandoned.discard)
+        self.time_left()
         raise ModelError(f"The model '{model.name}' timed out. Check it, or raise model_timeout.")
-
-
-def _attempt(
-    model: ChatModel, stream: _StreamGuard, timeout: float, watchdog: _Watchdog
-) -> ModelReply:
-    is_long = longest_reply(model, stream.request) > _LONG_REPLY
-    on_text = stream.on_text if stream.request.on_text or is_long else None
-    request = replace(stream.request, timeout=timeout, on_text=on_text)
-    try:
-        if stream.request.on_text:  # its reader expects to be called on this thread
-            reply = model.complete(request)
-        else:
-            reply = watchdog.complete(model, request, stream)
-    except Exception as error:
-        if isinstance(error, WellkeptError) or error is stream.reader_error:
-            raise
-        fault = f"failed with {type_and_place(error)}"
-    else:
-        if isinstance(reply, ModelReply):
-            return reply
-        fault = "must return a wellkept.models.ModelReply"
-    # Out here it is not chained to someone else's error, which may quote the prompt.
-    raise ModelError(f"The model '{model.name}' {fault}.")

@@ -1,6 +1,7 @@
 """Everything that the scopes of one `Memory` share."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
@@ -15,7 +16,7 @@ from wellkept._core.records import Audience
 from wellkept._core.secret_filter import SecretFilter
 from wellkept._core.settings import Settings
 from wellkept._core.tokens import TokenCounter
-from wellkept._models import ChatModel
+from wellkept._models.contract import ChatModel, ModelReply
 from wellkept._recall.index import Index
 from wellkept._recall.vectors import Vectors
 from wellkept._runtime.background import Background
@@ -45,6 +46,7 @@ class Runtime:
     meter: Meter = field(default_factory=Meter)
     # Called after an erase, with the audience that `erase` was given, for data kept elsewhere.
     on_erase: list[Callable[[Audience], None]] = field(default_factory=list)
+    abandoned_model_calls: set[Future[ModelReply]] = field(default_factory=set)
     _services: dict[object, Any] = field(default_factory=dict)
     _latest: datetime | None = None
 

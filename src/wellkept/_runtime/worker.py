@@ -10,6 +10,7 @@ from wellkept.errors import StorageError
 _log = logging.getLogger("wellkept.jobs")
 _BATCHING_PAUSE = 0.05  # seconds; writes that come close together are handled as one batch
 _LONGEST_PAUSE = 300
+# Asking a database whether it is back costs nothing, unlike a download or a hosted API.
 _LONGEST_STORAGE_PAUSE = 5
 
 
@@ -56,7 +57,8 @@ class BackgroundWorker:
                     _log.info("%s stops: %s", self._name, safe_message(error))
                     return
                 failures += 1
-                pause = min(2 ** min(failures, 30), _longest_pause(error))
+                most = _LONGEST_STORAGE_PAUSE if isinstance(error, StorageError) else _LONGEST_PAUSE
+                pause = min(2 ** min(failures, 30), most)
                 details = {"lane": self._name, "failures": failures}
                 _log.info("%s will try again: %s", self._name, safe_message(error), extra=details)
                 continue
@@ -72,8 +74,3 @@ class BackgroundWorker:
     def _take_last_step(self) -> bool:
         wanted, self._last_step = self._last_step, False
         return wanted
-
-
-def _longest_pause(error: Exception) -> float:
-    """Asking a database whether it is back costs nothing, unlike a download or a hosted API."""
-    return _LONGEST_STORAGE_PAUSE if isinstance(error, StorageError) else _LONGEST_PAUSE

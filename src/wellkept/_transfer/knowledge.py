@@ -9,8 +9,7 @@ from collections.abc import Callable
 
 from wellkept._core.records import Record
 from wellkept._language.text import composed, normalised
-from wellkept._runtime.access import Access
-from wellkept._runtime.dry_run import rolled_back_if
+from wellkept._runtime.access import Access, rolled_back_if
 from wellkept._runtime.writer import Writer
 from wellkept._stores.base import require_enabled
 from wellkept._stores.entities.finding import name_label

@@ -5,8 +5,7 @@ from wellkept._learning.extraction.batch import take_batch
 from wellkept._learning.extraction.proposal import Proposal
 from wellkept._learning.extraction.speakers import Speakers
 from wellkept._learning.extraction.writing import write_answer
-from wellkept._runtime.access import Access
-from wellkept._runtime.dry_run import rolled_back_if
+from wellkept._runtime.access import Access, rolled_back_if
 from wellkept._stores.entities.writing import write_own
 from wellkept._stores.sessions.append import check_messages, unsaved_messages
 

@@ -9,7 +9,7 @@ from wellkept._core.advice import setting
 from wellkept._core.checks import require
 from wellkept._core.kinds import RestoreRules, restore_rules
 from wellkept._core.records import Audience, Record
-from wellkept._runtime.dry_run import rolled_back_if
+from wellkept._runtime.access import rolled_back_if
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.base import find_by_id
 from wellkept._stores.files.passages import index_restored
