@@ -1,6 +1,7 @@
 """Large audiences on PostgreSQL with pgvector, against the same ones loaded whole."""
 
 import random
+import re
 import zlib
 
 import numpy as np
@@ -138,8 +139,10 @@ def test_it_finds_what_a_whole_working_set_finds(large, worker, embedder):
 def test_a_small_part_is_weighed_as_the_whole_is(large, worker, monkeypatch):
     monkeypatch.setattr(candidates, "SPARE_MATCHES", 2)
     monkeypatch.setattr(candidates, "FEWEST_MATCHES", 2)
-    fetched, entries = [], Mirror.entries
-    monkeypatch.setattr(Mirror, "entries", lambda m, s: fetched.extend(s) or entries(m, s))
+    fetched, fetch = [], Mirror.entries_around
+    monkeypatch.setattr(
+        Mirror, "entries_around", lambda *a: fetched.append(fetch(*a)) or fetched[-1]
+    )
     weighed, match = [], ranker.match
     monkeypatch.setattr(ranker, "match", lambda *a: weighed.append(match(*a)) or weighed[-1])
     for memory in (large, worker(pgvector_above=10**6)):
@@ -147,7 +150,35 @@ def test_a_small_part_is_weighed_as_the_whole_is(large, worker, monkeypatch):
     (part, _), (whole, _) = weighed
     assert part.weights == pytest.approx(whole.weights)
     assert part.mean_length == pytest.approx(whole.mean_length)
-    assert 0 < len(fetched) < 100
+    [(entries, _)] = fetched
+    assert 0 < len(entries) < 100
+
+
+def test_words_that_are_too_common_to_look_up_still_count(large, worker, monkeypatch):
+    monkeypatch.setattr(mirror_candidates, "_MOST_POSTINGS", 1)
+    monkeypatch.setattr(candidates, "SPARE_MATCHES", 0)
+    monkeypatch.setattr(candidates, "FEWEST_MATCHES", 1)
+    oldest = large.user("alice").session("s0").messages()[1].text
+    words = re.findall(r"[A-Za-z]{4,}", oldest.removesuffix("coins."))
+    [hit] = worker(embedder=None).user("alice").search(" ".join(words), limit=1)
+    assert len(words) == 3 and all(word in hit.text for word in words)
+
+
+def test_a_filter_that_leaves_out_the_word_itself_brings_in_its_relatives(large, monkeypatch):
+    alice = large.user("alice")
+    alice.session("old").add([user(f"The dog barked {n} times.", at=day(1)) for n in range(130)])
+    [puppy] = alice.session("new").add([user("A puppy moved in.", at=day(20))])
+    alice.session("later").add([user(f"Filler {n}.", at=day(20)) for n in range(130)])
+    settle(large)
+    assert puppy.id in mirrored(large)
+    monkeypatch.setattr(mirror_candidates.MirrorCandidates, "_by_meaning", lambda *_: [])
+    fetched, fetch = [], Mirror.entries_around
+    monkeypatch.setattr(
+        Mirror, "entries_around", lambda *a: fetched.append(fetch(*a)) or fetched[-1]
+    )
+    alice.search("dog", kinds=["message"], since=day(2))
+    alice.search("dog", kinds=["message"])
+    assert [puppy.id in {entry.id for entry in entries} for entries, _ in fetched] == [True, False]
 
 
 def loaded_for_search(memory):

@@ -61,6 +61,12 @@ class Request:
     vector: Floats | None = None  # the query's, if the caller has made it already
     conversation: Conversation | None = None
 
+    @property
+    def is_filtered(self) -> bool:
+        """Whether it asks for only a part of the current records of a kind."""
+        by_time = self.as_of or self.since or self.until or self.validity != "holding"
+        return bool(by_time or self.labels or self.session is not None)
+
     def wants(self, kind: str) -> bool:
         kind = kind_asked_for(kind)
         return (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -14,12 +15,9 @@ from wellkept._storage.connection import placeholders
 from wellkept._storage.postgres.mirror import Mirror, array, half_vector, session_digest, signed
 
 _FEW = 2000  # so few rows are compared one by one; an index would lose them among the rest
-# Each shortlist has so many times the rows that are wanted.
-_BY_WORDS = 6
-_BY_MEANING = 3
-_MOST_POSTINGS = 4000
+_BY_MEANING = 3  # its shortlist has so many times the rows that are wanted
+_MOST_POSTINGS = 2000  # each is a row that the server reads
 _LARGEST_EF_SEARCH = 1000
-_TERMS = "unnest(?::integer[], ?::float8[]) AS asked (term, gain)"
 
 Clause = tuple[str, list[object]]
 
@@ -39,6 +37,7 @@ class MirrorCandidates(candidates.CandidateSource):
         }
         gains.update(zip(exact, exact_gains.tolist(), strict=True))
         self._gains = {term: gain for term, gain in gains.items() if gain and self._counts[term]}
+        self._own_terms = [term for term in exact if term in self._gains]
         self._days = self._day_ranges()
 
     def best_of(self, kinds: list[str], count: int) -> Ints:
@@ -53,17 +52,20 @@ class MirrorCandidates(candidates.CandidateSource):
             [min(_BY_MEANING * count, _LARGEST_EF_SEARCH)],
         )
         condition, values = self._allowed(kinds)
-        found = self._best_where((condition, values), count, fill=False)
+        is_filtered = kinds != [MESSAGE] or self.request.is_filtered
+        found = self._best_where((condition, values), count, is_filtered=is_filtered)
         if self._days:
             within = ["valid_from BETWEEN ? AND ? OR told BETWEEN ? AND ?"] * len(self._days)
             for first, last in self._days:
                 start, end = first - candidates.NEARBY_DAYS, last + candidates.NEARBY_DAYS
                 values += [start * MICROS_PER_DAY, (end + 1) * MICROS_PER_DAY, start, end]
             nearby = f"{condition} AND ({' OR '.join(within)})"
-            found += self._best_where((nearby, values), count, fill=True)
+            found += self._best_where((nearby, values), count, is_filtered=True, fill=True)
         return np.array(found, np.int64)
 
-    def _best_where(self, allowed: Clause, count: int, *, fill: bool) -> list[int]:
+    def _best_where(
+        self, allowed: Clause, count: int, *, is_filtered: bool, fill: bool = False
+    ) -> list[int]:
         """With `fill`, and no vectors to go by, any allowed rows are better than none."""
         [(some,)] = self.mirror.db.rows(  # one array, since most searches need only its length
             f"SELECT ARRAY(SELECT serial FROM {self.mirror.name}_rows WHERE {allowed[0]} LIMIT ?)",
@@ -72,37 +74,43 @@ class MirrorCandidates(candidates.CandidateSource):
         if len(some) <= 2 * count:
             return [*some]
         few = some if len(some) <= _FEW else []
-        found = self._by_words(allowed, few, count) if self._gains else []
+        if few:
+            found = self._by_words(("serial = ANY (?)", [array(few)]), [*self._gains], count)
+        else:
+            found = self._by_words(allowed, self._telling_terms(count, is_filtered), count)
         if self.vector is not None and self.mirror.dimensions:
             return found + self._by_meaning(half_vector(self.vector), allowed, few, count)
         return found + some[:count] if fill else found
 
-    def _by_words(self, allowed: Clause, few: list[int], count: int) -> list[int]:
-        """Rare terms make a shortlist, which all the terms then put in order."""
-        rows, gains, counts = f"{self.mirror.name}_rows", self._gains, self._counts
-        shortlist, values = "SELECT unnest(?::bigint[]) AS serial", list[object]([array(few)])
-        if not few:
-            rare, room = dict[int, float](), _MOST_POSTINGS
-            for term in sorted(gains, key=lambda term: counts[term] / gains[term]):
-                if counts[term] <= room or not rare:
-                    rare[term] = gains[term]
-                    room -= counts[term]
-            shortlist = (
-                f"SELECT serial FROM {_TERMS}, LATERAL (SELECT * FROM {rows} "
-                f"WHERE terms @> ARRAY[term] OFFSET 0) AS posting WHERE {allowed[0]} "
-                "GROUP BY serial ORDER BY sum(gain) DESC, serial DESC LIMIT ?"
-            )
-            values = [array(rare), array(rare.values()), *allowed[1], _BY_WORDS * count]
-        values += [array(gains.values()), array(gains), self.terms.mean_length]
+    def _telling_terms(self, count: int, is_filtered: bool) -> list[int]:
+        """The terms that gain most for the rows that have to be read.
+
+        A related term is left out once terms that gain more bring in enough rows. Under a filter
+        we cannot tell how many of theirs remain, so more rows are read.
+        """
+        gains, counts, chosen = self._gains, self._counts, list[int]()
+        room = _MOST_POSTINGS * (2 if is_filtered else 1)
+        for term in sorted(gains, key=lambda term: counts[term] / gains[term]):
+            better_rows = sum(counts[other] for other in chosen if gains[other] > gains[term])
+            is_needed = is_filtered or term in self._own_terms or better_rows < 2 * count
+            if is_needed and (counts[term] <= room or not chosen):
+                chosen.append(term)
+                room -= counts[term]
+        return chosen
+
+    def _by_words(self, allowed: Clause, terms: list[int], count: int) -> list[int]:
+        """The best of the rows with one of these terms. The question's other terms count too."""
+        if not terms:
+            return []
+        gains = {term: self._gains[term] for term in (*self._own_terms, *terms)}
+        words = " + ".join(["CASE WHEN ? = ANY (terms) THEN ?::float8 ELSE 0 END"] * len(gains))
         bonus, bonus_values = self._bonus()
+        score_values = [*chain(*gains.items()), self.terms.mean_length, *bonus_values]
         return self._serials(
-            f"SELECT serial FROM ({shortlist}) AS shortlist JOIN {rows} USING (serial), LATERAL "
-            # A row has fewer terms than a question has with their relatives.
-            "(SELECT sum((?::float8[])[array_position(?::integer[], term)]) AS words "
-            "FROM (SELECT unnest(terms) AS term) AS own) AS matched "
-            "WHERE words > 0 ORDER BY words / greatest(length / ?::float8, 1) "
-            f"^ {candidates.LENGTH_EXPONENT} + {bonus} DESC, serial DESC LIMIT ?",
-            [*values, *bonus_values, count],
+            f"SELECT serial FROM {self.mirror.name}_rows WHERE terms && ? AND {allowed[0]} "
+            f"ORDER BY ({words}) / greatest(length / ?::float8, 1) ^ {candidates.LENGTH_EXPONENT} "
+            f"+ {bonus} DESC, serial DESC LIMIT ?",
+            [array(terms), *allowed[1], *score_values, count],
         )
 
     def _by_meaning(self, vector: bytes, allowed: Clause, few: list[int], count: int) -> list[int]:

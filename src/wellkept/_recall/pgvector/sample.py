@@ -30,7 +30,9 @@ class MirrorSample(WorkingSet):
         self._tail = tail
         self._mirror: Mirror | None = None  # only while its transaction is open
         self._counts: dict[int, int] = {}  # of the mirror's records, for each term looked up
-        self._fetched = Postings()
+        self._tail_postings = Postings()
+        self._tail_postings.add(1, [entry.terms for entry in tail])
+        self._tail_postings.settle()
         self._unfetched = mirror.records
         self._number_speakers(mirror.speakers())
         self.apply(tail, dimensions)
@@ -44,7 +46,8 @@ class MirrorSample(WorkingSet):
         if self._mirror:
             self._counts |= self._mirror.term_counts(terms)
         counts = np.array([self._counts.get(term, 0) for term in terms], np.intp)
-        return (counts - self._fetched.counts(hashes)).clip(min=0)
+        fetched = self.postings.counts(hashes) - self._tail_postings.counts(hashes)
+        return np.maximum(counts - fetched, 0)
 
     def fetch(
         self, mirror: Mirror, request: Request, question: Question, vector: Floats | None
@@ -56,7 +59,7 @@ class MirrorSample(WorkingSet):
         self._mirror = None
         source = MirrorCandidates(request, question, terms, vector, mirror)
         best = source.best([*SEARCHABLE_KINDS, FILE_PASSAGE])
-        fetched, candidates = self._with_neighbours(mirror, set(best.tolist()))
+        fetched, candidates = self._with_neighbours(mirror, best.tolist())
         totals = self.total_length, self.messages
         self.apply(fetched, self._dimensions)
         self.settle()
@@ -66,17 +69,15 @@ class MirrorSample(WorkingSet):
             self.row_of_id[entry.id] for entry in fetched if entry.serial not in candidates
         ]
         self._unfetched = max(mirror.records - len(fetched), 0)
-        self._fetched.add(1, [entry.terms for entry in fetched])
-        self._fetched.settle()
 
-    def _with_neighbours(self, mirror: Mirror, matches: set[int]) -> tuple[list[Entry], set[int]]:
+    def _with_neighbours(self, mirror: Mirror, matches: list[int]) -> tuple[list[Entry], set[int]]:
         """The entries that ranking these needs, and the serials of those that may be hits."""
         newest = {
             (session_digest(entry.parent), entry.position)
             for entry in self._tail
             if entry.kind == MESSAGE and entry.parent is not None
         }
-        near = mirror.around(matches, newest, REACH + AFTER)
-        candidates = matches.union(serial for serial, steps in near if -BEFORE <= steps <= AFTER)
-        wanted = matches.union(serial for serial, steps in near if steps >= -BEFORE - REACH)
-        return mirror.entries(wanted - {entry.serial for entry in self._tail}), candidates
+        steps, may_be_hits = range(-BEFORE - REACH, AFTER + REACH + 1), range(-BEFORE, AFTER + 1)
+        entries, candidates = mirror.entries_around(matches, [*newest], steps, may_be_hits)
+        held = {entry.serial for entry in self._tail}
+        return [entry for entry in entries if entry.serial not in held], candidates

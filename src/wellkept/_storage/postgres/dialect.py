@@ -14,6 +14,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from psycopg import Cursor, postgres
+
 from wellkept._storage.connection import Row
 
 # Shorter than a digest, so that no name can pass for the digest of another.
@@ -21,6 +23,7 @@ _LONGEST_NAME = 120
 _NAME = r"\b(?:tenant|audience|key|parent)\b"
 _CONDITION = re.compile(rf"({_NAME}) (= \?|IN \(\?(?:, \?)*\))")
 _CONFLICT = re.compile(r"ON CONFLICT \([^)]*\)")
+_TEXT_TYPE = postgres.types["text"].oid
 _SHORT = "\0"  # marks a placeholder that is compared with a short column
 
 # Always true. An index that spans an audience is limited to it, and so is used only when asked
@@ -74,14 +77,15 @@ def short_column(name: str) -> str:
     )
 
 
-def unescape_rows(rows: list[Row]) -> list[Row]:
-    for column in zip(*rows, strict=True):
-        if str in set(map(type, column)) and "\1" in "".join(filter(None, column)):
-            return [
-                tuple(_unescape(cell) if type(cell) is str else cell for cell in row)
-                for row in rows
-            ]
-    return rows
+def unescaped_rows(cursor: Cursor[Row]) -> list[Row]:
+    """Its rows, if its statement gives any. Few hold an escape, so each column is searched once."""
+    if cursor.rownumber is None or not (result := cursor.pgresult):
+        return []
+    rows = cursor.fetchall()
+    text_columns = (n for n in range(result.nfields) if result.ftype(n) == _TEXT_TYPE)
+    if not any("\1" in "".join([row[n] or "" for row in rows]) for n in text_columns):
+        return rows
+    return [tuple(_unescape(cell) if type(cell) is str else cell for cell in row) for row in rows]
 
 
 def _parameter(value: object) -> str | bytes | None:

@@ -179,34 +179,41 @@ class Mirror:
         )
         return [name for (name,) in rows]
 
-    def around(
-        self, serials: Iterable[int], places: Iterable[tuple[int, int]], reach: int
-    ) -> list[tuple[int, int]]:
-        """The messages near these rows and (session, position) pairs, as (serial, steps)."""
-        rows, pairs = f"{self.name}_rows", list(places)
+    def entries_around(
+        self, serials: Iterable[int], places: Sequence[tuple[int, int]], steps: range, near: range
+    ) -> tuple[list[Entry], set[int]]:
+        """The entries of these rows, and of the messages that lie `steps` from them.
+
+        `places` adds (session, position) pairs to step from. The second result has the serials
+        of those whose step is also in `near`.
+        """
+        rows, own = f"{self.name}_rows", array(serials)
         side = (
             "(SELECT serial, {sign} * row_number() OVER (ORDER BY position {order}) FROM {rows} "
             "WHERE session = anchor.session AND position {beyond} anchor.position AND in_dialogue "
             "ORDER BY position {order} LIMIT {reach})"
         )
-        before = side.format(rows=rows, reach=reach, sign=-1, beyond="<", order="DESC")
-        after = side.format(rows=rows, reach=reach, sign=1, beyond=">", order="ASC")
+        before = side.format(rows=rows, reach=-steps[0], sign=-1, beyond="<", order="DESC")
+        after = side.format(rows=rows, reach=steps[-1], sign=1, beyond=">", order="ASC")
+        sessions, positions = array(pair[0] for pair in places), array(pair[1] for pair in places)
         found = self.db.rows(
-            f"SELECT near.* FROM (SELECT session, position FROM {rows} WHERE serial = ANY (?) "
-            "AND in_dialogue UNION SELECT * FROM unnest(?::bigint[], ?::bigint[])) AS anchor, "
-            f"LATERAL ({before} UNION ALL {after}) AS near",
-            [array(serials), array(pair[0] for pair in pairs), array(pair[1] for pair in pairs)],
+            f"""WITH anchor AS (
+                SELECT session, position FROM {rows} WHERE serial = ANY (?) AND in_dialogue
+                UNION SELECT * FROM unnest(?::bigint[], ?::bigint[])
+            ), around (wanted, step) AS (
+                SELECT sides.* FROM anchor, LATERAL ({before} UNION ALL {after}) AS sides
+                UNION ALL SELECT unnest(?::bigint[]), 0
+            )
+            SELECT entry.*, is_near FROM (
+                SELECT wanted, bool_or(step BETWEEN {near[0]} AND {near[-1]}) AS is_near
+                FROM around GROUP BY wanted ORDER BY wanted
+            ) AS each, LATERAL (
+                SELECT {", ".join(Entry._fields)} FROM entries
+                WHERE tenant = ? AND audience = ? AND serial = wanted OFFSET 0
+            ) AS entry ORDER BY wanted""",
+            [own, sessions, positions, own, *audience_key(self.audience)],
         )
-        return [(serial, steps) for serial, steps in found]
-
-    def entries(self, serials: Iterable[int]) -> list[Entry]:
-        rows = self.db.rows(
-            "SELECT entry.* FROM unnest(?::bigint[]) AS wanted, LATERAL "
-            f"(SELECT {', '.join(Entry._fields)} FROM entries "
-            "WHERE tenant = ? AND audience = ? AND serial = wanted OFFSET 0) AS entry",
-            [array(sorted(serials)), *audience_key(self.audience)],
-        )
-        return list(map(Entry._make, rows))
+        return [Entry._make(row[:-1]) for row in found], {row[0] for row in found if row[-1]}
 
     def _tally(self, rows: str, values: Sequence[object], sign: int) -> str:
         """Add rows to the totals or take them away, and return the terms that they have."""

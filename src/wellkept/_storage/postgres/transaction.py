@@ -8,7 +8,7 @@ import psycopg
 
 from wellkept._storage.connection import Row
 from wellkept._storage.postgres import failures
-from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE, Call, call, unescape_rows
+from wellkept._storage.postgres.dialect import WHOLE_AUDIENCE, Call, call, unescaped_rows
 from wellkept._storage.postgres.pool import Pool
 from wellkept._storage.postgres.silence import WatchedConnection
 from wellkept.errors import StorageError
@@ -39,8 +39,7 @@ class Transaction:
 
     def last_rows(self, calls: Sequence[Call]) -> list[Row]:
         """Run several statements in one round trip, and return the rows of the last."""
-        cursor = self._execute(calls)
-        return [] if cursor.rownumber is None else unescape_rows(cursor.fetchall())
+        return unescaped_rows(self._execute(calls))
 
     def batches(self, sql: str, values: Sequence[object], size: int) -> Iterator[list[Row]]:
         self._server_cursors += 1
