@@ -41,6 +41,10 @@ class Table:
     def __init__(self, connection: Connection) -> None:
         self._db = connection
 
+    def _count_by_audience(self, rows: str) -> dict[Audience, int]:
+        counts = self._db.rows(f"SELECT tenant, audience, count(*) FROM {rows} GROUP BY 1, 2")
+        return {audience_from(tenant, name): count for tenant, name, count in counts}
+
 
 def placeholders(values: Sized) -> str:
     return ", ".join("?" * len(values))

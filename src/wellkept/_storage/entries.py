@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from wellkept._core.clock import to_micros
 from wellkept._core.records import Audience, Record
-from wellkept._storage.connection import Connection, audience_from, audience_key, placeholders
+from wellkept._storage.connection import Table, audience_from, audience_key, placeholders
 
 _BATCH = 4096
 
@@ -49,10 +49,7 @@ _COLUMNS = ", ".join(Entry._fields)
 _AT_PLACE = "tenant = ? AND audience = ? AND serial = ?"
 
 
-class EntryTable:
-    def __init__(self, connection: Connection) -> None:
-        self._db = connection
-
+class EntryTable(Table):
     def changed(self, audience: Audience, after: int) -> Iterator[Sequence[Entry]]:
         """Yield batches of the entries written after a sequence number, in no fixed order."""
         for rows in self._db.batches(
@@ -81,7 +78,7 @@ class EntryTable:
         return [Pending(audience_from(tenant, name), *rest) for tenant, name, *rest in rows]
 
     def pending_by_audience(self) -> dict[Audience, int]:
-        return count_by_audience(self._db, "vectors IS NULL")
+        return self._count_by_audience("entries WHERE vectors IS NULL")
 
     def count_pending(self) -> int:
         return int(self._db.rows("SELECT count(*) FROM entries WHERE vectors IS NULL")[0][0])
@@ -143,14 +140,6 @@ class EntryTable:
 
     def _delete(self, table: str, place: tuple[str, str, int]) -> int:
         return self._db.run(f"DELETE FROM {table} WHERE {_AT_PLACE}", place)
-
-
-def count_by_audience(connection: Connection, condition: str) -> dict[Audience, int]:
-    rows = connection.rows(
-        f"SELECT tenant, audience, count(*) FROM entries WHERE {condition} "
-        "GROUP BY tenant, audience"
-    )
-    return {audience_from(tenant, name): count for tenant, name, count in rows}
 
 
 def _place(record: Record | Pending) -> tuple[str, str, int]:

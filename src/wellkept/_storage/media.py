@@ -56,15 +56,8 @@ class MediaTable(Table):
     def add(self, record: Record, media: Mapping[str, str]) -> None:
         for digest, content in media.items():
             key = (*audience_key(record.audience), digest)
-            for table, last, value in (
-                ("media", "content", content),
-                ("media_uses", "id", record.id),
-            ):
-                self._db.run(
-                    f"INSERT INTO {table} (tenant, audience, digest, {last}) VALUES (?, ?, ?, ?) "
-                    "ON CONFLICT DO NOTHING",
-                    (*key, value),
-                )
+            self._db.run(_INSERT.format("media", "content"), (*key, content))
+            self._db.run(_INSERT.format("media_uses", "id"), (*key, record.id))
 
     def release(self, record: Record, digests: Iterable[str]) -> None:
         """Each goes with the last record that holds it."""

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from wellkept._core.records import Audience
-from wellkept._storage.connection import Connection, audience_from, audience_key, placeholders
-from wellkept._storage.entries import Pending, count_by_audience
+from wellkept._storage.connection import Table, audience_from, audience_key, placeholders
+from wellkept._storage.entries import Pending
 
 _BATCH = 2048
 
@@ -36,10 +36,7 @@ class Unread(NamedTuple):
 _COLUMNS = ", ".join(StatementEntry._fields)
 
 
-class StatementColumn:
-    def __init__(self, connection: Connection) -> None:
-        self._db = connection
-
+class StatementColumn(Table):
     def changed(self, audience: Audience, after: int) -> Iterator[Sequence[StatementEntry]]:
         """Yield batches of the entries written after a sequence number, in no fixed order."""
         for rows in self._db.batches(
@@ -65,7 +62,7 @@ class StatementColumn:
         return found
 
     def unread_by_audience(self) -> dict[Audience, int]:
-        return count_by_audience(self._db, "statements IS NULL")
+        return self._count_by_audience("entries WHERE statements IS NULL")
 
     def count_unread(self) -> int:
         return int(self._db.rows("SELECT count(*) FROM entries WHERE statements IS NULL")[0][0])

@@ -5,7 +5,7 @@ import numpy as np
 from wellkept._core.records import Audience
 from wellkept._language.cues import Trait
 from wellkept._recall.analysis import MESSAGE, TERM, TRAITS
-from wellkept._recall.vector_table import passage_layout
+from wellkept._recall.vector_table import passage_layout, unpack_vectors
 from wellkept._recall.vectors import DIMENSIONS_KEY, Vectors
 from wellkept._recall.working_set import or_never
 from wellkept._storage.entries import Entry
@@ -70,11 +70,9 @@ def _catch_up_some(backend: PostgresBackend, audience: Audience) -> bool:
 
 def _mirror_row(entry: Entry, dimensions: int) -> MirrorRow:
     [traits] = np.frombuffer(entry.traits, TRAITS, 1)
-    flags, layout = int(traits["flags"]), passage_layout(dimensions)
-    stored = entry.vectors or b""
+    flags, stored = int(traits["flags"]), entry.vectors or b""
     # After a change of embedder they may be of another size, and the mirror is void anyway.
-    fits = dimensions and len(stored) % layout.itemsize == 0
-    packed = np.frombuffer(stored if fits else b"", layout)
+    fits = dimensions and len(stored) % passage_layout(dimensions).itemsize == 0
     speaker = entry.traits[TRAITS.itemsize :]
     return MirrorRow(
         serial=entry.serial,
@@ -91,5 +89,5 @@ def _mirror_row(entry: Entry, dimensions: int) -> MirrorRow:
         expires_at=or_never(entry.expires_at),
         told=int(traits["mentioned_first"]),
         terms=np.frombuffer(entry.terms, TERM)["hash"].astype(np.int32).tolist(),
-        vectors=packed["numbers"] * packed["scale"][:, None],
+        vectors=unpack_vectors(stored if fits else b"", dimensions),
     )
