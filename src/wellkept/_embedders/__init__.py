@@ -79,5 +79,5 @@ def unit_vectors(embedder: Embedder, texts: Sequence[str], *, query: bool) -> ND
         )
     if not np.isfinite(vectors).all():
         raise EmbedderError(f"The embedder '{embedder.name}' returned NaN or infinity.")
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    lengths = np.sqrt(np.vecdot(vectors, vectors))[:, None]
     return np.asarray(vectors / np.maximum(lengths, 1e-30), np.float32)

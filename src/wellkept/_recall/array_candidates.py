@@ -29,7 +29,7 @@ class ArrayCandidates(candidates.CandidateSource):
     def __post_init__(self) -> None:
         self.named = self.working_set.among_speakers(self.question.everyone_named)
         self._speaker_bonus = candidates.SPEAKER_BONUS * self.named
-        self._role_bonus = np.array([0, self.assistant_bonus], np.float32)
+        self._assistant_bonus = np.float32(self.assistant_bonus)
 
     def rows(self) -> Ints:
         rows = distinct(self.best(self.working_set.kinds))
@@ -110,7 +110,7 @@ class ArrayCandidates(candidates.CandidateSource):
     def _bonus(self, rows: Ints) -> Floats:
         """A rough stand-in for the signals of speaker, role and date."""
         columns = self.working_set.columns
-        bonus: Floats = self._role_bonus.take(columns.flags.take(rows) & _ASSISTANT)
+        bonus: Floats = self._assistant_bonus * (columns.flags.take(rows) & _ASSISTANT)
         if self.question.speakers:
             bonus += self._speaker_bonus.take(columns.speaker.take(rows))
         if self.question.dates:

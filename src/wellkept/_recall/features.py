@@ -8,7 +8,7 @@ import numpy as np
 from wellkept._language.cues import Trait
 from wellkept._recall.analysis import NO_DAY
 from wellkept._recall.array_candidates import ArrayCandidates
-from wellkept._recall.arrays import Floats, Ints, Mask, distinct
+from wellkept._recall.arrays import Floats, Ints, Mask
 from wellkept._recall.matching import TermMatches, WeightedTerms
 from wellkept._recall.postings import MAX_ROWS
 from wellkept._recall.question import FAR, Question
@@ -25,8 +25,8 @@ SETTINGS = ("people", "assistant", "note")
 PEOPLE, ASSISTANT, NOTE = range(3)
 
 _NOT_USER = Trait.ASSISTANT.value | Trait.TOOL.value
-# Added to rows that are in order of distance, it makes the nearest the largest.
-_NEARNESS = np.arange(REACH, 0, -1)[:, None] * (MAX_ROWS + 1)
+# Added to the rows around a candidate, it makes the nearest the largest.
+_NEARNESS = (REACH - abs(np.arange(-REACH, REACH + 1)))[:, None] * (MAX_ROWS + 1)
 
 
 class Features(NamedTuple):
@@ -68,15 +68,15 @@ def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> F
     slots, size = np.zeros(working_set.size, np.int32), around.size + 1
     slots[around.ravel()] = np.arange(1, size, dtype=np.int32)
     slots[NOWHERE] = 0
+    around_slots, compared_slots = slots.take(around), slots.take(compared)
     repeats, strength = _term_tables(slots, size, terms, source.found)
-    own_repeats = repeats.take(slots.take(rows), axis=1).astype(np.float32)
+    own_repeats = repeats.take(around_slots[SELF], axis=1).astype(np.float32)
     has_term = own_repeats > 0
     is_note = columns.kind.take(rows) != 0
     # A speaker's name is a word like any other in a note, but not in their own messages.
     both = np.array([terms.weights * ~terms.is_name, terms.weights], np.float32).T
     weights = (both / np.maximum(both.sum(axis=0), 1e-9)).take(is_note, axis=1)
-    prompt = compared[PROMPT]
-    meaning, passage = _meanings(working_set, compared, slots, size, source.vector)
+    meaning, passage = _meanings(working_set, compared, compared_slots, size, source.vector)
     if source.vector is not None and working_set.pending:
         waiting = columns.passages.take(rows) < 0
         meaning[OWN, waiting] = 0.6 * (weights * has_term).sum(axis=0)[waiting]
@@ -91,14 +91,14 @@ def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> F
         setting=np.where(is_note, NOTE, not_user.any(axis=0) * ASSISTANT),
         weights=weights,
         repeats=own_repeats,
-        window=strength.take(slots.take(around), axis=1),
-        prompt_words=strength.take(slots.take(prompt), axis=1),
+        window=strength.take(around_slots, axis=1),
+        prompt_words=strength.take(compared_slots[PROMPT], axis=1),
         names_person=np.logical_or.reduce(has_term[terms.is_name]),
         identifier_match=_identifier_match(terms, has_term),
         meaning=meaning,
         passage=passage,
         flags=flags[SELF],
-        prompt_flags=columns.flags.take(prompt),
+        prompt_flags=columns.flags.take(compared[PROMPT]),
         length=columns.length.take(rows),
         you_share=columns.you_percent.take(rows) / 100,
         opens=~is_note & (around[SELF - 1] == NOWHERE),
@@ -120,22 +120,23 @@ def joined(parts: Sequence[Features]) -> Features:
 
 
 def _surroundings(working_set: WorkingSet, rows: Ints, existing: Mask) -> Ints:
-    around = np.empty((2 * REACH + 1, len(rows)), np.intp)
-    around[SELF] = rows
+    columns, around = working_set.columns, np.empty((2 * REACH + 1, len(rows)), np.intp)
+    around[SELF] = before = after = rows
     for step in range(1, REACH + 1):
-        around[SELF - step] = working_set.columns.before.take(around[SELF - step + 1])
-        around[SELF + step] = working_set.columns.after.take(around[SELF + step - 1])
+        around[SELF - step] = before = columns.before.take(before)
+        around[SELF + step] = after = columns.after.take(after)
     around *= existing.take(around)
     return around
 
 
 def _compared_rows(around: Ints, voices: Ints) -> Ints:
     """The rows of `Features.meaning`. Go by speaker, as people often send several in a row."""
-    others = around * (voices != voices[SELF])
-    own = around - others
-    by_distance = np.array([others[SELF - 1 :: -1], others[SELF + 1 :], own[SELF - 1 :: -1]])
-    nearest = (by_distance + _NEARNESS * (by_distance != NOWHERE)).max(axis=1) & MAX_ROWS
-    return np.concatenate((around[SELF : SELF + 1], nearest))
+    nearness = (around + _NEARNESS) * (around != NOWHERE)
+    others = nearness * (voices != voices[SELF])
+    own_before = nearness[:SELF] - others[:SELF]
+    nearest = [np.maximum.reduce(side) for side in (others[:SELF], others[SELF:], own_before)]
+    compared: Ints = np.array([around[SELF], *nearest]) & MAX_ROWS
+    return compared
 
 
 def _identifier_match(terms: WeightedTerms, has_term: Mask) -> Floats:
@@ -163,17 +164,17 @@ def _term_tables(
 def _meanings(
     working_set: WorkingSet, compared: Ints, slots: Ints, size: int, vector: Floats | None
 ) -> tuple[Floats, Ints]:
+    """The cosines of the compared rows, each worked out once, and the candidates' passages."""
     cosines, passages = np.zeros(size, np.float32), np.full(size, -1)
     if vector is not None and working_set.vectors is not None:
-        columns, rows = working_set.columns, distinct(compared.ravel())
-        rows = rows[columns.passages.take(rows) > 0]
-        counts = columns.passages.take(rows).astype(np.intp)
-        firsts = columns.first_passage.take(rows)
-        cosine, passage = working_set.vectors.nearness(firsts, counts, vector)
-        places = slots.take(rows)
-        cosines[places], passages[places] = cosine, np.where(counts > 1, passage, -1)
-    places = slots.take(compared)
-    return cosines.take(places), passages.take(places[OWN])
+        columns, row_in_slot = working_set.columns, np.zeros(size, np.intp)
+        row_in_slot[slots] = compared
+        all_counts = columns.passages.take(row_in_slot)
+        places = (all_counts > 0).nonzero()[0]
+        counts = all_counts.take(places).astype(np.intp)
+        firsts = columns.first_passage.take(row_in_slot.take(places))
+        cosines[places], passages[places] = working_set.vectors.nearness(firsts, counts, vector)
+    return cosines.take(slots), passages.take(slots[OWN])
 
 
 def _dates(working_set: WorkingSet, rows: Ints, question: Question) -> tuple[Ints, Ints]:

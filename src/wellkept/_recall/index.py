@@ -4,7 +4,7 @@ import heapq
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 
 from wellkept._core.records import Audience, Record
 from wellkept._language.cues import Asks
@@ -152,7 +152,9 @@ class Index:
             ]
 
 
-def _locked(sets: list[WorkingSet]) -> ExitStack:
+def _locked(sets: list[WorkingSet]) -> AbstractContextManager[object]:
+    if len(sets) == 1:
+        return sets[0].lock
     with ExitStack() as stack:
         for working_set in sets:
             stack.enter_context(working_set.lock)

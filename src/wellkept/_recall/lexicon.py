@@ -40,10 +40,11 @@ class Lexicon:
     def look_up(self, hashes: Hashes) -> Lookup:
         places = np.minimum(self._hashes.searchsorted(hashes), len(self._hashes) - 1)
         known = self._hashes[places] == hashes
-        cosines = self._percent_cosines[places] * known[:, None]
-        related_to, column = cosines.nonzero()
-        related = self._hashes[self._neighbours[places[related_to], column]]
-        strength = (cosines[related_to, column] - 20.0) / 80
+        cosines = self._percent_cosines.take(places, axis=0) * known[:, None]
+        is_related = cosines != 0
+        related = self._hashes.take(self._neighbours.take(places, axis=0)[is_related])
+        strength = (cosines[is_related] - 20.0) / 80
+        related_to = is_related.nonzero()[0]
         return Lookup(known, self._shares[places] * known, related_to, related, strength)
 
 

@@ -10,7 +10,6 @@ from wellkept._recall.analysis import TERM
 from wellkept._recall.arrays import Hashes, Ints, Mask, ranges
 
 MAX_ROWS = 2**24 - 1
-_BOUNDS = np.array([0, 2**32 - 1], np.uint64)  # no row has the last number
 _MERGE_RATIO = 16
 
 
@@ -28,15 +27,37 @@ class Matches(NamedTuple):
         return Matches(*(part[kept] for part in self))
 
 
-class Postings:
-    """Sorted runs of 64-bit numbers: 32 bits of term hash, 24 of row and 8 of count.
+class _Run:
+    """Sorted 64-bit numbers: 32 bits of term hash, 24 of row and 8 of count."""
 
-    Each run is much shorter than the one before it, so that a write re-sorts very little and a
-    look-up visits few runs.
+    def __init__(self, postings: NDArray[np.uint64]) -> None:
+        self.postings = postings
+        # Searching the few distinct terms is quicker than searching all their postings.
+        hashes = (postings >> 32).astype(np.uint32)
+        starts = np.flatnonzero(np.r_[True, hashes[1:] != hashes[:-1]])
+        self._hashes = hashes.take(starts)
+        self._starts = np.append(starts, len(postings)).astype(np.int32)
+
+    @property
+    def nbytes(self) -> int:
+        return self.postings.nbytes + self._hashes.nbytes + self._starts.nbytes
+
+    def locate(self, hashes: Hashes) -> tuple[Ints, Ints]:
+        """Where each term's postings start, and how many there are."""
+        places = self._hashes.searchsorted(hashes.astype(np.uint32))
+        is_here = self._hashes.take(places, mode="clip") == hashes
+        starts = self._starts.take(places).astype(np.intp)
+        return starts, self._starts.take(places + is_here) - starts
+
+
+class Postings:
+    """Runs that each are much shorter than the one before.
+
+    So a write re-sorts very little, and a look-up visits few runs.
     """
 
     def __init__(self) -> None:
-        self._runs: list[NDArray[np.uint64]] = []
+        self._runs: list[_Run] = []
         self._unsorted: list[NDArray[np.uint64]] = []
 
     @property
@@ -61,40 +82,31 @@ class Postings:
         run = np.concatenate(self._unsorted)
         self._unsorted = []
         run.sort()
-        while self._runs and len(self._runs[-1]) <= _MERGE_RATIO * max(len(run), 256):
-            run = np.concatenate((self._runs.pop(), run))
+        while self._runs and len(self._runs[-1].postings) <= _MERGE_RATIO * max(len(run), 256):
+            run = np.concatenate((self._runs.pop().postings, run))
             run.sort(kind="stable")  # merges two sorted halves in one pass
-        self._runs.append(run)
+        if len(run):
+            self._runs.append(_Run(run))
 
     def counts(self, hashes: Hashes) -> Ints:
         """How many rows have each term."""
-        nowhere = np.zeros(len(hashes), np.intp)
-        return sum((counts for _, _, counts in self._locate(hashes)), nowhere)
+        return sum((run.locate(hashes)[1] for run in self._runs), np.zeros(len(hashes), np.intp))
 
     def find(self, hashes: Hashes, at_most: Ints | int | None = None) -> Matches:
         """With `at_most`, a term that more rows have is left out."""
-        located, places = self._locate(hashes), np.arange(len(hashes))
-        wanted = at_most is None or sum(counts for _, _, counts in located) <= at_most
+        places = np.arange(len(hashes))
+        if not (self._runs and len(hashes)):
+            return Matches(places[:0], places[:0], places[:0])
+        located = [(run.postings, *run.locate(hashes)) for run in self._runs]
+        is_wanted = at_most is None or sum(counts for _, _, counts in located) <= at_most
         terms, found = [], []
         for run, starts, counts in located:
-            counts *= wanted
-            terms.append(places.repeat(counts))
-            if at_most is None and len(hashes):  # a few long slices are quickest copied whole
+            if at_most is None:  # a few long slices are quickest copied whole
                 ends = (starts + counts).tolist()
                 found += [run[start:end] for start, end in zip(starts.tolist(), ends, strict=True)]
             else:
+                counts *= is_wanted
                 found.append(run.take(ranges(starts, counts)))
-        if not terms:
-            return Matches(places[:0], places[:0], places[:0])
+            terms.append(places.repeat(counts))
         packed = np.concatenate(found).view(np.int64)
-        term = terms[0] if len(terms) == 1 else np.concatenate(terms)
-        return Matches(term, packed >> 8 & MAX_ROWS, packed.astype(np.uint8))
-
-    def _locate(self, hashes: Hashes) -> list[tuple[NDArray[np.uint64], Ints, Ints]]:
-        # Each term's two bounds lie side by side, so the second search follows the first's path.
-        bounds = (hashes << 32)[:, None] | _BOUNDS
-        located: list[tuple[NDArray[np.uint64], Ints, Ints]] = []
-        for run in self._runs:
-            starts, ends = run.searchsorted(bounds).T
-            located.append((run, starts, ends - starts))
-        return located
+        return Matches(np.concatenate(terms), packed >> 8 & MAX_ROWS, packed.astype(np.uint8))

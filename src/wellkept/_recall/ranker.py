@@ -22,8 +22,6 @@ from wellkept._recall.signals import RankingInput
 from wellkept._recall.working_set import WorkingSet
 
 _TRUST = 0.15  # in the differences between the cosines of a script that the embedder lacks
-_SPARE_HITS = 3
-_FEWEST_HITS = 20  # so that a small context can still say what it left out
 
 
 class QueryVector(NamedTuple):

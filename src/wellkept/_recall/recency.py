@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from wellkept._recall.arrays import Floats, Ints
-from wellkept._recall.features import NOTE
 from wellkept._recall.signals import RankingInput
 from wellkept._recall.working_set import WorkingSet
 
@@ -17,12 +16,13 @@ _LEAST_MUTUAL_COSINE = 0.75
 _MOST_COSINE_GAP = 0.08  # between their cosines with the question
 
 
-def recency_gains(sets: Sequence[WorkingSet], ranking: RankingInput, odds: Floats) -> Floats:
-    """What to add to the log-odds so that alike facts take each other's places, newest first."""
-    features, gains = ranking.features, np.zeros(len(odds), odds.dtype)
-    notes = (features.setting == NOTE).nonzero()[0]
+def recency_gains(sets: Sequence[WorkingSet], ranking: RankingInput, parts: Floats) -> Floats:
+    """What to add to the parts of the log-odds, so that alike facts come newest first."""
+    features, gains = ranking.features, np.zeros(parts.shape[1], parts.dtype)
+    notes = ranking.is_note.nonzero()[0]
     if len(notes) < 2 or not ranking.has_vectors:
         return gains
+    odds = parts.sum(axis=0)
     notes = notes.take((-odds.take(notes)).argsort()[:_MOST_COMPARED])
     for number, working_set in enumerate(sets):
         here, columns = notes[features.source.take(notes) == number], working_set.columns

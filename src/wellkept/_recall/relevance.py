@@ -7,7 +7,6 @@ import numpy as np
 
 from wellkept._language.cues import Asks
 from wellkept._recall.arrays import Floats, Mask
-from wellkept._recall.features import NOTE
 from wellkept._recall.signals import RankingInput
 
 # Strengths, on the scale of the default embedder's cosines.
@@ -36,7 +35,9 @@ def matches_at_all(ranking: RankingInput) -> Mask:
     """Whether a search may return each candidate at all."""
     features = ranking.features
     found = (ranking.exact > 0) | features.names_person
-    found |= ranking.answers_a_match | _on_the_day(ranking)
+    found |= ranking.answers_a_match
+    if ranking.question.dates:
+        found |= _on_the_day(ranking)
     found |= ranking.meaning > (_FAINT - _leeway(ranking) if ranking.terms.recognised else _CLEAR)
     if len(ranking.terms.weights) > 2:
         # A whole question may be answered beside the message that has its words.
@@ -52,26 +53,28 @@ def is_relevant(
     if question.is_small_talk:
         return np.zeros(len(odds), np.bool_)
     if not question.has_subject:
-        clear_notes: Mask = (ranking.meaning > _CLEAR) & (features.setting == NOTE)
+        clear_notes: Mask = (ranking.meaning > _CLEAR) & ranking.is_note
         return _on_the_day(ranking) | clear_notes
     strength = ranking.meaning + (0.5 if ranking.has_vectors else 1.4) * ranking.exact
-    certain = np.maximum(features.identifier_match, _CLEAR * _on_the_day(ranking))
-    strength = np.maximum(strength, certain)
+    strength = np.maximum(strength, features.identifier_match)
+    if question.dates:
+        strength = np.maximum(strength, _CLEAR * _on_the_day(ranking))
     personal = question.speakers or question.asks & _PERSONAL
     rise = (not personal) * _RISE_IF_IMPERSONAL if ranking.terms.recognised >= 0.5 else _CLEAR
-    is_note, weak = features.setting == NOTE, _WEAK - _leeway(ranking)
+    is_note, weak = ranking.is_note, _WEAK - _leeway(ranking)
     relevant = np.zeros(len(odds), np.bool_)
     # The best of a kind shows whether the memory knows the subject. If it does, weaker ones count.
     # Passages are judged apart, or a manual would raise the bar for the user's few facts.
     for group, size in ((is_note & ~is_passage, counts.notes), (is_passage, counts.passages)):
-        best = strength.max(where=group, initial=0) if size else 0
+        best = strength[group].max(initial=0) if size else 0
         if best >= _threshold(_THRESHOLD_FOR_NOTES + rise, size):
             relevant |= group & (strength >= max(weak, _SHARE_OF_BEST * best))
-    best = strength.max(where=~is_note, initial=0)
+    is_message = ~is_note
+    best = strength[is_message].max(initial=0)
     if best >= _threshold(_THRESHOLD_FOR_MESSAGES + rise, counts.messages):
         on_subject = (strength >= max(weak, _SHARE_OF_BEST * best)) | ranking.answers_a_match
-        likely = odds >= odds.max(where=~is_note, initial=-np.inf) - _ODDS_BELOW_BEST
-        relevant |= ~is_note & likely & on_subject
+        likely = odds >= odds[is_message].max() - _ODDS_BELOW_BEST
+        relevant |= is_message & likely & on_subject
     return relevant
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from wellkept._language.cues import Asks, Trait
 from wellkept._recall.arrays import Floats, Mask
-from wellkept._recall.features import LEAD_IN, OWN, PROMPT, REPLY, SELF, Features
+from wellkept._recall.features import LEAD_IN, NOTE, OWN, PROMPT, REPLY, SELF, Features
 from wellkept._recall.matching import WeightedTerms
 from wellkept._recall.question import Question
 
@@ -18,6 +18,7 @@ Group = Literal["words", "meaning", "neighbours", "speaker", "date", "answer typ
 Values = Floats | Mask | None
 
 _TRAIT_BITS = np.array([[trait] for trait in Trait], np.uint16)
+_ASKS = Trait.ASKS.value
 
 
 class RankingInput:
@@ -30,6 +31,7 @@ class RankingInput:
         self.terms = terms
         self.features = features
         self.has_vectors = has_vectors
+        self.is_note: Mask = features.setting == NOTE
         self.meaning: Floats = features.meaning[OWN]
         self.exact = self.weighed(features.repeats > 0)
         self.alike = self.weighed(features.window[:, SELF])
@@ -39,7 +41,7 @@ class RankingInput:
         self.excess: Floats = np.minimum(np.maximum(self.size - 3.3, 0), 3)  # 26 to 550 terms
         self._traits = (features.flags & _TRAIT_BITS).astype(np.bool_)
         self.by_assistant: Mask = self.has(Trait.ASSISTANT) | self.has(Trait.TOOL)
-        self.was_asked: Mask = features.prompt_flags & Trait.ASKS.value > 0
+        self.was_asked: Mask = (features.prompt_flags & _ASKS).astype(np.bool_)
         self.answers_a_match: Mask = self.was_asked & (features.prompt_words == 1).any(axis=0)
         self.best_nearby: Floats = features.window.max(axis=1)  # [term]
         self.nearby = self.weighed(self.best_nearby)
@@ -52,7 +54,7 @@ class RankingInput:
         return cosines
 
     def weighed(self, by_term: Floats | Mask) -> Floats:
-        total: Floats = (self.features.weights * by_term).sum(axis=0)
+        total: Floats = np.add.reduce(self.features.weights * by_term)
         return total
 
     def has(self, trait: Trait) -> Mask:

@@ -10,7 +10,7 @@ from wellkept._recall.arrays import Floats, Ints, Mask, ranges, with_room
 from wellkept._recall.passages import Span
 
 # So many passages at a time keep the work in the processor's own cache.
-_SCAN_BLOCK = 32_768
+_SCAN_BLOCK = 12_288
 
 
 def passage_layout(dimensions: int) -> np.dtype[np.void]:
@@ -91,15 +91,15 @@ class VectorTable:
         return products
 
     def nearness(self, firsts: Ints, counts: Ints, query: Floats) -> tuple[Floats, Ints]:
-        """The cosine of the best passage of each row, and that passage. Each must have one."""
+        """The cosine of the best passage of each row, and that passage, or -1 for an only one."""
         if counts.max(initial=1) == 1:
-            return self.dot(firsts, query), firsts
+            return self.dot(firsts, query), np.full(len(firsts), -1)
         passages = ranges(firsts, counts)
         cosines = self.dot(passages, query)
         starts = counts.cumsum() - counts
         best = np.maximum.reduceat(cosines, starts)
         winners = np.where(cosines == best.repeat(counts), passages, 0)
-        return best, np.maximum.reduceat(winners, starts)
+        return best, np.where(counts > 1, np.maximum.reduceat(winners, starts), -1)
 
     def distances(self, query: Floats) -> Ints:
         """Estimate how far every passage is from the query, by the signs on which they differ."""
@@ -107,16 +107,15 @@ class VectorTable:
         # The query's smallest numbers say little, and leaving them out sharpens the estimate.
         sizes = np.abs(query)
         telling = sizes >= np.partition(sizes, len(sizes) * 2 // 5)[len(sizes) * 2 // 5]
-        signs, masks = self._to_words(np.array([query > 0, telling])).T
+        words = self._to_words(np.array([query > 0, telling]))
+        signs, masks = words[:, :1], words[:, 1:]
         total = np.uint8 if np.count_nonzero(telling) < 256 else np.uint16  # bytes add faster
-        distances: NDArray[Any] = np.zeros(self.size, total)
+        distances: NDArray[Any] = np.empty(self.size, total)
         for start in range(0, self.size, _SCAN_BLOCK):
             block = slice(start, min(start + _SCAN_BLOCK, self.size))
-            sums = distances[block]
-            for words, sign, mask in zip(self._signs[:, block], signs, masks, strict=True):
-                differing = words ^ sign
-                differing &= mask
-                sums += np.bitwise_count(differing)
+            differing = self._signs[:, block] ^ signs
+            differing &= masks
+            np.add.reduce(np.bitwise_count(differing), dtype=total, out=distances[block])
         return distances
 
     def _update_signs(self) -> None:

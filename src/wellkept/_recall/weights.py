@@ -12,7 +12,7 @@ import numpy as np
 from wellkept._core.records import DEFAULT_IMPORTANCE
 from wellkept._language.cues import Trait
 from wellkept._recall.arrays import Floats
-from wellkept._recall.features import NOTE, SETTINGS
+from wellkept._recall.features import SETTINGS
 from wellkept._recall.recency import recency_gains
 from wellkept._recall.signals import SIGNALS, RankingInput, Signal, measure
 from wellkept._recall.working_set import WorkingSet
@@ -44,13 +44,13 @@ class Weights:
         """Return the parts of each candidate's log-odds, one row for each name."""
         features, weights = ranking.features, self._by_mode[ranking.has_vectors]
         parts = np.empty((len(_PARTS), len(features.row)), np.float32)
-        parts[: len(SIGNALS)] = weights.take(features.setting, axis=1) * measure(ranking)
+        np.multiply(weights.take(features.setting, axis=1), measure(ranking), parts[: len(SIGNALS)])
         parts[-6] = _BASELINE
         parts[-5] = _IDENTIFIER * features.identifier_match
         parts[-4] = _IMPORTANCE * (features.importance - DEFAULT_IMPORTANCE)
-        parts[-3] = _NOTE * (features.setting == NOTE)
-        parts[-2] = _TOOL_OUTPUT * (features.flags & Trait.TOOL.value > 0)
-        parts[-1] = recency_gains(sets, ranking, parts[:-1].sum(axis=0))
+        parts[-3] = _NOTE * ranking.is_note
+        parts[-2] = _TOOL_OUTPUT * ranking.has(Trait.TOOL)
+        parts[-1] = recency_gains(sets, ranking, parts[:-1])
         return parts
 
 

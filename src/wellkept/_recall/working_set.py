@@ -58,8 +58,8 @@ class Columns:
         self.mentioned_last = np.zeros(1, np.int32)
         self.first_passage = np.zeros(1, np.int32)
         self.passages = np.zeros(1, np.int16)
-        self.before = np.zeros(1, np.int32)  # the neighbouring messages of a session
-        self.after = np.zeros(1, np.int32)
+        self.before = np.zeros(1, np.intp)  # the neighbouring messages of a session
+        self.after = np.zeros(1, np.intp)
 
     def make_room(self, size: int) -> None:
         if size > len(self.alive):
