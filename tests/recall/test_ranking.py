@@ -122,6 +122,17 @@ def test_an_answer_is_found_by_its_question_across_a_burst(alice):
     assert "Marguerite" in texts(alice.search("sister", limit=3))
 
 
+def test_a_missing_neighbour_lends_no_words_from_elsewhere(alice):
+    alice.session("many").add([user(f"Violin lesson {number}.") for number in range(400)])
+    for text in ("A kettle.", "A kettle and a violin."):
+        alice.session(text).add(user(text))
+    one, both = (
+        next(hit.signals for hit in alice.search("violin kettle") if hit.text == text)
+        for text in ("A kettle.", "A kettle and a violin.")
+    )
+    assert one["words_nearby"] < both["words_nearby"]
+
+
 def test_a_forgotten_message_lends_nothing_to_its_neighbours(alice):
     asked, _ = alice.session("s").add([assistant("What is the vault code?"), user("4471")])
     assert "4471" in texts(alice.search("vault"))

@@ -158,6 +158,7 @@ def _term_tables(
     np.maximum.at(strength.ravel(), cells, terms.lookup.strength.take(related).astype(np.float32))
     cells = found.exact.term * size + slots.take(found.exact.row)
     repeats.ravel()[cells], strength.ravel()[cells] = found.exact.repeats, 1
+    strength[:, NOWHERE] = 0  # the rows that are not in use wrote there
     return repeats, strength
 
 
