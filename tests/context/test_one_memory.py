@@ -331,3 +331,13 @@ def test_the_search_tool_marks_what_has_changed(noor):
     assert f"(partly outdated: some of this has since changed) user: {LEEDS_AND_ALLERGY}" in found
     assert "(outdated: this has since changed) Lives in Bern" in found
     assert "Berlin" in found
+
+
+def test_a_change_in_a_store_that_is_switched_off_leaves_only_its_mark(open_memory, clock):
+    learner = Learner(open_memory, clock)
+    learner.tell("I work at Fernhill.", edge("User", "works_at", "Fernhill"))
+    learner.scope.remember("I left Fernhill and now work at Varna College.")
+    learner.memory.flush()
+    noor = open_memory(disabled_stores={"facts"}).user("noor")
+    [item] = noor.context("Who works at Fernhill?").items
+    assert "(outdated" in item.text and "Varna" not in item.text

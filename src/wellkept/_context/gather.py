@@ -14,7 +14,7 @@ from wellkept._context.message import AnalyzedMessage, analyze_message
 from wellkept._context.packing import longest_text, most_lines
 from wellkept._context.projects import join_choices, overridden
 from wellkept._context.reader import ContextReader
-from wellkept._context.recall import apply_statements, messages_and_facts
+from wellkept._context.recall import apply_statements, messages_and_facts, titles_by_kind
 from wellkept._context.section import ContextRequest, Section
 from wellkept._context.sentences import choose_statements
 from wellkept._context.turns import Turn, stored_turns
@@ -113,7 +113,9 @@ def gather(
         chosen = join_choices(of_each, carried_sentences(views))
     with access.snapshot(), reading_each_text_once():
         core = read_core(reader, standing, state, history_lines)
-        reader = reader._replace(wanted=wanted)  # the time of a recap does not narrow the core
+        # From here on a message or a fact joins only if it has a section, and fits a recap's time.
+        kinds = frozenset(filter(wanted.admits_kind, titles_by_kind(recalled)))
+        reader = reader._replace(wanted=replace(wanted, kinds=kinds))
         omitted += apply_statements(reader, message, chosen, recalled, longest_text(query.budget))
         said_twice = join_with_learned(reader, recalled, core, seen)
         hidden = overridden(access, records_of(recalled.in_sections()), reader.now)

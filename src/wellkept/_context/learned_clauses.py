@@ -31,12 +31,9 @@ def put_facts_in_place(
     facts = {new.id: new for new in reversed(every) if new.kind == "fact"}
     in_place_of: dict[ContextCandidate, list[ContextCandidate]] = {}
 
-    def may_stand_in(fact: Record) -> bool:
-        return _FACTS in sections and reader.wanted.admits(fact)
-
     for candidate in every:
         if candidate.kind == "message":
-            rest, standing_in = narrowed(candidate, reader.learned, may_stand_in, shown_ids)
+            rest, standing_in = narrowed(candidate, reader.learned, reader.wanted.admits, shown_ids)
             for fact in standing_in:
                 facts.setdefault(fact.id, candidate_for(fact, candidate.reason, candidate.rank))
             in_place_of[candidate] = [*rest, *(facts[fact.id] for fact in standing_in)]

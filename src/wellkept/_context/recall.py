@@ -43,6 +43,11 @@ _SHORT_REPLY = 320  # a longer reply says more than that it heard
 _BEST_FEW = 2
 
 
+def titles_by_kind(recalled: RecalledCandidates) -> dict[str, str]:
+    """`TITLES`, but for a kind that is switched off or that the reader has none of."""
+    return {kind: title for kind, title in TITLES.items() if title in recalled.sections}
+
+
 def messages_and_facts(recalled: RecalledCandidates) -> list[ContextCandidate]:
     return [found for title in TITLES.values() for found in recalled.sections.get(title, ())]
 
@@ -55,12 +60,11 @@ def apply_statements(
     max_chars: int,
 ) -> list[Omission]:
     """Change `recalled` in place, and return what went."""
-    found, sections, wanted = messages_and_facts(recalled), recalled.sections, reader.wanted
+    found, wanted = messages_and_facts(recalled), reader.wanted
     by_id: dict[str, ContextCandidate] = {}
     for candidate in sorted(found, key=lambda candidate: candidate.rank):
         by_id.setdefault(candidate.id, candidate)
     records = own_records(reader.access, chosen.texts, records_of(found))
-    records = {id: record for id, record in records.items() if TITLES[record.kind] in sections}
 
     omitted = [
         Omission(by_id.pop(id), TITLES["message"], reason)
@@ -79,9 +83,8 @@ def apply_statements(
         # What both ways found goes before what either found alone.
         candidate.rank = 1 / (1 / candidate.rank + weight / place) if candidate.rank else 0
         candidate.signals = chosen.best[record.id]
-    for kind, title in TITLES.items():
-        if title in sections:
-            sections[title] = [candidate for candidate in by_id.values() if candidate.kind == kind]
+    for kind, title in titles_by_kind(recalled).items():
+        recalled.sections[title] = [found for found in by_id.values() if found.kind == kind]
 
     _attach_changes(by_id, records, chosen.texts, wanted, max_chars)
     recalled.corrections = [by_id[id] for id in dict.fromkeys(chosen.corrections) if id in by_id]

@@ -15,7 +15,7 @@ from wellkept._context.core import CoreCandidates
 from wellkept._context.gather import Gathered
 from wellkept._context.lines import LineFormatter
 from wellkept._context.packing import BlockPacker, ChosenLine, Layout
-from wellkept._context.recall import TITLES
+from wellkept._context.recall import TITLES, titles_by_kind
 from wellkept._context.standing import CORE_TITLE, INSTRUCTIONS_TITLE, PROJECT_TITLE, core_title
 from wellkept._core import blocks
 from wellkept._core.tokens import TokenCounter
@@ -126,7 +126,7 @@ def select(gathered: Gathered) -> tuple[SelectedBlock, SelectedBlock]:
     candidates += sorted(ranked, key=lambda pair: pair[1].rank)
     omitted = [
         omission
-        for omission in _add_all(packer, candidates, shown, TITLES)
+        for omission in _add_all(packer, candidates, shown, titles_by_kind(gathered.recalled))
         if omission.reason == NO_ROOM or omission.candidate.id not in in_core
     ]
     return core, SelectedBlock(layout, packer.lines, gathered.omitted + omitted)
