@@ -116,7 +116,7 @@ class Index:
         with working_set.lock:
             if working_set.columns is columns:  # else it was loaded afresh, with other rows
                 embedded = [rows[record.id] for record in records]
-                working_set.set_vectors(dict(zip(embedded, blobs, strict=False)), dimensions)
+                working_set.set_vectors(zip(embedded, blobs, strict=False), dimensions)
             self.cache.account(working_set)
 
     def _with_files(self, hits: list[Ranked], request: Request) -> list[Ranked]:

@@ -34,7 +34,7 @@ class _Run:
         self.postings = postings
         # Searching the few distinct terms is quicker than searching all their postings.
         hashes = (postings >> 32).astype(np.uint32)
-        starts = np.flatnonzero(np.r_[True, hashes[1:] != hashes[:-1]])
+        starts = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1]))
         self._hashes = hashes.take(starts)
         self._starts = np.append(starts, len(postings)).astype(np.int32)
 
@@ -68,7 +68,7 @@ class Postings:
         """Take the terms of consecutive rows. They are found after `settle`."""
         terms = np.frombuffer(b"".join(blobs), TERM)
         rows = np.arange(first_row, first_row + len(blobs), dtype=np.uint64)
-        rows = rows.repeat([len(blob) // TERM.itemsize for blob in blobs])
+        rows = rows.repeat(np.fromiter(map(len, blobs), np.intp) // TERM.itemsize)
         self._unsorted.append(terms["hash"].astype(np.uint64) << 32 | rows << 8 | terms["count"])
 
     def add_pairs(self, hashes: Ints, rows: Ints) -> None:

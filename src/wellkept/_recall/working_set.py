@@ -1,7 +1,7 @@
 """One audience's search index as arrays, kept in step with the database."""
 
 import threading
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -158,7 +158,7 @@ class WorkingSet:
         if fresh:
             self._append(fresh)
         if dimensions:
-            blobs = {self._row_of_serial[entry.serial]: entry.vectors for entry in batch}
+            blobs = ((self._row_of_serial[entry.serial], entry.vectors) for entry in batch)
             self.set_vectors(blobs, dimensions)
 
     def settle(self) -> None:
@@ -166,16 +166,16 @@ class WorkingSet:
         if self._sessions_to_relink:
             self._link_sessions()
 
-    def set_vectors(self, blobs: Mapping[int, bytes | None], dimensions: int) -> None:
-        """Give vectors to those of the rows that still wait for them."""
+    def set_vectors(self, blobs: Iterable[tuple[int, bytes | None]], dimensions: int) -> None:
+        """Give each row its vectors, if it still waits for them."""
         if self.vectors is None:
             self.vectors = VectorTable(dimensions)
-        ready = {row: blob for row, blob in blobs.items() if blob is not None}
-        if waiting := [row for row in ready if row in self.pending]:
-            rows = np.array(waiting)
-            firsts, counts = self.vectors.add(rows, [ready[row] for row in waiting])
+        ready = {row: blob for row, blob in blobs if blob is not None and row in self.pending}
+        if ready:
+            rows = np.array(list(ready))
+            firsts, counts = self.vectors.add(rows, list(ready.values()))
             self.columns.first_passage[rows], self.columns.passages[rows] = firsts, counts
-            self.pending.difference_update(waiting)
+            self.pending.difference_update(ready)
 
     def _refresh(self, entry: Entry) -> bool:
         """Update the entry's row in place, unless it has none or its text or place changed."""
@@ -267,7 +267,7 @@ class WorkingSet:
     def _link_new(self, new: slice) -> None:
         columns, rows = self.columns, self._in_dialogue(new)
         if len(rows) > 16:
-            self._sessions_to_relink.update(np.unique(columns.parent[rows]).tolist())
+            self._sessions_to_relink.update(columns.parent[rows].tolist())
             return
         for row in rows.tolist():
             session = int(columns.parent[row])

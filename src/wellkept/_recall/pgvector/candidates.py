@@ -1,5 +1,6 @@
 """Picks candidates by asking a mirror in PostgreSQL. Its rows are known by their serials."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -16,7 +17,7 @@ from wellkept._storage.postgres.mirror import Mirror, array, half_vector, sessio
 
 _FEW = 2000  # so few rows are compared one by one; an index would lose them among the rest
 _BY_MEANING = 3  # its shortlist has so many times the rows that are wanted
-_MOST_POSTINGS = 2000  # each is a row that the server reads
+_MOST_POSTINGS = 3000  # each is a row that the server reads
 _LARGEST_EF_SEARCH = 1000
 
 Clause = tuple[str, list[object]]
@@ -52,22 +53,26 @@ class MirrorCandidates(candidates.CandidateSource):
             [min(_BY_MEANING * count, _LARGEST_EF_SEARCH)],
         )
         condition, values = self._allowed(kinds)
-        is_filtered = kinds != [MESSAGE] or self.request.is_filtered
-        found = self._best_where((condition, values), count, is_filtered=is_filtered)
+        allows_most = kinds == [MESSAGE] and not self.request.is_filtered
+        found = []
+        if allows_most and self.mirror.messages > _FEW:
+            terms = self._telling_terms(_MOST_POSTINGS, enough=2 * count)
+            found = self._by_words((condition, values), terms, count)
+            found += self._by_meaning((condition, values), [], count)
+        if len(found) < count:  # most may have expired
+            found = self._best_filtered((condition, values), count, fill=False)
         if self._days:
             within = ["valid_from BETWEEN ? AND ? OR told BETWEEN ? AND ?"] * len(self._days)
             for first, last in self._days:
                 start, end = first - candidates.NEARBY_DAYS, last + candidates.NEARBY_DAYS
                 values += [start * MICROS_PER_DAY, (end + 1) * MICROS_PER_DAY, start, end]
             nearby = f"{condition} AND ({' OR '.join(within)})"
-            found += self._best_where((nearby, values), count, is_filtered=True, fill=True)
+            found += self._best_filtered((nearby, values), count, fill=True)
         return np.array(found, np.int64)
 
-    def _best_where(
-        self, allowed: Clause, count: int, *, is_filtered: bool, fill: bool = False
-    ) -> list[int]:
+    def _best_filtered(self, allowed: Clause, count: int, *, fill: bool) -> list[int]:
         """With `fill`, and no vectors to go by, any allowed rows are better than none."""
-        [(some,)] = self.mirror.db.rows(  # one array, since most searches need only its length
+        [(some,)] = self.mirror.db.rows(  # one array is quicker than as many rows
             f"SELECT ARRAY(SELECT serial FROM {self.mirror.name}_rows WHERE {allowed[0]} LIMIT ?)",
             [*allowed[1], max(_FEW, 2 * count) + 1],
         )
@@ -76,23 +81,19 @@ class MirrorCandidates(candidates.CandidateSource):
         few = some if len(some) <= _FEW else []
         if few:
             found = self._by_words(("serial = ANY (?)", [array(few)]), [*self._gains], count)
-        else:
-            found = self._by_words(allowed, self._telling_terms(count, is_filtered), count)
-        if self.vector is not None and self.mirror.dimensions:
-            return found + self._by_meaning(half_vector(self.vector), allowed, few, count)
-        return found + some[:count] if fill else found
+        else:  # the filter drops some of the rows that are read, so more are read
+            found = self._by_words(allowed, self._telling_terms(2 * _MOST_POSTINGS), count)
+        return found + (self._by_meaning(allowed, few, count) or some[: count if fill else 0])
 
-    def _telling_terms(self, count: int, is_filtered: bool) -> list[int]:
-        """The terms that gain most for the rows that have to be read.
+    def _telling_terms(self, room: int, enough: float = math.inf) -> list[int]:
+        """The terms that gain most for the rows that have to be read, up to `room` rows.
 
-        A related term is left out once terms that gain more bring in enough rows. Under a filter
-        we cannot tell how many of theirs remain, so more rows are read.
+        A related term is left out once the terms that gain more bring in `enough` rows.
         """
         gains, counts, chosen = self._gains, self._counts, list[int]()
-        room = _MOST_POSTINGS * (2 if is_filtered else 1)
         for term in sorted(gains, key=lambda term: counts[term] / gains[term]):
             better_rows = sum(counts[other] for other in chosen if gains[other] > gains[term])
-            is_needed = is_filtered or term in self._own_terms or better_rows < 2 * count
+            is_needed = term in self._own_terms or better_rows < enough
             if is_needed and (counts[term] <= room or not chosen):
                 chosen.append(term)
                 room -= counts[term]
@@ -113,7 +114,9 @@ class MirrorCandidates(candidates.CandidateSource):
             [array(terms), *allowed[1], *score_values, count],
         )
 
-    def _by_meaning(self, vector: bytes, allowed: Clause, few: list[int], count: int) -> list[int]:
+    def _by_meaning(self, allowed: Clause, few: list[int], count: int) -> list[int]:
+        if self.vector is None or not self.mirror.dimensions:
+            return []
         rows, passages = f"{self.mirror.name}_rows", f"{self.mirror.name}_passages"
         among, values = "serial = ANY (?)", list[object]([array(few)])
         if not few:
@@ -126,7 +129,7 @@ class MirrorCandidates(candidates.CandidateSource):
             f"AS distance FROM {passages} AS passage WHERE {among}) AS shortlist "
             f"JOIN {rows} USING (serial) GROUP BY serial "
             f"ORDER BY min(distance - {candidates.BONUS_BESIDE_COSINE} * {bonus}) LIMIT ?",
-            [vector, *values, *bonus_values, count],
+            [half_vector(self.vector), *values, *bonus_values, count],
         )
 
     def _allowed(self, kinds: list[str]) -> Clause:

@@ -64,7 +64,8 @@ class _MirroredSets(WorkingSets):
         if not mirror or mirror.epoch != epoch or seq - mirror.seq > _LONGEST_TAIL:
             return None
         dimensions = self._vectors.usable_dimensions(tables)
-        tail = [entry for batch in tables.entries.changed(audience, mirror.seq) for entry in batch]
+        batches = tables.entries.changed(audience, mirror.seq) if seq > mirror.seq else ()
+        tail = [entry for batch in batches for entry in batch]
         if dimensions not in (0, mirror.dimensions) or mirror.records + len(tail) <= self._above:
             return None
         self.drop(audience, only=WorkingSet)

@@ -77,7 +77,7 @@ class MirrorSample(WorkingSet):
             for entry in self._tail
             if entry.kind == MESSAGE and entry.parent is not None
         }
-        steps, may_be_hits = range(-BEFORE - REACH, AFTER + REACH + 1), range(-BEFORE, AFTER + 1)
-        entries, candidates = mirror.entries_around(matches, [*newest], steps, may_be_hits)
+        # A neighbour that may be a hit lacks its furthest one or two, which seldom tell.
+        entries, candidates = mirror.entries_around(matches, [*newest], REACH, (-BEFORE, AFTER))
         held = {entry.serial for entry in self._tail}
         return [entry for entry in entries if entry.serial not in held], candidates

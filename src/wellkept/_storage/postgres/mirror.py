@@ -180,12 +180,16 @@ class Mirror:
         return [name for (name,) in rows]
 
     def entries_around(
-        self, serials: Iterable[int], places: Sequence[tuple[int, int]], steps: range, near: range
+        self,
+        serials: Iterable[int],
+        places: Sequence[tuple[int, int]],
+        reach: int,
+        near: tuple[int, int],
     ) -> tuple[list[Entry], set[int]]:
-        """The entries of these rows, and of the messages that lie `steps` from them.
+        """The entries of these rows, and of the messages up to `reach` steps from them.
 
         `places` adds (session, position) pairs to step from. The second result has the serials
-        of those whose step is also in `near`.
+        of those whose step lies within `near`.
         """
         rows, own = f"{self.name}_rows", array(serials)
         side = (
@@ -193,8 +197,8 @@ class Mirror:
             "WHERE session = anchor.session AND position {beyond} anchor.position AND in_dialogue "
             "ORDER BY position {order} LIMIT {reach})"
         )
-        before = side.format(rows=rows, reach=-steps[0], sign=-1, beyond="<", order="DESC")
-        after = side.format(rows=rows, reach=steps[-1], sign=1, beyond=">", order="ASC")
+        before = side.format(rows=rows, reach=reach, sign=-1, beyond="<", order="DESC")
+        after = side.format(rows=rows, reach=reach, sign=1, beyond=">", order="ASC")
         sessions, positions = array(pair[0] for pair in places), array(pair[1] for pair in places)
         found = self.db.rows(
             f"""WITH anchor AS (
@@ -205,7 +209,7 @@ class Mirror:
                 UNION ALL SELECT unnest(?::bigint[]), 0
             )
             SELECT entry.*, is_near FROM (
-                SELECT wanted, bool_or(step BETWEEN {near[0]} AND {near[-1]}) AS is_near
+                SELECT wanted, bool_or(step BETWEEN {near[0]} AND {near[1]}) AS is_near
                 FROM around GROUP BY wanted ORDER BY wanted
             ) AS each, LATERAL (
                 SELECT {", ".join(Entry._fields)} FROM entries
