@@ -217,14 +217,18 @@ class TestFairPool:
         return clock
 
     def test_a_flood_gives_way_to_a_quiet_tenant_but_does_not_starve(self, release, clock):
-        pool, flood, first_done = FairPool(2), Lane("read", "big", "a"), threading.Event()
-        first = [pool.submit(flood, first_done.wait) for _ in range(2)]
+        pool, flood = FairPool(2), Lane("read", "big", "a")
+        first_done, quiet_done = threading.Event(), threading.Event()
+        for _ in range(2):
+            pool.submit(flood, first_done.wait)
         later = [pool.submit(flood, release.wait) for _ in range(3)]
-        assert pool.submit(Lane("read", "small", "a"), release.wait).running()
+        assert pool.submit(Lane("read", "small", "a"), quiet_done.wait).running()
         first_done.set()
-        eventually(lambda: all(call.done() for call in first) and len(pool._busy) == 1)
-        assert not any(call.running() for call in later)
+        eventually(lambda: len(pool._busy) == 1)
         clock.now += 0.06
+        assert pool.submit(Lane("read", "other", "a"), release.wait).running()
+        assert not any(call.running() for call in later)
+        quiet_done.set()
         eventually(later[0].running)
         assert not later[1].running()
 

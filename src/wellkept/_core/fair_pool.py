@@ -22,7 +22,7 @@ _Result = TypeVar("_Result")
 _MOST_THREADS = (64, 32, 16)
 _SLOW_SECONDS = 0.2
 _RECHECK_SECONDS = 0.05
-_GIVE_WAY_SECONDS = 0.05  # the longest that a flood goes without a start, so it cannot starve
+_GIVE_WAY_SECONDS = 0.05
 _FOLLOW_UP_SECONDS = 0.02  # in which a quiet tenant's next call is likely
 
 
@@ -170,8 +170,7 @@ class FairPool(ForkAware):
     def _admits(self, operation: Hashable, tenant: str | None) -> bool:
         own = [call for call in self._busy if call.lane.tenant == tenant]
         now, is_flooding = time.monotonic(), self._tenants[tenant].calls > self._at_once
-        has_just_started = now - self._tenants[tenant].last_start < _GIVE_WAY_SECONDS
-        if is_flooding and has_just_started and self._is_serving_a_quiet_tenant(now):
+        if is_flooding and self._gives_way(self._tenants[tenant], now):
             return False
         kept_free = is_flooding and now < self._follow_up_until
         if len(self._busy) + kept_free < self._at_once or not own:
@@ -181,9 +180,11 @@ class FairPool(ForkAware):
         youngest = now - max(call.started_at for call in own)
         return youngest > _SLOW_SECONDS * max(alike, 0.5) ** 2
 
-    def _is_serving_a_quiet_tenant(self, now: float) -> bool:
+    def _gives_way(self, flood: _Tenant, now: float) -> bool:
+        """So that it cannot starve: not to a slow call, nor one begun long after its own last."""
         return any(
-            self._tenants[call.lane.tenant].calls == 1 and now - call.started_at < _SLOW_SECONDS
+            self._tenants[call.lane.tenant].calls == 1
+            and now - _SLOW_SECONDS < call.started_at < flood.last_start + _GIVE_WAY_SECONDS
             for call in self._busy
         )
 
