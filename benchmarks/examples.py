@@ -14,7 +14,7 @@ from wellkept._recall import advice
 from wellkept._recall.analysis import analyze
 from wellkept._recall.passages import passages
 from wellkept._recall.question import Question, read_question
-from wellkept._recall.ranker import QueryVector, collect
+from wellkept._recall.ranker import QueryVector, collect_candidates
 from wellkept._recall.relevance import matches_at_all
 from wellkept._recall.request import Request
 from wellkept._recall.signals import SIGNALS, RankingInput, measure
@@ -87,7 +87,8 @@ def rankings(index: WorkingSet, queries: list[str], embedder) -> Iterator[Rankin
     for query in queries:
         request = Request(query=query, now=NOW)
         question = read_question(request, [index])
-        yield collect([index], request, question, embedder and _meaning(question, embedder))
+        meaning = embedder and _meaning(question, embedder)
+        yield collect_candidates([index], request, question, meaning)
 
 
 def _meaning(question: Question, embedder) -> QueryVector:

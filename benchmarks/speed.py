@@ -26,7 +26,7 @@ from wellkept._embedders import resolve_embedder
 from wellkept._embedders.files import LOCAL
 from wellkept._memory import runtime_of
 from wellkept._recall.array_candidates import ArrayCandidates
-from wellkept._recall.matching import match
+from wellkept._recall.matching import match_terms
 from wellkept._recall.passages import PASSAGE_CHARS, passages
 from wellkept._recall.question import read_question
 from wellkept._recall.request import Request
@@ -221,7 +221,7 @@ class Bench:
         for query in (question.text for case in cases for question in case.questions):
             request = Request(query="plain", now=examples.NOW)
             question = read_question(request, [held])
-            terms, [found] = match(question, [held], [everything])
+            terms, [found] = match_terms(question, [held], [everything])
             [vector] = self.cached.embed([query])
             source = ArrayCandidates(request, question, terms, vector, held, found, everything)
             rows = source.by_meaning(everything, 40)

@@ -143,8 +143,8 @@ def test_a_small_part_is_weighed_as_the_whole_is(large, worker, monkeypatch):
     monkeypatch.setattr(
         Mirror, "entries_around", lambda *a: fetched.append(fetch(*a)) or fetched[-1]
     )
-    weighed, match = [], ranker.match
-    monkeypatch.setattr(ranker, "match", lambda *a: weighed.append(match(*a)) or weighed[-1])
+    weighed, match = [], ranker.match_terms
+    monkeypatch.setattr(ranker, "match_terms", lambda *a: weighed.append(match(*a)) or weighed[-1])
     for memory in (large, worker(pgvector_above=10**6)):
         assert "417" in memory.user("alice").search("417 coins for a violin", limit=1)[0].text
     (part, _), (whole, _) = weighed

@@ -89,6 +89,7 @@ def shares_a_rare_name(hit: Ranked, message: AnalyzedMessage) -> bool:
 def _strength(hit: Ranked, general: float) -> float:
     """On the scale of the default embedder's cosines."""
     if hit.closeness is None:
-        return 1.4 * hit.keywords
+        return 1.4 * hit.keyword_share
     # A sum or a piece of trivia shares a word or two with many a message by chance.
-    return hit.closeness + 0.5 * hit.keywords * (1 if hit.keywords > 0.99 else 1 - general)
+    discount = 0 if hit.keyword_share > 0.99 else general
+    return hit.closeness + 0.5 * hit.keyword_share * (1 - discount)

@@ -14,7 +14,7 @@ from wellkept._language.english import is_english
 from wellkept._language.periods import period_asked_about
 from wellkept._language.text import sentences, term_hash, terms
 from wellkept._recall.arrays import Floats
-from wellkept._recall.request import Conversation
+from wellkept._recall.request import ConversationTopic
 from wellkept._runtime.access import Access
 from wellkept._statements.classifier import classifier
 from wellkept._statements.labels import COLUMN, LABELS, SLOTS
@@ -30,7 +30,7 @@ _SUBJECT = slice(SLOTS.start, None)  # the slots and the domains
 class AnalyzedMessage:
     text: str
     vector: Floats | None  # its own, if it was needed here; search makes it otherwise
-    conversation: Conversation | None
+    conversation: ConversationTopic | None
     query: StatementQuery
     is_small_talk: bool
     asks_about_replies: bool  # about what the assistant said

@@ -139,13 +139,13 @@ def _why_useless(
     if shares_a_rare_name(hit, message):
         return None
     if candidate.id in chosen.fragments and not (
-        is_an_answer(hit) or (is_among_best and hit.keywords)
+        is_an_answer(hit) or (is_among_best and hit.keyword_share)
     ):
         return "it says nothing of use"
     is_echo = candidate.id in chosen.echoes and len(hit.record.text) < _SHORT_REPLY
     is_echo = is_echo and not recalled_calls(hit.record.data)
-    adds_nothing = is_echo and (hit.keywords < 0.99 or chosen.echoes[candidate.id] in chosen.texts)
-    if adds_nothing and not message.asks_about_replies:
+    adds_nothing = hit.keyword_share < 0.99 or chosen.echoes.get(candidate.id) in chosen.texts
+    if is_echo and adds_nothing and not message.asks_about_replies:
         return "it only acknowledges what the user said"
     if chosen.is_answered and candidate.rank > 1:
         return "the question is answered without it"

@@ -13,7 +13,7 @@ from wellkept._language.word_lists import FRAMING_WORDS, PLEASANTRIES
 from wellkept._messages import parts
 from wellkept._messages.validate import checked_message
 from wellkept._recall.arrays import Floats
-from wellkept._recall.request import Conversation
+from wellkept._recall.request import ConversationTopic
 from wellkept._recall.vector_table import unpack_vectors
 from wellkept._runtime.access import Access
 from wellkept._statements.labels import COLUMN, columns
@@ -83,7 +83,7 @@ def weigh_turns(
     labels: Floats,
     *,
     is_bare: bool,
-) -> Conversation | None:
+) -> ConversationTopic | None:
     """Nothing if the message does not need them. `is_bare`: it has no subject, as "yes" has not."""
     if not turns or not text or (is_bare and not asks_to_go_on(text)):
         return None
@@ -114,16 +114,16 @@ def weigh_turns(
 
 def _blended(
     terms_of: list[set[str]], vectors: Floats | None, shares: Floats, weight: float
-) -> Conversation:
+) -> ConversationTopic:
     counted: Counter[str] = Counter()
     for some, share in zip(terms_of, shares.tolist(), strict=True):
         counted.update(dict.fromkeys(sorted(some), share))
     most = max(counted.values(), default=1)
     emphasis = {term: _TERM_EMPHASIS * count / most for term, count in counted.items()}
     if vectors is None:
-        return Conversation(emphasis, None, weight)
+        return ConversationTopic(emphasis, None, weight)
     mean = (shares[:, None] * vectors).sum(axis=0).astype(np.float32)
-    return Conversation(emphasis, mean / max(float(np.linalg.norm(mean)), 1e-9), weight)
+    return ConversationTopic(emphasis, mean / max(float(np.linalg.norm(mean)), 1e-9), weight)
 
 
 def _vectors(access: Access, turns: Sequence[Turn], dimensions: int) -> Floats | None:

@@ -32,7 +32,7 @@ _NEARNESS = (REACH - abs(np.arange(-REACH, REACH + 1)))[:, None] * (MAX_ROWS + 1
 class Features(NamedTuple):
     """The last axis of every array runs over the candidates."""
 
-    source: Ints  # the place of its working set among those searched
+    set_index: Ints  # the place of its working set among those searched
     row: Ints
     setting: Ints
     weights: Floats  # [term]: they add up to 1
@@ -47,7 +47,7 @@ class Features(NamedTuple):
     prompt_flags: Ints
     length: Floats
     you_share: Floats
-    opens: Mask
+    opens_session: Mask
     session: Ints  # numbered across audiences; a note is a session of its own
     first_named: Mask  # its speaker is the first that the question names
     named: Mask
@@ -57,7 +57,7 @@ class Features(NamedTuple):
     valid_from: Ints
 
 
-def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> Features:
+def gather_features(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> Features:
     working_set, question, terms = source.working_set, source.question, source.terms
     columns, each = working_set.columns, np.arange(len(rows))
     around = _surroundings(working_set, rows, existing)
@@ -86,7 +86,7 @@ def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> F
         first_named = working_set.among_speakers(question.speakers[0]).take(speakers[SELF])
     session = columns.parent.take(rows)
     return Features(
-        source=np.full(len(rows), place),
+        set_index=np.full(len(rows), place),
         row=rows,
         setting=np.where(is_note, NOTE, not_user.any(axis=0) * ASSISTANT),
         weights=weights,
@@ -101,7 +101,7 @@ def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> F
         prompt_flags=columns.flags.take(compared[PROMPT]),
         length=columns.length.take(rows),
         you_share=columns.you_percent.take(rows) / 100,
-        opens=~is_note & (around[SELF - 1] == NOWHERE),
+        opens_session=~is_note & (around[SELF - 1] == NOWHERE),
         session=np.where(is_note | (session == 0), len(working_set.parents) + each, session),
         first_named=first_named,
         named=named,
@@ -112,7 +112,7 @@ def gather(source: ArrayCandidates, place: int, rows: Ints, existing: Mask) -> F
     )
 
 
-def joined(parts: Sequence[Features]) -> Features:
+def join_features(parts: Sequence[Features]) -> Features:
     if len(parts) == 1:
         return parts[0]
     apart = [part._replace(session=part.session * len(parts) + n) for n, part in enumerate(parts)]

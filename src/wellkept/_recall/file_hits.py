@@ -16,7 +16,7 @@ def are_passages(sets: Sequence[WorkingSet], features: Features) -> Mask:
     found = np.zeros(len(features.row), np.bool_)
     for place, working_set in enumerate(sets):
         if working_set.file_passages:
-            here = features.source == place
+            here = features.set_index == place
             kinds = working_set.columns.kind.take(features.row[here])
             found[here] = kinds == working_set.kinds[FILE_PASSAGE]
     return found
@@ -27,7 +27,7 @@ def best_of_each_file(
 ) -> Ints:
     kept, seen = np.ones(len(order), np.bool_), set()
     for place in is_passage.take(order).nonzero()[0].tolist():
-        source, row = features.source[order[place]], features.row[order[place]]
+        source, row = features.set_index[order[place]], features.row[order[place]]
         file = source, sets[source].columns.parent[row]
         kept[place] = file not in seen
         seen.add(file)

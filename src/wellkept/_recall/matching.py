@@ -40,7 +40,7 @@ class TermMatches(NamedTuple):
     related: Matches
 
 
-def match(
+def match_terms(
     question: Question, sets: Sequence[WorkingSet], existing: Sequence[Mask]
 ) -> tuple[WeightedTerms, list[TermMatches]]:
     asked = _rarest(question.terms, question, sets)

@@ -11,10 +11,10 @@ from wellkept._core.records import Audience, Record
 from wellkept._recall import weights
 from wellkept._recall.array_candidates import ArrayCandidates
 from wellkept._recall.arrays import Floats, Ints
-from wellkept._recall.features import OWN, Features, gather, joined
+from wellkept._recall.features import OWN, Features, gather_features, join_features
 from wellkept._recall.file_hits import are_passages, best_of_each_file
 from wellkept._recall.filters import allowed_rows, existing_rows
-from wellkept._recall.matching import match
+from wellkept._recall.matching import match_terms
 from wellkept._recall.question import Question
 from wellkept._recall.relevance import RecordCounts, is_relevant, matches_at_all
 from wellkept._recall.request import Ranked, Request, kind_asked_for
@@ -30,13 +30,13 @@ class QueryVector(NamedTuple):
     is_understood: bool = True  # the embedder knows the query's script
 
 
-def collect(
+def collect_candidates(
     sets: Sequence[WorkingSet], request: Request, question: Question, meaning: QueryVector | None
 ) -> RankingInput | None:
     """The candidates of all the sets, if there are any."""
     vector = None if meaning is None else meaning.vector
     existing = [existing_rows(working_set, request) for working_set in sets]
-    terms, found = match(question, sets, existing)
+    terms, found = match_terms(question, sets, existing)
     parts = []
     for place, working_set in enumerate(sets):
         allowed = allowed_rows(working_set, request, existing[place])
@@ -44,10 +44,10 @@ def collect(
             request, question, terms, vector, working_set, found[place], allowed
         )
         if len(rows := source.rows()):
-            parts.append(gather(source, place, rows, existing[place]))
+            parts.append(gather_features(source, place, rows, existing[place]))
     if not parts:
         return None
-    features = joined(parts)
+    features = join_features(parts)
     if meaning and meaning.floor:
         rescaled = np.maximum(features.meaning - meaning.floor, 0) / (1 - meaning.floor)
         features = features._replace(meaning=rescaled)
@@ -64,7 +64,7 @@ def rank(
     sets: Sequence[WorkingSet], request: Request, question: Question, meaning: QueryVector | None
 ) -> dict[tuple[Audience, str], Callable[[Record], Ranked]]:
     """The best ids in order, each with the function that makes its record into a hit."""
-    ranking = collect(sets, request, question, meaning)
+    ranking = collect_candidates(sets, request, question, meaning)
     if ranking is None:
         return {}
     features, parts = ranking.features, weights.fitted().parts(sets, ranking)
@@ -81,11 +81,11 @@ def rank(
     if passages and not request.by_passage:
         order = best_of_each_file(order, sets, features, is_passage)
     order = _within_limits(order, sets, features, request)
-    columns = (features.source, features.row, odds, relevant, features.passage, ranking.meaning)
+    columns = (features.set_index, features.row, odds, relevant, features.passage, ranking.meaning)
     hits: dict[tuple[Audience, str], Callable[[Record], Ranked]] = {}
-    for signals, source, row, log_odds, is_wanted, passage, closeness, keywords in zip(
+    for signals, source, row, log_odds, is_wanted, passage, closeness, keyword_share in zip(
         weights.explanations(parts.take(order, axis=1)),
-        *(column.take(order).tolist() for column in (*columns, ranking.exact)),
+        *(column.take(order).tolist() for column in (*columns, ranking.keyword_share)),
         strict=True,
     ):
         hits[sets[source].audience, sets[source].ids[row]] = partial(
@@ -95,7 +95,7 @@ def rank(
             signals=signals,
             span=sets[source].span(passage),
             closeness=closeness or None,
-            keywords=keywords,
+            keyword_share=keyword_share,
         )
     return hits
 
@@ -106,7 +106,7 @@ def _within_limits(
     if request.kind_limits is None:
         return order[: request.limit]
     names = list(request.kind_limits)
-    source, rows = features.source.take(order), features.row.take(order)
+    source, rows = features.set_index.take(order), features.row.take(order)
     kinds = np.empty(len(order), np.intp)
     for place, working_set in enumerate(sets):
         held = map(kind_asked_for, working_set.kinds)

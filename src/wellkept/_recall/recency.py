@@ -25,7 +25,7 @@ def recency_gains(sets: Sequence[WorkingSet], ranking: RankingInput, parts: Floa
     odds = parts.sum(axis=0)
     notes = notes.take((-odds.take(notes)).argsort()[:_MOST_COMPARED])
     for number, working_set in enumerate(sets):
-        here, columns = notes[features.source.take(notes) == number], working_set.columns
+        here, columns = notes[features.set_index.take(notes) == number], working_set.columns
         rows = features.row.take(here)
         is_fact = columns.kind.take(rows) == working_set.kinds.get("fact", -1)
         is_fact &= columns.passages.take(rows) == 1

@@ -34,7 +34,7 @@ class RecordCounts(NamedTuple):
 def matches_at_all(ranking: RankingInput) -> Mask:
     """Whether a search may return each candidate at all."""
     features = ranking.features
-    found = (ranking.exact > 0) | features.names_person
+    found = (ranking.keyword_share > 0) | features.names_person
     found |= ranking.answers_a_match
     if ranking.question.dates:
         found |= _on_the_day(ranking)
@@ -55,7 +55,7 @@ def is_relevant(
     if not question.has_subject:
         clear_notes: Mask = (ranking.meaning > _CLEAR) & ranking.is_note
         return _on_the_day(ranking) | clear_notes
-    strength = ranking.meaning + (0.5 if ranking.has_vectors else 1.4) * ranking.exact
+    strength = ranking.meaning + (0.5 if ranking.has_vectors else 1.4) * ranking.keyword_share
     strength = np.maximum(strength, features.identifier_match)
     if question.dates:
         strength = np.maximum(strength, _CLEAR * _on_the_day(ranking))

@@ -18,7 +18,7 @@ def kind_asked_for(kind: str) -> str:
     return FILE if kind == FILE_PASSAGE else kind
 
 
-class Conversation(NamedTuple):
+class ConversationTopic(NamedTuple):
     """The turns before a query, which say what it is about where it does not say so itself."""
 
     terms: Mapping[str, float]  # each with its emphasis
@@ -59,7 +59,7 @@ class Request:
     # A long file gives a hit for each passage, with that passage's text, and not one for all of it.
     by_passage: bool = False
     vector: Floats | None = None  # the query's, if the caller has made it already
-    conversation: Conversation | None = None
+    conversation: ConversationTopic | None = None
 
     @property
     def is_filtered(self) -> bool:
@@ -85,7 +85,7 @@ class Ranked:
     signals: Mapping[str, float]  # each signal's part in the score's log-odds
     span: tuple[int, int] | None = None  # the best passage of a long text
     closeness: float | None = None  # in meaning, as a cosine; None without vectors
-    keywords: float = 0.0  # the share of the query's words that it has, by their weight
+    keyword_share: float = 0.0  # the share of the query's words that it has, by their weight
     passage: Record | None = None  # by which a long file was found
 
     def __post_init__(self) -> None:

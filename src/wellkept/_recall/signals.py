@@ -33,20 +33,21 @@ class RankingInput:
         self.has_vectors = has_vectors
         self.is_note: Mask = features.setting == NOTE
         self.meaning: Floats = features.meaning[OWN]
-        self.exact = self.weighed(features.repeats > 0)
-        self.alike = self.weighed(features.window[:, SELF])
+        self.keyword_share = self.weighed(features.repeats > 0)
+        self.related_share = self.weighed(features.window[:, SELF])
         damping = 0.5 + 0.7 / terms.mean_length * features.length
         self.bm25 = self.weighed(features.repeats / (features.repeats + damping))
-        self.size = np.log1p(features.length)
-        self.excess: Floats = np.minimum(np.maximum(self.size - 3.3, 0), 3)  # 26 to 550 terms
+        self.log_length = np.log1p(features.length)
+        # It grows from 26 to 550 terms.
+        self.excess_length: Floats = np.minimum(np.maximum(self.log_length - 3.3, 0), 3)
         self._traits = (features.flags & _TRAIT_BITS).astype(np.bool_)
         self.by_assistant: Mask = self.has(Trait.ASSISTANT) | self.has(Trait.TOOL)
         self.was_asked: Mask = (features.prompt_flags & _ASKS).astype(np.bool_)
         self.answers_a_match: Mask = self.was_asked & (features.prompt_words == 1).any(axis=0)
         self.best_nearby: Floats = features.window.max(axis=1)  # [term]
-        self.nearby = self.weighed(self.best_nearby)
+        self.nearby_share = self.weighed(self.best_nearby)
         # From 0 to 1. The right kind of answer is worth nothing on another subject.
-        closeness = np.maximum(self.meaning, 0) + self.nearby
+        closeness = np.maximum(self.meaning, 0) + self.nearby_share
         self.on_topic: Floats = closeness / max(float(closeness.max()), 0.1)
 
     def meaning_of(self, partner: int) -> Floats:
@@ -96,7 +97,7 @@ def measure(ranking: RankingInput) -> Floats:
 @signal("words")
 def keywords(ranking: RankingInput) -> Values:
     """It has the question's words. Rare ones count for more."""
-    return ranking.exact
+    return ranking.keyword_share
 
 
 @signal("words")
@@ -108,13 +109,13 @@ def keyword_density(ranking: RankingInput) -> Values:
 @signal("words")
 def related_words(ranking: RankingInput) -> Values:
     """It has related words, such as "puppy" for "dog"."""
-    return ranking.alike - ranking.exact
+    return ranking.related_share - ranking.keyword_share
 
 
 @signal("words")
 def all_keywords(ranking: RankingInput) -> Values:
     """It has every word of the question, and few others do."""
-    complete = ranking.exact > 0.999
+    complete = ranking.keyword_share > 0.999
     return complete / max(int(np.count_nonzero(complete)), 1)
 
 
@@ -145,7 +146,7 @@ def words_leading_up(ranking: RankingInput) -> Values:
 @signal("neighbours")
 def words_nearby(ranking: RankingInput) -> Values:
     """The stretch of conversation around it covers them."""
-    return ranking.nearby
+    return ranking.nearby_share
 
 
 @signal("neighbours")
@@ -185,7 +186,7 @@ def session_on_topic(ranking: RankingInput) -> Values:
     """Its session holds a good match."""
     sessions = ranking.features.session
     best = np.zeros(sessions.max() + 1, np.float32)
-    np.maximum.at(best, sessions, (ranking.meaning + ranking.alike).astype(np.float32))
+    np.maximum.at(best, sessions, (ranking.meaning + ranking.related_share).astype(np.float32))
     return best.take(sessions)
 
 
@@ -279,19 +280,19 @@ def rule_for_advice(ranking: RankingInput) -> Values:
 @signal("prior", -1)
 def very_short(ranking: RankingInput) -> Values:
     """A message of a few words seldom says much."""
-    return np.maximum(2.3 - ranking.size, 0)
+    return np.maximum(2.3 - ranking.log_length, 0)
 
 
 @signal("prior", -1)
 def very_long(ranking: RankingInput) -> Values:
     """A long text matches many questions by chance."""
-    return ranking.excess
+    return ranking.excess_length
 
 
 @signal("prior", -1)
 def words_by_chance(ranking: RankingInput) -> Values:
     """The longer the text, the less it means that the words are in it."""
-    return ranking.excess * ranking.alike
+    return ranking.excess_length * ranking.related_share
 
 
 @signal("prior", -1)
@@ -327,4 +328,4 @@ def tells_of_past(ranking: RankingInput) -> Values:
 @signal("prior")
 def opens_session(ranking: RankingInput) -> Values:
     """People open a conversation with their news or their need."""
-    return ranking.features.opens
+    return ranking.features.opens_session

@@ -43,7 +43,7 @@ def _search(access: Access, view: View, query: str) -> Iterator[Match]:
     worth = 0.5 * (len(terms(query)) > 1) if is_routine(query) else 1
     names = own_names(query)
     for hit in (hit for hit in hits if hit.relevant and not view.holds(hit.record)):
-        words = worth * hit.keywords
+        words = worth * hit.keyword_share
         strength = _WORDS_ALONE * words if hit.closeness is None else hit.closeness + words / 2
         if names and names & name_terms(shown_text(hit.record)[:_READ_CHARS]):
             strength += _SAME_NAME

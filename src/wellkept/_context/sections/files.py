@@ -67,13 +67,13 @@ def _covering(hits: Sequence[Ranked], message: str) -> list[Ranked]:
 
 
 def _strength(hit: Ranked) -> float:
-    return (hit.closeness or 0) + 0.5 * hit.keywords
+    return (hit.closeness or 0) + 0.5 * hit.keyword_share
 
 
 def _is_clear(hit: Ranked) -> bool:
     """Among a manual's many passages, some match any message a little."""
-    if hit.closeness is None or hit.keywords > 0.99:
-        return hit.keywords >= _CLEAR_BY_WORDS
+    if hit.closeness is None or hit.keyword_share > 0.99:
+        return hit.keyword_share >= _CLEAR_BY_WORDS
     return _strength(hit) >= _CLEAR
 
 

@@ -8,7 +8,7 @@ from wellkept._recall.arrays import Floats, Hashes, Ints
 from wellkept._recall.candidates import AFTER, BEFORE
 from wellkept._recall.features import REACH
 from wellkept._recall.filters import existing_rows
-from wellkept._recall.matching import match
+from wellkept._recall.matching import match_terms
 from wellkept._recall.pgvector.candidates import MirrorCandidates
 from wellkept._recall.postings import Postings
 from wellkept._recall.question import Question
@@ -55,7 +55,7 @@ class MirrorSample(WorkingSet):
         self.total_length += mirror.length
         self.messages += mirror.messages
         self._mirror = mirror
-        terms, _ = match(question, [self], [existing_rows(self, request)])
+        terms, _ = match_terms(question, [self], [existing_rows(self, request)])
         self._mirror = None
         source = MirrorCandidates(request, question, terms, vector, mirror)
         best = source.best([*SEARCHABLE_KINDS, FILE_PASSAGE])

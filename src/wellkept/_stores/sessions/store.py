@@ -120,7 +120,7 @@ def _matches(access: Access, query: str) -> list[tuple[Record, Record | None]]:
     """Each session once, with its best message. A title with all the words goes first."""
     best: dict[str | None, Record] = {}
     for hit in access.search(query, access.own, kinds=frozenset({"message"}), limit=_MOST_HITS):
-        if hit.relevant or hit.keywords > 0.99:
+        if hit.relevant or hit.keyword_share > 0.99:
             best.setdefault(hit.record.parent, hit.record)
     newest = conversations(access, access.own, order="valid_from")
     sessions, wanted = {session.key: session for session in newest}, normalised(query).split()
