@@ -18,6 +18,8 @@ ENDED = "no longer true"
 MAY_CHANGE = "may change an earlier statement"  # a reason for showing one
 SAID_ELSEWHERE = "another line says the same"  # and for leaving one out
 
+TITLE_OF_KIND = {"message": "Past messages", "fact": "Facts"}  # of the kinds that have statements
+
 
 class PlainLine(NamedTuple):
     """A line's parts, where they are not simply a record's date, author and text."""
@@ -52,7 +54,7 @@ class ContextCandidate:
     hit: Ranked | None = None
     label: str | None = None  # starts the line in place of the id, for what is not a record
     changes: Sequence["ContextCandidate"] = ()  # it is shown only together with these
-    is_news: bool = False  # it is shown even if the model has seen a line of this record
+    show_again: bool = False  # it is shown even if the model has seen a line of this record
     said_in: Sequence[tuple[str, str]] = ()  # the ids and clauses of messages that say all of it
     is_passage: bool = False  # its record holds one passage of a file, which may show several
     signals: Mapping[str, float] | None = None  # why it was chosen, if search did not find it
@@ -78,7 +80,7 @@ class ContextCandidate:
         return content if isinstance(content, Record) else None
 
 
-Placed = tuple[str, ContextCandidate]  # with the title of its section
+TitledCandidate = tuple[str, ContextCandidate]  # with the title of its section
 
 
 class Omission(NamedTuple):
@@ -93,13 +95,20 @@ class RecalledCandidates:
     """Those for the recalled block. The steps of `gather` change them in place."""
 
     sections: dict[str, list[ContextCandidate]]  # by title, in the order in which they are shown
-    corrections: list[ContextCandidate] = field(default_factory=list)  # of what the model has seen
+    updates: list[ContextCandidate] = field(default_factory=list)  # of what the model has seen
 
     def in_sections(self) -> list[ContextCandidate]:
         return [candidate for some in self.sections.values() for candidate in some]
 
+    def messages_and_facts(self) -> list[ContextCandidate]:
+        return [found for title in TITLE_OF_KIND.values() for found in self.sections.get(title, ())]
+
+    def titles_by_kind(self) -> dict[str, str]:
+        """`TITLE_OF_KIND`, but for a kind that is switched off or that the reader has none of."""
+        return {kind: title for kind, title in TITLE_OF_KIND.items() if title in self.sections}
+
     def with_changes(self) -> list[ContextCandidate]:
-        return each_with_changes([*self.corrections, *self.in_sections()])
+        return each_with_changes([*self.updates, *self.in_sections()])
 
     def drop(self, ids: Container[str], reason: str) -> list[Omission]:
         omitted = []

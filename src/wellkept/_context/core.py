@@ -12,7 +12,7 @@ from wellkept._context.candidates import (
     ENDED,
     ContextCandidate,
     Omission,
-    Placed,
+    TitledCandidate,
     candidate_for,
     in_order,
 )
@@ -34,8 +34,8 @@ _SURPLUS_PINS = 50  # of the pinned facts beyond the limit, so many are listed a
 class CoreCandidates:
     """The most important first."""
 
-    candidates: Sequence[Placed]  # the facts, or all the lines of a frozen core
-    statements: Sequence[Placed] = ()  # that hold now
+    candidates: Sequence[TitledCandidate]  # the facts, or all the lines of a frozen core
+    statements: Sequence[TitledCandidate] = ()  # that hold now
     facts: Sequence[Record] = ()  # those that a new session's core would start with
     surplus: Sequence[Omission] = ()  # the pinned facts beyond the limit
     changes: Sequence[ContextCandidate] = ()  # to the facts, since the core was frozen
@@ -69,7 +69,9 @@ def read_core(
     return CoreCandidates(lines, statements, current, surplus, changes, is_frozen=True)
 
 
-def frozen_lines(access: Access, state: SessionState, known: Iterable[Record] = ()) -> list[Placed]:
+def frozen_lines(
+    access: Access, state: SessionState, known: Iterable[Record] = ()
+) -> list[TitledCandidate]:
     """Those whose records have not expired. `known` are records that were read already."""
     lines = [*blocks.titled_lines(state.core or "")]
     records = own_records(access, (id for _, id, _ in lines), known)
@@ -142,7 +144,7 @@ def _changes(
             successors.append(successor)
         elif f"({ENDED})" not in history_lines.get(fact.id, [""])[-1]:
             ended = candidate_for(fact, "a core fact that stopped holding", 0, note=ENDED)
-            yield replace(ended, is_news=True)
+            yield replace(ended, show_again=True)
     for fact in (*current, *successors):
         if fact.id not in frozen_ids and fact.id not in history_lines:
             note = "updated" if FACT.read(fact).replaces else ""

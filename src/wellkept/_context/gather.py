@@ -10,19 +10,18 @@ from wellkept._context.filters import NO_FILTER, RecordFilter
 from wellkept._context.hits import split_hits
 from wellkept._context.learned import join_with_learned
 from wellkept._context.lines import LineFormatter
-from wellkept._context.message import AnalyzedMessage, analyze_message
+from wellkept._context.message import analyze_message
 from wellkept._context.packing import longest_text, most_lines
 from wellkept._context.projects import join_choices, overridden
 from wellkept._context.reader import ContextReader
-from wellkept._context.recall import apply_statements, messages_and_facts, titles_by_kind
-from wellkept._context.section import ContextRequest, Section
-from wellkept._context.sentences import choose_statements
+from wellkept._context.section import Section, SectionRequest
+from wellkept._context.statement_candidates import apply_statements
+from wellkept._context.statement_choice import choose_statements
 from wellkept._context.turns import Turn, stored_turns
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._core.tokens import TokenCounter
 from wellkept._language.coverage import reading_each_text_once
-from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access
 from wellkept._statements.standing import standing_of
 from wellkept._statements.view import carried_sentences
@@ -77,15 +76,26 @@ def gather(
     message = analyze_message(
         access, query.message, turns, reader.now.astimezone(zone), embed=statements.any_by_the_user
     )
-    wanted = query.filter.within(*message.recap_of) if message.recap_of else query.filter
+    wanted = query.filter.within(*message.recap_period) if message.recap_period else query.filter
     intents = {intent.name: intent for intent in runtime.intents if intent.matches(message.text)}
 
     sections = [s for s in sections if not s.needs_kinds or access.may_have(*s.needs_kinds)]
-    hits = _search(
-        access, message, wanted, sections, zone=zone, exclude_ids=frozenset(history_texts)
+    limits: dict[str, int] = {}
+    for section in sections:
+        limits |= section.search_limits(access.settings)
+    hits = access.search(  # a context's one search, for all its sections
+        message.text,
+        wanted.visibility,
+        kind_limits=limits,
+        zone=zone,
+        exclude_ids=frozenset(history_texts),
+        vector=message.vector,
+        conversation=message.conversation,
+        by_passage=True,
+        **wanted.for_search(),
     )
     relevant, omitted = split_hits(hits, message)
-    request = ContextRequest(
+    request = SectionRequest(
         access=access,
         message=message.text,
         now=reader.now,
@@ -102,7 +112,7 @@ def gather(
             choose_statements(
                 view,
                 message,
-                records_of(messages_and_facts(recalled)),
+                records_of(recalled.messages_and_facts()),
                 count=most_lines(query.budget),
                 in_history=history_texts,
                 seen=seen | history_texts,
@@ -114,7 +124,7 @@ def gather(
     with access.snapshot(), reading_each_text_once():
         core = read_core(reader, standing, state, history_lines)
         # From here on a message or a fact joins only if it has a section, and fits a recap's time.
-        kinds = frozenset(filter(wanted.admits_kind, titles_by_kind(recalled)))
+        kinds = frozenset(filter(wanted.admits_kind, recalled.titles_by_kind()))
         reader = reader._replace(wanted=replace(wanted, kinds=kinds))
         omitted += apply_statements(reader, message, chosen, recalled, longest_text(query.budget))
         said_twice = join_with_learned(reader, recalled, core, seen)
@@ -150,25 +160,8 @@ def _seen_lines(state: SessionState, history_lines: dict[str, list[str]]) -> dic
     return seen
 
 
-def _search(
-    access: Access,
-    message: AnalyzedMessage,
-    wanted: RecordFilter,
-    sections: Sequence[Section],
-    **options: object,
-) -> list[Ranked]:
-    """A context's one search, for all its sections. `options` are fields of a `Request`."""
-    limits: dict[str, int] = {}
-    for section in sections:
-        limits |= section.search_limits(access.settings)
-    options |= {"vector": message.vector, "conversation": message.conversation, "by_passage": True}
-    return access.search(
-        message.text, wanted.visibility, kind_limits=limits, **wanted.for_search(), **options
-    )
-
-
 def _candidates(
-    sections: Sequence[Section], request: ContextRequest, wanted: RecordFilter
+    sections: Sequence[Section], request: SectionRequest, wanted: RecordFilter
 ) -> RecalledCandidates:
     by_title: dict[str, list[ContextCandidate]] = {section.title: [] for section in sections}
     with request.access.snapshot():

@@ -14,9 +14,9 @@ from wellkept._context.candidates import (
     records_of,
 )
 from wellkept._context.core import CoreCandidates
+from wellkept._context.learned_changes import mark_later_changes
 from wellkept._context.learned_clauses import put_facts_in_place
 from wellkept._context.learned_repeats import clauses_that_say, drop_repeats
-from wellkept._context.overtaken import mark_overtaken
 from wellkept._context.reader import ContextReader
 from wellkept._core.records import Record
 from wellkept._language.coverage import is_quoted_in
@@ -36,7 +36,7 @@ def join_with_learned(
     learned, in_core = reader.learned, [*core.changes, *(found for _, found in core.statements)]
     learned.load(seen)
     ended = _ended_since(reader, seen)
-    recalled.corrections += [news for fact in ended for news in _news_of(reader, fact, seen)]
+    recalled.updates += [news for fact in ended for news in _news_of(reader, fact, seen)]
     records = records_of(recalled.with_changes())
     learned_in_core = [*filter(is_learned, records_of(in_core))]
     messages = [record for record in records if record.kind == "message"]
@@ -45,14 +45,14 @@ def join_with_learned(
     if not learned.messages:
         return []
 
-    sure = {fact.id for fact in (*core.facts, *ended)} | {new.id for new in recalled.corrections}
-    omitted = put_facts_in_place(reader, recalled, sure)
-    if mark_overtaken(reader, recalled.with_changes()):
-        omitted += put_facts_in_place(reader, recalled, sure)  # for the changes that came with that
+    shown_ids = {fact.id for fact in (*core.facts, *ended)} | {new.id for new in recalled.updates}
+    omitted = put_facts_in_place(reader, recalled, shown_ids)
+    if mark_later_changes(reader, recalled.with_changes()):
+        omitted += put_facts_in_place(reader, recalled, shown_ids)  # for the changes just added
     omitted += drop_repeats(reader, recalled, [*core.facts, *learned_in_core])
     for candidate in (*each_with_changes(in_core), *recalled.with_changes()):
         record = candidate.record
-        if record and is_learned(record) and not candidate.is_news:
+        if record and is_learned(record) and not candidate.show_again:
             candidate.said_in = [*clauses_that_say(learned, record)]
     return omitted
 
@@ -77,7 +77,7 @@ def _news_of(
     reader: ContextReader, ended: Record, seen: Mapping[str, str]
 ) -> list[ContextCandidate]:
     visibility, key = ended.audience.visibility, ended.key
-    if key and (heir := reader.access.first("fact", visibility, key=key, valid_at=reader.now)):
-        return [candidate_for(heir, "changes what was shown", 0, note="updated")]
-    news = replace(candidate_for(ended, "ends what was shown", 0, note=ENDED), is_news=True)
+    if key and (successor := reader.access.first("fact", visibility, key=key, valid_at=reader.now)):
+        return [candidate_for(successor, "changes what was shown", 0, note="updated")]
+    news = replace(candidate_for(ended, "ends what was shown", 0, note=ENDED), show_again=True)
     return [] if f"({ENDED})" in seen.get(ended.id, "") else [news]

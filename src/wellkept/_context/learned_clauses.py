@@ -7,6 +7,7 @@ from wellkept._context.candidates import (
     OUTDATED,
     PARTLY_OUTDATED,
     SAID_ELSEWHERE,
+    TITLE_OF_KIND,
     ContextCandidate,
     Omission,
     RecalledCandidates,
@@ -20,20 +21,19 @@ from wellkept._recall.passages import Span
 from wellkept._stores.learned import LearnedFrom, claim_of, overlap
 
 SPARE_WORDS = 2  # that a clause may add to a fact which is shown in any case
-_FACTS = "Facts"
 
 
 def put_facts_in_place(
     reader: ContextReader, recalled: RecalledCandidates, shown_ids: Collection[str]
 ) -> list[Omission]:
     """Narrow each message in `recalled`, and add its facts. Returns the messages that went."""
-    every, sections = recalled.with_changes(), recalled.sections
+    learned, every, sections = reader.learned, recalled.with_changes(), recalled.sections
     facts = {new.id: new for new in reversed(every) if new.kind == "fact"}
     in_place_of: dict[ContextCandidate, list[ContextCandidate]] = {}
 
     for candidate in every:
         if candidate.kind == "message":
-            rest, standing_in = narrowed(candidate, reader.learned, reader.wanted.admits, shown_ids)
+            rest, standing_in = split_off_facts(candidate, learned, reader.wanted.admits, shown_ids)
             for fact in standing_in:
                 facts.setdefault(fact.id, candidate_for(fact, candidate.reason, candidate.rank))
             in_place_of[candidate] = [*rest, *(facts[fact.id] for fact in standing_in)]
@@ -43,7 +43,7 @@ def put_facts_in_place(
 
     for candidate in replaced(every):
         candidate.changes = [new for new in replaced(candidate.changes) if new is not candidate]
-    recalled.corrections = replaced(recalled.corrections)
+    recalled.updates = replaced(recalled.updates)
     omitted = []
     for title, candidates in sections.items():
         for old in [found for found in candidates if found in in_place_of]:
@@ -53,12 +53,12 @@ def put_facts_in_place(
             omitted += [] if rest else [Omission(old, title, SAID_ELSEWHERE)]
             for line in in_place_of[old][len(rest) :]:
                 line.rank = min(line.rank, old.rank)
-                if line not in sections[_FACTS]:
-                    sections[_FACTS].append(line)
+                if line not in sections[TITLE_OF_KIND["fact"]]:
+                    sections[TITLE_OF_KIND["fact"]].append(line)
     return omitted
 
 
-def narrowed(
+def split_off_facts(
     candidate: ContextCandidate,
     learned: LearnedFrom,
     may_stand_in: Callable[[Record], bool],

@@ -40,19 +40,19 @@ def drop_repeats(
     messages = [new for new in candidates if new.kind == "message" and not new.note]
     gone: set[str] = set()
     for record in filter(is_learned, records):
-        heirs = [new for new in messages if _shows(learned, new, record)]
+        said_by = [new for new in messages if _shows(learned, new, record)]
         if record not in kept:
             same = [other for other in kept if repeats(record, other)]
-            heirs += [new for new in candidates if new.record in same]
+            said_by += [new for new in candidates if new.record in same]
         wider = _facts_that_say(learned, record, [*kept, *core])
-        heirs += [new for new in candidates if new.record in wider]
+        said_by += [new for new in candidates if new.record in wider]
         clauses = [clause for id in sources_of(record) for clause in learned.clauses(id)]
         has_ended = any(record in clause.ended for clause in clauses)
-        if heirs or wider or has_ended or record not in kept:
+        if said_by or wider or has_ended or record not in kept:
             gone.add(record.id)
             rank = min(new.rank for new in candidates if new.id == record.id)
-            for heir in heirs[:1]:
-                heir.rank = min(heir.rank, rank)
+            for line in said_by[:1]:
+                line.rank = min(line.rank, rank)
     return recalled.drop(gone, SAID_ELSEWHERE)
 
 

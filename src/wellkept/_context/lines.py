@@ -46,7 +46,7 @@ class LineFormatter:
         if isinstance(content, Sentences):
             whole, spans = self.secrets.with_spans(content.record.text, content.spans())
             text = digest(joined(whole, spans), self.query, max_chars)
-            return self._line(content.record, note, text, is_bare=content.in_core)
+            return self._line(content.record, note, text, without_speaker=content.in_core)
         at, text, keep_start = content
         text = self.secrets.text(text)
         text = text[:max_chars] if keep_start else excerpt(text, self.query, max_chars)
@@ -78,7 +78,7 @@ class LineFormatter:
             else shown_text(record)
         )
 
-    def _line(self, record: Record, note: str, text: str, *, is_bare: bool = False) -> str:
+    def _line(self, record: Record, note: str, text: str, *, without_speaker: bool = False) -> str:
         zone = self.zone
         if offset := record.kind == "message" and MESSAGE.read(record).utc_offset:
             zone = timezone(timedelta(seconds=offset))
@@ -91,7 +91,7 @@ class LineFormatter:
             words.append(f"({record.audience.visibility}{by})")
         if note:
             words.append(f"({self.secrets.text(note)})")
-        if is_bare:
+        if without_speaker:
             return " ".join([*words, text])
         if record.kind == "message":
             words.append(f"{speaker(record)[:_NAME_CHARS]}:")

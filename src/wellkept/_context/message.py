@@ -6,7 +6,7 @@ from datetime import datetime, time
 
 import numpy as np
 
-from wellkept._context.turns import NO_SUBJECT, Turn, last_turns, weigh_turns
+from wellkept._context.turns import FILLER_TERMS, Turn, last_turns, weigh_turns
 from wellkept._core.clock import to_micros
 from wellkept._embedders.files import LOCAL
 from wellkept._language.cues import Asks, asks_nothing, what_is_asked
@@ -35,7 +35,7 @@ class AnalyzedMessage:
     is_small_talk: bool
     asks_about_replies: bool  # about what the assistant said
     # The time whose talk it asks about, as "What did we discuss on Tuesday?" does.
-    recap_of: tuple[datetime, datetime] | None
+    recap_period: tuple[datetime, datetime] | None
 
 
 def analyze_message(
@@ -44,17 +44,17 @@ def analyze_message(
     """`now` is in the user's time zone. Without `embed`, a vector is made only for the turns."""
     turns = last_turns(turns, text)
     read = text if len(text) <= 2 * _READ_CHARS else f"{text[:_READ_CHARS]}\n{text[-_READ_CHARS:]}"
-    vectors, is_bare, vector = access.runtime.vectors, asks_nothing(read), None
-    if read and (turns or (embed and not is_bare)):
+    vectors, no_subject, vector = access.runtime.vectors, asks_nothing(read), None
+    if read and (turns or (embed and not no_subject)):
         embedded = vectors.embed([read], query=True)
         vector = None if embedded is None else embedded[0]
     # The statements' vectors and the classifier's weights are those of the default embedder.
     subject = vector if vectors.name == LOCAL and vectors.understands(read) else None
     labels = _labels(read, subject)
-    conversation = weigh_turns(access, turns, read, vector, labels, is_bare=is_bare)
+    conversation = weigh_turns(access, turns, read, vector, labels, no_subject=no_subject)
 
-    found = [] if is_bare else terms(read)[:_MOST_TERMS]
-    emphasis = {term: _FRAMING_EMPHASIS if term in NO_SUBJECT else 1.0 for term in found}
+    found = [] if no_subject else terms(read)[:_MOST_TERMS]
+    emphasis = {term: _FRAMING_EMPHASIS if term in FILLER_TERMS else 1.0 for term in found}
     if subject is not None and labels[COLUMN["asks=advice"]] > 0.5:
         subject = vectors.subject_of_request(subject)
     if conversation:
@@ -75,9 +75,9 @@ def analyze_message(
         vector=vector,
         conversation=conversation,
         query=StatementQuery(subject, hashes, labels, micros),
-        is_small_talk=is_bare and not conversation,
+        is_small_talk=no_subject and not conversation,
         asks_about_replies=Asks.OF_ASSISTANT in what_is_asked(read),
-        recap_of=period if asked and asked.is_recap else None,
+        recap_period=period if asked and asked.is_recap else None,
     )
 
 

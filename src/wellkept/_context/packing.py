@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from wellkept._context.candidates import ContextCandidate, Placed, Sentences
+from wellkept._context.candidates import ContextCandidate, Sentences, TitledCandidate
 from wellkept._context.lines import LineFormatter
 from wellkept._core import blocks
 from wellkept._core.tokens import TokenCounter
@@ -107,7 +107,7 @@ class BlockPacker:
         self.lines.append(line)
         return True
 
-    def add_together(self, lines: Sequence[Placed], *, whole: bool) -> bool:
+    def add_together(self, lines: Sequence[TitledCandidate], *, whole: bool) -> bool:
         """Add all of these or none."""
         if len(lines) == 1:
             return self.add(*lines[0], whole=whole)

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from datetime import datetime
 from itertools import chain, zip_longest
 
-from wellkept._context.sentences import ChosenStatements
+from wellkept._context.statement_choice import ChosenStatements
 from wellkept._core.records import Record
 from wellkept._language.text import composed, spellings
 from wellkept._runtime.access import Access
@@ -20,10 +20,10 @@ def join_choices(of_each: Sequence[ChosenStatements], carried: Container[int]) -
     return ChosenStatements(
         best=dict(best),
         texts=project.texts | person.texts,
-        fragments=project.fragments | person.fragments,
+        uninformative=project.uninformative | person.uninformative,
         repeats=project.repeats | person.repeats,
-        echoes=project.echoes | person.echoes,
-        corrections=project.corrections + person.corrections,
+        acknowledges=project.acknowledges | person.acknowledges,
+        updates=project.updates + person.updates,
         is_answered=project.is_answered and person.is_answered,
     )
 

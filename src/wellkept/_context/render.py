@@ -39,7 +39,7 @@ def render(gathered: Gathered, core_block: SelectedBlock, recalled_block: Select
     ]
     shown: dict[str, ContextItem] = {}
     for item in (
-        *(_with_loose_changes(_shown(line, "core"), core_lines) for line in core_lines),
+        *(_with_doubtful_changes(_shown(line, "core"), core_lines) for line in core_lines),
         *(_shown(line, "recalled") for line in recalled_lines),
     ):
         # One message can have a line in the core and another line elsewhere.
@@ -78,7 +78,7 @@ def _shown(line: ChosenLine, tier: Tier) -> ContextItem:
     return _item(candidate, section, candidate.reason, _why_marked(candidate), tier, text, tokens)
 
 
-def _with_loose_changes(item: ContextItem, core: list[ChosenLine]) -> ContextItem:
+def _with_doubtful_changes(item: ContextItem, core: list[ChosenLine]) -> ContextItem:
     """A fact's doubtful change is in the core as a line of its own."""
     later = [line.candidate.id for line in core if item.id in line.candidate.may_change]
     if not later:

@@ -15,7 +15,7 @@ _INTENT_BOOST = 2.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ContextRequest:
+class SectionRequest:
     """What a section is given: the message that is being answered, and what search found."""
 
     access: Access
@@ -51,6 +51,6 @@ class Section:
     position: int = 500  # sections are shown lowest first; ours run from 100 to 900
     needs_kinds: tuple[str, ...] = ()  # it is skipped for a reader who has none of these kinds
     # It runs inside one read snapshot, so it may read but not search.
-    candidates: Callable[[ContextRequest], Iterable[ContextCandidate]]
+    candidates: Callable[[SectionRequest], Iterable[ContextCandidate]]
     # The most hits of each kind that the context's one search should find for it.
     search_limits: Callable[[Settings], Mapping[str, int]] = lambda _: {}

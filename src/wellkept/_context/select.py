@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 from wellkept._context.candidates import (
     SAID_ELSEWHERE,
+    TITLE_OF_KIND,
     ContextCandidate,
     Omission,
-    Placed,
     Sentences,
+    TitledCandidate,
 )
 from wellkept._context.core import CoreCandidates
 from wellkept._context.gather import Gathered
 from wellkept._context.lines import LineFormatter
 from wellkept._context.packing import BlockPacker, ChosenLine, Layout
-from wellkept._context.recall import TITLES, titles_by_kind
 from wellkept._context.standing import CORE_TITLE, INSTRUCTIONS_TITLE, PROJECT_TITLE, core_title
 from wellkept._core import blocks
 from wellkept._core.tokens import TokenCounter
@@ -74,7 +74,7 @@ class _Shown:
         for message_id, clause in candidate.said_in:
             if any(is_quoted_in(clause, text) for text in self._texts.get(message_id, ())):
                 return None
-        if not texts or candidate.is_news:
+        if not texts or candidate.show_again:
             return candidate
         if candidate.is_passage:
             own, place = map(blocks.one_line, (candidate.preview, f"({candidate.note})"))
@@ -100,7 +100,7 @@ def select(gathered: Gathered) -> tuple[SelectedBlock, SelectedBlock]:
     sections = gathered.recalled.sections
     core = select_core(gathered.core, budget, count, formatter)
     room = budget - (count(core.text() + SEPARATOR) if core.lines else 0)
-    messages = TITLES["message"]
+    messages = TITLE_OF_KIND["message"]
     is_long = len(sections.get(messages, ())) > _LONG_LIST
     layout = Layout([*_LATE_TITLES, *sections], messages if is_long else None)
     packer = BlockPacker(room, count, formatter, layout)
@@ -109,7 +109,7 @@ def select(gathered: Gathered) -> tuple[SelectedBlock, SelectedBlock]:
         shown.add(line.candidate)
     in_core = {line.candidate.id for line in core.lines}
 
-    late = [*gathered.core.changes, *gathered.recalled.corrections]
+    late = [*gathered.core.changes, *gathered.recalled.updates]
     titles = {fact.id: core_title(fact) for fact in gathered.core.facts}
     candidates = [(_late_title(titles.get(found.id, CORE_TITLE)), found) for found in late]
     fresh = core
@@ -126,7 +126,7 @@ def select(gathered: Gathered) -> tuple[SelectedBlock, SelectedBlock]:
     candidates += sorted(ranked, key=lambda pair: pair[1].rank)
     omitted = [
         omission
-        for omission in _add_all(packer, candidates, shown, titles_by_kind(gathered.recalled))
+        for omission in _add_all(packer, candidates, shown, gathered.recalled.titles_by_kind())
         if omission.reason == NO_ROOM or omission.candidate.id not in in_core
     ]
     return core, SelectedBlock(layout, packer.lines, gathered.omitted + omitted)
@@ -156,7 +156,7 @@ def select_core(
 
 def _add_all(
     packer: BlockPacker,
-    candidates: Iterable[Placed],
+    candidates: Iterable[TitledCandidate],
     shown: _Shown,
     title_of_kind: Mapping[str, str] | None = None,
     *,

@@ -6,14 +6,14 @@ from dataclasses import replace
 from wellkept._context.candidates import (
     MAY_CHANGE,
     ContextCandidate,
-    Placed,
     Sentences,
+    TitledCandidate,
     candidate_for,
     sentence_candidate,
 )
-from wellkept._context.learned_clauses import narrowed
+from wellkept._context.learned_changes import later_changes
+from wellkept._context.learned_clauses import split_off_facts
 from wellkept._context.learned_repeats import without_repeats
-from wellkept._context.overtaken import overtaken
 from wellkept._context.reader import ContextReader
 from wellkept._core.records import Record
 from wellkept._language.coverage import includes
@@ -43,14 +43,14 @@ def core_title(fact: Record) -> str:
 
 def facts_and_statements(
     reader: ContextReader, facts: Sequence[Record], standing: Sequence[Standing]
-) -> tuple[list[Record], list[Placed]]:
+) -> tuple[list[Record], list[TitledCandidate]]:
     """Those of the core's facts that stay in it, and what follows them, with section titles.
 
     A learned fact leaves as a statement would, if a later statement changes it.
     """
     wanted, learned = reader.wanted, reader.learned
     unpinned = [fact for fact in facts if not FACT.read(fact).pinned]
-    changes = overtaken(reader, unpinned)
+    changes = later_changes(reader, unpinned)
     holding = [fact for fact in facts if not (fact.id in changes and changes[fact.id].is_over)]
     kept = without_repeats(holding)
     kept = [fact for fact in holding if fact in kept or fact not in unpinned]
@@ -107,7 +107,7 @@ def _with_facts(
         is_own = fact.audience.visibility == "user"
         return fact.id in core_ids or (is_own and reader.wanted.admits(fact))
 
-    rest, standing_in = narrowed(statement, reader.learned, may_stand_in, core_ids)
+    rest, standing_in = split_off_facts(statement, reader.learned, may_stand_in, core_ids)
     facts = without_repeats((fact for fact in standing_in if fact.id not in core_ids), core)
     lines = [
         replace(candidate_for(fact, statement.reason, 0), order=statement.order)

@@ -20,7 +20,7 @@ from wellkept._statements.labels import COLUMN, columns
 from wellkept._stores.sessions.stored import MESSAGE
 from wellkept.errors import InvalidInput
 
-NO_SUBJECT = frozenset(terms(" ".join(FRAMING_WORDS | PLEASANTRIES)))  # terms that name none
+FILLER_TERMS = frozenset(terms(" ".join(FRAMING_WORDS | PLEASANTRIES)))  # they name no subject
 
 _MESSAGES_READ = 20
 _TURNS_READ = 8
@@ -28,7 +28,7 @@ _TURN_CHARS = 600
 _STANDS_ALONE = columns("asks", ("recall", "list", "upcoming", "self", "general"))
 
 # The conversation's weight beside the message's own 1.
-_BARE = 3.0  # for "yes please"
+_WITHOUT_SUBJECT = 3.0  # for "yes please"
 _LEANING = 1.0  # for "What would he like?"
 _GOING_ON = 0.7  # for a message that stays on the subject
 _NEGLIGIBLE = 0.1
@@ -43,7 +43,7 @@ _OTHER_SUBJECT = 0.1
 _SAME_SUBJECT = 0.3  # the cosine from which a turn counts in full
 
 
-class Turn(NamedTuple):
+class Turn(NamedTuple):  # one message, of the user or of the assistant
     by_user: bool
     text: str
     serial: int | None = None  # of its record, if it is stored
@@ -82,16 +82,16 @@ def weigh_turns(
     vector: Floats | None,
     labels: Floats,
     *,
-    is_bare: bool,
+    no_subject: bool,
 ) -> ConversationTopic | None:
-    """Nothing if the message does not need them. `is_bare`: it has no subject, as "yes" has not."""
-    if not turns or not text or (is_bare and not asks_to_go_on(text)):
+    """Nothing if the message does not need them. `no_subject` is true of one such as "yes"."""
+    if not turns or not text or (no_subject and not asks_to_go_on(text)):
         return None
-    terms_of = [set(terms(turn.text[-_TURN_CHARS:])) - NO_SUBJECT for turn in turns]
+    terms_of = [set(terms(turn.text[-_TURN_CHARS:])) - FILLER_TERMS for turn in turns]
     vectors = None if vector is None else _vectors(access, turns, len(vector))
-    subject = set(terms(text)) - NO_SUBJECT
+    subject = set(terms(text)) - FILLER_TERMS
     follows_up = labels[COLUMN["asks=followup"]] > 0.5
-    leans = is_bare or not subject or follows_up or leans_on_the_conversation(text)
+    leans = no_subject or not subject or follows_up or leans_on_the_conversation(text)
     last = max((place for place, turn in enumerate(turns) if turn.by_user), default=0)
     if leans:  # its subject is then that of the user's last turn
         subject |= terms_of[last]
@@ -106,7 +106,7 @@ def weigh_turns(
     if leans:
         shares[:last] *= _BEFORE_THE_LAST
         shares[last + 1 :] = _LAST_REPLY
-        weight = _BARE if is_bare else _LEANING
+        weight = _WITHOUT_SUBJECT if no_subject else _LEANING
     else:
         weight = _GOING_ON * float((1 - labels[_STANDS_ALONE].sum()) * on_subject.max())
     return None if weight < _NEGLIGIBLE else _blended(terms_of, vectors, shares, weight)

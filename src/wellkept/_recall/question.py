@@ -71,8 +71,8 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
     names = _speakers_named(text, said, sets) if request.wants(MESSAGE) else {}
     name_terms = frozenset(stems(names))
     only_names = name_terms.issuperset(undated or every)
-    conversation, is_bare = request.conversation, asks_nothing(text)
-    own_terms = [] if is_bare and conversation else undated or every
+    conversation, no_subject = request.conversation, asks_nothing(text)
+    own_terms = [] if no_subject and conversation else undated or every
     return Question(
         embedded_text=text if only_names or not names else in_first_person(text, names),
         words=said,
@@ -86,7 +86,7 @@ def read_question(request: Request, sets: Sequence[WorkingSet]) -> Question:
         utc_offset=_utc_offset(request, periods.mentions[0]) if periods.mentions else 0,
         looks_back=periods.looks_back,
         asks=what_is_asked(text),
-        is_small_talk=is_bare and not conversation,
+        is_small_talk=no_subject and not conversation,
     )
 
 

@@ -5,8 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from wellkept import Scope
-from wellkept._context.recall import with_their_changes
 from wellkept._context.standing import CORE_TITLE
+from wellkept._context.statement_candidates import with_their_changes
 from wellkept._core import blocks
 from wellkept._core.records import Record
 from wellkept._hooks.conversation import Seen

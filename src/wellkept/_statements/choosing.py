@@ -89,7 +89,7 @@ def best_rows(
     return rows[order[scores[order] >= shares * scores.max()]].tolist(), bool(is_answered)
 
 
-def telling_rows(
+def rows_worth_showing(
     view: StatementView, query: StatementQuery, scored: Scored, rows: list[int]
 ) -> list[int]:
     """Those of the found messages' sentences that are worth showing, the best first."""

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Annotated
 
-from wellkept._context.recall import TITLES, with_their_changes
+from wellkept._context.candidates import TITLE_OF_KIND
 from wellkept._context.sections.lessons import correction_note, decision_note, learning_note
+from wellkept._context.statement_candidates import with_their_changes
 from wellkept._core import labels
 from wellkept._core.records import Record
 from wellkept._core.secrets import find_secrets
@@ -62,7 +63,7 @@ def memory_search(
         if candidate := changed.get(record.id):
             note = candidate.note or note
             changes = tuple(
-                Row(TITLES[change.kind], change.id, formatter.candidate_text(change))
+                Row(TITLE_OF_KIND[change.kind], change.id, formatter.candidate_text(change))
                 for change in candidate.with_changes()[:-1]
             )
         line = formatter.describe(record, note)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 
-from wellkept._context.candidates import ContextCandidate, candidate_for, in_order
-from wellkept._context.section import ContextRequest, Section
+from wellkept._context.candidates import TITLE_OF_KIND, ContextCandidate, candidate_for, in_order
+from wellkept._context.section import Section, SectionRequest
 from wellkept._core.records import Record
 from wellkept._language.cues import Asks, what_is_asked
 from wellkept._recall.request import Ranked
@@ -26,7 +26,7 @@ _RECENT_READ = 30
 _RECENT_WEIGHT = 1.5
 
 
-def _messages(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _messages(request: SectionRequest) -> Iterator[ContextCandidate]:
     if "recent" in request.intents:
         yield from in_order(_latest(request), "the intent 'recent'", _RECENT_WEIGHT)
     hits = sorted(
@@ -40,7 +40,7 @@ def _messages(request: ContextRequest) -> Iterator[ContextCandidate]:
                 yield candidate_for(reply, "the reply to a relevant question", candidate.rank + 0.5)
 
 
-def _reply_to(request: ContextRequest, question: Record) -> Record | None:
+def _reply_to(request: SectionRequest, question: Record) -> Record | None:
     if MESSAGE.read(question).role != "user":
         return None
     next_few = oldest_first("position", _REPLY_READ)
@@ -67,7 +67,7 @@ def _odds(now: datetime, hit: Ranked) -> float:
     return sum(hit.signals.values()) + newness + _REPLY_LIFT * has_substance
 
 
-def _latest(request: ContextRequest) -> list[Record]:
+def _latest(request: SectionRequest) -> list[Record]:
     """The last things said, apart from the question itself."""
     access, last_few = request.access, newest_first("position", _RECENT_READ)
     latest = newest_first("valid_from", _RECENT_SESSIONS)
@@ -86,7 +86,7 @@ def _conversations(access: Access) -> object:
     return access.own if access.own.project else "user"
 
 
-def _summaries(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _summaries(request: SectionRequest) -> Iterator[ContextCandidate]:
     for candidate in request.by_relevance("summary", weight=0.5):
         # This session's history has its own recap.
         if candidate.hit and candidate.hit.record.parent != request.session:
@@ -100,7 +100,7 @@ def _summaries(request: ContextRequest) -> Iterator[ContextCandidate]:
 
 
 MESSAGES = Section(
-    title="Past messages",
+    title=TITLE_OF_KIND["message"],
     position=800,
     needs_kinds=("message",),
     candidates=_messages,

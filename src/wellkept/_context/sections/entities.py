@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wellkept._context.candidates import ContextCandidate, candidate_for
-from wellkept._context.section import ContextRequest, Section
+from wellkept._context.section import Section, SectionRequest
 from wellkept._core.records import Record
 from wellkept._stores.entities.entity import ENTITY
 from wellkept._stores.entities.finding import latest_facts, mentioned
@@ -16,7 +16,7 @@ _RELEVANT_WEIGHT = 0.5
 _OF_NAMED = "of an entity that the message names"
 
 
-def _entities(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _entities(request: SectionRequest) -> Iterator[ContextCandidate]:
     named = _named(request)
     for place, entity in enumerate(named, start=1):
         if _says_more_than_its_name(entity):
@@ -28,7 +28,7 @@ def _entities(request: ContextRequest) -> Iterator[ContextCandidate]:
     yield from request.by_relevance("entity_fact")
 
 
-def _edges(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _edges(request: SectionRequest) -> Iterator[ContextCandidate]:
     yield from request.by_relevance("edge")
     for place, entity in enumerate(_named(request), start=1):
         touching, latest = end_labels([entity.id], "both"), newest_first("valid_from", _EACH)
@@ -36,7 +36,7 @@ def _edges(request: ContextRequest) -> Iterator[ContextCandidate]:
         yield from _latest(edges, place)
 
 
-def _named(request: ContextRequest) -> list[Record]:
+def _named(request: SectionRequest) -> list[Record]:
     return mentioned(request.access, request.message)[:_ENTITIES]
 
 

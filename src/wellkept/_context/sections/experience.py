@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from wellkept._context.candidates import ContextCandidate, PlainLine, candidate_for
-from wellkept._context.section import ContextRequest, Section
+from wellkept._context.section import Section, SectionRequest
 from wellkept._core.records import Record
 from wellkept._language.cues import has_no_content
 from wellkept._language.progress import asks_to_continue, subject_terms
@@ -27,7 +27,7 @@ _CLOSE_BY_MEANING = 0.3
 _STEPS_UNDER_WAY = 2
 
 
-def _goal(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _goal(request: SectionRequest) -> Iterator[ContextCandidate]:
     record = active_record(request.access)
     if record is None:
         return
@@ -63,13 +63,13 @@ def _is_about_goal(message: str, goal: Record, steps: list[Step], hit: Ranked | 
     return bool(is_candidate) and (len(shared) > 1 or shared == asked)
 
 
-def _procedure(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _procedure(request: SectionRequest) -> Iterator[ContextCandidate]:
     hits = request.relevant.get(procedures.PROCEDURE.name, ())
     for hit, group in procedures.rank_procedures(request.access, hits)[:1]:
         yield candidate_for(hit.record, "relevant", 1, hit=hit, note=outcomes.evidence(group.score))
 
 
-def _patterns(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _patterns(request: SectionRequest) -> Iterator[ContextCandidate]:
     found = patterns.rank_patterns(request.access, request.relevant.get(patterns.PATTERN.name, ()))
     for place, (hit, pattern) in enumerate(found[:_PATTERNS], start=1):
         shown = replace(hit.record, text=patterns.shown_text(pattern))
@@ -77,7 +77,7 @@ def _patterns(request: ContextRequest) -> Iterator[ContextCandidate]:
         yield candidate_for(shown, "relevant", 2 * place, hit=replace(hit, span=None), note=note)
 
 
-def _tool_parameters(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _tool_parameters(request: SectionRequest) -> Iterator[ContextCandidate]:
     if has_no_content(request.message[:QUERY_CHARS]):
         return
     found = entries_for_request(request.access, request.message, _TOOLS)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from wellkept._context.candidates import ContextCandidate, candidate_for, in_order
+from wellkept._context.candidates import TITLE_OF_KIND, ContextCandidate, candidate_for, in_order
 from wellkept._context.core import most_important, pinned_facts
-from wellkept._context.section import ContextRequest, Section
+from wellkept._context.section import Section, SectionRequest
 from wellkept._core import labels
 from wellkept._core.records import Visibility
 from wellkept._stores.facts.fact import hint
@@ -15,7 +15,7 @@ _TOPIC_WEIGHT = 0.25
 _RECENT_WEIGHT = 0.5
 
 
-def _facts(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _facts(request: SectionRequest) -> Iterator[ContextCandidate]:
     yield from request.by_relevance("fact")
     yield from _shared_pins(request)
     access, settings = request.access, request.access.settings
@@ -34,7 +34,7 @@ def _facts(request: ContextRequest) -> Iterator[ContextCandidate]:
         yield from in_order(facts, "the intent 'recent'", _RECENT_WEIGHT)
 
 
-def _shared_pins(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _shared_pins(request: SectionRequest) -> Iterator[ContextCandidate]:
     """Pinned facts that are shared. Others can write them, so they stay out of the core."""
     for audience in request.access.readable:
         if audience.visibility != "user":
@@ -43,7 +43,7 @@ def _shared_pins(request: ContextRequest) -> Iterator[ContextCandidate]:
             yield from in_order(facts, "pinned")
 
 
-def _topics(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _topics(request: SectionRequest) -> Iterator[ContextCandidate]:
     hits = request.relevant.get("fact", ())
     topics = dict.fromkeys(hit.record.parent for hit in hits if hit.record.parent)
     found = {hit.record.id for hit in hits}
@@ -57,7 +57,7 @@ def _topics(request: ContextRequest) -> Iterator[ContextCandidate]:
 
 
 FACTS = Section(
-    title="Facts",
+    title=TITLE_OF_KIND["fact"],
     position=100,
     needs_kinds=("fact",),
     candidates=_facts,

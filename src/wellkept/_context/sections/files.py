@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wellkept._context.candidates import ContextCandidate, candidate_for
-from wellkept._context.section import ContextRequest, Section
+from wellkept._context.section import Section, SectionRequest
 from wellkept._core.records import Record
 from wellkept._language.text import terms
 from wellkept._recall.analysis import searched_text
@@ -24,7 +24,7 @@ _CONTINUED = 2  # so many of the best passages are followed by the next
 _CONTINUATION_DELAY = 2.5  # places
 
 
-def _files(request: ContextRequest) -> list[ContextCandidate]:
+def _files(request: SectionRequest) -> list[ContextCandidate]:
     hits = _covering(request.relevant.get("file", ()), request.message)
     candidates = request.by_relevance("file", hits, weight=_WEIGHT, note=where_from)
     taken = {(hit.record.id, hit.record.position) for hit in hits}
@@ -77,7 +77,7 @@ def _is_clear(hit: Ranked) -> bool:
     return _strength(hit) >= _CLEAR
 
 
-def _continuation(request: ContextRequest, passage: Record) -> Record | None:
+def _continuation(request: SectionRequest, passage: Record) -> Record | None:
     """The next passage, if it stands under the same headings."""
     if passage.parent is None:
         return None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wellkept._context.candidates import ContextCandidate, candidate_for
-from wellkept._context.section import ContextRequest, Section
+from wellkept._context.section import Section, SectionRequest
 from wellkept._core.records import Record
 from wellkept._stores.corrections import recalling
 from wellkept._stores.corrections.correction import is_by_person
@@ -37,7 +37,7 @@ def decision_note(record: Record) -> str:
     return "" if confidence is None else f"confidence {confidence:.2g}"
 
 
-def _corrections(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _corrections(request: SectionRequest) -> Iterator[ContextCandidate]:
     hits = {hit.record.id: hit for hit in request.relevant.get("correction", ())}
     access, message = request.access, request.message
     named = recalling.of_named_entities(access, message)
@@ -56,14 +56,14 @@ def _corrections(request: ContextRequest) -> Iterator[ContextCandidate]:
         yield candidate_for(record, reason, rank, hit=hit, note=correction_note(record))
 
 
-def _learnings(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _learnings(request: SectionRequest) -> Iterator[ContextCandidate]:
     hits = request.relevant.get("learning", ())
     hidden = overruled(request.access, [hit.record for hit in hits])
     for place, hit in enumerate((hit for hit in hits if hit.record.id not in hidden), start=1):
         yield candidate_for(hit.record, "relevant", place, hit=hit, note=learning_note(hit.record))
 
 
-def _decisions(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _decisions(request: SectionRequest) -> Iterator[ContextCandidate]:
     found = [
         *request.relevant.get("decision", ()),
         *request.relevant.get(DECISION_OUTCOME.name, ()),
@@ -81,7 +81,7 @@ def _decisions(request: ContextRequest) -> Iterator[ContextCandidate]:
                 yield candidate_for(outcome, "an outcome of a relevant decision", rank, hit=hit)
 
 
-def _linked(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _linked(request: SectionRequest) -> Iterator[ContextCandidate]:
     """What consolidation linked to the best hits. It ranks after nearly all else."""
     hits = [request.relevant.get(kind, ()) for kind in LINKED_KINDS]
     found = {hit.record.id for of_kind in hits for hit in of_kind}

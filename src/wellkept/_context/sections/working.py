@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from wellkept._context.candidates import ContextCandidate, PlainLine
-from wellkept._context.section import ContextRequest, Section
+from wellkept._context.section import Section, SectionRequest
 from wellkept._language.text import keywords
 from wellkept._stores.working import Note, WorkingMemory, full_text, matching
 from wellkept._volatile.link import RedisUnavailable
@@ -12,7 +12,7 @@ from wellkept._volatile.notes import NoteStorage
 _QUERY_CHARS = 4000
 
 
-def _notes(request: ContextRequest) -> Iterator[ContextCandidate]:
+def _notes(request: SectionRequest) -> Iterator[ContextCandidate]:
     request.access.runtime.service(NoteStorage).catch_up()
     if request.session is None:
         return

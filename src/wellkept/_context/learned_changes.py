@@ -22,7 +22,7 @@ from wellkept._stores.sources import sources_of
 from wellkept._stores.statements import source_of
 
 
-class Overtaken(NamedTuple):
+class LaterChange(NamedTuple):
     by: Record
     sentence: Sentence
     probability: float
@@ -40,9 +40,9 @@ class _Link(NamedTuple):
     is_over: bool
 
 
-def mark_overtaken(reader: ContextReader, candidates: Sequence[ContextCandidate]) -> bool:
+def mark_later_changes(reader: ContextReader, candidates: Sequence[ContextCandidate]) -> bool:
     """Give each such candidate its change and its mark. Returns whether there were any."""
-    found = overtaken(reader, records_of(candidates))
+    found = later_changes(reader, records_of(candidates))
     for candidate in candidates:
         if change := found.get(candidate.id):
             candidate.note = OUTDATED if change.is_over else candidate.note
@@ -52,7 +52,7 @@ def mark_overtaken(reader: ContextReader, candidates: Sequence[ContextCandidate]
     return bool(found)
 
 
-def overtaken(reader: ContextReader, records: Iterable[Record]) -> dict[str, Overtaken]:
+def later_changes(reader: ContextReader, records: Iterable[Record]) -> dict[str, LaterChange]:
     """By id, those of the records that may be out of date, each with its likeliest change."""
     learned = reader.learned
     records = [record for record in records if is_learned(record)]
@@ -86,7 +86,7 @@ def overtaken(reader: ContextReader, records: Iterable[Record]) -> dict[str, Ove
                 clause.holding for clause in learned.clauses(by.id, sentence.span)
             )
             if probability >= SURE or not was_read:
-                found[record.id] = Overtaken(by, sentence, probability, is_over)
+                found[record.id] = LaterChange(by, sentence, probability, is_over)
                 break
     return found
 
@@ -111,12 +111,12 @@ def _links(
         of_message = view.table.rows_of(message.id)
         for row, sentence in zip(of_message, view.sentences(of_message), strict=True):
             rows += [row] if _is_all_of(spans, sentence.span) else []
-    is_a_limit = any(has_label(view.table.statements[row], "kind=constraint") for row in rows)
+    is_constraint = any(has_label(view.table.statements[row], "kind=constraint") for row in rows)
     changes = [link for row in rows for link in view.changes(row) if link.probability >= POSSIBLE]
     changes.sort(key=lambda link: -link.probability)
     sentences = view.sentences([link.row for link in changes])
     return [
-        _Link(sentence, link.probability, link.probability >= (SURE if is_a_limit else LIKELY))
+        _Link(sentence, link.probability, link.probability >= (SURE if is_constraint else LIKELY))
         for link, sentence in zip(changes, sentences, strict=True)
     ]
 

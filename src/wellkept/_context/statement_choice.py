@@ -13,7 +13,7 @@ from wellkept._statements.changes import LIKELY
 from wellkept._statements.choosing import (
     best_rows,
     newest_of_repeats,
-    telling_rows,
+    rows_worth_showing,
     with_antecedents,
     with_continuations,
 )
@@ -35,11 +35,11 @@ class ChosenStatements:
 
     best: dict[str, dict[str, float]] = field(default_factory=dict)  # best first, with its signals
     texts: dict[str, ChosenText] = field(default_factory=dict)
-    fragments: set[str] = field(default_factory=set)  # messages that say nothing of use
+    uninformative: set[str] = field(default_factory=set)  # messages that say nothing of use
     repeats: set[str] = field(default_factory=set)  # messages that a later one says again
     # Replies to a message that asked nothing, each with that message.
-    echoes: dict[str, str] = field(default_factory=dict)
-    corrections: list[str] = field(default_factory=list)  # change what the model has seen
+    acknowledges: dict[str, str] = field(default_factory=dict)
+    updates: list[str] = field(default_factory=list)  # change what the model has seen
     is_answered: bool = False  # the best statement surely holds what the message asks for
 
 
@@ -64,36 +64,36 @@ def choose_statements(
     of_found = [row for record in found for row in table.rows_of(record.id)]
     scored = score_statements(view, query, of_found)
     best: list[int] = []
-    if message.recap_of:
-        since, until = message.recap_of
+    if message.recap_period:
+        since, until = message.recap_period
         best = spread_over_subjects(view, to_micros(since), to_micros(until), count)
     elif not message.is_small_talk:
         best, chosen.is_answered = best_rows(view, query, scored, count, in_history)
         best = with_continuations(view, query, best)
-    telling = telling_rows(view, query, scored, of_found)
+    worth_showing = rows_worth_showing(view, query, scored, of_found)
 
     # A filter may yet hide a statement, so it cannot stand in for the others.
-    newest = {} if is_filtered else newest_of_repeats(view, [*best, *telling])
+    newest = {} if is_filtered else newest_of_repeats(view, [*best, *worth_showing])
     chosen.is_answered &= not is_filtered
     best = list(dict.fromkeys(newest.get(row, row) for row in best))
     shown: dict[str, list[int]] = defaultdict(list)
     for row in best:
         if table.ids[row] not in chosen.best:
             chosen.best[table.ids[row]] = _signals(scored, row)
-    for row in (*with_antecedents(view, best), *telling):
+    for row in (*with_antecedents(view, best), *worth_showing):
         if newest.get(row, row) == row:
             shown[table.ids[row]].append(row)
-    chosen.repeats = {table.ids[row] for row in telling} - shown.keys()
+    chosen.repeats = {table.ids[row] for row in worth_showing} - shown.keys()
     for record in found:
         if table.rows_of(record.id):
-            chosen.fragments |= {record.id} - shown.keys() - chosen.repeats
+            chosen.uninformative |= {record.id} - shown.keys() - chosen.repeats
             shown.setdefault(record.id, [*table.rows_of(record.id)])
         elif (prompt := prompt_of(view, record)) and not _asks_something(view, prompt):
-            chosen.echoes[record.id] = table.ids[prompt.start]
+            chosen.acknowledges[record.id] = table.ids[prompt.start]
 
     for change in changes_of_seen(view, seen):
         shown[table.ids[change]].insert(0, change)
-        chosen.corrections.append(table.ids[change])
+        chosen.updates.append(table.ids[change])
     in_long_talk = chain(*(rows for id, rows in shown.items() if len(table.rows_of(id)) > _BRIEF))
     least = dict.fromkeys(in_long_talk, _PROBABLE)
     if query.asks("general", "nothing", "advice") < 0.5:

@@ -7,6 +7,7 @@ from wellkept._context.candidates import (
     MAY_CHANGE,
     OUTDATED,
     PARTLY_OUTDATED,
+    TITLE_OF_KIND,
     ContextCandidate,
     Omission,
     RecalledCandidates,
@@ -17,10 +18,10 @@ from wellkept._context.candidates import (
 from wellkept._context.changes import ChosenText, texts_with_changes
 from wellkept._context.filters import NO_FILTER, RecordFilter
 from wellkept._context.hits import is_an_answer, shares_a_rare_name
+from wellkept._context.learned_changes import mark_later_changes
 from wellkept._context.message import AnalyzedMessage
-from wellkept._context.overtaken import mark_overtaken
 from wellkept._context.reader import ContextReader, own_records
-from wellkept._context.sentences import ChosenStatements
+from wellkept._context.statement_choice import ChosenStatements
 from wellkept._core.records import Record
 from wellkept._language.cues import has_no_content
 from wellkept._recall.analysis import recalled_calls
@@ -29,11 +30,9 @@ from wellkept._runtime.access import Access
 from wellkept._statements.changes import PARTIAL, SURE
 from wellkept._stores.statements import UserStatements
 
-TITLES = {"message": "Past messages", "fact": "Facts"}  # of the kinds that have statements
-
 # How many statements get in for each message that search found.
 _ANY_STATEMENT = 0.5
-_LIMIT = 3.0  # more for a limit or a taste that bears on the request
+_CONSTRAINT = 3.0  # more for a limit or a taste that bears on the request
 _LIST_ITEM = 3.5  # more where the message asks for several
 _RECAP = 4.0
 _CLEAR_DOMAIN = 0.25  # the signal from which a limit counts in full
@@ -41,15 +40,6 @@ _CLEAR_DOMAIN = 0.25  # the signal from which a limit counts in full
 _TOOL_LINE = 600  # characters, as is the next
 _SHORT_REPLY = 320  # a longer reply says more than that it heard
 _BEST_FEW = 2
-
-
-def titles_by_kind(recalled: RecalledCandidates) -> dict[str, str]:
-    """`TITLES`, but for a kind that is switched off or that the reader has none of."""
-    return {kind: title for kind, title in TITLES.items() if title in recalled.sections}
-
-
-def messages_and_facts(recalled: RecalledCandidates) -> list[ContextCandidate]:
-    return [found for title in TITLES.values() for found in recalled.sections.get(title, ())]
 
 
 def apply_statements(
@@ -60,14 +50,14 @@ def apply_statements(
     max_chars: int,
 ) -> list[Omission]:
     """Change `recalled` in place, and return what went."""
-    found, wanted = messages_and_facts(recalled), reader.wanted
+    found, wanted = recalled.messages_and_facts(), reader.wanted
     by_id: dict[str, ContextCandidate] = {}
     for candidate in sorted(found, key=lambda candidate: candidate.rank):
         by_id.setdefault(candidate.id, candidate)
     records = own_records(reader.access, chosen.texts, records_of(found))
 
     omitted = [
-        Omission(by_id.pop(id), TITLES["message"], reason)
+        Omission(by_id.pop(id), TITLE_OF_KIND["message"], reason)
         for id in [*by_id]
         if id not in chosen.best and (reason := _why_useless(by_id[id], message, chosen))
     ]
@@ -76,24 +66,24 @@ def apply_statements(
     if message.query.asks("list") < 0.5:  # search has offered as many as the settings allow
         by_words = {id for id, signals in chosen.best.items() if "keywords" in signals} - {*by_id}
         best = [record for record in best if record.kind != "fact" or record.id not in by_words]
-    reason = "said in that time" if message.recap_of else "relevant"
+    reason = "said in that time" if message.recap_period else "relevant"
     for place, record in enumerate(best, start=1):
         candidate = by_id.setdefault(record.id, candidate_for(record, reason, math.inf))
         weight = _weight(message, chosen.best[record.id])
         # What both ways found goes before what either found alone.
         candidate.rank = 1 / (1 / candidate.rank + weight / place) if candidate.rank else 0
         candidate.signals = chosen.best[record.id]
-    for kind, title in titles_by_kind(recalled).items():
+    for kind, title in recalled.titles_by_kind().items():
         recalled.sections[title] = [found for found in by_id.values() if found.kind == kind]
 
     _attach_changes(by_id, records, chosen.texts, wanted, max_chars)
-    recalled.corrections = [by_id[id] for id in dict.fromkeys(chosen.corrections) if id in by_id]
+    recalled.updates = [by_id[id] for id in dict.fromkeys(chosen.updates) if id in by_id]
     return omitted
 
 
 def with_their_changes(access: Access, found: Sequence[Record]) -> dict[str, ContextCandidate]:
     """By id, the messages and facts among these, each with its mark and its changes."""
-    found = [record for record in found if record.kind in TITLES]
+    found = [record for record in found if record.kind in TITLE_OF_KIND]
     texts: dict[str, ChosenText] = {}
     reader = ContextReader.of(access, UserStatements(access))
     with reader.statements.views() as views:
@@ -111,19 +101,19 @@ def with_their_changes(access: Access, found: Sequence[Record]) -> dict[str, Con
         if any(clause.ended for clause in clauses):
             rest = (clause.text for clause in clauses if not clause.is_over)
             by_id[id].note = OUTDATED if all(map(has_no_content, rest)) else PARTLY_OUTDATED
-    mark_overtaken(reader, [by_id[record.id] for record in found])
+    mark_later_changes(reader, [by_id[record.id] for record in found])
     return by_id
 
 
 def _weight(message: AnalyzedMessage, signals: Mapping[str, float]) -> float:
     """How many statements such as this one get in for each message that search found."""
-    if message.recap_of:
+    if message.recap_period:
         return 0.5 if message.asks_about_replies else _RECAP
     # Search finds what resembles the message. It misses limits, tastes and the rest of a list.
-    is_a_limit = min(signals.get("same_domain", 0) / _CLEAR_DOMAIN, 1) ** 2
+    is_constraint = min(signals.get("same_domain", 0) / _CLEAR_DOMAIN, 1) ** 2
     return (
         _ANY_STATEMENT
-        + _LIMIT * is_a_limit
+        + _CONSTRAINT * is_constraint
         + _LIST_ITEM * message.query.asks("list", "upcoming", "self")
     )
 
@@ -138,14 +128,14 @@ def _why_useless(
         return "a later message says the same"
     if shares_a_rare_name(hit, message):
         return None
-    if candidate.id in chosen.fragments and not (
+    if candidate.id in chosen.uninformative and not (
         is_an_answer(hit) or (is_among_best and hit.keyword_share)
     ):
         return "it says nothing of use"
-    is_echo = candidate.id in chosen.echoes and len(hit.record.text) < _SHORT_REPLY
-    is_echo = is_echo and not recalled_calls(hit.record.data)
-    adds_nothing = hit.keyword_share < 0.99 or chosen.echoes.get(candidate.id) in chosen.texts
-    if is_echo and adds_nothing and not message.asks_about_replies:
+    only_acknowledges = candidate.id in chosen.acknowledges and len(hit.record.text) < _SHORT_REPLY
+    only_acknowledges = only_acknowledges and not recalled_calls(hit.record.data)
+    adds_nothing = hit.keyword_share < 0.99 or chosen.acknowledges.get(candidate.id) in chosen.texts
+    if only_acknowledges and adds_nothing and not message.asks_about_replies:
         return "it only acknowledges what the user said"
     if chosen.is_answered and candidate.rank > 1:
         return "the question is answered without it"
