@@ -43,6 +43,15 @@ class Bookmarks(Store):
     def get(self, id: str) -> Bookmark:
         return _to_bookmark(self._access.get(BOOKMARK.name, id))
 
+    def move(self, id: str, url: str) -> Bookmark:
+        """Give it another address."""
+        payload = BookmarkPayload(url=self._check.text(url, "url"))
+        with self._access.edit(BOOKMARK.name, id) as (writer, record):
+            return _to_bookmark(writer.update(record, payload=payload))
+
+    def list(self) -> list[Bookmark]:
+        return [_to_bookmark(record) for record in self._access.find(BOOKMARK.name)]
+
 
 def _to_bookmark(record: Record) -> Bookmark:
     return as_result(Bookmark, record, BOOKMARK.read(record))

@@ -46,6 +46,14 @@ def test_search_finds_it_for_its_user_alone(alice, bob, bookmark):
     assert bob.search("sourdough") == []
 
 
+def test_it_is_changed_and_listed_by_its_user_alone(alice, bob, bookmark):
+    moved = alice.bookmarks.move(bookmark.id, "https://example.com/rye")
+    assert moved == replace(bookmark, url="https://example.com/rye")
+    with pytest.raises(NotFound):
+        bob.bookmarks.move(bookmark.id, URL)
+    assert (alice.bookmarks.list(), bob.bookmarks.list()) == ([moved], [])
+
+
 def test_the_context_shows_it_under_its_heading(alice, bookmark):
     context = alice.context("Where is that sourdough starter guide?")
     line = context.text.split("## Bookmarks\n")[1].splitlines()[0]
