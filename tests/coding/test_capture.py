@@ -8,8 +8,10 @@ import pytest
 from tests.cli.in_process import cli
 from tests.coding.conftest import repository
 from tests.coding.hooks import HooksInProcess, stored_messages
+from wellkept import Memory
+from wellkept._hooks import queue
 from wellkept._hooks.conversation import Conversation
-from wellkept._hooks.events import HookInput
+from wellkept._hooks.events import Event, HookInput
 from wellkept._hooks.redaction import redacted
 from wellkept._hooks.repository import find_repository
 
@@ -124,6 +126,22 @@ def test_an_event_that_cannot_be_stored_holds_up_no_other(claude):
     claude.prompt("second")
     assert claude.said() == ["first", "second"]
     assert "the database refused: 1." in cli("doctor").stdout
+
+
+def test_nothing_is_captured_or_kept_while_sessions_are_switched_off(claude, monkeypatch):
+    with Memory(claude.db, embedder=None) as memory:
+        memory.user("me").remember("Indents with spaces", pinned=True)
+    early = Event("prompt", "claude-code", "one", "shop", 1.0, text="Before the process ran")
+    queue.put(claude.state, "default", "me", early)
+    with monkeypatch.context() as patched:
+        patched.setenv("WELLKEPT_DISABLED_STORES", "sessions")
+        assert "with spaces" in claude.start("one")
+        claude.prompt("Fix the failing build")
+        claude.run("make", "Done")
+        claude.reply("It is fixed.")
+    assert list((claude.state / "queue").iterdir()) == []
+    assert not (claude.state / "hooks.log").exists()
+    assert claude.said() == []
 
 
 def test_an_event_that_fires_twice_is_stored_once(claude, shop):

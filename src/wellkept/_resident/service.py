@@ -47,8 +47,7 @@ class Service:
             # The prompt is redacted here too, as the embedder may be a hosted one.
             answer = recall(scope, redacted(event), request["seen"])._asdict()
         if event.kind != "start":
-            queue.put(self._folder, tenant, user, event)
-            self.catch_up()
+            self._keep(tenant, user, event)
         connection.sendall(json.dumps(answer).encode() + b"\n")
         if answer:  # only now, as a hook that gave up has injected nothing
             self._note_injection(tenant, user, event, answer["context"])
@@ -61,8 +60,12 @@ class Service:
                 self._openings.pop(oldest, None)
         elif (opening := self._openings.pop(conversation, "")) or block:
             given = {"start": opening, "prompt": block}
-            queue.put(self._folder, tenant, user, injection(event, given))
-            self.catch_up()
+            self._keep(tenant, user, injection(event, given))
+
+    def _keep(self, tenant: str, user: str, event: Event) -> None:
+        if _is_capturing():
+            queue.put(self._folder, tenant, user, event)
+        self.catch_up()
 
     def catch_up(self) -> None:
         """Store the queued events in order. What the database cannot take now stays queued."""
@@ -70,7 +73,10 @@ class Service:
             return
         try:
             for file in queue.waiting(self._folder):
-                self._store(self._memory(), file)
+                if _is_capturing():
+                    self._store(self._memory(), file)
+                else:  # a hook queued it while this process was starting
+                    file.unlink(missing_ok=True)
                 self._last_failure = ""
         except Exception as error:  # noqa: BLE001 - tried again every second
             if self._last_failure != (failure := describe(error)):
@@ -138,3 +144,8 @@ class Service:
         server = build_server(scope, "compact", recalls_by_hooks=True)
         connection.sendall(b"{}\n")
         anyio.run(serve_socket, server, connection)
+
+
+def _is_capturing() -> bool:
+    """Events are stored as the messages of sessions. This needs no database."""
+    return "sessions" not in Settings().disabled_stores
