@@ -110,7 +110,7 @@ def test_a_broken_item_or_a_cut_spares_the_other_conversations(alice, monkeypatc
         ("a.json", "", "a.json is empty"),
         ("a.json", "<html>", "a.json, line 1: It is not valid JSON"),
         ("a.json", {"weather": "fine"}, "a.json holds nothing that wellkept can import"),
-        ("a.csv", "name,age\nAnn,3", "CSV with a 'text' column"),
+        ("a.csv", "\n\n", "a.csv is empty"),
         ("a.csv", "text\nHello".encode("utf-16")[:-1], "not valid utf-16 text"),
         ("a.zip", zipped({"a.md": "Note"})[:-30], "a.zip: It cannot be read"),
         ("a.xlsx", zipped({"[Content_Types].xml": ""}), "Save it as CSV"),
@@ -120,6 +120,32 @@ def test_a_broken_item_or_a_cut_spares_the_other_conversations(alice, monkeypatc
 def test_a_refusal_names_the_file_and_the_cause(alice, name, content, cause):
     with pytest.raises(InvalidInput, match=cause):
         load(alice, content, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "found"),
+    [
+        ("a.csv", "name,age\nAnn,3", "'name', 'age'"),
+        ("a.csv", '\nrole; "said"\nuser;Well, yes, no', "'role', 'said'"),
+        ("a.tsv", "name\tage\nAnn\t3", "'name', 'age'"),
+        ("a.csv", "Likes tea\nLikes rum", "'Likes tea'"),
+        ("a.csv", ",".join("abcdefghijkl"), f"{', '.join(map(repr, 'abcdefghij'))} and 2 more"),
+    ],
+    ids=range(5),
+)
+def test_a_table_without_a_text_column_is_told_what_it_has_and_needs(alice, name, content, found):
+    with pytest.raises(InvalidInput) as refusal:
+        load(alice, content, name)
+    assert str(refusal.value).endswith(
+        f"{name}: It has no column of text. Its first row has {found}. Give the column to import "
+        "one of these names: text, fact, memory, content, statement, note, message."
+    )
+
+
+def test_such_a_table_in_a_folder_is_only_skipped(alice, tmp_path):
+    saved(tmp_path / "notes", {"ages.csv": "name,age\nAnn,3", "facts.csv": "text\nLikes tea"})
+    report = alice.import_(tmp_path / "notes")
+    assert (report.added, report.broken) == ({"fact": 1}, 0)
 
 
 def test_a_bad_path_stops_the_import_before_it_writes(alice, tmp_path):

@@ -15,7 +15,6 @@ from wellkept._transfer.sources import Source, Unreadable
 from wellkept._transfer.texts import TextReader
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_TABLE_SUFFIXES = (".csv", ".tsv")
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
 _LOOKS_LIKE_JSON = re.compile(r'\s*(\[\s*)*\{\s*"')
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
@@ -62,7 +61,7 @@ def _read_text(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
     elif is_note(source.path):
         reading.tally.repaired[_UNREAD_CHAT] += whatsapp.is_named_like_a_chat(source)
         yield from _read_note(pieces, reading)
-    elif source.suffix in _TABLE_SUFFIXES or "\0" not in start:
+    elif source.suffix in table.SUFFIXES or "\0" not in start:
         yield from table.read(pieces, reading)
 
 

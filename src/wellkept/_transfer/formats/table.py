@@ -9,13 +9,16 @@ from wellkept._transfer.decoding import lines_of
 from wellkept._transfer.fields import Fields, plain_name
 from wellkept._transfer.formats import facts, messages
 from wellkept._transfer.items import FileReading, Item
-from wellkept._transfer.report import quoted
+from wellkept._transfer.report import listed, quoted
 from wellkept._transfer.sources import Unreadable
 from wellkept.errors import InvalidInput
 
+SUFFIXES = (".csv", ".tsv")
+
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 30  # lines
-_TEXT_COLUMNS = frozenset(map(plain_name, (*facts.TEXT, "message")))
+_TEXT_NAMES = (*facts.TEXT, "message")
+_TEXT_COLUMNS = frozenset(map(plain_name, _TEXT_NAMES))
 _FACT_COLUMNS = frozenset(plain_name(name) for names in facts.COLUMNS.values() for name in names)
 _SPEAKER_COLUMNS = frozenset({"role", "sender", "speaker"})
 _NO_VALUE = re.compile(r"null|n/a|#n/a|nan|na|none|\\n|-|–|—", flags=re.IGNORECASE)
@@ -26,6 +29,9 @@ def read(pieces: Iterator[str], reading: FileReading) -> Iterator[Item]:
     top = list(islice(lines, _HEADER_WITHIN))
     found = _header(top)
     if found is None:
+        # One that only lies in a folder is skipped, like any file of no known format.
+        if reading.source.named and reading.source.suffix in SUFFIXES:
+            _refuse_for_its_columns(top)
         return
     index, delimiter, header = found
     names = [plain_name(cell) for cell in header]
@@ -66,7 +72,7 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]] | None:
     best, most = None, (0, 0)
     for index, line in enumerate(lines):
         for delimiter in _DELIMITERS:
-            cells = [cell.strip() for cell in next(_reader(iter([line[:10_000]]), delimiter), [])]
+            cells = _header_cells(line, delimiter)
             names = set(map(plain_name, cells))
             known = len(names & (_FACT_COLUMNS | _TEXT_COLUMNS | _SPEAKER_COLUMNS))
             score = (known, len(cells) if best is None or best[0] == index else 0)
@@ -75,6 +81,20 @@ def _header(lines: list[str]) -> tuple[int, str, list[str]] | None:
     if best and len(best[2]) == 1:  # one column has no delimiter, so commas are text
         return best[0], "\x1f", best[2]
     return best
+
+
+def _refuse_for_its_columns(lines: list[str]) -> None:
+    """Unless it has no words, and so no columns."""
+    if first := next(filter(_has_words, lines), None):
+        cells = max((_header_cells(first, delimiter) for delimiter in _DELIMITERS), key=len)
+        raise Unreadable(
+            f"It has no column of text. Its first row has {listed([*map(quoted, cells)])}. "
+            f"Give the column to import one of these names: {', '.join(_TEXT_NAMES)}."
+        )
+
+
+def _header_cells(line: str, delimiter: str) -> list[str]:
+    return [cell.strip() for cell in next(_reader(iter([line[:10_000]]), delimiter), [])]
 
 
 def _rows(
