@@ -21,7 +21,7 @@ from wellkept.errors import InvalidInput
 
 def make_consistent(tables: Tables, audience: Audience) -> Counter[str]:
     """Delete what cannot stand without a lost record. Returns counts of that, by kind."""
-    writer = Writer(tables, audience, None, datetime.now(UTC))
+    writer = Writer(tables, audience, None, datetime.now(UTC), locked=[audience])
     deleted: Counter[str] = Counter()
     while to_delete := [*_broken_goals(writer), *_orphans(writer)]:
         for record in to_delete:

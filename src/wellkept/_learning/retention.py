@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Unpack
 
 from wellkept._core import checks, labels
@@ -14,6 +15,7 @@ from wellkept._core.kinds import RECORD_KINDS, SEARCHABLE_KINDS
 from wellkept._core.records import GLOBAL, Audience, Record
 from wellkept._learning.jobs import without_model_calls
 from wellkept._runtime.access import transaction
+from wellkept._runtime.restarting import Restartable, RestartableWriter
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.contract import Tables, retention_row
@@ -120,22 +122,22 @@ class _Sweep:
             if not tables.records.find(self._query(limit=1)):
                 return 0
         deleted = held = 0
-        locks: set[Audience] = set()
-        while True:
-            with (
-                without_model_calls(),
-                transaction(self.runtime, None, self.audience, *sorted(locks)) as writer,
-            ):
-                batch = writer.tables.records.find(self._query(limit=_BATCH, offset=held))
-                if not batch:
-                    return deleted
-                due = self._without_held(writer, batch)
-                removal = RemovalPlan(writer, [*due, *_emptied(writer, due)], forgets=False)
-                if removal.audiences() <= locks | {self.audience}:
-                    removal.apply(self.runtime, writer)
-                    deleted += sum(record.kind == self.kind for record in removal.to_delete)
-                    held += len(batch) - len(due)
-                locks |= removal.audiences()
+        writing = Restartable(partial(transaction, self.runtime, None, self.audience))
+        with without_model_calls():
+            while counts := writing.run(partial(self._delete_batch, offset=held)):
+                newly_deleted, newly_held = counts
+                deleted += newly_deleted
+                held += newly_held
+        return deleted
+
+    def _delete_batch(self, writer: RestartableWriter, offset: int) -> tuple[int, int] | None:
+        """How many it deleted and how many are held, unless none was left."""
+        if not (batch := writer.tables.records.find(self._query(limit=_BATCH, offset=offset))):
+            return None
+        due = self._without_held(writer, batch)
+        removal = RemovalPlan(writer, [*due, *_emptied(writer, due)], forgets=False)
+        removal.apply(self.runtime)
+        return sum(record.kind == self.kind for record in removal.to_delete), len(batch) - len(due)
 
     def _query(self, **page: Unpack[Filters]) -> Query:
         """A message's age counts from when it was said, and any other's from its last change."""

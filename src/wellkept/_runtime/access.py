@@ -17,6 +17,7 @@ from wellkept._core.records import GLOBAL, VISIBILITIES, Audience, Author, Recor
 from wellkept._core.tracing import span
 from wellkept._language.dates import names_a_period
 from wellkept._recall.request import Ranked, Request
+from wellkept._runtime.restarting import Restartable
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer, event
 from wellkept._storage.jobs import JobRow
@@ -37,7 +38,7 @@ def transaction(
     """Write with no check of grants. Events go out and the background wakes after the commit."""
     with runtime.backend.write(audience, *others) as tables:
         # Read under the lock, so that times follow the order of the writes.
-        writer = Writer(tables, audience, author, runtime.now())
+        writer = Writer(tables, audience, author, runtime.now(), locked=[audience, *others])
         yield writer
     if writer.work_left:
         runtime.background.wake()
@@ -252,6 +253,10 @@ class Access:
             if self._job and not writer.tables.jobs.holds(self._job):
                 raise Conflict("The job was erased or taken over, so its result is dropped.")
             yield writer
+
+    def restartable(self, visibility: object, also: Sequence[Audience] = ()) -> Restartable:
+        """Like `write`, for work that may turn out to need further locks."""
+        return Restartable(lambda *further: self.write(visibility, [*also, *further]))
 
     @contextmanager
     def edit(

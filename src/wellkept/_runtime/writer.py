@@ -1,6 +1,6 @@
 """Changes to records inside one transaction, with their index entries and events."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
@@ -43,24 +43,45 @@ class Fields(TypedDict, total=False):
     updated_at: datetime  # an update that is only upkeep keeps this, since retention counts from it
 
 
+class NotLocked(RuntimeError):
+    """`Restartable` starts over with these locks. Anywhere else it is a bug of ours."""
+
+    def __init__(self, audiences: set[Audience]) -> None:
+        super().__init__("A transaction tried to write to an audience that it has not locked.")
+        self.audiences = audiences
+
+
 class Writer:
-    """Reads and creates in `audience`. Updates and deletes go to the record's own audience."""
+    """Reads and creates in `audience`. Updates and deletes go to the record's own audience.
+
+    It reads any audience, but changes only those that are `locked`.
+    """
 
     def __init__(
-        self, tables: Tables, audience: Audience, author: Author | None, now: datetime
+        self,
+        tables: Tables,
+        audience: Audience,
+        author: Author | None,
+        now: datetime,
+        locked: Iterable[Audience] = (),
     ) -> None:
         self.tables = tables
         self.audience = audience
         self.author = author
         self.now = now
+        self._locked = frozenset(locked)
         self.events: list[Event] = []
         self.work_left: set[str] = set()  # for the background: kinds of job, or "embed"
 
     def on(self, audience: Audience) -> "Writer":
-        """The same transaction, for another audience whose lock it holds."""
+        """The same transaction, for another audience."""
         other = copy(self)
         other.audience = audience
         return other
+
+    def require_locks(self, *audiences: Audience) -> None:
+        if not self._locked.issuperset(audiences):
+            raise NotLocked(set(audiences) - self._locked)
 
     def find(self, kind: Kinds, /, **filters: Unpack[Filters]) -> list[Record]:
         query = Query([self.audience], {**filters, "kind": kind}, self.now)
@@ -88,6 +109,7 @@ class Writer:
     def insert(self, drafts: Sequence[Record]) -> list[Record]:
         if not drafts:
             return []
+        self.require_locks(self.audience)
         for draft in drafts:
             if refusal := _unreadable_data(draft):
                 raise refusal
@@ -109,6 +131,7 @@ class Writer:
 
     def update(self, record: Record, /, **fields: Unpack[Fields]) -> Record:
         """Change a record that was read in this transaction. A repeated label is kept once."""
+        self.require_locks(record.audience)
         values = _record_values(fields)
         if "labels" in values and "author" not in values:
             kept = [*map(labels.written_by, labels.writers(record.labels))]
@@ -153,6 +176,7 @@ class Writer:
 
     def delete(self, record: Record) -> None:
         """Delete this record alone. `_stores.forgetting` also takes what derives from it."""
+        self.require_locks(record.audience)
         self.tables.records.delete(record)
         if record.searchable:
             seq = self.tables.audiences.advance(record.audience, 1, -searched_tokens(record))
@@ -162,6 +186,7 @@ class Writer:
     def enqueue(
         self, kind: str, key: str, payload: dict[str, Any] | None = None, *, delay: float = 0
     ) -> None:
+        self.require_locks(self.audience)
         self.tables.jobs.enqueue(self.audience, kind, key, payload or {}, time() + delay)
         self.work_left.add(kind)
 

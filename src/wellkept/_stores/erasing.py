@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import filterfalse
 
 from wellkept._core import labels
@@ -9,6 +10,7 @@ from wellkept._core.frozen import freeze
 from wellkept._core.payloads import replace
 from wellkept._core.records import GLOBAL, Audience, Author, Record
 from wellkept._runtime.access import transaction
+from wellkept._runtime.restarting import Restartable, RestartableWriter
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._storage.contract import Tables, retention_row
@@ -23,16 +25,15 @@ _UNCOUNTED = ("forgotten", "receipt", "file_passage")
 
 def erase(runtime: Runtime, owner: Audience, *, keep_shared: bool) -> Mapping[str, int]:
     """`owner` is the audience of a user, of a user in one project, of a project or of a tenant."""
-    locks: set[Audience] = set()
-    while True:
-        with transaction(runtime, None, GLOBAL, *sorted(locks)) as writer:
-            plan = _ErasePlan(writer, owner, keep_shared)
-            if plan.audiences() <= locks | {GLOBAL}:
-                counts = plan.count()
-                plan.apply(runtime)
-                break
-        locks |= plan.audiences()
 
+    def work(writer: RestartableWriter) -> tuple[_ErasePlan, Counter[str]]:
+        plan = _ErasePlan(writer, owner, keep_shared)
+        writer.require_locks(*plan.audiences())
+        counts = plan.count()
+        plan.apply(runtime)
+        return plan, counts
+
+    plan, counts = Restartable(partial(transaction, runtime, None, GLOBAL)).run(work)
     try:
         for hook in runtime.on_erase:
             hook(owner)
@@ -45,7 +46,7 @@ def erase(runtime: Runtime, owner: Audience, *, keep_shared: bool) -> Mapping[st
 class _ErasePlan:
     """All that an erase changes. Making the plan only reads."""
 
-    def __init__(self, writer: Writer, owner: Audience, keep_shared: bool) -> None:
+    def __init__(self, writer: RestartableWriter, owner: Audience, keep_shared: bool) -> None:
         self._writer, self._owner = writer, owner
         self.whole = _contained(writer.tables, owner)  # the audiences of which nothing stays
         self._kept: list[Record] = []
@@ -87,7 +88,7 @@ class _ErasePlan:
         tables = self._writer.tables
         for record in self._kept:
             self._pass_to_next_author(record)
-        self._removal.apply(runtime, self._writer)
+        self._removal.apply(runtime)
         for audience in self.whole:
             tables.drop_audience(audience)
         for audience in self.in_part:

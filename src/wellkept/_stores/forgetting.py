@@ -8,6 +8,7 @@ from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._core.payloads import CommonPayload, decode
 from wellkept._core.records import GLOBAL, Audience, Record
 from wellkept._runtime.access import Access, not_found
+from wellkept._runtime.restarting import RestartableWriter
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.contract import Tables
@@ -56,15 +57,13 @@ def remove(
     forgets: bool = True,
 ) -> list[Record]:
     """Remove what `select` finds, in one transaction. It may be called more than once."""
-    locks: set[Audience] = set()
-    while True:
-        with access.write(visibility, also=sorted(locks)) as writer:
-            removal = RemovalPlan(writer, select(writer), forgets=forgets)
-            # Which audiences are touched is only known once we look, so we may have to start over.
-            if removal.audiences() <= locks | {writer.audience}:
-                removal.apply(access.runtime, writer)
-                return removal.to_delete
-        locks |= removal.audiences()
+
+    def work(writer: RestartableWriter) -> list[Record]:
+        removal = RemovalPlan(writer, select(writer), forgets=forgets)
+        removal.apply(access.runtime)
+        return removal.to_delete
+
+    return access.restartable(visibility).run(work)
 
 
 def revise(
@@ -73,25 +72,22 @@ def revise(
     record_id: object,
     change: Callable[[Writer, Record], Record],
     *,
-    also: Iterable[Audience] = (),
+    also: Sequence[Audience] = (),
 ) -> Record:
     """Edit a record of the user's, and take its old wording out of the blocks that show it."""
-    audience = access.get(kind, record_id).audience
-    locks = {*also}
-    while True:
-        with access.write(audience, also=sorted(locks)) as writer:
-            if (record := writer.first(kind, ids=[str(record_id)])) is None:
-                raise not_found(kind)
-            # Not even a moderator: with two authors in one text, neither could be erased from it.
-            if not access.wrote(record) or len(labels.writers(record.labels)) > 1:
-                raise PermissionDenied(f"Only its sole author may edit a shared {kind}.")
-            removal = RemovalPlan(writer, [], withdrawn=[record])
-            if removal.audiences() <= locks | {audience}:
-                revised = change(writer, record)
-                if revised.text != record.text:
-                    removal.apply(access.runtime, writer)
-                return revised
-        locks |= removal.audiences()
+
+    def work(writer: RestartableWriter) -> Record:
+        if (record := writer.first(kind, ids=[str(record_id)])) is None:
+            raise not_found(kind)
+        # Not even a moderator: with two authors in one text, neither could be erased from it.
+        if not access.wrote(record) or len(labels.writers(record.labels)) > 1:
+            raise PermissionDenied(f"Only its sole author may edit a shared {kind}.")
+        revised = change(writer, record)
+        if revised.text != record.text:
+            RemovalPlan(writer, [], withdrawn=[record]).apply(access.runtime)
+        return revised
+
+    return access.restartable(access.get(kind, record_id).audience, also).run(work)
 
 
 class RemovalPlan:
@@ -99,7 +95,7 @@ class RemovalPlan:
 
     def __init__(
         self,
-        writer: Writer,
+        writer: RestartableWriter,
         records: Sequence[Record],
         *,
         withdrawn: Sequence[Record] = (),
@@ -116,7 +112,7 @@ class RemovalPlan:
         def outside(found: Iterable[Record]) -> list[Record]:
             return [record for record in found if record.audience not in dropped]
 
-        self._forgets = forgets
+        self._writer, self._forgets = writer, forgets
         deleted, derived = _follow_derived(writer, records, forgets=forgets)
         passages = [*_source_passages(writer, deleted.values())] if forgets else []
         if copies := [copy for copy in _carried_copies(writer, passages) if copy.id not in deleted]:
@@ -154,7 +150,9 @@ class RemovalPlan:
         touched += [message for message, _ in self._passages]
         return {record.audience for record in touched}
 
-    def apply(self, runtime: Runtime, writer: Writer) -> None:
+    def apply(self, runtime: Runtime) -> None:
+        writer = self._writer
+        writer.require_locks(*self.audiences())  # all at once, so that it starts over only once
         for record in self.to_delete:
             writer.delete(record)
             if record.kind == "message" and self._forgets:
@@ -177,9 +175,9 @@ class RemovalPlan:
                 rewrite.hide_passage(writer, current, quote)
         for summary in self._summaries.values():
             summaries.rebuild_summary(runtime, writer, summary)
-        self._mark_sessions_rewritten(writer)
+        self._mark_sessions_rewritten()
 
-    def _mark_sessions_rewritten(self, writer: Writer) -> None:
+    def _mark_sessions_rewritten(self) -> None:
         messages = [record for record in self.to_delete if record.kind == "message"]
         deleted = Counter((record.audience, str(record.parent)) for record in messages)
         cuts: dict[tuple[Audience, str], int] = {}
@@ -188,7 +186,7 @@ class RemovalPlan:
             session = (record.audience, str(record.key if is_core else record.parent))
             cuts[session] = min(record.position, cuts.get(session, record.position))
         for session, position in cuts.items():
-            rewrite.mark_rewritten(writer, *session, position, deleted[session])
+            rewrite.mark_rewritten(self._writer, *session, position, deleted[session])
 
 
 def pointing_at(

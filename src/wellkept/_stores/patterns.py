@@ -22,6 +22,7 @@ from wellkept._core.settings import Settings
 from wellkept._language.text import normalised
 from wellkept._recall.request import Ranked
 from wellkept._runtime.access import Access, not_found
+from wellkept._runtime.restarting import RestartableWriter
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores import outcomes
 from wellkept._stores.arguments import optional_choice
@@ -188,13 +189,15 @@ class Patterns(Store):
             raise InvalidInput("Only a pattern at 'user' visibility can be shared, to a wider one.")
         require_pattern_grants(self._access, visibility)
         access.writable("user")
-        with access.write(visibility, also=[audience]) as writer:
+
+        def move(writer: RestartableWriter) -> Record:
             private = writer.on(audience).first(PATTERN.name, ids=[id])
             if private is None:
                 raise not_found(PATTERN.name)
-            RemovalPlan(writer, [private]).apply(access.runtime, writer)
-            record = _learn(writer, PATTERN.read(private), access.settings)
-        return self._result(record)
+            RemovalPlan(writer, [private]).apply(access.runtime)
+            return _learn(writer, PATTERN.read(private), access.settings)
+
+        return self._result(access.restartable(visibility, also=[audience]).run(move))
 
     def _result(self, record: Record) -> Pattern:
         return to_pattern(self._access, OutcomeRecords(self._access, PATTERN).group_of(record))

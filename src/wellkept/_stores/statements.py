@@ -16,7 +16,7 @@ from wellkept._core.payloads import Payload, replace
 from wellkept._core.records import Record
 from wellkept._recall.working_set import NEVER
 from wellkept._runtime.access import Access, not_found
-from wellkept._runtime.writer import Writer
+from wellkept._runtime.restarting import RestartableWriter
 from wellkept._statements.standing import Group, Standing, standing_of
 from wellkept._statements.view import Sentence, StatementView, UserNames
 from wellkept._stores.base import Store, require_enabled
@@ -75,8 +75,8 @@ class Statements(Store):
     def dismiss(self, id: str) -> Statement:
         """Keep a statement out of the core, frozen ones too. Its message can still be recalled."""
         found = self._get(id)
-        with self._access.write(found.message.audience) as writer:
-            _dismiss(self._access, writer, found)
+        writing = self._access.restartable(found.message.audience)
+        writing.run(lambda writer: _dismiss(self._access, writer, found))
         return _to_statement(found._replace(is_dismissed=True))
 
     def correct(self, id: str, text: str) -> Fact:
@@ -86,7 +86,8 @@ class Statements(Store):
         """
         access, found = self._access, self._get(id)
         require_enabled(access, "facts")
-        with access.write(found.message.audience) as writer:
+
+        def work(writer: RestartableWriter) -> Record:
             learned = _facts_in_its_place(access, writer.now, found)
             _dismiss(access, writer, found)
             said = NewFact(
@@ -100,7 +101,9 @@ class Statements(Store):
             for fact in writer.find("fact", ids=[fact.id for fact in learned], valid_at=writer.now):
                 if fact.id != new.id:
                     close(writer, fact, writer.now, replace(FACT.read(fact), replaced_by=new.id))
-        return to_fact(access, new)
+            return new
+
+        return to_fact(access, access.restartable(found.message.audience).run(work))
 
     def restore(self, id: str) -> Statement:
         """Let a dismissed statement into the core again."""
@@ -190,7 +193,7 @@ def source_of(sentence: Sentence, records: Mapping[str, Record]) -> Record | Non
     return record if record and sentence.is_in(record.text) else None
 
 
-def _dismiss(access: Access, writer: Writer, found: StandingStatement) -> None:
+def _dismiss(access: Access, writer: RestartableWriter, found: StandingStatement) -> None:
     messages = writer.find("message", ids=[found.message.id])
     if not messages:
         raise not_found("statement")
@@ -199,7 +202,7 @@ def _dismiss(access: Access, writer: Writer, found: StandingStatement) -> None:
         origin = labels.derived_from(found.message.id)
         writer.create(DISMISSAL.name, payload=payload, labels=(origin,))
         withdrawn = [*messages, *_facts_in_its_place(access, writer.now, found)]
-        RemovalPlan(writer, [], withdrawn=withdrawn).apply(access.runtime, writer)
+        RemovalPlan(writer, [], withdrawn=withdrawn).apply(access.runtime)
 
 
 def _facts_in_its_place(access: Access, now: datetime, found: StandingStatement) -> list[Record]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
 from heapq import merge
 from itertools import islice
@@ -16,6 +16,7 @@ from wellkept._messages.parts import Json
 from wellkept._recall.post_filter import search_until_enough
 from wellkept._recall.request import Ranked, Request
 from wellkept._runtime.access import transaction
+from wellkept._runtime.restarting import Restartable, RestartableWriter
 from wellkept._runtime.runtime import Runtime
 from wellkept._runtime.writer import Writer
 from wellkept._storage.query import Filters, Query
@@ -34,6 +35,7 @@ from wellkept.errors import NotFound
 
 _PAGE = 200
 _SEARCHED_AT_ONCE = 50  # audiences
+_UNKNOWN = "Memory not found: this tenant has none with that id."
 
 
 class UnknownMemory(NotFound, ValueError):
@@ -103,7 +105,8 @@ class TenantMemories:
         self, memory_id: str, text: str | None, change: Callable[[Record], Mem0Payload]
     ) -> None:
         """`change` gives the record's new payload."""
-        with self._edit(memory_id) as (writer, record):
+        with self._write(self._home_of(memory_id)) as writer:
+            record = _live_record(writer, memory_id)
             text = record.text if text is None else text
             payload = change(record)
             payload = replace(payload, changes=[*payload.changes, _change(writer, "UPDATE", text)])
@@ -111,16 +114,18 @@ class TenantMemories:
             writer.update(record, text=text, key=key, payload=payload, labels=found_by)
 
     def delete(self, memory_id: str) -> None:
-        with self._edit(memory_id) as (writer, record):
-            self._close(writer, [record])
+        writing = Restartable(partial(self._write, self._home_of(memory_id)))
+        writing.run(lambda writer: self._close(writer, [_live_record(writer, memory_id)]))
 
     def delete_all(self, wanted: Filter) -> None:
-        for home in self._homes(wanted):
-            with self._write(home) as writer:
-                found = writer.find(KIND, state=LIVE, label=_labels(wanted) or None)
-                self._close(writer, [*filter(partial(self._passes, wanted, True), found)])
+        def close_all(writer: RestartableWriter) -> None:
+            found = writer.find(KIND, state=LIVE, label=_labels(wanted) or None)
+            self._close(writer, [*filter(partial(self._passes, wanted, True), found)])
 
-    def _close(self, writer: Writer, records: Sequence[Record]) -> None:
+        for home in self._homes(wanted):
+            Restartable(partial(self._write, home)).run(close_all)
+
+    def _close(self, writer: RestartableWriter, records: Sequence[Record]) -> None:
         for record in records:
             payload = MEM0.read(record)
             changes = [*payload.changes, _change(writer, "DELETE", None)]
@@ -131,20 +136,15 @@ class TenantMemories:
                 searchable=False,
                 valid_to=max(writer.now, record.valid_from),
             )
-        RemovalPlan(writer, [], withdrawn=records).apply(self._runtime, writer)
+        RemovalPlan(writer, [], withdrawn=records).apply(self._runtime)
 
-    @contextmanager
-    def _edit(self, memory_id: str) -> Iterator[tuple[Writer, Record]]:
+    def _write(self, home: Audience, *others: Audience) -> AbstractContextManager[Writer]:
+        return transaction(self._runtime, Author(self._tenant, home.name), home, *others)
+
+    def _home_of(self, memory_id: str) -> Audience:
         if found := self.get(memory_id):
-            with self._write(found.audience) as writer:
-                record = writer.first(KIND, ids=[memory_id])
-                if record and record.state == LIVE:
-                    yield writer, record
-                    return
-        raise UnknownMemory("Memory not found: this tenant has none with that id.")
-
-    def _write(self, home: Audience) -> AbstractContextManager[Writer]:
-        return transaction(self._runtime, Author(self._tenant, home.name), home)
+            return found.audience
+        raise UnknownMemory(_UNKNOWN)
 
     def _home(self, user: str) -> Audience:
         return Audience(self._tenant, "user", user)
@@ -173,6 +173,12 @@ class TenantMemories:
     def _is_current(self, record: Record) -> bool:
         day = MEM0.read(record).expiration_date
         return record.state == LIVE and (not day or day >= self._runtime.now().date().isoformat())
+
+
+def _live_record(writer: Writer, memory_id: str) -> Record:
+    if record := writer.first(KIND, ids=[memory_id], state=LIVE):
+        return record
+    raise UnknownMemory(_UNKNOWN)
 
 
 def _labels(wanted: Filter) -> tuple[str, ...]:

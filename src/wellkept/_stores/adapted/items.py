@@ -12,6 +12,7 @@ from wellkept._core.payloads import Payload
 from wellkept._core.records import Record
 from wellkept._recall.post_filter import search_until_enough
 from wellkept._recall.request import Ranked
+from wellkept._runtime.restarting import RestartableWriter
 from wellkept._runtime.writer import Fields, Writer
 from wellkept._stores.base import Store
 from wellkept._stores.forgetting import RemovalPlan
@@ -133,9 +134,12 @@ class Items(Store):
 
     def write(self, changes: Sequence[ItemChange]) -> None:
         """Apply all or none."""
-        with self._access.write("user") as writer:
+
+        def work(writer: RestartableWriter) -> None:
             for fields, item in changes:
                 self._apply(writer, fields, item)
+
+        self._access.restartable("user").run(work)
 
     def renew(self, records: Sequence[Record]) -> None:
         """Start the lifetimes of these items again, if this scope may write."""
@@ -146,11 +150,11 @@ class Items(Store):
             for record in writer.find(KIND, ids=ids):
                 writer.update(record, **_expiry(writer, STORE_ITEM.read(record)))
 
-    def _apply(self, writer: Writer, fields: Fields, item: ItemPayload | None) -> None:
+    def _apply(self, writer: RestartableWriter, fields: Fields, item: ItemPayload | None) -> None:
         # An expired item is replaced too, so that it does not linger beside the new one.
         old = next(iter(writer.find_even_expired(KIND, key=fields["key"])), None)
         if old and (item is None or (old.expires_at and old.expires_at <= writer.now)):
-            RemovalPlan(writer, [old]).apply(self._access.runtime, writer)
+            RemovalPlan(writer, [old]).apply(self._access.runtime)
             old = None
         if item is not None:
             fields = fields | _expiry(writer, item) | {"payload": item, "valid_from": writer.now}
