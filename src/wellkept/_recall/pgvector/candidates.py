@@ -17,7 +17,9 @@ from wellkept._storage.postgres.mirror import Mirror, array, half_vector, sessio
 
 _FEW = 2000  # so few rows are compared one by one; an index would lose them among the rest
 _BY_MEANING = 3  # its shortlist has so many times the rows that are wanted
-_MOST_POSTINGS = 3000  # each is a row that the server reads
+# Each posting is a row that the server reads. A long question needs more of them.
+_POSTINGS_PER_TERM = 400
+_FEWEST_POSTINGS, _MOST_POSTINGS = 1600, 6000
 _LARGEST_EF_SEARCH = 1000
 
 Clause = tuple[str, list[object]]
@@ -39,6 +41,8 @@ class MirrorCandidates(candidates.CandidateSource):
         gains.update(zip(exact, exact_gains.tolist(), strict=True))
         self._gains = {term: gain for term, gain in gains.items() if gain and self._counts[term]}
         self._own_terms = [term for term in exact if term in self._gains]
+        wanted = max(_POSTINGS_PER_TERM * len(self._own_terms), _FEWEST_POSTINGS)
+        self._postings = min(wanted, _MOST_POSTINGS)
         self._days = self._day_ranges()
 
     def best_of(self, kinds: list[str], count: int) -> Ints:
@@ -56,7 +60,7 @@ class MirrorCandidates(candidates.CandidateSource):
         allows_most = kinds == [MESSAGE] and not self.request.is_filtered
         found = []
         if allows_most and self.mirror.messages > _FEW:
-            terms = self._telling_terms(_MOST_POSTINGS, enough=2 * count)
+            terms = self._telling_terms(self._postings, enough=2 * count)
             found = self._by_words((condition, values), terms, count)
             found += self._by_meaning((condition, values), [], count)
         if len(found) < count:  # most may have expired
@@ -82,7 +86,7 @@ class MirrorCandidates(candidates.CandidateSource):
         if few:
             found = self._by_words(("serial = ANY (?)", [array(few)]), [*self._gains], count)
         else:  # the filter drops some of the rows that are read, so more are read
-            found = self._by_words(allowed, self._telling_terms(2 * _MOST_POSTINGS), count)
+            found = self._by_words(allowed, self._telling_terms(2 * self._postings), count)
         return found + (self._by_meaning(allowed, few, count) or some[: count if fill else 0])
 
     def _telling_terms(self, room: int, enough: float = math.inf) -> list[int]:
@@ -151,7 +155,7 @@ class MirrorCandidates(candidates.CandidateSource):
             "valid_from >= ?": request.since and to_micros(request.since),
             "valid_from <= ?": request.until and to_micros(request.until),
             "session = ?": None if request.session is None else session_digest(request.session),
-            "terms @> ?": array(signed(map(label_hash, request.labels)))
+            "terms @> ?": array(signed([*map(label_hash, request.labels)]))
             if request.labels
             else None,
             "id <> ALL (string_to_array(?, ' '))": " ".join(request.exclude_ids) or None,

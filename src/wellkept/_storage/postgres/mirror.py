@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from psycopg import adapters
 from psycopg.adapt import Dumper
 from psycopg.pq import Format
@@ -49,9 +49,9 @@ def array(numbers: Iterable[float]) -> str:
     return f"{{{','.join(map(str, numbers))}}}"
 
 
-def signed(hashes: Iterable[Any]) -> list[int]:
+def signed(hashes: ArrayLike) -> list[int]:
     """As PostgreSQL's integers hold them."""
-    numbers: list[int] = np.fromiter(hashes, np.uint32).astype(np.int32).tolist()
+    numbers: list[int] = np.asarray(hashes, np.uint32).astype(np.int32).tolist()
     return numbers
 
 
