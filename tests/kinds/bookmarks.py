@@ -19,7 +19,9 @@ class BookmarkPayload(Payload, kw_only=True, frozen=True):
     url: Name
 
 
-BOOKMARK = RecordKind(name="bookmark", payload=BookmarkPayload, searchable=True)
+BOOKMARK = RecordKind(
+    name="bookmark", payload=BookmarkPayload, searchable=True, search_heading="Bookmarks"
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -46,6 +46,11 @@ def test_search_finds_it_for_its_user_alone(alice, bob, bookmark):
     assert bob.search("sourdough") == []
 
 
+def test_the_search_tool_lists_it_under_its_heading(alice, bookmark):
+    answer = alice.tools().call("memory_search", {"query": "sourdough"}).content
+    assert "Bookmarks" in answer and bookmark.id in answer and "bookmarks 1" in answer
+
+
 def test_it_is_changed_and_listed_by_its_user_alone(alice, bob, bookmark):
     moved = alice.bookmarks.move(bookmark.id, "https://example.com/rye")
     assert moved == replace(bookmark, url="https://example.com/rye")

@@ -43,6 +43,7 @@ DECISION = RecordKind(
     name="decision",
     payload=DecisionPayload,
     searchable=True,
+    search_heading="Decisions",
     gains_importance=False,
     restore=RestoreRules(editable=False),
 )
@@ -50,6 +51,7 @@ DECISION_OUTCOME = RecordKind(
     name="decision_outcome",
     payload=DecisionOutcomePayload,
     searchable=True,
+    search_heading="Decisions",
     part_of_parent=True,
     gains_importance=False,
     restore=RestoreRules(parent_kind=DECISION.name, editable=False, joined_text=True),

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Annotated
 
-from wellkept._context.candidates import TITLE_OF_KIND
 from wellkept._context.sections.lessons import correction_note, decision_note, learning_note
 from wellkept._context.statement_candidates import with_their_changes
 from wellkept._core import labels
+from wellkept._core.kinds import RECORD_KINDS
 from wellkept._core.records import Record
 from wellkept._core.secrets import find_secrets
 from wellkept._language.text import sentences, terms
@@ -26,16 +26,6 @@ from wellkept._tools.listing import Listing, Row, formatter_for, record_rows
 from wellkept._tools.operation import Argument, Limit, Offset, QueryText, WhoMayRead, operation
 from wellkept.errors import InvalidInput
 
-_HEADINGS = {
-    "fact": "Facts",
-    "message": "Past messages",
-    "summary": "Summaries",
-    "file": "Files",
-    "learning": "Learnings",
-    "correction": "Corrections",
-    "decision": "Decisions",
-    "decision_outcome": "Decisions",
-}
 _MESSAGES_BACK = 20
 _COMPARED_CHARS = 8000
 _JUST_NOW = timedelta(minutes=10)
@@ -52,7 +42,10 @@ def memory_search(
     """Search what is remembered about the user: facts, past conversations, files, learnings,
     corrections and decisions. Use it when an answer may depend on something said or done before."""
     asked, most = access.check.query(query), offset + limit + 1
-    found = search_standing(access, asked, kinds=frozenset(_HEADINGS), limit=most, by_passage=True)
+    headings = {
+        name: title for name, kind in RECORD_KINDS.items() if (title := kind.search_heading)
+    }
+    found = search_standing(access, asked, kinds=frozenset(headings), limit=most, by_passage=True)
     records = found[offset:]
     changed = with_their_changes(access, records)
     formatter = formatter_for(access, query)
@@ -63,11 +56,11 @@ def memory_search(
         if candidate := changed.get(record.id):
             note = candidate.note or note
             changes = tuple(
-                Row(TITLE_OF_KIND[change.kind], change.id, formatter.candidate_text(change))
+                Row(headings[change.kind], change.id, formatter.candidate_text(change))
                 for change in candidate.with_changes()[:-1]
             )
         line = formatter.describe(record, note)
-        rows.append(Row(_HEADINGS[record.kind], record.id, line, changes))
+        rows.append(Row(headings[record.kind], record.id, line, changes))
     counts = Counter(row.section.lower() for row in rows[:limit])
     totals = ", ".join(f"{name} {count}" for name, count in counts.items())
     return Listing(rows, footer=f"Totals: {totals}." if totals else "")

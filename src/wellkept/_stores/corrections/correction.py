@@ -60,6 +60,7 @@ CORRECTION: RecordKind[CorrectionPayload] = RecordKind(
     name="correction",
     payload=CorrectionPayload,
     searchable=True,
+    search_heading="Corrections",
     restore=RestoreRules(requires=("state",), check=_check_parent, joined_text=True),
 )
 

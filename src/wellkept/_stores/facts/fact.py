@@ -110,6 +110,7 @@ FACT = RecordKind(
     name="fact",
     payload=FactPayload,
     searchable=True,
+    search_heading="Facts",
     restore=RestoreRules(check=_check_restored, may_expire=True, reserved_labels=("core:",)),
 )
 

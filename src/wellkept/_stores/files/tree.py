@@ -41,6 +41,7 @@ FILE = RecordKind(
     name="file",
     payload=FilePayload,
     searchable=True,
+    search_heading="Files",
     restore=RestoreRules(
         check=_check_path, unique_key_among=ENTRY_KINDS, may_expire=True, reserved_labels=("in:",)
     ),

@@ -36,6 +36,7 @@ LEARNING = RecordKind(
     name="learning",
     payload=LearningPayload,
     searchable=True,
+    search_heading="Learnings",
     restore=RestoreRules(requires=("key",), check=_check_learning, same_if_same_key=True),
 )
 

@@ -80,6 +80,7 @@ MESSAGE = RecordKind(
     name="message",
     payload=MessagePayload,
     searchable=True,
+    search_heading="Past messages",
     part_of_parent=True,
     restore=RestoreRules(
         check=_check_restored,

@@ -45,6 +45,7 @@ SUMMARY = RecordKind(
     name="summary",
     payload=SummaryPayload,
     searchable=True,
+    search_heading="Summaries",
     part_of_parent=True,
     restore=RestoreRules(requires=("parent",), user_only=True, editable=False),
 )
