@@ -18,6 +18,7 @@ from wellkept._cli.invocation import SCOPE, Invocation, Model, Names
 from wellkept._cli.output import notify
 from wellkept._core import checks
 from wellkept._core.extras import needs_extra
+from wellkept._core.threads import on_thread
 from wellkept._memory import runtime_of
 from wellkept.errors import InvalidInput, StorageError
 
@@ -142,6 +143,9 @@ def address(listener: socket.socket) -> str:
 def run(app: "FastAPI", listener: socket.socket, memory: Memory) -> None:
     import uvicorn
 
+    from wellkept._server.heap import keep_trimming
+
+    on_thread(keep_trimming)
     # A full collection stops every request, mostly to walk modules and routes that never die.
     gc.freeze()
     # So that the first request does not wait for the embedder.
