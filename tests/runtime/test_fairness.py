@@ -232,6 +232,28 @@ class TestFairPool:
         eventually(later[0].running)
         assert not later[1].running()
 
+    @pytest.mark.parametrize(
+        ("waited", "later", "goes_on"), [(0.15, 0.09, True), (0.15, 0.11, False), (0.04, 0, False)]
+    )
+    def test_a_flood_gets_back_a_long_wait(self, release, clock, waited, later, goes_on):
+        pool, flood, quiet = FairPool(2), Lane("read", "big", "a"), Lane("read", "small", "a")
+        done = [threading.Event() for _ in range(3)]
+        pool.submit(quiet, done[0].wait)
+        calls = [pool.submit(flood, event.wait) for event in (*done[1:], *[release] * 3)]
+        done[1].set()
+        eventually(lambda: len(pool._busy) == 1)
+        clock.now += waited
+        assert not calls[1].running()
+        done[0].set()
+        eventually(lambda: calls[1].running() and "small" not in pool._tenants)
+
+        assert pool.submit(quiet, release.wait).running()
+        clock.now += later
+        done[2].set()
+        eventually(lambda: pool._tenants["big"].calls == 3)
+        pool._start_calls()
+        assert (pool._waiting["read", "big"] == 2) == goes_on
+
     def test_a_place_stays_free_for_a_quiet_tenants_next_call_but_not_for_long(
         self, release, clock
     ):

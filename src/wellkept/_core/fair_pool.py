@@ -52,6 +52,14 @@ class _Call:
 class _Tenant:
     calls: int = 0  # waiting or running
     last_start: float = -math.inf
+    gives_way_since: float = math.inf
+    goes_on_until: float = -math.inf
+
+    def note_start(self, now: float) -> None:
+        """It gets a long wait back, or one slow call after another would all but stop it."""
+        waited = min(now - self.gives_way_since, _SLOW_SECONDS)
+        self.goes_on_until = max(self.goes_on_until, now + waited - _GIVE_WAY_SECONDS)
+        self.last_start, self.gives_way_since = now, math.inf
 
 
 _on_this_thread = threading.local()
@@ -137,7 +145,8 @@ class FairPool(ForkAware):
         with self._changed:
             while call := self._next_call():
                 self._take_from_queue(call)
-                call.started_at = self._tenants[call.lane.tenant].last_start = time.monotonic()
+                call.started_at = time.monotonic()
+                self._tenants[call.lane.tenant].note_start(call.started_at)
                 self._busy.add(call)
                 _count(self._threads, call.lane, 1)
                 starting.append(call)
@@ -169,8 +178,10 @@ class FairPool(ForkAware):
 
     def _admits(self, operation: Hashable, tenant: str | None) -> bool:
         own = [call for call in self._busy if call.lane.tenant == tenant]
-        now, is_flooding = time.monotonic(), self._tenants[tenant].calls > self._at_once
-        if is_flooding and self._gives_way(self._tenants[tenant], now):
+        now, state = time.monotonic(), self._tenants[tenant]
+        is_flooding = state.calls > self._at_once
+        if is_flooding and now >= state.goes_on_until and self._gives_way(state, now):
+            state.gives_way_since = min(state.gives_way_since, now)
             return False
         kept_free = is_flooding and now < self._follow_up_until
         if len(self._busy) + kept_free < self._at_once or not own:
