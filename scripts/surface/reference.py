@@ -53,7 +53,7 @@ def _entry(module, name: str, thing) -> str:
         if isinstance(member, property):
             lines.append(f"{own}: {_property_type(member.fget)}{_remark(member.fget)}")
         elif not own.startswith("__"):
-            lines += _function(member, own)
+            lines += _function(member)
     parts = (f"### `{name}`\n", _summary(thing) and f"{_summary(thing)}\n", lines and _code(lines))
     return "\n".join(filter(None, parts))
 
@@ -79,8 +79,7 @@ def _fields(cls) -> list[str]:
     return found
 
 
-def _function(function, name: str = "") -> list[str]:
-    """`name` is for a function that a class offers under another name than its own."""
+def _function(function) -> list[str]:
     node = _tree(function)
     node.args.args = [
         argument for argument in node.args.args if argument.arg not in ("self", "cls")
@@ -90,7 +89,7 @@ def _function(function, name: str = "") -> list[str]:
             argument.annotation = ast.parse(argument.annotation.value, mode="eval").body
     arguments = re.sub(r"(?<=[\w\]])=(?!=)", " = ", _source(node.args))
     start = "async def" if inspect.iscoroutinefunction(function) else "def"
-    line = f"{start} {name or node.name}({arguments}) -> {_source(node.returns)}"
+    line = f"{start} {node.name}({arguments}) -> {_source(node.returns)}"
     # Lines break only between arguments.
     kept = re.sub(r"(?<!,) |(?<=,) (?![\w*]+[:,])", "\0", line)
     lines = textwrap.wrap(

@@ -2,6 +2,7 @@ import asyncio
 import json
 import random
 from collections import Counter
+from typing import get_type_hints
 
 import anthropic
 import httpx2
@@ -152,3 +153,10 @@ def test_it_agrees_with_the_sdks_file_system_tool(alice, tmp_path, seed):
         assert {file.path: alice.files.read(file.path).text for file in alice.files.list()} == files
         seen[call["command"], expected is None] += 1
     assert len(seen) == 12  # each command both succeeded and failed
+
+
+@pytest.mark.parametrize("tool", [MemoryTool, AsyncMemoryTool])
+def test_a_subclass_can_override_a_command_with_the_sdks_type(tool):
+    for name in ("view", "create", "str_replace", "insert", "delete", "rename"):
+        ours, theirs = (get_type_hints(getattr(cls, name)) for cls in (tool, tool.__base__))
+        assert ours["command"] is theirs["command"]

@@ -58,10 +58,23 @@ class MemoryTool(BetaAbstractMemoryTool):
         _require_known(input)
         return super().call(input)
 
-    def _run(self, command: beta.BetaMemoryTool20250818Command) -> str:
+    def view(self, command: beta.BetaMemoryTool20250818ViewCommand) -> str:
         return self._commands.run(command)
 
-    view = create = str_replace = insert = delete = rename = _run
+    def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
+        return self._commands.run(command)
+
+    def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
+        return self._commands.run(command)
+
+    def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
+        return self._commands.run(command)
+
+    def delete(self, command: beta.BetaMemoryTool20250818DeleteCommand) -> str:
+        return self._commands.run(command)
+
+    def rename(self, command: beta.BetaMemoryTool20250818RenameCommand) -> str:
+        return self._commands.run(command)
 
     def clear_all_memory(self) -> str:
         """Delete the user's own files. Shared files and the other stores stay."""
@@ -84,11 +97,27 @@ class AsyncMemoryTool(BetaAsyncAbstractMemoryTool):
         _require_known(input)
         return await super().call(input)
 
-    async def _run(self, command: beta.BetaMemoryTool20250818Command) -> str:
-        return await to_thread.run_sync(self._commands.run, command)
+    async def view(self, command: beta.BetaMemoryTool20250818ViewCommand) -> str:
+        return await self._run(command)
 
-    view = create = str_replace = insert = delete = rename = _run
+    async def create(self, command: beta.BetaMemoryTool20250818CreateCommand) -> str:
+        return await self._run(command)
+
+    async def str_replace(self, command: beta.BetaMemoryTool20250818StrReplaceCommand) -> str:
+        return await self._run(command)
+
+    async def insert(self, command: beta.BetaMemoryTool20250818InsertCommand) -> str:
+        return await self._run(command)
+
+    async def delete(self, command: beta.BetaMemoryTool20250818DeleteCommand) -> str:
+        return await self._run(command)
+
+    async def rename(self, command: beta.BetaMemoryTool20250818RenameCommand) -> str:
+        return await self._run(command)
 
     async def clear_all_memory(self) -> str:
         """Delete the user's own files. Shared files and the other stores stay."""
         return await to_thread.run_sync(self._commands.clear)
+
+    async def _run(self, command: object) -> str:
+        return await to_thread.run_sync(self._commands.run, command)
