@@ -15,6 +15,7 @@ from tests.helpers import eventually, user
 from tests.server.conftest import Site
 from tests.stalling import StallingEmbedder
 from wellkept._cli.serving import listen, server_config
+from wellkept._runtime import background
 from wellkept._server import app as app_module
 from wellkept._server import connections
 from wellkept.server import ServerSettings, create_app
@@ -173,3 +174,23 @@ def test_a_shutdown_waits_for_real_requests_but_not_for_stalled_clients(
             assert all(map(is_dropped, stalled))
         assert search.result().json()["items"]
         eventually(lambda: not server.thread.is_alive())
+
+
+@pytest.mark.parametrize(("has_requests", "started"), [(True, 1), (False, 3)])
+def test_jobs_start_apart_beside_requests(open_memory, monkeypatch, has_requests, started):
+    monkeypatch.setattr(background, "_JOB_SPREAD", 3600)
+    memory, release = open_memory(background_jobs=False), threading.Event()
+    work = memory._runtime.background
+    work.jobs.handlers["chore"] = lambda job: release.wait(60)
+    for name in "abc":
+        with memory.user(name)._access.write() as writer:
+            writer.enqueue("chore", "")
+    with serving(memory) as (client, _):
+        if has_requests:
+            assert client.get("/v1/facts").status_code == 200
+        for _ in range(3):
+            work._start_jobs()
+    running = [job for job in memory.jobs.list() if job.state == "running"]
+    release.set()
+    assert len(running) == started
+    assert memory.flush().ok

@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+import math
 import threading
 import time
 import weakref
@@ -29,6 +30,7 @@ _BATCH = 64  # small enough that closing need not wait long for one
 _EMBEDDING_GRACE = 30.0
 _JOB_GRACE = 1.0
 _LOCKED_PAUSE = 2.0
+_JOB_SPREAD = 0.6  # seconds over which a server that has requests starts `job_concurrency` jobs
 _REFUSED_PAUSE = 60.0
 
 
@@ -61,6 +63,8 @@ class Background(ForkAware):
         self._statements = statements
         self._automatic = settings.background_jobs
         self._lock_timeout = settings.lock_timeout
+        self._job_gap = _JOB_SPREAD / settings.job_concurrency
+        self._last_request = self._last_job_start = -math.inf
         self._closed = False
         self.jobs = jobs
         self._make_workers()
@@ -72,6 +76,10 @@ class Background(ForkAware):
             self._embedding.wake()
             if self.jobs.handlers:
                 self._jobs.wake()
+
+    def note_request(self) -> None:
+        """Jobs that start together need the CPU together, so beside requests they start apart."""
+        self._last_request = time.monotonic()
 
     def warm(self, load: Callable[[], object]) -> None:
         """Fill a cache ahead of need. Under load the oldest requests are dropped."""
@@ -170,8 +178,15 @@ class Background(ForkAware):
             return _REFUSED_PAUSE
 
     def _start_jobs(self) -> float | None:
-        for job in self.jobs.start_due():
+        now = time.monotonic()
+        is_serving = now < self._last_request + _JOB_SPREAD
+        if is_serving and now < self._last_job_start + self._job_gap:
+            return self._last_job_start + self._job_gap - now
+        for job in self.jobs.start_due(most=1 if is_serving else None):
             job.add_done_callback(self._after_job)
+            self._last_job_start = now
+        if is_serving and self._last_job_start == now:
+            return self._job_gap
         due_in = self.jobs.due_in()
         return CLAIM_PAUSE if due_in == 0 else due_in
 

@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 from typing import Literal
 
 from wellkept._core.checks import Checks
@@ -137,10 +138,10 @@ class JobRunner:
             self._run(job)
         return job is not None
 
-    def start_due(self) -> builtins.list[Future[None]]:
+    def start_due(self, most: int | None = None) -> builtins.list[Future[None]]:
         """Start the jobs that can start, each on a thread."""
         runs = []
-        for job in iter(self._claim, None):
+        for job in islice(iter(self._claim, None), most):
             runs.append(on_thread(partial(self._run, job)))
             if got_no_thread(runs[-1]):
                 self._running.pop(job.id, None)

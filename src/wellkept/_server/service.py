@@ -32,6 +32,7 @@ class Service:
 
     async def run(self, lane: Lane, work: Callable[[], _Result]) -> _Result:
         """Raises `Overloaded` if its turn does not come. Work that has begun runs to its end."""
+        self.runtime.background.note_request()
         future = self._work.submit(lane, work)
         result = asyncio.wrap_future(future)
         try:
