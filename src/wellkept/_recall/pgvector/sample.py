@@ -6,7 +6,6 @@ from wellkept._core.kinds import SEARCHABLE_KINDS
 from wellkept._recall.analysis import MESSAGE
 from wellkept._recall.arrays import Floats, Hashes, Ints
 from wellkept._recall.candidates import AFTER, BEFORE
-from wellkept._recall.features import REACH
 from wellkept._recall.filters import existing_rows
 from wellkept._recall.matching import match_terms
 from wellkept._recall.pgvector.candidates import MirrorCandidates
@@ -16,6 +15,9 @@ from wellkept._recall.request import FILE_PASSAGE, Request
 from wellkept._recall.working_set import WorkingSet
 from wellkept._storage.entries import Entry
 from wellkept._storage.postgres.mirror import Mirror, session_digest, signed
+
+# Messages on either side of a match. The ranker looks further, but those seldom change the order.
+_REACH = 3
 
 
 class MirrorSample(WorkingSet):
@@ -77,7 +79,6 @@ class MirrorSample(WorkingSet):
             for entry in self._tail
             if entry.kind == MESSAGE and entry.parent is not None
         }
-        # A neighbour that may be a hit lacks its furthest one or two, which seldom tell.
-        entries, candidates = mirror.entries_around(matches, [*newest], REACH, (-BEFORE, AFTER))
+        entries, candidates = mirror.entries_around(matches, [*newest], _REACH, (-BEFORE, AFTER))
         held = {entry.serial for entry in self._tail}
         return [entry for entry in entries if entry.serial not in held], candidates

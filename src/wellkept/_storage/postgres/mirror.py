@@ -200,7 +200,7 @@ class Mirror:
         before = side.format(rows=rows, reach=reach, sign=-1, beyond="<", order="DESC")
         after = side.format(rows=rows, reach=reach, sign=1, beyond=">", order="ASC")
         sessions, positions = array(pair[0] for pair in places), array(pair[1] for pair in places)
-        found = self.db.rows(
+        select = call(
             f"""WITH anchor AS (
                 SELECT session, position FROM {rows} WHERE serial = ANY (?) AND in_dialogue
                 UNION SELECT * FROM unnest(?::bigint[], ?::bigint[])
@@ -215,8 +215,10 @@ class Mirror:
                 SELECT {", ".join(Entry._fields)} FROM entries
                 WHERE tenant = ? AND audience = ? AND serial = wanted OFFSET 0
             ) AS entry ORDER BY wanted""",
-            [own, sessions, positions, own, *audience_key(self.audience)],
+            *(own, sessions, positions, own, *audience_key(self.audience)),
         )
+        # Its plan is always the same, and takes long to make.
+        found = self.db.last_rows([call("SET LOCAL plan_cache_mode = force_generic_plan"), select])
         return [Entry._make(row[:-1]) for row in found], {row[0] for row in found if row[-1]}
 
     def _tally(self, rows: str, values: Sequence[object], sign: int) -> str:
