@@ -194,3 +194,18 @@ def test_jobs_start_apart_beside_requests(open_memory, monkeypatch, has_requests
     release.set()
     assert len(running) == started
     assert memory.flush().ok
+
+
+@pytest.mark.parametrize(("has_requests", "left"), [(True, [96, 91, 85]), (False, [36, 0, 0])])
+def test_embedding_starts_with_small_batches_beside_requests(
+    open_memory, monkeypatch, has_requests, left
+):
+    monkeypatch.setattr(background, "_JOB_SPREAD", 3600)
+    memory = open_memory(background_jobs=False)
+    memory.user("alice").session("s").add([user(f"I own {number} hats.") for number in range(100)])
+    work = memory._runtime.background
+    if has_requests:
+        work.note_request()
+    for expected in left:
+        work._embed_next()
+        assert memory._runtime.vectors.pending() == expected

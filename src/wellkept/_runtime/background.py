@@ -27,6 +27,8 @@ from wellkept.errors import EmbedderError
 _log = logging.getLogger("wellkept.jobs")
 
 _BATCH = 64  # small enough that closing need not wait long for one
+_FIRST_BATCH_BESIDE_REQUESTS = 4
+_BATCH_GAP = 0.02
 _EMBEDDING_GRACE = 30.0
 _JOB_GRACE = 1.0
 _LOCKED_PAUSE = 2.0
@@ -65,6 +67,7 @@ class Background(ForkAware):
         self._lock_timeout = settings.lock_timeout
         self._job_gap = _JOB_SPREAD / settings.job_concurrency
         self._last_request = self._last_job_start = -math.inf
+        self._batches_in_a_row = 0
         self._closed = False
         self.jobs = jobs
         self._make_workers()
@@ -78,7 +81,7 @@ class Background(ForkAware):
                 self._jobs.wake()
 
     def note_request(self) -> None:
-        """Jobs that start together need the CPU together, so beside requests they start apart."""
+        """Beside a server's requests, a backlog is spread out, so that no request meets all of it."""
         self._last_request = time.monotonic()
 
     def warm(self, load: Callable[[], object]) -> None:
@@ -87,11 +90,11 @@ class Background(ForkAware):
             self._to_warm.append(load)
             self._warming.wake()
 
-    def embed_some(self) -> int:
+    def embed_some(self, batch: int = _BATCH) -> int:
         """Embed a batch of records, and read the statements of one."""
-        read = partial(self._statements.fill, _BATCH, skip_locked=True)
+        read = partial(self._statements.fill, batch, skip_locked=True)
         steps: tuple[Callable[[], int], ...] = (
-            partial(self._vectors.fill, _BATCH, skip_locked=True),
+            partial(self._vectors.fill, batch, skip_locked=True),
             partial(read, wait_for_vectors=self._vectors.name is not None),
         )
         count, locked = 0, None
@@ -167,8 +170,11 @@ class Background(ForkAware):
 
     def _embed_next(self) -> float | None:
         """Trouble with one audience's entries gets a pause that anyone's next write ends."""
+        # Beside requests the batches start small, and grow so that a long backlog gets full speed.
+        batch = _FIRST_BATCH_BESIDE_REQUESTS + self._batches_in_a_row
+        is_gentle = self._is_serving() and batch < _BATCH and not self._closed
         try:
-            return 0 if self.embed_some() else None
+            count = self.embed_some(batch if is_gentle else _BATCH)
         except Locked:
             return _LOCKED_PAUSE
         except EmbedderError as error:
@@ -176,10 +182,16 @@ class Background(ForkAware):
                 raise
             _log.info("Some records are not embedded yet: %s", error)
             return _REFUSED_PAUSE
+        self._batches_in_a_row = self._batches_in_a_row + 1 if count >= min(batch, _BATCH) else 0
+        if not count:
+            return None
+        return _BATCH_GAP if is_gentle else 0
+
+    def _is_serving(self) -> bool:
+        return time.monotonic() < self._last_request + _JOB_SPREAD
 
     def _start_jobs(self) -> float | None:
-        now = time.monotonic()
-        is_serving = now < self._last_request + _JOB_SPREAD
+        now, is_serving = time.monotonic(), self._is_serving()
         if is_serving and now < self._last_job_start + self._job_gap:
             return self._last_job_start + self._job_gap - now
         for job in self.jobs.start_due(most=1 if is_serving else None):
