@@ -19,6 +19,7 @@ from wellkept._runtime import background
 from wellkept._server import app as app_module
 from wellkept._server import connections
 from wellkept.server import ServerSettings, create_app
+from wellkept.testing import HashEmbedder
 
 
 @pytest.fixture
@@ -201,7 +202,7 @@ def test_embedding_starts_with_small_batches_beside_requests(
     open_memory, monkeypatch, has_requests, left
 ):
     monkeypatch.setattr(background, "_JOB_SPREAD", 3600)
-    memory = open_memory(background_jobs=False)
+    memory = open_memory(background_jobs=False, embedder=HashEmbedder())
     memory.user("alice").session("s").add([user(f"I own {number} hats.") for number in range(100)])
     work = memory._runtime.background
     if has_requests:

@@ -32,7 +32,7 @@ _BATCH_GAP = 0.02
 _EMBEDDING_GRACE = 30.0
 _JOB_GRACE = 1.0
 _LOCKED_PAUSE = 2.0
-_JOB_SPREAD = 0.6  # seconds over which a server that has requests starts `job_concurrency` jobs
+_JOB_SPREAD = 1.5  # seconds over which a server that has requests starts `job_concurrency` jobs
 _REFUSED_PAUSE = 60.0
 
 
@@ -81,7 +81,7 @@ class Background(ForkAware):
                 self._jobs.wake()
 
     def note_request(self) -> None:
-        """Beside a server's requests, a backlog is spread out, so that no request meets all of it."""
+        """Beside a server's requests, a backlog is spread out, so that none meets all of it."""
         self._last_request = time.monotonic()
 
     def warm(self, load: Callable[[], object]) -> None:
