@@ -47,9 +47,8 @@ class RecordKind(Generic[_Payload]):
     name: str
     payload: type[_Payload]
     searchable: bool = False
-    search_heading: str | None = (
-        None  # in the tool `memory_search`, which finds no kind without one
-    )
+    # Its heading in the tool `memory_search`, which finds no kind without one.
+    search_heading: str | None = None
     sends_events: bool = True
     part_of_parent: bool = False  # `scope.records` gives its parent as `part_of`
     gains_importance: bool = True  # when it is recalled and then used

@@ -28,7 +28,7 @@ _log = logging.getLogger("wellkept.jobs")
 
 _BATCH = 64  # small enough that closing need not wait long for one
 _FIRST_BATCH_BESIDE_REQUESTS = 4
-_BATCH_GAP = 0.02
+_PAUSE_BETWEEN_SMALL_BATCHES = 0.02
 _EMBEDDING_GRACE = 30.0
 _JOB_GRACE = 1.0
 _LOCKED_PAUSE = 2.0
@@ -172,9 +172,9 @@ class Background(ForkAware):
         """Trouble with one audience's entries gets a pause that anyone's next write ends."""
         # Beside requests the batches start small, and grow so that a long backlog gets full speed.
         batch = _FIRST_BATCH_BESIDE_REQUESTS + self._batches_in_a_row
-        is_gentle = self._is_serving() and batch < _BATCH and not self._closed
+        is_small_batch = self._is_serving() and batch < _BATCH and not self._closed
         try:
-            count = self.embed_some(batch if is_gentle else _BATCH)
+            count = self.embed_some(batch if is_small_batch else _BATCH)
         except Locked:
             return _LOCKED_PAUSE
         except EmbedderError as error:
@@ -185,7 +185,7 @@ class Background(ForkAware):
         self._batches_in_a_row = self._batches_in_a_row + 1 if count >= min(batch, _BATCH) else 0
         if not count:
             return None
-        return _BATCH_GAP if is_gentle else 0
+        return _PAUSE_BETWEEN_SMALL_BATCHES if is_small_batch else 0
 
     def _is_serving(self) -> bool:
         return time.monotonic() < self._last_request + _JOB_SPREAD

@@ -42,7 +42,7 @@ class MirrorCandidates(candidates.CandidateSource):
         self._gains = {term: gain for term, gain in gains.items() if gain and self._counts[term]}
         self._own_terms = [term for term in exact if term in self._gains]
         wanted = max(_POSTINGS_PER_TERM * len(self._own_terms), _FEWEST_POSTINGS)
-        self._postings = min(wanted, _MOST_POSTINGS)
+        self._postings_to_read = min(wanted, _MOST_POSTINGS)
         self._days = self._day_ranges()
 
     def best_of(self, kinds: list[str], count: int) -> Ints:
@@ -60,7 +60,7 @@ class MirrorCandidates(candidates.CandidateSource):
         allows_most = kinds == [MESSAGE] and not self.request.is_filtered
         found = []
         if allows_most and self.mirror.messages > _FEW:
-            terms = self._telling_terms(self._postings, enough=2 * count)
+            terms = self._telling_terms(self._postings_to_read, enough=2 * count)
             found = self._by_words((condition, values), terms, count)
             found += self._by_meaning((condition, values), [], count)
         if len(found) < count:  # most may have expired
@@ -86,7 +86,7 @@ class MirrorCandidates(candidates.CandidateSource):
         if few:
             found = self._by_words(("serial = ANY (?)", [array(few)]), [*self._gains], count)
         else:  # the filter drops some of the rows that are read, so more are read
-            found = self._by_words(allowed, self._telling_terms(2 * self._postings), count)
+            found = self._by_words(allowed, self._telling_terms(2 * self._postings_to_read), count)
         return found + (self._by_meaning(allowed, few, count) or some[: count if fill else 0])
 
     def _telling_terms(self, room: int, enough: float = math.inf) -> list[int]:
