@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from wellkept._core.batches import batches
 from wellkept._core.kinds import RECORD_KINDS
 from wellkept._core.records import VISIBILITIES, Audience, Record
 from wellkept._doctor.findings import RESTORE, Finding, fault, some_of
@@ -129,8 +130,8 @@ def repair_audience(tables: Tables, found: Audit) -> None:
     table.add_labels(audience, found.missing_labels)
     tables.audiences.advance(audience, found.seq_behind, found.tokens_off)
     ids = [*found.unindexed, *found.misindexed]
-    for start in range(0, len(ids), _BATCH):
-        for record in tables.records.find(Query([audience], {"ids": ids[start : start + _BATCH]})):
+    for some in batches(ids, _BATCH):
+        for record in tables.records.find(Query([audience], {"ids": some})):
             tables.entries.put(record, tables.audiences.advance(audience), analyze(record))
     tables.audiences.renew_epoch(audience)  # every process then loads it afresh
 

@@ -1,10 +1,11 @@
 """Working off entries in batches that are fair to all the audiences that wait."""
 
 import time
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
 from contextlib import suppress
 from typing import TypeVar
 
+from wellkept._core.batches import batches
 from wellkept._core.records import Audience
 from wellkept._core.turns import Turns
 from wellkept._storage.contract import Backend, Locked, Tables
@@ -45,9 +46,8 @@ class Backlog:
         now = time.monotonic()
         locked = {audience for audience, (_, next_try) in self._locked.items() if next_try > now}
         waiting = [each for each in self._turns.in_order(self._counts) if each not in locked]
-        size = min(limit, _AUDIENCES_PER_BATCH)
-        for start in range(0, len(waiting), size):
-            batch = self._share(waiting[start : start + size], limit, fetch)
+        for audiences in batches(waiting, min(limit, _AUDIENCES_PER_BATCH)):
+            batch = self._share(audiences, limit, fetch)
             if any(entries != [] for entries in batch.values()):
                 return {audience: entries for audience, entries in batch.items() if entries}
         if not is_fresh:
@@ -93,7 +93,7 @@ class Backlog:
 
     def _share(
         self,
-        audiences: list[Audience],
+        audiences: Sequence[Audience],
         room: int,
         fetch: Callable[[int, Audience], list[_Entry] | None],
     ) -> dict[Audience, list[_Entry] | None]:

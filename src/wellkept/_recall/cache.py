@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Protocol, TypeVar
 
+from wellkept._core.batches import batches
 from wellkept._core.forks import ForkAware
 from wellkept._core.records import Audience
 from wellkept._recall.arrays import Floats
@@ -146,8 +147,7 @@ class WorkingSets(ForkAware):
             return
         with self._lock:
             sets = list(self._sets.values())
-        for start in range(0, len(sets), _HEADS_AT_ONCE):
-            some = sets[start : start + _HEADS_AT_ONCE]
+        for some in batches(sets, _HEADS_AT_ONCE):
             heads = tables.audiences.heads([working_set.audience for working_set in some])
             for working_set in some:
                 head = heads.get(working_set.audience)

@@ -12,6 +12,7 @@ from typing import Any, Literal, cast
 
 import msgspec
 
+from wellkept._core.batches import batches
 from wellkept._core.clock import from_micros, to_micros
 from wellkept._core.records import Audience, Author, Record
 from wellkept._storage.connection import Row, Sql, Table, audience_from, audience_key, placeholders
@@ -91,7 +92,7 @@ class RecordTable(Table):
         found: list[Record] = []
         start = self._db.from_where("records", "records_by_id")
         place = Sql(_PLACE, audience_key(audience))
-        for some in _in_parts(ids):
+        for some in batches(ids, _LONGEST_LIST):
             source, values = self._lookup(start, place, "id", [*some])
             rows = self._db.rows(
                 f"SELECT {COLUMNS} {source} AND {_UNEXPIRED}", [*values, to_micros(now)]
@@ -135,7 +136,7 @@ class RecordTable(Table):
         """Where in a tenant these labels occur, whoever may read the records."""
         found: set[Audience] = set()
         start, place = self._db.from_where("labels", "labels_by_label"), Sql("tenant = ?", [tenant])
-        for some in _in_parts(labels):
+        for some in batches(labels, _LONGEST_LIST):
             source, values = self._lookup(start, place, "label", [*map(label_digest, some)])
             rows = self._db.rows(f"SELECT DISTINCT audience {source}", values)
             found.update(audience_from(tenant, column) for (column,) in rows)
@@ -183,7 +184,7 @@ class RecordTable(Table):
         filters: dict[str, Any] = dict(query.filters)
         limit, offset = filters.pop("limit", None), filters.pop("offset", 0)
         found = {}
-        for some in _in_parts(_as_list(filters[name])):
+        for some in batches(_as_list(filters[name]), _LONGEST_LIST):
             part = cast(Filters, {**filters, name: some})
             for record in self.find(Query(query.audiences, part, query.now)):
                 found[record.audience, record.id] = record
@@ -246,10 +247,6 @@ def _one_of(column: str, wanted: Choices) -> Sql:
 def _all_of(clauses: list[Sql]) -> Sql:
     values = [value for clause in clauses for value in clause.values]
     return Sql(" AND ".join([clause.text for clause in clauses]), values)
-
-
-def _in_parts(values: Sequence[str]) -> list[Sequence[str]]:
-    return [values[at : at + _LONGEST_LIST] for at in range(0, len(values), _LONGEST_LIST)]
 
 
 def _best_index(filters: Filters) -> str:

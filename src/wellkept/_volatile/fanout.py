@@ -10,6 +10,7 @@ from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
+from wellkept._core.batches import batches
 from wellkept._core.events import Event, EventPublisher
 from wellkept._core.forks import ForkAware
 from wellkept._core.frozen import freeze
@@ -35,8 +36,8 @@ class RedisEventRelay(ForkAware):
     def send(self, events: Sequence[Event]) -> None:
         # The write has committed, and the link logs an outage.
         with suppress(RedisUnavailable), self._link.use() as client:
-            for start in range(0, len(events), _BATCH):
-                batch = json.dumps(to_plain(events[start : start + _BATCH]))
+            for some in batches(events, _BATCH):
+                batch = json.dumps(to_plain(some))
                 client.publish(self._link.channel, f"{self._origin} {batch}")
 
     def listen(self) -> None:

@@ -5,6 +5,7 @@ from copy import copy
 from typing import get_args
 
 from wellkept._core import checks
+from wellkept._core.batches import batches
 from wellkept._core.records import Record
 from wellkept._runtime.access import Access
 from wellkept._storage.query import Filters
@@ -65,9 +66,9 @@ class Walk:
         return way
 
     def _edges_at(self, frontier: Sequence[str]) -> Iterator[Record]:
-        for first in range(0, len(frontier), _FRONTIER_PART):
+        for part in batches(frontier, _FRONTIER_PART):
             room = self.limit * _EDGES_PER_ENTITY
-            wanted = end_labels(frontier[first : first + _FRONTIER_PART], self.direction)
+            wanted = end_labels(part, self.direction)
             filters: Filters = {**self.filters, "label": wanted, "limit": room + 1}
             found = self.access.find("edge", "user", **filters)
             self.truncated |= len(found) > room
